@@ -1,0 +1,1 @@
+"""Every published figure, one command each: ``python -m benchmarks.NAME``."""

@@ -1,0 +1,2 @@
+from .core.errors import InfolensWarning as InfolensWarning
+from .core.errors import InputError as InputError

@@ -1,0 +1,1 @@
+"""The main job: a data set in, findings out."""

@@ -1,0 +1,1 @@
+"""Channel capacity, rate-distortion and the information bottleneck."""

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, notes, units, progress and safe file writing."""

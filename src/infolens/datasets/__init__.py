@@ -1,0 +1,1 @@
+"""Tables and images from disk, splits and the built-in examples."""

@@ -1,0 +1,1 @@
+"""Entropy and mutual information estimators, error bounds and column typing."""

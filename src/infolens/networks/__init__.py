@@ -1,0 +1,1 @@
+"""Dense, convolutional and residual networks, and the one training loop."""

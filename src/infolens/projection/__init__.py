@@ -1,0 +1,1 @@
+"""Feature construction by maximising quadratic mutual information."""

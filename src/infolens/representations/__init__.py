@@ -1,0 +1,1 @@
+"""Invertible maps of images, and their normalisation."""

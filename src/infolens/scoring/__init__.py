@@ -1,0 +1,1 @@
+"""OMI, usable information and the comparison of candidates."""

@@ -1,0 +1,1 @@
+"""Bayesian architecture search: spaces, sampler, study and executors."""

@@ -1,0 +1,1 @@
+"""Choosing columns: ranking, forward selection, Relief, forests and Markov blankets."""
