@@ -1,0 +1,205 @@
+"""Typed columns: the one form in which every estimator and selector sees its input."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.errors import InputError, check_choice
+from infolens.core.notes import Note, counted
+from infolens.measures.column_kernels import survey
+from infolens.measures.encoding import encode
+
+ColumnType = Literal["discrete", "continuous"]
+ColumnTypes = ColumnType | Mapping[Any, ColumnType] | None
+"""One type for all columns, or types for some of them by name or position."""
+
+_BLOCK_CELLS = 2**18
+_GLANCE_ROWS = 128
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uid)$)|[a-z](Id|ID)$")
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Columns with their types. Each mask has one entry a column.
+
+    Attributes
+    ----------
+    matrix : ndarray or CSC array of shape (rows, columns)
+        Numbers of any dtype, often the user's own array: never write to it. Categories are codes,
+        dates are seconds and missing values are NaN.
+    labels : sequence or None
+        The columns' labels, where they had any.
+    discrete : ndarray of bool
+        The values are levels to count. Otherwise they are quantities, which may have ties.
+    constant, identifier : ndarray of bool
+        The column has one value; it names the rows instead of describing them.
+    """
+
+    matrix: Any
+    labels: Sequence[Any] | None
+    discrete: Booleans
+    constant: Booleans
+    identifier: Booleans
+
+    def __len__(self) -> int:
+        return len(self.discrete)
+
+    @property
+    def rows(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
+    def usable(self) -> Booleans:
+        """Which columns are neither constant nor identifiers."""
+        return ~(self.constant | self.identifier)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The labels as text; x0, x1, ... where there are none."""
+        return tuple(map(self.name, range(len(self))))
+
+    def name(self, position: int) -> str:
+        return f"x{position}" if self.labels is None else str(self.labels[position])
+
+    def position(self, key: Any) -> int:
+        """Find a column by its label or, failing that, its position."""
+        is_position = isinstance(key, int | np.integer) and 0 <= key < len(self)
+        if is_position and (self.labels is None or key not in self.labels):
+            return int(key)
+        check_choice("column", str(key), self.names)
+        return self.names.index(str(key))
+
+    def values(self, positions: Integers | Sequence[int] | None = None) -> Floats:
+        """A dense float64 copy of the given columns, of shape (columns, rows)."""
+        return _dense(self.matrix, np.arange(len(self)) if positions is None else positions)
+
+    def take(self, positions: Integers | Sequence[int]) -> "Columns":
+        """The given columns, under their own names."""
+        masks = (mask[positions] for mask in (self.discrete, self.constant, self.identifier))
+        return Columns(self.matrix[:, positions], [self.name(p) for p in positions], *masks)
+
+    def take_rows(self, rows: Integers) -> "Columns":
+        """The given rows, typed as the whole table is."""
+        return replace(self, matrix=self.matrix[rows])
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """One note on the constants and one on the identifiers, where there are any."""
+        reasons = (
+            (self.constant, "set aside: the same value in every row"),
+            (self.identifier, "set aside as an identifier: nearly every row has its own value"),
+        )
+        return tuple(Note(self.subject(mask), why) for mask, why in reasons if mask.any())
+
+    def subject(self, mask: Booleans) -> str:
+        """Name the columns of `mask` for a note: the first few, and how many more."""
+        positions = np.flatnonzero(mask)
+        shown = ", ".join(self.name(position) for position in positions[:5])
+        more = len(positions) - 5
+        return f"{shown} and {counted(more, 'more column')}" if more > 0 else shown
+
+
+def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Columns:
+    """Encode and type an array, a pandas object or a sparse matrix, which messages call `what`.
+
+    Text and categories are discrete, and so are numbers with at most `level_limit` values,
+    whatever their dtype. A column whose type is given in `types` is never an identifier.
+    """
+    if isinstance(data, Columns):
+        return data
+    matrix, labels, categorical = encode(data, what)
+    rows, limit = matrix.shape[0], level_limit(matrix.shape[0])
+    levels, present, span = _survey(matrix, limit)
+    masks = categorical | (levels <= limit), levels + (present > 0) * (present < rows) <= 1
+    columns = Columns(matrix, labels, *masks, identifier=np.zeros_like(categorical))
+    if np.isinf(span).any():
+        raise InputError(
+            f"{what} holds infinite values, in {columns.subject(np.isinf(span))}. "
+            "Replace them with finite numbers, or with NaN to treat them as missing."
+        )
+    columns.identifier[:] = _identifiers(columns, categorical, levels, present, span)
+    _override(columns, types, categorical)
+    return columns
+
+
+def level_limit(rows: int) -> int:
+    """The most distinct values of a numeric column that is counted: √rows, from 10 to 32."""
+    return min(max(math.isqrt(rows), 10), 32, max(rows // 2, 2))
+
+
+def blocks(positions: Integers, rows: int) -> Iterator[Integers]:
+    """Split `positions` into runs of columns whose dense values fit a processor's cache."""
+    width = max(_BLOCK_CELLS // rows, 4)
+    return (positions[start : start + width] for start in range(0, len(positions), width))
+
+
+def _dense(matrix: Any, positions: Integers | Sequence[int]) -> Floats:
+    is_run = len(positions) > 0 and bool((np.diff(positions) == 1).all())
+    part = matrix[:, positions[0] : positions[-1] + 1] if is_run else matrix[:, positions]
+    return np.array((part.toarray() if sparse.issparse(part) else part).T, np.float64, order="C")
+
+
+def _survey(matrix: Any, limit: int) -> tuple[Array, Array, Array]:
+    """Each column's distinct values, rows with a value, and range (NaN if it has fractions).
+
+    The count of values is exact only where it decides the column's type.
+    """
+    rows, count = matrix.shape
+    levels, present, span = np.zeros(count), np.full(count, float(rows)), np.full(count, np.nan)
+    if sparse.issparse(matrix):
+        unsettled = np.arange(count)
+    elif matrix.dtype.kind == "f":
+        # A glance at a few rows settles most measurements, which spares sorting them.
+        glance = matrix[:: max(rows // _GLANCE_ROWS, 1)][: _GLANCE_ROWS - 1 + limit]
+        levels, _, span = _survey_sorted(glance, np.arange(count))
+        infinite = np.isinf(np.fmin.reduce(matrix)) | np.isinf(np.fmax.reduce(matrix))
+        unsettled = np.flatnonzero((levels <= limit) | ~np.isnan(span) | infinite)
+    else:
+        span = matrix.max(axis=0).astype(float) - matrix.min(axis=0)
+        levels = span + 1
+        unsettled = np.flatnonzero(levels > limit)
+    levels[unsettled], present[unsettled], span[unsettled] = _survey_sorted(matrix, unsettled)
+    return levels, present, span
+
+
+def _survey_sorted(matrix: Any, positions: Integers) -> Floats:
+    parts = [survey(np.sort(_dense(matrix, part))) for part in blocks(positions, matrix.shape[0])]
+    return np.hstack([np.empty((3, 0)), *parts])
+
+
+def _identifiers(
+    columns: Columns, categorical: Booleans, levels: Array, present: Array, span: Array
+) -> Booleans:
+    """Text that hardly repeats, and whole numbers that never do though they should by chance."""
+    text = categorical & (levels > 0.9 * present) & (present >= 10)
+    unique = ~columns.discrete & (levels == present) & ~np.isnan(span)
+    # n draws from r equally likely values hold about n²/2r equal pairs (the birthday problem).
+    serial = unique & (present**2 > 20 * span)
+    for position in np.flatnonzero(unique & ~serial):
+        serial[position] = _ID_NAME.search(columns.name(position)) is not None
+    return np.asarray(text | serial)
+
+
+def _override(columns: Columns, types: ColumnTypes, categorical: Booleans) -> None:
+    if types is None:
+        return
+    chosen: list[tuple[Any, Any]] = (
+        [(columns.position(key), kind) for key, kind in types.items()]
+        if isinstance(types, Mapping)
+        else [(slice(None), types)]
+    )
+    for where, kind in chosen:
+        check_choice("column type", kind, ("discrete", "continuous"))
+        columns.discrete[where], columns.identifier[where] = kind == "discrete", False
+    if (unordered := categorical & ~columns.discrete).any():
+        raise InputError(
+            f"{columns.subject(unordered)}: text and categories cannot be continuous. "
+            "Convert them to numbers first."
+        )

@@ -1,0 +1,31 @@
+"""A target as the estimators and the selectors need it."""
+
+from typing import Any
+
+import numpy as np
+
+from infolens.core.arrays import Integers
+from infolens.core.errors import InputError
+from infolens.datasets.targets import Target, make_target
+from infolens.measures.codes import discretise, level_codes
+from infolens.measures.columns import read_columns
+
+
+def read_target(y: Any, rows: int, task: str | None = None) -> Target:
+    """Check `y` as the one target of a table with `rows` rows, matched by position."""
+    target = y if isinstance(y, Target) else make_target(y, task)
+    if len(target) != rows:
+        raise InputError(
+            f"The lengths differ: X has {rows:,} rows and y has {len(target):,}. "
+            "Pass one value of y for each row."
+        )
+    if target.values.size != rows:
+        raise InputError(f"y has {len(target.names)} columns. Pass one target at a time.")
+    return target
+
+
+def target_codes(target: Target, bins: int | None = None) -> Integers:
+    """The classes, or the quantile bins of a numeric target, as int64 codes without gaps."""
+    if target.task == "classification":
+        return level_codes(target.values.astype(float))
+    return discretise(read_columns(target.values, what="y"), bins).codes[0].astype(np.int64)
