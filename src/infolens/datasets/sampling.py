@@ -1,0 +1,96 @@
+"""Drawing rows so that every class, or every range of a numeric target, keeps its share."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.datasets.targets import Target
+
+_QUANTILE_BINS = 10
+
+
+def strata_of(target: Target) -> Integers:
+    """Each row's class or, for regression, its decile of the first target."""
+    if target.classes is not None:
+        return target.values
+    first = target.values[:, 0]
+    edges = np.quantile(first, np.arange(1, _QUANTILE_BINS) / _QUANTILE_BINS, method="lower")
+    return np.searchsorted(edges, first)
+
+
+def stratified_order(strata: Integers, rng: np.random.Generator) -> Integers:
+    """A permutation of which every run is a stratified sample, led by one row of each stratum."""
+    shuffled = rng.permutation(len(strata))
+    rows = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    stratum, sizes = strata[rows], np.bincount(strata)
+    rank = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[stratum]
+    # Each stratum is spread evenly over [0, 1), from an offset of its own.
+    position = (rank + rng.random(len(sizes))[stratum]) / sizes[stratum]
+    return rows[np.argsort(position - (rank == 0), kind="stable")]
+
+
+def sample_rows(
+    target: Target, count: int, *, parts: Array | None = None, random_state: int = 0
+) -> Integers:
+    """At most `count` rows in ascending order, stratified, and in proportion from `parts`."""
+    if len(target) <= count:
+        return np.arange(len(target))
+    rng = np.random.default_rng(random_state)
+    strata = strata_of(target)
+    part = np.zeros_like(strata) if parts is None else np.unique(parts, return_inverse=True)[1]
+    drawn = []
+    for code, quota in enumerate(_quotas(count, np.bincount(part) / len(target))):
+        rows = np.flatnonzero(part == code)
+        drawn.append(rows[stratified_order(strata[rows], rng)[:quota]])
+    return np.sort(np.concatenate(drawn))
+
+
+def deal(
+    strata: Integers, groups: Integers | None, shares: Floats, rng: np.random.Generator
+) -> Integers:
+    """Give each row a hand, 0 to len(shares) - 1, keeping groups whole and no hand empty.
+
+    Needs at least as many rows, and groups, as hands.
+    """
+    if groups is not None:
+        return _deal_groups(strata, np.unique(groups, return_inverse=True)[1], shares, rng)
+    hands = np.empty(len(strata), dtype=np.int64)
+    quotas = _quotas(len(strata), shares)
+    hands[stratified_order(strata, rng)] = np.repeat(np.arange(len(shares)), quotas)
+    return hands
+
+
+def _quotas(total: int, shares: Floats) -> Integers:
+    """Whole numbers, each at least 1, that sum to `total` and follow `shares`."""
+    quotas: Integers = np.diff(np.rint(np.cumsum(shares) * total).astype(np.int64), prepend=0)
+    for empty in np.flatnonzero(quotas == 0):
+        quotas[quotas.argmax()] -= 1
+        quotas[empty] = 1
+    return quotas
+
+
+def _deal_groups(
+    strata: Integers, groups: Integers, shares: Floats, rng: np.random.Generator
+) -> Integers:
+    """Place groups, largest first, where they add least to Σ (held − wanted)² / wanted."""
+    members = csr_array((np.ones(len(groups)), (groups, strata)))
+    sizes = np.bincount(groups)
+    wanted = np.outer(shares, np.bincount(strata))
+    held = np.zeros_like(wanted)
+    hand_of_group = np.empty(len(sizes), dtype=np.int64)
+    empty = list(range(len(shares)))
+    order = np.lexsort((rng.random(len(sizes)), -sizes))
+    for placed, group in enumerate(order):
+        span = slice(members.indptr[group], members.indptr[group + 1])
+        kinds, counts = members.indices[span], members.data[span]
+        cost = ((2 * held[:, kinds] + counts) / wanted[:, kinds]) @ counts
+        if len(order) - placed == len(empty):
+            hand = empty[cost[empty].argmin()]
+        else:
+            # Hands that tie, as folds do over a new class, are told apart by how full they are.
+            tied = np.flatnonzero(cost == cost.min())
+            hand = tied[0] if len(tied) == 1 else tied[held[tied].sum(axis=1).argmin()]
+        held[hand, kinds] += counts
+        hand_of_group[group] = hand
+        empty = [other for other in empty if other != hand]
+    return hand_of_group[groups]

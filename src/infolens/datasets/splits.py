@@ -1,0 +1,142 @@
+"""Training, validation and test rows, and folds, that keep each group on one side."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.datasets.sampling import deal, strata_of, stratified_order
+from infolens.datasets.targets import Target
+
+PARTS = ("train", "val", "test")
+_TRAIN, _VALIDATION, _TEST = range(3)
+_SHARES = np.array([0.60, 0.15, 0.25])
+
+
+@dataclass(frozen=True)
+class Split:
+    """Ascending row numbers of three disjoint parts, none empty, and how they were chosen."""
+
+    train: Integers
+    validation: Integers
+    test: Integers
+    notes: tuple[Note, ...] = ()
+
+
+def split_rows(
+    target: Target, *, groups: Any = None, parts: Any = None, random_state: int = 0
+) -> Split:
+    """Split rows 60/15/25, stratified, or as the user already has.
+
+    Parameters
+    ----------
+    target : Target
+    groups : array-like of shape (n,), optional
+        Rows of one group stay on one side. Groups overrule `parts` that contradict them.
+    parts : array-like of shape (n,), optional
+        "train", "val" or "test" for each row. A lone held-out part is the test set, and a
+        fifth of the training rows then validate.
+    """
+    rng = np.random.default_rng(random_state)
+    codes = group_codes(groups, len(target))
+    _check_enough(len(target), codes, len(PARTS), "A training, validation and test split")
+    strata = strata_of(target)
+    given = None if parts is None else pd.Index(PARTS).get_indexer(parts)
+    objection = None if given is None else _objection(given, codes)
+    if given is None or objection:
+        sides, how = deal(strata, codes, _SHARES, rng), "drawn at random, stratified"
+    else:
+        sides, how = _complete(given, strata, codes, rng)
+    train, validation, test = (np.flatnonzero(sides == side) for side in range(len(PARTS)))
+    sizes = f"{len(train):,} training, {len(validation):,} validation and {len(test):,} test rows"
+    notes = [Note("split", f"{sizes}, {how}")]
+    if objection:
+        notes.append(Note("split", f"the given split was not used: {objection}"))
+    return Split(train, validation, test, (*notes, *_unseen_classes(target, train)))
+
+
+def fold_rows(
+    target: Target, folds: int, *, groups: Any = None, random_state: int = 0
+) -> list[tuple[Integers, Integers]]:
+    """Stratified (training rows, held-out rows) pairs. Each row is held out once."""
+    rng = np.random.default_rng(random_state)
+    codes = group_codes(groups, len(target))
+    _check_enough(len(target), codes, folds, f"Cross-validation in {folds} folds")
+    strata = strata_of(target)
+    if codes is None:
+        # Dealing each stratum round the folds spreads even the rarest class.
+        order = stratified_order(strata, rng)
+        fold = np.empty(len(target), dtype=np.int64)
+        fold[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(target)) % folds
+    else:
+        fold = deal(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
+    return [(np.flatnonzero(fold != held), np.flatnonzero(fold == held)) for held in range(folds)]
+
+
+def group_codes(groups: Any, rows: int) -> Integers | None:
+    """Number the groups from 0. Rows whose group is missing form one group."""
+    if groups is None:
+        return None
+    if np.shape(groups) != (rows,):
+        raise InputError(
+            f"groups has shape {np.shape(groups)}, but there are {counted(rows, 'row')}. "
+            "Give one group a row."
+        )
+    codes: Integers = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
+    return codes
+
+
+def _check_enough(rows: int, groups: Integers | None, needed: int, purpose: str) -> None:
+    if rows < needed:
+        raise InputError(f"{purpose} needs at least {needed} rows, not {rows}. Give more data.")
+    if groups is not None and (found := int(groups.max()) + 1) < needed:
+        raise InputError(
+            f"{purpose} needs at least {needed} groups, but the rows form "
+            f"{counted(found, 'group')}. Group by a column with more values, or leave --group out."
+        )
+
+
+def _objection(given: Array, groups: Integers | None) -> str | None:
+    """Why the user's own split cannot serve, if it cannot."""
+    present = set(given.tolist())
+    if not present <= {_TRAIN, _VALIDATION, _TEST}:
+        raise InputError(f"Each row's part must be one of {', '.join(PARTS)}.")
+    if _TRAIN not in present or len(present) == 1:
+        return "it needs both training and held-out rows"
+    units = np.arange(len(given)) if groups is None else groups
+    if shared := int((pd.Series(given).groupby(units).nunique() > 1).sum()):
+        return f"it has {counted(shared, 'group')} on more than one side"
+    if len(present) == 2 and len(np.unique(units[given == _TRAIN])) < 2:
+        return "its training part is too small to spare validation rows"
+    return None
+
+
+def _complete(
+    given: Array, strata: Integers, groups: Integers | None, rng: np.random.Generator
+) -> tuple[Integers, str]:
+    """The user's split, with validation rows carved from training if it has only two parts."""
+    if len(np.unique(given)) == len(PARTS):
+        return given, "as given"
+    train = given == _TRAIN
+    sides = np.full(len(given), _TEST)
+    shares = _SHARES[:2] / _SHARES[:2].sum()
+    sides[train] = deal(strata[train], None if groups is None else groups[train], shares, rng)
+    held_out = "validation" if _VALIDATION in given else "test"
+    return (
+        sides,
+        f"testing on the given {held_out} part and validating on some of the training part",
+    )
+
+
+def _unseen_classes(target: Target, train: Integers) -> list[Note]:
+    if target.classes is None:
+        return []
+    unseen = np.setdiff1d(target.values, target.values[train])
+    if len(unseen) == 0:
+        return []
+    count, example = counted(len(unseen), "class", "classes"), target.classes[unseen[0]]
+    return [Note("split", f"no training rows for {count}, such as {example!r}")]
