@@ -1,0 +1,149 @@
+"""Results go to standard output; progress, notes and errors go to standard error."""
+
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from infolens.core.errors import InfolensWarning
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress
+from infolens.report.document import Document
+from infolens.report.strict_json import json_text
+from infolens.report.terminal import terminal_text, terminal_view
+from infolens.report.text import harmless, one_line, similar_notes
+
+_MOST_NOTES = 20
+_MOST_SIMILAR_NOTES = 3
+_SECONDS_BETWEEN_LINES = 15
+
+# Bars and notes share one console, so that a note appears above a moving bar.
+_stderr = Console(stderr=True)
+
+
+def print_document(document: Document) -> None:
+    """Print the notes and then the document, so that the verdict is the last thing shown."""
+    print_notes(document.notes)
+    if sys.stdout.isatty():
+        console = Console()
+        console.print(terminal_view(document), width=min(console.width, 120))
+    else:
+        _print_result(terminal_text(document, width=120))
+
+
+def print_json(result: object, notes: Iterable[Note] = ()) -> None:
+    """Print `result` as strict JSON, which a string is taken to be already, and its `notes`."""
+    print_notes(notes)
+    _print_result(result if isinstance(result, str) else json_text(result))
+
+
+def _print_result(text: str) -> None:
+    sys.stdout.write(text.rstrip("\n") + "\n")
+    sys.stdout.flush()  # A closed pipe shows here, where Typer keeps it quiet, and not at exit.
+
+
+def print_notes(notes: Iterable[Note]) -> None:
+    """Print notes, with long runs of similar ones abridged."""
+    groups = similar_notes(notes)
+    for group in groups[:_MOST_NOTES]:
+        shown = group if len(group) <= _MOST_SIMILAR_NOTES + 1 else group[:_MOST_SIMILAR_NOTES]
+        for note in shown:
+            _print_note(str(note))
+        if len(group) > len(shown):
+            _print_note(f"and {len(group) - len(shown):,} more like this; --json lists them all")
+    if left_out := sum(len(group) for group in groups[_MOST_NOTES:]):
+        _print_note(f"and {counted(left_out, 'other note')}; --json lists them all")
+
+
+def _print_note(message: str) -> None:
+    _stderr.print(Text.assemble(("note: ", "yellow"), one_line(message)), soft_wrap=True)
+
+
+def print_status(message: str) -> None:
+    """Say something that is no part of the result, such as which file was written."""
+    _stderr.print(Text(one_line(message)), soft_wrap=True)
+
+
+def print_error(message: str) -> None:
+    """Say why the command stops."""
+    _stderr.print(Text.assemble(("error: ", "bold red"), harmless(message)), soft_wrap=True)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """Print each distinct `InfolensWarning` as a note; other warnings are shown as usual."""
+    seen: set[str] = set()
+    show_as_usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if not issubclass(category, InfolensWarning):
+            show_as_usual(message, category, *where, **more)
+        elif str(message) not in seen:
+            seen.add(str(message))
+            if len(seen) <= _MOST_NOTES:
+                _print_note(str(message))
+
+    with warnings.catch_warnings(action="always", category=InfolensWarning):
+        warnings.showwarning = show
+        yield
+    if len(seen) > _MOST_NOTES:
+        _print_note(f"and {counted(len(seen) - _MOST_NOTES, 'other note')}")
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A `Progress` that draws bars in a terminal, and writes a line now and then in a log."""
+    if not _stderr.is_interactive:
+        yield ProgressLines()
+        return
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=24),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.fields[detail]}", "dim", markup=False),
+        console=_stderr,
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as display:
+        yield _ProgressBars(display)
+
+
+class _ProgressBars:
+    """A bar for each stage that is under way."""
+
+    def __init__(self, display: bars.Progress) -> None:
+        self._display = display
+        self._tasks: dict[str, bars.TaskID] = {}
+
+    def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        if stage not in self._tasks:
+            self._tasks[stage] = self._display.add_task(one_line(stage), total=total, detail="")
+        self._display.update(
+            self._tasks[stage],
+            completed=done,
+            total=total,
+            detail=one_line(detail),
+            visible=done < total,
+        )
+
+
+class ProgressLines:
+    """A line when a stage starts, and then one every few seconds."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._last_line: dict[str, float] = {}
+
+    def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        now = self._clock()
+        if stage not in self._last_line or now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES:
+            self._last_line[stage] = now
+            print_status(f"{stage}: {done:,} of {total:,}" + (f" ({detail})" if detail else ""))

@@ -1,0 +1,129 @@
+"""What a report says, apart from how it is shown.
+
+A result builds one `Document`; `report.terminal` and `report.page` each render it. Every string
+is plain text, so users' names need no escaping here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from infolens.core.notes import Note
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from infolens.core.arrays import Array
+
+_NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Running text."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Formatted cells. `highlight` holds row positions; the terminal stops at `terminal_rows`."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    highlight: Collection[int] = ()
+    terminal_rows: int = 20
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Whether each column holds figures, and so is aligned to the right."""
+        return [
+            all(_NUMBER_OR_BLANK.match(row[column]) for row in self.rows)
+            and max((len(row[column]) for row in self.rows), default=0) <= 28
+            for column in range(len(self.header))
+        ]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot that `draw` puts on an empty figure, only when a page or an image file needs it.
+
+    Sizes are in inches. Neighbouring charts up to 4.4 wide stand side by side on a wide screen.
+    Pass users' names through `report.charts.label`. The terminal leaves charts out.
+    """
+
+    draw: Callable[[Figure], object]
+    caption: str
+    width: float = 8.0
+    height: float = 3.4
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image of uint8 `pixels`, shaped (height, width) or (height, width, 1 or 3)."""
+
+    pixels: Array
+    caption: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Captioned images in a grid. The terminal leaves them out."""
+
+    pictures: Sequence[Picture]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines to paste, or any text whose spacing matters."""
+
+    text: str
+    caption: str = ""
+
+
+Block = Paragraph | Table | Chart | Gallery | Code
+
+
+@dataclass(frozen=True)
+class Section:
+    """A titled run of blocks. It is always on the page, and in the terminal if `in_terminal`."""
+
+    title: str
+    blocks: Sequence[Block]
+    in_terminal: bool = False
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """A headline number: `value` with its unit, and a `detail` such as its interval."""
+
+    label: str
+    value: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer in plain words. A "caution" is one to read with care, such as a likely leak."""
+
+    headline: str
+    sentences: Sequence[str] = ()
+    tone: Literal["finding", "caution"] = "finding"
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole report. The page opens with the verdict, and the terminal ends with it."""
+
+    title: str
+    verdict: Verdict
+    subtitle: str = ""
+    figures: Sequence[KeyFigure] = ()
+    sections: Sequence[Section] = ()
+    notes: Sequence[Note] = ()

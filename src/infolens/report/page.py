@@ -1,0 +1,72 @@
+"""A document as one self-contained HTML page: no script, and nothing fetched from elsewhere."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from html import escape
+from importlib.metadata import version
+from io import BytesIO
+from itertools import count
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from infolens.core.files import PathOrText, replacing
+from infolens.core.notes import counted
+from infolens.report.document import Chart, Document
+from infolens.report.text import harmless, similar_notes
+
+if TYPE_CHECKING:
+    from infolens.core.arrays import Array
+
+
+def page_html(document: Document) -> str:
+    """The whole page."""
+    from infolens.report.figures import inline_svg  # Matplotlib is slow to import.
+
+    chart_numbers = count(1)
+
+    def svg(chart: Chart) -> Markup:
+        return Markup(inline_svg(chart, prefix=f"chart{next(chart_numbers)}-"))
+
+    templates = Environment(
+        loader=PackageLoader("infolens.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        svg=svg, png_uri=_png_uri, counted=counted, kind=lambda block: type(block).__name__
+    )
+    html = templates.get_template("page.html").render(
+        document=document, note_groups=similar_notes(document.notes), version=version("infolens")
+    )
+    return harmless(html)
+
+
+def write_page(document: Document, path: PathOrText) -> None:
+    """Write the page to `path`, whole or not at all."""
+    html = page_html(document)
+    with replacing(path) as scratch:
+        scratch.write_text(html, encoding="utf-8")
+
+
+def notebook_html(document: Document) -> str:
+    """The page for `_repr_html_`, in a frame so that it and the notebook keep their own styles."""
+    # In a srcdoc, "#section" would otherwise be a link to the notebook's own address.
+    html = page_html(document).replace("<head>", '<head><base href="about:srcdoc">', 1)
+    return (
+        f'<iframe srcdoc="{escape(html)}" title="{escape(harmless(document.title))}" sandbox '
+        'style="box-sizing: border-box; width: 100%; height: 46rem; resize: vertical; '
+        'border: 1px solid #e3e8ed; border-radius: 8px"></iframe>'
+    )
+
+
+def _png_uri(pixels: Array) -> str:
+    from PIL import Image
+
+    file = BytesIO()
+    Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels).save(file, "PNG")
+    return f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"

@@ -1,0 +1,85 @@
+"""A document in the terminal: the tables first, and the verdict last, where the eye lands.
+
+Everything reaches Rich as `Text`, which it never reads as markup or emoji codes.
+"""
+
+from collections.abc import Iterator, Sequence
+from io import StringIO
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from infolens.core.notes import counted
+from infolens.report.document import Block, Code, Document, KeyFigure, Paragraph, Table, Verdict
+from infolens.report.text import harmless, one_line, shortened
+
+_LONGEST_CELL = 72
+_TONE_STYLES = {"finding": "bold green", "caution": "bold yellow"}
+
+
+def terminal_view(document: Document) -> RenderableType:
+    """The document for a Rich console, without its notes, which belong on standard error."""
+    parts: list[RenderableType] = [Text(one_line(document.title), "bold")]
+    if document.subtitle:
+        parts.append(Text(one_line(document.subtitle), "dim"))
+    for section in document.sections:
+        if section.in_terminal:
+            parts += [Text(), Text(one_line(section.title), "bold cyan")]
+            for block in section.blocks:
+                parts += _block(block)
+    if document.figures:
+        parts += [Text(), _key_figures(document.figures)]
+    return Group(*parts, Text(), *_verdict(document.verdict))
+
+
+def terminal_text(document: Document, width: int = 100) -> str:
+    """The terminal's view as a string without colours."""
+    text = StringIO()
+    console = Console(file=text, width=width, color_system=None, force_jupyter=False)
+    console.print(terminal_view(document))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def _block(block: Block) -> Iterator[RenderableType]:
+    match block:
+        case Paragraph():
+            yield Text(one_line(block.text))
+        case Table():
+            yield _table(block)
+            if (left_out := len(block.rows) - block.terminal_rows) > 0:
+                yield Text(f" … and {counted(left_out, 'more row')}", "dim")
+            if block.caption:
+                yield Text(one_line(block.caption), "dim")
+        case Code():
+            if block.caption:
+                yield Text(one_line(block.caption), "dim")
+            yield Text(harmless(block.text), overflow="fold")
+
+
+def _table(table: Table) -> RichTable:
+    columns = [
+        Column(Text(one_line(name)), justify="right" if numeric else "left", overflow="fold")
+        for name, numeric in zip(table.header, table.numeric, strict=True)
+    ]
+    view = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for position, row in enumerate(table.rows[: table.terminal_rows]):
+        cells = (Text(shortened(one_line(cell), _LONGEST_CELL)) for cell in row)
+        view.add_row(*cells, style="bold" if position in table.highlight else None)
+    return view
+
+
+def _key_figures(figures: Sequence[KeyFigure]) -> RichTable:
+    styles = ("", "bold", "dim")
+    grid = RichTable.grid(*(Column(style=s, overflow="fold") for s in styles), padding=(0, 2))
+    for figure in figures:
+        grid.add_row(*(Text(one_line(s)) for s in (figure.label, figure.value, figure.detail)))
+    return grid
+
+
+def _verdict(verdict: Verdict) -> Iterator[Text]:
+    yield Text(one_line(verdict.headline), _TONE_STYLES[verdict.tone])
+    for sentence in verdict.sentences:
+        yield Text(one_line(sentence))

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+
+PHONE, DESKTOP = 360, 1280
+
+FAULTS = """() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const ids = all("[id]").map(element => element.id);
+    const links = [
+        ...all("[href^='#']").map(element => element.getAttribute("href").slice(1)),
+        ...all("[clip-path]").map(element => element.getAttribute("clip-path").slice(5, -1)),
+    ];
+    const root = document.documentElement;
+    return [
+        ...all("script, iframe, object, embed, form, .injected, #injected, [onerror], [onload]")
+            .map(element => `injected element: ${element.outerHTML.slice(0, 80)}`),
+        ...all("img").filter(image => !image.naturalWidth).map(image => `broken: ${image.alt}`),
+        ...ids.filter((id, at) => ids.indexOf(id) != at).map(id => `repeated id: ${id}`),
+        ...links.filter(id => !ids.includes(id)).map(id => `dangling link: ${id}`),
+        ...(root.scrollWidth > root.clientWidth ? [`overflow at ${root.clientWidth} px`] : []),
+    ];
+}"""
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """Headless Chromium; a test that asks for it skips where none is on the PATH."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("no chromium on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def checked_page(chromium, tmp_path):
+    """Open HTML text, check it at phone and desktop width, and return the Playwright page.
+
+    The page must ask for no other file, log no error, hold no injected element and not overflow.
+    """
+    context = chromium.new_context(offline=True)
+
+    def check(html):
+        file = tmp_path / "checked-page.html"
+        file.write_text(html, encoding="utf-8")
+        page, faults = context.new_page(), []
+
+        def on_request(request):
+            if request.url != file.as_uri() and not request.url.startswith("data:"):
+                faults.append(f"request: {request.url}")
+
+        def on_console(message):
+            if message.type in ("error", "warning"):
+                faults.append(f"console: {message.text}")
+
+        page.on("request", on_request)
+        page.on("console", on_console)
+        page.on("pageerror", lambda error: faults.append(f"console: {error}"))
+        page.goto(file.as_uri())
+        for width in (PHONE, DESKTOP):
+            page.set_viewport_size({"width": width, "height": 800})
+            faults += page.evaluate(FAULTS)
+        assert not faults, faults
+        return page
+
+    yield check
+    context.close()
