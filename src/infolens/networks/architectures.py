@@ -1,0 +1,51 @@
+"""What a network looks like, as plain data that needs no PyTorch.
+
+Convolutions are padded, and a side is halved only while it is longer than `SMALLEST_SIDE`.
+Every architecture therefore fits every image and every candidate.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+SMALLEST_SIDE = 4
+ACTIVATIONS = ("relu", "elu", "tanh", "sigmoid")
+
+
+@dataclass(frozen=True)
+class Dense:
+    """Fully connected layers, each with a width and an activation."""
+
+    family: ClassVar[str] = "dense"
+    widths: tuple[int, ...]
+    activations: tuple[str, ...]
+    dropout: float = 0.2
+
+
+@dataclass(frozen=True)
+class Conv:
+    """Convolutions, each with filters, an odd kernel and optional max pooling; then a head."""
+
+    family: ClassVar[str] = "conv"
+    filters: tuple[int, ...]
+    kernels: tuple[int, ...]
+    pooled: tuple[bool, ...]
+    head: tuple[int, ...] = ()
+    dropout: float = 0.2
+
+
+@dataclass(frozen=True)
+class ResNet:
+    """A strided stem, residual blocks with so many `convolutions` each, and global pooling.
+
+    Each block after the first halves the sides and doubles the filters.
+    """
+
+    family: ClassVar[str] = "resnet"
+    filters: int
+    convolutions: tuple[int, ...]
+    kernel: int = 3
+
+
+Architecture = Dense | Conv | ResNet
+
+FAMILIES: dict[str, type[Architecture]] = {kind.family: kind for kind in (Dense, Conv, ResNet)}
