@@ -63,7 +63,7 @@ def checked_page(chromium, tmp_path):
         for width in (PHONE, DESKTOP):
             page.set_viewport_size({"width": width, "height": 800})
             faults += page.evaluate(FAULTS)
-        assert not faults, faults
+        assert not faults, "\n".join(faults)
         return page
 
     yield check

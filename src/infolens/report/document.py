@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
     from infolens.core.arrays import Array
 
+NARROW = 4.4
+"""The width in inches of a chart that fits a phone, or half of a wide screen."""
+
 _NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
 
 
@@ -52,7 +55,8 @@ class Table:
 class Chart:
     """A plot that `draw` puts on an empty figure, only when a page or an image file needs it.
 
-    Sizes are in inches. Neighbouring charts up to 4.4 wide stand side by side on a wide screen.
+    Sizes are in inches. Neighbouring `NARROW` charts stand side by side on a wide screen. A wider
+    one is drawn again for phones, or scrolls there if it is a heat map or has panels abreast.
     Pass users' names through `report.charts.label`. The terminal leaves charts out.
     """
 

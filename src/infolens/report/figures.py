@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, replacing
 from infolens.report.charts import INK, MUTED, PALETTE, RULE
-from infolens.report.document import Chart
+from infolens.report.document import NARROW, Chart
 from infolens.report.text import harmless
 
 _STYLE: dict[str, Any] = (
@@ -84,6 +85,18 @@ def inline_svg(chart: Chart, prefix: str) -> str:
     svg.attrib = {"viewBox": svg.attrib["viewBox"], "role": "img"}
     svg.set("aria-label", harmless(chart.caption))
     return ElementTree.tostring(svg, encoding="unicode")
+
+
+def phone_version(chart: Chart) -> Chart | None:
+    """A wide `chart` made narrow, unless heat maps or panels abreast need its width."""
+    if chart.width <= NARROW:
+        return None
+    figure = Figure(layout="constrained")
+    chart.draw(figure)
+    grids = (axes.get_gridspec() for axes in figure.axes)
+    if any(grid and grid.ncols > 1 for grid in grids) or any(axes.images for axes in figure.axes):
+        return None
+    return replace(chart, width=NARROW)
 
 
 def _local(name: str) -> str:

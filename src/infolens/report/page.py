@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from infolens.core.files import PathOrText, replacing
 from infolens.core.notes import counted
-from infolens.report.document import Chart, Document
+from infolens.report.document import NARROW, Chart, Document
 from infolens.report.text import harmless, similar_notes
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def page_html(document: Document) -> str:
     """The whole page."""
-    from infolens.report.figures import inline_svg  # Matplotlib is slow to import.
+    from infolens.report.figures import inline_svg, phone_version  # These load Matplotlib.
 
     chart_numbers = count(1)
 
@@ -38,7 +38,12 @@ def page_html(document: Document) -> str:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        svg=svg, png_uri=_png_uri, counted=counted, kind=lambda block: type(block).__name__
+        svg=svg,
+        phone_version=phone_version,
+        NARROW=NARROW,
+        png_uri=_png_uri,
+        counted=counted,
+        kind=lambda block: type(block).__name__,
     )
     html = templates.get_template("page.html").render(
         document=document, note_groups=similar_notes(document.notes), version=version("infolens")

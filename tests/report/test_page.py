@@ -1,0 +1,80 @@
+from base64 import b64decode
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from infolens.core.notes import Note
+from infolens.report.document import Document, Verdict
+from infolens.report.page import notebook_html, page_html, write_page
+from infolens.report.text import harmless
+from tests.report.documents import HOSTILE_NAMES, sample_document
+
+BARE = Document("data", Verdict("Nothing learnable was found."))
+
+
+@pytest.fixture(scope="module")
+def hostile_html():
+    return page_html(sample_document(HOSTILE_NAMES))
+
+
+def test_names_stay_text_everywhere(checked_page, hostile_html):
+    page = checked_page(hostile_html)
+    names = [harmless(name) for name in HOSTILE_NAMES]
+    assert page.locator("td:first-child").all_text_contents() == names
+    assert page.locator(".notes b").all_text_contents() == names
+    assert page.text_content("h1") == f"Use {' '.join(names)}."
+    for chart in page.locator("svg").all():
+        assert "$x$ and $\\frac{$" in chart.text_content()
+        assert "_private" in chart.text_content()
+
+
+def test_each_chart_shows_once_and_whole_at_any_width(checked_page, hostile_html):
+    page = checked_page(hostile_html)
+    for width in (360, 640, 641, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        boxes = [chart.bounding_box() for chart in page.locator("svg:visible").all()]
+        assert [box["x"] + box["width"] < width for box in boxes] == [True, True]
+
+
+def test_pictures_keep_their_pixels(checked_page, hostile_html):
+    images = checked_page(hostile_html).locator("img").all()
+    files = [BytesIO(b64decode(image.get_attribute("src").split(",")[1])) for image in images]
+    colour, one_channel, grey = (np.asarray(Image.open(file)) for file in files)
+    np.testing.assert_array_equal(colour.ravel(), np.arange(48))
+    np.testing.assert_array_equal(one_channel, colour[..., 0])
+    np.testing.assert_array_equal(grey, colour[..., 0])
+
+
+def test_many_notes_are_folded_and_none_is_lost(checked_page):
+    similar = [Note(f"{n}.jpg", f"skipped: {n} bytes are missing") for n in range(500)]
+    different = [Note("column", "is " + "very " * n + "odd") for n in range(30)]
+    page = checked_page(page_html(replace(BARE, notes=similar + different)))
+    assert page.locator(".notes b").count() == 530
+    assert page.locator(".notes b:visible").count() == 3 + 11
+    assert page.locator("summary").all_text_contents() == ["497 more like this", "19 more notes"]
+
+
+def test_the_notebook_keeps_its_own_style(chromium):
+    page = chromium.new_page(offline=True)
+    document = replace(sample_document(HOSTILE_NAMES[:2]), sections=())
+    page.set_content(f"<h1>Notebook</h1>{notebook_html(document)}")
+    assert page.evaluate("getComputedStyle(document.querySelector('h1')).color") == "rgb(0, 0, 0)"
+    assert page.locator("body > *").count() == 2
+    assert page.frame_locator("iframe").locator("h1").text_content() == document.verdict.headline
+    page.close()
+
+
+def test_the_same_document_gives_the_same_file(tmp_path, hostile_html):
+    write_page(sample_document(HOSTILE_NAMES), tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text(encoding="utf-8") == hostile_html
+
+
+def test_the_page_check_sees_each_kind_of_fault(checked_page):
+    faulty = '<img class="injected" src="absent.png"><p id="a" style="width: 500px">a<p id="a">'
+    with pytest.raises(AssertionError) as failure:
+        checked_page(faulty)
+    for fault in ("request:", "console:", "injected element", "repeated id", "overflow at 360"):
+        assert fault in str(failure.value)
