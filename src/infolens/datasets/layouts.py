@@ -1,0 +1,124 @@
+"""Recognising how a folder or zip is laid out, and labelling images by their folders."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.datasets.catalogues import Catalogue, catalogue_of, part_named
+from infolens.datasets.decoding import IMAGE_SUFFIXES, is_image_name
+from infolens.datasets.file_trees import FileTree
+from infolens.datasets.label_files import is_label_file, read_label_files
+
+
+def catalogue_tree(
+    name: str, tree: FileTree, *, target: Sequence[str], group: str | None, encoding: str
+) -> Catalogue:
+    """Catalogue the images of a folder or zip, from its label files or else its class folders."""
+    images = [path for path in tree if is_image_name(path)]
+    if not images:
+        raise InputError(
+            f"There are no images in {name}. Give a folder or zip that holds files ending in "
+            f"{', '.join(IMAGE_SUFFIXES)}."
+        )
+    label_files = [path for path in tree if is_label_file(path)]
+    root = _wrapping_folders(images + label_files)
+    label_files = _outermost(label_files, root)
+    labelled = read_label_files(tree, label_files, images, encoding)
+    notes = _other_files_note(tree)
+    if labelled is None:
+        files, columns, more = _from_class_folders(name, images, root)
+        if label_files:
+            notes.append(Note(label_files[0], "not used: none of its columns names the images"))
+        if group is not None or any(wanted.lower() != "label" for wanted in target):
+            raise InputError(
+                f"The labels in {name} are its folders' names, so there is no column for --target "
+                "or --group. Leave them out, or add a labels.csv that names the files."
+            )
+    else:
+        files, columns, more = labelled
+    return catalogue_of(
+        files,
+        columns,
+        _parts(files, root, class_folders=labelled is None),
+        lambda rows: (tree[files[row]] for row in rows),
+        target=target,
+        group=group,
+        notes=notes + more,
+    )
+
+
+def _wrapping_folders(paths: Sequence[str], root: str = "") -> str:
+    """The prefix that every path shares, short of a last folder that might be a class."""
+    inner = [path.removeprefix(root) for path in paths]
+    top = inner[0].partition("/")[0] + "/"
+    if all(path.startswith(top) for path in inner) and any(
+        path.count("/") > 1 or is_label_file(path) for path in inner
+    ):
+        return _wrapping_folders(paths, root + top)
+    return root
+
+
+def _outermost(label_files: Sequence[str], root: str) -> list[str]:
+    """One label file a folder, labels.csv for choice: the top folder's, or else its subfolders'."""
+    by_folder: dict[str, str] = {}
+    for path in sorted(label_files, key=str.lower):
+        by_folder.setdefault(path.removeprefix(root).rpartition("/")[0], path)
+    if "" in by_folder:
+        return [by_folder[""]]
+    return [path for folder, path in by_folder.items() if "/" not in folder]
+
+
+def _has_part_folders(steps: Sequence[list[str]]) -> bool:
+    """Whether top folders are parts. Beside car/ and ship/, a train/ of images is a class."""
+    tops = {path[0] for path in steps if len(path) > 1}
+    return all(map(part_named, tops)) or any(
+        len(path) > 2 and part_named(path[0]) == "train" for path in steps
+    )
+
+
+def _parts(files: Sequence[str], root: str, *, class_folders: bool) -> list[str | None]:
+    steps = [path.removeprefix(root).split("/") for path in files]
+    if class_folders:
+        given = _has_part_folders(steps)
+        return [part_named(path[0]) if given else None for path in steps]
+    return [next(filter(None, map(part_named, path[:-1])), None) for path in steps]
+
+
+def _from_class_folders(
+    name: str, images: Sequence[str], root: str
+) -> tuple[list[str], pd.DataFrame, list[Note]]:
+    steps = [path.removeprefix(root).split("/") for path in images]
+    depth = 1 if _has_part_folders(steps) else 0
+    labels = {
+        image: path[depth]
+        for image, path in zip(images, steps, strict=True)
+        if len(path) > depth + 1 and (depth == 0 or part_named(path[0]))
+    }
+    if not labels:
+        raise InputError(
+            f"The images in {name} have no labels. Sort them into one folder a class, or add a "
+            "labels.csv with a column of file names and a column of labels."
+        )
+    notes = []
+    if stray := [image for image in images if image not in labels]:
+        count = counted(len(stray), "image")
+        notes.append(
+            Note("files", f"{count} outside the class folders left out, such as {stray[0]}")
+        )
+    return list(labels), pd.DataFrame({"label": list(labels.values())}), notes
+
+
+def _other_files_note(tree: FileTree) -> list[Note]:
+    others = Counter(
+        PurePosixPath(path).suffix.lower() or "no extension"
+        for path in tree
+        if not (is_image_name(path) or is_label_file(path))
+    )
+    if not others:
+        return []
+    kinds = ", ".join(suffix for suffix, _ in others.most_common(5))
+    return [Note("files", f"{counted(others.total(), 'file')} of other types ignored ({kinds})")]

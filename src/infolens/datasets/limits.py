@@ -1,0 +1,33 @@
+"""The stated limits on image sets. Each lies above what real data sets need."""
+
+import os
+
+from infolens.core.errors import InputError
+
+MIN_IMAGES = 20
+MAX_CLASSES = 25_000
+MAX_PIXELS = 160_000_000
+MAX_FILE_BYTES = 2 * 10**9
+MAX_UNPACKED_BYTES = 2 * 10**12
+MAX_MEMORY_BYTES = 256 * 10**9
+
+
+def memory_limit() -> int:
+    """The most bytes that one request may need: this computer's memory, where it is known."""
+    if not hasattr(os, "sysconf"):
+        return MAX_MEMORY_BYTES
+    return min(MAX_MEMORY_BYTES, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+
+
+def check_memory(needed: int, what: str, remedy: str) -> None:
+    """Refuse `what` before it starts if the `needed` bytes cannot be had."""
+    if needed > (limit := memory_limit()):
+        raise InputError(
+            f"{what} would need {gigabytes(needed)} of memory, "
+            f"and the limit here is {gigabytes(limit)}. {remedy}"
+        )
+
+
+def gigabytes(size: int) -> str:
+    """A number of bytes, for a message."""
+    return f"{size / 1e9:,.1f} GB"
