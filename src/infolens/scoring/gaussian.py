@@ -1,0 +1,69 @@
+"""I(x; y) as a Gaussian model of uncorrelated components sees it, free of small-sample bias."""
+
+import numpy as np
+from scipy.special import digamma
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.datasets.splits import fold_rows, group_codes
+from infolens.datasets.targets import Target
+from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+
+_FOLDS = 10
+_LEAST_UNEXPLAINED = 1e-12
+
+
+def gaussian_information(
+    scores: Floats, target: Target, groups: Array | None, random_state: int
+) -> float:
+    """Nats that centred principal `scores` (n, k) hold about the target; for classes, ≤ H(y)."""
+    if scores.shape[1] == 0:
+        return 0.0
+    if target.classes is None:
+        return max(_jointly_gaussian(scores, target.values), 0.0)
+    information = _gaussian_classes(scores / scores.std(axis=0), target, groups, random_state)
+    return min(max(information, 0.0), target_entropy(target))
+
+
+def _jointly_gaussian(scores: Floats, values: Floats) -> float:
+    """−½ Σ log(1 − ρ²) over the canonical correlations, less its exact bias."""
+    n = len(scores)
+    x = _basis(scores[:, : n // 2])  # further components would leave no residual to measure
+    y = _basis(values - values.mean(axis=0))[:, : n // 4]
+    correlations = np.linalg.svd(x.T @ y, compute_uv=False)
+    plug_in = -np.log(np.maximum(1 - correlations**2, _LEAST_UNEXPLAINED)).sum() / 2
+    # From the mean log-determinant of a Wishart matrix, with and without x's degrees of freedom.
+    freedom = n - 1 - np.arange(y.shape[1])
+    bias = (digamma(freedom / 2) - digamma((freedom - x.shape[1]) / 2)).sum() / 2
+    return float(plug_in - bias)
+
+
+def _basis(columns: Floats) -> Floats:
+    """An orthonormal basis of the columns' span, whatever their scales."""
+    norms = np.linalg.norm(columns, axis=0)
+    basis, lengths, _ = np.linalg.svd(columns[:, norms > 0] / norms[norms > 0], full_matrices=False)
+    return np.asarray(basis[:, lengths > 1e-8])
+
+
+def _gaussian_classes(x: Floats, target: Target, groups: Array | None, random_state: int) -> float:
+    """H(y) − H(y|x), with each row's posterior from a model that was fitted without it."""
+    guess = blind_guess(target)
+    codes = group_codes(groups, len(x))
+    folds = min(_FOLDS, len(x) if codes is None else max(int(codes.max()) + 1, 2))
+    logits = np.empty((len(x), len(guess)))
+    for train, held_out in fold_rows(target, folds, groups=groups, random_state=random_state):
+        logits[held_out] = guess + _log_likelihoods(
+            x[train], target.values[train], len(guess), x[held_out]
+        )
+    return float(pointwise_information(logits, guess, target).mean())
+
+
+def _log_likelihoods(x: Floats, labels: Integers, classes: int, queries: Floats) -> Floats:
+    """Under one Gaussian a class, all with one covariance, up to a constant for each query."""
+    sums = np.zeros((classes, x.shape[1]))
+    np.add.at(sums, labels, x)
+    # One imagined row at the centre for each class, and one along each axis, keep both defined.
+    means = sums / (np.bincount(labels, minlength=classes) + 1)[:, np.newaxis]
+    residuals = x - means[labels]
+    covariance = (residuals.T @ residuals + np.eye(x.shape[1])) / len(x)
+    weights = np.linalg.solve(covariance, means.T)
+    return np.asarray(queries @ weights - np.einsum("ck,kc->c", means, weights) / 2)
