@@ -1,10 +1,9 @@
 """Delimited text, as CSV and TSV files hold it, cut into cells."""
 
 import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
 from typing import IO
 
 import pyarrow as pa
@@ -12,159 +11,131 @@ import pyarrow.csv
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.datasets.table_layout import (
-    HEAD_ROWS,
-    Cells,
-    count_filled,
-    find_header,
-    listed,
-    tidy_cells,
-    title_notes,
-)
+from infolens.datasets.table_dialect import Dialect, find_dialect, split_lines
+from infolens.datasets.table_layout import Cells, filled, listed, tidy_cells
 
-_DELIMITERS = ("\t", ";", "|", ",")
-_HEAD_CHARACTERS = 1 << 20
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
+_HEAD_CHARACTERS = 1 << 18
+_BATCH_CHARACTERS = 1 << 22
+_LARGEST_BATCH = 1 << 26
 
 
 def read_delimited(
-    open_bytes: Callable[[], IO[bytes]], name: str, encoding: str, delimiter: str | None
+    text: IO[str], name: str, delimiter: str | None, on_batch: Callable[[int], None]
 ) -> Cells:
-    """The cells of a delimited file. A row with too few or too many cells is refused."""
-    try:
-        with io.TextIOWrapper(open_bytes(), encoding, newline="") as text:
-            lines = _first_lines(text)
-        if any("\0" in line for line in lines):
-            raise UnicodeError
-        delimiter = _checked(delimiter) if delimiter else _find_delimiter(lines, name)
-        head, line_ends = _split(lines, delimiter)
-        position = find_header(head, name)
-        header = _widened(head[position], head[position + 1 :])
-        notes = title_notes(head[:position], name)
-        with open_bytes() as stream:
-            block = min(max(1000 * max(map(len, lines)), 4 * _HEAD_CHARACTERS), 1 << 28)
-            rows = _Rows(name, delimiter, len(header))
-            body = rows.read(stream, encoding, line_ends[position], block)
-    except UnicodeError as error:
-        raise InputError(
-            f"{name} is not {encoding} text. Name its encoding with --encoding, "
-            "such as --encoding cp1252 or --encoding utf-16."
-        ) from error
-    except LookupError as error:
-        raise InputError(
-            f"Unknown --encoding {encoding!r}. Try utf-8, cp1252 or utf-16."
-        ) from error
-    return tidy_cells(header, body, name, notes + rows.notes(), delimiter)
+    """The cells of a delimited file. `on_batch` hears how many bytes they take so far."""
+    csv.field_size_limit(2**31 - 1)
+    head = text.readlines(_HEAD_CHARACTERS)
+    while len(head) < 8 and (line := text.readline()):
+        head.append(line)
+    if head:
+        head[0] = head[0].removeprefix("\ufeff")
+    if sum(line.count("\0") for line in head[:8]) > sum(map(len, head[:8])) / 4:
+        raise UnicodeError("most characters are NUL")
+
+    dialect = find_dialect(head, name, delimiter)
+    body = _Body(text, name, dialect)
+    # Each batch has a fixed cost for every column, so wide tables get large ones.
+    size = min(max(_BATCH_CHARACTERS, 4000 * max(map(len, head))), _LARGEST_BATCH)
+    batches, held = [body.schema.empty_table()] if len(head) == dialect.header_lines else [], 0
+    lines = head[dialect.header_lines :] + text.readlines(size)
+    while lines:
+        batches.append(body.read(lines))
+        held += sum(map(len, lines)) + 4 * len(lines) * len(body.schema)
+        on_batch(held)
+        lines = text.readlines(size)
+    header = replace(dialect.header, notes=dialect.header.notes + body.notes())
+    return tidy_cells(header, pa.concat_tables(batches), name, dialect.delimiter)
 
 
-def _first_lines(text: IO[str]) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    for line in text:
-        lines.append(line if lines else line.removeprefix("\ufeff"))
-        size += len(line)
-        if len(lines) >= 10 * HEAD_ROWS or (size > _HEAD_CHARACTERS and len(lines) >= 8):
-            break
-    return lines
+class _Body:
+    """Cuts the lines below the header, batch by batch, and refuses rows of another width."""
 
-
-def _split(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
-    """The first rows, and the number of the line on which each ends."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
-    rows, ends = [], []
-    try:
-        for row in reader:
-            rows.append(row)
-            ends.append(reader.line_num)
-            if len(rows) == HEAD_ROWS:
-                break
-    except csv.Error:  # A cell longer than the csv module allows: the rows above it must do.
-        pass
-    return rows, ends
-
-
-def _checked(delimiter: str) -> str:
-    delimiter = {"tab": "\t", "\\t": "\t"}.get(delimiter, delimiter)
-    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
-        raise InputError(
-            f"--delimiter takes one character, such as ';', or tab: not {delimiter!r}."
-        )
-    return delimiter
-
-
-def _find_delimiter(lines: list[str], name: str) -> str:
-    """The character that cuts the most rows into the same number of cells."""
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        return _checked(hint[1])
-    agreeing = {}
-    for delimiter in _DELIMITERS:
-        if any(delimiter in line for line in lines):
-            widths = Counter(len(row) for row in _split(lines, delimiter)[0] if count_filled(row))
-            width, count = max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
-            if width > 1:
-                agreeing[delimiter] = count
-    return max(agreeing, key=agreeing.__getitem__, default=",")
-
-
-def _widened(header: list[str], rows: list[list[str]]) -> list[str]:
-    """The header, made as wide as the rows where they all differ from it by one cell."""
-    rows = [row for row in rows if count_filled(row)]
-    widths = {len(row) for row in rows}
-    if widths == {len(header) - 1} and not header[-1].strip():
-        return header[:-1]
-    if widths == {len(header) + 1}:
-        if not any(row[-1].strip() for row in rows):
-            return [*header, ""]
-    return header
-
-
-class _Rows:
-    """Reads the rows below the header, and judges those of another width."""
-
-    def __init__(self, name: str, delimiter: str, width: int) -> None:
-        self.name, self.delimiter, self.width = name, delimiter, width
+    def __init__(self, text: IO[str], name: str, dialect: Dialect) -> None:
+        self.text, self.name, self.delimiter = text, name, dialect.delimiter
+        self.names = dialect.header.names
+        self.schema = pa.schema((str(i), pa.string()) for i in range(len(self.names)))
+        self.lines_read = dialect.header_lines
         self.remarks: list[str] = []
-        self.ragged: str | None = None
+        self.cut_row: InputError | None = None
 
-    def read(self, stream: IO[bytes], encoding: str, skip: int, block: int) -> pa.Table:
-        names = [str(position) for position in range(self.width)]
-        try:
-            return pyarrow.csv.read_csv(
-                stream,
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=skip,
-                    encoding=encoding,
-                    block_size=block,
-                    use_threads=False,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter,
-                    newlines_in_values=True,
-                    invalid_row_handler=self._judge,
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-        except pa.ArrowInvalid as error:
-            if "UTF8" in str(error):
-                raise UnicodeError from error
-            raise InputError(self.ragged or f"Cannot read {self.name}: {error}.") from error
+    def read(self, lines: list[str]) -> pa.Table:
+        if (batch := self._read_regular(lines)) is not None:
+            if self.cut_row:
+                raise self.cut_row
+            self.lines_read += len(lines)
+            return batch
+        columns = list(zip(*self._rows(lines), strict=True)) or [()] * len(self.names)
+        return pa.table([pa.array(column, pa.string()) for column in columns], self.schema)
 
-    def notes(self) -> list[Note]:
+    def notes(self) -> tuple[Note, ...]:
         if not self.remarks:
-            return []
+            return ()
         lines = counted(len(self.remarks), "line")
-        return [Note(self.name, f"skipped {lines} of remarks: {listed(self.remarks)}")]
+        return (Note(self.name, f"skipped {lines} with one cell: {listed(self.remarks)}"),)
 
-    def _judge(self, row: pyarrow.csv.InvalidRow) -> str:
-        if not row.text.replace(self.delimiter, "").strip():
-            return "skip"
-        if row.text.startswith("#"):
-            self.remarks.append(row.text)
-            return "skip"
-        self.ragged = (
-            f"{self.name}: row {row.number:,} has {counted(row.actual_columns, 'cell')} and the "
-            f"header has {self.width:,}: {listed([row.text])}. Mend that row, or name the "
-            f"delimiter with --delimiter if it is not {self.delimiter!r}."
+    def _read_regular(self, lines: list[str]) -> pa.Table | None:
+        """Arrow's much faster reading, if each line is one full row."""
+        data = "".join(lines).encode()
+        spaced_quote = f'{self.delimiter} "'.encode()
+        if self.delimiter == " " or lines[-1].count('"') % 2 or spaced_quote in data:
+            return None
+        try:
+            batch = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=self.schema.names, block_size=len(data) + 1, use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(delimiter=self.delimiter),
+                pyarrow.csv.ConvertOptions(column_types=self.schema, check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+        return batch if len(batch) == len(lines) else None
+
+    def _rows(self, lines: list[str]) -> Iterator[list[str]]:
+        """The rows that start in `lines`. The last may run on into the rest of the file."""
+        width, last_line = len(self.names), self.lines_read + len(lines)
+        named = max(i for i, cell in enumerate(self.names) if cell) + 1
+        source: list[str] = []
+        for row in split_lines(_recorded(chain(lines, self.text), source), self.delimiter):
+            if len(source) > 1:
+                self._check_quotes(source)
+            if count := len(filled(row)):
+                if len(row) >= named and not filled(row[width:]):
+                    if self.cut_row:
+                        raise self.cut_row
+                    yield row[:width] + [""] * (width - len(row))
+                elif row[0].startswith("#"):
+                    self.remarks.append(source[0].strip())
+                elif count == 1:  # A footnote, unless a full row follows.
+                    self.remarks.append(source[0].strip())
+                    self.cut_row = self.cut_row or self._ragged(row, source[0])
+                else:
+                    raise self.cut_row or self._ragged(row, source[0])
+            self.lines_read += len(source)
+            source.clear()
+            if self.lines_read >= last_line:
+                return
+
+    def _check_quotes(self, source: list[str]) -> None:
+        """A stray quote would silently swallow every row up to the next one."""
+        try:
+            list(split_lines(source, self.delimiter, strict=True))
+        except csv.Error as error:
+            raise InputError(
+                f"{self.name}, line {self.lines_read + 1:,}: a quote is opened and not closed in "
+                f'{listed([source[0].strip()])}. Close it; inside quotes, write " as "".'
+            ) from error
+
+    def _ragged(self, row: list[str], line: str) -> InputError:
+        return InputError(
+            f"{self.name}, line {self.lines_read + 1:,}: {listed([line.strip()])} has "
+            f"{counted(len(row), 'cell')} and the header has {len(self.names):,}. Mend that line, "
+            f"or name the delimiter with --delimiter if it is not {self.delimiter!r}."
         )
-        return "error"
+
+
+def _recorded(lines: Iterator[str], record: list[str]) -> Iterator[str]:
+    for line in lines:
+        record.append(line)
+        yield line
