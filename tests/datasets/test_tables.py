@@ -80,6 +80,7 @@ NOTED_VARIATIONS = {
     "sep=": "sep=;\n" + CLEAN.replace(",", ";"),
     "Who": "Who,How much,How much,What\n" + CLEAN,
     "cm pieces": HEADER + ",cm,pieces,\n" + BODY,
+    "$": HEADER + ",$,-,\n" + BODY,
     "Total": CLEAN + "Total,0.25,60,\n",
     "Source": CLEAN + "\nSource: a survey\n",
     "A footnote": CLEAN + "A footnote,,,\n",
@@ -204,6 +205,11 @@ def test_workbook_cells_keep_their_values():
     frame = read_table(workbook(Data=rows), decimal=",").frame
     assert frame.iloc[0].tolist() == [1.234, "007", day, True, 1]
     assert frame["2024"].isna().tolist() == [False, True]
+
+
+def test_numbers_stored_as_text_in_a_workbook():
+    frame = read_table(workbook(Data=[["x", "n"], ["1,5", "1.200"], ["2,5", "15"]])).frame
+    assert frame.to_dict("list") == {"x": [1.5, 2.5], "n": [1200, 15]}
 
 
 def test_a_workbook_of_several_tables_needs_a_sheet():

@@ -13,6 +13,7 @@ from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.datasets.limits import check_memory
+from infolens.datasets.table_numbers import MISSING_AMONG_NUMBERS
 
 Row = Sequence[str]
 
@@ -54,7 +55,7 @@ def check_table_size(needed: float, name: str) -> None:
 
 def filled(row: Row) -> list[str]:
     """The cells of a row that hold more than spaces."""
-    return [cell for cell in row if cell.strip()]
+    return list(filter(str.strip, row))
 
 
 def find_header(head: Sequence[Row], name: str) -> Header:
@@ -98,15 +99,20 @@ def _is_title(row: Row, following: Row, width: int, fullest: int) -> bool:
 
 
 def _is_subheading(row: Row, below: Sequence[Row]) -> bool:
-    """Whether `row` has no number, and has words above several columns of numbers."""
+    """Whether `row` has no number, and has words above numbers: several, or nothing else."""
     if len(below) < 2 or len(row) != len(below[0]) or any(map(_NUMBER.fullmatch, row)):
         return False
-    words = {
-        cell.strip()
+    words = [
+        _is_numeric([other[position] for other in below[:10]])
         for position, cell in enumerate(row[:HEAD_ROWS])
-        if all(_NUMBER.fullmatch(other[position]) for other in below[:10])
-    }
-    return len(words - {"", "?", "NA", "NaN", "nan", "n/a", "null", "None"}) >= 2
+        if cell.strip() not in MISSING_AMONG_NUMBERS
+    ]
+    return sum(words) > 1 or words == [True]
+
+
+def _is_numeric(cells: Row) -> bool:
+    values = [cell for cell in cells if cell.strip() not in MISSING_AMONG_NUMBERS]
+    return len(values) > 1 and all(map(_NUMBER.fullmatch, values))
 
 
 def _looks_like_data(names: Row) -> bool:

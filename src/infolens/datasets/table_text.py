@@ -16,7 +16,7 @@ from infolens.datasets.table_layout import Cells, filled, listed, tidy_cells
 
 _HEAD_CHARACTERS = 1 << 18
 _BATCH_CHARACTERS = 1 << 22
-_LARGEST_BATCH = 1 << 26
+_LARGEST_BATCH = 1 << 28
 
 
 def read_delimited(
@@ -76,8 +76,8 @@ class _Body:
     def _read_regular(self, lines: list[str]) -> pa.Table | None:
         """Arrow's much faster reading, if each line is one full row."""
         data = "".join(lines).encode()
-        spaced_quote = f'{self.delimiter} "'.encode()
-        if self.delimiter == " " or lines[-1].count('"') % 2 or spaced_quote in data:
+        spaced_quote = b'"' in data and f'{self.delimiter} "'.encode() in data
+        if self.delimiter == " " or lines[-1].count('"') % 2 or spaced_quote:
             return None
         try:
             batch = pyarrow.csv.read_csv(

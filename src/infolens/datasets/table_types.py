@@ -5,6 +5,7 @@ cost no more than a few long ones.
 """
 
 from collections import Counter
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,25 @@ def _joined(columns: list[pa.ChunkedArray]) -> pa.Array:
     return pa.chunked_array(chunks, pa.string()).cast(pa.large_string()).combine_chunks()
 
 
+class _Shelf:
+    """Columns of one dtype, in one array. Room that is never written takes no memory."""
+
+    def __init__(self, table: pa.Table, dtype: type) -> None:
+        self.values: Array = np.empty((table.num_columns, len(table)), dtype)
+        self.positions: list[int] = []
+
+    def add(self, block: range, values: Floats, chosen: Booleans) -> None:
+        start = len(self.positions)
+        self.positions += compress(block, chosen)
+        self.values[start : len(self.positions)] = values if chosen.all() else values[chosen]
+
+    def frame(self) -> pd.DataFrame:
+        values = self.values[: len(self.positions)]
+        return pd.DataFrame(values.T, columns=self.positions, copy=False)
+
+
 class _Typing:
-    """Collects typed columns: numbers in one array, and the rest by position."""
+    """Collects typed columns, by their positions."""
 
     def __init__(self, table: pa.Table, name: str, decimal: str | None, delimiter: str | None):
         self.name, self.names, self.rows = name, table.column_names, len(table)
@@ -62,8 +80,7 @@ class _Typing:
         self.given, self.decimal = decimal, decimal or evident_decimal(sample)
         # Semicolons are how spreadsheets save CSV in places where 1.234 is over a thousand.
         self.point_is_decimal = self.decimal == "." or (not self.decimal and delimiter != ";")
-        self.numbers = np.empty((table.num_columns, self.rows))
-        self.whole = np.zeros(table.num_columns, bool)
+        self.integers, self.floats = _Shelf(table, np.int64), _Shelf(table, np.float64)
         self.others: dict[int, Any] = {}
         self.notes: list[Note] = []
         self.marks: Counter[str] = Counter()
@@ -77,7 +94,6 @@ class _Typing:
             values, numeric = self._read_spelled(block, cells, missing)
         else:
             numeric = np.ones(len(block), bool)
-        values[missing] = np.nan
         # A column of nothing but marks, such as None and NA, is one of labels.
         if (empty := missing.all(axis=1)).any():
             numeric &= ~empty | self._by_column(pc.is_in(cells, _MISSING)).all(axis=1)
@@ -85,8 +101,10 @@ class _Typing:
         if whole.any():
             numeric &= ~self._codes(block, cells, values, whole)
 
-        self.numbers[block.start : block.stop] = values
-        self.whole[block] = whole & numeric & (np.abs(values) < _EXACT_INTEGERS).all(axis=1)
+        if whole.any():
+            whole &= numeric & (np.abs(values) < _EXACT_INTEGERS).all(axis=1)
+        self.integers.add(block, values, whole)
+        self.floats.add(block, values, numeric & ~whole)
         for offset in np.flatnonzero(~numeric):
             self._read_labels(block[offset], cells.slice(offset * self.rows, self.rows))
         if missing.any():
@@ -94,14 +112,8 @@ class _Typing:
             self.marks.update({mark["values"]: mark["counts"] for mark in marks.to_pylist()})
 
     def frame(self) -> pd.DataFrame:
-        floats = ~self.whole
-        floats[list(self.others)] = False
-        whole, fractional = np.flatnonzero(self.whole), np.flatnonzero(floats)
-        parts = [pd.DataFrame(self.others, index=range(self.rows), copy=False)]
-        for positions, dtype in ((whole, np.int64), (fractional, np.float64)):
-            values = self.numbers if len(positions) == len(floats) else self.numbers[positions]
-            values = values.astype(dtype, copy=False)
-            parts.append(pd.DataFrame(values.T, columns=positions, copy=False))
+        others = pd.DataFrame(self.others, index=range(self.rows), copy=False)
+        parts = [others, self.integers.frame(), self.floats.frame()]
         frame = pd.concat([part for part in parts if part.shape[1]], axis=1).sort_index(axis=1)
         frame.columns = self.names
         return frame
@@ -126,7 +138,7 @@ class _Typing:
             if self.decimal == ",":
                 cells = pc.replace_substring(cells, ",", ".")
         values = read_plain(cells)
-        return None if values is None else self._by_column(values).copy()
+        return None if values is None else self._by_column(values)
 
     def _read_spelled(
         self, block: range, cells: pa.Array, missing: Booleans

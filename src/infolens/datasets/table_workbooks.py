@@ -50,7 +50,11 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, sheet: str | None) -> s
 
 def _as_text(value: object) -> str:
     """A cell as a CSV file would hold it, so that both kinds of file are typed alike."""
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    # A stored number is never in doubt, but 1.234 as text would be.
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
 
 
 def write_workbook(frame: pd.DataFrame, path: Path) -> None:

@@ -94,8 +94,7 @@ def read_table(
     if cells.typed:
         frame, notes = frame_from_arrow(cells.columns, name)
     else:
-        # A workbook's numbers are numbers, however the user's settings show them.
-        frame, notes = type_columns(cells, name, decimal if cells.delimiter else ".", progress)
+        frame, notes = type_columns(cells, name, decimal, progress)
     return Table(name, frame, _first_notes([*cells.notes, *notes], name), partial(read, silent))
 
 
