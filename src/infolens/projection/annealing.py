@@ -1,0 +1,166 @@
+"""The search for orthonormal directions, under a window that narrows from round to round."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Floats, Integers
+from infolens.core.units import nats_per
+from infolens.projection.ascent import along_constraint, climb, draw, orthonormal
+from infolens.projection.labels import Labels
+from infolens.projection.mixture import assign_gaussians, mixture_potentials
+from infolens.projection.parzen import (
+    channel_noise,
+    quadratic_information,
+    shannon_information,
+)
+from infolens.projection.starts import starts
+
+
+class Round(NamedTuple):
+    """Steps up one objective. The bandwidth and the rates are for one dimension."""
+
+    objective: str
+    bandwidth: float
+    steps: int
+    batch: int
+    rates: tuple[float, float]
+
+
+class Checkpoint(NamedTuple):
+    """The directions after a round at some bandwidth."""
+
+    objective: str
+    bandwidth: float
+    steps: int
+    directions: Floats
+
+
+def _rounds(
+    objective: str, bandwidths: list[float], steps: int, batch: int, rates: tuple[float, float]
+) -> list[Round]:
+    edges = np.linspace(*rates, len(bandwidths) + 1)
+    return [
+        Round(objective, bandwidth, steps, batch, (edges[at], edges[at + 1]))
+        for at, bandwidth in enumerate(bandwidths)
+    ]
+
+
+# Every start makes the approach, and the best of them goes on to the finish.
+FINE = 0.06
+_ANNEALING = _rounds("quadratic", [0.8, 0.45, 0.25], 20, 256, (0.25, 0.15))
+APPROACH = {
+    True: _ANNEALING + _rounds("shannon", [0.18, 0.09], 20, 256, (0.25, 0.15)),
+    False: _ANNEALING + _rounds("quadratic", [0.2], 20, 256, (0.15, 0.1)),
+}
+FINISH = {
+    True: _rounds("shannon", [FINE] * 4, 50, 512, (0.12, 0)),
+    False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
+}
+_PROBE_ROWS = 1000
+_MOMENT_ROWS = 20_000
+_MIXTURE_ROWS = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Looks for `dims` informative directions in a whitened `basis` of shape (rows, axes)."""
+
+    basis: Floats
+    labels: Labels
+    dims: int
+    density: str
+    refine: bool
+    rng: np.random.Generator
+
+    def run(self, tries: int) -> tuple[str, list[Checkpoint]]:
+        """The best of `tries` starts, and its path from there to the summit."""
+        rows = self._draw(_MOMENT_ROWS)
+        guesses = starts(self.basis[rows], self.labels[rows].groups(), self.dims, self.rng)
+        paths = [
+            (name, list(self._follow(Checkpoint("start", math.nan, 0, guess), APPROACH)))
+            for name, guess in islice(guesses, tries)
+        ]
+        probe = self._draw(_PROBE_ROWS)
+        name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, probe))
+        return name, path[:-1] + list(self._follow(path[-1], FINISH))
+
+    def history(self, start: str, path: list[Checkpoint]) -> pd.DataFrame:
+        """Each checkpoint's quadratic and Shannon MI (bits), on the same rows and bandwidths."""
+        probe = self._draw(_PROBE_ROWS)
+        nats = np.array([self._shannon(point.directions, probe) for point in path])
+        columns = {
+            "start": start,
+            "step": [point.steps for point in path],
+            "objective": [point.objective for point in path],
+            "bandwidth": [point.bandwidth for point in path],
+            "quadratic_mi": [self._quadratic(point.directions, probe) for point in path],
+            "information": nats.clip(0) / nats_per("bits"),
+        }
+        return pd.DataFrame(columns)
+
+    def _follow(self, point: Checkpoint, plans: dict[bool, list[Round]]) -> Iterator[Checkpoint]:
+        yield point
+        for plan in plans[self.refine]:
+            directions = self._climb(point.directions.astype(self.basis.dtype), plan)
+            steps = point.steps + plan.steps
+            point = Checkpoint(plan.objective, self._widened(plan.bandwidth), steps, directions)
+            yield point
+
+    def _climb(self, directions: Floats, plan: Round) -> Floats:
+        bandwidth = self._widened(plan.bandwidth)
+        rates = np.linspace(*plan.rates, plan.steps) * math.sqrt(self.dims)
+        if plan.objective == "quadratic" and self.density == "mixture":
+            return self._climb_mixture(directions, bandwidth, rates)
+
+        def gradient(directions: Floats) -> Floats:
+            rows = self._draw(plan.batch)
+            batch, labels = self.basis[rows], self.labels[rows]
+            features = batch @ directions
+            if plan.objective == "quadratic":
+                _, force = quadratic_information(features, labels, bandwidth)
+            else:
+                noise = channel_noise(features, bandwidth, self.rng)
+                _, force = shannon_information(features, labels, bandwidth, noise)
+            return along_constraint(batch.T @ force, directions)
+
+        return climb(directions, gradient, rates, orthonormal)
+
+    def _climb_mixture(self, directions: Floats, bandwidth: float, rates: Floats) -> Floats:
+        """The cost is linear in the rows, so one large batch serves the whole round."""
+        rows = self._draw(_MIXTURE_ROWS)
+        batch, classes = self.basis[rows], self.labels[rows].groups()
+        gaussians = assign_gaussians(batch @ directions, classes, int(self.rng.integers(2**31)))
+
+        def gradient(directions: Floats) -> Floats:
+            force = mixture_potentials(batch @ directions, classes, gaussians, bandwidth).force
+            return along_constraint(batch.T @ force, directions)
+
+        return climb(directions, gradient, rates, orthonormal)
+
+    def _score(self, directions: Floats, rows: Integers) -> float:
+        return (self._shannon if self.refine else self._quadratic)(directions, rows)
+
+    def _quadratic(self, directions: Floats, rows: Integers) -> float:
+        bandwidth = self._widened(FINISH[False][-1].bandwidth)
+        features = self._project(directions, rows)
+        return quadratic_information(features, self.labels[rows], bandwidth)[0]
+
+    def _shannon(self, directions: Floats, rows: Integers) -> float:
+        bandwidth = self._widened(APPROACH[True][-1].bandwidth)
+        return shannon_information(self._project(directions, rows), self.labels[rows], bandwidth)[0]
+
+    def _project(self, directions: Floats, rows: Integers) -> Floats:
+        return self.basis[rows] @ directions.astype(self.basis.dtype)
+
+    def _widened(self, bandwidth: float) -> float:
+        """Distances grow as the root of the dimension, and the window with them."""
+        return bandwidth * math.sqrt(self.dims)
+
+    def _draw(self, size: int) -> Integers:
+        return draw(len(self.basis), size, self.rng)

@@ -1,0 +1,127 @@
+"""Any table as a standardised matrix of numbers, encoded alike at fitting and afterwards."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note
+from infolens.measures.columns import Columns
+from infolens.measures.encoding import encode
+
+_MOST_LEVELS = 30
+_EPOCH = pd.Timestamp(0, tz="UTC")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """How columns become numbers: first the `numeric` ones, then 0/1 indicators.
+
+    `gaps` are the numeric columns with an indicator of being missing, and `levels` the values that
+    have one in each categorical column. Columns that are set aside have a `weight` of zero.
+    """
+
+    numeric: Integers
+    gaps: Integers
+    levels: dict[int, pd.Index]
+    mean: Floats = field(default_factory=lambda: np.zeros(0))
+    weight: Floats = field(default_factory=lambda: np.zeros(0))
+
+    @property
+    def owners(self) -> Integers:
+        """The table's column behind each column of the matrix."""
+        indicated = [position for position, levels in self.levels.items() for _ in levels]
+        return np.array([*self.numeric, *self.gaps, *indicated], np.int64)
+
+    def names(self, columns: tuple[str, ...]) -> list[str]:
+        """A name for each column of the matrix, given those of the table."""
+        return [
+            *(columns[position] for position in self.numeric),
+            *(f"{columns[position]} is missing" for position in self.gaps),
+            *(f"{columns[at]} = {level}" for at, levels in self.levels.items() for level in levels),
+        ]
+
+    def __call__(self, table: Any) -> Floats:
+        """The matrix, in which a missing number stands at the mean."""
+        matrix = self.raw(table)
+        matrix -= self.mean
+        matrix *= self.weight
+        np.copyto(matrix, 0, where=np.isnan(matrix))
+        return matrix
+
+    def raw(self, table: Any) -> Floats:
+        """A new matrix of the numbers as they are, and the indicators."""
+        numbers = _numbers(table, self.numeric)
+        indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)])]
+        for position, levels in self.levels.items():
+            codes = levels.get_indexer(_as_text(pd.DataFrame(table).iloc[:, position]))
+            indicators.append(codes[:, None] == np.arange(len(levels)))
+        return np.hstack([numbers, *indicators])
+
+
+def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
+    """Learn an encoding that gives each usable column unit variance, and say what it does."""
+    if not columns.usable.any():
+        raise InputError("Every column is constant or an identifier. Pass columns that vary.")
+    categorical = encode(table, "X").categorical
+    counts = {
+        int(position): _as_text(pd.DataFrame(table).iloc[:, position]).value_counts()
+        for position in np.flatnonzero(categorical & columns.usable)
+    }
+    levels = {position: count.index[:_MOST_LEVELS] for position, count in counts.items()}
+    gaps = np.isnan(columns.matrix).any(axis=0) & ~categorical & columns.usable
+    design = Design(np.flatnonzero(~categorical), np.flatnonzero(gaps), levels)
+    crowded = np.isin(range(len(columns)), [p for p in counts if len(counts[p]) > _MOST_LEVELS])
+    told = (
+        (categorical & columns.usable, "encoded as one indicator for each value"),
+        (crowded, f"only the {_MOST_LEVELS} commonest values have an indicator"),
+        (gaps, "missing values are set to the mean, and marked by an indicator"),
+    )
+    notes = tuple(Note(columns.subject(mask), how) for mask, how in told if mask.any())
+    return _standardised(design, table, columns.usable), columns.notes + notes
+
+
+def _standardised(design: Design, table: Any, usable: Booleans) -> Design:
+    """Indicators share their column's unit variance, so a rare value is not blown up."""
+    matrix, owners = design.raw(table), design.owners
+    present = ~np.isnan(matrix)
+    mean = matrix.sum(axis=0, where=present) / np.maximum(present.sum(axis=0), 1)
+    matrix -= mean
+    matrix[~present] = 0
+    variance = np.einsum("ij,ij->j", matrix, matrix) / len(matrix)
+    varies = usable[owners] & (variance > 0)
+    squared = varies.astype(float)
+    np.divide(1, variance, out=squared, where=varies & (np.arange(len(mean)) < len(design.numeric)))
+    totals = np.bincount(owners, squared * variance)[owners]
+    return replace(design, mean=mean, weight=np.sqrt(squared / np.where(totals > 0, totals, 1)))
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    return column.astype("string").fillna("(missing)")
+
+
+def _numbers(table: Any, positions: Integers) -> Floats:
+    if not isinstance(table, pd.DataFrame):
+        return np.asarray(table[:, positions], np.float64)
+    numbers = np.empty((len(table), len(positions)), order="F")
+    for at, position in enumerate(positions):
+        numbers[:, at] = _quantities(table.iloc[:, position])
+    return numbers
+
+
+def _quantities(column: pd.Series) -> Floats:
+    """Dates count from a fixed epoch, so that they mean the same in every table."""
+    if pd.api.types.infer_dtype(column) in ("date", "datetime", "datetime64"):
+        column = pd.to_datetime(column, utc=True) - _EPOCH
+    if pd.api.types.infer_dtype(column) in ("timedelta", "timedelta64"):
+        column = pd.to_timedelta(column).dt.total_seconds()
+    values = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    if (unfit := column.notna().to_numpy() & ~np.isfinite(values)).any():
+        raise InputError(
+            f"Column {column.name} needs finite numbers, but holds "
+            f"{column.iloc[unfit.argmax()]!r}. Replace it with a number, or with NaN."
+        )
+    return np.asarray(values)
