@@ -1,0 +1,59 @@
+"""What the selectors share: reading any table, and handing back its columns unchanged."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from infolens.core.arrays import Booleans, Integers
+from infolens.core.errors import InputError
+from infolens.datasets.targets import Target
+from infolens.measures.columns import Columns, ColumnTypes, read_columns
+from infolens.measures.targets import read_target
+
+
+class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn selector whose `fit` sets `selected_`."""
+
+    selected_: Integers
+
+    def transform(self, X: Any) -> Any:
+        """Reduce `X` to the selected columns, in the table's order. A DataFrame stays one."""
+        check_is_fitted(self)
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(_as_table(X))
+        # One array for the whole table would turn the numbers beside text into objects.
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return self._transform(X)
+
+    def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
+        if y is None:
+            raise InputError("Selection requires y to be passed, but the target y is None.")
+        X = _as_table(X)
+        if not hasattr(X, "columns"):
+            X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
+        validate_data(self, X, skip_check_array=True)
+        columns = read_columns(X, types=types)
+        if columns.rows == 1:
+            raise InputError("X has 1 sample, which tells nothing. Pass more rows.")
+        return columns, read_target(y, columns.rows, task)
+
+    def _get_support_mask(self) -> Booleans:
+        check_is_fitted(self)
+        return np.isin(np.arange(self.n_features_in_), self.selected_)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _as_table(X: Any) -> Any:
+    """Lists that hold text become objects, so that their numbers and gaps do not turn into text."""
+    mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
+    return np.asarray(X, dtype=object) if mixed else X

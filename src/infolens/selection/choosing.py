@@ -1,0 +1,106 @@
+"""One selection from start to finish: what is kept, what is set aside, and where to stop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from infolens.core.arrays import Floats, Integers
+from infolens.core.notes import Note, counted
+from infolens.core.progress import tracked
+from infolens.selection.methods import Method
+from infolens.selection.problem import Problem
+from infolens.selection.screening import opening_pair
+from infolens.selection.suspects import find_copies, find_leaks
+
+_STEP_VALUES = 2 * 10**10  # values read by the steps of an automatic count
+_FEWEST_STEPS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Column `positions` in the order chosen, and their `gains` in the method's own unit.
+
+    `alerts` are those of the `notes` that the user should hear of without asking.
+    """
+
+    positions: Integers
+    gains: Floats
+    notes: tuple[Note, ...]
+    alerts: tuple[Note, ...]
+
+
+def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[int]) -> Selection:
+    """Select `count` columns, led by the `kept` ones. With None, those that beat the probes."""
+    columns, alerts = problem.columns, []
+    candidates = np.flatnonzero(columns.usable)
+    start = [position for position in kept if columns.usable[position]]
+    if count is None:
+        candidates, steps = _automatic(problem, method, candidates, start)
+    else:
+        steps = min(count - len(kept) + len(start), len(candidates))
+        if method.stepwise and steps >= 2 and not start:
+            start = _opening(problem, candidates)
+    gains = dict.fromkeys(kept, 0.0)
+    if steps > 0:
+        chosen = islice(method.steps(problem, candidates, start), steps)
+        gains.update(tracked(chosen, "Choosing columns", problem.progress, steps))
+    if count is not None and len(gains) < count:
+        spare = [int(p) for p in np.flatnonzero(~columns.usable) if p not in gains]
+        gains.update(dict.fromkeys(spare[: count - len(gains)], 0.0))
+        alerts.append(_shortage(problem, count))
+    if leaks := find_leaks(problem):
+        message = "likely leak: it all but determines the target. Check that it is known in advance"
+        alerts += [Note(columns.name(position), message) for position in leaks]
+    notes = dict.fromkeys([*problem.target.notes, *columns.notes, *problem.notes, *alerts])
+    positions = np.array(list(gains), np.int64)
+    return Selection(positions, np.array(list(gains.values())), tuple(notes), tuple(alerts))
+
+
+def _automatic(
+    problem: Problem, method: Method, candidates: Integers, start: list[int]
+) -> tuple[Integers, int]:
+    """The kept columns and the relevant ones that are no copies, and how many of them to take."""
+    found = method.relevant(problem, candidates) if len(candidates) else candidates
+    pool = list(dict.fromkeys([*start, *found.tolist()]))
+    copies = {c: o for c, o in find_copies(problem.columns, pool).items() if c not in start}
+    for original in dict.fromkeys(copies.values()):
+        subject = _subject(problem, [copy for copy in copies if copies[copy] == original])
+        message = f"left out: the same information as {problem.columns.name(original)}"
+        problem.notes.append(Note(subject, message))
+    pool = sorted(set(pool) - set(copies))
+    steps = len(pool)
+    if method.stepwise and pool:
+        affordable = _STEP_VALUES // (len(pool) * problem.columns.rows)
+        steps = min(steps, len(start) + max(affordable, _FEWEST_STEPS))
+    if steps < len(pool):
+        reason = (
+            f"stopped at {steps:,} of {len(pool):,} relevant columns. Give a count for more"
+        )
+    elif not pool:
+        reason = "nothing selected: no column does better than random probes"
+    elif rest := len(candidates) - len(pool) - len(copies):
+        reason = f"stopped at {steps:,}: {counted(rest, 'column')} did no better than random probes"
+    else:
+        reason = f"stopped at {steps:,}: no column is left"
+    problem.notes.append(Note("automatic count", reason))
+    return np.array(pool, np.int64), steps
+
+
+def _opening(problem: Problem, candidates: Integers) -> list[int]:
+    if pair := opening_pair(problem, candidates):
+        message = "chosen first: no column tells anything alone, but these do together"
+        problem.notes.append(Note(_subject(problem, pair), message))
+    return pair
+
+
+def _shortage(problem: Problem, count: int) -> Note:
+    total, asked = len(problem.columns), f"{counted(count, 'column')} asked for"
+    if count > total:
+        return Note("selection", f"{asked}, but the table has {total:,}: all are selected")
+    return Note("selection", f"{asked}: constants or identifiers make up the number")
+
+
+def _subject(problem: Problem, positions: Sequence[int]) -> str:
+    return problem.columns.subject(np.isin(np.arange(len(problem.columns)), positions))

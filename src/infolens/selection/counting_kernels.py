@@ -1,0 +1,101 @@
+"""Compiled loops that fill contingency tables, one for each form in which codes are stored.
+
+Each adds to zeroed `tables` of shape (len(positions), levels, cells): for the columns at
+`positions`, how many rows have each level in each cell of a partition of the rows.
+"""
+
+import numpy as np
+from numba import njit
+
+from infolens.core.arrays import Array, Integers
+
+
+@njit(cache=True, nogil=True)
+def count_codes(codes: Array, positions: Integers, cell: Array, tables: Array) -> None:
+    """Count (columns, rows) `codes`, where row i lies in `cell[i]`."""
+    cells = np.uint64(tables.shape[2])
+    for k in range(len(positions)):
+        column, table = codes[positions[k]], tables[k].reshape(-1)
+        for i in range(len(column)):
+            table[column[i] * cells + cell[i]] += 1
+
+
+@njit(cache=True, nogil=True)
+def count_entries(
+    starts: Integers, rows: Integers, codes: Array, positions: Integers, cell: Array, tables: Array
+) -> None:
+    """Count the stored entries of compressed columns, which leaves level 0 empty."""
+    for k in range(len(positions)):
+        for entry in range(starts[positions[k]], starts[positions[k] + 1]):
+            tables[k, codes[entry], cell[rows[entry]]] += 1
+
+
+@njit(cache=True, nogil=True)
+def count_planes(planes: Array, positions: Integers, masks: Array, tables: Array) -> None:
+    """Count (columns, levels - 1, words) bit `planes` in (cells, words) `masks`, bar level 0."""
+    for k in range(len(positions)):
+        for level in range(tables.shape[1] - 1):
+            plane = planes[positions[k], level]
+            for cell in range(len(masks)):
+                mask, total = masks[cell], np.uint64(0)
+                for word in range(len(plane)):
+                    total += _ones(plane[word] & mask[word])
+                tables[k, level + 1, cell] = total
+
+
+@njit(cache=True, nogil=True)
+def _ones(word: np.uint64) -> np.uint64:
+    """The number of set bits. LLVM knows this idiom, and emits the processor's own instruction."""
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    pairs = np.uint64(0x3333333333333333)
+    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
+
+
+@njit(cache=True, nogil=True)
+def fill_level_zero(totals: Integers, tables: Array) -> None:
+    """Give level 0 the rows of each cell, `totals` in all, that the other levels left."""
+    for k in range(len(tables)):
+        for cell in range(len(totals)):
+            rest = totals[cell]
+            for level in range(1, tables.shape[1]):
+                rest -= tables[k, level, cell]
+            tables[k, 0, cell] = rest
+
+
+@njit(cache=True, nogil=True)
+def pack_rows(matrix: Array, low: Array, planes: Array) -> None:
+    """Set bit i of `planes[j, level]` where the C-ordered `matrix[i, j]` is `low[j] + level + 1`.
+
+    Words are built for a strip of columns at a time, which reads the rows in the order they lie.
+    """
+    rows, columns = matrix.shape
+    strip = 1024
+    offsets = np.zeros((64, strip), np.uint8)
+    octets = np.empty((8, strip), np.uint8)
+    words = np.empty(strip, np.uint64)
+    for left in range(0, columns, strip):
+        width = min(strip, columns - left)
+        base = low[left : left + width]
+        for top in range(0, rows, 64):
+            offsets[rows - top :] = 0
+            for i in range(min(64, rows - top)):
+                row, offset = matrix[top + i, left : left + width], offsets[i]
+                for j in range(width):
+                    offset[j] = row[j] - base[j]
+            for level in range(planes.shape[1]):
+                code = np.uint8(level + 1)
+                for octet in range(8):
+                    for j in range(width):
+                        bits = 0
+                        for bit in range(8):
+                            bits |= (offsets[8 * octet + bit, j] == code) << bit
+                        octets[octet, j] = bits
+                for j in range(width):
+                    word = np.uint64(0)
+                    for octet in range(8):
+                        word |= np.uint64(octets[octet, j]) << np.uint64(8 * octet)
+                    words[j] = word
+                for j in range(width):
+                    planes[left + j, level, top // 64] = words[j]

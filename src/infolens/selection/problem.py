@@ -1,0 +1,79 @@
+"""What every selection method is given."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
+from infolens.datasets.sampling import sample_rows
+from infolens.datasets.targets import Target
+from infolens.measures.columns import Columns, level_limit
+from infolens.measures.targets import target_codes
+from infolens.selection.counting import Counter
+from infolens.selection.stores import store_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A table, its target and the user's options. Methods add what they must tell to `notes`."""
+
+    columns: Columns
+    target: Target
+    bins: int | None = None
+    random_state: int = 0
+    n_jobs: int | None = None
+    progress: Progress = silent
+    notes: list[Note] = field(default_factory=list)
+
+    @cached_property
+    def counter(self) -> Counter:
+        """The table and the target as codes, ready to be counted."""
+        target = target_codes(self.target, self.bins)
+        store, notes = store_columns(self.columns, self.bins, int(target.max()) + 1)
+        self.notes.extend(notes)
+        return Counter(store, target, self.n_jobs)
+
+    @cached_property
+    def corrected(self) -> bool:
+        """Whether criteria subtract the information that chance gives.
+
+        Classes and columns of few levels get the criteria as published. With bins, or columns of
+        many levels, those would favour whichever column is cut the finest.
+        """
+        usable = self.columns.usable
+        few = self.counter.store.levels[usable] <= max(level_limit(self.columns.rows), 10)
+        plain = self.target.task == "classification" and (self.columns.discrete[usable] & few).all()
+        return not plain
+
+    @cached_property
+    def relevance(self) -> Floats:
+        """I(X;Y) of every column in nats, and 0 for those that are set aside."""
+        relevance, usable = np.zeros(len(self.columns)), np.flatnonzero(self.columns.usable)
+        relevance[usable] = self.counter.information(usable, corrected=self.corrected)
+        return relevance
+
+    def codes(self, position: int) -> Array:
+        return self.counter.store.column(position)
+
+    def conditional(self, positions: Integers, given: int) -> Floats:
+        """I(X; Y | given) of the columns at `positions`."""
+        codes = self.codes(given)
+        return self.counter.information(positions, given=codes, corrected=self.corrected)
+
+    def redundancy(self, positions: Integers, other: int) -> Floats:
+        """I(X; other) of the columns at `positions`."""
+        codes = self.codes(other)
+        return self.counter.information(positions, about=codes, corrected=self.corrected)
+
+    def sampled(self, count: int, purpose: str) -> "Problem":
+        """The same on at most `count` rows, with a note on the `purpose` if any are left out."""
+        if self.columns.rows <= count:
+            return self
+        rows = sample_rows(self.target, count, random_state=self.random_state)
+        message = f"used a sample of {count:,} of the {counted(self.columns.rows, 'row')}"
+        self.notes.append(Note(purpose, message))
+        target = self.target.take(rows).without_empty_classes()
+        return replace(self, columns=self.columns.take_rows(rows), target=target)

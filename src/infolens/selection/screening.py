@@ -1,0 +1,94 @@
+"""Which columns tell more about the target than random probes do, alone or beside another."""
+
+import numpy as np
+
+from infolens.core.arrays import Integers
+from infolens.core.notes import Note, counted
+from infolens.core.progress import tracked
+from infolens.selection.problem import Problem
+
+FALSE_ALARM = 0.01
+"""The chance of selecting anything from a table of pure noise."""
+
+_SEARCH_VALUES = 2 * 10**9  # values read in the search for pairs
+_TEST_VALUES = 200  # what a test costs besides its rows, in values read
+_FEWEST_ROWS = 5000
+_FEWEST_PARTNERS = 10
+_QUICK_VALUES = 10**8
+_BEYOND_DOUBT = 1e-6
+
+
+def screen(problem: Problem, candidates: Integers) -> Integers:
+    """The `candidates` that beat the probes alone, or given one other column.
+
+    A probe is the column shuffled, within the levels of the other. Three kinds of test share the
+    false alarms equally, each by Bonferroni's rule: a column alone, given a relevant column, and
+    given any other.
+    """
+    share = FALSE_ALARM / 3 / len(candidates)
+    evidence = problem.counter.evidence(candidates)
+    order = np.argsort(-evidence.strength, kind="stable")
+    ranked, found = candidates[order], evidence.p_values[order] < share
+    tried = np.zeros_like(found)
+
+    def follow_relevant() -> None:
+        while not found.all() and (waiting := found & ~tried).any():
+            if tried.sum() >= _affordable(problem.columns.rows, int((~found).sum())):
+                return
+            partner = waiting.argmax()
+            tried[partner] = True
+            level = share / found.sum()
+            found[~found] = problem.counter.passes(ranked[~found], ranked[partner], level)
+
+    follow_relevant()
+    found[~found] = np.isin(ranked[~found], _hidden_pairs(problem, ranked[~found], share))
+    follow_relevant()
+    if not found.all() and (found & ~tried).any():
+        message = f"the other columns were tried beside the {tried.sum():,} strongest only"
+        problem.notes.append(Note("pair search", message))
+    return np.sort(ranked[found])
+
+
+def opening_pair(problem: Problem, candidates: Integers) -> list[int]:
+    """Two columns that matter beyond doubt together, if none does alone and looking is cheap."""
+    count = len(candidates)
+    if count < 2 or count**2 * (problem.columns.rows + _TEST_VALUES) > _QUICK_VALUES:
+        return []
+    counter, level = problem.counter, _BEYOND_DOUBT / count**2
+    if counter.evidence(candidates).p_values.min() < FALSE_ALARM / count:
+        return []
+    pairs = [
+        (problem.conditional(np.array([other]), partner)[0], int(partner), int(other))
+        for index, partner in enumerate(candidates)
+        for other in candidates[:index][counter.passes(candidates[:index], partner, level)]
+    ]
+    return sorted(max(pairs)[1:]) if pairs else []
+
+
+def _hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[int]:
+    """Both halves of each significant pair, from fewer rows or pairs where there are many."""
+    count = len(ranked)
+    if count < 2:
+        return []
+    rows = max(2 * _SEARCH_VALUES // count**2, _FEWEST_ROWS)
+    # Copying out a sample pays only where it saves most of the rows.
+    if problem.columns.rows > 2 * rows:
+        problem = problem.sampled(rows, "pair search")
+    partners = min(_affordable(problem.columns.rows, count // 2), count - 1)
+    if partners < count - 1:
+        message = (
+            f"{counted(count, 'column')} show nothing alone, too many to try all their pairs. "
+            f"Only pairs with one of the {partners:,} most promising were tried"
+        )
+        problem.notes.append(Note("pair search", message))
+    level, found = share / partners, []
+    for index in tracked(range(partners), "Trying pairs of columns", problem.progress):
+        others = ranked[index + 1 :]
+        if (passed := problem.counter.passes(others, ranked[index], level)).any():
+            found += [ranked[index], *others[passed]]
+    return found
+
+
+def _affordable(rows: int, columns: int) -> int:
+    """How many partners `columns` can be tried beside."""
+    return max(_SEARCH_VALUES // (columns * (rows + _TEST_VALUES)), _FEWEST_PARTNERS)

@@ -1,0 +1,137 @@
+"""The scikit-learn selector for every method in `METHODS`."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from infolens.core.errors import InputError, check_choice
+from infolens.core.notes import counted, warn_of
+from infolens.core.progress import Progress, silent
+from infolens.core.units import Unit, nats_per
+from infolens.measures.columns import Columns, ColumnTypes
+from infolens.selection.base import TableSelector
+from infolens.selection.choosing import Selection, choose
+from infolens.selection.methods import METHODS
+from infolens.selection.problem import Problem
+
+
+class FeatureSelector(TableSelector):
+    """Select the columns that tell most about a class or a numeric target.
+
+    It takes arrays, sparse matrices and DataFrames with text, dates and missing values.
+    Constants and identifiers are set aside.
+
+    Parameters
+    ----------
+    method : {"jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest"}, default="jmi"
+        The first three add one column at a time, and allow for those already chosen. "mi" and
+        "gain-ratio" rank each column alone. "relief" and "forest" weigh all columns together.
+    n_features : int or "auto", default="auto"
+        How many columns to select, those in `keep` included. "auto" takes every column that does
+        better than random probes, bar exact copies.
+    keep : sequence of names or positions, optional
+        Columns that are selected first, whatever they tell.
+    task : {"classification", "regression"}, optional
+        Inferred from y by default.
+    types : {"discrete", "continuous"} or a mapping from columns to these, optional
+        Overrides the inferred types. A column named here is never taken for an identifier.
+    bins : int, optional
+        Quantile bins of continuous columns and targets: by default 3 to 10, more with more rows.
+    unit : {"bits", "nats"}, default="bits"
+    n_jobs : int, optional
+        Threads, as in scikit-learn.
+    random_state : int, default=0
+
+    Attributes
+    ----------
+    selected_ : ndarray of shape (n_selected,)
+        Positions of the columns, in the order chosen.
+    gains_ : ndarray of shape (n_selected,)
+        The method's criterion for each column, at the step that chose it.
+    gain_unit_ : str
+        `unit`; or "ratio", "weight" or "squared error" where the gains are not information.
+    notes_ : tuple of Note
+        What was set aside or sampled, likely leaks, and why the automatic count stopped.
+
+    References
+    ----------
+    Fleuret (2004), Fast binary feature selection with conditional mutual information, JMLR 5.
+    Brown, Pocock, Zhao and Luján (2012), Conditional likelihood maximisation, JMLR 13.
+    """
+
+    def __init__(
+        self,
+        method: str = "jmi",
+        n_features: int | Literal["auto"] = "auto",
+        *,
+        keep: Iterable[Any] | None = None,
+        task: str | None = None,
+        types: ColumnTypes = None,
+        bins: int | None = None,
+        unit: Unit = "bits",
+        n_jobs: int | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.method = method
+        self.n_features = n_features
+        self.keep = keep
+        self.task = task
+        self.types = types
+        self.bins = bins
+        self.unit = unit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Select columns of `X`, of shape (rows, columns). Likely leaks raise a warning."""
+        warn_of(self._select(X, y, silent).alerts)
+        return self
+
+    def _select(self, X: Any, y: Any, progress: Progress) -> Selection:
+        check_choice("method", self.method, METHODS)
+        method, divisor = METHODS[self.method], nats_per(self.unit)
+        columns, target = self._read(X, y, self.task, self.types)
+        kept = self._kept(columns)
+        problem = Problem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
+        selection = choose(problem, method, self._count(len(kept)), kept)
+        unit = method.units[target.task == "regression"]
+        self.selected_, self.notes_ = selection.positions, selection.notes
+        self.gains_ = selection.gains / (divisor if unit == "nats" else 1)
+        self.gain_unit_ = self.unit if unit == "nats" else unit
+        return selection
+
+    def _kept(self, columns: Columns) -> list[int]:
+        keys = [] if self.keep is None else self.keep
+        keys = [keys] if isinstance(keys, str | Integral) else list(keys)
+        if any(isinstance(key, bool | np.bool_) for key in keys):
+            raise InputError("keep holds booleans. Pass the columns' names or positions.")
+        return list(dict.fromkeys(map(columns.position, keys)))
+
+    def _count(self, kept: int) -> int | None:
+        count: Any = self.n_features
+        if isinstance(count, str) and count == "auto":
+            return None
+        if not isinstance(count, Integral) or isinstance(count, bool) or int(count) < 1:
+            raise InputError(f'n_features is {count!r}. Pass a whole number from 1 up, or "auto".')
+        if int(count) < kept:
+            raise InputError(
+                f"keep names {counted(kept, 'column')}, but n_features is {count}, and counts "
+                "them too. Raise n_features, or keep fewer."
+            )
+        return int(count)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+def fit_quietly(
+    selector: FeatureSelector, X: Any, y: Any, progress: Progress = silent
+) -> FeatureSelector:
+    """Fit `selector` for a caller that shows `progress` and `notes_` itself, with no warnings."""
+    selector._select(X, y, progress)
+    return selector

@@ -1,0 +1,64 @@
+"""Columns that deserve a second look: copies of others, and likely leaks of the target."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from infolens.core.arrays import Floats, Integers
+from infolens.measures.codes import level_codes
+from infolens.measures.columns import Columns
+from infolens.selection.problem import Problem
+
+_LEAK_SUSPECTS = 10
+_LEAK_ROWS = 100_000
+_LEAK_SHARE = 0.95
+_LEAK_PAIRS = 10
+
+
+def find_copies(columns: Columns, positions: Integers | Sequence[int]) -> dict[int, int]:
+    """Map each copy to the first of `positions` that it repeats.
+
+    A copy has the same levels under other names or, if continuous, the same or the reverse order.
+    """
+    originals: dict[bytes, int] = {}
+    first = {int(p): originals.setdefault(_fingerprint(columns, p), int(p)) for p in positions}
+    return {copy: original for copy, original in first.items() if copy != original}
+
+
+def _fingerprint(columns: Columns, position: int) -> bytes:
+    values = columns.values([position])[0]
+    if columns.discrete[position]:
+        return blake2b(pd.factorize(values, use_na_sentinel=False)[0].tobytes()).digest()
+    distinct = pd.unique(values[~np.isnan(values)])
+    rising = len(distinct) < 2 or distinct[0] < distinct[1]
+    return blake2b(level_codes(values if rising else -values).tobytes()).digest()
+
+
+def find_leaks(problem: Problem) -> list[int]:
+    """Those of the most informative columns that all but determine the target."""
+    strongest = np.argsort(-problem.relevance, kind="stable")[:_LEAK_SUSPECTS]
+    # Shuffled, so that rows with equal values are not neighbours through the table's own order.
+    rows = np.random.default_rng(problem.random_state).permutation(problem.columns.rows)
+    rows = rows[:_LEAK_ROWS]
+    numeric = problem.target.task == "regression"
+    y = problem.target.values.ravel()[rows]
+    y = rankdata(y) if numeric else y
+
+    def gaps(ordered: Floats) -> Floats:
+        return np.abs(np.diff(ordered)) if numeric else (np.diff(ordered) != 0).astype(float)
+
+    def determines(position: int) -> bool:
+        """Chatterjee's ξ: how much closer y is between neighbours in x than between any rows."""
+        x = level_codes(problem.columns.values([position])[0][rows])
+        order = np.argsort(x.astype(np.min_scalar_type(x.max())), kind="stable")
+        neighbours = np.diff(x[order]) == 0 if problem.columns.discrete[position] else slice(None)
+        near = gaps(y[order])[neighbours]
+        by_chance = len(near) * chance.mean()
+        enough = len(near) * (chance > 0).mean() >= _LEAK_PAIRS
+        return bool(enough and near.sum() <= (1 - _LEAK_SHARE) * by_chance)
+
+    chance = gaps(y)
+    return [int(p) for p in strongest if problem.relevance[p] > 0 and determines(p)]
