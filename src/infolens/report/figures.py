@@ -44,7 +44,7 @@ _STYLE: dict[str, Any] = (
         "image.cmap": "Blues",
         "boxplot.medianprops.color": PALETTE[0],
         "boxplot.flierprops.markeredgecolor": MUTED,
-        "svg.fonttype": "none",  # Text stays text: it can be searched, and the browser has the fonts.
+        "svg.fonttype": "none",  # Text stays text, which the viewer can search.
         "svg.hashsalt": "infolens",  # The same chart gives the same bytes.
     }
     | {
