@@ -20,3 +20,4 @@ from .representations.transformer import load_representation as load_representat
 from .representations.transformer import make_representation as make_representation
 from .scoring.omi import omi as omi
 from .selection.selector import FeatureSelector as FeatureSelector
+from .search.sampler import GPHedgeSampler as GPHedgeSampler

@@ -16,7 +16,7 @@ _TILE = 256
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """`codes` is C-ordered uint8 of shape (columns, rows); column j takes all of range(levels[j])."""
+    """C-ordered uint8 `codes` of shape (columns, rows). Column j uses all of range(levels[j])."""
 
     codes: Array
     levels: Integers
@@ -52,11 +52,8 @@ def discretise(columns: Columns, bins: int | None = None) -> Codes:
             pooled[position] = code.max() >= MAX_LEVELS
             codes[position] = _pool_rarest(code) if pooled[position] else code
             levels[position] = min(code.max() + 1, MAX_LEVELS)
-    pooled &= columns.usable
-    note = Note(
-        columns.subject(pooled), f"all but the {MAX_LEVELS - 1} commonest levels are pooled"
-    )
-    return Codes(codes, levels, (note,) if pooled.any() else ())
+    why = f"all but the {MAX_LEVELS - 1} commonest levels are pooled"
+    return Codes(codes, levels, columns.notes_on(pooled & columns.usable, why))
 
 
 def level_codes(column: Floats) -> Integers:

@@ -36,6 +36,8 @@ class Columns:
         dates are seconds and missing values are NaN.
     labels : sequence or None
         The columns' labels, where they had any.
+    categorical : ndarray of bool
+        The values are codes for text or categories, and have no order.
     discrete : ndarray of bool
         The values are levels to count. Otherwise they are quantities, which may have ties.
     constant, identifier : ndarray of bool
@@ -44,6 +46,7 @@ class Columns:
 
     matrix: Any
     labels: Sequence[Any] | None
+    categorical: Booleans
     discrete: Booleans
     constant: Booleans
     identifier: Booleans
@@ -82,8 +85,9 @@ class Columns:
 
     def take(self, positions: Integers | Sequence[int]) -> "Columns":
         """The given columns, under their own names."""
-        masks = (mask[positions] for mask in (self.discrete, self.constant, self.identifier))
-        return Columns(self.matrix[:, positions], [self.name(p) for p in positions], *masks)
+        masks = self.categorical, self.discrete, self.constant, self.identifier
+        names = [self.name(position) for position in positions]
+        return Columns(self.matrix[:, positions], names, *(mask[positions] for mask in masks))
 
     def take_rows(self, rows: Integers) -> "Columns":
         """The given rows, typed as the whole table is."""
@@ -92,11 +96,20 @@ class Columns:
     @property
     def notes(self) -> tuple[Note, ...]:
         """One note on the constants and one on the identifiers, where there are any."""
-        reasons = (
-            (self.constant, "set aside: the same value in every row"),
-            (self.identifier, "set aside as an identifier: nearly every row has its own value"),
-        )
-        return tuple(Note(self.subject(mask), why) for mask, why in reasons if mask.any())
+        return self.constant_notes + self.identifier_notes
+
+    @property
+    def constant_notes(self) -> tuple[Note, ...]:
+        return self.notes_on(self.constant, "set aside: the same value in every row")
+
+    @property
+    def identifier_notes(self) -> tuple[Note, ...]:
+        why = "set aside as an identifier: nearly every row has its own value"
+        return self.notes_on(self.identifier, why)
+
+    def notes_on(self, mask: Booleans, message: str) -> tuple[Note, ...]:
+        """One note on all the columns of `mask`, or none if it is empty."""
+        return (Note(self.subject(mask), message),) if mask.any() else ()
 
     def subject(self, mask: Booleans) -> str:
         """Name the columns of `mask` for a note: the first few, and how many more."""
@@ -115,17 +128,18 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
     if isinstance(data, Columns):
         return data
     matrix, labels, categorical = encode(data, what)
-    rows, limit = matrix.shape[0], level_limit(matrix.shape[0])
+    limit = level_limit(matrix.shape[0])
     levels, present, span = _survey(matrix, limit)
-    masks = categorical | (levels <= limit), levels + (present > 0) * (present < rows) <= 1
-    columns = Columns(matrix, labels, *masks, identifier=np.zeros_like(categorical))
+    discrete = categorical | (levels <= limit)
+    constant = (levels == 0) | ((levels == 1) & (present == matrix.shape[0]))
+    columns = Columns(matrix, labels, categorical, discrete, constant, np.zeros_like(constant))
     if np.isinf(span).any():
         raise InputError(
             f"{what} holds infinite values, in {columns.subject(np.isinf(span))}. "
             "Replace them with finite numbers, or with NaN to treat them as missing."
         )
-    columns.identifier[:] = _identifiers(columns, categorical, levels, present, span)
-    _override(columns, types, categorical)
+    columns.identifier[:] = _identifiers(columns, levels, present, span)
+    _override(columns, types)
     return columns
 
 
@@ -174,11 +188,9 @@ def _survey_sorted(matrix: Any, positions: Integers) -> Floats:
     return np.hstack([np.empty((3, 0)), *parts])
 
 
-def _identifiers(
-    columns: Columns, categorical: Booleans, levels: Array, present: Array, span: Array
-) -> Booleans:
+def _identifiers(columns: Columns, levels: Array, present: Array, span: Array) -> Booleans:
     """Text that hardly repeats, and whole numbers that never do though they should by chance."""
-    text = categorical & (levels > 0.9 * present) & (present >= 10)
+    text = columns.categorical & (levels > 0.9 * present) & (present >= 10)
     unique = ~columns.discrete & (levels == present) & ~np.isnan(span)
     # n draws from r equally likely values hold about n²/2r equal pairs (the birthday problem).
     serial = unique & (present**2 > 20 * span)
@@ -187,7 +199,7 @@ def _identifiers(
     return np.asarray(text | serial)
 
 
-def _override(columns: Columns, types: ColumnTypes, categorical: Booleans) -> None:
+def _override(columns: Columns, types: ColumnTypes) -> None:
     if types is None:
         return
     chosen: list[tuple[Any, Any]] = (
@@ -198,7 +210,7 @@ def _override(columns: Columns, types: ColumnTypes, categorical: Booleans) -> No
     for where, kind in chosen:
         check_choice("column type", kind, ("discrete", "continuous"))
         columns.discrete[where], columns.identifier[where] = kind == "discrete", False
-    if (unordered := categorical & ~columns.discrete).any():
+    if (unordered := columns.categorical & ~columns.discrete).any():
         raise InputError(
             f"{columns.subject(unordered)}: text and categories cannot be continuous. "
             "Convert them to numbers first."
