@@ -23,7 +23,8 @@ FAULTS = """() => {
 }"""
 
 
-@pytest.fixture(scope="session")
+# Playwright keeps an event loop running in this thread, which must end before Dask's tests begin.
+@pytest.fixture(scope="module")
 def chromium():
     """Headless Chromium; a test that asks for it skips where none is on the PATH."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")

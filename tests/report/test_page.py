@@ -26,6 +26,7 @@ def test_names_stay_text_everywhere(checked_page, hostile_html):
     assert page.locator("td:first-child").all_text_contents() == names
     assert page.locator(".notes b").all_text_contents() == names
     assert page.text_content("h1") == f"Use {' '.join(names)}."
+    assert page.locator("table").bounding_box()["width"] < 1000
     for chart in page.locator("svg").all():
         assert "$x$ and $\\frac{$" in chart.text_content()
         assert "_private" in chart.text_content()
