@@ -76,7 +76,7 @@ def _decode(image: Image.Image, shape: Shape) -> Decoded:
     # JPEG decodes at 1/2, 1/4 or 1/8 scale far faster. Twice the size leaves room to filter.
     image.draft(None, (2 * max(shape), 2 * max(shape)))
     stored = image.size
-    ImageOps.exif_transpose(image, in_place=True)
+    _turn_upright(image)
     native = (height, width) if image.size == stored else (width, height)
     if image.mode == "F" or image.mode.startswith("I"):
         # Pillow's own conversion to 8 bits clips at 255 instead of scaling.
@@ -87,6 +87,13 @@ def _decode(image: Image.Image, shape: Shape) -> Decoded:
     flat, transparent = _flatten(image)
     pixels = np.atleast_3d(_resized(flat, shape))
     return Decoded(pixels[..., :1] if is_grey(pixels) else pixels, native, transparent)
+
+
+def _turn_upright(image: Image.Image) -> None:
+    # Once parsed, the raw EXIF goes: Pillow would rewrite it, and fails on some cameras' tags.
+    image.getexif()
+    image.info.pop("exif", None)
+    ImageOps.exif_transpose(image, in_place=True)
 
 
 def is_grey(pixels: Array) -> bool:

@@ -1,6 +1,5 @@
 """Built-in data sets, which need no download."""
 
-
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits

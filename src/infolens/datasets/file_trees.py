@@ -88,10 +88,17 @@ def _members(archive: zipfile.ZipFile, encoding: str) -> Iterator[tuple[str, Rea
         name = member.filename
         if not (name.isascii() or member.flag_bits & _UTF8_NAME_FLAG):
             # zipfile takes unflagged names for code page 437, but macOS writes UTF-8 there.
-            name = member.orig_filename.encode("cp437").decode(encoding, "backslashreplace")
+            name = _decoded(member.orig_filename.encode("cp437"), encoding)
         path = tidy_path(name)
         if not name.endswith(("/", "\\")) and not any(map(_is_clutter, path.split("/"))):
             yield path, partial(_read_member, archive, member)
+
+
+def _decoded(name: bytes, encoding: str) -> str:
+    try:
+        return name.decode(encoding, "backslashreplace")
+    except LookupError as error:
+        raise InputError(f"Unknown --encoding {encoding!r}. Try cp437 or cp1252.") from error
 
 
 def _read_file(folder: Path, name: str) -> bytes:

@@ -43,7 +43,8 @@ def image_set_from_arrays(
     """
     check_size(size)
     images, notes = _as_stack(images)
-    if (labels := len(y) if hasattr(y, "__len__") and getattr(y, "ndim", 1) else 0) != len(images):
+    labels = len(y if isinstance(y, list | tuple) else np.atleast_1d(y))
+    if labels != len(images):
         raise InputError(
             f"There are {len(images):,} images but {labels:,} labels. Give one label an image."
         )

@@ -19,6 +19,8 @@ from infolens.datasets.catalogues import Catalogue, catalogue_of, part_named
 from infolens.datasets.file_trees import Reader
 
 _BATCH_ROWS = 64
+# Without a buffer, PyArrow holds a whole row group of images at once.
+_BUFFER_BYTES = 2**20
 
 
 def has_image_column(path: Path) -> bool:
@@ -65,7 +67,7 @@ def catalogue_parquet(
 @contextmanager
 def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path) as file:
+        with pq.ParquetFile(path, buffer_size=_BUFFER_BYTES) as file:
             yield file
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(

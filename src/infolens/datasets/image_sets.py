@@ -1,8 +1,7 @@
 """Labelled images in memory, split so that no image is both trained on and held out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,12 @@ from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.datasets import limits
+from infolens.datasets.duplicates import (
+    copies_note,
+    drop_crossing_copies,
+    number_originals,
+    split_by_copies,
+)
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import PARTS, Split, split_rows
 from infolens.datasets.targets import Target, make_target
@@ -58,7 +63,10 @@ def label_and_sample(
     if max_samples is not None:
         check_sample_size(max_samples)
     _check_count(name, len(labels))
-    target = make_target(labels, task)
+    try:
+        target = make_target(labels, task)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
     classes = len(target.classes or ())
     if classes > limits.MAX_CLASSES:
         raise InputError(
@@ -104,28 +112,31 @@ def assemble(
             f"The images of {name} that are left all have the same label, so there is nothing to "
             "predict. Check the other files, or raise --max-samples."
         )
-    originals = _originals(images)
+    originals = number_originals(images)
     if (distinct := int(originals.max()) + 1) < len(PARTS):
         raise InputError(
             f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
             "too few to hold any out. Add images, or raise --size."
         )
+    kept: Integers = np.arange(len(images))
     if groups is None:
-        split = _split_by_copies(target, originals, parts, random_state)
-        kept = np.arange(len(images))
+        split = split_by_copies(target, originals, parts, random_state)
     else:
         # Joining the groups that share an image would let one blank frame join every video.
         split = split_rows(target, groups=groups, parts=parts, random_state=random_state)
-        split, kept = _drop_crossing_copies(name, split, originals)
+        split, kept = drop_crossing_copies(name, split, originals)
         groups = groups[kept]
+        notes = [*notes, _groups_note(groups)]
+    target = target.take(kept).without_empty_classes()
+    _check_classes_recur(name, target, split)
     return ImageSet(
         name=name,
         images=images if len(kept) == len(images) else images[kept],
-        target=target.take(kept).without_empty_classes(),
+        target=target,
         files=tuple(files[kept]),
         groups=groups,
         split=split,
-        notes=(*target.notes, *notes, *split.notes, *_copies_note(originals, files)),
+        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files)),
     )
 
 
@@ -138,60 +149,22 @@ def _check_count(name: str, count: int, notes: Sequence[Note] = ()) -> None:
         )
 
 
-def _originals(images: Array) -> Integers:
-    """A code for each image, which those with the same pixels share."""
-    codes: dict[bytes, int] = {}
-    return np.array([codes.setdefault(sha256(i.tobytes()).digest(), len(codes)) for i in images])
-
-
-def _first_side(sides: Integers, originals: Integers) -> Integers:
-    """For each row, the side nearest to training that holds a copy of its image."""
-    first: Integers = pd.Series(sides).groupby(originals).transform("min").to_numpy()
-    return first
-
-
-def _split_by_copies(
-    target: Target, originals: Integers, parts: Array | None, random_state: int
-) -> Split:
-    if originals.max() + 1 == len(originals):
-        return split_rows(target, parts=parts, random_state=random_state)
-    notes = []
-    if parts is not None:
-        given = pd.Index(PARTS).get_indexer(parts)
-        sides = _first_side(given, originals)
-        parts = np.array(PARTS)[sides]
-        if moved := int((sides != given).sum()):
-            count = counted(moved, "held-out duplicate")
-            notes.append(Note("split", f"{count} moved to the side of the same image"))
-    split = split_rows(target, groups=originals, parts=parts, random_state=random_state)
-    return replace(split, notes=(*split.notes, *notes))
-
-
-def _drop_crossing_copies(name: str, split: Split, originals: Integers) -> tuple[Split, Integers]:
-    """The split without held-out copies of images on another side, and the rows that stay."""
-    sides = np.zeros(len(originals), dtype=np.int64)
-    sides[split.validation], sides[split.test] = 1, 2
-    kept = np.flatnonzero(sides == _first_side(sides, originals))
-    if len(kept) == len(sides):
-        return split, kept
-    train, validation, test = (np.flatnonzero(sides[kept] == side) for side in range(len(PARTS)))
-    if len(validation) == 0 or len(test) == 0:
-        raise InputError(
-            f"The held-out groups of {name} only repeat the images of other groups. "
-            "Remove the duplicates, or leave --group out."
-        )
-    count = counted(len(sides) - len(kept), "held-out duplicate")
-    note = Note("split", f"{count} of images in other groups then left out")
-    return Split(train, validation, test, (*split.notes, note)), kept
-
-
-def _copies_note(originals: Integers, files: Array) -> list[Note]:
-    repeats = np.flatnonzero(pd.Series(originals).duplicated())
-    if len(repeats) == 0:
-        return []
-    copy, first = repeats[0], np.argmax(originals == originals[repeats[0]])
-    message = (
-        f"{counted(len(repeats), 'duplicate image')} ({files[copy]} is the same as "
-        f"{files[first]}); all copies of an image are kept on one side of the split"
+def _check_classes_recur(name: str, target: Target, split: Split) -> None:
+    if (
+        target.classes is None
+        or np.isin(target.values[split.test], target.values[split.train]).any()
+    ):
+        return
+    example = target.classes[target.values[split.test[0]]]
+    raise InputError(
+        f"No class of the test images of {name}, such as {example!r}, "
+        "occurs among its training images. Give every part the same classes, "
+        "and every class several groups and several distinct images."
     )
-    return [Note("duplicates", message)]
+
+
+def _groups_note(groups: Array) -> Note:
+    message = f"each of {len(pd.unique(groups)):,} groups stays on one side of the split"
+    if missing := int(pd.isna(groups).sum()):
+        message += f"; one of them is the {counted(missing, 'image')} with no group"
+    return Note("groups", message)

@@ -1,12 +1,13 @@
 """Label files: finding the column that names the images, and the image that each row names."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.datasets.catalogues import skipped_notes
+from infolens.datasets.catalogues import part_named, skipped_notes
 from infolens.datasets.decoding import is_image_name
 from infolens.datasets.file_trees import FileTree, tidy_path
 from infolens.datasets.tables import Table, read_table
@@ -28,7 +29,8 @@ def read_label_files(
         return None
     finder = _Finder(images)
     files: list[str] = []
-    frames, notes, absent = [], [], []
+    notes: list[Note] = []
+    frames, absent = [], []
     for path in paths:
         table, folder = _read(tree, path, encoding), path[: path.rfind("/") + 1]
         if (column := _file_column(path, table.frame, folder, finder)) is None:
@@ -72,15 +74,21 @@ class _Finder:
             for key in {_key(tail) for path in (image, stem) for tail in _tails(path)}:
                 self._by_tail.setdefault(key, []).append(image)
 
+    def count(self, folder: str) -> int:
+        """How many images lie under `folder`."""
+        return sum(path.startswith(folder) for path in self._paths)
+
     def find(self, cell: object, folder: str) -> list[str]:
         """The images that a cell of a label file in `folder` could mean."""
         if pd.isna(cell):
             return []
         path = tidy_path(str(cell).removesuffix(".0"))
-        if folder + path in self._paths:
-            return [folder + path]
+        if (exact := posixpath.normpath(folder + path)) in self._paths:
+            return [exact]
         if hits := self._by_tail.get(_key(folder + path)) or self._by_tail.get(_key(path)):
-            return hits if len(hits) > 2 or hits[0].startswith(folder) else []
+            # A file absent from train/ must not be mistaken for its namesake in test/.
+            confined = len(hits) == 1 and part_named(posixpath.basename(folder[:-1]))
+            return [] if confined and not hits[0].startswith(folder) else hits
         # A longer path, written on another computer, ends in the image's whole path.
         return [folder + tail for tail in _tails(path) if folder + tail in self._paths][:1]
 
@@ -105,7 +113,11 @@ def _file_column(path: str, frame: pd.DataFrame, folder: str, finder: _Finder) -
         found = (finder.find(cell, folder) for cell in tried[name])
         scores[name] = len({hits[0] for hits in found if len(hits) == 1})
     best = max(scores, key=scores.__getitem__, default=None)
-    if best is not None and scores[best] > (0 if named else len(tried) / 2):
+    if best is None:
+        return None
+    # The few numbers in a list of classes can match the names of images by chance.
+    names_enough = scores[best] > len(tried) / 2 and len(frame) >= finder.count(folder) / 10
+    if names_enough or (named and scores[best]):
         return str(best)
     if named:
         raise InputError(

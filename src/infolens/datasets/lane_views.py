@@ -44,7 +44,8 @@ def _ground(road: Road, x: Floats, y: Floats, rng: np.random.Generator) -> Float
     def band(centre: float, width: float) -> Floats:
         """The share of each pixel that a band along the road covers."""
         cover: Floats = np.clip((width / 2 - np.abs(across - centre)) / blur + 0.5, 0, 1)
-        return cover * np.minimum(1, width / blur)
+        cover *= np.minimum(1, width / blur)
+        return cover
 
     line, period = rng.uniform(0.02, 0.035), rng.uniform(0.1, 0.16)
     dashes = np.sin(along * (2 * np.pi / period) + rng.uniform(0, 2 * np.pi)) > -0.3
@@ -92,7 +93,8 @@ def _texture(x: Floats, y: Floats, rng: np.random.Generator) -> Floats:
     cos, sin = float(density * np.cos(angle)), float(density * np.sin(angle))
     rows = np.floor(x * cos - y * sin).astype(np.int32) & (_TEXTURE_CELLS - 1)
     columns = np.floor(x * sin + y * cos).astype(np.int32) & (_TEXTURE_CELLS - 1)
-    return tiles.take(rows * _TEXTURE_CELLS + columns)
+    texture: Floats = tiles.take(rows * _TEXTURE_CELLS + columns)
+    return texture
 
 
 def _colour(rng: np.random.Generator, usual: tuple[float, float, float], spread: float) -> Floats:

@@ -1,7 +1,7 @@
 """Recognising how a folder or zip is laid out, and labelling images by their folders."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -40,6 +40,7 @@ def catalogue_tree(
             )
     else:
         files, columns, more = labelled
+        columns = _with_folder_column(files, columns, target, group)
     return catalogue_of(
         files,
         columns,
@@ -52,13 +53,13 @@ def catalogue_tree(
 
 
 def _wrapping_folders(paths: Sequence[str], root: str = "") -> str:
-    """The prefix that every path shares, short of a last folder that might be a class."""
-    inner = [path.removeprefix(root) for path in paths]
-    top = inner[0].partition("/")[0] + "/"
-    if all(path.startswith(top) for path in inner) and any(
-        path.count("/") > 1 or is_label_file(path) for path in inner
-    ):
-        return _wrapping_folders(paths, root + top)
+    """The lone folders that lead down to the set, short of a last one that might be a class."""
+    inner = [path.removeprefix(root) for path in paths if path.startswith(root)]
+    inner = [path for path in inner if "/" in path or is_label_file(path)]
+    tops = {path.partition("/")[0] for path in inner}
+    holds_a_set = any(path.count("/") > (0 if is_label_file(path) else 1) for path in inner)
+    if len(tops) == 1 and holds_a_set:
+        return _wrapping_folders(paths, f"{root}{tops.pop()}/")
     return root
 
 
@@ -72,7 +73,7 @@ def _outermost(label_files: Sequence[str], root: str) -> list[str]:
     return [path for folder, path in by_folder.items() if "/" not in folder]
 
 
-def _has_part_folders(steps: Sequence[list[str]]) -> bool:
+def _has_part_folders(steps: Collection[list[str]]) -> bool:
     """Whether top folders are parts. Beside car/ and ship/, a train/ of images is a class."""
     tops = {path[0] for path in steps if len(path) > 1}
     return all(map(part_named, tops)) or any(
@@ -91,11 +92,11 @@ def _parts(files: Sequence[str], root: str, *, class_folders: bool) -> list[str 
 def _from_class_folders(
     name: str, images: Sequence[str], root: str
 ) -> tuple[list[str], pd.DataFrame, list[Note]]:
-    steps = [path.removeprefix(root).split("/") for path in images]
-    depth = 1 if _has_part_folders(steps) else 0
+    steps = {path: path.removeprefix(root).split("/") for path in images if path.startswith(root)}
+    depth = 1 if _has_part_folders(steps.values()) else 0
     labels = {
         image: path[depth]
-        for image, path in zip(images, steps, strict=True)
+        for image, path in steps.items()
         if len(path) > depth + 1 and (depth == 0 or part_named(path[0]))
     }
     if not labels:
@@ -109,7 +110,24 @@ def _from_class_folders(
         notes.append(
             Note("files", f"{count} outside the class folders left out, such as {stray[0]}")
         )
+    if nested := [image for image in labels if len(steps[image]) > depth + 2]:
+        example = f"{nested[0]} is of class {labels[nested[0]]!r}"
+        notes.append(Note("labels", f"subfolders count towards the folder above them: {example}"))
     return list(labels), pd.DataFrame({"label": list(labels.values())}), notes
+
+
+def _with_folder_column(
+    files: Sequence[str], columns: pd.DataFrame, target: Sequence[str], group: str | None
+) -> pd.DataFrame:
+    """Add each image's folder as a column, if it is asked for or is the only label there is."""
+    own = {str(name).lower() for name in columns}
+    asked = {name.lower() for name in (*target, group or "")}
+    if "folder" in own or ("folder" not in asked and (target or own - asked - {"split"})):
+        return columns
+    # Groups go by the whole path: cats/clip1 and dogs/clip1 are two videos.
+    folders = [PurePosixPath(file).parent for file in files]
+    whole = (group or "").lower() == "folder"
+    return columns.assign(folder=[str(folder) if whole else folder.name for folder in folders])
 
 
 def _other_files_note(tree: FileTree) -> list[Note]:

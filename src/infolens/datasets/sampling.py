@@ -62,7 +62,7 @@ def deal(
 
 def _quotas(total: int, shares: Floats) -> Integers:
     """Whole numbers, each at least 1, that sum to `total` and follow `shares`."""
-    quotas: Integers = np.diff(np.rint(np.cumsum(shares) * total).astype(np.int64), prepend=0)
+    quotas = np.diff(np.rint(np.cumsum(shares) * total), prepend=0).astype(np.int64)
     for empty in np.flatnonzero(quotas == 0):
         quotas[quotas.argmax()] -= 1
         quotas[empty] = 1

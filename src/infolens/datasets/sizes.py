@@ -1,7 +1,6 @@
 """The working size: one height and width for all the images of a set."""
 
 from collections.abc import Collection
-from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -16,7 +15,8 @@ Size = int | tuple[int, int] | Literal["native"]
 def check_size(size: object) -> None:
     """Refuse what is not a `Size`."""
     sides = size if isinstance(size, tuple | list) and len(size) == 2 else [size]
-    if size != "native" and not all(isinstance(side, Integral) and side >= 1 for side in sides):
+    usable = all(isinstance(side, int | np.integer) and side >= 1 for side in sides)
+    if not usable and size != "native":
         raise InputError(
             f"Cannot use {size!r} as a size. Give the longer side, "
             "a height and a width, or 'native'."

@@ -89,10 +89,7 @@ def _as_frame(y: Any) -> pd.DataFrame:
     if isinstance(y, pd.Series):
         y = y.to_frame("target" if y.name is None else y.name)
     elif not isinstance(y, pd.DataFrame):
-        values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-        if values.ndim not in (1, 2):
-            raise InputError(f"Labels need shape (n,) or (n, targets), not {values.shape}.")
-        y = pd.DataFrame(values.astype(str) if values.dtype.kind == "S" else values)
+        y = pd.DataFrame(_as_array(y))
         y.columns = ["target"] if y.shape[1] == 1 else [f"target {i}" for i in range(y.shape[1])]
     frame = y.infer_objects()
     if frame.empty:
@@ -105,6 +102,18 @@ def _as_frame(y: Any) -> pd.DataFrame:
         if column.dtype == object and not column.map(pd.api.types.is_scalar).all():
             raise InputError(f"{name!r} holds lists or records. Give one label a row.")
     return frame
+
+
+def _as_array(y: Any) -> Array:
+    """The labels in a type that pandas can hold."""
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if values.ndim not in (1, 2):
+        raise InputError(f"Labels need shape (n,) or (n, targets), not {values.shape}.")
+    if values.dtype.kind in "cmMV":
+        raise InputError(f"Labels must be text or real numbers, not {values.dtype}. Convert them.")
+    if values.dtype.kind == "S":
+        return np.strings.decode(values, errors="backslashreplace")
+    return values.astype(float if values.dtype.kind == "f" else values.dtype.newbyteorder("="))
 
 
 def _is_numeric(column: pd.Series) -> bool:

@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from infolens import InputError
+from infolens.datasets.images import image_set_from_arrays, is_image_set, load_images
+from tests.datasets.pictures import assert_labels_match_pixels, assert_on_one_side, class_of, told
+
+NUMBERS = np.arange(60)
+IMAGES = np.zeros((60, 6, 8, 3), dtype=np.uint8)
+IMAGES[..., 0] = NUMBERS[:, None, None]
+LABELS = np.array([class_of(n) for n in NUMBERS])
+
+
+def test_usable_arrays_are_not_copied_and_labels_match_by_position():
+    images = image_set_from_arrays(IMAGES, pd.Series(LABELS, index=NUMBERS[::-1]))
+    assert np.shares_memory(images.images, IMAGES)
+    assert_labels_match_pixels(images, 60)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (IMAGES[..., 0], IMAGES[..., :1]),
+        (IMAGES[..., [0, 0, 0]], IMAGES[..., :1]),
+        (np.moveaxis(IMAGES, 3, 1), IMAGES),
+        (IMAGES.tolist(), IMAGES),
+        (IMAGES / 255 - 0.5, (IMAGES / 255 - 0.5).astype(np.float32)),
+        (IMAGES.astype(np.uint16) * 257, IMAGES.astype(np.float32) * 257),
+    ],
+)
+def test_shapes_and_types_are_brought_to_one_form(given, expected):
+    images = image_set_from_arrays(given, LABELS).images
+    np.testing.assert_array_equal(images, expected, strict=True)
+
+
+def test_an_npz_is_sampled_resized_and_grouped(tmp_path):
+    np.savez_compressed(tmp_path / "pets.npz", images=IMAGES, labels=LABELS, owner=NUMBERS // 6)
+    assert is_image_set(tmp_path / "pets.npz")
+    images = load_images(tmp_path / "pets.npz", group="owner", size=4, max_samples=30)
+    assert images.images.shape == (30, 3, 4, 3)
+    assert_labels_match_pixels(images, 30)
+    assert_on_one_side(images.split, images.images[:, 0, 0, 0] // 6)
+
+
+def test_targets_name_the_arrays_of_an_npz(tmp_path):
+    np.savez(tmp_path / "a.npz", images=IMAGES, pan=NUMBERS, tilt=-NUMBERS)
+    target = load_images(tmp_path / "a.npz", target=["pan", "tilt"]).target
+    np.testing.assert_array_equal(target.values, np.column_stack([NUMBERS, -NUMBERS]))
+    with pytest.raises(InputError, match="no array 'labels'; it holds images, pan, tilt"):
+        load_images(tmp_path / "a.npz")
+
+
+def test_an_npz_is_never_unpickled(tmp_path):
+    np.savez(tmp_path / "a.npz", images=IMAGES, labels=LABELS.astype(object))
+    with pytest.raises(InputError, match="none of Python objects"):
+        load_images(tmp_path / "a.npz")
+
+
+def test_copies_stay_on_one_side_in_the_usual_shares():
+    copies = np.tile(NUMBERS[:40], 3)
+    images = image_set_from_arrays(IMAGES[copies], LABELS[copies])
+    assert_on_one_side(images.split, copies)
+    assert (len(images.split.train), len(images.split.test)) == (72, 30)
+    assert "80 duplicate images (row 40 is the same as row 0)" in told(images)
+
+
+def test_a_blank_frame_in_every_video_does_not_join_the_videos():
+    frames = np.where(NUMBERS % 6 == 0, 0, NUMBERS)
+    images = image_set_from_arrays(IMAGES[frames], LABELS, groups=NUMBERS // 6)
+    assert_labels_match_pixels(images, 56)
+    assert_on_one_side(images.split, images.groups)
+    assert_on_one_side(images.split, images.images[:, 0, 0, 0])
+    assert "4 held-out duplicates" in told(images)
+
+
+@pytest.mark.parametrize(
+    ("images", "options", "cause"),
+    [
+        (IMAGES[:50], {}, "50 images but 60 labels"),
+        (IMAGES.reshape(60, -1), {}, r"shape \(60, 144\)"),
+        (np.zeros((60, 0, 4)), {}, "shape"),
+        ([IMAGES[0], IMAGES[1, :2]], {}, "differ in shape"),
+        (IMAGES.astype(str), {}, "array of numbers"),
+        (np.where(IMAGES == 7, np.nan, IMAGES), {}, "missing, infinite"),
+        (IMAGES, {"groups": [1, 2]}, "one group a row"),
+        (IMAGES[NUMBERS % 6], {"groups": NUMBERS // 6}, "only repeat the images of other groups"),
+    ],
+)
+def test_unusable_arrays_are_refused_with_the_cause(images, options, cause):
+    with pytest.raises(InputError, match=cause):
+        image_set_from_arrays(images, LABELS, **options)
