@@ -21,3 +21,4 @@ from .representations.transformer import make_representation as make_representat
 from .scoring.omi import omi as omi
 from .selection.selector import FeatureSelector as FeatureSelector
 from .search.sampler import GPHedgeSampler as GPHedgeSampler
+from .scoring.compare import compare_representations as compare_representations

@@ -5,7 +5,7 @@ from functools import partial
 
 from torch import nn
 
-from infolens.datasets.images import ImageSet
+from infolens.datasets.image_sets import ImageSet
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import Examples, TargetScale, choose_device
 from infolens.networks.modules import build_network

@@ -1,5 +1,7 @@
 """I(x; y) as a Gaussian model of uncorrelated components sees it, free of small-sample bias."""
 
+import math
+
 import numpy as np
 from scipy.special import digamma
 
@@ -7,6 +9,7 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.datasets.splits import fold_rows, group_codes
 from infolens.datasets.targets import Target
 from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+from infolens.scoring.intervals import Estimate, Noise, sampling_noise
 
 _FOLDS = 10
 _LEAST_UNEXPLAINED = 1e-12
@@ -14,17 +17,17 @@ _LEAST_UNEXPLAINED = 1e-12
 
 def gaussian_information(
     scores: Floats, target: Target, groups: Array | None, random_state: int
-) -> float:
+) -> Estimate:
     """Nats that centred principal `scores` (n, k) hold about the target; for classes, ≤ H(y)."""
     if scores.shape[1] == 0:
-        return 0.0
+        return Estimate(0.0, 0.0, 0.0)
     if target.classes is None:
-        return max(_jointly_gaussian(scores, target.values), 0.0)
-    information = _gaussian_classes(scores / scores.std(axis=0), target, groups, random_state)
-    return min(max(information, 0.0), target_entropy(target))
+        return _jointly_gaussian(scores, target.values, groups)
+    gains = _gaussian_classes(scores / scores.std(axis=0), target, groups, random_state)
+    return Estimate.around(gains.mean(), sampling_noise(gains, groups), target_entropy(target))
 
 
-def _jointly_gaussian(scores: Floats, values: Floats) -> float:
+def _jointly_gaussian(scores: Floats, values: Floats, groups: Array | None) -> Estimate:
     """−½ Σ log(1 − ρ²) over the canonical correlations, less its exact bias."""
     n = len(scores)
     x = _basis(scores[:, : n // 2])  # further components would leave no residual to measure
@@ -34,7 +37,10 @@ def _jointly_gaussian(scores: Floats, values: Floats) -> float:
     # From the mean log-determinant of a Wishart matrix, with and without x's degrees of freedom.
     freedom = n - 1 - np.arange(y.shape[1])
     bias = (digamma(freedom / 2) - digamma((freedom - x.shape[1]) / 2)).sum() / 2
-    return float(plug_in - bias)
+    # Each term has variance ρ²/n. Rows of one group are taken to be no better than one row.
+    codes = group_codes(groups, n)
+    draws = n if codes is None else int(codes.max()) + 1
+    return Estimate.around(plug_in - bias, Noise(correlations @ correlations / draws, math.inf))
 
 
 def _basis(columns: Floats) -> Floats:
@@ -44,8 +50,8 @@ def _basis(columns: Floats) -> Floats:
     return np.asarray(basis[:, lengths > 1e-8])
 
 
-def _gaussian_classes(x: Floats, target: Target, groups: Array | None, random_state: int) -> float:
-    """H(y) − H(y|x), with each row's posterior from a model that was fitted without it."""
+def _gaussian_classes(x: Floats, target: Target, groups: Array | None, random_state: int) -> Floats:
+    """Each row's share of H(y) − H(y|x), from a model that was fitted without it."""
     guess = blind_guess(target)
     codes = group_codes(groups, len(x))
     folds = min(_FOLDS, len(x) if codes is None else max(int(codes.max()) + 1, 2))
@@ -54,7 +60,7 @@ def _gaussian_classes(x: Floats, target: Target, groups: Array | None, random_st
         logits[held_out] = guess + _log_likelihoods(
             x[train], target.values[train], len(guess), x[held_out]
         )
-    return float(pointwise_information(logits, guess, target).mean())
+    return pointwise_information(logits, guess, target)
 
 
 def _log_likelihoods(x: Floats, labels: Integers, classes: int, queries: Floats) -> Floats:

@@ -34,6 +34,8 @@ class OMI:
         ``information / entropy``, a ratio with no unit.
     information, entropy : float
         I(x; y) and H(x) in `unit`.
+    interval : (float, float)
+        A 95% interval of `information`.
     eigenvalues : ndarray
         The covariance eigenvalues behind H(x), largest first.
     """
@@ -41,6 +43,7 @@ class OMI:
     score: float
     information: float
     entropy: float
+    interval: tuple[float, float]
     unit: Unit
     eigenvalues: Floats = field(repr=False, compare=False)
 
@@ -109,13 +112,14 @@ def observe(
     seen = pooled_responses(rows, rng) if model == "conv" else rows
     components = principal_components(seen, n_components, rng)
     entropy = max(float(np.log(2 * np.pi * np.e * components.variances).sum()) / 2, ENTROPY_FLOOR)
-    information = gaussian_information(components.scores, target, groups, random_state)
+    shared = gaussian_information(components.scores, target, groups, random_state) / per_unit
     return OMI(
-        information / entropy,
-        information / per_unit,
-        entropy / per_unit,
-        unit,
-        components.variances,
+        score=shared.value * per_unit / entropy,
+        information=shared.value,
+        entropy=entropy / per_unit,
+        interval=(shared.low, shared.high),
+        unit=unit,
+        eigenvalues=components.variances,
     )
 
 

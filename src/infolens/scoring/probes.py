@@ -1,0 +1,77 @@
+"""Probes: the small, quickly trained models that stand for a family."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol
+
+from infolens.core.arrays import Floats
+from infolens.core.errors import InputError, check_choice
+from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
+from infolens.networks.schedules import Schedule
+from infolens.scoring.estimators import linear_predictions, tree_predictions
+from infolens.scoring.naming import by_name
+from infolens.scoring.omi import Model
+from infolens.scoring.problems import Problem
+
+
+class Predict(Protocol):
+    """Learns from the training rows of `values`, and gives logits or numbers for the held-out.
+
+    `length` scales how long a network trains.
+    """
+
+    def __call__(
+        self, values: Floats, problem: Problem, seed: int, *, length: float, device: str
+    ) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A family's model, what it needs, and which form of OMI speaks for it."""
+
+    predict: Predict
+    omi_model: Model = "linear"
+    needs_images: bool = False
+    needs_torch: bool = False
+
+
+def _network(design: Architecture | Callable[..., Any], rate: float, epochs: int) -> Probe:
+    convolutional = isinstance(design, Conv | ResNet)
+    schedule = Schedule(rate, epochs, one_cycle=True)
+    predict = partial(_network_predictions, design, schedule)
+    return Probe(predict, "conv" if convolutional else "linear", convolutional, needs_torch=True)
+
+
+def _network_predictions(*arguments: Any, **options: Any) -> Floats:
+    from infolens.scoring.short_training import network_predictions  # This loads PyTorch.
+
+    return network_predictions(*arguments, **options)
+
+
+PROBES = {
+    "dense": _network(Dense((64,), ("relu",)), rate=2e-3, epochs=5),
+    "conv": _network(Conv((8, 16, 32), (3, 3, 3), (True, True, True)), rate=1e-2, epochs=5),
+    "resnet": _network(ResNet(8, (1, 1, 1)), rate=2e-2, epochs=5),
+    "linear": Probe(linear_predictions),
+    "tree": Probe(tree_predictions),
+}
+
+
+def resolve_families(wanted: Any, problem: Problem) -> dict[str, Probe]:
+    """The probes for names, and for functions that build the user's own network."""
+    if wanted is None:
+        wanted = ("dense", "conv") if problem.has_images else ("linear", "dense", "tree")
+    return {name: _probe(entry) for name, entry in by_name(wanted, "family").items()}
+
+
+def _probe(entry: Any) -> Probe:
+    if isinstance(entry, str):
+        check_choice("family", entry, PROBES)
+        return PROBES[entry]
+    if not callable(entry) or hasattr(entry, "state_dict"):
+        raise InputError(
+            f"A {type(entry).__name__} cannot be a family. Give a name, or a function that builds "
+            "a new torch.nn.Module from (input_shape, outputs)."
+        )
+    return _network(entry, rate=3e-3, epochs=5)

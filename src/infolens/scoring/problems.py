@@ -1,0 +1,85 @@
+"""Labelled inputs, divided into the rows that models learn from and those that judge them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note
+from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.splits import Split, split_rows
+from infolens.datasets.targets import Target, make_target
+
+_FEWEST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`inputs` are images (n, height, width, channels), a table, or None beside given features."""
+
+    inputs: Any
+    target: Target
+    groups: Array | None
+    train: Integers
+    held_out: Integers
+
+    @property
+    def has_images(self) -> bool:
+        return np.ndim(self.inputs) == 4
+
+    @property
+    def held_out_groups(self) -> Array | None:
+        return None if self.groups is None else self.groups[self.held_out]
+
+    def training_inputs(self) -> Any:
+        """The inputs that a candidate may be fitted on."""
+        rows = self.inputs.iloc if isinstance(self.inputs, pd.DataFrame) else self.inputs
+        return rows[self.train]
+
+
+def image_problem(data: ImageSet) -> Problem:
+    """Short training needs no validation rows, so they join the test rows as judges."""
+    return _from_split(data.images, data.target, data.groups, data.split)
+
+
+def problem_without_test_rows(data: ImageSet) -> Problem:
+    """For scores that steer a search: the test rows are left out altogether."""
+    rows = np.concatenate([data.split.train, data.split.validation])
+    groups = None if data.groups is None else data.groups[rows]
+    train, held_out = np.split(np.arange(len(rows)), [len(data.split.train)])
+    return Problem(data.images[rows], data.target.take(rows), groups, train, held_out)
+
+
+def problem_from_arrays(
+    inputs: Any, y: Any, task: str | None, groups: Any, random_state: int
+) -> tuple[Problem, tuple[Note, ...]]:
+    """Check and split images, vectors or a DataFrame, and say how."""
+    if issparse(inputs):
+        raise InputError("Sparse inputs cannot be compared. Reduce them, or pass X.toarray().")
+    if isinstance(inputs, list | tuple) and inputs and np.ndim(inputs[0]) < 2:
+        inputs = pd.DataFrame(inputs)
+    if isinstance(inputs, list | tuple) or np.ndim(inputs) > 2:
+        data = image_set_from_arrays(inputs, y, task=task, groups=groups, random_state=random_state)
+        return image_problem(data), data.notes
+    target = make_target(y, task)
+    if inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
+        raise InputError(
+            f"The inputs have shape {np.shape(inputs)}, for {len(target):,} labels. "
+            "Give one image, or one row of a table, for each label."
+        )
+    if len(target) < _FEWEST_ROWS:
+        raise InputError(f"Too few rows: {len(target)}, and at least {_FEWEST_ROWS} are needed.")
+    split = split_rows(target, groups=groups, random_state=random_state)
+    if inputs is not None and not isinstance(inputs, pd.DataFrame):
+        inputs = np.asarray(inputs)
+    problem = _from_split(inputs, target, None if groups is None else np.asarray(groups), split)
+    return problem, (*target.notes, *split.notes)
+
+
+def _from_split(inputs: Any, target: Target, groups: Array | None, split: Split) -> Problem:
+    return Problem(inputs, target, groups, split.train, np.union1d(split.validation, split.test))

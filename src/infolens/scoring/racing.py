@@ -1,0 +1,83 @@
+"""Usable information of every candidate, with the repeats spent on those that might win."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.core.arrays import Floats
+from infolens.core.notes import Note
+from infolens.core.progress import Progress
+from infolens.representations.pixels import Batches
+from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+from infolens.scoring.naming import UnusableError
+from infolens.scoring.probes import Probe
+from infolens.scoring.problems import Problem
+from infolens.scoring.standings import Standings
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How long probes train, and the share of the candidates that runs in each round."""
+
+    length: float
+    shares: tuple[float, ...]
+
+    def entrants(self, candidates: int) -> list[int]:
+        """How many run in each round. The leader always has a rival."""
+        return [min(candidates, max(2, math.ceil(share * candidates))) for share in self.shares]
+
+
+EFFORTS = {
+    "quick": Effort(0.6, (1, 1 / 4)),
+    "normal": Effort(1, (1, 1 / 2, 1 / 4)),
+    "thorough": Effort(2, (1, 1, 1 / 2, 1 / 3)),
+}
+
+
+@dataclass(frozen=True)
+class Race:
+    """The settings of a race, which every family and candidate shares."""
+
+    problem: Problem
+    effort: Effort
+    device: str
+    random_state: int
+    progress: Progress
+
+    def run(
+        self, family: str, probe: Probe, candidates: Mapping[str, Batches], baseline: str | None
+    ) -> tuple[Standings, list[Note]]:
+        """Each round has one new seed for all its entrants: the leaders, and the `baseline`."""
+        target = self.problem.target
+        ceiling = math.inf if target.classes is None else target_entropy(target)
+        runs: dict[str, Floats] = {}
+        standings = Standings(runs, self.problem.held_out_groups, ceiling)
+        rounds = self.effort.entrants(len(candidates))
+        seeds = np.random.default_rng(self.random_state).integers(2**31, size=len(rounds)).tolist()
+        stage, done, notes = f"Training {family}", 0, []
+        for number, (count, seed) in enumerate(zip(rounds, seeds, strict=True)):
+            # The advice hangs on the comparison with the baseline, so that never drops out.
+            leaders = sorted(standings.order, key=lambda name: name != baseline)[:count]
+            for name in leaders if number else candidates:
+                self.progress(stage, done, sum(rounds), name)
+                done += 1
+                try:
+                    gains = self.score(probe, candidates[name], seed)
+                except UnusableError as error:
+                    notes.append(Note(f"{family} on {name}", f"skipped: {error}"))
+                    runs.pop(name, None)
+                else:
+                    runs[name] = np.vstack([*runs.get(name, ()), gains])
+        self.progress(stage, sum(rounds), sum(rounds))
+        return standings, notes
+
+    def score(self, probe: Probe, candidate: Batches, seed: int) -> Floats:
+        """Train one probe, and give the nats that it saves on each held-out row."""
+        problem = self.problem
+        predictions = probe.predict(
+            candidate.joined(), problem, seed, length=self.effort.length, device=self.device
+        )
+        guess = blind_guess(problem.target.take(problem.train))
+        return pointwise_information(predictions, guess, problem.target.take(problem.held_out))
