@@ -13,6 +13,7 @@ from infolens.core.errors import InputError
 from infolens.datasets.targets import Target
 from infolens.measures.columns import Columns, ColumnTypes, read_columns
 from infolens.measures.targets import read_target
+from infolens.selection.stores import WIDE_TYPES, as_bytes
 
 
 class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -36,7 +37,7 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(X, "columns"):
             X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
         validate_data(self, X, skip_check_array=True)
-        columns = read_columns(X, types=types)
+        columns = read_columns(_narrowed(X), types=types)
         if columns.rows == 1:
             raise InputError("X has 1 sample, which tells nothing. Pass more rows.")
         return columns, read_target(y, columns.rows, task)
@@ -51,6 +52,12 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _narrowed(X: Any) -> Any:
+    if isinstance(X, pd.DataFrame) and len(set(X.dtypes)) == 1 and X.dtypes.iloc[0] in WIDE_TYPES:
+        return pd.DataFrame(as_bytes(X.to_numpy()), columns=X.columns, copy=False)
+    return as_bytes(X) if type(X) is np.ndarray else X
 
 
 def _as_table(X: Any) -> Any:

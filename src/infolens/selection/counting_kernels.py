@@ -65,25 +65,26 @@ def fill_level_zero(totals: Integers, tables: Array) -> None:
 
 
 @njit(cache=True, nogil=True)
-def pack_rows(matrix: Array, low: Array, planes: Array) -> None:
-    """Set bit i of `planes[j, level]` where the C-ordered `matrix[i, j]` is `low[j] + level + 1`.
+def pack_rows(matrix: Array, low: np.uint8, planes: Array) -> int:
+    """Set bit i of `planes[j, level]` where the C-ordered byte `matrix[i, j]` is low + level + 1.
 
     Words are built for a strip of columns at a time, which reads the rows in the order they lie.
+    Returns the largest offset from `low`, modulo 256.
     """
     rows, columns = matrix.shape
     strip = 1024
     offsets = np.zeros((64, strip), np.uint8)
     octets = np.empty((8, strip), np.uint8)
-    words = np.empty(strip, np.uint64)
+    words, largest = np.empty(strip, np.uint64), np.zeros(strip, np.uint8)
     for left in range(0, columns, strip):
         width = min(strip, columns - left)
-        base = low[left : left + width]
         for top in range(0, rows, 64):
             offsets[rows - top :] = 0
             for i in range(min(64, rows - top)):
                 row, offset = matrix[top + i, left : left + width], offsets[i]
                 for j in range(width):
-                    offset[j] = row[j] - base[j]
+                    offset[j] = row[j] - low
+                    largest[j] = max(largest[j], offset[j])
             for level in range(planes.shape[1]):
                 code = np.uint8(level + 1)
                 for octet in range(8):
@@ -99,3 +100,17 @@ def pack_rows(matrix: Array, low: Array, planes: Array) -> None:
                     words[j] = word
                 for j in range(width):
                     planes[left + j, level, top // 64] = words[j]
+    return int(largest.max())
+
+
+@njit(cache=True, nogil=True)
+def narrow(values: Array, small: Array) -> bool:
+    """Copy flat `values` to the int8 `small`, and tell whether all of them survive that."""
+    for start in range(0, len(values), 4096):
+        source, copy, exact = values[start : start + 4096], small[start : start + 4096], True
+        for i in range(len(source)):
+            copy[i] = source[i] if -128 <= source[i] <= 127 else 0
+            exact &= copy[i] == source[i]
+        if not exact:
+            return False
+    return True

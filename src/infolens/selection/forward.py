@@ -14,7 +14,7 @@ from infolens.selection.problem import Problem
 Steps = Iterator[tuple[int, float]]
 
 _DECIMALS = 11  # Scores that agree this far are equal but for the order of their sums.
-_BATCH = 256
+_BATCH_VALUES = 2**18
 
 
 def jmi(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
@@ -65,6 +65,7 @@ def cmim(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
     def best_first(positions: Integers) -> Integers:
         return positions[np.lexsort((positions, -scores[positions]))]
 
+    batch = max(_BATCH_VALUES // problem.columns.rows, 64)
     queues = {0: best_first(candidates[~np.isin(candidates, start)])}
     while queues := {stage: queue for stage, queue in queues.items() if len(queue)}:
         stage = min(queues, key=lambda m: (-scores[queues[m][0]], queues[m][0]))
@@ -75,7 +76,7 @@ def cmim(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
             yield chosen[-1], float(scores[chosen[-1]])
         else:
             # Those just behind the leader will be due soon, and a batch costs little more than one.
-            due, queues[stage] = queue[:_BATCH], queue[_BATCH:]
+            due, queues[stage] = queue[:batch], queue[batch:]
             latest = problem.conditional(due, chosen[stage]).round(_DECIMALS)
             scores[due] = np.minimum(scores[due], latest)
             queues[stage + 1] = best_first(np.concatenate([queues.get(stage + 1, due[:0]), due]))

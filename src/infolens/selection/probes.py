@@ -49,5 +49,5 @@ def _with_probes(columns: Columns, copies: int, rng: np.random.Generator) -> Col
     shuffled = (columns.matrix[rng.permutation(columns.rows)] for _ in range(copies))
     parts = [columns.matrix, *shuffled]
     matrix = sparse.hstack(parts, format="csc") if sparse.issparse(parts[0]) else np.hstack(parts)
-    masks = (columns.discrete, columns.constant, columns.identifier)
+    masks = columns.categorical, columns.discrete, columns.constant, columns.identifier
     return Columns(matrix, None, *(np.tile(mask, len(parts)) for mask in masks))

@@ -20,6 +20,7 @@ NEIGHBOURS = 10
 _DIFFERENCES = 2 * 10**11
 _FEWEST_ROWS, _MOST_ROWS = 500, 20_000
 _BLOCK_ROWS = 64
+_NOMINAL_LEVELS = 10  # Numbers with more values than this are compared by size.
 
 
 def relief_weights(problem: Problem) -> Floats:
@@ -45,12 +46,14 @@ def _scaled(columns: Columns) -> tuple[Array, Floats]:
     values = np.empty((columns.rows, len(columns)), np.uint8 if small else np.float32)
     scales = np.ones(len(columns), np.float32)
     for part in blocks(np.arange(len(columns)), columns.rows):
-        block, discrete = columns.values(part), columns.discrete[part]
-        for index in np.flatnonzero(discrete):
-            block[index] = level_codes(block[index])
+        block, nominal = columns.values(part), columns.categorical[part]
+        for index in np.flatnonzero(columns.discrete[part]):
+            codes = level_codes(block[index])
+            if nominal[index] or codes.max() < _NOMINAL_LEVELS:
+                block[index], nominal[index] = codes, True
         block -= np.fmin.reduce(block, axis=1, keepdims=True)
         span = np.fmax.reduce(block, axis=1)
-        span[discrete | ~(span > 0)] = 1
+        span[nominal | ~(span > 0)] = 1
         if small:
             scales[part] = 1 / span
         else:

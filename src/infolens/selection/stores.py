@@ -1,5 +1,6 @@
 """Three ways to hold coded columns and count them: as bytes, bit planes or sparse entries."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -16,12 +17,15 @@ from infolens.selection.counting_kernels import (
     count_entries,
     count_planes,
     fill_level_zero,
+    narrow,
     pack_rows,
 )
 
 _PLANE_PASSES = 200  # Beyond so many (level, cell) pairs, one pass over bytes is the quicker.
 _PLANE_LEVELS = 10
 _VECTOR_WORDS = 32
+_GLANCE_ROWS = 32
+WIDE_TYPES = (np.int16, np.int32, np.int64, np.float32, np.float64)
 
 
 class Fill(Protocol):
@@ -72,7 +76,7 @@ class PlaneStore:
         return np.asarray((bits * codes[:, None]).max(axis=0))
 
     def against(self, cell: Array, totals: Integers) -> Fill:
-        masks = np.zeros((len(totals), self.planes.shape[2]), np.uint64)
+        masks = _aligned_zeros(len(totals), self.planes.shape[2])
         _pack(cell == np.arange(len(totals), dtype=cell.dtype)[:, None], masks)
 
         def fill(positions: Integers, tables: Array) -> None:
@@ -109,40 +113,58 @@ def store_columns(
     matrix = columns.matrix
     if sparse.issparse(matrix):
         return _sparse_store(columns, bins), ()
-    if matrix.dtype.kind in "biu" and columns.discrete.all():
-        # Small whole numbers are codes already, once each column starts from 0.
-        matrix = matrix.view(np.uint8) if matrix.dtype == bool else matrix
-        low = matrix.min(axis=0)
-        levels = matrix.max(axis=0).astype(float) - low + 1
-        if _suits_planes(levels.max(), classes, columns.rows):
-            return _plane_store(matrix, low, levels.astype(np.int64)), ()
+    if matrix.dtype.itemsize == 1 and columns.discrete.all():
+        # Small whole numbers are codes already. Their range is guessed, and checked while packing.
+        glance = matrix[:: max(columns.rows // _GLANCE_ROWS, 1)]
+        low, levels = int(glance.min()), int(glance.max()) - int(glance.min()) + 1
+        if _suits_planes(levels, classes, columns.rows):
+            planes, largest = _planes(matrix.view(np.uint8), np.uint8(low % 256), levels)
+            if largest < levels:
+                return PlaneStore(planes, np.full(len(columns), levels), columns.rows), ()
     coded = discretise(columns, bins)
-    if _suits_planes(coded.levels.max(), classes, columns.rows):
-        low = np.zeros(len(columns), np.uint8)
-        return _plane_store(coded.codes.T, low, coded.levels), coded.notes
+    if _suits_planes(levels := int(coded.levels.max()), classes, columns.rows):
+        planes, _ = _planes(coded.codes.T, np.uint8(0), levels)
+        return PlaneStore(planes, coded.levels, columns.rows), coded.notes
     return ByteStore(coded.codes, coded.levels), coded.notes
 
 
-def _suits_planes(levels: float, classes: int, rows: int) -> bool:
+def as_bytes(matrix: Array) -> Array:
+    """`matrix` as int8 if that changes no value, which spares every later pass most of its work."""
+    if matrix.dtype not in WIDE_TYPES or not matrix.flags.forc:
+        return matrix
+    small = np.empty_like(matrix, np.int8)
+    return small if narrow(matrix.ravel("K"), small.ravel("K")) else matrix
+
+
+def _suits_planes(levels: int, classes: int, rows: int) -> bool:
     few = 2 <= levels <= _PLANE_LEVELS and (levels - 1) * levels * classes <= _PLANE_PASSES
-    return bool(few and rows >= 64)
+    return few and rows >= 64
 
 
-def _plane_store(matrix: Array, low: Array, levels: Integers) -> PlaneStore:
+def _planes(matrix: Array, low: np.uint8, levels: int) -> tuple[Array, int]:
+    """The bit planes of (rows, columns) bytes from `low` up, and their largest offset from it."""
     rows, count = matrix.shape
     words = -(-rows // 64)
     if words > _VECTOR_WORDS // 2:
         words += -words % _VECTOR_WORDS  # Whole vectors leave the counting loop no slow remainder.
-    planes = np.zeros((count, levels.max() - 1, words), np.uint64)
+    planes = _aligned_zeros(count, levels - 1, words)
     if matrix.flags.c_contiguous:
-        pack_rows(matrix, low, planes)
-    else:
-        codes = np.arange(1, levels.max(), dtype=np.uint8)[:, None]
-        for part in blocks(np.arange(count), rows):
-            run = slice(part[0], part[-1] + 1)
-            offsets = (matrix[:, run] - low[run]).T.astype(np.uint8, order="C", copy=False)
-            _pack(offsets[:, None] == codes, planes[run])
-    return PlaneStore(planes, levels, rows)
+        return planes, pack_rows(matrix, low, planes)
+    codes, largest = np.arange(1, levels, dtype=np.uint8)[:, None], 0
+    for part in blocks(np.arange(count), rows):
+        run = slice(part[0], part[-1] + 1)
+        offsets = np.ascontiguousarray(matrix[:, run].T - low)
+        _pack(offsets[:, None] == codes, planes[run])
+        largest = max(largest, int(offsets.max()))
+    return planes, largest
+
+
+def _aligned_zeros(*shape: int) -> Array:
+    """Words that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    words = np.zeros(size + 8, np.uint64)
+    start = -words.ctypes.data % 64 // 8
+    return words[start : start + size].reshape(shape)
 
 
 def _pack(bits: Array, words: Array) -> None:

@@ -39,7 +39,8 @@ def _fingerprint(columns: Columns, position: int) -> bytes:
 
 def find_leaks(problem: Problem) -> list[int]:
     """Those of the most informative columns that all but determine the target."""
-    strongest = np.argsort(-problem.relevance, kind="stable")[:_LEAK_SUSPECTS]
+    count = min(_LEAK_SUSPECTS, len(problem.columns))
+    strongest = np.sort(np.argpartition(problem.relevance, -count)[-count:])
     # Shuffled, so that rows with equal values are not neighbours through the table's own order.
     rows = np.random.default_rng(problem.random_state).permutation(problem.columns.rows)
     rows = rows[:_LEAK_ROWS]
