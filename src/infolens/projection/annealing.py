@@ -51,15 +51,15 @@ def _rounds(
     ]
 
 
-# Every start makes the approach, and the best of them goes on to the finish.
-FINE = 0.06
+# Every start makes the approach, and the best of them goes on to the finish. Both are
+# listed with and without the refinement by Shannon MI.
 _ANNEALING = _rounds("quadratic", [0.8, 0.45, 0.25], 20, 256, (0.25, 0.15))
-APPROACH = {
+_APPROACH = {
     True: _ANNEALING + _rounds("shannon", [0.18, 0.09], 20, 256, (0.25, 0.15)),
     False: _ANNEALING + _rounds("quadratic", [0.2], 20, 256, (0.15, 0.1)),
 }
-FINISH = {
-    True: _rounds("shannon", [FINE] * 4, 50, 512, (0.12, 0)),
+_FINISH = {
+    True: _rounds("shannon", [0.06] * 4, 50, 512, (0.12, 0)),
     False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
 }
 _PROBE_ROWS = 1000
@@ -83,12 +83,12 @@ class Search:
         rows = self._draw(_MOMENT_ROWS)
         guesses = starts(self.basis[rows], self.labels[rows].groups(), self.dims, self.rng)
         paths = [
-            (name, list(self._follow(Checkpoint("start", math.nan, 0, guess), APPROACH)))
+            (name, list(self._follow(Checkpoint("start", math.nan, 0, guess), _APPROACH)))
             for name, guess in islice(guesses, tries)
         ]
         probe = self._draw(_PROBE_ROWS)
         name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, probe))
-        return name, path[:-1] + list(self._follow(path[-1], FINISH))
+        return name, path[:-1] + list(self._follow(path[-1], _FINISH))
 
     def history(self, start: str, path: list[Checkpoint]) -> pd.DataFrame:
         """Each checkpoint's quadratic and Shannon MI (bits), on the same rows and bandwidths."""
@@ -147,12 +147,12 @@ class Search:
         return (self._shannon if self.refine else self._quadratic)(directions, rows)
 
     def _quadratic(self, directions: Floats, rows: Integers) -> float:
-        bandwidth = self._widened(FINISH[False][-1].bandwidth)
+        bandwidth = self._widened(_FINISH[False][-1].bandwidth)
         features = self._project(directions, rows)
         return quadratic_information(features, self.labels[rows], bandwidth)[0]
 
     def _shannon(self, directions: Floats, rows: Integers) -> float:
-        bandwidth = self._widened(APPROACH[True][-1].bandwidth)
+        bandwidth = self._widened(_APPROACH[True][-1].bandwidth)
         return shannon_information(self._project(directions, rows), self.labels[rows], bandwidth)[0]
 
     def _project(self, directions: Floats, rows: Integers) -> Floats:

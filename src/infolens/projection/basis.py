@@ -11,9 +11,9 @@ from infolens.core.arrays import Floats
 from infolens.projection.ascent import draw
 from infolens.projection.windows import overlaps
 
-RIDGE = 0.2
-WIDTH = 2.0
-MOST_CENTRES = 100
+_RIDGE = 1.0
+_WIDTH = 2.0
+_MOST_CENTRES = 100
 _ROWS_FOR_A_CENTRE = 8
 _CLUSTERED_ROWS = 5000
 _ROWS_FOR_AN_AXIS = 3
@@ -37,7 +37,7 @@ def whitening(centred: Floats, most: int) -> Floats:
     pca = PCA(min(most, rows, columns), svd_solver=solver).fit(centred)
     variances = pca.explained_variance_
     kept = variances > _NEGLIGIBLE_VARIANCE * variances[0]
-    return np.asarray(pca.components_[kept].T / np.sqrt(variances[kept] + RIDGE * columns / rows))
+    return np.asarray(pca.components_[kept].T / np.sqrt(variances[kept] + _RIDGE * columns / rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +55,11 @@ class RadialBasis:
         """Place the centres by k-means, and let each bump reach past its nearest neighbours."""
         points = matrix[draw(len(matrix), _CLUSTERED_ROWS, rng)] * factors
         distinct = len(np.unique(points, axis=0))
-        count = min(MOST_CENTRES, max(len(points) // _ROWS_FOR_A_CENTRE, 2), distinct)
+        count = min(_MOST_CENTRES, max(len(points) // _ROWS_FOR_A_CENTRE, 2), distinct)
         clusters = KMeans(count, max_iter=10, random_state=int(rng.integers(2**31))).fit(points)
         centres = clusters.cluster_centers_
-        gap = np.median(np.sort(squareform(pdist(centres)))[:, -1 if count == 1 else 1])
-        bandwidth = float(WIDTH * gap / np.sqrt(2)) or 1.0
+        gap = np.median(np.sort(squareform(pdist(centres)))[:, min(count - 1, 1)])
+        bandwidth = float(_WIDTH * gap / np.sqrt(2)) or 1.0
         bumps = overlaps(points, centres, bandwidth)
         spread = float(np.sqrt(bumps.var(axis=0).mean())) or 1.0
         return cls(factors, centres, bandwidth, bumps.mean(axis=0), spread)

@@ -5,6 +5,7 @@ bounded from above by the capacity of a Gaussian channel, and relevance from bel
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -15,7 +16,7 @@ import pandas as pd
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
-from infolens.core.units import nats_per
+from infolens.core.units import Unit, nats_per
 from infolens.projection.ascent import climb, draw
 from infolens.projection.labels import Labels
 from infolens.projection.parzen import channel_noise, shannon_information
@@ -75,7 +76,11 @@ def check_beta(beta: object) -> None:
 
 
 def trace_channels(
-    encoder: Encoder, labels: Labels, gains: Floats, rng: np.random.Generator
+    encoder: Encoder,
+    labels: Labels,
+    gains: Floats,
+    rng: np.random.Generator,
+    tidy: Callable[[Floats], Floats] = np.asarray,
 ) -> list[Channel]:
     """The silent channel, and one fitted for each of `BETAS`, starting from `gains`.
 
@@ -93,8 +98,10 @@ def trace_channels(
     noise = channel_noise(encoder.features(gains, probe), UNIT_NOISE, rng)
     channels = [Channel(np.zeros_like(gains), 0.0, 0.0)]
     for beta in BETAS[::-1]:
+        if not gains.any():
+            break
         rates = np.linspace(_RATE, 0, _STEPS) * np.linalg.norm(gains)
-        gains = climb(gains, partial(gradient, beta=beta), rates)
+        gains = tidy(climb(gains, partial(gradient, beta=beta), rates))
         features, compression = encoder.features(gains, probe), encoder.compression(gains)[0]
         # Noise of both signs cancels the first-order error of sampling it.
         both = [
@@ -111,13 +118,13 @@ def best_channel(channels: list[Channel], beta: float) -> Channel:
 
 
 def outcome(
-    channels: list[Channel] | None, beta: float | None
+    channels: list[Channel] | None, beta: float | None, unit: Unit = "bits"
 ) -> tuple[float, float, pd.DataFrame] | tuple[None, None, None]:
-    """Compression and relevance in bits at `beta`, and the plane of both over all `BETAS` too."""
+    """Compression and relevance at `beta`, and the plane of both over all `BETAS` too."""
     if channels is None or beta is None:
         return None, None, None
     betas = np.union1d(BETAS, [beta])
-    bits = np.array([best_channel(channels, each)[1:] for each in betas]) / nats_per("bits")
-    plane = pd.DataFrame({"beta": betas, "compression": bits[:, 0], "relevance": bits[:, 1]})
-    compression, relevance = bits[np.searchsorted(betas, beta)].tolist()
+    pairs = np.array([best_channel(channels, each)[1:] for each in betas]) / nats_per(unit)
+    plane = pd.DataFrame({"beta": betas, "compression": pairs[:, 0], "relevance": pairs[:, 1]})
+    compression, relevance = pairs[np.searchsorted(betas, beta)].tolist()
     return compression, relevance, plane

@@ -10,7 +10,6 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.measures.columns import Columns
-from infolens.measures.encoding import encode
 
 _MOST_LEVELS = 30
 _EPOCH = pd.Timestamp(0, tz="UTC")
@@ -57,7 +56,7 @@ class Design:
         numbers = _numbers(table, self.numeric)
         indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)])]
         for position, levels in self.levels.items():
-            codes = levels.get_indexer(_as_text(pd.DataFrame(table).iloc[:, position]))
+            codes = levels.get_indexer(_as_text(table, position))
             indicators.append(codes[:, None] == np.arange(len(levels)))
         return np.hstack([numbers, *indicators])
 
@@ -66,9 +65,9 @@ def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
     """Learn an encoding that gives each usable column unit variance, and say what it does."""
     if not columns.usable.any():
         raise InputError("Every column is constant or an identifier. Pass columns that vary.")
-    categorical = encode(table, "X").categorical
+    categorical = columns.categorical
     counts = {
-        int(position): _as_text(pd.DataFrame(table).iloc[:, position]).value_counts()
+        int(position): _as_text(table, position).value_counts()
         for position in np.flatnonzero(categorical & columns.usable)
     }
     levels = {position: count.index[:_MOST_LEVELS] for position, count in counts.items()}
@@ -80,7 +79,7 @@ def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
         (crowded, f"only the {_MOST_LEVELS} commonest values have an indicator"),
         (gaps, "missing values are set to the mean, and marked by an indicator"),
     )
-    notes = tuple(Note(columns.subject(mask), how) for mask, how in told if mask.any())
+    notes = tuple(note for mask, how in told for note in columns.notes_on(mask, how))
     return _standardised(design, table, columns.usable), columns.notes + notes
 
 
@@ -99,7 +98,8 @@ def _standardised(design: Design, table: Any, usable: Booleans) -> Design:
     return replace(design, mean=mean, weight=np.sqrt(squared / np.where(totals > 0, totals, 1)))
 
 
-def _as_text(column: pd.Series) -> pd.Series:
+def _as_text(table: Any, position: int) -> pd.Series:
+    column = pd.Series((table.iloc if isinstance(table, pd.DataFrame) else table)[:, position])
     return column.astype("string").fillna("(missing)")
 
 

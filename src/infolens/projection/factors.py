@@ -11,7 +11,7 @@ from infolens.projection.labels import Labels
 from infolens.projection.parzen import shannon_information
 
 BANDWIDTH = 0.2
-RATE = 0.1
+_RATE = 0.1
 _BATCH = 384
 
 
@@ -61,9 +61,9 @@ def fit_factors(
         slope = encoder.pull_back(force, rows)
         return np.asarray(slope - factors * (factors @ slope))
 
-    return climb(on_sphere(factors), gradient, np.linspace(RATE, RATE / 5, steps), on_sphere)
+    return climb(on_sphere(factors), gradient, np.linspace(_RATE, _RATE / 5, steps), on_sphere)
 
 
 def on_sphere(factors: Floats) -> Floats:
     """Scale to unit length. A factor's sign changes no distance, so it is dropped."""
-    return np.abs(factors) / np.linalg.norm(factors)
+    return np.abs(factors) / (np.linalg.norm(factors) or 1)

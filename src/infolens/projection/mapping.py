@@ -16,7 +16,7 @@ from infolens.projection.factors import ScalingEncoder, fit_factors
 from infolens.projection.labels import Labels
 
 _RADIAL_ROWS = 20_000
-METRIC_STEPS = 60
+_METRIC_STEPS = 60
 _OPENING_GAIN = 6.0
 
 
@@ -86,7 +86,7 @@ def fit_mapping(
 def _metric(matrix: Floats, owners: Integers, labels: Labels, rng: np.random.Generator) -> Floats:
     """Scaling factors, so that columns of noise do not blur the distances to the centres."""
     encoder = ScalingEncoder(matrix.astype(np.float32), owners)
-    return fit_factors(encoder, labels, np.ones(len(encoder)), METRIC_STEPS, rng)[owners]
+    return fit_factors(encoder, labels, np.ones(len(encoder)), _METRIC_STEPS, rng)[owners]
 
 
 def _check_rank(rank: int, dims: int) -> None:

@@ -156,3 +156,8 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
+
+
+def encoded(model: MMIProjection, X: pd.DataFrame) -> Floats:
+    """The standardised matrix that a fitted `model` makes of `X`, by its `encoded_names_`."""
+    return model._design(X)

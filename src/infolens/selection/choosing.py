@@ -58,6 +58,21 @@ def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[i
     return Selection(positions, np.array(list(gains.values())), tuple(notes), tuple(alerts))
 
 
+def without_silenced(
+    problem: Problem, selection: Selection, factors: Floats, kept: Sequence[int]
+) -> Selection:
+    """The selection less the columns that the bottleneck shut out, bar the `kept` ones."""
+    stays = (factors[selection.positions] > 0) | np.isin(selection.positions, kept)
+    silenced = np.isin(np.arange(len(factors)), selection.positions[~stays])
+    notes = problem.columns.notes_on(silenced, "left out: not worth its bits at this beta")
+    return Selection(
+        selection.positions[stays],
+        selection.gains[stays],
+        selection.notes + notes,
+        selection.alerts,
+    )
+
+
 def _automatic(
     problem: Problem, method: Method, candidates: Integers, start: list[int]
 ) -> tuple[Integers, int]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from infolens.core.arrays import Floats, Integers
+from infolens.measures.ranking import score_columns
 from infolens.selection.forest import forest_gains
 from infolens.selection.forward import Steps, by_score, cmim, jmi, mrmr
 from infolens.selection.probes import Weigh, beats_probes
 from infolens.selection.problem import Problem
 from infolens.selection.relief import relief_weights
+from infolens.selection.scaling import above_probes, backward_elimination
 from infolens.selection.screening import screen
 
 
@@ -54,7 +56,9 @@ def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
 
 
 def _by_information(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
-    return by_score(problem.relevance[candidates], candidates, start)
+    columns, target = problem.columns, problem.target
+    scores, _ = score_columns(columns, target, n_jobs=problem.n_jobs, progress=problem.progress)
+    return by_score(scores[candidates], candidates, start)
 
 
 def _by_gain_ratio(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
@@ -70,4 +74,5 @@ METHODS = {
     "gain-ratio": Method(_by_gain_ratio, units=("ratio", "ratio")),
     "relief": weighing(relief_weights, ("weight", "weight")),
     "forest": weighing(forest_gains, ("nats", "squared error")),
+    "scaling": Method(backward_elimination, above_probes),
 }

@@ -12,10 +12,12 @@ from infolens.core.notes import counted, warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
 from infolens.measures.columns import Columns, ColumnTypes
+from infolens.projection.bottleneck import check_beta, outcome
 from infolens.selection.base import TableSelector
-from infolens.selection.choosing import Selection, choose
+from infolens.selection.choosing import Selection, choose, without_silenced
 from infolens.selection.methods import METHODS
 from infolens.selection.problem import Problem
+from infolens.selection.scaling import final_factors
 
 
 class FeatureSelector(TableSelector):
@@ -26,9 +28,10 @@ class FeatureSelector(TableSelector):
 
     Parameters
     ----------
-    method : {"jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest"}, default="jmi"
-        The first three add one column at a time, and allow for those already chosen. "mi" and
+    method : {"jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest", "scaling"}
+        "jmi", the default, "cmim" and "mrmr" add one column at a time, given those chosen. "mi" and
         "gain-ratio" rank each column alone. "relief" and "forest" weigh all columns together.
+        "scaling" fits a factor to each column, and eliminates those with the smallest.
     n_features : int or "auto", default="auto"
         How many columns to select, those in `keep` included. "auto" takes every column that does
         better than random probes, bar exact copies.
@@ -40,6 +43,9 @@ class FeatureSelector(TableSelector):
         Overrides the inferred types. A column named here is never taken for an identifier.
     bins : int, optional
         Quantile bins of continuous columns and targets: by default 3 to 10, more with more rows.
+    beta : float, optional
+        For "scaling": the factors of the selected columns minimise I(X;Φ) − β I(Φ;Y), where Φ is
+        the scaled columns plus noise. An automatic count drops the columns whose factor is 0.
     unit : {"bits", "nats"}, default="bits"
     n_jobs : int, optional
         Threads, as in scikit-learn.
@@ -53,6 +59,10 @@ class FeatureSelector(TableSelector):
         The method's criterion for each column, at the step that chose it.
     gain_unit_ : str
         `unit`; or "ratio", "weight" or "squared error" where the gains are not information.
+    scaling_factors_ : ndarray of shape (columns,), or None
+        For "scaling": non-negative, of unit length, and 0 where a column is not selected.
+    compression_, relevance_, information_plane_ : float, float and DataFrame, or None
+        With `beta`: I(X;Φ) and I(Φ;Y) in `unit`, at that β and at each from 1 to 256.
     notes_ : tuple of Note
         What was set aside or sampled, likely leaks, and why the automatic count stopped.
 
@@ -71,6 +81,7 @@ class FeatureSelector(TableSelector):
         task: str | None = None,
         types: ColumnTypes = None,
         bins: int | None = None,
+        beta: float | None = None,
         unit: Unit = "bits",
         n_jobs: int | None = None,
         random_state: int = 0,
@@ -81,6 +92,7 @@ class FeatureSelector(TableSelector):
         self.task = task
         self.types = types
         self.bins = bins
+        self.beta = beta
         self.unit = unit
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -93,14 +105,30 @@ class FeatureSelector(TableSelector):
     def _select(self, X: Any, y: Any, progress: Progress) -> Selection:
         check_choice("method", self.method, METHODS)
         method, divisor = METHODS[self.method], nats_per(self.unit)
+        check_beta(self.beta)
+        if self.beta is not None and self.method != "scaling":
+            raise InputError(f'beta means nothing to {self.method!r}. Set method="scaling".')
         columns, target = self._read(X, y, self.task, self.types)
         kept = self._kept(columns)
         problem = Problem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
         selection = choose(problem, method, self._count(len(kept)), kept)
+        selection = self._scaled(problem, selection, kept)
         unit = method.units[target.task == "regression"]
         self.selected_, self.notes_ = selection.positions, selection.notes
         self.gains_ = selection.gains / (divisor if unit == "nats" else 1)
         self.gain_unit_ = self.unit if unit == "nats" else unit
+        return selection
+
+    def _scaled(self, problem: Problem, selection: Selection, kept: list[int]) -> Selection:
+        """Set the attributes that only "scaling" fills, and let `beta` shorten the selection."""
+        self.scaling_factors_, channels = None, None
+        if self.method == "scaling":
+            self.scaling_factors_, channels = final_factors(problem, selection.positions, self.beta)
+            if channels and self.n_features == "auto":
+                selection = without_silenced(problem, selection, self.scaling_factors_, kept)
+        self.compression_, self.relevance_, self.information_plane_ = outcome(
+            channels, self.beta, self.unit
+        )
         return selection
 
     def _kept(self, columns: Columns) -> list[int]:
