@@ -1,0 +1,208 @@
+"""The analysis of a table: how much it says about a target, and which columns say it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from infolens.analysis.tables_findings import Bounds, CurvePoint, TableFindings, Usable, better
+from infolens.analysis.tables_input import Labelled, label_table, repeated_rows
+from infolens.analysis.tables_models import QUICK, thorough
+from infolens.analysis.tables_relations import (
+    copy_notes,
+    find_pairs,
+    map_redundancy,
+    project_held_out,
+)
+from infolens.analysis.tables_selection import Step
+from infolens.analysis.tables_tree import grow_tree
+from infolens.analysis.tables_usable import (
+    METHOD,
+    MOST_MODEL_COLUMNS,
+    Fold,
+    cross_validate,
+    error_of,
+    make_folds,
+    thinned,
+)
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent, tracked
+from infolens.core.units import Unit, nats_per
+from infolens.datasets.limits import check_memory
+from infolens.datasets.tables import Table
+from infolens.measures.bounds import error_bounds
+from infolens.measures.ranking import rank_columns
+from infolens.scoring.codes import blind_guess, target_entropy
+from infolens.selection.choosing import choose
+from infolens.selection.problem import Problem
+from infolens.selection.suspects import find_leaks
+
+_FEWEST_ROWS = 20
+_MOST_CLASSES = 1000
+_MODEL_ROWS = (2000, 20_000)
+_MODEL_CELLS = 1_000_000
+_RANKING_ROWS = 100_000
+_CURVE_ROWS = 3000
+_CURVE_SIZES = (1, 2, 3, 5, 8, 12, 20, 50)
+
+
+def analyze_table(
+    table: Table,
+    target: str | Sequence[str] | None = None,
+    *,
+    task: str | None = None,
+    group: str | None = None,
+    max_samples: int | None = None,
+    unit: Unit = "bits",
+    n_jobs: int | None = None,
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> TableFindings:
+    """Measure what a table's columns tell about one of them.
+
+    Parameters
+    ----------
+    table : Table
+    target : str, optional
+        By default the one column called target, label, class or y.
+    task : {"classification", "regression"}, optional
+    group : str, optional
+        A column whose equal values keep rows in one fold. It is not used to predict.
+    max_samples : int, optional
+        The most rows that models see: by default 20,000, and down to 2,000 in wide tables.
+    unit : {"bits", "nats"}
+    n_jobs : int, optional
+        Threads for ranking and selection.
+    random_state : int
+    progress : Progress
+    """
+    divisor = nats_per(unit)
+    data = label_table(table, target, task, group)
+    notes = list(data.notes)
+    sample = _model_sample(data, table.name, max_samples, random_state, notes)
+
+    ranked = data.sample(max(_RANKING_ROWS, len(sample)), random_state)
+    if len(ranked) < len(data):
+        notes.append(Note("ranking", _sample_message(ranked, data)))
+    ranking = rank_columns(
+        ranked.columns,
+        ranked.target.without_empty_classes(),
+        unit=unit,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+    problem = Problem(data.columns, data.target, None, random_state, n_jobs, progress)
+    selection = choose(problem, METHOD, None, ())
+    order = ranking.table.index.to_numpy()
+    others = order[data.columns.usable[order] & ~np.isin(order, selection.positions)]
+    leading = np.concatenate([selection.positions, others])
+    notes += [*ranking.notes, *selection.notes, *copy_notes(problem, leading, selection.positions)]
+
+    folds = make_folds(sample, random_state, progress)
+    judge = partial(cross_validate, sample, folds, thorough(sample.target), random_state, progress)
+    held_out = on_selected = judge([fold.everything for fold in folds], "Fitting all columns")
+    if any(len(fold.selected) < len(fold.everything) for fold in folds):
+        on_selected = judge([fold.selected for fold in folds], "Fitting the selected columns")
+    everything, selected = (
+        Usable(h.information / divisor, h.error) for h in (held_out, on_selected)
+    )
+
+    return TableFindings(
+        name=table.name,
+        target=data.target.names[0],
+        unit=unit,
+        samples=len(data),
+        classes=data.target.classes,
+        target_entropy=target_entropy(data.target) / divisor,
+        blind_error=error_of(blind_guess(sample.target), sample.target),
+        all_columns=everything,
+        selected_columns=selected,
+        fold_counts=tuple(len(fold.selected) for fold in folds),
+        bounds=_bounds(sample, better(everything, selected), unit),
+        features=ranking.table,
+        selected=tuple(
+            Step(data.columns.name(position), float(gain) / divisor)
+            for position, gain in zip(selection.positions, selection.gains, strict=True)
+        ),
+        agreement=tuple(sum(p in fold.selected for fold in folds) for p in selection.positions),
+        curve=_gain_curve(sample, folds, len(selection.positions), divisor, random_state, progress),
+        leaks=tuple(map(data.columns.name, find_leaks(problem))),
+        redundancy=map_redundancy(problem, leading),
+        interactions=find_pairs(problem, leading, divisor),
+        tree=grow_tree(sample, selection.positions, divisor),
+        view=project_held_out(sample, folds[0], random_state),
+        held_out=held_out,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _model_sample(
+    data: Labelled, name: str, max_samples: int | None, random_state: int, notes: list[Note]
+) -> Labelled:
+    """The rows that models see, with repeated rows grouped. Adds to `notes` what it does."""
+    usable, classes = int(data.columns.usable.sum()), len(data.target.classes or ())
+    width = min(usable, MOST_MODEL_COLUMNS)
+    if not usable:
+        raise InputError(f"{name} has only constants and identifiers beside the target.")
+    if classes > _MOST_CLASSES:
+        raise InputError(
+            f"{data.target.names[0]!r} has {classes:,} classes, and the limit for a table is "
+            f"{_MOST_CLASSES:,}. Merge rare classes or, for quantities, use --task regression."
+        )
+    count = (
+        int(np.clip(_MODEL_CELLS // width, *_MODEL_ROWS)) if max_samples is None else max_samples
+    )
+    if (count := min(count, len(data))) < _FEWEST_ROWS:
+        raise InputError(
+            f"The analysis of {name} needs at least {_FEWEST_ROWS} rows with a target, not {count}."
+        )
+    check_memory(64 * count * (width + classes), f"Modelling {name}", "Lower --max-samples.")
+    sample = data.sample(count, random_state)
+    if len(sample) < len(data):
+        notes.append(Note("models", f"{_sample_message(sample, data)}; --max-samples changes that"))
+    if usable > width:
+        message = f"saw the {width} strongest of the {usable:,} columns, chosen anew in each fold"
+        notes.append(Note("models", message))
+    if sample.groups is not None:
+        notes.append(Note("groups", "kept whole in every fold; p-values still count single rows"))
+        return sample
+    codes, repeats = repeated_rows(sample)
+    if repeats:
+        message = f"{counted(repeats, 'row')} repeated from others; copies stay in one fold"
+        notes.append(Note("duplicates", message))
+    return replace(sample, groups=codes) if repeats else sample
+
+
+def _sample_message(sample: Labelled, data: Labelled) -> str:
+    return f"used a stratified sample of {len(sample):,} of the {len(data):,} rows"
+
+
+def _bounds(sample: Labelled, usable: Usable, unit: Unit) -> Bounds | None:
+    if sample.target.classes is None:
+        return None
+    counts, information = np.bincount(sample.target.values), usable.information
+    return Bounds(
+        best_at_most=error_bounds(information.low, counts, unit=unit).upper,
+        at_this_information=error_bounds(information.value, counts, unit=unit).lower,
+    )
+
+
+def _gain_curve(
+    sample: Labelled,
+    folds: list[Fold],
+    count: int,
+    divisor: float,
+    random_state: int,
+    progress: Progress,
+) -> tuple[CurvePoint, ...]:
+    """Held-out information against the number of columns, up to the `count` selected."""
+    sizes = [*(size for size in _CURVE_SIZES if size < count), count] if count else []
+    folds = thinned(sample, folds, _CURVE_ROWS, random_state)
+    judge = partial(cross_validate, sample, folds, QUICK, random_state, silent)
+    return tuple(
+        CurvePoint(size, judge([fold.selected[:size] for fold in folds], "").information / divisor)
+        for size in tracked(sizes, "Tracing the gain curve", progress)
+    )

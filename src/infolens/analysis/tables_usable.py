@@ -1,0 +1,160 @@
+"""Usable information of a table's columns, by cross-validation. Everything here is in nats.
+
+Selection runs anew on each fold's training rows, so it never sees the rows that judge it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from scipy.stats import laplace
+
+from infolens.analysis.tables_design import make_design
+from infolens.analysis.tables_input import Labelled
+from infolens.analysis.tables_models import Learner, claims
+from infolens.core.arrays import Floats, Integers
+from infolens.core.progress import Progress, tracked
+from infolens.datasets.sampling import sample_rows
+from infolens.datasets.splits import fold_rows
+from infolens.datasets.targets import Target
+from infolens.scoring.codes import blind_guess, calibrated, pointwise_information, target_entropy
+from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.selection.choosing import choose
+from infolens.selection.methods import METHODS
+from infolens.selection.problem import Problem
+
+FOLDS = 5
+MOST_MODEL_COLUMNS = 500
+METHOD = METHODS["jmi"]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Training and test rows, and the columns that the training rows alone put forward.
+
+    `selected` is in the order chosen. `everything` is every usable column or, in a wide table,
+    the selected and the most informative ones.
+    """
+
+    train: Integers
+    test: Integers
+    selected: Integers
+    everything: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """What models that never saw a row say about it.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (n,)
+        Positions in the table.
+    target : Target
+        The labels of those rows.
+    predictions : ndarray of shape (n, classes) or (n, 1)
+        Calibrated log probabilities, or numbers in the target's units.
+    pointwise : ndarray of shape (n,)
+        The nats that each prediction saves against the blind guess.
+    information : Estimate
+        Their mean, with its 95% interval.
+    """
+
+    rows: Integers
+    target: Target
+    predictions: Floats
+    pointwise: Floats
+    information: Estimate
+
+    @property
+    def code_lengths(self) -> Floats:
+        """The nats that each label costs, given its prediction."""
+        if self.target.classes is not None:
+            return -self.predictions[np.arange(len(self.rows)), self.target.values]
+        errors = (self.target.values - self.predictions).ravel()
+        return np.asarray(-laplace.logpdf(errors, scale=max(self.error, np.finfo(float).tiny)))
+
+    @property
+    def error(self) -> float:
+        """The share of wrong classes, or the mean absolute error."""
+        return error_of(self.predictions, self.target)
+
+
+def error_of(predictions: Floats, target: Target) -> float:
+    """The share of wrong classes, or the mean absolute error."""
+    if target.classes is not None:
+        return float((predictions.argmax(axis=-1) != target.values).mean())
+    return float(np.abs(target.values - predictions).mean())
+
+
+def make_folds(data: Labelled, random_state: int, progress: Progress) -> list[Fold]:
+    """Split the rows, and select columns in each training part."""
+    count = FOLDS if data.groups is None else int(np.clip(len(np.unique(data.groups)), 2, FOLDS))
+    splits = fold_rows(data.target, count, groups=data.groups, random_state=random_state)
+    usable, folds = np.flatnonzero(data.columns.usable), []
+    for train, test in tracked(splits, "Selecting columns in each fold", progress):
+        target = data.target.take(train).without_empty_classes()
+        problem = Problem(data.columns.take_rows(train), target, random_state=random_state)
+        selected = choose(problem, METHOD, None, ()).positions[:MOST_MODEL_COLUMNS]
+        others = np.setdiff1d(usable, selected)
+        strongest = others[np.argsort(-problem.relevance[others], kind="stable")]
+        everything = np.sort(np.concatenate([selected, strongest])[:MOST_MODEL_COLUMNS])
+        folds.append(Fold(train, test, selected, everything))
+    return folds
+
+
+def thinned(data: Labelled, folds: Sequence[Fold], rows: int, random_state: int) -> list[Fold]:
+    """The same folds, each trained on at most `rows` rows."""
+    samples = (
+        sample_rows(data.target.take(f.train), rows, random_state=random_state) for f in folds
+    )
+    return [replace(fold, train=fold.train[s]) for fold, s in zip(folds, samples, strict=True)]
+
+
+def cross_validate(
+    data: Labelled,
+    folds: Sequence[Fold],
+    learners: tuple[Learner, ...],
+    random_state: int,
+    progress: Progress,
+    columns: Sequence[Integers],
+    stage: str,
+) -> HeldOut:
+    """Predict every row from its fold's `columns`, by a blend of `learners`."""
+    target, guess = data.target, blind_guess(data.target)
+    moves = np.zeros((len(data), len(guess), len(learners)))
+    for fold, positions in tracked(list(zip(folds, columns, strict=True)), stage, progress):
+        if len(positions):
+            design, rows = make_design(data, np.sort(positions)), (fold.train, fold.test)
+            moves[fold.test] = claims(learners, design, target, rows, random_state)
+    blend = np.empty(moves.shape[:2])
+    for fold in folds:
+        weights = _blend_weights(moves[fold.train], guess, target.take(fold.train))
+        blend[fold.test] = guess + moves[fold.test] @ weights
+    saved = pointwise_information(blend, guess, target)
+    ceiling = np.inf if target.classes is None else target_entropy(target)
+    estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, data.groups), ceiling)
+    return HeldOut(data.rows, target, calibrated(blend, guess, target), saved, estimate)
+
+
+def _blend_weights(moves: Floats, guess: Floats, target: Target) -> Floats:
+    """The shares of the learners that code `target` best. Calibration sets their total later."""
+    rows, count = np.arange(len(target)), moves.shape[-1]
+    scale = max(float(np.abs(target.values - guess).mean()), 1e-300) if not target.classes else 1.0
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        blend = guess + moves @ weights
+        if target.classes is None:
+            errors = (blend - target.values) / scale
+            value, slope = np.abs(errors).mean(), np.sign(errors) / scale
+        else:
+            logs = log_softmax(blend, axis=1)
+            value, slope = -logs[rows, target.values].mean(), np.exp(logs)
+            slope[rows, target.values] -= 1
+        return float(value), np.tensordot(slope, moves) / len(rows)
+
+    even = np.full(count, 1 / count)
+    found = minimize(cost, even, jac=True, bounds=[(0, 4)] * count, options={"maxiter": 20}).x
+    return np.asarray(found / found.sum() if found.any() else even)
