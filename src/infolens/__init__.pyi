@@ -1,3 +1,5 @@
+from .api.analyze import analyze as analyze
+from .api.result import Analysis as Analysis
 from .channels.bottleneck import information_bottleneck as information_bottleneck
 from .channels.capacity import channel_capacity as channel_capacity
 from .channels.distortion import rate_distortion as rate_distortion
@@ -18,7 +20,9 @@ from .projection.quadratic import quadratic_mutual_information as quadratic_mutu
 from .projection.transformer import MMIProjection as MMIProjection
 from .representations.transformer import load_representation as load_representation
 from .representations.transformer import make_representation as make_representation
-from .scoring.omi import omi as omi
-from .selection.selector import FeatureSelector as FeatureSelector
-from .search.sampler import GPHedgeSampler as GPHedgeSampler
 from .scoring.compare import compare_representations as compare_representations
+from .scoring.learners import rank_examples as rank_examples
+from .scoring.omi import omi as omi
+from .search.sampler import GPHedgeSampler as GPHedgeSampler
+from .selection.blanket import MarkovBlanketSelector as MarkovBlanketSelector
+from .selection.selector import FeatureSelector as FeatureSelector

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
+from infolens.core.display import progress_bars
 from infolens.core.errors import InfolensWarning
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress
@@ -102,37 +102,8 @@ def progress_display() -> Iterator[Progress]:
     if not _stderr.is_interactive:
         yield ProgressLines()
         return
-    with bars.Progress(
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(bar_width=24),
-        bars.MofNCompleteColumn(),
-        bars.TimeElapsedColumn(),
-        bars.TextColumn("{task.fields[detail]}", "dim", markup=False),
-        console=_stderr,
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-    ) as display:
-        yield _ProgressBars(display)
-
-
-class _ProgressBars:
-    """A bar for each stage that is under way."""
-
-    def __init__(self, display: bars.Progress) -> None:
-        self._display = display
-        self._tasks: dict[str, bars.TaskID] = {}
-
-    def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
-        if stage not in self._tasks:
-            self._tasks[stage] = self._display.add_task(one_line(stage), total=total, detail="")
-        self._display.update(
-            self._tasks[stage],
-            completed=done,
-            total=total,
-            detail=one_line(detail),
-            visible=done < total,
-        )
+    with progress_bars(_stderr) as progress:
+        yield progress
 
 
 class ProgressLines:

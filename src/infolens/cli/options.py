@@ -64,8 +64,8 @@ Representations = Annotated[
     Option(
         "--representation",
         metavar="NAME",
-        help="A candidate: rgb, ycbcr, prec, dct or block-dct, optionally followed by +std, "
-        "+minmax or +raw. Repeat it for several.",
+        help="A candidate: rgb, ycbcr, prec, lab, dct, block-dct, dct-channels, haar, zca or "
+        "shuffle, optionally followed by +std, +minmax or +raw. Repeat it for several.",
     ),
 ]
 Families = Annotated[

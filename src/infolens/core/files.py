@@ -34,3 +34,9 @@ def replacing(path: PathOrText) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_text(text: str, path: PathOrText) -> None:
+    """Write `text` as UTF-8, whole or not at all."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")

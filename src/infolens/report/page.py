@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from infolens.core.files import PathOrText, replacing
+from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import counted
 from infolens.report.document import NARROW, Chart, Document
 from infolens.report.text import harmless, similar_notes
@@ -53,9 +53,7 @@ def page_html(document: Document) -> str:
 
 def write_page(document: Document, path: PathOrText) -> None:
     """Write the page to `path`, whole or not at all."""
-    html = page_html(document)
-    with replacing(path) as scratch:
-        scratch.write_text(html, encoding="utf-8")
+    write_text(page_html(document), path)
 
 
 def notebook_html(document: Document) -> str:

@@ -36,7 +36,7 @@ NORMALISATIONS: dict[str, Callable[[Batches], list[Step]]] = {
 
 def _moments(values: Batches) -> tuple[Floats, Floats]:
     """Each coefficient's mean and variance. Measuring from the first image avoids cancellation."""
-    origin = Batches(values.images[:1], values.steps).joined()[0]
+    origin = values.first()
     total, squares = np.zeros(origin.shape), np.zeros(origin.shape)
     for batch in values:
         batch -= origin

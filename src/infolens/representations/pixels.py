@@ -52,7 +52,12 @@ class Batches:
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of one image after the steps."""
-        return next(iter(Batches(self.images[:1], self.steps))).shape[1:]
+        return self.first().shape
+
+    def first(self) -> Floats:
+        """The first image after the steps."""
+        image: Floats = next(iter(Batches(self.images[:1], self.steps)))[0]
+        return image
 
     def then(self, steps: Sequence[Step]) -> "Batches":
         """The same images after further steps."""

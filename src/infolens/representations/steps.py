@@ -45,7 +45,7 @@ class Mix:
     matrix: Array
 
     def forward(self, x: Array) -> Array:
-        return (x.reshape(-1, x.shape[-1]) @ self.matrix.T).reshape(x.shape)
+        return (x.reshape(-1, x.shape[-1]) @ self.matrix.T).reshape(*x.shape[:-1], -1)
 
     def inverse(self, x: Array) -> Array:
         return Mix(np.linalg.inv(self.matrix)).forward(x)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from infolens.core.display import showing
 from infolens.core.errors import InputError, MissingExtraError, check_choice
 from infolens.core.extras import require
 from infolens.core.notes import Note, warn_of
@@ -33,7 +34,7 @@ def compare_representations(
     device: str = "auto",
     unit: Unit = "bits",
     random_state: int = 0,
-    progress: Progress = silent,
+    progress: Progress | bool = True,
 ) -> Comparison:
     """Rank forms of the input by the information that each family of models gets out of them.
 
@@ -60,8 +61,9 @@ def compare_representations(
     effort : {"quick", "normal", "thorough"}
     device : str
         Where networks train: "auto", "cpu", "cuda" or "mps".
-    progress : callable, optional
-        Called with ``(stage, done, total, detail="")``.
+    progress : bool or callable
+        Whether to show progress in a terminal or a notebook, or a function to call with
+        ``(stage, done, total, detail="")``.
 
     Warns
     -----
@@ -69,18 +71,19 @@ def compare_representations(
         For each candidate or model that fails. The others' results are kept.
     """
     problem, notes = problem_from_arrays(images, y, task, groups, random_state)
-    return compare(
-        problem,
-        representations,
-        families,
-        score=score,
-        effort=effort,
-        device=device,
-        unit=unit,
-        random_state=random_state,
-        progress=progress,
-        notes=notes,
-    )
+    with showing(progress) as tell:
+        return compare(
+            problem,
+            representations,
+            families,
+            score=score,
+            effort=effort,
+            device=device,
+            unit=unit,
+            random_state=random_state,
+            progress=tell,
+            notes=notes,
+        )
 
 
 def compare(
@@ -136,7 +139,8 @@ def compare(
     if not rankings:
         raise InputError(f"Nothing could be scored. {'; '.join(map(str, failures or remarks))}.")
     warn_of(failures)
-    return Comparison(rankings, omis, score, unit, (*notes, *remarks, *failures))
+    samples = {name: rows.first() for name, rows in candidates.items()}
+    return Comparison(rankings, omis, samples, score, unit, (*notes, *remarks, *failures))
 
 
 def _within_reach(

@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from infolens.core.arrays import Floats
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.units import Unit
@@ -33,6 +34,7 @@ class Comparison:
 
     rankings: Mapping[str, Ranking]
     omis: Mapping[str, Mapping[Model, OMI]]
+    samples: Mapping[str, Floats]
     score: Score
     unit: Unit
     notes: tuple[Note, ...]

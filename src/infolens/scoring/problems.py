@@ -58,16 +58,18 @@ def problem_without_test_rows(data: ImageSet) -> Problem:
 def problem_from_arrays(
     inputs: Any, y: Any, task: str | None, groups: Any, random_state: int
 ) -> tuple[Problem, tuple[Note, ...]]:
-    """Check and split images, vectors or a DataFrame, and say how."""
+    """Check and split images, vectors or a DataFrame, and say how. Every row keeps its position."""
+    target = make_target(y, task)
     if issparse(inputs):
         raise InputError("Sparse inputs cannot be compared. Reduce them, or pass X.toarray().")
     if isinstance(inputs, list | tuple) and inputs and np.ndim(inputs[0]) < 2:
         inputs = pd.DataFrame(inputs)
     if isinstance(inputs, list | tuple) or np.ndim(inputs) > 2:
-        data = image_set_from_arrays(inputs, y, task=task, groups=groups, random_state=random_state)
-        return image_problem(data), data.notes
-    target = make_target(y, task)
-    if inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
+        data = image_set_from_arrays(inputs, y, task=task, random_state=random_state)
+        if groups is None:
+            return image_problem(data), data.notes
+        inputs = data.images
+    elif inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
         raise InputError(
             f"The inputs have shape {np.shape(inputs)}, for {len(target):,} labels. "
             "Give one image, or one row of a table, for each label."

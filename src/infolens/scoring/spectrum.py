@@ -51,7 +51,7 @@ def principal_components(rows: Batches, count: int, rng: np.random.Generator) ->
 
 def _mean_and_mixes(rows: Batches, weights: Floats) -> tuple[Floats, Floats]:
     """The mean row, and Xᵀ times the centred `weights`, in one pass."""
-    origin = Batches(rows.images[:1], rows.steps).joined().ravel()
+    origin = rows.first().ravel()
     weights = np.column_stack([weights - weights.mean(axis=0), np.full(len(weights), 1)])
     total = np.zeros((len(origin), weights.shape[1]), origin.dtype, order="F")
     start = 0

@@ -1,0 +1,33 @@
+"""Coefficients as pictures that a person can look at."""
+
+import math
+
+import numpy as np
+
+from infolens.core.arrays import Array
+
+_CLIPPED_PERCENT = 1
+
+
+def preview(values: Array) -> Array:
+    """Bytes of shape (height, width, 1 or 3), with the contrast stretched.
+
+    Any other number of channels is laid out as a mosaic, with a tile for each.
+    """
+    if values.shape[-1] not in (1, 3):
+        values = _mosaic(values, depth=3 if values.shape[-1] % 3 == 0 else 1)
+    low, high = np.percentile(values, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT])
+    return np.asarray(np.rint(255 * ((values - low) / (high - low or 1)).clip(0, 1)), np.uint8)
+
+
+def photograph(image: Array) -> Array:
+    """An image of bytes as it is, and any other as a `preview`."""
+    return image if image.dtype == np.uint8 else preview(image)
+
+
+def _mosaic(values: Array, depth: int) -> Array:
+    height, width, channels = values.shape
+    across = math.ceil(math.sqrt(channels // depth))
+    padded = np.pad(values, ((0, 0), (0, 0), (0, across**2 * depth - channels)))
+    tiles = padded.reshape(height, width, across, across, depth).transpose(2, 0, 3, 1, 4)
+    return tiles.reshape(across * height, across * width, depth)

@@ -1,0 +1,1 @@
+"""`analyze` and its result: where reading, analysing and reporting meet."""

@@ -1,0 +1,68 @@
+"""The result of `analyze`, in each form in which it is shown or kept."""
+
+import pandas as pd
+
+from infolens.analysis.images import ImageFindings
+from infolens.analysis.tables_findings import TableFindings
+from infolens.core.files import PathOrText, write_text
+from infolens.core.notes import Note
+from infolens.report.images import image_document, image_json
+from infolens.report.page import notebook_html, page_html
+from infolens.report.strict_json import json_text
+from infolens.report.tables import table_document
+from infolens.report.tables_json import table_json
+from infolens.report.terminal import terminal_text
+from infolens.report.text import harmless
+from infolens.scoring.comparison import Comparison
+
+_NOTES_SHOWN = 20
+
+
+class Analysis:
+    """What `analyze` found. It prints as the terminal report, and shows in Jupyter as the page."""
+
+    def __init__(self, findings: ImageFindings | TableFindings) -> None:
+        self._findings = findings
+        if isinstance(findings, ImageFindings):
+            self._document, self._json = image_document(findings), image_json(findings)
+        else:
+            self._document, self._json = table_document(findings), table_json(findings)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """All that was inferred, sampled, resized or skipped: a `subject` and a `message` each."""
+        return self._findings.notes
+
+    @property
+    def comparison(self) -> Comparison:
+        """For images, the candidates' ranking, as `compare_representations` gives it."""
+        if not isinstance(self._findings, ImageFindings):
+            raise AttributeError("Only the analysis of images compares representations.")
+        return self._findings.comparison
+
+    @property
+    def examples(self) -> pd.DataFrame | None:
+        """The examples that were judged, hardest first, as `rank_examples` gives them."""
+        diagnosis = self._findings.diagnosis
+        return None if diagnosis is None else diagnosis.examples.copy()
+
+    def to_json(self, path: PathOrText | None = None) -> str:
+        """The strict JSON document, which is also written to `path` if one is given."""
+        return _kept(json_text(self._json), path)
+
+    def to_html(self, path: PathOrText | None = None) -> str:
+        """The self-contained page, which is also written to `path` if one is given."""
+        return _kept(page_html(self._document), path)
+
+    def __repr__(self) -> str:
+        notes = "".join(f"note: {note}\n" for note in self.notes[:_NOTES_SHOWN])
+        return harmless(notes) + terminal_text(self._document)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._document)
+
+
+def _kept(text: str, path: PathOrText | None) -> str:
+    if path is not None:
+        write_text(text, path)
+    return text

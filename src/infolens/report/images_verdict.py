@@ -1,0 +1,80 @@
+"""The image analysis in plain words."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from infolens.analysis.images import ImageFindings
+from infolens.report.diagnosis import more_data_advice
+from infolens.report.document import Verdict
+from infolens.report.text import interval, number
+from infolens.scoring.rankings import Ranking
+
+
+def image_verdict(findings: ImageFindings) -> Verdict:
+    """What to feed each family, how learnable the task is, and why."""
+    rankings = findings.comparison.rankings
+    if not findings.learnable:
+        sentences = [
+            "No candidate predicts the held-out labels clearly better than guessing does.",
+            "Check that the labels belong to the images. If they do, the task may need more "
+            "examples (--max-samples), more detail (--size) or longer training (--effort).",
+        ]
+        return Verdict("Nothing learnable was found.", sentences, "caution")
+    if findings.comparison.score == "omi":
+        return _omi_verdict(findings)
+    families = defaultdict(list)
+    for family, ranking in rankings.items():
+        verb = "keep" if ranking.recommended == ranking.baseline else "use"
+        families[f"{verb} {ranking.recommended}"].append(family)
+    headline = "; ".join(f"{advice} for {_listed(names)}" for advice, names in families.items())
+    sentences = [_learnability(findings), *map(_advice, rankings, rankings.values())]
+    if findings.diagnosis is not None:
+        sentences.append(more_data_advice(findings.diagnosis.curve))
+    return Verdict(f"{headline[0].upper()}{headline[1:]} models.", sentences)
+
+
+def _learnability(findings: ImageFindings) -> str:
+    information = findings.information
+    amount = f"{number(information.value)} bits ({interval(information.low, information.high)})"
+    if findings.target.classes is None:
+        meaning = f"which cuts the mean error by {findings.share:.0%}"
+    else:
+        meaning = (
+            f"{findings.share:.0%} of the {number(findings.target_entropy)} bits in the labels"
+        )
+    return (
+        f"The task is learnable: after brief training, {findings.best_family} gets {amount} from "
+        f"held-out images, {meaning}. Longer training and larger models can get more."
+    )
+
+
+def _advice(family: str, ranking: Ranking) -> str:
+    best = ranking.best
+    if best.information.low == 0:
+        return f"{family}: nothing learnable was found in any candidate."
+    if (gain := ranking.gain) is not None:
+        margin = f"{number(gain.value)} bits ({interval(gain.low, gain.high)})"
+        finding = f"{best.name} beats {ranking.baseline} by {margin}"
+    elif ranking.baseline in (None, best.name):
+        finding = f"{best.name} ranks first"
+    else:
+        return f"{family}: {best.name} ranks first, but does not clearly beat {ranking.baseline}."
+    ties = f", and is tied with {_listed(best.tied_with)}" if best.tied_with else ""
+    return f"{family}: {finding}{ties}."
+
+
+def _omi_verdict(findings: ImageFindings) -> Verdict:
+    rankings = findings.comparison.rankings
+    recommended = rankings[findings.best_family].recommended
+    leaders = [f"{ranking.best.name} for {family}" for family, ranking in rankings.items()]
+    sentences = [
+        f"The task is learnable: a Gaussian model of the leading components finds "
+        f"{number(findings.information.value)} bits.",
+        f"OMI is highest with {_listed(leaders)}. It is a weak guide to training, so confirm any "
+        "change with usable information, which trains small networks.",
+    ]
+    return Verdict(f"Start with {recommended}: no network was trained.", sentences)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
