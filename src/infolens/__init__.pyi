@@ -26,3 +26,4 @@ from .scoring.omi import omi as omi
 from .search.sampler import GPHedgeSampler as GPHedgeSampler
 from .selection.blanket import MarkovBlanketSelector as MarkovBlanketSelector
 from .selection.selector import FeatureSelector as FeatureSelector
+from .search.model_files import load_model as load_model

@@ -1,0 +1,111 @@
+"""A model on disk: an .npz of plain arrays with a JSON header, so that opening it runs no code."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from infolens.core.errors import InputError
+from infolens.core.extras import require
+from infolens.core.files import PathOrText, replacing
+from infolens.networks.architectures import FAMILIES
+from infolens.representations.transformer import load_representation
+
+if TYPE_CHECKING:
+    from infolens.search.model import Model
+
+FORMAT = 1
+BEST_MODEL = "best-model.npz"
+_WEIGHTS = "weights/"
+
+
+def save_model(model: "Model", path: Path) -> None:
+    """Write `model` whole or not at all. The candidate's own file goes inside, byte for byte."""
+    header = {
+        "format": FORMAT,
+        "family": model._architecture.family,
+        "architecture": asdict(model._architecture),
+        "image_shape": model.image_shape,
+        "image_type": model._image_type,
+        "classes": model.classes,
+        "targets": model.targets,
+        "validation_loss": model.validation_loss,
+        "test_loss": model.test_loss,
+    }
+    arrays: dict[str, Any] = {_WEIGHTS + name: values for name, values in model._weights.items()}
+    if model._scale is not None:
+        arrays |= asdict(model._scale)
+    with TemporaryDirectory() as folder:
+        model.representation.save(candidate := Path(folder, "representation"))
+        arrays["representation"] = np.fromfile(candidate, np.uint8)
+    with replacing(path) as scratch:
+        np.savez(scratch, header=json.dumps(header), **arrays)
+
+
+def load_model(path: PathOrText) -> "Model":
+    """Open a model that a search saved. The file holds arrays, not code.
+
+    Parameters
+    ----------
+    path : path
+        A study's folder, for its best model, or one model's ``.npz`` file.
+
+    Returns
+    -------
+    Model
+        With ``predict``, ``predict_proba``, ``classes``, ``representation`` and ``network``.
+    """
+    require("torch", "Loading a model")
+    path = Path(path, BEST_MODEL) if Path(path).is_dir() else Path(path)
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            header = json.loads(str(arrays["header"]))
+            if header["format"] <= FORMAT:
+                return _model(header, arrays)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror or error}. "
+            "Give the folder of a study with a finished trial, or a model's file."
+        ) from error
+    except (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a model saved by a search, or it is damaged.") from error
+    raise InputError(
+        f"{path} has format {header['format']}, and this infolens reads up to format {FORMAT}. "
+        "Upgrade infolens."
+    )
+
+
+def _model(header: dict[str, Any], arrays: Any) -> "Model":
+    from infolens.networks.examples import TargetScale  # These load PyTorch.
+    from infolens.search.model import Model
+
+    with TemporaryDirectory() as folder:
+        arrays["representation"].tofile(candidate := Path(folder, "representation"))
+        representation = load_representation(candidate)
+    design: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in header["architecture"].items()
+    }
+    classes = header["classes"]
+    model = Model(
+        representation=representation,
+        image_shape=tuple(header["image_shape"]),
+        classes=None if classes is None else tuple(classes),
+        targets=tuple(header["targets"]),
+        validation_loss=header["validation_loss"],
+        test_loss=header["test_loss"],
+        _architecture=FAMILIES[header["family"]](**design),
+        _weights={
+            name.removeprefix(_WEIGHTS): arrays[name]
+            for name in arrays
+            if name.startswith(_WEIGHTS)
+        },
+        _scale=TargetScale(arrays["centre"], arrays["spread"]) if classes is None else None,
+        _image_type=header["image_type"],
+    )
+    model.network.eval()  # Weights that do not fit their architecture show now, not at first use.
+    return model

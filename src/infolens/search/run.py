@@ -1,0 +1,138 @@
+"""A search from start to end: open the study, score the candidates, and run the trials."""
+
+import platform
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
+
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
+from infolens.datasets.image_sets import ImageSet
+from infolens.scoring.compare import compare
+from infolens.scoring.problems import problem_without_test_rows
+from infolens.search.agenda import Agenda, penalty_loss
+from infolens.search.records import Score, Settings, Trial, best_trial, describe_data
+from infolens.search.results import Search, find_agreements, find_winners, loss_unit
+from infolens.search.settings import make_settings, searched_pairs, whole_number
+from infolens.search.study import Study, open_study
+from infolens.search.workers import Executor, cluster_executor, local_executor
+
+
+def run_search(
+    data: ImageSet,
+    folder: Path,
+    *,
+    trials: int,
+    representations: Sequence[str] | None = None,
+    families: Sequence[str] | None = None,
+    top: int | None = None,
+    sampler: str = "gp-hedge",
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    device: str = "auto",
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> Search:
+    """Begin, resume or extend the study in `folder`. See `search_architectures`."""
+    trials = whole_number("trials", trials, least=1)
+    channels = data.images.shape[-1]
+    settings, notes = make_settings(representations, families, top, sampler, random_state, channels)
+    workers = _workers(n_jobs, scheduler, device, folder, progress)
+    with workers as executor, open_study(folder, describe_data(data), settings) as study:
+        if not study.scores:
+            # On a cluster, `device` is that of the workers, which this machine may lack.
+            _begin(study, data, settings, device if scheduler is None else "auto", progress)
+        if study.trials:
+            notes += (Note("study", f"resumed with {counted(len(study.trials), 'trial')}"),)
+        run_trials(study, data, settings, trials, device, executor, progress)
+    return _result(study, data, notes)
+
+
+def run_trials(
+    study: Study,
+    data: ImageSet,
+    settings: Settings,
+    trials: int,
+    device: str,
+    executor: Executor,
+    progress: Progress,
+) -> None:
+    """Bring every pair of an open study to so many `trials`."""
+    pairs = searched_pairs(settings, study.scores)
+
+    def report() -> None:
+        done = sum(trial.number < trials for trial in study.trials)
+        progress("Searching", done, trials * len(pairs), _standing(study.trials, data))
+
+    report()
+    agenda = Agenda(study, data, settings, pairs, trials, device)
+    with closing(executor(data, agenda.queue)) as results:
+        for job, result in results:
+            agenda.settle(job, result)
+            report()
+
+
+def _workers(
+    n_jobs: int | None, scheduler: str | None, device: str, folder: Path, progress: Progress
+) -> AbstractContextManager[Executor]:
+    if scheduler is None:
+        return nullcontext(local_executor(n_jobs, device))
+    if n_jobs is not None:
+        raise InputError("A cluster decides its own workers. Give a scheduler or jobs, not both.")
+    return cluster_executor(scheduler, f"infolens {platform.node()}:{folder.resolve()}", progress)
+
+
+def _begin(
+    study: Study, data: ImageSet, settings: Settings, device: str, progress: Progress
+) -> None:
+    """Score the candidates without the test rows, since the scores may steer the search."""
+    comparison = compare(
+        problem_without_test_rows(data),
+        settings.representations,
+        settings.families,
+        device=device,
+        random_state=settings.seed,
+        progress=progress,
+    )
+    scores = [
+        Score(placing.name, family, rank, placing.information.value, placing.omi.score)
+        for family, ranking in comparison.rankings.items()
+        for rank, placing in enumerate(ranking.placings, start=1)
+    ]
+    notes = list(comparison.notes)
+    if settings.top is not None and settings.top < len(settings.representations):
+        chosen = f"each family's best {settings.top} of {len(settings.representations)} candidates"
+        notes.append(Note("top", f"{chosen}, by usable information on the validation rows"))
+    study.begin(scores, notes)
+
+
+def _standing(trials: list[Trial], data: ImageSet) -> str:
+    best = best_trial(trials)
+    if best is None:
+        return ""
+    loss = f"{best.validation_loss:.3f} {loss_unit(data.target.task)}"
+    return f"best so far: {best.name}, {best.family}, {loss}"
+
+
+def _result(study: Study, data: ImageSet, notes: tuple[Note, ...]) -> Search:
+    trials = tuple(sorted(study.trials, key=lambda trial: (trial.pair, trial.number)))
+    reasons = Counter(trial.failure for trial in trials if trial.failure is not None)
+    winners = find_winners(trials, study.scores)
+    if not winners:
+        raise InputError(
+            f"All {counted(len(trials), 'trial')} in {study.folder} failed, most often so: "
+            f"{reasons.most_common(1)[0][0]}. Remove the cause, and begin a new study."
+        )
+    penalty = f"failed and got the penalty loss of {penalty_loss(data):.3g}"
+    failures = [Note("trials", f"{n:,} {penalty}: {reason}") for reason, n in reasons.most_common()]
+    return Search(
+        name=data.name,
+        task=data.target.task,
+        folder=study.folder,
+        finished=trials,
+        winners=winners,
+        agreements=find_agreements(winners),
+        notes=(*data.notes, *notes, *study.notes, *failures),
+    )

@@ -1,0 +1,61 @@
+"""From what a user asks for to the settings of a study, and the pairs that it searches."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+
+from infolens.core.errors import InputError, check_choice
+from infolens.core.notes import Note
+from infolens.representations.candidates import usable_candidates
+from infolens.search.proposals import SAMPLERS
+from infolens.search.records import Pair, Score, Settings
+from infolens.search.spaces import SPACES
+
+PAPER_CANDIDATES = ("rgb", "ycbcr", "prec", "dct", "block-dct")
+
+
+def make_settings(
+    representations: Sequence[str] | None,
+    families: Sequence[str] | None,
+    top: int | None,
+    sampler: str,
+    seed: int,
+    channels: int,
+) -> tuple[Settings, tuple[Note, ...]]:
+    """Check the request, and sort its names so that their order does not make another study.
+
+    Unless they are named, the candidates are the paper's five, or all built-in ones for `top`.
+    """
+    check_choice("sampler", sampler, SAMPLERS)
+    if top is not None:
+        top = whole_number("top", top, least=1)
+    wanted_families = _names("family", SPACES if families is None else families)
+    for family in wanted_families:
+        check_choice("family", family, SPACES)
+    if representations is None:
+        wanted = None if top else PAPER_CANDIDATES
+    else:
+        wanted = tuple(_names("representation", representations))
+    names, notes = usable_candidates(wanted, channels)
+    seed = whole_number("random_state", seed, least=0)
+    return Settings(sorted(names), sorted(set(wanted_families)), top, sampler, seed), notes
+
+
+def searched_pairs(settings: Settings, scores: Sequence[Score]) -> list[Pair]:
+    """Every candidate with every family, or each family's `top` ones by usable information."""
+    if settings.top is None:
+        return [(name, family) for family in settings.families for name in settings.representations]
+    return [(score.name, score.family) for score in scores if score.rank <= settings.top]
+
+
+def whole_number(what: str, value: object, *, least: int) -> int:
+    """`value` as an int, if it is one and at least `least`."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def _names(what: str, names: Iterable[str]) -> list[str]:
+    listed = [names] if isinstance(names, str) else list(names)
+    if not listed:
+        raise InputError(f"Give at least one {what}.")
+    return listed

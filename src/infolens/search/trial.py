@@ -1,0 +1,60 @@
+"""One trial: train one network on one candidate. This is all that a worker runs."""
+
+import time
+from dataclasses import dataclass
+
+from infolens.datasets.image_sets import ImageSet
+from infolens.networks.architectures import Architecture
+from infolens.networks.examples import choose_device
+from infolens.networks.experiment import run_experiment
+from infolens.networks.schedules import Schedule
+from infolens.networks.training import DivergedError
+from infolens.search.local import Failure
+from infolens.search.model import Model
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to train."""
+
+    candidate: str
+    architecture: Architecture
+    learning_rate: float
+    seed: int = 0
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Success:
+    """The best epoch's model, which knows its losses, and what the training took."""
+
+    model: Model
+    epochs: int
+    seconds: float
+
+
+def run_trial(data: ImageSet, job: Job) -> Success | Failure:
+    """Train by the paper's schedule. Whatever goes wrong in the training is the job's failure."""
+    choose_device(job.device)  # A missing device would fail every job, so it stops the search.
+    start = time.perf_counter()
+    try:
+        outcome = run_experiment(
+            data, job.candidate, job.architecture, Schedule(job.learning_rate), job.seed, job.device
+        )
+    except DivergedError as error:
+        return Failure(f"it diverged: {error}")
+    except Exception as error:
+        return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
+    model = Model(
+        representation=outcome.representation,
+        image_shape=data.images.shape[1:],
+        classes=data.target.classes,
+        targets=data.target.names,
+        validation_loss=outcome.validation_loss,
+        test_loss=outcome.test_loss,
+        _architecture=job.architecture,
+        _weights={name: values.numpy() for name, values in outcome.network.state_dict().items()},
+        _scale=outcome.scale,
+        _image_type=data.images.dtype.name,
+    )
+    return Success(model, outcome.epochs, time.perf_counter() - start)
