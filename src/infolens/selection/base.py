@@ -1,11 +1,13 @@
 """What the selectors share: reading any table, and handing back its columns unchanged."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from infolens.core.arrays import Booleans, Integers
@@ -19,6 +21,7 @@ from infolens.selection.stores import WIDE_TYPES, as_bytes
 class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn selector whose `fit` sets `selected_`."""
 
+    random_state: int
     selected_: Integers
 
     def transform(self, X: Any) -> Any:
@@ -41,6 +44,11 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         if columns.rows == 1:
             raise InputError("X has 1 sample, which tells nothing. Pass more rows.")
         return columns, read_target(y, columns.rows, task)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _get_support_mask(self) -> Booleans:
         check_is_fitted(self)

@@ -12,7 +12,7 @@ from infolens.core.progress import tracked
 from infolens.selection.methods import Method
 from infolens.selection.problem import Problem
 from infolens.selection.screening import opening_pair
-from infolens.selection.suspects import find_copies, find_leaks
+from infolens.selection.suspects import find_copies, leak_notes
 
 _STEP_VALUES = 2 * 10**10  # values read by the steps of an automatic count
 _FEWEST_STEPS = 100
@@ -50,9 +50,7 @@ def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[i
         spare = [int(p) for p in np.flatnonzero(~columns.usable) if p not in gains]
         gains.update(dict.fromkeys(spare[: count - len(gains)], 0.0))
         alerts.append(_shortage(problem, count))
-    if leaks := find_leaks(problem):
-        message = "likely leak: it all but determines the target. Check that it is known in advance"
-        alerts += [Note(columns.name(position), message) for position in leaks]
+    alerts += leak_notes(problem)
     notes = dict.fromkeys([*problem.target.notes, *columns.notes, *problem.notes, *alerts])
     positions = np.array(list(gains), np.int64)
     return Selection(positions, np.array(list(gains.values())), tuple(notes), tuple(alerts))
@@ -90,9 +88,7 @@ def _automatic(
         affordable = _STEP_VALUES // (len(pool) * problem.columns.rows)
         steps = min(steps, len(start) + max(affordable, _FEWEST_STEPS))
     if steps < len(pool):
-        reason = (
-            f"stopped at {steps:,} of {len(pool):,} relevant columns. Give a count for more"
-        )
+        reason = f"stopped at {steps:,} of {len(pool):,} relevant columns. Give a count for more"
     elif not pool:
         reason = "nothing selected: no column does better than random probes"
     elif rest := len(candidates) - len(pool) - len(copies):

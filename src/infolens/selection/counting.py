@@ -15,6 +15,12 @@ _TABLE_CELLS = 2**16
 _THREADED_VALUES = 10**8
 
 
+def normal_deviate(statistic: Floats | float, freedom: Floats | float) -> Floats:
+    """The normal deviate with about the tail of a χ² `statistic` (Wilson and Hilferty)."""
+    variance = 2 / (9 * freedom)
+    return np.asarray((np.cbrt(statistic / freedom) - 1 + variance) / np.sqrt(variance))
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """G = 2n·I(X;Y|Z) for some columns X, and its `mean` and `spread` if X were shuffled.
@@ -35,10 +41,8 @@ class Evidence:
 
     @property
     def strength(self) -> Floats:
-        """The same as normal deviates (Wilson and Hilferty), which never underflow."""
-        statistic, freedom = self._chi_square
-        variance = 2 / (9 * freedom)
-        return np.asarray((np.cbrt(statistic / freedom) - 1 + variance) / np.sqrt(variance))
+        """The same as normal deviates, which never underflow."""
+        return normal_deviate(*self._chi_square)
 
     @property
     def _chi_square(self) -> tuple[Floats, Floats]:

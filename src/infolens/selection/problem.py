@@ -75,5 +75,9 @@ class Problem:
         rows = sample_rows(self.target, count, random_state=self.random_state)
         message = f"used a sample of {count:,} of the {counted(self.columns.rows, 'row')}"
         self.notes.append(Note(purpose, message))
+        return self.on_rows(rows)
+
+    def on_rows(self, rows: Integers) -> "Problem":
+        """The same on the given rows."""
         target = self.target.take(rows).without_empty_classes()
         return replace(self, columns=self.columns.take_rows(rows), target=target)

@@ -41,7 +41,7 @@ def screen(problem: Problem, candidates: Integers) -> Integers:
             found[~found] = problem.counter.passes(ranked[~found], ranked[partner], level)
 
     follow_relevant()
-    found[~found] = np.isin(ranked[~found], _hidden_pairs(problem, ranked[~found], share))
+    found[~found] = np.isin(ranked[~found], hidden_pairs(problem, ranked[~found], share))
     follow_relevant()
     if not found.all() and (found & ~tried).any():
         message = f"the other columns were tried beside the {tried.sum():,} strongest only"
@@ -65,8 +65,8 @@ def opening_pair(problem: Problem, candidates: Integers) -> list[int]:
     return sorted(max(pairs)[1:]) if pairs else []
 
 
-def _hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[int]:
-    """Both halves of each significant pair, from fewer rows or pairs where there are many."""
+def hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[tuple[int, int]]:
+    """The pairs that are significant at `share` a column. If need be, only the first get partners."""
     count = len(ranked)
     if count < 2:
         return []
@@ -84,8 +84,8 @@ def _hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[int]
     level, found = share / partners, []
     for index in tracked(range(partners), "Trying pairs of columns", problem.progress):
         others = ranked[index + 1 :]
-        if (passed := problem.counter.passes(others, ranked[index], level)).any():
-            found += [ranked[index], *others[passed]]
+        passed = problem.counter.passes(others, ranked[index], level)
+        found += [(int(ranked[index]), int(other)) for other in others[passed]]
     return found
 
 

@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import counted, warn_of
@@ -150,11 +149,6 @@ class FeatureSelector(TableSelector):
                 "them too. Raise n_features, or keep fewer."
             )
         return int(count)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
 
 def fit_quietly(

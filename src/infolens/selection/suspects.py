@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from infolens.core.arrays import Floats, Integers
+from infolens.core.notes import Note
 from infolens.measures.codes import level_codes
 from infolens.measures.columns import Columns
 from infolens.selection.problem import Problem
@@ -35,6 +36,12 @@ def _fingerprint(columns: Columns, position: int) -> bytes:
     distinct = pd.unique(values[~np.isnan(values)])
     rising = len(distinct) < 2 or distinct[0] < distinct[1]
     return blake2b(level_codes(values if rising else -values).tobytes()).digest()
+
+
+def leak_notes(problem: Problem) -> list[Note]:
+    """A note on each likely leak."""
+    message = "likely leak: it all but determines the target. Check that it is known in advance"
+    return [Note(problem.columns.name(position), message) for position in find_leaks(problem)]
 
 
 def find_leaks(problem: Problem) -> list[int]:
