@@ -93,9 +93,12 @@ def _encode_column(column: pd.Series, label: Any) -> tuple[Floats, bool]:
             column = pd.to_timedelta(column)
     if column.dtype.kind == "c":
         raise InputError(f"Column {label} is complex. Pass its real and imaginary parts.")
-    if column.dtype.kind in "mM":
-        column = (column - column.min()) / pd.Timedelta(seconds=1)
-    if column.dtype.kind in "iu" and column.notna().any() and column.min() > _EXACT_INTEGERS:
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    if column.dtype.kind == "m":
+        # The half keeps evenly spaced times from passing for serial numbers.
+        column = column / pd.Timedelta(seconds=1) + 0.5
+    if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).all():
         column = column - column.min()
     if column.dtype.kind in "biuf":
         return column.to_numpy(np.float64, na_value=np.nan), False

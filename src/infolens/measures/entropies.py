@@ -1,7 +1,6 @@
 """Entropy and conditional entropy: Shannon's for levels, differential for measurements."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -104,7 +103,7 @@ def _variable(columns: Columns, estimator: Estimator, types: ColumnTypes) -> Var
     if estimator != "auto" or isinstance(types, str):
         return as_variable(columns, estimator)
     counted = countable(columns)
-    typed = [columns.position(key) for key in types] if isinstance(types, Mapping) else []
+    typed = [columns.position(key) for key in types or ()]
     counted[typed] = columns.discrete[typed]
     return Variable.of(columns, counted)
 
@@ -126,7 +125,10 @@ def _entropy(
     check_weights(estimator, weights)
     nats += _differential_entropy(x.numbers, estimator, weights, k)
     if estimator != "gaussian":
-        notes += dimension_notes(*x.numbers.shape) + _atom_notes(x.numbers)
+        notes += dimension_notes(*x.numbers.shape)
+    if estimator != "gaussian" and x.has_atom:
+        why = "one value fills a tenth or more of a continuous column, which then has no density"
+        notes.append(Note("The estimate is unreliable", why))
     if math.isinf(nats):
         notes.append(
             Note("The entropy is −∞", "a column is constant or a linear function of others")
@@ -174,11 +176,3 @@ def _undersampling_notes(x: Variable, weights: Floats | None, observed: float) -
         'or give the type as "continuous" if they are measurements'
     )
     return [Note("The entropy is too low", why)]
-
-
-def _atom_notes(numbers: Floats) -> list[Note]:
-    copies = max(np.unique_counts(column).counts.max() for column in numbers)
-    if copies < max(0.1 * numbers.shape[1], 5):
-        return []
-    why = "one value fills a tenth or more of a continuous column, which therefore has no density"
-    return [Note("The estimate is unreliable", why)]

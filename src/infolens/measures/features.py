@@ -112,7 +112,7 @@ def _bounded_information(tables: Integers) -> Floats:
 
 
 def _of_tables(measure: Callable[[Integers], Floats], codes: Integers, target: Integers) -> Floats:
-    """Apply `measure` to the columns' contingency tables, a bounded stack of one shape at a time."""
+    """Apply `measure` to the columns' contingency tables, in bounded stacks of one shape."""
     levels, classes = codes.max(axis=1).astype(int) + 1, int(target.max()) + 1
     results, positions = [], []
     for size in np.unique(levels):

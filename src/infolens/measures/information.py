@@ -120,12 +120,11 @@ def estimate_information(
 
     notes = [] if estimator == "plugin" else _sparsity_notes(joint, weights)
     notes += dimension_notes(joint.dimensions, len(joint.codes))
-    if (
-        x.dimensions
-        and y.dimensions
-        and nats >= max(information_ceiling(v.outcomes, k) for v in (x, y))
-    ):
-        notes.append(Note("x and y", DETERMINISTIC))
+    if x.dimensions and y.dimensions:
+        # A window of fixed width blurs a curve into a band, so only neighbours can tell.
+        sharp = neighbour_information(x, y, z, int(k)) if chosen == "parzen" else nats
+        if sharp >= max(information_ceiling(side.outcomes, k) for side in (x, y)):
+            notes.append(Note("x and y", DETERMINISTIC))
     return max(min(nats, _room(x, z, weights), _room(y, z, weights)), 0.0), notes
 
 
@@ -149,10 +148,7 @@ def _copula_information(x: Variable, y: Variable, z: Variable) -> float:
     if z.dimensions or joint.has_levels or np.isnan(joint.numbers).any():
         return 0.0
     # Atoms are far from Gaussian, and the formula would overstate what they share.
-    if any(
-        np.unique(column, return_counts=True)[1].max() > 0.1 * len(column)
-        for column in joint.numbers
-    ):
+    if joint.has_atom:
         return 0.0
     return gaussian.corrected_gaussian_information(*(normal_scores(v.numbers) for v in (x, y)))
 
@@ -170,6 +166,6 @@ def _sparsity_notes(joint: Variable, weights: Floats | None) -> list[Note]:
         return []
     why = (
         f"{share:.0%} of the rows share their discrete values with no other row, as in an "
-        "identifier. Use fewer columns or fewer levels"
+        'identifier. Use fewer columns or levels, or estimator="plugin" for a whole population'
     )
     return [Note("The estimate is unreliable", why)]

@@ -5,10 +5,9 @@ from scipy.special import digamma
 
 from infolens.core.arrays import Floats, Integers
 from infolens.measures.ball_kernels import lonely_excesses
-from infolens.measures.codes import joint_codes
 from infolens.measures.counting import corrected_information, corrected_terms
 from infolens.measures.rank_kernels import FAR, UNIT
-from infolens.measures.ranks import NEIGHBOURS, PairEstimator, normal_scores
+from infolens.measures.ranks import NEIGHBOURS, TAILS, PairEstimator, normal_scores
 from infolens.measures.tree_kernels import count_inside, neighbour_distances
 from infolens.measures.trees import build_tree
 from infolens.measures.variables import Variable
@@ -27,7 +26,7 @@ def neighbour_information(x: Variable, y: Variable, z: Variable, k: int = NEIGHB
             return float(pairs.numbers_with_classes(x.numbers, y.codes)[0])
         if _is_one_number(y):
             return float(pairs.numbers_with_number(x.numbers, y.numbers[0])[0])
-    x, y, z = (Variable(part.codes, normal_scores(part.numbers)) for part in (x, y, z))
+    x, y, z = (Variable(part.codes, normal_scores(part.numbers, TAILS)) for part in (x, y, z))
     return float(_terms(x, y, z, k).mean())
 
 
@@ -72,7 +71,7 @@ def _points(variable: Variable) -> Floats:
 def information_ceiling(outcomes: Integers, k: int = NEIGHBOURS) -> float:
     """The estimate from which on a variable with these `outcomes` looks determined.
 
-    A variable tells about ψ(n) − ψ(k) of itself, and a map that folds it once tells log 2 less.
+    A variable tells about ψ(n) − ψ(k) of itself, and somewhat less of a folded copy such as x².
     Where nearly all values recur, they are counted, and the information is truly finite.
     """
     copies = np.bincount(outcomes)[outcomes]
@@ -80,22 +79,21 @@ def information_ceiling(outcomes: Integers, k: int = NEIGHBOURS) -> float:
     if np.mean(copies <= k) < 0.1:
         return np.inf
     of_itself = float(digamma(len(outcomes)) - digamma(np.maximum(copies, k)).mean())
-    return max(of_itself - 0.8, 0.85 * of_itself)
+    return 0.75 * of_itself
 
 
 def neighbour_entropy(numbers: Floats, k: int = NEIGHBOURS) -> float:
     """The differential entropy of a standardised (d, rows) block, after Kozachenko and Leonenko.
 
-    The ball reaches the k-th distinct point and owns half of the rows on its shell, which reads
-    ties as rounding.
+    Ties are read as rounding: a ball's side is that of the grid cells strictly inside it, and a
+    column's grid is as fine as its two closest values.
     """
-    dimensions, rows = numbers.shape
-    _, first, copies = np.unique(joint_codes(numbers), return_index=True, return_counts=True)
-    points = np.ascontiguousarray(numbers.T)
-    centres, tree = points[first], build_tree(points)[0]
-    ranks = np.full(len(first), min(k, len(first) // 2))
-    radii = neighbour_distances(build_tree(centres)[0], centres, ranks)
-    # Steps of a decimal grid differ in their last bits, so the shell has some thickness.
-    inside, closed = (count_inside(tree, centres, radii * edge) for edge in (1 - 1e-9, 1 + 1e-9))
-    terms = dimensions * np.log(2 * radii) - digamma((inside + closed - 1) / 2)
-    return float(digamma(rows) + np.average(terms, weights=copies))
+    rows = numbers.shape[1]
+    steps = np.array([np.diff(np.unique(column)).min() for column in numbers])
+    tree = build_tree(numbers.T)[0]
+    radii = neighbour_distances(tree, tree.points, np.full(rows, min(k, rows // 2)))
+    # Equal steps of a decimal grid differ in their last bits, so the ball stays clear of its shell.
+    radii = np.maximum(radii - steps.min() / 4, steps.min() / 4)
+    sides = (2 * np.ceil(radii[:, None] / steps) - 1) * steps
+    inside = count_inside(tree, tree.points, radii)
+    return float(digamma(rows) + np.mean(np.log(sides).sum(axis=1) - digamma(inside)))

@@ -80,7 +80,7 @@ def _information(
     x_axis: Axis, y_axis: Axis, strips: Strips, sweep: Integers, psi: Floats, k: int
 ) -> float:
     rows, total, i = len(sweep), 0.0, 0
-    nearest = np.empty(k + 1, np.int64)
+    nearest = np.empty(k + 1)
     while i < rows:
         strip = sweep[i]
         slot = strips.cursors[strip]
@@ -103,11 +103,11 @@ def _information(
     return float(psi[rows] + total / rows)
 
 
-@njit(cache=True, nogil=True)
-def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Integers) -> int:
+@njit(cache=True, nogil=True, fastmath=True)
+def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Floats) -> int:
     """Fill `nearest` with the least distances from the row at `home`'s cursor; return the last."""
     xs, ys, starts, cursors = strips
-    x, y, radius = xs[cursors[home]], ys[cursors[home]], FAR
+    x, y, radius = xs[cursors[home]], ys[cursors[home]], float(FAR)
     for rank in range(len(nearest)):
         nearest[rank] = FAR
     for side in (1, -1):
@@ -123,17 +123,17 @@ def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Intege
                 below = y - ys[down] if down >= start else FAR
                 if max(min(above, below), gap) >= radius:
                     break
-                # Both candidates sink into the sorted list without a branch to mispredict.
-                first = max(above, abs(xs[min(up, end - 1)] - x))
-                second = max(below, abs(xs[max(down, start)] - x))
+                # As floats, both candidates sink into the sorted list without a branch.
+                first = float(max(above, abs(xs[min(up, end - 1)] - x)))
+                second = float(max(below, abs(xs[max(down, start)] - x)))
                 for rank in range(len(nearest)):
                     held = nearest[rank]
                     held, first = min(held, first), max(held, first)
-                    nearest[rank], second = min(held, second), max(held, second)
-                radius = nearest[len(nearest) - 1]
+                    radius, second = min(held, second), max(held, second)
+                    nearest[rank] = radius
                 up, down = up + 1, down - 1
             strip += side
-    return radius
+    return int(radius)
 
 
 @njit(cache=True, nogil=True)

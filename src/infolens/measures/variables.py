@@ -45,6 +45,12 @@ class Variable:
     def has_levels(self) -> bool:
         return bool(self.codes.any())
 
+    @property
+    def has_atom(self) -> bool:
+        """Whether one value recurs in a tenth or more of the rows of a continuous column."""
+        heavy = max(0.1 * len(self.codes), 5)
+        return any(np.unique_counts(column).counts.max() >= heavy for column in self.numbers)
+
     @cached_property
     def outcomes(self) -> Integers:
         """Codes of the distinct rows, continuous columns included."""
