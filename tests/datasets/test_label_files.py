@@ -141,3 +141,14 @@ def test_a_list_of_classes_beside_class_folders_is_not_the_labels(load):
 def test_a_label_file_that_leads_nowhere_is_refused(load):
     with pytest.raises(InputError, match=r"No row of labels\.csv .*'x39\.png'"):
         load(flat_folder() | {"labels.csv": labels("x{}.png")})
+
+
+def test_a_label_file_without_a_header_is_refused(load):
+    with pytest.raises(InputError, match="no header"):
+        load(flat_folder() | {"labels.csv": labels(numbers=range(1, 40), header="000.png,cat")})
+
+
+def test_options_settle_an_ambiguous_label_file(load):
+    text = csv("file~mass", [f"{n:03}.png~1,{n + 100}" for n in range(40)])
+    images = load(flat_folder() | {"labels.csv": text}, delimiter="~", decimal=",")
+    np.testing.assert_allclose(images.target.values[:, 0], 1.1 + numbers_in(images) / 1000)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,17 +16,19 @@ from infolens.datasets.file_trees import open_tree
 from infolens.datasets.image_arrays import image_set_from_arrays, read_npz
 from infolens.datasets.image_parquet import catalogue_parquet, has_image_column
 from infolens.datasets.image_sets import ImageSet, assemble, label_and_sample
+from infolens.datasets.label_files import Parser
 from infolens.datasets.layouts import catalogue_tree
 from infolens.datasets.limits import MIN_IMAGES
 from infolens.datasets.pixels import read_pixels
 from infolens.datasets.sizes import Size, check_size
+from infolens.datasets.tables import read_table
 
 __all__ = ["ImageSet", "Size", "image_set_from_arrays", "is_image_set", "load_images"]
 
 
 def is_image_set(path: PathOrText) -> bool:
     """Whether `path` is for `load_images`, and not a table."""
-    path = Path(path)
+    path = Path(path).expanduser()
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in (".zip", ".npz"):
         return True
@@ -41,6 +44,8 @@ def load_images(
     size: Size = 64,
     max_samples: int | None = 4000,
     encoding: str = "utf-8",
+    delimiter: str | None = None,
+    decimal: str | None = None,
     random_state: int = 0,
     progress: Progress = silent,
 ) -> ImageSet:
@@ -63,11 +68,13 @@ def load_images(
         The size of the stratified sample. None takes every image.
     encoding : str
         Of label files, and of those names in a zip that do not declare theirs.
+    delimiter, decimal : str, optional
+        Of label files, as in `read_table`.
     random_state : int
         Seeds the sample and the split.
     progress : Progress
     """
-    path = Path(path)
+    path = Path(path).expanduser()
     target = [target] if isinstance(target, str) else target
     check_size(size)
     if not path.exists():
@@ -75,7 +82,8 @@ def load_images(
     name = path.resolve().name
     if path.is_file() and path.suffix.lower() == ".npz":
         return _load_npz(path, target, task, group, size, max_samples, random_state)
-    with _open_catalogue(path, name, target, group, encoding) as catalogue:
+    parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
+    with _open_catalogue(path, name, target, group, encoding, parse) as catalogue:
         labels, sample, notes = label_and_sample(
             name,
             catalogue.labels,
@@ -100,7 +108,7 @@ def load_images(
 
 @contextmanager
 def _open_catalogue(
-    path: Path, name: str, target: Sequence[str], group: str | None, encoding: str
+    path: Path, name: str, target: Sequence[str], group: str | None, encoding: str, parse: Parser
 ) -> Iterator[Catalogue]:
     if path.is_file() and path.suffix.lower() == ".parquet":
         yield catalogue_parquet([path], target=target, group=group)
@@ -113,7 +121,7 @@ def _open_catalogue(
         if len(shards) > 0 and sum(map(is_image_name, tree)) < MIN_IMAGES:
             yield catalogue_parquet(shards, target=target, group=group)
         else:
-            yield catalogue_tree(name, tree, target=target, group=group, encoding=encoding)
+            yield catalogue_tree(name, tree, target=target, group=group, parse=parse)
 
 
 def _load_npz(

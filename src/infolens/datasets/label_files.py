@@ -1,7 +1,7 @@
 """Label files: finding the column that names the images, and the image that each row names."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
 
@@ -10,7 +10,10 @@ from infolens.core.notes import Note, counted
 from infolens.datasets.catalogues import part_named, skipped_notes
 from infolens.datasets.decoding import is_image_name
 from infolens.datasets.file_trees import FileTree, tidy_path
-from infolens.datasets.tables import Table, read_table
+from infolens.datasets.tables import Table
+
+Parser = Callable[..., Table]
+"""`read_table`, with the user's options filled in."""
 
 _LABEL_FILES = ("labels.csv", "metadata.csv")
 _ROWS_TRIED = 500
@@ -22,7 +25,7 @@ def is_label_file(path: str) -> bool:
 
 
 def read_label_files(
-    tree: FileTree, paths: Sequence[str], images: Sequence[str], encoding: str
+    tree: FileTree, paths: Sequence[str], images: Sequence[str], parse: Parser
 ) -> tuple[list[str], pd.DataFrame, list[Note]] | None:
     """The images that are named, their other columns, and notes; None if none is named."""
     if not paths:
@@ -32,9 +35,11 @@ def read_label_files(
     notes: list[Note] = []
     frames, absent = [], []
     for path in paths:
-        table, folder = _read(tree, path, encoding), path[: path.rfind("/") + 1]
+        table, folder = _read(tree, path, parse), path[: path.rfind("/") + 1]
         if (column := _file_column(path, table.frame, folder, finder)) is None:
             continue
+        if is_image_name(column):
+            raise InputError(f"{path} has no header. Add a first row such as: file,label")
         cells = table.frame.pop(column)
         found = [finder.find(cell, folder) for cell in cells]
         absent += [
@@ -55,12 +60,12 @@ def read_label_files(
     return files, pd.concat(frames, ignore_index=True), notes + skipped_notes(absent)
 
 
-def _read(tree: FileTree, path: str, encoding: str) -> Table:
+def _read(tree: FileTree, path: str, parse: Parser) -> Table:
     try:
         data = tree[path]()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error}. Check the file.") from error
-    return read_table(data, name=path, encoding=encoding)
+    return parse(data, name=path)
 
 
 class _Finder:

@@ -11,11 +11,11 @@ from infolens.core.notes import Note, counted
 from infolens.datasets.catalogues import Catalogue, catalogue_of, part_named
 from infolens.datasets.decoding import IMAGE_SUFFIXES, is_image_name
 from infolens.datasets.file_trees import FileTree
-from infolens.datasets.label_files import is_label_file, read_label_files
+from infolens.datasets.label_files import Parser, is_label_file, read_label_files
 
 
 def catalogue_tree(
-    name: str, tree: FileTree, *, target: Sequence[str], group: str | None, encoding: str
+    name: str, tree: FileTree, *, target: Sequence[str], group: str | None, parse: Parser
 ) -> Catalogue:
     """Catalogue the images of a folder or zip, from its label files or else its class folders."""
     images = [path for path in tree if is_image_name(path)]
@@ -27,7 +27,7 @@ def catalogue_tree(
     label_files = [path for path in tree if is_label_file(path)]
     root = _wrapping_folders(images + label_files)
     label_files = _outermost(label_files, root)
-    labelled = read_label_files(tree, label_files, images, encoding)
+    labelled = read_label_files(tree, label_files, images, parse)
     notes = _other_files_note(tree)
     if labelled is None:
         files, columns, more = _from_class_folders(name, images, root)
