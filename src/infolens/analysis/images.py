@@ -26,7 +26,7 @@ from infolens.scoring.naming import UnusableError
 from infolens.scoring.probes import resolve_families
 from infolens.scoring.problems import image_problem
 
-_HARDEST_SHOWN = 18
+_HARDEST_SHOWN = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def analyze_images(
 
     diagnosis = None
     if comparison.score == "usable" and (best.information.low > 0 or hard_examples):
-        model = f"{family} on {best.name}"
+        model = f"a longer run of {family} on {best.name}"
         encode = resolve_candidates(representations, problem)[0][best.name]
         try:
             diagnosis = diagnose(

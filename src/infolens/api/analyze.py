@@ -118,6 +118,7 @@ def _load(
     path = Path(data).expanduser()
     if not is_image_set(path):
         return read_table(path, **reading, progress=progress)
+    _refuse(_given(sheet=reading.get("sheet")), "images")
     return load_images(path, **labels, **reading, **working, progress=progress)
 
 

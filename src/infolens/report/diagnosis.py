@@ -68,11 +68,12 @@ def more_data_advice(curve: Curve) -> str:
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     code = (
-        f"Sending the {curve.sizes[-1]:,} training labels takes {curve.blind_code:,.0f} bits "
-        f"without the inputs. The online code, which sends them in blocks and learns from each, "
-        f"takes {curve.online_code:,.0f} bits."
+        f"The online code sends the {curve.sizes[-1]:,} training labels in blocks, and learns from "
+        f"each block. It saves {curve.blind_code - curve.online_code:z,.0f} bits"
     )
-    caption = f"{diagnosis.model}, with 95% intervals for the held-out sample."
+    # The code length of a number depends on its units and precision, and only the saving does not.
+    code += "." if diagnosis.classes is None else f" of the {curve.blind_code:,.0f} needed blind."
+    caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
     chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
     blocks = [Paragraph(more_data_advice(curve)), chart, Paragraph(code)]
     return Section("Would more data help?", blocks)
@@ -93,12 +94,12 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
     examples = diagnosis.examples
     judged = counted(len(examples), "example" if diagnosis.every_row else "held-out example")
     summary = (
-        f"Of {judged} judged by {diagnosis.model}, {examples['suspect'].sum():,} may be "
+        f"Of {judged}, {examples['suspect'].sum():,} may be "
         "mislabelled: the model is confident of another answer. Information below zero means "
         "that the input points away from the label."
     )
     if not diagnosis.every_row:
-        summary += " --hard-examples FILE judges every example, out of fold."
+        summary += " The hard-examples option judges every example, out of fold."
     shown = examples.head(len(pictures) or _EXAMPLES_SHOWN)
     labels, answers = (
         [", ".join(map(_value, row)) for row in shown.filter(regex=f"^{kind}").to_numpy()]

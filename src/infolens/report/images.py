@@ -12,6 +12,7 @@ from infolens.core.notes import counted
 from infolens.report.charts import Dot, dot_chart, label, series_style
 from infolens.report.diagnosis import diagnosis_json, diagnosis_sections
 from infolens.report.document import (
+    Block,
     Chart,
     Code,
     Document,
@@ -138,21 +139,22 @@ def _gallery_section(findings: ImageFindings) -> Section:
 
 
 def _scores_section(comparison: Comparison) -> Section:
-    rankings = comparison.rankings
-    panels = {
-        family: [
+    blocks: list[Block] = []
+    for family, ranking in comparison.rankings.items():
+        dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
         ]
-        for family, ranking in rankings.items()
-    }
-    caption = (
-        "The 95% intervals cover sampling and seed noise. Blue marks the best and its ties, which "
-        "are judged on the same held-out images and so more sharply than the intervals suggest."
+        caption = "Blue marks the best candidate and those that are tied with it."
+        blocks += [
+            dot_chart({family: dots}, "usable information (bits)", caption),
+            _ranking_table(family, ranking),
+        ]
+    reading = (
+        "Intervals cover sampling and seed noise. Ties are judged on the same held-out images, "
+        "and so more sharply than the intervals suggest."
     )
-    chart = dot_chart(panels, "usable information (bits)", caption)
-    tables = map(_ranking_table, rankings, rankings.values())
-    return Section("Usable information", [chart, *tables], in_terminal=True)
+    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
 
 def _ranking_table(family: str, ranking: Ranking) -> Table:

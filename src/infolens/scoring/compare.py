@@ -9,6 +9,7 @@ from infolens.core.extras import require
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.units import Unit, nats_per
+from infolens.datasets.limits import check_memory
 from infolens.representations.candidates import BASELINE
 from infolens.representations.pixels import Batches
 from infolens.scoring.candidates import resolve_candidates
@@ -105,6 +106,9 @@ def compare(
     nats_per(unit)
     encoders, remarks = resolve_candidates(representations, problem)
     probes, score, failures = _within_reach(resolve_families(families, problem), score, device)
+
+    if score == "usable" and problem.has_images:
+        check_memory(5 * problem.inputs.size, "Training", "Lower --size or --max-samples.")
 
     candidates: dict[str, Batches] = {}
     omis: dict[str, dict[Model, OMI]] = {}

@@ -1,0 +1,42 @@
+"""The tasks on which the scores are held against full training."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import data_file
+from infolens.datasets.examples import load_example
+from infolens.datasets.images import load_images
+from infolens.datasets.sampling import deal, strata_of
+from infolens.datasets.splits import Split, group_codes
+
+LOSSES = Path(__file__).parent / "results" / "losses.csv"
+
+# The score's settings are chosen on the first three tasks. The other three only judge it.
+TUNING = ("groceries", "lanes", "faces")
+HELD_OUT = ("cifar10", "headpose", "digits")
+
+_LOADERS = {
+    "groceries": lambda: load_images(data_file("groceries.zip"), size=32),
+    "lanes": lambda: load_example("lanes", size=32, max_samples=2000),
+    "faces": lambda: load_images(data_file("faces.zip"), target=["pose"], group="person", size=32),
+    "cifar10": lambda: load_images(data_file("cifar10.zip")),
+    "headpose": lambda: load_images(
+        data_file("headpose.zip"), target=["pan", "tilt"], group="person", size=32
+    ),
+    "digits": lambda: load_example("digits"),
+}
+
+
+def load_task(name):
+    """A task split 40/25/35.
+
+    Scores see the first two parts, which stand as 60 to 40 like the training and held-out rows
+    of `analyze`. The last part is seen only by fully trained networks, once each.
+    """
+    data = _LOADERS[name]()
+    groups = group_codes(data.groups, len(data.target))
+    shares = np.array([0.40, 0.25, 0.35])
+    part = deal(strata_of(data.target), groups, shares, np.random.default_rng(0))
+    return replace(data, split=Split(*(np.flatnonzero(part == code) for code in range(3))))

@@ -1,0 +1,191 @@
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.decomposition import PCA
+from torch import nn
+
+import infolens as il
+from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.scoring.problems import problem_without_test_rows
+from tests.pictures import bars
+
+IMAGES, LABELS = bars()
+RNG = np.random.default_rng(0)
+
+
+def linear_network(input_shape, outputs):
+    return nn.Sequential(nn.Flatten(), nn.Linear(int(np.prod(input_shape)), outputs))
+
+
+def test_convolution_needs_neighbours_and_a_dense_network_does_not():
+    comparison = il.compare_representations(IMAGES, LABELS, ["shuffle", "rgb"])
+    table = comparison.table.set_index(["family", "name"])
+    assert comparison.best("conv") == comparison.recommended("conv") == "rgb"
+    assert table.loc[("conv", "rgb"), "low"] > table.loc[("conv", "shuffle"), "high"]
+    assert not table.loc["conv", "tied"].any()
+    assert table.loc["dense", "tied"].sum() == 1
+    assert comparison.recommended("dense") == "rgb"
+    assert table["high"].max() <= 1
+
+
+def test_the_same_numbers_get_the_same_splits_and_seeds():
+    twins = {"one": "dct", "other": "dct"}
+    first = il.compare_representations(IMAGES, LABELS, twins, ["resnet"], effort="quick").table
+    assert first["information"].nunique() == 1
+    assert first["information"][0] > 0
+    again = il.compare_representations(IMAGES, LABELS, twins, ["resnet"], effort="quick").table
+    pd.testing.assert_frame_equal(first, again)
+
+
+def test_a_candidate_that_clearly_beats_rgb_is_recommended():
+    def upright_energy(images):
+        columns = images.astype(float)[:, :-2] + images[:, 1:-1] + images[:, 2:]
+        return (columns.mean(axis=3).max(axis=(1, 2)) - 560) / 50
+
+    comparison = il.compare_representations(IMAGES, LABELS, ["rgb", upright_energy], ["linear"])
+    assert comparison.recommended("linear") == "upright_energy"
+
+
+def test_transformers_learn_from_training_rows_alone_and_see_no_held_out_label():
+    class Memoriser(TransformerMixin, BaseEstimator):
+        def fit(self, X, y):
+            self.known_ = {image.tobytes(): label for image, label in zip(X, y, strict=True)}
+            return self
+
+        def transform(self, X):
+            return np.array([[self.known_.get(image.tobytes(), 0.5)] for image in X])
+
+    memoriser = Memoriser()
+    table = il.compare_representations(IMAGES, LABELS, [memoriser, PCA(4)], ["linear"]).table
+    assert table.set_index("name").loc["Memoriser", "information"] == 0
+    assert set(table["name"]) == {"Memoriser", "PCA"}
+    assert not hasattr(memoriser, "known_")
+
+
+def test_embeddings_are_ranked_by_their_noise_whatever_their_scale():
+    y = np.arange(600) % 3
+    noises = {"sharp": (0.2, 1e-3), "fair": (0.5, 1e3), "blind": (50, 1)}
+    arrays = {
+        name: scale * (np.eye(3)[y] + noise * RNG.normal(size=(600, 3)))
+        for name, (noise, scale) in noises.items()
+    }
+    table = il.compare_representations(None, y, arrays).table
+    assert set(table["family"]) == {"linear", "dense", "tree"}
+    assert table["name"].tolist() == list(noises) * 3
+
+
+def test_ranks_help_a_linear_model_on_a_heavy_tailed_column_and_trees_do_not_care():
+    z = RNG.normal(size=800)
+    frame = pd.DataFrame({"size": np.exp(3 * z), "kind": RNG.choice(["a", "b", None], 800)})
+    y = z + 0.2 * RNG.normal(size=800)
+    comparison = il.compare_representations(frame, y, families=["linear", "tree"])
+    assert comparison.recommended("linear") == "ranked"
+    assert comparison.recommended("tree") == "raw"
+
+
+def test_the_users_network_is_built_from_the_input_shape_and_gets_plain_batches():
+    built = []
+
+    class Viewing(nn.Linear):
+        def forward(self, batch):
+            return super().forward(batch.view(len(batch), -1))
+
+    def mine(input_shape, outputs):
+        built.append((input_shape, outputs))
+        return Viewing(int(np.prod(input_shape)), outputs)
+
+    bright = IMAGES.mean(axis=(1, 2, 3))
+    table = il.compare_representations(IMAGES, bright, ["rgb", "dct-channels"], [mine]).table
+    assert set(built) == {((3, 12, 12), 1), ((192, 2, 2), 1)}
+    assert table["family"].tolist() == ["mine", "mine"]
+
+
+def explode(*arguments):
+    raise KeyError("boom")
+
+
+def scribble(images):
+    images[:] = 0
+    return images
+
+
+@pytest.mark.parametrize(
+    ("faulty", "message"),
+    [
+        (explode, "raised KeyError: 'boom'"),
+        (lambda images: images[:5], r"shape \(5, 12, 12, 3\)"),
+        (lambda images: None, "NaN|shape"),
+        (lambda images: np.full(images.shape, np.nan), "NaN"),
+        (lambda images: np.full(len(images), "a"), "real numbers"),
+        (np.zeros((7, 2)), r"shape \(7, 2\)"),
+    ],
+)
+def test_a_faulty_representation_is_named_and_the_others_are_kept(faulty, message):
+    with pytest.warns(il.InfolensWarning, match=f"mine: skipped: .*({message})"):
+        comparison = il.compare_representations(
+            IMAGES, LABELS, {"mine": faulty, "rgb": "rgb"}, ["dense"], effort="quick"
+        )
+    assert comparison.table["name"].tolist() == ["rgb"]
+
+
+def test_a_function_that_works_in_place_spoils_nothing():
+    images = IMAGES.copy()
+    il.compare_representations(images, LABELS, [scribble], ["dense"], score="omi")
+    np.testing.assert_array_equal(images, IMAGES)
+
+
+class Poisoned(nn.Module):
+    def forward(self, batch):
+        return batch * torch.nan
+
+
+@pytest.mark.parametrize(
+    ("faulty", "message"),
+    [
+        (explode, "raised KeyError"),
+        (lambda shape, outputs: "a network", "built a str"),
+        (lambda shape, outputs: linear_network(shape, 5), r"shape \(\d+, 5\)"),
+        (lambda shape, outputs: nn.Linear(7, outputs), "raised RuntimeError"),
+        (lambda shape, outputs: linear_network(shape, outputs).append(Poisoned()), "NaN"),
+    ],
+)
+def test_a_faulty_network_is_named_and_the_others_are_kept(faulty, message):
+    families = {"mine": faulty, "sound": linear_network}
+    with pytest.warns(il.InfolensWarning, match=f"mine on rgb: skipped: .*{message}"):
+        comparison = il.compare_representations(IMAGES, LABELS, ["rgb"], families, effort="quick")
+    assert comparison.table["family"].tolist() == ["sound"]
+
+
+def test_grey_images_skip_the_colour_candidates_with_a_note():
+    comparison = il.compare_representations(IMAGES[..., 0], LABELS, ["rgb", "prec"], score="omi")
+    assert set(comparison.table["name"]) == {"rgb"}
+    assert "prec: skipped: the images are grey" in map(str, comparison.notes)
+
+
+def test_scores_that_steer_a_search_hold_no_test_image():
+    data = image_set_from_arrays(IMAGES, LABELS)
+    seen = {image.tobytes() for image in problem_without_test_rows(data).inputs}
+    assert len(seen) == len(IMAGES) - len(data.split.test)
+    assert not seen & {image.tobytes() for image in data.images[data.split.test]}
+
+
+@pytest.mark.parametrize(
+    ("inputs", "options", "message"),
+    [
+        (IMAGES, {"representations": ["rbg"]}, "Did you mean 'rgb'"),
+        (IMAGES, {"representations": []}, "at least one representation"),
+        (IMAGES, {"representations": [explode]}, "Nothing could be scored.*boom"),
+        (IMAGES, {"families": ["transformer"]}, "dense, conv, resnet"),
+        (IMAGES, {"families": [nn.Linear(2, 2)]}, "function that builds"),
+        (IMAGES, {"effort": "huge"}, "quick, normal, thorough"),
+        (IMAGES, {"device": "abacus"}, "abacus"),
+        (IMAGES[:, 0, 0], {"families": ["conv"]}, "needs images"),
+        (IMAGES[:9, 0, 0], {}, "for 240 labels"),
+        (None, {}, "array of features"),
+    ],
+)
+def test_bad_input_names_its_cause(inputs, options, message):
+    with pytest.raises(il.InputError, match=message):
+        il.compare_representations(inputs, LABELS, **options)
