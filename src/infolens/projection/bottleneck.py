@@ -119,7 +119,7 @@ def best_channel(channels: list[Channel], beta: float) -> Channel:
 
 def outcome(
     channels: list[Channel] | None, beta: float | None, unit: Unit = "bits"
-) -> tuple[float, float, pd.DataFrame] | tuple[None, None, None]:
+) -> tuple[float | None, float | None, pd.DataFrame | None]:
     """Compression and relevance at `beta`, and the plane of both over all `BETAS` too."""
     if channels is None or beta is None:
         return None, None, None

@@ -11,7 +11,8 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.measures.columns import Columns
 
-_MOST_LEVELS = 30
+_MOST_LEVELS = 50
+_ROWS_FOR_A_LEVEL = 10
 _EPOCH = pd.Timestamp(0, tz="UTC")
 
 
@@ -67,20 +68,27 @@ def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
         raise InputError("Every column is constant or an identifier. Pass columns that vary.")
     categorical = columns.categorical
     counts = {
-        int(position): _as_text(table, position).value_counts()
-        for position in np.flatnonzero(categorical & columns.usable)
+        position: _as_text(table, position).value_counts()
+        for position in np.flatnonzero(categorical & columns.usable).tolist()
     }
-    levels = {position: count.index[:_MOST_LEVELS] for position, count in counts.items()}
+    levels = {position: _common(count) for position, count in counts.items()}
     gaps = np.isnan(columns.matrix).any(axis=0) & ~categorical & columns.usable
     design = Design(np.flatnonzero(~categorical), np.flatnonzero(gaps), levels)
-    crowded = np.isin(range(len(columns)), [p for p in counts if len(counts[p]) > _MOST_LEVELS])
+    # A lone value without an indicator is still told apart, by having none.
+    pooled = [position for position in counts if len(counts[position]) > len(levels[position]) + 1]
     told = (
         (categorical & columns.usable, "encoded as one indicator for each value"),
-        (crowded, f"only the {_MOST_LEVELS} commonest values have an indicator"),
+        (np.isin(range(len(columns)), pooled), "the rarer values are pooled, with no indicator"),
         (gaps, "missing values are set to the mean, and marked by an indicator"),
     )
     notes = tuple(note for mask, how in told for note in columns.notes_on(mask, how))
     return _standardised(design, table, columns.usable), columns.notes + notes
+
+
+def _common(counts: pd.Series) -> pd.Index:
+    """The values with an indicator. One for a handful of rows would only memorise their labels."""
+    enough = min(_ROWS_FOR_A_LEVEL, counts.sum() // _MOST_LEVELS, counts.max())
+    return counts.index[counts >= enough][:_MOST_LEVELS]
 
 
 def _standardised(design: Design, table: Any, usable: Booleans) -> Design:

@@ -33,14 +33,17 @@ class ScalingEncoder:
         return self.matrix[rows] * gains[self.owners].astype(self.matrix.dtype)
 
     def pull_back(self, force: Floats, rows: Integers) -> Floats:
-        return np.bincount(self.owners, np.einsum("ij,ij->j", self.matrix[rows], force))
+        return self._by_owner(np.einsum("ij,ij->j", self.matrix[rows], force))
 
     def compression(self, gains: Floats) -> tuple[float, Floats]:
         """Σ ½ log(1 + s² var X_j), the capacity of parallel Gaussian channels."""
         each = gains[self.owners]
         powers = each**2 * self._variances
         slopes = each * self._variances / (1 + powers)
-        return float(np.log1p(powers).sum() / 2), np.bincount(self.owners, slopes)
+        return float(np.log1p(powers).sum() / 2), self._by_owner(slopes)
+
+    def _by_owner(self, slopes: Floats) -> Floats:
+        return np.asarray(np.bincount(self.owners, slopes), np.float64)
 
     def take(self, owners: Integers) -> "ScalingEncoder":
         """The encoder of the given owners alone, who are numbered in that order."""

@@ -13,7 +13,7 @@ from infolens.core.errors import InputError
 from infolens.datasets.targets import Target, make_target
 from infolens.projection.windows import overlaps
 
-TARGET_BANDWIDTH = 0.2
+_TARGET_BANDWIDTH = 0.4
 """The window on one numeric target, in standard deviations of its ranks."""
 
 _TARGET_GROUPS = 8
@@ -43,7 +43,7 @@ class Labels:
     @property
     def bandwidth(self) -> float:
         """The window on numeric targets. It grows with their number, as distances do."""
-        return TARGET_BANDWIDTH * math.sqrt(self.values.shape[1])
+        return _TARGET_BANDWIDTH * math.sqrt(self.values.shape[1])
 
     @property
     def peak(self) -> float:

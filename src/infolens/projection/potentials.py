@@ -45,6 +45,6 @@ class Potentials:
 
 def pair_weights(
     alike: Floats, shares: Floats, their_shares: Floats, mean_share: float
-) -> tuple[Floats, float, Floats]:
+) -> list[Floats | float]:
     """What a pair counts for in V_in, V_all and V_between; a share is p(y) at a row's label."""
-    return alike, mean_share, (shares[:, None] + their_shares) / 2
+    return [alike, mean_share, (shares[:, None] + their_shares) / 2]

@@ -33,7 +33,8 @@ def backward_elimination(problem: Problem, candidates: Integers, start: Sequence
     protected = np.searchsorted(candidates, start).astype(np.int64)
     order = _survivors_first(problem, encoder, labels, protected, rng)
     probe = draw(len(labels), _PROBE_ROWS, rng)
-    factors, known = np.zeros(0), 0.0
+    factors: Floats = np.zeros(0)
+    known = 0.0
     for count, column in enumerate(order, start=1):
         chosen = encoder.take(order[:count])
         factors = fit_factors(chosen, labels, np.append(factors, count**-0.5), _REFIT_STEPS, rng)
@@ -88,7 +89,8 @@ def _survivors_first(
 ) -> Integers:
     """Fit the factors, drop the columns that count least, and fit the rest again."""
     order = np.concatenate([protected, np.setdiff1d(np.arange(len(encoder)), protected)])
-    factors, left, steps = np.ones(len(order)), len(order), _FIRST_STEPS
+    factors: Floats = np.ones(len(order))
+    left, steps = len(order), _FIRST_STEPS
     while left > len(protected) + 1:
         problem.progress("Eliminating columns", len(order) - left, len(order))
         remaining = encoder.take(order[:left])
