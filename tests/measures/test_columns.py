@@ -83,6 +83,15 @@ def test_identifiers_are_told_from_measurements():
     ]
 
 
+def test_a_mostly_empty_column_of_names_is_no_identifier():
+    assert read_columns(np.where(ORDER < 30, ORDER.astype(str), None)).usable.all()
+
+
+def test_stray_fractions_among_zeros_are_continuous():
+    X = np.column_stack([np.where(ORDER < 8, ORDER / 7, 0), THREE / 7])
+    assert read_columns(sparse.csr_array(X)).discrete.tolist() == [False, True]
+
+
 def test_one_value_with_gaps_is_no_constant():
     frame = pd.DataFrame({"flag": [1, None] * 5, "empty": None, "nan": np.nan, "same": "a"})
     assert read_columns(frame).constant.tolist() == [False, True, True, True]

@@ -96,7 +96,7 @@ def _shift_small_integers(columns: Columns, codes: Array, levels: Integers) -> A
         codes[~shifted] = 0
         levels[:] = np.where(shifted, span + 1, 1)
         close_gaps(codes, levels)
-    return shifted
+    return np.asarray(shifted)
 
 
 def _pool_rarest(code: Integers) -> Integers:

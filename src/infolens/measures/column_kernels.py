@@ -7,25 +7,21 @@ from infolens.core.arrays import Array, Floats, Integers
 
 
 @njit(cache=True, nogil=True)
-def survey(ordered: Floats) -> Floats:
-    """Distinct values, values present and range of each sorted column, as (3, columns).
-
-    The range is NaN for a column with fractions, and infinite for one with an infinity.
-    """
-    result = np.zeros((3, len(ordered)))
+def survey_block(ordered: Floats) -> Floats:
+    """The fields of `survey.Survey` for each sorted column, as (4, columns)."""
+    result = np.zeros((4, len(ordered)))
     for j in range(len(ordered)):
         column = ordered[j, : _count_present(ordered[j])]
-        if len(column) == 0:
-            continue
-        levels, whole = 1, column[0] == np.floor(column[0])
-        for i in range(1, len(column)):
-            levels += column[i] != column[i - 1]
+        levels, singles, whole, last = 0, 0, True, len(column) - 1
+        for i in range(len(column)):
+            opens = i == 0 or column[i] != column[i - 1]
+            levels += opens
+            singles += opens and (i == last or column[i] != column[i + 1])
             whole &= column[i] == np.floor(column[i])
-        result[0, j], result[1, j] = levels, len(column)
-        result[2, j] = column[-1] / 2 - column[0] / 2 if whole else np.nan
-        result[2, j] = min(result[2, j], 1e300) * 2
-        if np.isinf(column[0]) or np.isinf(column[-1]):
-            result[2, j] = np.inf
+        span = min(column[last] - column[0], 1e300) if whole and levels > 0 else np.nan
+        if levels > 0 and (np.isinf(column[0]) or np.isinf(column[last])):
+            span = np.inf
+        result[0, j], result[1, j], result[2, j], result[3, j] = levels, singles, len(column), span
     return result
 
 
@@ -73,9 +69,8 @@ def _find_cuts(ordered: Floats, bins: int, cuts: Floats) -> int:
             before -= 1
         while after < rows and ordered[after] == ordered[aim]:
             after += 1
-        start = (
-            before if before > start and (aim - before <= after - aim or after == rows) else after
-        )
+        cut_before = before > start and (aim - before <= after - aim or after == rows)
+        start = before if cut_before else after
         if start < rows:
             cuts[count] = ordered[start]
             count += 1

@@ -2,26 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from scipy import sparse
 
-from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted
-from infolens.measures.column_kernels import survey
 from infolens.measures.encoding import encode
+from infolens.measures.survey import Survey, dense_block, survey
+from infolens.measures.survey import blocks as blocks
 
 ColumnType = Literal["discrete", "continuous"]
 ColumnTypes = ColumnType | Mapping[Any, ColumnType] | None
 """One type for all columns, or types for some of them by name or position."""
 
-_BLOCK_CELLS = 2**18
-_GLANCE_ROWS = 128
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uid)$)|[a-z](Id|ID)$")
 
 
@@ -81,7 +79,7 @@ class Columns:
 
     def values(self, positions: Integers | Sequence[int] | None = None) -> Floats:
         """A dense float64 copy of the given columns, of shape (columns, rows)."""
-        return _dense(self.matrix, np.arange(len(self)) if positions is None else positions)
+        return dense_block(self.matrix, np.arange(len(self)) if positions is None else positions)
 
     def take(self, positions: Integers | Sequence[int]) -> "Columns":
         """The given columns, under their own names."""
@@ -129,8 +127,10 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
         return data
     matrix, labels, categorical = encode(data, what)
     limit = level_limit(matrix.shape[0])
-    levels, present, span = _survey(matrix, limit)
-    discrete = categorical | (levels <= limit)
+    levels, singles, present, span = facts = survey(matrix, limit)
+    # A few stray fractions among many zeros are measurements, not levels.
+    stray = np.isnan(span) & (singles > levels / 2) & (levels > 2)
+    discrete = categorical | ((levels <= limit) & ~stray)
     constant = (levels == 0) | ((levels == 1) & (present == matrix.shape[0]))
     columns = Columns(matrix, labels, categorical, discrete, constant, np.zeros_like(constant))
     if np.isinf(span).any():
@@ -138,7 +138,7 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
             f"{what} holds infinite values, in {columns.subject(np.isinf(span))}. "
             "Replace them with finite numbers, or with NaN to treat them as missing."
         )
-    columns.identifier[:] = _identifiers(columns, levels, present, span)
+    columns.identifier[:] = _identifiers(columns, facts)
     _override(columns, types)
     return columns
 
@@ -148,55 +148,17 @@ def level_limit(rows: int) -> int:
     return min(max(math.isqrt(rows), 10), 32, max(rows // 2, 2))
 
 
-def blocks(positions: Integers, rows: int) -> Iterator[Integers]:
-    """Split `positions` into runs of columns whose dense values fit a processor's cache."""
-    width = max(_BLOCK_CELLS // rows, 4)
-    return (positions[start : start + width] for start in range(0, len(positions), width))
-
-
-def _dense(matrix: Any, positions: Integers | Sequence[int]) -> Floats:
-    is_run = len(positions) > 0 and bool((np.diff(positions) == 1).all())
-    part = matrix[:, positions[0] : positions[-1] + 1] if is_run else matrix[:, positions]
-    return np.array((part.toarray() if sparse.issparse(part) else part).T, np.float64, order="C")
-
-
-def _survey(matrix: Any, limit: int) -> tuple[Array, Array, Array]:
-    """Each column's distinct values, rows with a value, and range (NaN if it has fractions).
-
-    The count of values is exact only where it decides the column's type.
-    """
-    rows, count = matrix.shape
-    levels, present, span = np.zeros(count), np.full(count, float(rows)), np.full(count, np.nan)
-    if sparse.issparse(matrix):
-        unsettled = np.arange(count)
-    elif matrix.dtype.kind == "f":
-        # A glance at a few rows settles most measurements, which spares sorting them.
-        glance = matrix[:: max(rows // _GLANCE_ROWS, 1)][: _GLANCE_ROWS - 1 + limit]
-        levels, _, span = _survey_sorted(glance, np.arange(count))
-        infinite = np.isinf(np.fmin.reduce(matrix)) | np.isinf(np.fmax.reduce(matrix))
-        unsettled = np.flatnonzero((levels <= limit) | ~np.isnan(span) | infinite)
-    else:
-        span = matrix.max(axis=0).astype(float) - matrix.min(axis=0)
-        levels = span + 1
-        unsettled = np.flatnonzero(levels > limit)
-    levels[unsettled], present[unsettled], span[unsettled] = _survey_sorted(matrix, unsettled)
-    return levels, present, span
-
-
-def _survey_sorted(matrix: Any, positions: Integers) -> Floats:
-    parts = [survey(np.sort(_dense(matrix, part))) for part in blocks(positions, matrix.shape[0])]
-    return np.hstack([np.empty((3, 0)), *parts])
-
-
-def _identifiers(columns: Columns, levels: Array, present: Array, span: Array) -> Booleans:
+def _identifiers(columns: Columns, facts: Survey) -> Booleans:
     """Text that hardly repeats, and whole numbers that never do though they should by chance."""
+    levels, _, present, span = facts
     text = columns.categorical & (levels > 0.9 * present) & (present >= 10)
     unique = ~columns.discrete & (levels == present) & ~np.isnan(span)
     # n draws from r equally likely values hold about n²/2r equal pairs (the birthday problem).
     serial = unique & (present**2 > 20 * span)
-    for position in np.flatnonzero(unique & ~serial):
+    for position in np.flatnonzero(unique & ~serial).tolist():
         serial[position] = _ID_NAME.search(columns.name(position)) is not None
-    return np.asarray(text | serial)
+    # A column with many gaps stays, since being missing may tell something.
+    return np.asarray((text | serial) & (present > 0.75 * columns.rows))
 
 
 def _override(columns: Columns, types: ColumnTypes) -> None:

@@ -49,4 +49,4 @@ def _log_mass(variable: Variable, shares: Floats, width: float) -> Floats:
     # Leaving the row out biases the log down, and keeping it up. This much of it, half of
     # ∫K² / ∫K, cancels the bias to first order.
     own = 2 ** (-variable.dimensions / 2) / 2
-    return np.log(np.maximum(mass - shares, 0) + own * shares)
+    return np.asarray(np.log(np.maximum(mass - shares, 0) + own * shares))

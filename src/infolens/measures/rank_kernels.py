@@ -17,11 +17,11 @@ FAR = 64 * UNIT
 
 
 class Axis(NamedTuple):
-    """Sorted `scores`, the end of each one's run of ties, and an index by score >> `shift`."""
+    """Sorted `scores`, the end of each one's run of ties, and where each bucket of them starts."""
 
     scores: Integers
     run_ends: Integers
-    index: Integers
+    firsts: Integers
     shift: int
 
 
@@ -44,14 +44,14 @@ def make_axis(column: Floats, order: Integers, table: Integers) -> Axis:
     shift = 35
     while shift > 0 and (8 * UNIT) >> shift < 2 * rows:
         shift -= 1
-    index = np.zeros(((8 * UNIT) >> shift) + 1, np.int32)
+    firsts = np.zeros(((8 * UNIT) >> shift) + 1, np.int32)
     for i in range(rows):
-        index[_bucket(scores[i], shift) + 1] += 1
+        firsts[_bucket(scores[i], shift) + 1] += 1
     total = 0
-    for bucket in range(len(index)):
-        total += index[bucket]
-        index[bucket] = total
-    return Axis(scores, run_ends, index, shift)
+    for bucket in range(len(firsts)):
+        total += firsts[bucket]
+        firsts[bucket] = total
+    return Axis(scores, run_ends, firsts, shift)
 
 
 @njit(cache=True, nogil=True)
@@ -62,10 +62,10 @@ def _bucket(score: int, shift: int) -> int:
 @njit(cache=True, nogil=True)
 def count_near(axis: Axis, centre: int, radius: int) -> int:
     """How many scores lie strictly within `radius` of `centre`."""
-    low = axis.index[_bucket(centre - radius, axis.shift)]
+    low = axis.firsts[_bucket(centre - radius, axis.shift)]
     while axis.scores[low] <= centre - radius:
         low = axis.run_ends[low]
-    high = axis.index[_bucket(centre + radius, axis.shift)]
+    high = axis.firsts[_bucket(centre + radius, axis.shift)]
     while axis.scores[high] < centre + radius:
         high = axis.run_ends[high]
     return int(high - low)

@@ -18,7 +18,7 @@ class NullTest:
     """G-tests of independence. Tables with the same margins share their random probes."""
 
     def __init__(self, random_state: int) -> None:
-        self._seed = random_state
+        self._seed = int(np.random.default_rng(random_state).integers(2**63))
         self._probes: dict[tuple[bytes, bytes, int], Floats] = {}
 
     def p_values(self, tables: Integers) -> Floats:

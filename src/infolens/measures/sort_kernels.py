@@ -37,7 +37,8 @@ def _radix_sort(column: Floats, order: Integers) -> None:
         keys[i] = (key << _ROW_BITS) | i
         for place in range(_PASSES):
             slots[place, (key >> (place * _DIGIT_BITS)) & (_DIGITS - 1)] += 1
-    source, destination = keys, order
+    source: Integers = keys
+    destination = order
     for place in range(_PASSES):
         total = 0
         for digit in range(_DIGITS):

@@ -28,4 +28,4 @@ def target_codes(target: Target, bins: int | None = None) -> Integers:
     """The classes, or the quantile bins of a numeric target, as int64 codes without gaps."""
     if target.task == "classification":
         return level_codes(target.values.astype(float))
-    return discretise(read_columns(target.values, what="y"), bins).codes[0].astype(np.int64)
+    return np.asarray(discretise(read_columns(target.values, what="y"), bins).codes[0], np.int64)
