@@ -1,0 +1,151 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import infolens as il
+from infolens.projection import annealing
+from tests.projection.reference import noisy_xor, shifted_classes
+
+
+def correlation(a, b):
+    return abs(np.corrcoef(np.ravel(a), np.ravel(b))[0, 1])
+
+
+def held_out_accuracy(model, X, y):
+    half = len(X) // 2
+    features = model.fit(X[:half], y[:half]).transform(X)
+    judge = KNeighborsClassifier(5).fit(features[:half], y[:half])
+    return judge.score(features[half:], y[half:])
+
+
+@parametrize_with_checks([il.MMIProjection(n_init=1)])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("density", ["parzen", "mixture"])
+@pytest.mark.parametrize("refine", [True, False])
+def test_it_finds_the_plane_of_an_xor_where_class_means_are_equal(density, refine):
+    X, y = noisy_xor(500, 6)
+    weights = il.MMIProjection(density=density, refine=refine, n_init=2).fit(X, y).components_
+    assert (weights[:, [3, 7]] ** 2).sum() > 0.93 * (weights**2).sum()
+
+
+@pytest.mark.parametrize("density", ["parzen", "mixture"])
+def test_quadratic_ascent_gets_from_a_poor_start_to_the_best_direction(density, monkeypatch):
+    X, y = shifted_classes(200)
+    X[:, 0] += 3 * X[:, 1]
+
+    def across_the_best(basis, groups, dims, rng):
+        gap = basis[groups == 1].mean(axis=0)
+        yield "poor", np.linalg.svd(gap[None])[2][-1:].T
+
+    monkeypatch.setattr(annealing, "starts", across_the_best)
+    model = il.MMIProjection(1, density=density, refine=False).fit(X, y)
+    history = model.history_
+    assert correlation(model.transform(X), X[:, 0] - 3 * X[:, 1]) > 0.99
+    assert history["quadratic_mi"].iloc[-1] > 10 * history["quadratic_mi"].iloc[0]
+    assert history["bandwidth"][1:].is_monotonic_decreasing
+
+
+def test_linear_features_are_white_ordered_and_given_by_the_components():
+    X, y = shifted_classes()
+    X = X @ np.random.default_rng(1).normal(size=(4, 4)) + 1e6
+    model = il.MMIProjection(3).fit(X, y)
+    features = model.transform(X)
+    np.testing.assert_allclose(features, (X - model.mean_) @ model.components_.T, atol=1e-6)
+    np.testing.assert_allclose(features.T @ features / len(X), np.eye(3), atol=1e-6)
+    assert correlation(features[:, 0], y) > 0.85
+
+
+def test_one_rbf_feature_unrolls_rings_among_noise_that_a_line_cannot():
+    X = np.random.default_rng(0).normal(size=(600, 8))
+    y = np.hypot(X[:, 0], X[:, 1]) > 1.18
+    assert held_out_accuracy(il.MMIProjection(1, mapping="rbf", n_init=1), X, y) > 0.9
+    assert held_out_accuracy(il.MMIProjection(1, n_init=2), X, y) < 0.8
+
+
+@pytest.mark.parametrize("density", ["parzen", "mixture"])
+def test_a_numeric_target_that_is_uncorrelated_with_its_cause(density):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(250, 5))
+    cause = X[:, 0] - X[:, 1]
+    model = il.MMIProjection(1, density=density, n_init=2)
+    assert correlation(model.fit_transform(X, cause**2 + 0.2 * rng.normal(size=250)), cause) > 0.99
+
+
+def test_two_numeric_targets_get_both_their_causes():
+    X = np.random.default_rng(0).normal(size=(200, 5))
+    weights = il.MMIProjection(n_init=1).fit(X, np.exp(X[:, :2])).components_
+    assert np.abs(weights[:, 2:]).max() < 0.15
+
+
+@pytest.mark.parametrize("options", [{}, {"mapping": "rbf"}, {"density": "mixture"}], ids=str)
+def test_constant_and_collinear_columns_and_a_class_of_one_row(options):
+    X, y = shifted_classes(120)
+    X, y[0] = np.column_stack([X, np.full(120, 0.1), 2 * X[:, 0] - X[:, 1]]), 2
+    model = il.MMIProjection(n_init=1, **options)
+    assert held_out_accuracy(model, X, y) > 0.85
+    assert not model.components_[:, 4].any()
+    assert "x4: set aside: the same value in every row" in map(str, model.notes_)
+
+
+def test_more_columns_than_rows():
+    X, y = shifted_classes(80, 300)
+    X[:, :40] += y[:, None] * 1.5
+    model = il.MMIProjection(1)
+    assert held_out_accuracy(model, X, y) > 0.9
+    assert "principal axes" in str(model.notes_)
+
+
+def test_a_mixed_table_is_encoded_alike_in_any_batch():
+    X, y = shifted_classes(120, 2)
+    frame = pd.DataFrame(
+        {
+            "name": [f"row {row}" for row in range(120)],
+            "when": pd.Timestamp("2020-01-01") + pd.to_timedelta(X[:, 1], "D"),
+            "colour": np.resize(["red", "green", None], 120),
+            "size": np.where(y, np.nan, X[:, 0]),
+        }
+    )
+    model = il.MMIProjection(n_init=1).fit(frame, y)
+    features = model.transform(frame)
+    assert correlation(features[:, 0], y) > 0.95
+    assert {"when", "size is missing", "colour = red"} < set(model.encoded_names_)
+    assert [note.subject for note in model.notes_] == ["name", "colour", "size"]
+    np.testing.assert_allclose(model.transform(frame[50:53]), features[50:53], atol=1e-9)
+    assert np.isfinite(model.transform(frame.assign(colour="unseen"))).all()
+    with pytest.raises(il.InputError, match="size needs finite numbers"):
+        model.transform(frame.assign(size="large"))
+
+
+def test_memory_is_a_few_copies_of_the_rows_and_not_their_square():
+    X, y = shifted_classes(50_000, 10)
+    model = il.MMIProjection(n_init=1)
+    tracemalloc.start()
+    features = model.fit_transform(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * X.nbytes
+    assert correlation(features[:, 0], X[:, 0]) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("options", "columns", "message"),
+    [
+        ({}, lambda X: X[:, [0, 0]], "spans only 1 dimension"),
+        ({}, np.ones_like, "Every column is constant"),
+        ({}, lambda X: X[1:], "lengths differ"),
+        ({"n_components": 0}, np.asarray, "at least 1"),
+        ({"mapping": "rfb"}, np.asarray, "linear, rbf"),
+        ({"beta": -1}, np.asarray, "positive"),
+    ],
+)
+def test_bad_input_is_named(options, columns, message):
+    X, y = shifted_classes()
+    with pytest.raises(il.InputError, match=message):
+        il.MMIProjection(**options).fit(columns(X), y)
