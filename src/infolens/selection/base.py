@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from infolens.core.arrays import Booleans, Integers
@@ -25,20 +26,25 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     selected_: Integers
 
     def transform(self, X: Any) -> Any:
-        """Reduce `X` to the selected columns, in the table's order. A DataFrame stays one."""
+        """Reduce `X` to the selected columns, which stay in the table's order."""
         check_is_fitted(self)
         if not isinstance(X, pd.DataFrame):
             return super().transform(_as_table(X))
         # One array for the whole table would turn the numbers beside text into objects.
         validate_data(self, X, reset=False, skip_check_array=True)
-        return self._transform(X)
+        reduced = self._transform(X)
+        as_array = _get_output_config("transform", self)["dense"] == "default"
+        return reduced.to_numpy() if as_array else reduced
 
     def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
         if y is None:
             raise InputError("Selection requires y to be passed, but the target y is None.")
         X = _as_table(X)
         if not hasattr(X, "columns"):
-            X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
+            try:
+                X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
+            except ValueError as error:
+                raise InputError(f"X is no table of rows by columns. {error}") from error
         validate_data(self, X, skip_check_array=True)
         columns = read_columns(_narrowed(X), types=types)
         if columns.rows == 1:

@@ -66,7 +66,7 @@ class MarkovBlanketSelector(TableSelector):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Find the blanket of `y` in `X`, of shape (rows, columns). Likely leaks raise a warning."""
+        """Find the blanket of `y` in `X`, of shape (rows, columns). It warns of likely leaks."""
         alpha: Any = self.alpha
         if not (isinstance(alpha, Real) and 0 < float(alpha) < 1):
             raise InputError(f"alpha is {alpha!r}. Pass a number between 0 and 1, such as 0.01.")
@@ -75,12 +75,12 @@ class MarkovBlanketSelector(TableSelector):
         problem = Problem(columns, target, random_state=self._seed())
         candidates = np.flatnonzero(columns.usable)
         blanket = find_blanket(problem, candidates, self.alpha) if len(candidates) else []
+        alerts = leak_notes(problem)
         if not blanket:
             message = f"nothing selected: no column depends on the target at alpha={alpha:g}"
-            problem.notes.append(Note("Markov blanket", message))
-        leaks = leak_notes(problem)
+            alerts.append(Note("Markov blanket", message))
         self.selected_ = np.array(blanket, np.int64)
         self.information_lost_ = information_lost(problem, candidates, blanket) / divisor
-        self.notes_ = tuple(dict.fromkeys([*target.notes, *columns.notes, *problem.notes, *leaks]))
-        warn_of(leaks)
+        self.notes_ = tuple(dict.fromkeys([*target.notes, *columns.notes, *problem.notes, *alerts]))
+        warn_of(alerts)
         return self

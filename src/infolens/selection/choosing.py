@@ -38,6 +38,8 @@ def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[i
     start = [position for position in kept if columns.usable[position]]
     if count is None:
         candidates, steps = _automatic(problem, method, candidates, start)
+        if steps == 0 and not kept:
+            alerts.append(problem.notes[-1])
     else:
         steps = min(count - len(kept) + len(start), len(candidates))
         if method.stepwise and steps >= 2 and not start:

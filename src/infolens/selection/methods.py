@@ -50,7 +50,9 @@ def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
         return by_score(weigh(among(problem, candidates)), candidates, start)
 
     def relevant(problem: Problem, candidates: Integers) -> Integers:
-        return candidates[beats_probes(weigh, among(problem, candidates))]
+        # Drawn probes can show what takes three or more columns, but have less power for the rest.
+        weighty = candidates[beats_probes(weigh, among(problem, candidates))]
+        return np.union1d(weighty, screen(problem, candidates))
 
     return Method(steps, relevant, units)
 

@@ -66,7 +66,7 @@ def opening_pair(problem: Problem, candidates: Integers) -> list[int]:
 
 
 def hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[tuple[int, int]]:
-    """The pairs that are significant at `share` a column. If need be, only the first get partners."""
+    """The pairs significant at `share` a column. If need be, only those with an early column."""
     count = len(ranked)
     if count < 2:
         return []

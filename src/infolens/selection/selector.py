@@ -97,7 +97,7 @@ class FeatureSelector(TableSelector):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Select columns of `X`, of shape (rows, columns). Likely leaks raise a warning."""
+        """Select columns of `X`. It warns of likely leaks, and of selecting none or too few."""
         warn_of(self._select(X, y, silent).alerts)
         return self
 
