@@ -82,8 +82,8 @@ def test_one_mark_before_three_digits_is_settled_by_the_flag_or_by_other_columns
 
 def test_wide_tables_keep_each_column_in_its_place_and_have_few_notes():
     kinds = ([1, 2], [0.5, np.nan], ["a", "b"], ["01", "02"], [True, False])
-    frame = pd.DataFrame({f"c{i}": kinds[i % 5] for i in range(300)})
+    frame = pd.DataFrame({f"c{i}": kinds[i % 5] for i in range(2005)})
     table = read_table(frame.to_csv(index=False).encode())
     pd.testing.assert_frame_equal(table.frame, frame)
     assert len(table.notes) == 21
-    assert "40 more notes" in table.notes[-1].message
+    assert "381 more notes" in table.notes[-1].message

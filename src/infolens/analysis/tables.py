@@ -18,13 +18,12 @@ from infolens.analysis.tables_relations import (
 from infolens.analysis.tables_selection import Step
 from infolens.analysis.tables_tree import grow_tree
 from infolens.analysis.tables_usable import (
-    METHOD,
     MOST_MODEL_COLUMNS,
     Fold,
     cross_validate,
     error_of,
     make_folds,
-    thinned,
+    select_relevant,
 )
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
@@ -35,7 +34,6 @@ from infolens.datasets.tables import Table
 from infolens.measures.bounds import error_bounds
 from infolens.measures.ranking import rank_columns
 from infolens.scoring.codes import blind_guess, target_entropy
-from infolens.selection.choosing import choose
 from infolens.selection.problem import Problem
 from infolens.selection.suspects import find_leaks
 
@@ -44,8 +42,9 @@ _MOST_CLASSES = 1000
 _MODEL_ROWS = (2000, 20_000)
 _MODEL_CELLS = 1_000_000
 _RANKING_ROWS = 100_000
-_CURVE_ROWS = 3000
-_CURVE_SIZES = (1, 2, 3, 5, 8, 12, 20, 50)
+_CURVE_ROWS = 2000  # held out, which a long table reaches in one fold
+_CURVE_BOOSTING_ROWS = 5000  # In shorter tables boosting adds much time and little information.
+_CURVE_SIZES = (1, 2, 3, 4, 6, 10, 20, 50)
 
 
 def analyze_table(
@@ -95,7 +94,7 @@ def analyze_table(
         progress=progress,
     )
     problem = Problem(data.columns, data.target, None, random_state, n_jobs, progress)
-    selection = choose(problem, METHOD, None, ())
+    selection = select_relevant(problem)
     order = ranking.table.index.to_numpy()
     others = order[data.columns.usable[order] & ~np.isin(order, selection.positions)]
     leading = np.concatenate([selection.positions, others])
@@ -109,6 +108,8 @@ def analyze_table(
     everything, selected = (
         Usable(h.information / divisor, h.error) for h in (held_out, on_selected)
     )
+    count = len(selection.positions)
+    curve = _gain_curve(sample, folds, count, divisor, random_state, progress)
 
     return TableFindings(
         name=table.name,
@@ -128,7 +129,7 @@ def analyze_table(
             for position, gain in zip(selection.positions, selection.gains, strict=True)
         ),
         agreement=tuple(sum(p in fold.selected for fold in folds) for p in selection.positions),
-        curve=_gain_curve(sample, folds, len(selection.positions), divisor, random_state, progress),
+        curve=(*curve, CurvePoint(count, selected.information)) if count else (),
         leaks=tuple(map(data.columns.name, find_leaks(problem))),
         redundancy=map_redundancy(problem, leading),
         interactions=find_pairs(problem, leading, divisor),
@@ -197,12 +198,14 @@ def _gain_curve(
     divisor: float,
     random_state: int,
     progress: Progress,
-) -> tuple[CurvePoint, ...]:
-    """Held-out information against the number of columns, up to the `count` selected."""
-    sizes = [*(size for size in _CURVE_SIZES if size < count), count] if count else []
-    folds = thinned(sample, folds, _CURVE_ROWS, random_state)
-    judge = partial(cross_validate, sample, folds, QUICK, random_state, silent)
-    return tuple(
+) -> list[CurvePoint]:
+    """Held-out information of the first 1, 2, 3, 5, ... of the `count` selected columns."""
+    sizes = [size for size in _CURVE_SIZES if size < count]
+    needed = np.searchsorted(np.cumsum([len(fold.test) for fold in folds]), _CURVE_ROWS) + 1
+    folds = folds[:needed]
+    learners = thorough(sample.target) if len(sample) > _CURVE_BOOSTING_ROWS else QUICK
+    judge = partial(cross_validate, sample, folds, learners, random_state, silent)
+    return [
         CurvePoint(size, judge([fold.selected[:size] for fold in folds], "").information / divisor)
         for size in tracked(sizes, "Tracing the gain curve", progress)
-    )
+    ]

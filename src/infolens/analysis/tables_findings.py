@@ -73,7 +73,7 @@ class TableFindings:
     agreement : tuple of int
         For each of those, how many folds selected it too.
     curve : tuple of CurvePoint
-        The gain curve, measured with quicker models.
+        The gain curve. In a long table all points but the last rest on fewer folds.
     held_out : HeldOut
         Per-row predictions and code lengths of the model on all columns, in nats.
     """

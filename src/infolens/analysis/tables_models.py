@@ -21,9 +21,10 @@ from infolens.datasets.targets import Target
 from infolens.scoring.codes import blind_guess
 
 _TREES = 40
-_BOOSTED_TREES = 80
+_BOOSTED_TREES = 160
+_MOST_ROUNDS = 80
 _FEWEST_BOOSTED_ROWS = 300
-_MOST_BOOSTED_CLASSES = 3
+_MOST_BOOSTED_CLASSES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +83,10 @@ def boosting(fit: Fit) -> Floats:
         return forest(fit)
     x, coded = fit.design.values[:, inputs], fit.design.coded[inputs]
     grow = HistGradientBoostingRegressor if fit.classes is None else HistGradientBoostingClassifier
+    rounds = min(_BOOSTED_TREES // (fit.classes or 1), _MOST_ROUNDS)
     model = grow(
-        learning_rate=0.15,
-        max_iter=_BOOSTED_TREES,
+        learning_rate=min(12 / rounds, 0.4),
+        max_iter=rounds,
         max_leaf_nodes=int(np.clip(len(fit.train) // 200, 6, 31)),
         max_bins=255 if coded.any() or x.shape[1] < 50 else 31,
         l2_regularization=1.0,

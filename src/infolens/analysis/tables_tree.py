@@ -92,7 +92,9 @@ def _conditions(
     position, values = design.owners[index], design.values[:, index]
     name, gaps = data.columns.name(position), np.isnan(values)
     if (level := design.levels[index]) is not None:
-        return f"{name} is not {level}", f"{name} is {level}"
+        rest = data.features.iloc[low, position].unique()
+        other = f"is {rest[0]}" if len(rest) == 1 and pd.notna(rest[0]) else f"is not {level}"
+        return f"{name} {other}", f"{name} is {level}"
     if gaps[high].all():
         return f"{name} is given", f"{name} is missing"
     if gaps[low].all():
@@ -104,6 +106,5 @@ def _conditions(
         text = f"{edge:.7g}" if isinstance(edge, float) else str(edge)
         text = text.removesuffix(" 00:00:00") if isinstance(edge, pd.Timestamp) else text
         words = f"{name} ≤ {text}", f"{name} > {text}"
-    return words[0] + " or missing" * bool(gaps[low].any()), words[1] + " or missing" * bool(
-        gaps[high].any()
-    )
+    below, above = (" or missing" if gaps[side].any() else "" for side in (low, high))
+    return words[0] + below, words[1] + above

@@ -15,19 +15,18 @@ from infolens.analysis.tables_design import make_design
 from infolens.analysis.tables_input import Labelled
 from infolens.analysis.tables_models import Learner, claims
 from infolens.core.arrays import Floats, Integers
+from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.targets import Target
 from infolens.scoring.codes import blind_guess, calibrated, pointwise_information, target_entropy
 from infolens.scoring.intervals import Estimate, sampling_noise
-from infolens.selection.choosing import choose
+from infolens.selection.choosing import Selection, choose
 from infolens.selection.methods import METHODS
 from infolens.selection.problem import Problem
 
 FOLDS = 5
 MOST_MODEL_COLUMNS = 500
-METHOD = METHODS["jmi"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +88,27 @@ def error_of(predictions: Floats, target: Target) -> float:
     return float(np.abs(target.values - predictions).mean())
 
 
+def select_relevant(problem: Problem) -> Selection:
+    """JMI's automatic selection, among no more relevant columns than the models take."""
+    jmi, found = METHODS["jmi"], 0
+
+    def strongest(problem: Problem, candidates: Integers) -> Integers:
+        nonlocal found
+        relevant = jmi.relevant(problem, candidates)
+        found = len(relevant)
+        order = np.argsort(-problem.relevance[relevant], kind="stable")
+        return np.sort(relevant[order[:MOST_MODEL_COLUMNS]])
+
+    selection = choose(problem, replace(jmi, relevant=strongest), None, ())
+    if found <= MOST_MODEL_COLUMNS:
+        return selection
+    message = f"{found:,} columns beat random probes; the {MOST_MODEL_COLUMNS} strongest were tried"
+    notes = (
+        Note(n.subject, message) if n.subject == "automatic count" else n for n in selection.notes
+    )
+    return replace(selection, notes=tuple(notes))
+
+
 def make_folds(data: Labelled, random_state: int, progress: Progress) -> list[Fold]:
     """Split the rows, and select columns in each training part."""
     count = FOLDS if data.groups is None else int(np.clip(len(np.unique(data.groups)), 2, FOLDS))
@@ -97,20 +117,12 @@ def make_folds(data: Labelled, random_state: int, progress: Progress) -> list[Fo
     for train, test in tracked(splits, "Selecting columns in each fold", progress):
         target = data.target.take(train).without_empty_classes()
         problem = Problem(data.columns.take_rows(train), target, random_state=random_state)
-        selected = choose(problem, METHOD, None, ()).positions[:MOST_MODEL_COLUMNS]
+        selected = select_relevant(problem).positions
         others = np.setdiff1d(usable, selected)
         strongest = others[np.argsort(-problem.relevance[others], kind="stable")]
         everything = np.sort(np.concatenate([selected, strongest])[:MOST_MODEL_COLUMNS])
         folds.append(Fold(train, test, selected, everything))
     return folds
-
-
-def thinned(data: Labelled, folds: Sequence[Fold], rows: int, random_state: int) -> list[Fold]:
-    """The same folds, each trained on at most `rows` rows."""
-    samples = (
-        sample_rows(data.target.take(f.train), rows, random_state=random_state) for f in folds
-    )
-    return [replace(fold, train=fold.train[s]) for fold, s in zip(folds, samples, strict=True)]
 
 
 def cross_validate(
@@ -122,21 +134,31 @@ def cross_validate(
     columns: Sequence[Integers],
     stage: str,
 ) -> HeldOut:
-    """Predict every row from its fold's `columns`, by a blend of `learners`."""
-    target, guess = data.target, blind_guess(data.target)
-    moves = np.zeros((len(data), len(guess), len(learners)))
+    """Predict the test rows of `folds`, each from its own `columns`, by a blend of `learners`."""
+    moves = np.zeros((len(data), len(blind_guess(data.target)), len(learners)))
     for fold, positions in tracked(list(zip(folds, columns, strict=True)), stage, progress):
         if len(positions):
             design, rows = make_design(data, np.sort(positions)), (fold.train, fold.test)
-            moves[fold.test] = claims(learners, design, target, rows, random_state)
-    blend = np.empty(moves.shape[:2])
-    for fold in folds:
-        weights = _blend_weights(moves[fold.train], guess, target.take(fold.train))
-        blend[fold.test] = guess + moves[fold.test] @ weights
+            moves[fold.test] = claims(learners, design, data.target, rows, random_state)
+    tested = np.sort(np.concatenate([fold.test for fold in folds]))
+    target, groups = data.target.take(tested), None if data.groups is None else data.groups[tested]
+    # Against the frequencies of these very rows, what is saved is H(y) less the code length.
+    guess = blind_guess(target)
+    blend = guess + _blended(moves[tested], guess, target)
     saved = pointwise_information(blend, guess, target)
     ceiling = np.inf if target.classes is None else target_entropy(target)
-    estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, data.groups), ceiling)
-    return HeldOut(data.rows, target, calibrated(blend, guess, target), saved, estimate)
+    estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, groups), ceiling)
+    return HeldOut(data.rows[tested], target, calibrated(blend, guess, target), saved, estimate)
+
+
+def _blended(moves: Floats, guess: Floats, target: Target) -> Floats:
+    """Each row's moves, averaged with weights that were fitted to other rows."""
+    blend, part = np.empty(moves.shape[:2]), np.arange(len(target)) % FOLDS
+    for held in range(FOLDS):
+        others = np.flatnonzero(part != held)
+        weights = _blend_weights(moves[others], guess, target.take(others))
+        blend[part == held] = moves[part == held] @ weights
+    return blend
 
 
 def _blend_weights(moves: Floats, guess: Floats, target: Target) -> Floats:

@@ -3,9 +3,10 @@
 import csv
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -17,6 +18,7 @@ from infolens.datasets.table_layout import Cells, filled, listed, tidy_cells
 _HEAD_CHARACTERS = 1 << 18
 _BATCH_CHARACTERS = 1 << 22
 _LARGEST_BATCH = 1 << 28
+_WIDE = 2000  # Arrow reserves a whole batch of memory for each column, which is slow beyond this.
 
 
 def read_delimited(
@@ -64,8 +66,7 @@ class _Body:
                 raise self.cut_row
             self.lines_read += len(lines)
             return batch
-        columns = list(zip(*self._rows(lines), strict=True)) or [()] * len(self.names)
-        return pa.table([pa.array(column, pa.string()) for column in columns], self.schema)
+        return _table_of(self._rows(lines), self.schema)
 
     def notes(self) -> tuple[Note, ...]:
         if not self.remarks:
@@ -75,6 +76,8 @@ class _Body:
 
     def _read_regular(self, lines: list[str]) -> pa.Table | None:
         """Arrow's much faster reading, if each line is one full row."""
+        if len(self.names) > _WIDE:
+            return None
         data = "".join(lines).encode()
         spaced_quote = b'"' in data and f'{self.delimiter} "'.encode() in data
         if self.delimiter == " " or lines[-1].count('"') % 2 or spaced_quote:
@@ -133,6 +136,18 @@ class _Body:
             f"{counted(len(row), 'cell')} and the header has {len(self.names):,}. Mend that line, "
             f"or name the delimiter with --delimiter if it is not {self.delimiter!r}."
         )
+
+
+def _table_of(rows: Iterator[list[str]], schema: pa.Schema) -> pa.Table:
+    """Transpose `rows` as one array, and so hold few of their cells as Python strings at a time."""
+    cells, width = chain.from_iterable(rows), len(schema)
+    parts = [pa.array(part, pa.string()) for part in iter(lambda: list(islice(cells, 1 << 16)), [])]
+    flat = pa.chunked_array(parts, pa.string()).combine_chunks()
+    height = len(flat) // width
+    flat = flat.take(np.arange(len(flat), dtype=np.int32).reshape(height, width).T.ravel())
+    return pa.Table.from_arrays(
+        [flat.slice(i * height, height) for i in range(width)], schema=schema
+    )
 
 
 def _recorded(lines: Iterator[str], record: list[str]) -> Iterator[str]:

@@ -108,8 +108,8 @@ def _selected(findings: TableFindings) -> Iterator[Block]:
     unit = findings.unit
     header = ("step", "column", f"gain ({unit})", f"usable so far ({unit})", "folds")
     caption = (
-        "A gain is what the column adds to one earlier column, on average (JMI). "
-        f"The last column counts which of the {findings.folds} folds select it too."
+        "Gain: what it adds to an earlier column, on average (JMI). "
+        f"Folds: how many of the {findings.folds} select it too."
     )
     yield curve_chart(findings)
     caption += _left_out(len(findings.selected))
@@ -132,7 +132,8 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
         for pair in findings.interactions
     ]
     header = ("column", "with", f"together ({unit})", f"beyond their sum ({unit})")
-    yield Table(header, rows, "Pairs that tell more together than apart.", terminal_rows=3)
+    caption = "Pairs that tell more together than apart, with continuous values counted in bins."
+    yield Table(header, rows, caption, terminal_rows=3)
 
 
 def _redundancy(findings: TableFindings) -> Iterator[Block]:
@@ -168,7 +169,8 @@ def _bounds(findings: TableFindings) -> Iterator[Block]:
     fano = error_text(findings, findings.bounds.at_this_information)
     yield Paragraph(
         f"The best possible classifier gets at most {upper} of rows wrong. That is Hellman and "
-        "Raviv's bound, from the low end of the interval. It is often loose."
+        "Raviv's bound, from the low end of the interval. It is often loose: the models here get "
+        f"{error_text(findings, findings.best.error)} wrong."
     )
     yield Paragraph(
         f"A model that extracts only the information found here gets at least {fano} wrong, by "
@@ -183,7 +185,7 @@ def _method(findings: TableFindings) -> str:
     text = (
         "Usable information is how much shorter the code of a held-out label becomes with a "
         "model's help. The model is a calibrated blend of linear and tree models, cross-validated "
-        f"in {findings.folds} folds of {counted(len(findings.held_out.rows), 'row')}. Each fold "
+        f"on {counted(len(findings.held_out.rows), 'row')} in {findings.folds} folds. Each fold "
         f"selects on its training rows alone, and they took {counts}. The intervals reflect "
         "which rows were drawn, not what a better model could find."
     )

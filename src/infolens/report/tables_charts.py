@@ -37,10 +37,7 @@ def curve_chart(findings: TableFindings) -> Chart:
         axes.set(xlabel="columns", ylabel=f"usable information ({findings.unit})", ylim=(0, None))
         axes.legend(loc="lower right")
 
-    caption = (
-        "The gain curve, with 95% intervals. It is traced with quicker models on at most 3,000 "
-        "training rows a fold, so it can end below the figure for the selected columns."
-    )
+    caption = "The gain curve: what the first selected columns tell, held out, with 95% intervals."
     return Chart(draw, caption)
 
 
@@ -71,7 +68,8 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
         figure.colorbar(image, shrink=0.7, label="share of information in common")
 
     caption = "Darker pairs repeat each other more. At 1, one column follows from the other."
-    return Chart(draw, caption, height=min(2.4 + 0.22 * len(names), 6.4))
+    side = 2.4 + 0.2 * len(names)
+    return Chart(draw, caption, width=side + 1.2, height=side)
 
 
 def view_chart(view: View) -> Chart:

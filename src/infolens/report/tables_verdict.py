@@ -17,7 +17,7 @@ def table_verdict(findings: TableFindings) -> Verdict:
         headline = f"The table tells {amount(findings, information.value)} about {target}"
         if findings.classes is not None:
             headline += f", {information.value / findings.target_entropy:.0%} of its entropy"
-        sentences = [_errors(findings), _columns(findings)]
+        sentences = [f"{_errors(findings)} Better models may find more.", _columns(findings)]
     else:
         headline = f"The models found no clear information about {target}"
         sentences = [
@@ -86,11 +86,8 @@ def quantity(value: float) -> str:
 def _errors(findings: TableFindings) -> str:
     error, blind = (error_text(findings, e) for e in (findings.best.error, findings.blind_error))
     if findings.bounds is None:
-        return f"Held-out predictions are off by {error} on average, and the median by {blind}."
-    return (
-        f"The models get {error} of held-out rows wrong, and a blind guess {blind}. "
-        "Better models may find more."
-    )
+        return f"Held-out predictions are off by {error} on average, and a blind guess by {blind}."
+    return f"The models get {error} of held-out rows wrong, and a blind guess {blind}."
 
 
 def _columns(findings: TableFindings) -> str:
@@ -98,12 +95,15 @@ def _columns(findings: TableFindings) -> str:
     if not names:
         return "No column does better than random probes, so none is selected."
     selected = f"{len(names):,} of {counted(total, 'column')} {'is' if len(names) == 1 else 'are'}"
-    point = findings.enough
-    if point is None or point.columns == len(names) or findings.best.information.low == 0:
-        return f"{selected} selected: {_names(names)}."
-    first = "first reaches" if point.columns == 1 else f"first {point.columns} reach"
-    reach = f"{amount(findings, point.information.value)}: {_names(names[: point.columns])}"
-    return f"{selected} selected. The {first} {reach}."
+    point, reached = findings.enough, findings.selected_columns.information.value
+    if point is not None and point.columns < len(names) and findings.best.information.low > 0:
+        first = "first carries" if point.columns == 1 else f"first {point.columns} carry"
+        leading = _names(names[: point.columns])
+        return f"{selected} selected. The {first} at least 90% of what was found: {leading}."
+    sentence = f"{selected} selected: {_names(names)}."
+    if reached < findings.all_columns.information.low / 2:
+        sentence += f" On held-out rows, such a selection tells only {amount(findings, reached)}."
+    return sentence
 
 
 def _names(names: Sequence[str], most: int = 5) -> str:

@@ -1,0 +1,247 @@
+import contextlib
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import entropy
+
+from infolens import InputError
+from infolens.analysis import tables_usable
+from infolens.analysis.tables import analyze_table
+from infolens.analysis.tables_input import label_table
+from infolens.core.progress import silent
+from infolens.datasets.tables import read_table, table_from_frame
+from infolens.report.strict_json import json_text
+from infolens.report.tables import table_document
+from infolens.report.tables_json import table_json
+from infolens.report.terminal import terminal_text
+from infolens.selection.problem import Problem
+
+
+def analyze(columns, **options):
+    return analyze_table(table_from_frame(pd.DataFrame(columns)), **options)
+
+
+def notes_of(result):
+    return " | ".join(map(str, result.notes))
+
+
+def noise(rows, count, seed=0):
+    return {
+        f"n{i}": x for i, x in enumerate(np.random.default_rng(seed).normal(size=(count, rows)))
+    }
+
+
+@pytest.fixture(scope="module")
+def xor():
+    """y is a XOR b, flipped in a tenth of the rows."""
+    rng, rows = np.random.default_rng(1), 1000
+    a, b = rng.integers(2, size=(2, rows))
+    y = a ^ b ^ (rng.permutation(rows) < 100)
+    columns = {"a": np.where(a, "on", "off"), "b": b, "not b": 1 - b, "same": 7, **noise(rows, 2)}
+    return analyze({**columns, "id": rng.permutation(rows), "y": y})
+
+
+def test_usable_information_of_a_noisy_channel(xor):
+    truth = xor.target_entropy - entropy([0.1, 0.9], base=2)
+    assert xor.target_entropy == pytest.approx(1, abs=0.01)
+    for usable in (xor.all_columns, xor.selected_columns):
+        assert usable.information.low < truth < usable.information.high
+        assert usable.error == pytest.approx(0.1, abs=0.005)
+    assert [p.information.value for p in xor.curve] == pytest.approx([0, truth], abs=0.02)
+
+
+def test_the_bounds_enclose_the_bayes_error(xor):
+    left = xor.target_entropy - xor.best.information.low
+    assert xor.bounds.best_at_most == pytest.approx(left / 2)
+    assert xor.bounds.at_this_information == pytest.approx(0.1, abs=0.01)  # Fano is tight here.
+
+
+def test_a_pair_is_found_and_the_rest_explained(xor):
+    assert {step.name for step in xor.selected} == {"a", "b"}
+    assert xor.agreement == (5, 5)
+    assert set(xor.interactions[0].names) <= {"a", "b", "not b"}
+    assert xor.interactions[0].synergy == pytest.approx(0.53, abs=0.02)
+    shared = pd.DataFrame(xor.redundancy.shared, *[list(xor.redundancy.names)] * 2)
+    assert shared.loc["b", ["not b", "a"]].tolist() == pytest.approx([1, 0], abs=0.01)
+    for words in ("id: set aside", "same: set aside", "not b: left out"):
+        assert words in notes_of(xor)
+
+
+def test_code_lengths_add_up_to_the_information(xor):
+    saved = xor.target_entropy - xor.held_out.code_lengths.mean() / np.log(2)
+    assert saved == pytest.approx(xor.all_columns.information.value, abs=0.003)
+
+
+def test_the_view_shows_one_fold(xor):
+    assert xor.view.points.shape == (200, 2)
+
+
+def test_regression_counts_halvings_of_the_absolute_error():
+    rng = np.random.default_rng(0)
+    x, residual = rng.normal(size=290), rng.laplace(scale=0.25, size=290)
+    y = 1e6 * (x + residual)
+    found = analyze({"x": x, "y": y}, unit="nats")
+    spread = np.abs(y - np.median(y)).mean()
+    assert found.target_entropy == pytest.approx(np.log(2 * np.e * spread))
+    truth = np.log(spread / 1e6 / np.abs(residual).mean())
+    assert found.best.information.value == pytest.approx(truth, abs=0.03)
+    saved = found.target_entropy - found.held_out.code_lengths.mean()
+    assert saved == pytest.approx(truth, abs=0.03)
+    assert found.bounds is None
+
+
+def test_wide_noise_tells_nothing():
+    """Choosing the strongest columns on all rows would give about half a bit here."""
+    found = analyze({**noise(50, 1500), "y": np.arange(50) % 2})
+    assert found.best.information.low == 0
+    assert found.best.information.value < 0.1
+    assert found.selected == ()
+    assert "500 strongest of the 1,500" in notes_of(found)
+
+
+def test_a_fold_selects_without_its_test_rows(monkeypatch):
+    frame = pd.DataFrame({**noise(200, 8), "y": np.arange(200) % 2})
+    data = label_table(table_from_frame(frame), "y", None)
+    monkeypatch.setattr(tables_usable, "MOST_MODEL_COLUMNS", 3)
+    before = tables_usable.make_folds(data, 0, silent)[0]
+    frame.iloc[before.test, :8] = np.outer(frame["y"][before.test], np.arange(8.0))
+    after = tables_usable.make_folds(label_table(table_from_frame(frame), "y", None), 0, silent)[0]
+    assert after.selected.tolist() == before.selected.tolist() == []
+    assert after.everything.tolist() == before.everything.tolist()
+
+
+def test_a_crowd_of_relevant_columns_is_cut_to_the_strongest(monkeypatch):
+    monkeypatch.setattr(tables_usable, "MOST_MODEL_COLUMNS", 2)
+    y = np.arange(400) % 2
+    columns = {name: x + (1 + i // 2) * y for i, (name, x) in enumerate(noise(400, 4).items())}
+    data = label_table(table_from_frame(pd.DataFrame({**columns, "y": y})), "y", None)
+    selection = tables_usable.select_relevant(Problem(data.columns, data.target))
+    assert set(selection.positions) == {2, 3}
+    assert "4 columns beat random probes; the 2 strongest" in notes_of(selection)
+
+
+def test_rows_of_one_person_do_not_vouch_for_each_other():
+    person = np.repeat(np.arange(30), 8)
+    marks = {name: x[person] + noise(240, 1)["n0"] / 100 for name, x in noise(30, 2, 1).items()}
+    columns = {**marks, "person": person, "y": person % 2}
+    assert analyze(columns).best.information.low > 0.5
+    grouped = analyze(columns, group="Person")
+    assert grouped.best.information.low == 0
+    assert "person" not in set(grouped.features["name"])
+
+
+def test_repeated_rows_stay_in_one_fold():
+    frame = pd.DataFrame({**noise(60, 3), "y": np.arange(60) % 2})
+    found = analyze(pd.concat([frame] * 3))
+    assert found.best.information.low == 0
+    assert "120 rows repeated" in notes_of(found)
+
+
+def test_the_order_of_rows_does_not_leak_through_category_codes():
+    rng = np.random.default_rng(0)
+    found = analyze(
+        {"c": [f"v{v}" for v in rng.integers(400, size=280)], "y": np.arange(280) >= 140}
+    )
+    assert found.best.information.value < 0.03
+
+
+def test_a_leak_is_flagged_and_the_tree_speaks_of_the_table():
+    days = pd.Series(pd.date_range("2024-01-01", periods=120)).repeat(2).reset_index(drop=True)
+    days[200:] = pd.NaT
+    y = np.select([days.isna(), days <= "2024-02-19"], ["open", "early"], "late")
+    found = analyze({"closed": days, "y": y})
+    assert found.leaks == ("closed",)
+    leaves = {b.outcome: (b.condition, b.rows, b.share) for b in found.tree if b.gain is None}
+    assert [leaves[name][1:] for name in ("early", "late", "open")] == [(100, 1), (100, 1), (40, 1)]
+    assert leaves["open"][0] == "closed is missing"
+    assert leaves["early"][0] == "closed ≤ 2024-02-19"
+    gained = sum(branch.rows * (branch.gain or 0) for branch in found.tree) / 240
+    assert gained == pytest.approx(found.target_entropy)
+
+
+def test_samples_and_dropped_rows_are_told_and_traceable():
+    y = np.where(np.arange(200) % 4 == 0, None, np.where(np.arange(200) % 2, "cat", "dog"))
+    found = analyze({**noise(200, 1), "y": y}, max_samples=60)
+    assert found.samples == 150
+    assert "dropped 50 rows with no target" in notes_of(found)
+    assert "sample of 60 of the 150 rows" in notes_of(found)
+    labels = np.array(found.classes)[found.held_out.target.values]
+    assert labels.tolist() == y[found.held_out.rows].tolist()
+
+
+def test_classes_that_may_be_slips_are_noted():
+    table = read_table(b"x,y\n1,cat\n2,Cat\n3,NA\n4,None\n5,cat\n6,?\n")
+    data = label_table(table, "Y", None)
+    assert data.target.classes == ("Cat", "NA", "None", "cat")
+    for words in ("'Cat', 'cat' are separate", "'NA' is taken as a class", "dropped 1 row"):
+        assert words in notes_of(data)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "message"),
+    [
+        ({"a": [1, 2], "b": [0, 1]}, {}, "--target"),
+        ({"a": [1, 2], "b": [0, 1]}, {"target": ["a", "b"]}, "one target at a time"),
+        ({"a": [1, 2], "y": [0, 1]}, {"group": "y"}, "is the target"),
+        ({"y": [0, 1] * 20}, {}, "no column to predict"),
+        ({"a": 1, "y": [0, 1] * 20}, {}, "only constants and identifiers"),
+        ({"a": [1, 2, 2] * 2, "y": [0, 1] * 3}, {}, "at least 20 rows"),
+        ({"a": [1, np.inf] * 20, "y": [0, 1] * 20}, {}, "infinite values, in a"),
+        ({"a": [1, 2] * 1001, "y": list(map(str, range(1001))) * 2}, {}, "1,001 classes"),
+    ],
+)
+def test_refusals_name_the_cause(columns, options, message):
+    with pytest.raises(InputError, match=message):
+        analyze(columns, **options)
+
+
+def awkward_column(kind, rows, rng):
+    values = rng.normal(size=rows)
+    first = np.arange(rows) == 0
+    return {
+        "number": values,
+        "huge": values * 1e150,
+        "lone": np.where(first, 1.5, np.nan),
+        "spike": first * 1.5,
+        "flag": pd.array(np.where(first, None, values > 0), "boolean"),
+        "count": pd.array(np.where(first, None, rng.integers(15, size=rows)), "Int64"),
+        "text": np.where(first, None, rng.choice(["a", "b", "c"], rows)),
+        "rare": np.where(first, "rare", "usual"),
+        "category": pd.Categorical(rng.integers(3, size=rows)),
+        "date": pd.to_datetime(rng.integers(9, size=rows), unit="D", utc=True),
+    }[kind]
+
+
+KINDS = st.sampled_from(
+    ["number", "huge", "lone", "spike", "flag", "count", "text", "rare", "category", "date"]
+)
+
+
+@settings(max_examples=12)
+@given(st.lists(KINDS, min_size=1, max_size=3), KINDS, st.integers(20, 90), st.booleans())
+def test_any_table_gives_a_report_or_a_refusal(kinds, target, rows, leak):
+    rng = np.random.default_rng(rows)
+    columns = {f"x{i}": awkward_column(kind, rows, rng) for i, kind in enumerate(kinds)}
+    columns["y"] = columns["x0"] if leak else awkward_column(target, rows, rng)
+    with contextlib.suppress(InputError):
+        found = analyze(columns)
+        information = found.best.information
+        assert 0 <= information.low <= information.value <= information.high < np.inf
+        assert "nan" not in terminal_text(table_document(found)).split()
+        assert '"information": null' not in json_text(table_json(found))
+
+
+def test_titanic(public_data):
+    found = analyze_table(read_table(public_data / "titanic.csv"), "survived")
+    assert found.features["name"].iloc[0] == found.selected[0].name == "Sex"
+    assert not {"PassengerId", "Name"} & {step.name for step in found.selected}
+    assert found.tree[1].condition in ("Sex is male", "Sex is female")
+
+
+def test_colon_leaves_much_in_doubt(public_data):
+    found = analyze_table(read_table(public_data / "colon.csv.gz"))
+    assert found.best.information.high - found.best.information.low > 0.3
+    assert table_document(found).verdict.tone == "caution"

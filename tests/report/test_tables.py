@@ -1,0 +1,73 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from infolens.analysis.tables import analyze_table
+from infolens.analysis.tables_findings import Usable
+from infolens.datasets.tables import table_from_frame
+from infolens.report.page import page_html
+from infolens.report.strict_json import json_text
+from infolens.report.tables import table_document
+from infolens.report.tables_json import table_json
+from infolens.report.terminal import terminal_text
+from infolens.scoring.intervals import Estimate
+
+SCRIPT, MATHS = "<script>alert(1)</script>", r"$\x$ [bold]"
+
+
+@pytest.fixture(scope="module")
+def findings():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 250))
+    labels = np.where(a + b + noise / 3 > 0, "<img src=x>", "$y$")
+    return analyze_table(
+        table_from_frame(pd.DataFrame({SCRIPT: a, MATHS: b, "y": labels}), "t.csv")
+    )
+
+
+def keys_of(value, path=""):
+    if isinstance(value, list):
+        return {key for item in value for key in keys_of(item, path)}
+    if isinstance(value, dict):
+        return {key for name, item in value.items() for key in keys_of(item, f"{path}.{name}")}
+    return {path}
+
+
+def test_json_keeps_every_key_of_format_1(findings):
+    result = json.loads(json_text(table_json(findings)))
+    stored = json.loads((Path(__file__).parent / "table-format-1.json").read_text())
+    assert keys_of(stored) <= keys_of(result)
+    assert (result["format"], result["kind"], result["unit"]) == (1, "table", "bits")
+    assert result["task"]["information"] == findings.best.information.value
+    assert {step["name"] for step in result["selected"]} == {SCRIPT, MATHS}
+
+
+def test_names_stay_text_and_fano_is_no_floor(findings):
+    document = table_document(findings)
+    text, page = terminal_text(document), page_html(document)
+    assert SCRIPT in text
+    assert MATHS in text
+    assert "<script" not in page
+    assert "<img src=x" not in page
+    assert f"{MATHS}</text>" in page
+    assert "$y$</text>" in page
+    assert "no floor for better models" in page
+    assert "Fano" not in text
+
+
+def test_the_verdict_follows_the_evidence(findings):
+    def verdict(*estimate, **changes):
+        usable = Usable(Estimate(*estimate), 0.1)
+        changed = replace(findings, all_columns=usable, selected_columns=usable, **changes)
+        return table_document(changed).verdict
+
+    firm, wide, none = verdict(0.5, 0.45, 0.55), verdict(0.5, 0.2, 0.8), verdict(0.1, 0, 0.3)
+    assert "0.50 bits about y, 50% of its entropy" in firm.headline
+    assert "0.20 to 0.80 bits" in wide.sentences[-1]
+    assert "no clear information" in none.headline
+    leak = verdict(1, 1, 1, leaks=("a", "b"))
+    assert "Likely leak: y all but follows from a and b" in leak.headline
+    assert [v.tone for v in (firm, wide, none, leak)] == ["finding", *["caution"] * 3]
