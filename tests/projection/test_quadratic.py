@@ -140,6 +140,7 @@ def test_large_data_is_paired_with_a_sample_and_says_so(monkeypatch):
         (POINTS[:5], {}, "lengths differ"),
         (POINTS * np.nan, {}, "finite numbers"),
         (list("abcabcabcabc"), {}, "Encode text"),
+        (np.tile(POINTS, 500), {}, "1,000 dimensions"),
         (POINTS, {"bandwidth": 0}, "positive"),
         (POINTS, {"density": "mixtures"}, "Did you mean 'mixture'"),
     ],

@@ -62,6 +62,7 @@ _FINISH = {
     True: _rounds("shannon", [0.06] * 4, 50, 512, (0.12, 0)),
     False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
 }
+_ROWS_FOR_A_NEIGHBOUR = 80
 _PROBE_ROWS = 1000
 _MOMENT_ROWS = 20_000
 _MIXTURE_ROWS = 4000
@@ -109,11 +110,11 @@ class Search:
         for plan in plans[self.refine]:
             directions = self._climb(point.directions.astype(self.basis.dtype), plan)
             steps = point.steps + plan.steps
-            point = Checkpoint(plan.objective, self._widened(plan.bandwidth), steps, directions)
+            point = Checkpoint(plan.objective, self._bandwidth(plan), steps, directions)
             yield point
 
     def _climb(self, directions: Floats, plan: Round) -> Floats:
-        bandwidth = self._widened(plan.bandwidth)
+        bandwidth = self._bandwidth(plan)
         rates = np.linspace(*plan.rates, plan.steps) * math.sqrt(self.dims)
         if plan.objective == "quadratic" and self.density == "mixture":
             return self._climb_mixture(directions, bandwidth, rates)
@@ -147,20 +148,25 @@ class Search:
         return (self._shannon if self.refine else self._quadratic)(directions, rows)
 
     def _quadratic(self, directions: Floats, rows: Integers) -> float:
-        bandwidth = self._widened(_FINISH[False][-1].bandwidth)
+        bandwidth = self._bandwidth(_FINISH[False][-1])
         features = self._project(directions, rows)
         return quadratic_information(features, self.labels[rows], bandwidth)[0]
 
     def _shannon(self, directions: Floats, rows: Integers) -> float:
-        bandwidth = self._widened(_APPROACH[True][-1].bandwidth)
+        bandwidth = self._bandwidth(_APPROACH[True][-1])
         return shannon_information(self._project(directions, rows), self.labels[rows], bandwidth)[0]
 
     def _project(self, directions: Floats, rows: Integers) -> Floats:
         return self.basis[rows] @ directions.astype(self.basis.dtype)
 
-    def _widened(self, bandwidth: float) -> float:
-        """Distances grow as the root of the dimension, and the window with them."""
-        return bandwidth * math.sqrt(self.dims)
+    def _bandwidth(self, plan: Round) -> float:
+        """Distances grow as the root of the dimension, and the window with them.
+
+        Shannon MI needs neighbours inside the window. Those recede as rows^(−1/dims), which
+        starts to tell beyond three dimensions.
+        """
+        recession = max(1 / 3 - 1 / self.dims, 0) if plan.objective == "shannon" else 0
+        return plan.bandwidth * math.sqrt(self.dims) * math.pow(_ROWS_FOR_A_NEIGHBOUR, recession)
 
     def _draw(self, size: int) -> Integers:
         return draw(len(self.basis), size, self.rng)

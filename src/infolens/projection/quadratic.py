@@ -21,6 +21,7 @@ DENSITIES = ("parzen", "mixture")
 
 _MOST_PAIRS = 10**8
 _FEWEST_PARTNERS = 1000
+_LARGEST_EXPONENT = 600
 
 
 def quadratic_mutual_information(
@@ -88,6 +89,11 @@ def information_potentials(
         points, bandwidth = points / units, (4 / ((dims + 2) * rows)) ** (1 / (dims + 4))
     elif not (isinstance(bandwidth, Real) and 0 < float(bandwidth) < math.inf):
         raise InputError(f"bandwidth must be a positive number, not {bandwidth!r}.")
+    if dims / 2 * abs(math.log(4 * math.pi * bandwidth**2)) > _LARGEST_EXPONENT:
+        raise InputError(
+            f"A density in {dims:,} dimensions is beyond floating point at this bandwidth. "
+            "Pass a few features, such as those of MMIProjection."
+        )
 
     if density == "mixture":
         classes = labels.groups()
