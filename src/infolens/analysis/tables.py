@@ -100,7 +100,7 @@ def analyze_table(
     leading = np.concatenate([selection.positions, others])
     notes += [*ranking.notes, *selection.notes, *copy_notes(problem, leading, selection.positions)]
 
-    folds = make_folds(sample, random_state, progress)
+    folds = make_folds(sample, random_state, progress, n_jobs)
     judge = partial(cross_validate, sample, folds, thorough(sample.target), random_state, progress)
     held_out = on_selected = judge([fold.everything for fold in folds], "Fitting all columns")
     if any(len(fold.selected) < len(fold.everything) for fold in folds):

@@ -109,14 +109,16 @@ def select_relevant(problem: Problem) -> Selection:
     return replace(selection, notes=tuple(notes))
 
 
-def make_folds(data: Labelled, random_state: int, progress: Progress) -> list[Fold]:
+def make_folds(
+    data: Labelled, random_state: int, progress: Progress, n_jobs: int | None = None
+) -> list[Fold]:
     """Split the rows, and select columns in each training part."""
     count = FOLDS if data.groups is None else int(np.clip(len(np.unique(data.groups)), 2, FOLDS))
     splits = fold_rows(data.target, count, groups=data.groups, random_state=random_state)
     usable, folds = np.flatnonzero(data.columns.usable), []
     for train, test in tracked(splits, "Selecting columns in each fold", progress):
         target = data.target.take(train).without_empty_classes()
-        problem = Problem(data.columns.take_rows(train), target, random_state=random_state)
+        problem = Problem(data.columns.take_rows(train), target, None, random_state, n_jobs)
         selected = select_relevant(problem).positions
         others = np.setdiff1d(usable, selected)
         strongest = others[np.argsort(-problem.relevance[others], kind="stable")]

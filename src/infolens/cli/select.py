@@ -19,7 +19,9 @@ def select(
     method: Annotated[
         str,
         Option(
-            "--method", metavar="NAME", help="jmi, cmim, mrmr, mi, gain-ratio, relief or forest."
+            "--method",
+            metavar="NAME",
+            help="jmi, cmim, mrmr, mi, gain-ratio, relief, forest or scaling.",
         ),
     ] = "jmi",
     count: Annotated[

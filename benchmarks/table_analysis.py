@@ -1,0 +1,70 @@
+"""What `analyze` finds in the public tables, against scikit-learn's default boosted trees.
+
+Run `python -m benchmarks.table_analysis`, or name some of the tables. The peer gets the same rows
+in five folds of its own, and the same calibration.
+"""
+
+import sys
+import time
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.model_selection import cross_val_predict
+
+from benchmarks.harness import data_file, print_table, timed
+from infolens.analysis.tables import analyze_table
+from infolens.analysis.tables_input import label_table
+from infolens.datasets.splits import fold_rows
+from infolens.datasets.tables import read_table
+from infolens.scoring.codes import blind_guess, pointwise_information
+
+TARGETS = {
+    "colon.csv.gz": "target",
+    "titanic.csv": "Survived",
+    "oil-train.csv.gz": "target",
+    "madelon-train.csv.gz": "target",
+    "landsat-train.csv.gz": "target",
+    "alarm.csv.gz": "BP",
+    "housing.csv.gz": "median_house_value",
+    "adult.csv.gz": "income",
+}
+
+
+def boosted_bits(table, target, rows):
+    data = label_table(table, target, None)
+    data = data.take(np.searchsorted(data.rows, rows))
+    x, y = data.columns.values(np.flatnonzero(data.columns.usable)).T, data.target.values.ravel()
+    folds = fold_rows(data.target, 5)
+    if data.target.classes is None:
+        model = HistGradientBoostingRegressor(random_state=0)
+        predictions = cross_val_predict(model, x, y, cv=folds)[:, None]
+    else:
+        model = HistGradientBoostingClassifier(random_state=0)
+        predictions = np.log(cross_val_predict(model, x, y, cv=folds, method="predict_proba"))
+    saved = pointwise_information(predictions, blind_guess(data.target), data.target)
+    return max(saved.mean(), 0) / np.log(2)
+
+
+def described(usable):
+    bits = usable.information
+    return f"{bits.value:.2f} ({bits.low:.2f} to {bits.high:.2f})"
+
+
+def result(name):
+    table, target = read_table(data_file(name)), TARGETS[name]
+    seconds, found = timed(lambda: analyze_table(table, target), clock=time.process_time)
+    return (
+        name.partition(".")[0],
+        f"{found.samples:,} x {len(found.features):,}",
+        "" if found.classes is None else f"{found.target_entropy:.2f}",
+        described(found.all_columns),
+        len(found.selected),
+        described(found.selected_columns),
+        f"{boosted_bits(table, target, found.held_out.rows):.2f}",
+        f"{seconds:.1f}",
+    )
+
+
+if __name__ == "__main__":
+    header = ["table", "size", "H(y)", "all columns", "selected", "their bits", "peer", "CPU s"]
+    print_table(header, map(result, sys.argv[1:] or TARGETS))
