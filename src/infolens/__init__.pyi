@@ -27,3 +27,4 @@ from .search.model_files import load_model as load_model
 from .search.sampler import GPHedgeSampler as GPHedgeSampler
 from .selection.blanket import MarkovBlanketSelector as MarkovBlanketSelector
 from .selection.selector import FeatureSelector as FeatureSelector
+from .api.search import search_architectures as search_architectures

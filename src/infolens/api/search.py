@@ -55,7 +55,7 @@ def search_architectures(
         All three by default.
     top : int, optional
         Search only so many of each family's candidates, those with the most usable information.
-    sampler : {"gp-hedge", "tpe", "gp", "random"}
+    sampler : {"gp-hedge", "tpe", "random"}
         `GPHedgeSampler`, or one of Optuna's own.
     task : {"classification", "regression"}, optional
     groups : array-like of shape (n,), optional

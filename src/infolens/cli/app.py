@@ -15,7 +15,7 @@ from infolens.core.errors import InputError, MissingExtraError
 
 # The command NAME is the function NAME in cli/NAME.py. Its docstring is its help, and ends in a
 # paragraph of command lines under "Examples:". It imports the library only when it is called.
-COMMANDS: list[str] = ["analyze", "select", "project"]
+COMMANDS: list[str] = ["analyze", "select", "project", "search"]
 
 # Plain help starts sooner than Rich's, and never takes "[torch]" for markup.
 app = typer.Typer(

@@ -19,7 +19,7 @@ from infolens.search.surrogate import Surrogate
 Acquisition = Callable[[Any, Any, float], tuple[Any, Any, Any]]
 
 LBFGS_ITERATIONS = 20
-MARGIN = 0.01  # the least improvement that counts, in standard deviations of the losses
+MARGIN = 0.02  # the least improvement that PI counts, in standard deviations of the losses
 CONFIDENCE = 1.96
 
 
@@ -29,15 +29,15 @@ def _hazard(z: Any) -> Any:
 
 
 def log_expected_improvement(mean: Any, deviation: Any, best: float) -> tuple[Any, Any, Any]:
-    """EI = σ Φ(z) (z + φ(z) / Φ(z)), with z = (best − margin − μ) / σ."""
-    z = np.maximum((best - MARGIN - mean) / deviation, -1e4)  # beyond this the sum cancels to 0
+    """EI = σ Φ(z) (z + φ(z) / Φ(z)), with z = (best − μ) / σ."""
+    z = np.maximum((best - mean) / deviation, -1e4)  # beyond this the sum cancels to 0
     hazard = _hazard(z)
     gain = deviation * (z + hazard)
     return log_ndtr(z) + np.log(gain), -1 / gain, hazard / gain
 
 
 def log_probability_of_improvement(mean: Any, deviation: Any, best: float) -> tuple[Any, Any, Any]:
-    """PI = Φ(z)."""
+    """PI = Φ((best − margin − μ) / σ). Without the margin it creeps along in tiny, sure steps."""
     z = (best - MARGIN - mean) / deviation
     slope = -_hazard(z) / deviation
     return log_ndtr(z), slope, slope * z

@@ -15,6 +15,7 @@ from infolens.core.errors import InputError
 from infolens.core.progress import Progress
 from infolens.search.local import Data, Failure, Job, Result
 
+SECONDS_TO_CONNECT = 15.0
 _SECONDS_BETWEEN_ROLL_CALLS = 1.0
 
 # Training seeds PyTorch's one generator, so two jobs in a process would disturb each other.
@@ -33,8 +34,10 @@ class _Shared(WorkerPlugin):
 
 def connect(address: str) -> Client:
     """A client of the scheduler at `address`, to be used as a context manager."""
+    if not address.strip():
+        raise InputError("The scheduler's address is empty. Give one such as tcp://HOST:8786.")
     try:
-        return Client(address, set_as_default=False)
+        return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address}: {error}. Start one with `dask scheduler` "

@@ -10,7 +10,7 @@ from zlib import crc32
 
 import numpy as np
 import optuna
-from optuna.samplers import BaseSampler, GPSampler, RandomSampler, TPESampler
+from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
 
 from infolens.core.errors import InputError
@@ -30,7 +30,6 @@ Allowed = Callable[[Parameters], bool]
 SAMPLERS: dict[str, Callable[[int, Allowed], BaseSampler]] = {
     "gp-hedge": lambda seed, allowed: GPHedgeSampler(allowed=allowed, random_state=seed),
     "tpe": lambda seed, allowed: TPESampler(seed=seed),
-    "gp": lambda seed, allowed: GPSampler(seed=seed),
     "random": lambda seed, allowed: RandomSampler(seed=seed),
 }
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
 from infolens.core.notes import Note
+from infolens.datasets.image_sets import ImageSet
 from infolens.networks.architectures import Architecture
+from infolens.networks.examples import TargetScale
 from infolens.search.records import Score, Trial, best_trial
 from infolens.search.spaces import SPACES
 
@@ -59,6 +62,7 @@ class Search:
 
     name: str
     task: str
+    guess_loss: float
     folder: Path
     finished: tuple[Trial, ...]
     winners: tuple[Winner, ...]
@@ -96,6 +100,16 @@ class Search:
 def loss_unit(task: str) -> str:
     """The unit of a task's losses."""
     return "nats" if task == "classification" else "relative L1"
+
+
+def guess_loss(data: ImageSet) -> float:
+    """The test loss of ignoring the images: of the training shares of classes, or the median."""
+    values, train, test = data.target.values, data.split.train, data.split.test
+    if data.target.classes is None:
+        scale = TargetScale.fit(values[train])
+        return float(np.abs((values[test] - scale.centre) / scale.spread).mean())
+    counts = np.bincount(values[train], minlength=len(data.target.classes)) + 0.5
+    return float(-np.log(counts[values[test]] / counts.sum()).mean())
 
 
 def find_winners(trials: tuple[Trial, ...], scores: tuple[Score, ...]) -> tuple[Winner, ...]:

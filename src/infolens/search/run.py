@@ -14,7 +14,7 @@ from infolens.scoring.compare import compare
 from infolens.scoring.problems import problem_without_test_rows
 from infolens.search.agenda import Agenda, penalty_loss
 from infolens.search.records import Score, Settings, Trial, best_trial, describe_data
-from infolens.search.results import Search, find_agreements, find_winners, loss_unit
+from infolens.search.results import Search, find_agreements, find_winners, guess_loss, loss_unit
 from infolens.search.settings import make_settings, searched_pairs, whole_number
 from infolens.search.study import Study, open_study
 from infolens.search.workers import Executor, cluster_executor, local_executor
@@ -130,6 +130,7 @@ def _result(study: Study, data: ImageSet, notes: tuple[Note, ...]) -> Search:
     return Search(
         name=data.name,
         task=data.target.task,
+        guess_loss=guess_loss(data),
         folder=study.folder,
         finished=trials,
         winners=winners,

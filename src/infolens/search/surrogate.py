@@ -22,10 +22,10 @@ def fit_kernel(points: Floats, values: Floats) -> Kernel:
     """
     dimensions = points.shape[1]
     # Distances in the cube grow with the root of its dimension, so the length scales do too.
-    length_scales = np.full(dimensions, 0.25 * np.sqrt(dimensions))
+    length_scales = np.full(dimensions, 0.5 * np.sqrt(dimensions))
     signal = ConstantKernel(1.0, (1e-2, 1e3)) * Matern(length_scales, (1e-2, 1e2), nu=2.5)
     kernel = signal + WhiteKernel(1e-3, (1e-8, 1.0))
-    mode, spread = kernel.theta, np.array([2.0, *[1.0] * dimensions, 4.0])
+    mode, spread = kernel.theta, np.array([3.0, *[1.5] * dimensions, 4.0])
     log_likelihood: Callable[..., tuple[float, Floats]] = (
         GaussianProcessRegressor(kernel, optimizer=None).fit(points, values).log_marginal_likelihood
     )

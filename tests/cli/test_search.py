@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import infolens as il
+from infolens.cli.app import app
+from tests.search.studies import pictures
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, ["search", *map(str, arguments)])
+
+
+def test_the_command_takes_up_the_librarys_study_and_reports_it(tmp_path):
+    images, labels = pictures()
+    file, study = tmp_path / "<b>&.npz", tmp_path / "study"
+    np.savez(file, images=images, labels=labels)
+    names = ["rgb", "dct", "ycbcr"]
+    begun = il.search_architectures(
+        images, labels, study=study, trials=1, representations=names, n_jobs=1
+    )
+    assert len(begun.table) == 9
+    assert (study / "report.html").exists()
+
+    flags = [flag for name in names[::-1] for flag in ("--representation", name)]
+    report = json.loads(run(file, "--study", study, "--trials", 1, *flags, "--json").stdout)
+    assert (report["format"], report["kind"], report["loss_unit"]) == (1, "search", "nats")
+    assert [row["test_loss"] for row in report["results"]] == list(begun.table.test_loss)
+    assert il.load_model(report["best"]["model"]).test_loss == report["best"]["test_loss"]
+    assert [row["family"] for row in report["agreement"]] == ["dense", "conv", "resnet"]
+
+    page = (study / "report.html").read_text(encoding="utf-8")
+    for text in ("test loss (nats)", "usable information (bits)", "OMI", "&lt;b&gt;&amp;"):
+        assert text in page
+    assert "<b>&" not in page
+
+
+def test_an_example_is_searched_and_shown_in_the_terminal(tmp_path):
+    options = ["--size", 8, "--max-samples", 40, "--family", "dense", "--representation", "rgb"]
+    result = run("--example", "lanes", "--study", tmp_path, "--trials", 1, "--jobs", 1, *options)
+    assert result.exit_code == 0
+    assert "The best model is a dense network on rgb." in result.stdout
+    assert il.load_model(tmp_path).targets == ("angular velocity",)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ([], "either a set of images or an example"),
+        (["photos", "--example", "lanes"], "either a set of images or an example"),
+        (["--example", "diabetes"], "is a table"),
+        (["--example", "digits", "--target", "x"], "Leave out --target"),
+        (["--example", "digits", "--scheduler", " ", "--jobs", 2], "not both"),
+    ],
+)
+def test_bad_input_exits_with_its_reason(tmp_path, arguments, reason):
+    result = run(*arguments, "--study", tmp_path / "study")
+    assert result.exit_code == 2
+    assert reason in result.stderr
+    assert not (tmp_path / "study").exists()

@@ -1,0 +1,29 @@
+import math
+
+import numpy as np
+import pytest
+
+from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.search.records import Score, Trial
+from infolens.search.results import Agreement, find_agreements, find_winners, guess_loss
+from tests.search.studies import image_set, pictures
+
+SETTING = {"depth": 1, "width_1": 16, "activation_1": "relu"}
+
+
+def test_validation_losses_choose_and_test_losses_judge_the_scores():
+    losses = [("rgb", 1.0, 1.1), ("rgb", 1.2, 0.1), ("dct", 0.9, 1.0), ("prec", 2.0, 2.0)]
+    trials = [Trial(name, "dense", n, SETTING, *both) for n, (name, *both) in enumerate(losses)]
+    failed = Trial("haar", "dense", 0, SETTING, 0.0, failure="it broke")
+    scores = [("rgb", 1, 0.9, 0.1), ("dct", 2, 0.8, 0.1), ("prec", 3, 0.7, 0.1)]
+    winners = find_winners((*trials, failed), tuple(Score(n, "dense", *s) for n, *s in scores))
+    assert [winner.trial.number for winner in winners] == [2, 0, 3]
+    # Ranks that differ by 1, 1 and 0 give 1 − 6 × 2 / (3 × 8).
+    expected = Agreement("dense", "rgb", "dct", pytest.approx(0.1), pytest.approx(0.5), None)
+    assert find_agreements(winners) == (expected,)
+
+
+def test_the_loss_of_ignoring_the_images():
+    assert guess_loss(image_set()) == pytest.approx(math.log(3))
+    numbers = image_set_from_arrays(pictures()[0], np.linspace(0, 1e6, 60))
+    assert guess_loss(numbers) == pytest.approx(1, abs=0.1)
