@@ -103,7 +103,7 @@ def _information(
     return float(psi[rows] + total / rows)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
 def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Floats) -> int:
     """Fill `nearest` with the least distances from the row at `home`'s cursor; return the last."""
     xs, ys, starts, cursors = strips

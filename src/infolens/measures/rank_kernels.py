@@ -54,12 +54,12 @@ def make_axis(column: Floats, order: Integers, table: Integers) -> Axis:
     return Axis(scores, run_ends, firsts, shift)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _bucket(score: int, shift: int) -> int:
     return min(max(score + 4 * UNIT, 0), 8 * UNIT - 1) >> shift
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def count_near(axis: Axis, centre: int, radius: int) -> int:
     """How many scores lie strictly within `radius` of `centre`."""
     low = axis.firsts[_bucket(centre - radius, axis.shift)]

@@ -71,7 +71,7 @@ def count_inside(tree: Tree, centres: Floats, radii: Floats) -> Integers:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _box_distances(tree: Tree, node: int, centre: Floats) -> tuple[float, float]:
     """The least and the greatest distance from `centre` to a node's box."""
     least = most = 0.0
@@ -81,7 +81,7 @@ def _box_distances(tree: Tree, node: int, centre: Floats) -> tuple[float, float]
     return least, most
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _distance(points: Floats, point: int, centre: Floats) -> float:
     distance = 0.0
     for axis in range(len(centre)):
