@@ -164,7 +164,9 @@ def test_a_leak_is_flagged_and_the_tree_speaks_of_the_table():
 
 def test_samples_and_dropped_rows_are_told_and_traceable():
     y = np.where(np.arange(200) % 4 == 0, None, np.where(np.arange(200) % 2, "cat", "dog"))
+    y[1] = "eel"
     found = analyze({**noise(200, 1), "y": y}, max_samples=60)
+    assert "too few to learn from or to judge by, in 'eel'" in notes_of(found)
     assert found.samples == 150
     assert "dropped 50 rows with no target" in notes_of(found)
     assert "sample of 60 of the 150 rows" in notes_of(found)
@@ -189,6 +191,7 @@ def test_classes_that_may_be_slips_are_noted():
         ({"y": [0, 1] * 20}, {}, "no column to predict"),
         ({"a": 1, "y": [0, 1] * 20}, {}, "only constants and identifiers"),
         ({"a": [1, 2, 2] * 2, "y": [0, 1] * 3}, {}, "at least 20 rows"),
+        ({"a": [1, 2] * 20, "y": [0] * 39 + [1]}, {}, "Only one class of 'y' has several rows"),
         ({"a": [1, np.inf] * 20, "y": [0, 1] * 20}, {}, "infinite values, in a"),
         ({"a": [1, 2] * 1001, "y": list(map(str, range(1001))) * 2}, {}, "1,001 classes"),
     ],

@@ -1,13 +1,12 @@
 """The analysis of a table: how much it says about a target, and which columns say it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from infolens.analysis.tables_findings import Bounds, CurvePoint, TableFindings, Usable, better
-from infolens.analysis.tables_input import Labelled, label_table, repeated_rows
+from infolens.analysis.tables_input import Labelled, label_table
 from infolens.analysis.tables_models import QUICK, thorough
 from infolens.analysis.tables_relations import (
     copy_notes,
@@ -15,21 +14,19 @@ from infolens.analysis.tables_relations import (
     map_redundancy,
     project_held_out,
 )
+from infolens.analysis.tables_sample import model_sample, sample_message
 from infolens.analysis.tables_selection import Step
 from infolens.analysis.tables_tree import grow_tree
 from infolens.analysis.tables_usable import (
-    MOST_MODEL_COLUMNS,
     Fold,
     cross_validate,
     error_of,
     make_folds,
     select_relevant,
 )
-from infolens.core.errors import InputError
-from infolens.core.notes import Note, counted
+from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.units import Unit, nats_per
-from infolens.datasets.limits import check_memory
 from infolens.datasets.tables import Table
 from infolens.measures.bounds import error_bounds
 from infolens.measures.ranking import rank_columns
@@ -37,10 +34,6 @@ from infolens.scoring.codes import blind_guess, target_entropy
 from infolens.selection.problem import Problem
 from infolens.selection.suspects import find_leaks
 
-_FEWEST_ROWS = 20
-_MOST_CLASSES = 1000
-_MODEL_ROWS = (2000, 20_000)
-_MODEL_CELLS = 1_000_000
 _RANKING_ROWS = 100_000
 _CURVE_ROWS = 2000  # held out, which a long table reaches in one fold
 _CURVE_BOOSTING_ROWS = 5000  # In shorter tables boosting adds much time and little information.
@@ -80,11 +73,11 @@ def analyze_table(
     divisor = nats_per(unit)
     data = label_table(table, target, task, group)
     notes = list(data.notes)
-    sample = _model_sample(data, table.name, max_samples, random_state, notes)
+    sample = model_sample(data, table.name, max_samples, random_state, notes)
 
     ranked = data.sample(max(_RANKING_ROWS, len(sample)), random_state)
     if len(ranked) < len(data):
-        notes.append(Note("ranking", _sample_message(ranked, data)))
+        notes.append(Note("ranking", sample_message(ranked, data)))
     ranking = rank_columns(
         ranked.columns,
         ranked.target.without_empty_classes(),
@@ -138,47 +131,6 @@ def analyze_table(
         held_out=held_out,
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _model_sample(
-    data: Labelled, name: str, max_samples: int | None, random_state: int, notes: list[Note]
-) -> Labelled:
-    """The rows that models see, with repeated rows grouped. Adds to `notes` what it does."""
-    usable, classes = int(data.columns.usable.sum()), len(data.target.classes or ())
-    width = min(usable, MOST_MODEL_COLUMNS)
-    if not usable:
-        raise InputError(f"{name} has only constants and identifiers beside the target.")
-    if classes > _MOST_CLASSES:
-        raise InputError(
-            f"{data.target.names[0]!r} has {classes:,} classes, and the limit for a table is "
-            f"{_MOST_CLASSES:,}. Merge rare classes or, for quantities, use --task regression."
-        )
-    count = (
-        int(np.clip(_MODEL_CELLS // width, *_MODEL_ROWS)) if max_samples is None else max_samples
-    )
-    if (count := min(count, len(data))) < _FEWEST_ROWS:
-        raise InputError(
-            f"The analysis of {name} needs at least {_FEWEST_ROWS} rows with a target, not {count}."
-        )
-    check_memory(64 * count * (width + classes), f"Modelling {name}", "Lower --max-samples.")
-    sample = data.sample(count, random_state)
-    if len(sample) < len(data):
-        notes.append(Note("models", f"{_sample_message(sample, data)}; --max-samples changes that"))
-    if usable > width:
-        message = f"saw the {width} strongest of the {usable:,} columns, chosen anew in each fold"
-        notes.append(Note("models", message))
-    if sample.groups is not None:
-        notes.append(Note("groups", "kept whole in every fold; p-values still count single rows"))
-        return sample
-    codes, repeats = repeated_rows(sample)
-    if repeats:
-        message = f"{counted(repeats, 'row')} repeated from others; copies stay in one fold"
-        notes.append(Note("duplicates", message))
-    return replace(sample, groups=codes) if repeats else sample
-
-
-def _sample_message(sample: Labelled, data: Labelled) -> str:
-    return f"used a stratified sample of {len(sample):,} of the {len(data):,} rows"
 
 
 def _bounds(sample: Labelled, usable: Usable, unit: Unit) -> Bounds | None:

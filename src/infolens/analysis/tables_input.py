@@ -20,7 +20,6 @@ from infolens.measures.columns import Columns, read_columns
 
 _USUAL_TARGETS = ("target", "label", "class", "y")
 _MAYBE_MISSING = ("NA", "null", "-")
-_MANY_COLUMNS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,19 +77,6 @@ def label_table(
     groups = group_codes(None if group is None else frame[group], len(frame))
     notes += [*labels.notes, *_class_notes(labels), *columns.notes]
     return Labelled(features, columns, labels, groups, rows, tuple(notes))
-
-
-def repeated_rows(data: Labelled) -> tuple[Integers, int]:
-    """A code for each distinct row, and how many rows repeat another where chance would not.
-
-    In a table of a few discrete columns equal rows are to be expected, and count as distinct.
-    """
-    usable = np.flatnonzero(data.columns.usable)
-    if (~data.columns.discrete[usable]).sum() < 2 and len(usable) < _MANY_COLUMNS:
-        return np.arange(len(data)), 0
-    values = np.column_stack([data.columns.matrix[:, usable], data.target.values])
-    codes = pd.factorize(np.array([hash(row.tobytes()) for row in values]))[0]
-    return codes, len(data) - int(codes.max()) - 1
 
 
 def _target_name(frame: pd.DataFrame, target: str | Sequence[str] | None, notes: list[Note]) -> str:

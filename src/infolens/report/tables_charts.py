@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -91,7 +91,7 @@ def view_chart(view: View) -> Chart:
                 axes.scatter(across[rest], up[rest], 8, MUTED, alpha=0.4, lw=0, label="others")
             for position, code in enumerate(shown):
                 rows, name = target.values == code, label(target.classes[code], 20)
-                style = series_style(position)
+                style: dict[str, Any] = series_style(position)
                 axes.plot(
                     across[rows], up[rows], ls="", ms=4, mew=0, alpha=0.7, label=name, **style
                 )
