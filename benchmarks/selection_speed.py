@@ -70,7 +70,7 @@ def against_fast_select():
 
 def added_memory(method, count, *shape):
     """The growth of peak memory during one selection, over the size of its input."""
-    select(method, *table(200, 60, *shape[2:]), count)
+    select(method, *table(1000, 60, *shape[2:]), count)
     X, y = table(*shape)
     before = peak_bytes()
     select(method, X, y, count)

@@ -51,10 +51,16 @@ def test_the_store_suits_the_table(X, store):
 @pytest.mark.parametrize("rare", [-3, 2, 9])
 def test_a_level_that_the_glance_misses_is_still_counted(order, rare):
     rng = np.random.default_rng(0)
-    X, y = rng.integers(0, 2, (640, 1030)).astype(np.int8, order=order), np.arange(640) % 2
+    X, y = rng.integers(0, 2, (640, 5)).astype(np.int8, order=order), np.arange(640) % 2
     X[[1, 3, 5], -1] = rare
-    measured = counter_of(X, y).information(np.array([1029]))
+    measured = counter_of(X, y).information(np.array([4]))
     assert measured / LN2 == pytest.approx(information(X[:, -1], y))
+
+
+def test_a_table_wider_than_one_strip():
+    X, y = np.random.default_rng(0).integers(0, 3, (70, 2**14 + 3), np.int8), np.arange(70) % 2
+    store = counter_of(X, y).store
+    assert all(np.array_equal(store.column(j), X[:, j]) for j in range(2**14 - 2, 2**14 + 3))
 
 
 @pytest.mark.parametrize("odd", [0.5, 128, -129, np.nan, 256])

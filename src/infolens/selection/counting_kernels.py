@@ -72,31 +72,26 @@ def pack_rows(matrix: Array, low: np.uint8, planes: Array) -> int:
     Returns the largest offset from `low`, modulo 256.
     """
     rows, columns = matrix.shape
-    strip = 1024
-    offsets = np.zeros((64, strip), np.uint8)
-    octets = np.empty((8, strip), np.uint8)
+    strip = min(columns, 2**14)
+    octets = np.empty((planes.shape[1], 8, strip), np.uint8)
     words, largest = np.empty(strip, np.uint64), np.zeros(strip, np.uint8)
     for left in range(0, columns, strip):
         width = min(strip, columns - left)
         for top in range(0, rows, 64):
-            offsets[rows - top :] = 0
+            octets[:] = 0
             for i in range(min(64, rows - top)):
-                row, offset = matrix[top + i, left : left + width], offsets[i]
+                row, bit = matrix[top + i, left : left + width], np.uint8(1 << i % 8)
                 for j in range(width):
-                    offset[j] = row[j] - low
-                    largest[j] = max(largest[j], offset[j])
-            for level in range(planes.shape[1]):
-                code = np.uint8(level + 1)
-                for octet in range(8):
+                    largest[j] = max(largest[j], np.uint8(row[j] - low))
+                for level in range(planes.shape[1]):
+                    value, octet = np.uint8(low + level + 1), octets[level, i // 8]
                     for j in range(width):
-                        bits = 0
-                        for bit in range(8):
-                            bits |= (offsets[8 * octet + bit, j] == code) << bit
-                        octets[octet, j] = bits
+                        octet[j] |= bit if row[j] == value else np.uint8(0)
+            for level in range(planes.shape[1]):
                 for j in range(width):
                     word = np.uint64(0)
-                    for octet in range(8):
-                        word |= np.uint64(octets[octet, j]) << np.uint64(8 * octet)
+                    for k in range(8):
+                        word |= np.uint64(octets[level, k, j]) << np.uint64(8 * k)
                     words[j] = word
                 for j in range(width):
                     planes[left + j, level, top // 64] = words[j]

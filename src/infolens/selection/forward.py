@@ -63,7 +63,9 @@ def cmim(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
         yield position, float(min([scores[position], *met]))
 
     def best_first(positions: Integers) -> Integers:
-        return positions[np.lexsort((positions, -scores[positions]))]
+        # One whole number for the score and the position sorts much faster than two keys.
+        steps = np.rint(scores[positions] * 10**_DECIMALS).astype(np.int64)
+        return np.sort(positions - steps * len(scores)) % len(scores)
 
     batch = max(_BATCH_VALUES // problem.columns.rows, 64)
     queues = {0: best_first(candidates[~np.isin(candidates, start)])}

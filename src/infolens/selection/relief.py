@@ -20,6 +20,7 @@ NEIGHBOURS = 10
 _DIFFERENCES = 2 * 10**11
 _FEWEST_ROWS, _MOST_ROWS = 500, 20_000
 _BLOCK_ROWS = 64
+_VECTOR = 64
 _NOMINAL_LEVELS = 10  # Numbers with more values than this are compared by size.
 
 
@@ -34,7 +35,7 @@ def relief_weights(problem: Problem) -> Floats:
     nearest = _neighbours(problem, values, scales, classes)
     rows, others = np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]
     weights = _by_gap(y[rows], y[others]) if numeric else _by_class(classes, rows, others)
-    return sum_differences(values, scales, rows, others, weights)
+    return sum_differences(values, scales, rows, others, weights)[: len(problem.columns)]
 
 
 def _scaled(columns: Columns) -> tuple[Array, Floats]:
@@ -43,8 +44,10 @@ def _scaled(columns: Columns) -> tuple[Array, Floats]:
     A missing value differs by 1 from all but another missing one.
     """
     small = columns.matrix.dtype.itemsize == 1
-    values = np.empty((columns.rows, len(columns)), np.uint8 if small else np.float32)
-    scales = np.ones(len(columns), np.float32)
+    # Columns of zeros fill up the last vector, which leaves the distance loop no slow remainder.
+    width = len(columns) + (-len(columns) % _VECTOR if len(columns) > _VECTOR else 0)
+    values = np.zeros((columns.rows, width), np.uint8 if small else np.float32)
+    scales = np.ones(width, np.float32)
     for part in blocks(np.arange(len(columns)), columns.rows):
         block, nominal = columns.values(part), columns.categorical[part]
         for index in np.flatnonzero(columns.discrete[part]):
