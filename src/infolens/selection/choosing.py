@@ -34,7 +34,7 @@ class Selection:
 def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[int]) -> Selection:
     """Select `count` columns, led by the `kept` ones. With None, those that beat the probes."""
     columns, alerts = problem.columns, []
-    candidates = np.flatnonzero(columns.usable)
+    candidates: Integers = np.flatnonzero(columns.usable)
     start = [position for position in kept if columns.usable[position]]
     if count is None:
         candidates, steps = _automatic(problem, method, candidates, start)

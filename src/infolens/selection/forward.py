@@ -65,7 +65,7 @@ def cmim(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
     def best_first(positions: Integers) -> Integers:
         # One whole number for the score and the position sorts much faster than two keys.
         steps = np.rint(scores[positions] * 10**_DECIMALS).astype(np.int64)
-        return np.sort(positions - steps * len(scores)) % len(scores)
+        return np.asarray(np.sort(positions - steps * len(scores)) % len(scores))
 
     batch = max(_BATCH_VALUES // problem.columns.rows, 64)
     queues = {0: best_first(candidates[~np.isin(candidates, start)])}

@@ -46,7 +46,7 @@ def _chance(table: Array, margins: Integers, x_log_x: Floats) -> tuple[float, fl
     for z in range(len(margins)):
         rows = margins[z].sum()
         for x in range(len(table)):
-            drawn = np.int64(table[x, z].sum())
+            drawn = int(np.int64(table[x, z].sum()))
             if not 0 < drawn < rows:
                 continue
             for marked in margins[z]:

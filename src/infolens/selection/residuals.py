@@ -99,7 +99,7 @@ def _regressors(target: Variable, given: Sequence[Variable]) -> Floats:
     rows = len(target.values)
     room = max(rows // _ROWS_A_TERM, 2)
     each = max(room // max(len(given), 1), 2)
-    parts = [np.ones((rows, 1))]
+    parts: list[Floats] = [np.ones((rows, 1))]
     parts += [column.rich_terms[:, : None if column.discrete else each] for column in given]
     if len(levels := [column.values for column in given if column.discrete]) > 1:
         cells = joint_codes(np.array(levels))
