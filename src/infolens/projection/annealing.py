@@ -59,7 +59,7 @@ _APPROACH = {
     False: _ANNEALING + _rounds("quadratic", [0.2], 20, 256, (0.15, 0.1)),
 }
 _FINISH = {
-    True: _rounds("shannon", [0.06] * 4, 50, 512, (0.12, 0)),
+    True: _rounds("shannon", [0.06] * 4, 50, 512, (0.04, 0)),
     False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
 }
 _ROWS_FOR_A_NEIGHBOUR = 80
