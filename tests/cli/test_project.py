@@ -48,6 +48,7 @@ def test_beta_adds_the_information_plane_and_names_stay_text(table, tmp_path):
     page = tmp_path / "view.html"
     result = project(table, "--target", "kind", "--dims", 1, "--beta", 8, "--plot", page)
     assert "Relevance" in result.stdout
+    assert "not clearly better" not in result.stdout
     assert all(text in page.read_text() for text in ("Information plane", "$x$", "&lt;script&gt;"))
 
 
@@ -56,7 +57,7 @@ def test_a_numeric_target_is_scored_by_r2_and_noise_is_not_passed_off(table, tmp
     frame.to_csv(table, index=False)
     result = project(table, "--target", "c0", "--plot", tmp_path / "view.svg")
     assert "R²" in result.stdout
-    assert "no better than by guessing" in result.stdout
+    assert "not clearly better than guessing" in result.stdout
 
 
 def test_memorised_labels_are_pointed_out(table):

@@ -24,7 +24,10 @@ _STAGE = "Constructing features"
 
 @dataclass(frozen=True)
 class Check:
-    """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by chance."""
+    """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by guessing.
+
+    The lead over guessing is `clear` if it exceeds two standard errors.
+    """
 
     metric: str
     neighbours: int
@@ -32,6 +35,7 @@ class Check:
     held_out: float
     fitted: float
     baseline: float
+    clear: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +86,20 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
     # A class needs rows enough to win a vote.
     count = min(_NEIGHBOURS, max(len(train) // (2 * (len(classes) if classes else 2)), 1))
     judge = (KNeighborsClassifier if classes else KNeighborsRegressor)(count).fit(seen, y_seen)
+    predicted = judge.predict(unseen)
+    if classes:
+        guessed = y_unseen == np.bincount(y_seen).argmax()
+        baseline, leads = float(guessed.mean()), (predicted == y_unseen).astype(float) - guessed
+    else:
+        baseline, leads = 0.0, (y_unseen - y_unseen.mean()) ** 2 - (y_unseen - predicted) ** 2
     return Check(
         metric="accuracy" if classes else "r2",
         neighbours=count,
         rows=len(test),
         held_out=float(judge.score(unseen, y_unseen)),
         fitted=float(judge.score(seen, y_seen)),
-        baseline=float(np.mean(y_unseen == np.bincount(y_seen).argmax())) if classes else 0.0,
+        baseline=baseline,
+        clear=bool(leads.mean() > 2 * leads.std() / np.sqrt(len(leads))),
     )
 
 

@@ -96,8 +96,8 @@ def _verdict(result: ProjectedTable) -> Verdict:
     guess = "the commonest class" if check.metric == "accuracy" else "the mean"
     opening = f"From {features}, {result.target.names[0]} is predicted"
     headline = f"{opening} with {reached}."
-    if check.held_out <= check.baseline:
-        headline = f"{opening} no better than by guessing, with {reached}."
+    if not check.clear:
+        headline = f"{opening} with {reached}, which is not clearly better than guessing."
     sentences = [
         f"That is for {counted(check.neighbours, 'nearest neighbour')}, on rows held out of a "
         f"separate fit. Always guessing {guess} gives {baseline}."
@@ -108,7 +108,7 @@ def _verdict(result: ProjectedTable) -> Verdict:
             f"Fitted rows score {_score(check, check.fitted)}, so the plot and the written "
             "features look better than new rows will. Select columns first, or add rows."
         )
-    doubtful = overfitted or check.held_out <= check.baseline
+    doubtful = overfitted or not check.clear
     return Verdict(headline, sentences, "caution" if doubtful else "finding")
 
 
