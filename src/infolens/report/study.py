@@ -22,7 +22,7 @@ def study_document(search: Search) -> Document:
     best, unit = search.winners[0].trial, search.loss_unit
     failed = sum(trial.failure is not None for trial in search.finished)
     sections = [
-        Section("The best network for each candidate and family", [_winners(search)], True),
+        Section("The best networks", [_winners(search)], True),
         Section("The spread of losses", [spread_chart(search)]),
     ]
     if search.agreements:

@@ -41,8 +41,10 @@ def spread_chart(search: Search) -> Chart:
     caption = (
         "A dot for each trial that finished, with a box around the middle half. The diamond is "
         "the trial that the validation loss chose, and the dashed line the loss of ignoring the "
-        f"images. Losses above {limit:.3g} are drawn there, as triangles."
+        "images."
     )
+    if any((trial.test_loss or 0.0) >= limit for trial in search.finished):
+        caption += f" Triangles stand for losses above {limit:.3g}."
     return Chart(draw, caption, height=0.7 + 0.36 * len(search.winners) + 0.4 * len(panels))
 
 

@@ -9,7 +9,6 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
-from threadpoolctl import threadpool_limits
 
 from infolens.core.errors import InputError
 from infolens.core.progress import Progress
@@ -59,8 +58,8 @@ def run_on_cluster(
     Dask moves the job of a lost worker to another, and gives up on a job that keeps killing them.
     The data is kept under `name`, where it replaces what a killed run left behind.
     """
-    running: dict[Future, tuple[Job, str]] = {}
-    finished: SimpleQueue[Future] = SimpleQueue()
+    running: dict[Future[Result], tuple[Job, str]] = {}
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
     waiting = False
 
     def hand_out() -> None:
@@ -109,7 +108,7 @@ def run_on_cluster(
                 client.unregister_worker_plugin(name)
 
 
-def _result_of(future: Future) -> Any:
+def _result_of(future: "Future[Result]") -> Result | Failure:
     try:
         return future.result()
     except KilledWorker:
@@ -117,9 +116,8 @@ def _result_of(future: Future) -> Any:
 
 
 def _run_job(name: str, job: object) -> Any:
-    """Run one job on a worker, with all of that worker's threads."""
-    worker = get_worker()
-    shared = worker.plugins[name]
+    """Run one job on a worker."""
+    shared = get_worker().plugins[name]
     assert isinstance(shared, _Shared)
-    with _ONE_JOB_AT_A_TIME, threadpool_limits(worker.state.nthreads):
+    with _ONE_JOB_AT_A_TIME:
         return shared.function(shared.data, job)

@@ -54,7 +54,7 @@ class _ChoiceAxis:
         self.width = len(distribution.choices)
 
     def encode(self, values: Floats) -> Floats:
-        return np.eye(self.width)[values.astype(int)]
+        return np.eye(self.width).take(values.astype(int), axis=0)
 
     def decode(self, coordinates: Floats) -> Floats:
         return np.asarray(coordinates.argmax(axis=1), dtype=float)

@@ -31,10 +31,11 @@ def make_settings(
     wanted_families = _names("family", SPACES if families is None else families)
     for family in wanted_families:
         check_choice("family", family, SPACES)
+    wanted: Sequence[str] | None
     if representations is None:
         wanted = None if top else PAPER_CANDIDATES
     else:
-        wanted = tuple(_names("representation", representations))
+        wanted = _names("representation", representations)
     names, notes = usable_candidates(wanted, channels)
     seed = whole_number("random_state", seed, least=0)
     return Settings(sorted(names), sorted(set(wanted_families)), top, sampler, seed), notes

@@ -51,7 +51,7 @@ def open_study(folder: Path, data: dict[str, str], settings: Settings) -> Iterat
     try:
         yield Study(folder, data, settings, lock)
     finally:
-        lock.release()
+        lock.release(force=True)  # Ctrl-C may have caught the journal holding it too.
 
 
 class Study:

@@ -43,4 +43,12 @@ def cluster_executor(address: str, name: str, progress: Progress) -> Iterator[Ex
     from infolens.search.cluster import connect, run_on_cluster
 
     with connect(address) as client:
-        yield partial(run_on_cluster, run_trial, client=client, name=name, progress=progress)
+        yield partial(run_on_cluster, _run_on_worker, client=client, name=name, progress=progress)
+
+
+def _run_on_worker(data: ImageSet, job: Job) -> Success | Failure:
+    """A trial with all its Dask worker's threads, where Dask would give it one."""
+    from distributed import get_worker
+
+    torch.set_num_threads(get_worker().state.nthreads)
+    return run_trial(data, job)
