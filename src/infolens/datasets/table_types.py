@@ -86,10 +86,12 @@ class _Typing:
         self.marks: Counter[str] = Counter()
 
     def read(self, block: range, cells: pa.Array) -> None:
-        cells = pc.utf8_trim_whitespace(cells)
-        is_mark = pc.is_in(cells, _MARKS)
-        missing = self._by_column(is_mark)
-        values = self._read_plain(pc.if_else(is_mark, None, cells) if missing.any() else cells)
+        values, missing = self._read_plain(cells), np.zeros((len(block), self.rows), bool)
+        if values is None or np.isnan(values).any():
+            cells = pc.utf8_trim_whitespace(cells)
+            is_mark = pc.is_in(cells, _MARKS)
+            missing = self._by_column(is_mark)
+            values = self._read_plain(pc.if_else(is_mark, None, cells))
         if values is None:
             values, numeric = self._read_spelled(block, cells, missing)
         else:
