@@ -11,6 +11,7 @@ from infolens import InputError
 from infolens.analysis import tables_usable
 from infolens.analysis.tables import analyze_table
 from infolens.analysis.tables_input import label_table
+from infolens.analysis.tables_relations import copy_notes
 from infolens.core.progress import silent
 from infolens.datasets.tables import read_table, table_from_frame
 from infolens.report.strict_json import json_text
@@ -121,6 +122,15 @@ def test_a_crowd_of_relevant_columns_is_cut_to_the_strongest(monkeypatch):
     selection = tables_usable.select_relevant(Problem(data.columns, data.target))
     assert set(selection.positions) == {2, 3}
     assert "4 columns beat random probes; the 2 strongest" in notes_of(selection)
+
+
+def test_a_copy_must_agree_in_every_row():
+    x = noise(5000, 1)["n0"]
+    nearly = np.where(np.arange(5000) == 1, 99, x)
+    frame = pd.DataFrame({"x": x, "twice": 2 * x, "nearly": nearly, "y": np.arange(5000) % 2})
+    data = label_table(table_from_frame(frame), "y", None)
+    notes = copy_notes(Problem(data.columns, data.target), np.arange(3), np.arange(0))
+    assert list(map(str, notes)) == ["twice: a copy: the same information as 'x'"]
 
 
 def test_rows_of_one_person_do_not_vouch_for_each_other():

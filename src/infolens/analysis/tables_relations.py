@@ -18,6 +18,7 @@ from infolens.selection.suspects import find_copies
 _MAP_COLUMNS = 20
 _PAIR_COLUMNS = 60
 _COPY_COLUMNS = 2000
+_GLANCE_ROWS = 2000
 _INTERACTIONS = 8
 _VIEW_COLUMNS = 40
 _VIEW_ROWS = 1000
@@ -74,7 +75,12 @@ def find_pairs(problem: Problem, leading: Integers, nats_per_unit: float) -> tup
 
 def copy_notes(problem: Problem, leading: Integers, selected: Integers) -> list[Note]:
     """Notes on copies of unselected columns. Selection tells of the others itself."""
-    name, copies = problem.columns.name, find_copies(problem.columns, leading[:_COPY_COLUMNS])
+    columns, positions = problem.columns, leading[:_COPY_COLUMNS]
+    # A glance at some rows rules out most columns, and spares sorting them whole.
+    glance = columns.take_rows(np.arange(0, columns.rows, columns.rows // _GLANCE_ROWS + 1))
+    suspects = find_copies(glance, positions)
+    positions = positions[np.isin(positions, [*suspects, *suspects.values()])]
+    name, copies = columns.name, find_copies(columns, positions)
     return [
         Note(name(copy), f"a copy: the same information as {name(original)!r}")
         for copy, original in copies.items()
