@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from infolens.analysis.tables_diagnosis import diagnose_table
 from infolens.analysis.tables_findings import Bounds, CurvePoint, TableFindings, Usable, better
 from infolens.analysis.tables_input import Labelled, label_table
 from infolens.analysis.tables_models import QUICK, thorough
@@ -101,6 +102,7 @@ def analyze_table(
     everything, selected = (
         Usable(h.information / divisor, h.error) for h in (held_out, on_selected)
     )
+    best = max(held_out, on_selected, key=lambda judged: judged.information.value)
     count = len(selection.positions)
     curve = _gain_curve(sample, folds, count, divisor, random_state, progress)
 
@@ -129,6 +131,7 @@ def analyze_table(
         tree=grow_tree(sample, selection.positions, divisor),
         view=project_held_out(sample, folds[0], random_state),
         held_out=held_out,
+        diagnosis=diagnose_table(sample, folds[0], best, random_state, progress),
         notes=tuple(dict.fromkeys(notes)),
     )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables_relations import Pair, Redundancy, View
 from infolens.analysis.tables_selection import Step
 from infolens.analysis.tables_tree import Branch
@@ -99,6 +100,7 @@ class TableFindings:
     tree: tuple[Branch, ...]
     view: View | None
     held_out: HeldOut
+    diagnosis: Diagnosis
     notes: tuple[Note, ...]
 
     @property

@@ -64,7 +64,7 @@ def analyze(
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
-        Judge every image out of fold, and not only the held-out ones. Tables always get this.
+        Judge every image of the sample, or every row of the table, out of fold.
     representations, families, score, effort, device : optional
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
     size : int, (height, width) or "native", optional
@@ -96,6 +96,8 @@ def analyze(
         if isinstance(source, ImageSet):
             return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
         _refuse(scoring | _given(size=size), "a table")
+        if hard_examples:
+            sampling.setdefault("max_samples", len(source.frame))
         return Analysis(analyze_table(source, **labels, **sampling, n_jobs=-1, **run))
 
 

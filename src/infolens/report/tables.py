@@ -6,6 +6,7 @@ from infolens.analysis.tables_findings import TableFindings
 from infolens.analysis.tables_selection import TableSelection
 from infolens.analysis.tables_tree import Branch
 from infolens.core.notes import counted
+from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import Block, Code, Document, Paragraph, Section, Table, Verdict
 from infolens.report.tables_charts import curve_chart, ranking_chart, redundancy_chart, view_chart
 from infolens.report.tables_verdict import (
@@ -31,6 +32,7 @@ def table_document(findings: TableFindings) -> Document:
         Section("Redundancy", list(_redundancy(findings))),
         Section("A small tree", list(_tree(findings))),
         Section("The rows in two dimensions", [view_chart(findings.view)] if findings.view else []),
+        *diagnosis_sections(findings.diagnosis),
         Section("Error bounds", list(_bounds(findings))),
         Section("How this was measured", [Paragraph(_method(findings))]),
     ]

@@ -5,6 +5,7 @@ from typing import Any
 
 from infolens.analysis.tables_findings import TableFindings, Usable
 from infolens.analysis.tables_selection import TableSelection
+from infolens.report.diagnosis import diagnosis_json
 from infolens.scoring.intervals import Estimate
 
 _FORMAT = 1
@@ -46,6 +47,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
         },
         "interactions": [asdict(pair) for pair in findings.interactions],
         "tree": [asdict(branch) for branch in findings.tree],
+        **diagnosis_json(findings.diagnosis),
         "notes": [asdict(note) for note in findings.notes],
     }
 
