@@ -17,7 +17,7 @@ def choose_device(name: str = "auto") -> torch.device:
         return torch.device("cuda" if torch.cuda.is_available() else "mps" if mps else "cpu")
     try:
         return torch.zeros(1, device=name).device
-    except (AssertionError, RuntimeError) as error:
+    except (AssertionError, ImportError, RuntimeError) as error:
         raise InputError(
             f"PyTorch cannot use the device {name!r} here. Choose auto, cpu, cuda or mps."
         ) from error
@@ -66,7 +66,9 @@ class Examples:
 
     def inputs(self, rows: torch.Tensor) -> torch.Tensor:
         """A batch with the channels first, though last in memory, where convolutions are faster."""
-        return self._values.index_select(0, rows).to(self.device).movedim(-1, 1)
+        batch = self._values.index_select(0, rows).to(self.device).movedim(-1, 1)
+        # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
+        return batch.contiguous() if self.device.type == "mps" else batch
 
     def targets(self, rows: torch.Tensor) -> torch.Tensor:
         """Class codes, or standardised numbers."""

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -42,9 +43,7 @@ def train(
     """
     _keep_freed_memory()
     device = examples.device
-    devices = [] if device.type == "cpu" else [device.index or 0]
-    with torch.random.fork_rng(devices, device_type=device.type), torch.enable_grad():
-        torch.manual_seed(seed)
+    with _seeded(seed, device), torch.enable_grad():
         network = build().to(device)
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
         # A generator of its own gives every candidate the same batches.
@@ -82,7 +81,7 @@ def predict(network: nn.Module, examples: Examples, rows: Integers) -> torch.Ten
     """The logits, or the standardised numeric predictions, of shape (rows, outputs)."""
     network.eval()
     with torch.no_grad():
-        batches = torch.as_tensor(rows).split(_PREDICTION_BATCH)
+        batches = torch.split(torch.as_tensor(rows), _PREDICTION_BATCH)
         return torch.cat([network(examples.inputs(batch)) for batch in batches])
 
 
@@ -96,6 +95,19 @@ def _loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     if targets.is_floating_point():
         return nn.functional.l1_loss(outputs, targets)
     return nn.functional.cross_entropy(outputs, targets)
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed the CPU and `device` for a block. `torch.manual_seed` would reseed every other GPU."""
+    devices = [] if device.type == "cpu" else [device.index or 0]
+    with torch.random.fork_rng(devices, device_type=device.type):
+        torch.default_generator.manual_seed(seed)
+        if device.type == "cuda":
+            torch.cuda.default_generators[devices[0]].manual_seed(seed)
+        elif devices:
+            torch.get_device_module(device).manual_seed(seed)
+        yield
 
 
 def _keep_freed_memory() -> None:
