@@ -79,3 +79,15 @@ def test_a_small_lead_on_the_same_rows_is_no_tie_though_the_intervals_overlap():
     standings = Standings(runs)
     assert standings.estimate("a").low < standings.estimate("b").high
     assert standings.tied_with("a") == []
+
+
+def test_a_target_that_hardly_varies_spoils_no_other():
+    rng = np.random.default_rng(0)
+    steering, brake = rng.normal(size=200), (np.arange(200) == 0) * 1.0
+    both = np.column_stack([steering, brake])
+    predictions = both + 0.1 * rng.normal(size=(200, 2))
+    for rows in (np.arange(200), np.arange(1, 200)):
+        alone = make_target(steering).take(rows)
+        expected = pointwise_information(predictions[rows, :1], np.zeros(1), alone).mean()
+        found = pointwise_information(predictions[rows], np.zeros(2), make_target(both).take(rows))
+        assert found.mean() == pytest.approx(expected, abs=0.02)

@@ -3,6 +3,9 @@
 Usable information is what the model saves on average (V-information, Xu et al. 2020).
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
@@ -45,27 +48,34 @@ def pointwise_information(predictions: Floats, guess: Floats, held_out: Target) 
         floor = np.maximum(_FINEST_SCALE * blind_errors.mean(axis=0), np.finfo(float).tiny)
         errors = np.abs(held_out.values - moved)
         saved = _laplace_code(blind_errors, floor) - _laplace_code(errors, floor)
-    # Calibration fits one number to these very rows. Akaike's correction takes its gain back.
-    return saved - 1 / len(saved)
+    # Calibration fits a number a target to these very rows. Akaike's correction takes that back.
+    return saved - len(held_out.names) / len(saved)
 
 
 def calibrated(predictions: Floats, guess: Floats, held_out: Target) -> Floats:
-    """guess + trust · (predictions − guess), with the one trust that codes `held_out` best.
+    """guess + trust · (predictions − guess), with the trust that codes `held_out` best.
 
     For logits, trust is an inverse temperature. At 0 the model is ignored, so a model that has
     learnt nothing scores 0 however confident it is. Classes come back as log probabilities.
+    Each numeric target has its own trust, so one that cannot be learnt spoils no other.
     """
     claim = np.asarray(predictions, dtype=np.float64) - guess
+    if held_out.classes is None:
+        trusts = list(map(_trust_in_numbers, claim.T, (held_out.values - guess).T))
+        return np.asarray(guess + claim * trusts)
+    trust = _best_trust(lambda trust: _class_code(guess + trust * claim, held_out.values).mean())
+    return np.asarray(log_softmax(guess + trust * claim, axis=1))
 
-    def cost(trust: float) -> float:
-        if held_out.classes is not None:
-            return float(_class_code(guess + trust * claim, held_out.values).mean())
-        errors = np.abs(held_out.values - guess - trust * claim).mean(axis=0)
-        return float(np.log(errors + np.finfo(float).tiny).sum())
 
-    trust = minimize_scalar(cost, bounds=(0, _MOST_TRUST), method="bounded").x
-    moved: Floats = guess + min(trust, 1.0, 0.0, key=cost) * claim
-    return moved if held_out.classes is None else log_softmax(moved, axis=1)
+def _trust_in_numbers(claim: Floats, truth: Floats) -> float:
+    tiny = np.finfo(float).tiny
+    return _best_trust(lambda trust: np.log(np.abs(truth - trust * claim).mean() + tiny))
+
+
+def _best_trust(cost: Callable[[float], Any]) -> float:
+    """The search stops short of 0 and of 1, where a useless and a perfect model belong."""
+    found = minimize_scalar(cost, bounds=(0, _MOST_TRUST), method="bounded").x
+    return float(min(found, 1.0, 0.0, key=cost))
 
 
 def _class_code(logits: Floats, labels: Integers) -> Floats:
