@@ -90,3 +90,8 @@ def test_a_blank_frame_in_every_video_does_not_join_the_videos():
 def test_unusable_arrays_are_refused_with_the_cause(images, options, cause):
     with pytest.raises(InputError, match=cause):
         image_set_from_arrays(images, LABELS, **options)
+
+
+def test_floats_that_do_not_have_white_at_one_are_told():
+    assert "from 0 to 59 are used unscaled" in told(image_set_from_arrays(IMAGES * 1.0, LABELS))
+    assert "unscaled" not in told(image_set_from_arrays(IMAGES / 255, LABELS))

@@ -126,3 +126,17 @@ def test_images_of_another_size_are_refused():
         representation.transform(photographs((4, 8, 8, 1)))
     with pytest.raises(il.InputError, match=r"fitted for images of shape \(3, 8, 8\)"):
         representation.to_torch()(torch.zeros(4, 8, 8, 3))
+
+
+def test_masks_of_booleans_give_the_same_numbers_in_numpy_and_torch():
+    masks = photographs((10, 8, 8, 1)) > 127
+    representation = il.make_representation("dct").fit(masks)
+    found = representation.to_torch()(torch.tensor(masks).permute(0, 3, 1, 2))
+    np.testing.assert_allclose(
+        found.permute(0, 2, 3, 1), representation.transform(masks), atol=1e-5
+    )
+
+
+def test_images_that_seem_to_have_their_channels_first_are_queried():
+    with pytest.warns(il.InfolensWarning, match="3 high and 8 wide, with 8 channels"):
+        il.make_representation("dct").fit(photographs((10, 3, 8, 8)))

@@ -1,4 +1,4 @@
-"""Names for the array types that cross package borders."""
+"""The array types that cross package borders."""
 
 from typing import Any
 
@@ -9,3 +9,12 @@ Array = NDArray[Any]
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Booleans = NDArray[np.bool_]
+
+
+def off_device(values: Any) -> Any:
+    """A PyTorch tensor as an array, whatever its device, precision or graph. All else as it is."""
+    if not hasattr(type(values), "detach"):
+        return values
+    if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16.
+        values = values.float()
+    return values.numpy(force=True)

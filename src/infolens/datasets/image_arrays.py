@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets import limits
@@ -16,6 +16,8 @@ from infolens.datasets.image_sets import ImageSet, assemble, label_and_sample
 from infolens.datasets.pixels import check_pixel_memory
 from infolens.datasets.sizes import Size, check_size, size_note, working_shape
 from infolens.datasets.splits import group_codes
+
+_OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
 
 
 def image_set_from_arrays(
@@ -42,7 +44,8 @@ def image_set_from_arrays(
     The other parameters are those of `load_images`.
     """
     check_size(size)
-    images, notes = _as_stack(images)
+    images, notes = _as_stack(off_device(images))
+    y, groups = off_device(y), off_device(groups)
     labels = len(y if isinstance(y, list | tuple) else np.atleast_1d(y))
     if labels != len(images):
         raise InputError(
@@ -62,7 +65,13 @@ def image_set_from_arrays(
         np.array([f"row {row}" for row in rows], dtype=object),
         groups=None if groups is None else np.asarray(groups)[rows],
         parts=None,
-        notes=[*notes, *sampling, size_note([native], shape, pixels.shape[-1])],
+        positions=rows,
+        notes=[
+            *notes,
+            *sampling,
+            size_note([native], shape, pixels.shape[-1]),
+            *_range_note(pixels),
+        ],
         random_state=random_state,
     )
 
@@ -108,6 +117,20 @@ def _as_stack(images: Any) -> tuple[Array, list[Note]]:
         f"The images have shape {np.shape(images)}. Give (n, height, width) for grey "
         "or (n, height, width, 3) for colour."
     )
+
+
+def _range_note(pixels: Array) -> list[Note]:
+    """Floats have white at 1, so tell if they lie well outside [0, 1]."""
+    if pixels.dtype == np.uint8:
+        return []
+    low, high = pixels.min(), pixels.max()
+    if low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
+        return []
+    message = (
+        f"values from {low:.4g} to {high:.4g} are used unscaled, with black at 0 and white at 1; "
+        "lab and +raw depend on that, so scale colours to that range before relying on those"
+    )
+    return [Note("images", message)]
 
 
 def _working_pixels(images: Array, rows: Integers, shape: Shape) -> Array:

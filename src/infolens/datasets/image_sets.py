@@ -34,6 +34,8 @@ class ImageSet:
     target : Target
     files : tuple of str
         Where each image came from.
+    positions : ndarray of shape (n,)
+        Each image's row in the array that it came from, or else its row here.
     groups : ndarray of shape (n,) or None
     split : Split
     notes : tuple of Note
@@ -45,6 +47,7 @@ class ImageSet:
     images: Array
     target: Target
     files: tuple[str, ...]
+    positions: Integers
     groups: Array | None
     split: Split
     notes: tuple[Note, ...]
@@ -102,6 +105,7 @@ def assemble(
     *,
     groups: Array | None,
     parts: Array | None,
+    positions: Integers | None = None,
     notes: Sequence[Note],
     random_state: int,
 ) -> ImageSet:
@@ -134,6 +138,7 @@ def assemble(
         images=images if len(kept) == len(images) else images[kept],
         target=target,
         files=tuple(files[kept]),
+        positions=np.arange(len(kept)) if positions is None else positions[kept],
         groups=groups,
         split=split,
         notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files)),

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Integers, off_device
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted
 
@@ -106,7 +106,7 @@ def _as_frame(y: Any) -> pd.DataFrame:
 
 def _as_array(y: Any) -> Array:
     """The labels in a type that pandas can hold."""
-    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    values = np.asarray(off_device(y), dtype=object if isinstance(y, list | tuple) else None)
     if values.ndim not in (1, 2):
         raise InputError(f"Labels need shape (n,) or (n, targets), not {values.shape}.")
     if values.dtype.kind in "cmMV":

@@ -25,7 +25,9 @@ class RepresentationModule(nn.Module):
                 f"The batch has shape {tuple(images.shape)}, but this representation was fitted "
                 f"for images of shape {self.image_shape} (channels, height, width)."
             )
-        if not images.is_floating_point():
+        if images.dtype == torch.bool:
+            images = images.float()
+        elif not images.is_floating_point():
             images = images / (65_535 if images.dtype == torch.uint16 else 255)
         values: torch.Tensor = self.steps(images.permute(0, 2, 3, 1))
         return values.permute(0, 3, 1, 2).contiguous()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Floats, off_device
 from infolens.core.errors import InputError
 from infolens.representations.steps import Step, in_precision
 
@@ -17,7 +17,7 @@ _BATCH_VALUES = 2**21  # 8 MB in single precision, which stays in the processor'
 def as_images(images: ArrayLike) -> Array:
     """A view of shape (n, height, width, channels). Grey images may lack the last axis."""
     try:
-        array = np.asarray(images)
+        array = np.asarray(off_device(images))
     except ValueError as error:
         raise InputError("The images differ in size. Resize them to one size first.") from error
     if array.ndim not in (3, 4) or array.size == 0 or array.dtype.kind not in "biuf":

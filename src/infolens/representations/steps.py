@@ -35,7 +35,7 @@ class Scale:
         return x
 
     def inverse(self, x: Array) -> Array:
-        return x * self.divisor + self.offset
+        return np.asarray(x * self.divisor + self.offset)
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,9 @@ class Curve:
 
     def forward(self, x: Array) -> Array:
         above = x.clip(min=self.knee)
-        return above**self.power + (x - above) * (self.power * self.knee ** (self.power - 1))
+        slope = self.power * self.knee ** (self.power - 1)
+        curved: Array = above**self.power + (x - above) * slope
+        return curved
 
     def inverse(self, x: Array) -> Array:
         return Curve(1 / self.power, self.knee**self.power).forward(x)

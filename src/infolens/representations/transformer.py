@@ -11,6 +11,7 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
+from infolens.core.notes import Note, warn_of
 from infolens.representations.candidates import parse_candidate
 from infolens.representations.normalisation import NORMALISATIONS
 from infolens.representations.pixels import Batches, as_images, precision, white_level
@@ -19,6 +20,12 @@ from infolens.representations.storage import Fitted, read_fitted, write_fitted
 
 if TYPE_CHECKING:
     from torch import nn
+
+_MOST_COLOURS = 4
+_CHANNELS_FIRST = (
+    "read as {} high and {} wide, with {} channels. "
+    "If their channels come first, pass numpy.moveaxis(images, 1, -1)"
+)
 
 
 class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -32,6 +39,8 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         image_map, suffix = parse_candidate(self.name)
         pixels = Batches(as_images(X))
         mapped = pixels.then(image_map.fit(pixels))
+        if pixels.shape[0] in (1, 3) and pixels.shape[-1] > _MOST_COLOURS:
+            warn_of([Note("images", _CHANNELS_FIRST.format(*pixels.shape))])
         steps = (*mapped.steps, *NORMALISATIONS[suffix](mapped))
         self._fitted = Fitted(self.name, np.shape(X)[1:], pixels.images.dtype.name, steps)
         return self
