@@ -114,3 +114,18 @@ def test_a_floored_entropy_is_told(scale):
 def test_bad_input_names_its_cause(x, y, options, message):
     with pytest.raises(il.InputError, match=message):
         il.omi(x, y, **options)
+
+
+def test_recognising_a_group_is_not_information_about_its_number():
+    rng = np.random.default_rng(0)
+    people = np.arange(300) // 10
+    faces = rng.normal(size=(30, 40))[people] + 0.3 * rng.normal(size=(300, 40))
+    assert il.omi(faces, rng.normal(size=30)[people], groups=people).information < 0.1
+
+
+def test_groups_of_unrelated_rows_leave_the_gaussian_information():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 5))
+    y = 0.8 * x[:, 0] + 0.6 * rng.normal(size=3000)
+    low, high = il.omi(x, y, groups=np.arange(3000) // 100).interval
+    assert low < -0.5 * np.log2(1 - 0.8**2) < high < low + 0.2

@@ -21,13 +21,15 @@ def gaussian_information(
     """Nats that centred principal `scores` (n, k) hold about the target; for classes, ≤ H(y)."""
     if scores.shape[1] == 0:
         return Estimate(0.0, 0.0, 0.0)
-    if target.classes is None:
-        return _jointly_gaussian(scores, target.values, groups)
-    gains = _gaussian_classes(scores / scores.std(axis=0), target, groups, random_state)
-    return Estimate.around(gains.mean(), sampling_noise(gains, groups), target_entropy(target))
+    if target.classes is None and groups is None:
+        return _jointly_gaussian(scores, target.values)
+    # No formula gives the bias for classes, or for rows that resemble their group's.
+    gains = _cross_validated(scores / scores.std(axis=0), target, groups, random_state)
+    ceiling = math.inf if target.classes is None else target_entropy(target)
+    return Estimate.around(gains.mean(), sampling_noise(gains, groups), ceiling)
 
 
-def _jointly_gaussian(scores: Floats, values: Floats, groups: Array | None) -> Estimate:
+def _jointly_gaussian(scores: Floats, values: Floats) -> Estimate:
     """−½ Σ log(1 − ρ²) over the canonical correlations, less its exact bias."""
     n = len(scores)
     x = _basis(scores[:, : n // 2])  # further components would leave no residual to measure
@@ -37,10 +39,8 @@ def _jointly_gaussian(scores: Floats, values: Floats, groups: Array | None) -> E
     # From the mean log-determinant of a Wishart matrix, with and without x's degrees of freedom.
     freedom = n - 1 - np.arange(y.shape[1])
     bias = (digamma(freedom / 2) - digamma((freedom - x.shape[1]) / 2)).sum() / 2
-    # Each term has variance ρ²/n. Rows of one group are taken to be no better than one row.
-    codes = group_codes(groups, n)
-    draws = n if codes is None else int(codes.max()) + 1
-    return Estimate.around(plug_in - bias, Noise(correlations @ correlations / draws, math.inf))
+    variance = float(correlations @ correlations) / n  # ρ²/n from each term
+    return Estimate.around(plug_in - bias, Noise(variance, math.inf))
 
 
 def _basis(columns: Floats) -> Floats:
@@ -50,17 +50,27 @@ def _basis(columns: Floats) -> Floats:
     return np.asarray(basis[:, lengths > 1e-8])
 
 
-def _gaussian_classes(x: Floats, target: Target, groups: Array | None, random_state: int) -> Floats:
+def _cross_validated(x: Floats, target: Target, groups: Array | None, random_state: int) -> Floats:
     """Each row's share of H(y) − H(y|x), from a model that was fitted without it."""
     guess = blind_guess(target)
     codes = group_codes(groups, len(x))
     folds = min(_FOLDS, len(x) if codes is None else max(int(codes.max()) + 1, 2))
-    logits = np.empty((len(x), len(guess)))
+    predictions = np.empty((len(x), len(guess)))
     for train, held_out in fold_rows(target, folds, groups=groups, random_state=random_state):
-        logits[held_out] = guess + _log_likelihoods(
-            x[train], target.values[train], len(guess), x[held_out]
-        )
-    return pointwise_information(logits, guess, target)
+        known, labels, queries = x[train], target.values[train], x[held_out]
+        if target.classes is None:
+            predictions[held_out] = _conditional_means(known, labels, queries)
+        else:
+            predictions[held_out] = guess + _log_likelihoods(known, labels, len(guess), queries)
+    return pointwise_information(predictions, guess, target)
+
+
+def _conditional_means(x: Floats, values: Floats, queries: Floats) -> Floats:
+    """Under a joint Gaussian, which one imagined row along each axis keeps defined."""
+    centre, mean = x.mean(axis=0), values.mean(axis=0)
+    x = x - centre
+    weights = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ (values - mean))
+    return np.asarray(mean + (queries - centre) @ weights)
 
 
 def _log_likelihoods(x: Floats, labels: Integers, classes: int, queries: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Floats, off_device
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted, warn_of
 from infolens.core.units import Unit, nats_per
@@ -77,7 +77,7 @@ def omi(
     task : {"classification", "regression"}, optional
         Inferred from `y` by default.
     groups : array-like of shape (n,), optional
-        Rows of one group stay together when the class model is cross-validated.
+        Rows of one group stay together while the model is cross-validated.
     """
     check_choice("model", model, ("linear", "conv"))
     if n_components < 1:
@@ -91,7 +91,7 @@ def omi(
     rows = Batches(images)
     if representation is not None:
         rows = fitted_batches(representation, images, images)
-    groups = None if groups is None else np.asarray(groups)
+    groups = None if groups is None else np.asarray(off_device(groups))
     result = observe(rows, target, model, groups, unit, random_state, n_components)
     warn_of(floor_notes("x", result))
     return result
@@ -134,7 +134,7 @@ def _as_rows(x: ArrayLike, needs_images: bool) -> Array:
     """Images as they are, and feature vectors as images of one pixel."""
     if isinstance(x, list | tuple) and x and np.ndim(x[0]) > 1:
         return as_images(x)
-    array = np.asarray(x)
+    array = np.asarray(off_device(x))
     if array.ndim > 2 or needs_images:
         return as_images(array)
     if array.dtype.kind not in "biuf" or array.size == 0:
