@@ -8,7 +8,7 @@ from torch import nn
 
 import infolens as il
 from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.scoring.problems import problem_without_test_rows
+from infolens.scoring.problems import problem_from_arrays, problem_without_test_rows
 from tests.pictures import bars
 
 IMAGES, LABELS = bars()
@@ -119,6 +119,8 @@ def scribble(images):
         (lambda images: None, "NaN|shape"),
         (lambda images: np.full(images.shape, np.nan), "NaN"),
         (lambda images: np.full(len(images), "a"), "real numbers"),
+        (lambda images: np.moveaxis(images, 3, 1), "channels must come last"),
+        (lambda images: np.exp(images / 4), "scaling down"),
         (np.zeros((7, 2)), r"shape \(7, 2\)"),
     ],
 )
@@ -189,3 +191,47 @@ def test_scores_that_steer_a_search_hold_no_test_image():
 def test_bad_input_names_its_cause(inputs, options, message):
     with pytest.raises(il.InputError, match=message):
         il.compare_representations(inputs, LABELS, **options)
+
+
+def test_tensors_serve_as_arrays_whatever_their_graph_or_precision():
+    images, labels = torch.tensor(IMAGES / 255), torch.tensor(LABELS == "lying")
+    features = images.mean(dim=1).flatten(1).bfloat16()
+
+    def table(images, features):
+        candidates = {"rgb": "rgb", "features": features}
+        return il.compare_representations(images, labels, candidates, ["dense"], score="omi").table
+
+    expected = table(images.numpy(), features.float().numpy())
+    pd.testing.assert_frame_equal(
+        table(images.requires_grad_(), features.requires_grad_()), expected
+    )
+
+
+def test_a_reused_backbone_starts_afresh_each_time_and_is_left_as_it_was():
+    backbone, starts = nn.Sequential(nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4)), []
+
+    def weights():
+        return torch.cat([tensor.flatten() for tensor in backbone.state_dict().values()])
+
+    def mine(input_shape, outputs):
+        starts.append(weights())
+        return nn.Sequential(backbone, nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(outputs))
+
+    il.compare_representations(IMAGES, LABELS, ["rgb"], [mine], effort="quick")
+    assert len(starts) > 1
+    assert all(torch.equal(start, weights()) for start in starts)
+
+
+def test_copies_of_an_image_cannot_vouch_for_each_other():
+    copies = np.arange(240) % 60
+    images, noise = IMAGES[copies], np.random.default_rng(0).normal(size=60)[copies]
+    assert il.compare_representations(images, noise, ["rgb"], score="omi").table["low"].max() == 0
+    assert il.rank_examples(images, noise, family="linear")["information"].mean() < 0.1
+
+
+def test_a_copy_in_another_group_is_not_both_trained_on_and_held_out():
+    frames = np.where(np.arange(240) % 20 == 0, 0, np.arange(240))
+    problem, notes = problem_from_arrays(IMAGES[frames], LABELS, None, np.arange(240) // 20, 0)
+    assert not np.intersect1d(frames[problem.train], frames[problem.held_out]).size
+    assert len(problem.inputs) == 240
+    assert any("held-out duplicates" in note.message for note in notes)

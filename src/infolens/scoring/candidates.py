@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from infolens.core.arrays import off_device
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note
 from infolens.representations.candidates import DEFAULT_CANDIDATES, usable_candidates
@@ -17,6 +18,8 @@ from infolens.representations.transformer import fitted_batches
 from infolens.scoring.naming import UnusableError, by_name, raised
 from infolens.scoring.problems import Problem
 from infolens.scoring.vectors import VECTOR_MAPS, design_of
+
+_LARGEST = 1e15  # Beyond this, sums of squares overflow single precision.
 
 Encoder = Callable[[Problem], Batches]
 """Fits a candidate on the training rows and gives every row. Vectors are images of one pixel."""
@@ -41,6 +44,12 @@ def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Encoder
     if arrays:
         notes.append(Note(", ".join(arrays), "centred and divided by one standard deviation"))
     return {name: _encoder(entry, problem) for name, entry in entries.items()}, notes
+
+
+def built_in_names(wanted: Any) -> dict[str, str]:
+    """For each built-in candidate among the `wanted`, its own name by the one that it goes by."""
+    entries = by_name(DEFAULT_CANDIDATES if wanted is None else wanted, "representation")
+    return {name: entry for name, entry in entries.items() if isinstance(entry, str)}
 
 
 def _is_array(entry: Any) -> bool:
@@ -90,7 +99,7 @@ def _checked(compute: Callable[[Problem], Any], problem: Problem) -> Batches:
     """Run code that may be the user's, and refuse what no model could take."""
     try:
         result = compute(problem)
-        values = np.asarray(result.toarray() if issparse(result) else result)
+        values = np.asarray(result.toarray() if issparse(result) else off_device(result))
         values = values.astype(np.float64) if values.dtype == object else values
     except Exception as error:
         raise raised(error) from error
@@ -102,9 +111,13 @@ def _checked(compute: Callable[[Problem], Any], problem: Problem) -> Batches:
         )
     if values.dtype.kind not in "biuf":
         raise UnusableError(f"it gave {values.dtype}, where real numbers are needed")
-    if values.ndim < 3 or values.dtype != np.uint8:  # Only images of bytes are pixels to scale.
-        values = values.astype(np.float32, copy=False)
     if not np.isfinite(values).all():
         raise UnusableError("it gave NaN or infinite values")
+    if (largest := max(-float(values.min()), float(values.max()))) > _LARGEST:
+        raise UnusableError(f"it gave values as large as {largest:.0e}, which need scaling down")
     shape = values.shape[1:]
+    if problem.has_images and shape[1:] == problem.inputs.shape[1:3] != shape[:2]:
+        raise UnusableError(f"it gave shape {values.shape}, where the channels must come last")
+    if values.ndim < 3 or values.dtype != np.uint8:  # Only images of bytes are pixels to scale.
+        values = values.astype(np.float32, copy=False)
     return Batches(values.reshape(rows, *((1, 1, -1) if len(shape) < 2 else (*shape[:2], -1))))

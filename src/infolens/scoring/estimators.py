@@ -31,7 +31,8 @@ def linear_predictions(values: Floats, problem: Problem, seed: int, **_: Any) ->
 
     def gain(strength: float) -> float:
         guess = blind_guess(target.take(fit))
-        return pointwise_information(logits(strength, fit, check), guess, target.take(check)).mean()
+        gains = pointwise_information(logits(strength, fit, check), guess, target.take(check))
+        return float(gains.mean())
 
     # A candidate on which the solver is slow to converge is one that is hard to learn from.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

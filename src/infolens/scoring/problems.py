@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.datasets.duplicates import drop_crossing_copies, number_originals
 from infolens.datasets.image_arrays import image_set_from_arrays
 from infolens.datasets.image_sets import ImageSet
 from infolens.datasets.splits import Split, split_rows
@@ -43,8 +44,14 @@ class Problem:
 
 
 def image_problem(data: ImageSet) -> Problem:
-    """Short training needs no validation rows, so they join the test rows as judges."""
-    return _from_split(data.images, data.target, data.groups, data.split)
+    """Short training needs no validation rows, so they join the test rows as judges.
+
+    Without groups, the copies of an image form one, so that folds do not part them either.
+    """
+    groups = data.groups
+    if groups is None and (originals := number_originals(data.images)).max() < len(originals) - 1:
+        groups = originals
+    return _from_split(data.images, data.target, groups, data.split)
 
 
 def problem_without_test_rows(data: ImageSet) -> Problem:
@@ -59,6 +66,7 @@ def problem_from_arrays(
     inputs: Any, y: Any, task: str | None, groups: Any, random_state: int
 ) -> tuple[Problem, tuple[Note, ...]]:
     """Check and split images, vectors or a DataFrame, and say how. Every row keeps its position."""
+    inputs, groups = off_device(inputs), off_device(groups)
     target = make_target(y, task)
     if issparse(inputs):
         raise InputError("Sparse inputs cannot be compared. Reduce them, or pass X.toarray().")
@@ -68,8 +76,8 @@ def problem_from_arrays(
         data = image_set_from_arrays(inputs, y, task=task, random_state=random_state)
         if groups is None:
             return image_problem(data), data.notes
-        inputs = data.images
-    elif inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
+        return _grouped_images(data, groups, random_state)
+    if inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
         raise InputError(
             f"The inputs have shape {np.shape(inputs)}, for {len(target):,} labels. "
             "Give one image, or one row of a table, for each label."
@@ -81,6 +89,18 @@ def problem_from_arrays(
         inputs = np.asarray(inputs)
     problem = _from_split(inputs, target, None if groups is None else np.asarray(groups), split)
     return problem, (*target.notes, *split.notes)
+
+
+def _grouped_images(
+    data: ImageSet, groups: Any, random_state: int
+) -> tuple[Problem, tuple[Note, ...]]:
+    """Split anew by `groups`. Held-out copies of other groups' images stay, but do not judge."""
+    split = split_rows(data.target, groups=groups, random_state=random_state)
+    split, kept = drop_crossing_copies(data.name, split, number_originals(data.images))
+    held_out = kept[np.union1d(split.validation, split.test)]
+    problem = Problem(data.images, data.target, np.asarray(groups), kept[split.train], held_out)
+    reading = [note for note in data.notes if note not in data.split.notes]
+    return problem, (*reading, *split.notes)
 
 
 def _from_split(inputs: Any, target: Target, groups: Array | None, split: Split) -> Problem:

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
+from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.nn.parameter import is_lazy
 
 from infolens.core.arrays import Floats
 from infolens.networks.architectures import Architecture
@@ -18,6 +20,8 @@ from infolens.networks.schedules import Schedule
 from infolens.networks.training import predict, train
 from infolens.scoring.naming import UnusableError, raised
 from infolens.scoring.problems import Problem
+
+_FEWEST_STEPS = 60  # A few epochs of a tiny set would end before any learning began.
 
 
 def network_predictions(
@@ -34,12 +38,20 @@ def network_predictions(
     if values.shape[1:3] == (1, 1) and callable(design):
         values = values.reshape(len(values), -1)
     examples = Examples(values, problem.target, problem.train, choose_device(device))
-    builder = _UsersNetwork if callable(design) else build_network
-    build = partial(builder, design, examples.input_shape, examples.outputs)
-    schedule = replace(schedule, epochs=math.ceil(schedule.epochs * length))
+    batches = math.ceil(len(problem.train) / schedule.batch_size)
+    epochs = max(schedule.epochs * length, _FEWEST_STEPS / batches)
+    schedule = replace(schedule, epochs=math.ceil(epochs))
+    afterwards = ExitStack()
+
+    def build() -> nn.Module:
+        if callable(design):
+            return _UsersNetwork(design, examples.input_shape, examples.outputs, afterwards)
+        return build_network(design, examples.input_shape, examples.outputs)
+
     try:
-        network = train(build, examples, problem.train, schedule, seed).network
-        outputs = predict(network, examples, problem.held_out).float().cpu().numpy()
+        with afterwards:
+            network = train(build, examples, problem.train, schedule, seed).network
+            outputs = predict(network, examples, problem.held_out).float().cpu().numpy()
     except UnusableError:
         raise
     except Exception as error:
@@ -54,11 +66,14 @@ def network_predictions(
 class _UsersNetwork(nn.Module):
     """Gives the user's module contiguous batches, as it would get elsewhere, and checks it."""
 
-    def __init__(self, build: Any, input_shape: Shape, outputs: int) -> None:
+    def __init__(self, build: Any, input_shape: Shape, outputs: int, afterwards: ExitStack) -> None:
         super().__init__()
         self.network, self.outputs = build(input_shape, outputs), outputs
         if not isinstance(self.network, nn.Module):
             raise UnusableError(f"it built a {type(self.network).__name__}, not a torch.nn.Module")
+        # A function may reuse one backbone. Left trained, it would know the next held-out rows.
+        weights = {key: w for key, w in self.network.state_dict().items() if not is_lazy(w)}
+        afterwards.callback(self.network.load_state_dict, deepcopy(weights), strict=False)
 
     def forward(self, batch: torch.Tensor) -> torch.Tensor:
         result = self.network(batch.contiguous())

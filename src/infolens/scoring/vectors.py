@@ -29,8 +29,8 @@ def _standardised(problem: Problem) -> Floats:
 def _ranked(problem: Problem) -> Floats:
     matrix = _standardised(problem)
     ranks = QuantileTransformer(n_quantiles=min(len(problem.train), 1000), random_state=0)
-    uniform: Floats = ranks.fit(matrix[problem.train]).transform(matrix)
-    return (uniform - 0.5) * np.sqrt(12)
+    uniform = ranks.fit(matrix[problem.train]).transform(matrix)
+    return np.asarray((uniform - 0.5) * np.sqrt(12))
 
 
 def _whitened(problem: Problem) -> Floats:
