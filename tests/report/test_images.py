@@ -37,3 +37,30 @@ def test_it_shows_in_jupyter_and_at_a_prompt(analysis):
     assert analysis._repr_html_().startswith("<iframe")
     assert "Keep rgb" in repr(analysis)
     assert "\x1b" not in repr(analysis)
+
+
+def brightness_analysis(**options):
+    images = bars(noise=5)[0] // np.linspace(1, 4, 240)[:, None, None, None].round(1)
+    brightness = images.mean(axis=(1, 2, 3))
+    options = {"representations": ["rgb"], "families": ["linear"]} | options
+    return il.analyze(images.astype(np.uint8), brightness, **options), brightness
+
+
+def test_rows_count_in_the_users_array_and_not_in_the_sample():
+    analysis, brightness = brightness_analysis(max_samples=100)
+    assert analysis.examples["label"].tolist() == brightness[analysis.examples["row"]].tolist()
+
+
+def test_the_lines_to_paste_follow_the_candidate_and_not_the_name_that_it_was_given():
+    renamed, _ = brightness_analysis(representations={"dct": "haar"})
+    assert "make_representation(&#34;haar&#34;)" in renamed.to_html()
+    own, _ = brightness_analysis(representations={"dct": np.sqrt})
+    assert "make_representation" not in own.to_html()
+
+
+def test_a_high_score_from_two_groups_is_not_called_hopeless():
+    rng = np.random.default_rng(0)
+    images, groups = rng.random((300, 2, 2, 1)), np.arange(300) % 3
+    y = images.mean(axis=(1, 2, 3)) + rng.normal(size=300) * np.array([0.01, 0.03, 0.06])[groups]
+    analysis = il.analyze(images, y, group=groups, representations=["rgb"], families=["linear"])
+    assert "too few groups" in analysis.to_json()

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import pandas as pd
 
 from infolens.analysis.diagnosis import Diagnosis, diagnose
 from infolens.analysis.previews import photograph, preview
@@ -16,7 +18,7 @@ from infolens.core.units import nats_per
 from infolens.datasets.image_sets import ImageSet
 from infolens.datasets.targets import Target
 from infolens.networks.architectures import FAMILIES
-from infolens.scoring.candidates import resolve_candidates
+from infolens.scoring.candidates import built_in_names, resolve_candidates
 from infolens.scoring.codes import target_entropy
 from infolens.scoring.compare import compare
 from infolens.scoring.comparison import Comparison, Score
@@ -36,12 +38,16 @@ class ImageFindings:
     `information` is the most that any family, the `best_family`, got from any candidate. `share`
     is that as a part of H(y) or, for numbers, the part of the mean error that it removes.
     `previews` show the `original` in each candidate, and `hardest` the first of the diagnosis's
-    examples.
+    examples. `built_in` gives the built-in name, if any, that a candidate's name stands for.
+    `held_out_groups` counts the user's groups among the held-out images.
     """
 
     name: str
     target: Target
     shape: tuple[int, ...]
+    pixel_type: str
+    held_out_groups: int | None
+    built_in: Mapping[str, str]
     target_entropy: float
     best_family: str
     information: Estimate
@@ -90,7 +96,8 @@ def analyze_images(
         notes=data.notes,
     )
     rankings, notes = comparison.rankings, comparison.notes
-    family = max(rankings, key=lambda family: rankings[family].best.information.value)
+    tops = {family: ranking.best.information for family, ranking in rankings.items()}
+    family = max(tops, key=lambda family: (tops[family].low > 0, tops[family].value))
     best = rankings[family].best
 
     diagnosis = None
@@ -116,12 +123,15 @@ def analyze_images(
         name=data.name,
         target=data.target,
         shape=data.images.shape[1:],
+        pixel_type=data.images.dtype.name,
+        held_out_groups=None if data.groups is None else len(pd.unique(problem.held_out_groups)),
+        built_in=built_in_names(representations),
         target_entropy=entropy,
         best_family=family,
         information=best.information,
         share=_share(best.information.value, entropy, data.target),
         comparison=comparison,
-        diagnosis=diagnosis,
+        diagnosis=None if diagnosis is None else _before_sampling(diagnosis, data),
         original=photograph(data.images[0]),
         previews={
             name: preview(values)
@@ -131,6 +141,12 @@ def analyze_images(
         hardest=tuple(photograph(data.images[row]) for row in hardest),
         notes=notes,
     )
+
+
+def _before_sampling(diagnosis: Diagnosis, data: ImageSet) -> Diagnosis:
+    """The same diagnosis, with rows that count in the user's array and not in the sample."""
+    rows = data.positions[diagnosis.examples["row"]]
+    return replace(diagnosis, examples=diagnosis.examples.assign(row=rows))
 
 
 def _share(bits: float, entropy: float, target: Target) -> float:

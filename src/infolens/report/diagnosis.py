@@ -75,7 +75,7 @@ def _curve_section(diagnosis: Diagnosis) -> Section:
     code += "." if diagnosis.classes is None else f" of the {curve.blind_code:,.0f} needed blind."
     caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
     chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
-    blocks = [Paragraph(more_data_advice(curve)), chart, Paragraph(code)]
+    blocks: list[Block] = [Paragraph(more_data_advice(curve)), chart, Paragraph(code)]
     return Section("Would more data help?", blocks)
 
 

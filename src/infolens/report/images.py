@@ -39,7 +39,7 @@ _USAGE = """\
 import infolens as il
 from torch import nn
 
-# train_images: an array of shape (n, {height}, {width}, {channels})
+# train_images: an array of {pixel_type}, of shape (n, {height}, {width}, {channels})
 il.make_representation("{name}").fit(train_images).save("representation.npz")
 
 # It takes (n, channels, height, width) batches. your_network sees {shape}.
@@ -75,6 +75,7 @@ def image_json(findings: ImageFindings) -> dict[str, Any]:
     return {
         "format": 1,
         "kind": "images",
+        "name": findings.name,
         "unit": "bits",
         "score": findings.comparison.score,
         "verdict": " ".join([verdict.headline, *verdict.sentences]),
@@ -129,9 +130,9 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
 
 
 def _gallery_section(findings: ImageFindings) -> Section:
+    summaries = {name: MAPS[own].summary for name, own in findings.built_in.items() if own in MAPS}
     pictures = [
-        Picture(pixels, name, MAPS[name].summary if name in MAPS else "")
-        for name, pixels in findings.previews.items()
+        Picture(pixels, name, summaries.get(name, "")) for name, pixels in findings.previews.items()
     ]
     caption = "One image as a network gets it: normalised, and here with its contrast stretched."
     gallery = Gallery([Picture(findings.original, "original"), *pictures], caption)
@@ -205,7 +206,7 @@ def _omi_section(comparison: Comparison) -> Section:
         "dct, block-dct, haar and shuffle lie on top of each other.",
         height=3.8,
     )
-    blocks = [Table(header, rows, caption, terminal_rows=len(rows)), chart]
+    blocks: list[Block] = [Table(header, rows, caption, terminal_rows=len(rows)), chart]
     return Section("Observed mutual information", blocks, in_terminal=comparison.score == "omi")
 
 
@@ -226,12 +227,17 @@ def _draw_spectra(spectra: Mapping[str, OMI], figure: Figure) -> None:
 
 def _usage_sections(findings: ImageFindings) -> list[Section]:
     name = findings.comparison.recommended(findings.best_family)
-    if not findings.learnable or name.partition("+")[0] not in MAPS:
+    if not findings.learnable or name not in findings.built_in:
         return []
     height, width, channels = findings.shape
     *sides, depth = findings.comparison.samples[name].shape
     code = _USAGE.format(
-        name=name, height=height, width=width, channels=channels, shape=(depth, *sides)
+        name=findings.built_in[name],
+        pixel_type=findings.pixel_type,
+        height=height,
+        width=width,
+        channels=channels,
+        shape=(depth, *sides),
     )
     introduction = (
         f"These lines put {name}, the advice for {findings.best_family}, in front of your own "

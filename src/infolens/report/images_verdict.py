@@ -9,17 +9,14 @@ from infolens.report.document import Verdict
 from infolens.report.text import interval, number
 from infolens.scoring.rankings import Ranking
 
+_PROMISING_SHARE = 0.25
+
 
 def image_verdict(findings: ImageFindings) -> Verdict:
     """What to feed each family, how learnable the task is, and why."""
     rankings = findings.comparison.rankings
     if not findings.learnable:
-        sentences = [
-            "No candidate predicts the held-out labels clearly better than guessing does.",
-            "Check that the labels belong to the images. If they do, the task may need more "
-            "examples (--max-samples), more detail (--size) or longer training (--effort).",
-        ]
-        return Verdict("Nothing learnable was found.", sentences, "caution")
+        return _unlearnt_verdict(findings)
     if findings.comparison.score == "omi":
         return _omi_verdict(findings)
     families = defaultdict(list)
@@ -31,6 +28,27 @@ def image_verdict(findings: ImageFindings) -> Verdict:
     if findings.diagnosis is not None:
         sentences.append(more_data_advice(findings.diagnosis.curve))
     return Verdict(f"{headline[0].upper()}{headline[1:]} models.", sentences)
+
+
+def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
+    """A high score whose interval reaches zero shows too little evidence, not a hopeless task."""
+    information, groups = findings.information, findings.held_out_groups
+    if findings.share < _PROMISING_SHARE:
+        sentences = [
+            "No candidate predicts the held-out labels clearly better than guessing does.",
+            "Check that the labels belong to the images. If they do, the task may need more "
+            "examples (--max-samples), more detail (--size) or longer training (--effort).",
+        ]
+        return Verdict("Nothing learnable was found.", sentences, "caution")
+    draws, remedy = "images", "Add images."
+    if groups is not None:
+        draws, remedy = "groups", f"Each of {groups:,} held-out groups is one draw. Add groups."
+    doubt = (
+        f"The best score is {number(information.value)} bits, but its interval "
+        f"({interval(information.low, information.high)}) reaches zero, so it may be chance."
+    )
+    headline = f"There are too few {draws} to tell whether this is learnable."
+    return Verdict(headline, [doubt, remedy], "caution")
 
 
 def _learnability(findings: ImageFindings) -> str:
