@@ -166,3 +166,11 @@ def test_the_rarest_of_very_many_levels_are_pooled_with_a_note():
 
 def test_joint_codes_do_not_overflow_on_many_columns():
     assert len(set(joint_codes(np.eye(100)))) == 100
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int8])
+@pytest.mark.parametrize("common", [0, 1])
+def test_one_odd_row_among_many_makes_a_column_vary(dtype, common):
+    X = np.full((1000, 2), common, dtype)
+    X[1, 0] = -1 if dtype == np.int8 else 1 - common
+    assert read_columns(X).constant.tolist() == [False, True]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.measures.column_kernels import survey_block
 
 _BLOCK_CELLS = 2**18
@@ -45,16 +45,27 @@ def survey(matrix: Any, limit: int) -> Survey:
     result = Survey(*facts)
     if not sparse.issparse(matrix) and matrix.dtype.kind == "f":
         # A glance at a few rows settles most measurements, which spares sorting them.
-        facts[:] = _survey_sorted(matrix[:: max(rows // _GLANCE_ROWS, 1)], unsettled)
+        facts[:] = _survey_sorted(_glance(matrix), unsettled)
         infinite = np.isinf(np.fmin.reduce(matrix)) | np.isinf(np.fmax.reduce(matrix))
         unsettled = np.flatnonzero((result.levels <= limit) | ~np.isnan(result.span) | infinite)
     elif not sparse.issparse(matrix):
-        result.span[:] = matrix.max(axis=0).astype(float) - matrix.min(axis=0)
+        result.span[:] = matrix.max(axis=0).astype(float) - _least(matrix)
         result.levels[:] = result.span + 1
         unsettled = np.flatnonzero(result.levels > limit)
     result.present[:] = rows
     facts[:, unsettled] = _survey_sorted(matrix, unsettled)
     return result
+
+
+def _glance(matrix: Array) -> Array:
+    return matrix[:: max(len(matrix) // _GLANCE_ROWS, 1)]
+
+
+def _least(matrix: Array) -> Array:
+    """Each column's minimum. Without signs, a 0 seen at a glance spares reading the rest."""
+    if matrix.dtype.kind in "bu" and not (least := _glance(matrix).min(axis=0)).any():
+        return np.asarray(least)
+    return np.asarray(matrix.min(axis=0))
 
 
 def _survey_sorted(matrix: Any, positions: Integers) -> Floats:
