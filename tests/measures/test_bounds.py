@@ -87,3 +87,9 @@ def test_value_counts_are_matched_by_label():
 def test_impossible_arguments_are_refused(function, arguments, cause):
     with pytest.raises(il.InputError, match=cause):
         function(*arguments)
+
+
+def test_cross_tables_are_matched_by_label():
+    p = pd.DataFrame([[1, 3]], ["a"], ["u", "v"])
+    q = pd.DataFrame([[2, 2], [3, 1]], ["b", "a"], ["v", "u"])
+    assert il.kl_divergence(p, q) == pytest.approx(1)  # q spends half its mass on a row p lacks

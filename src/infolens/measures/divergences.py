@@ -16,9 +16,9 @@ def cross_entropy(p: Any, q: Any, *, unit: Unit = "bits") -> float:
 
     Parameters
     ----------
-    p, q : array-like of one shape, or two Series
-        Probabilities or counts; each is divided by its sum. Two Series, such as the results of
-        ``value_counts``, are matched by their labels.
+    p, q : array-like of one shape, or two pandas objects
+        Probabilities or counts; each is divided by its sum. Two Series or two DataFrames, such as
+        the results of ``value_counts`` or ``crosstab``, are matched by their labels.
     unit : {"bits", "nats"}
 
     Returns
@@ -39,8 +39,8 @@ def kl_divergence(p: Any, q: Any, *, unit: Unit = "bits") -> float:
 
 def _distributions(p: Any, q: Any) -> tuple[Floats, Floats]:
     first, second = read_weights(p, "p"), read_weights(q, "q")
-    if isinstance(p, pd.Series) and isinstance(q, pd.Series):
-        first, second = (series.to_numpy(float) for series in p.align(q, fill_value=0))
+    if isinstance(p, pd.Series | pd.DataFrame) and isinstance(q, type(p)):
+        first, second = (table.to_numpy(float) for table in p.align(q, fill_value=0))
     if first.shape != second.shape:
         raise InputError(
             f"p has shape {first.shape} and q has shape {second.shape}. "
