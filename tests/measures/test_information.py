@@ -130,3 +130,18 @@ def test_columns_without_a_density_are_flagged():
         assert il.entropy(np.c_[X, 2 * X]) == -np.inf
     with pytest.warns(il.InfolensWarning, match="no density"):
         il.entropy(np.maximum(X, 0))
+
+
+def test_probabilities_are_not_silently_read_as_observations():
+    p = [0.5, 0.25, 0.25]
+    with pytest.warns(il.InfolensWarning, match="sample_weight=p"):
+        il.entropy(p)
+    assert il.entropy(range(len(p)), sample_weight=p) == pytest.approx(1.5)
+    assert il.entropy([0, 0, 0, 1]) == pytest.approx(binary_entropy(0.25))
+
+
+def test_the_gaussian_estimator_warns_of_chance_correlations():
+    with pytest.warns(il.InfolensWarning, match="60 rows are few for 10 by 10 columns"):
+        il.mutual_information(*gaussian_pair(0, (60, 10)), estimator="gaussian")
+    estimate = il.mutual_information(*gaussian_pair(0.6, (2000, 10)), estimator="gaussian")
+    assert estimate == pytest.approx(10 * gaussian_bits(0.6), rel=0.1)

@@ -106,3 +106,18 @@ def test_titanic(public_data):
     frame = pd.read_csv(public_data / "titanic.csv")
     with pytest.warns(il.InfolensWarning, match="PassengerId, Name"):
         assert il.rank_features(frame, frame.pop("Survived")).name.iloc[0] == "Sex"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("function", [il.feature_information, il.rank_features])
+def test_whole_numbers_that_may_be_class_codes_are_not_silently_read_as_quantities(function):
+    codes = np.arange(300) % 50 * 7
+    with pytest.warns(il.InfolensWarning, match='read as quantities.*task="classification"'):
+        function(X[:300], codes)
+    function(X[:300], codes, task="regression")
+    function(X[:300], (Y[:300] * 1000).round())
+
+
+def test_a_ranking_tells_how_it_read_the_target():
+    assert il.rank_features(X, np.arange(3000) % 10).attrs["task"] == "classification"
+    assert il.rank_features(X, Y).attrs["task"] == "regression"

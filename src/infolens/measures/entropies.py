@@ -68,7 +68,7 @@ def entropy(
     check_estimator(estimator, n_neighbors)
     (columns,), weights = read_sample({"x": (x, types)}, sample_weight)
     nats, notes = _entropy(_variable(columns, estimator, types), estimator, weights, n_neighbors)
-    warn_of(notes)
+    warn_of(_probability_notes(columns) + notes)
     return nats / divisor
 
 
@@ -96,6 +96,20 @@ def conditional_entropy(
     known, doubts = estimate_information(first, second, Variable.constant(tables[0].rows), *options)
     warn_of(dict.fromkeys(notes + doubts))
     return (whole - known) / divisor
+
+
+def _probability_notes(columns: Columns) -> list[Note]:
+    """SciPy's function of the same name takes probabilities, which invites passing them here."""
+    if len(columns) > 1:
+        return []
+    shares = columns.values()[0]
+    if not (0 <= shares.min() <= shares.max() < 1 and abs(shares.sum() - 1) < 1e-6):
+        return []
+    why = (
+        "these values sum to 1, but are read as observations. For the entropy of "
+        "probabilities p, call entropy(range(len(p)), sample_weight=p)"
+    )
+    return [Note("x", why)]
 
 
 def _variable(columns: Columns, estimator: Estimator, types: ColumnTypes) -> Variable:

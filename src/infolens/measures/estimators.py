@@ -29,7 +29,8 @@ def check_weights(estimator: Estimator, weights: Floats | None) -> None:
     if estimator == "neighbours" and weights is not None:
         raise InputError(
             "The neighbour estimator, which continuous columns get by default, takes no "
-            'sample_weight. Pass estimator="parzen" or "gaussian".'
+            'sample_weight. Pass estimator="parzen" or "gaussian", or "plugin" to count whole '
+            "numbers."
         )
     if estimator == "corrected" and not are_counts(weights):
         raise InputError(

@@ -37,7 +37,7 @@ def corrected_gaussian_information(x: Floats, y: Floats) -> float:
 
 def _canonical_information(first: Floats, second: Floats) -> float:
     unexplained = 1 - np.linalg.svd(first @ second.T, compute_uv=False) ** 2
-    return np.inf if (unexplained < 1e-13).any() else float(-np.log(unexplained).sum() / 2)
+    return np.inf if (unexplained < 1e-13).any() else abs(float(np.log(unexplained).sum())) / 2
 
 
 def _standardised(block: Floats, weights: Floats | None) -> tuple[Floats, Floats]:

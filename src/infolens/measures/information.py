@@ -101,8 +101,7 @@ def estimate_information(
     """I(x; y | z) in nats, within its bounds, and the reasons to doubt it."""
     if estimator == "gaussian":
         nats = gaussian.gaussian_information(x.numbers, y.numbers, z.numbers, weights)
-        exact = Note("x and y", "the relation is deterministic and linear, or rows are too few")
-        return nats, [exact] if math.isinf(nats) else []
+        return nats, _gaussian_notes(nats, x, y)
 
     joint = x & y & z
     chosen = _choose(joint, weights) if estimator == "auto" else estimator
@@ -151,6 +150,20 @@ def _copula_information(x: Variable, y: Variable, z: Variable) -> float:
     if joint.has_atom:
         return 0.0
     return gaussian.corrected_gaussian_information(*(normal_scores(v.numbers) for v in (x, y)))
+
+
+def _gaussian_notes(nats: float, x: Variable, y: Variable) -> list[Note]:
+    if math.isinf(nats):
+        return [Note("x and y", "the relation is deterministic and linear, or rows are too few")]
+    # Under independence, 2·rows·nats follows the χ² law of one degree for each pair of columns.
+    rows = len(x.codes)
+    if x.dimensions * y.dimensions / (2 * rows) <= max(0.1 * nats, 0.05):
+        return []
+    why = (
+        f"{rows:,} rows are few for {x.dimensions} by {y.dimensions} columns, so much of it may "
+        "be chance correlation. Use fewer columns"
+    )
+    return [Note("The estimate is unreliable", why)]
 
 
 def _room(variable: Variable, z: Variable, weights: Floats | None) -> float:

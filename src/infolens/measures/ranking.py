@@ -16,7 +16,7 @@ from infolens.measures.columns import Columns, ColumnTypes, read_columns
 from infolens.measures.features import FeatureScorer, by_blocks
 from infolens.measures.information import DETERMINISTIC
 from infolens.measures.neighbours import information_ceiling
-from infolens.measures.targets import read_target
+from infolens.measures.targets import read_target, reading_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +63,14 @@ def feature_information(
     Warns
     -----
     InfolensWarning
-        If a column is set aside as an identifier, or determines a numeric target.
+        If a column is set aside as an identifier, or determines a numeric target; and if
+        y is read as quantities although it could hold class codes.
     """
     divisor = nats_per(unit)
     columns = read_columns(X, types=types)
-    nats, notes = score_columns(columns, read_target(y, columns.rows, task), n_jobs=n_jobs)
-    warn_of(columns.identifier_notes + notes)
+    target = read_target(y, columns.rows, task)
+    nats, notes = score_columns(columns, target, n_jobs=n_jobs)
+    warn_of(reading_notes(target) + columns.identifier_notes + notes)
     return nats / divisor
 
 
@@ -94,7 +96,8 @@ def rank_features(
     Returns
     -------
     DataFrame
-        One row a column, best first, indexed by the column's position in X.
+        One row a column, best first, indexed by the column's position in X. ``attrs["task"]``
+        tells how y was read.
 
         - ``name``, and ``type``: discrete, continuous, constant or identifier.
         - ``information``: in `unit`, which ``attrs["unit"]`` records.
@@ -113,6 +116,7 @@ def rank_features(
     columns = read_columns(X, types=types)
     target = read_target(y, columns.rows, task)
     ranking = rank_columns(columns, target, unit=unit, random_state=random_state, n_jobs=n_jobs)
+    warn_of(reading_notes(target))
     warn_of(note for note in ranking.notes if note not in columns.constant_notes)
     return ranking.table
 
@@ -156,5 +160,5 @@ def rank_columns(
             "q_value": q_values,
         }
     ).iloc[np.lexsort((p_values, ~columns.usable, -nats))]
-    table.attrs["unit"] = unit
+    table.attrs.update(unit=unit, task=target.task)
     return Ranking(table, columns.notes + notes)

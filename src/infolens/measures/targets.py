@@ -6,6 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
+from infolens.core.notes import Note
 from infolens.datasets.targets import Target, make_target
 from infolens.measures.codes import discretise, level_codes
 from infolens.measures.columns import read_columns
@@ -22,6 +23,19 @@ def read_target(y: Any, rows: int, task: str | None = None) -> Target:
     if target.values.size != rows:
         raise InputError(f"y has {len(target.names)} columns. Pass one target at a time.")
     return target
+
+
+def reading_notes(target: Target) -> tuple[Note, ...]:
+    """A note where whole numbers that recur, as class codes do, were guessed to be quantities.
+
+    Scattered codes then lose much of their information. Quantities read as classes lose little.
+    """
+    if not target.notes or target.task == "classification":
+        return ()
+    if 2 * len(np.unique(target.values)) > len(target):
+        return ()
+    advice = 'Pass task="classification" if they are codes, or task="regression" to confirm'
+    return (Note(target.names[0], f"whole numbers, read as quantities. {advice}"),)
 
 
 def target_codes(target: Target, bins: int | None = None) -> Integers:
