@@ -110,6 +110,7 @@ def test_stopping_early_warns():
     [
         ({}, "either"),
         ({"x": [0, 1]}, "either"),
+        ({"p_xy": np.eye(2), "bins": 4}, "bins"),
         ({"p_xy": np.eye(2), "y": [0, 1]}, "either"),
         ({"x": [0, 1, 1], "y": [0, 1]}, "3 rows and y has 2"),
         ({"p_xy": 2 * symmetric(0.1)}, "sums to 2"),

@@ -94,13 +94,15 @@ def information_bottleneck(
     check_stopping(tolerance, max_iterations)
     x_codes: Integers | None = None
     notes: tuple[Note, ...] = ()
-    if p_xy is not None and x is None and y is None:
+    if p_xy is not None and x is None and y is None and bins is None:
         joint = as_distribution(p_xy, "p_xy", 2)
     elif p_xy is None and x is not None and y is not None:
         joint, x_codes, notes = count_samples(x, y, bins)
         _warn_if_sparse(joint, len(x_codes))
     else:
-        raise InputError("Pass either a joint table as p_xy, or samples as both x= and y=.")
+        raise InputError(
+            "Pass either a joint table as p_xy, or samples as both x= and y=, which bins= can cut."
+        )
     chosen = _default_betas(joint) if betas is None else as_weights(np.ravel(betas), "betas", 1)
 
     annealer = Annealer(joint[:, joint.any(axis=0)], tolerance * nats, max_iterations)
