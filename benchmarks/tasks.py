@@ -10,12 +10,27 @@ from infolens.datasets.examples import load_example
 from infolens.datasets.images import load_images
 from infolens.datasets.sampling import deal, strata_of
 from infolens.datasets.splits import Split, group_codes
+from infolens.networks.architectures import Conv, Dense, ResNet
 
 LOSSES = Path(__file__).parent / "results" / "losses.csv"
 
 # The score's settings are chosen on the first three tasks. The other three only judge it.
 TUNING = ("groceries", "lanes", "faces")
 HELD_OUT = ("cifar10", "headpose", "digits")
+
+# Each is an architecture with its learning rate. The table of losses refers to them by position.
+DESIGNS = {
+    "dense": [
+        (Dense((128, 64), ("relu", "relu")), 4e-4),
+        (Dense((256,), ("relu",)), 2e-4),
+        (Dense((128, 128, 64), ("elu", "relu", "relu")), 1e-3),
+    ],
+    "conv": [
+        (Conv((16, 32, 32), (3, 3, 3), (True, True, True)), 3e-3),
+        (Conv((16, 32), (5, 3), (True, True), head=(64,)), 1e-3),
+    ],
+    "resnet": [(ResNet(16, (2, 2)), 3e-3), (ResNet(16, (1, 1, 1)), 2e-3)],
+}
 
 _LOADERS = {
     "groceries": lambda: load_images(data_file("groceries.zip"), size=32),

@@ -131,3 +131,19 @@ def test_head_pose_is_two_targets_grouped_by_person(public_data):
     task = strict(run(public_data / "headpose.zip", *options, "--json").stdout)["task"]
     assert (task["type"], task["targets"]) == ("regression", ["pan", "tilt"])
     assert task["learnable"]
+
+
+def test_a_tables_hard_examples_point_at_the_row_with_the_wrong_label(tmp_path):
+    height = np.random.default_rng(0).normal(size=200)
+    table = pd.DataFrame({"height": height, "size": np.where(height > 0, "=tall", "short")})
+    table.loc[height.argmax(), "size"] = "short"
+    table.loc[0, "size"] = None
+    table.to_csv(tmp_path / "people.csv", index=False)
+    options = ["--target", "size", "--json", "--hard-examples", tmp_path / "hard.xlsx"]
+    found = strict(run(tmp_path / "people.csv", *options).stdout)
+    examples = pd.read_excel(tmp_path / "hard.xlsx", engine="openpyxl")
+    assert len(examples) == 199
+    assert examples.iloc[0, :3].tolist() == [height.argmax() + 1, "short", "=tall"]
+    assert examples["information"].mean() == pytest.approx(found["task"]["information"], abs=0.01)
+    curve = found["learning_curve"]
+    assert curve["online_code_length"] < 0.6 * curve["blind_code_length"]

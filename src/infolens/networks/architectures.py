@@ -23,7 +23,10 @@ class Dense:
 
 @dataclass(frozen=True)
 class Conv:
-    """Convolutions, each with filters, an odd kernel and optional max pooling; then a head."""
+    """Convolutions, each with filters, an odd kernel and optional max pooling; then a head.
+
+    If `strided`, the first convolution halves the sides, at a quarter of the cost of pooling.
+    """
 
     family: ClassVar[str] = "conv"
     filters: tuple[int, ...]
@@ -31,6 +34,7 @@ class Conv:
     pooled: tuple[bool, ...]
     head: tuple[int, ...] = ()
     dropout: float = 0.2
+    strided: bool = False
 
 
 @dataclass(frozen=True)

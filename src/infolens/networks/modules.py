@@ -66,7 +66,8 @@ def _conv(design: Conv, input_shape: Shape, outputs: int) -> nn.Module:
     channels, *sides = input_shape
     layers: list[nn.Module] = []
     for filters, kernel, pooled in zip(design.filters, design.kernels, design.pooled, strict=True):
-        layers.append(nn.Conv2d(channels, filters, kernel, padding=kernel // 2))
+        stride, sides = _halved(sides) if design.strided and not layers else ((1, 1), sides)
+        layers.append(nn.Conv2d(channels, filters, kernel, stride, padding=kernel // 2))
         if pooled:  # before the ReLU, which then has a quarter of the work for the same result
             stride, sides = _halved(sides)
             layers.append(nn.MaxPool2d(stride, ceil_mode=True))

@@ -36,9 +36,11 @@ class Probe:
     needs_torch: bool = False
 
 
-def _network(design: Architecture | Callable[..., Any], rate: float, epochs: int) -> Probe:
+def _network(
+    design: Architecture | Callable[..., Any], rate: float, epochs: int, batch_size: int = 32
+) -> Probe:
     convolutional = isinstance(design, Conv | ResNet)
-    schedule = Schedule(rate, epochs, one_cycle=True)
+    schedule = Schedule(rate, epochs, batch_size=batch_size, one_cycle=True)
     predict = partial(_network_predictions, design, schedule)
     return Probe(predict, "conv" if convolutional else "linear", convolutional, needs_torch=True)
 
@@ -49,10 +51,17 @@ def _network_predictions(*arguments: Any, **options: Any) -> Floats:
     return network_predictions(*arguments, **options)
 
 
+# Chosen on the tuning tasks of benchmarks/recommendation.py. At equal cost, many small steps of a
+# small network order the candidates better than few steps of a large one, which hold back those
+# that start slowly, such as the DCT.
 PROBES = {
-    "dense": _network(Dense((64,), ("relu",)), rate=2e-3, epochs=5),
-    "conv": _network(Conv((8, 16, 32), (3, 3, 3), (True, True, True)), rate=1e-2, epochs=5),
-    "resnet": _network(ResNet(8, (1, 1, 1)), rate=2e-2, epochs=5),
+    "dense": _network(Dense((64,), ("relu",)), rate=2e-3, epochs=5, batch_size=64),
+    "conv": _network(
+        Conv((16, 16), (5, 3), (False, True), head=(64,), dropout=0, strided=True),
+        rate=5e-3,
+        epochs=7,
+    ),
+    "resnet": _network(ResNet(8, (2, 2)), rate=1.5e-2, epochs=5),
     "linear": Probe(linear_predictions),
     "tree": Probe(tree_predictions),
 }

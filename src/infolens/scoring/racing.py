@@ -25,14 +25,14 @@ class Effort:
     shares: tuple[float, ...]
 
     def entrants(self, candidates: int) -> list[int]:
-        """How many run in each round. The leader always has a rival."""
-        return [min(candidates, max(2, math.ceil(share * candidates))) for share in self.shares]
+        """How many run in each round. There is always room for the baseline and two rivals."""
+        return [min(candidates, max(3, math.ceil(share * candidates))) for share in self.shares]
 
 
 EFFORTS = {
-    "quick": Effort(0.6, (1, 1 / 4)),
-    "normal": Effort(1, (1, 1 / 2, 1 / 4)),
-    "thorough": Effort(2, (1, 1, 1 / 2, 1 / 3)),
+    "quick": Effort(0.5, (1, 1 / 4)),
+    "normal": Effort(1, (1, 1 / 3)),
+    "thorough": Effort(2, (1, 1 / 2, 1 / 3)),
 }
 
 

@@ -39,7 +39,7 @@ def network_predictions(
         values = values.reshape(len(values), -1)
     examples = Examples(values, problem.target, problem.train, choose_device(device))
     batches = math.ceil(len(problem.train) / schedule.batch_size)
-    epochs = max(schedule.epochs * length, _FEWEST_STEPS / batches)
+    epochs = max(schedule.epochs * length, _FEWEST_STEPS * min(length, 2) / batches)
     schedule = replace(schedule, epochs=math.ceil(epochs))
     afterwards = ExitStack()
 

@@ -1,0 +1,52 @@
+"""The ranking against independently trained networks, and its cost against full training."""
+
+import json
+import time
+
+from benchmarks.agreement import agreement
+from benchmarks.harness import data_file, print_table, timed
+from benchmarks.tasks import DESIGNS
+from infolens.datasets.images import load_images
+from infolens.scoring.compare import compare
+from infolens.scoring.problems import image_problem
+from infolens.search.trial import Job, run_trial
+
+REFERENCE = json.loads(data_file("reference-losses.json").read_text())
+
+
+def against_the_reference(task, data):
+    """Yield a row for each family, and then the seconds that scoring both took."""
+    candidates = list(REFERENCE[task]["dense"])
+    seconds, comparison = timed(lambda: compare(image_problem(data), candidates))
+    rows = []
+    for family, losses in REFERENCE[task].items():
+        order = comparison.table.query("family == @family")["name"].tolist()
+        found = agreement(losses, order)
+        pairs = f"{found['right']} of {found['pairs']}"
+        rows.append((task, family, order[0], f"{found['regret']:.1%}", pairs))
+    return rows, seconds
+
+
+def train_each_once(task, data):
+    """Seconds to train the reference's own two networks on each candidate."""
+    start = time.perf_counter()
+    for family, losses in REFERENCE[task].items():
+        for candidate in losses:
+            run_trial(data, Job(candidate, *DESIGNS[family][0]))
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    rankings, costs = [], []
+    for task in REFERENCE:
+        data = load_images(data_file(f"{task}.zip"), size=32)
+        run_trial(
+            load_images(data_file(f"{task}.zip"), size=8, max_samples=60),
+            Job("rgb", *DESIGNS["conv"][0]),
+        )  # warms PyTorch up
+        rows, scoring = against_the_reference(task, data)
+        training = train_each_once(task, data)
+        rankings += rows
+        costs.append((task, f"{scoring:.0f}", f"{training:.0f}", f"{scoring / training:.2f}"))
+    print_table(("task", "family", "ranked first", "regret", "clear pairs right"), rankings)
+    print_table(("task", "scoring, s", "training each once, s", "ratio"), costs)
