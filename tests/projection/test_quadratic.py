@@ -148,3 +148,11 @@ def test_large_data_is_paired_with_a_sample_and_says_so(monkeypatch):
 def test_bad_input_is_named(features, options, message):
     with pytest.raises(il.InputError, match=message):
         il.quadratic_mutual_information(features, CLASSES, **options)
+
+
+@pytest.mark.parametrize("outlier", [1e6, -1e12])
+def test_one_outlier_does_not_set_the_default_bandwidth(outlier):
+    y = np.arange(500) % 2
+    x = 2 * y + np.random.default_rng(0).normal(size=500)
+    spoilt = il.quadratic_mutual_information(np.r_[outlier, x[1:]], y)
+    assert spoilt == pytest.approx(il.quadratic_mutual_information(x, y), rel=0.1)

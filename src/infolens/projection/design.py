@@ -10,6 +10,7 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.measures.columns import Columns
+from infolens.projection.outliers import outlier_limits
 
 _MOST_LEVELS = 50
 _ROWS_FOR_A_LEVEL = 10
@@ -20,11 +21,13 @@ _EPOCH = pd.Timestamp(0, tz="UTC")
 class Design:
     """How columns become numbers: first the `numeric` ones, then 0/1 indicators.
 
-    `gaps` are the numeric columns with an indicator of being missing, and `levels` the values that
-    have one in each categorical column. Columns that are set aside have a `weight` of zero.
+    Numbers are clipped to their `limits`, of shape (2, numeric columns). `gaps` are the numeric
+    columns with an indicator of being missing, and `levels` the values that have one in each
+    categorical column. Columns that are set aside have a `weight` of zero.
     """
 
     numeric: Integers
+    limits: Floats
     gaps: Integers
     levels: dict[int, pd.Index]
     mean: Floats = field(default_factory=lambda: np.zeros(0))
@@ -53,8 +56,9 @@ class Design:
         return matrix
 
     def raw(self, table: Any) -> Floats:
-        """A new matrix of the numbers as they are, and the indicators."""
+        """A new matrix of the numbers in their own units, and the indicators."""
         numbers = _numbers(table, self.numeric)
+        numbers.clip(*self.limits, out=numbers)
         indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)])]
         for position, levels in self.levels.items():
             codes = levels.get_indexer(_as_text(table, position))
@@ -72,17 +76,28 @@ def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
         for position in np.flatnonzero(categorical & columns.usable).tolist()
     }
     levels = {position: _common(count) for position, count in counts.items()}
-    gaps = np.isnan(columns.matrix).any(axis=0) & ~categorical & columns.usable
-    design = Design(np.flatnonzero(~categorical), np.flatnonzero(gaps), levels)
+    limits, gaps, clipped = _inspect_numbers(table, columns)
+    design = Design(np.flatnonzero(~categorical), limits, np.flatnonzero(gaps), levels)
     # A lone value without an indicator is still told apart, by having none.
     pooled = [position for position in counts if len(counts[position]) > len(levels[position]) + 1]
     told = (
         (categorical & columns.usable, "encoded as one indicator for each value"),
         (np.isin(range(len(columns)), pooled), "the rarer values are pooled, with no indicator"),
         (gaps, "missing values are set to the mean, and marked by an indicator"),
+        (clipped, "extreme values are clipped, so that they do not drown the rest"),
     )
     notes = tuple(note for mask, how in told for note in columns.notes_on(mask, how))
     return _standardised(design, table, columns.usable), columns.notes + notes
+
+
+def _inspect_numbers(table: Any, columns: Columns) -> tuple[Floats, Booleans, Booleans]:
+    """The numeric columns' limits; and which usable columns have gaps, and which outliers."""
+    numeric = np.flatnonzero(~columns.categorical)
+    numbers = _numbers(table, numeric)
+    limits = outlier_limits(numbers)
+    gaps, clipped = np.zeros((2, len(columns)), bool)
+    gaps[numeric], clipped[numeric] = np.isnan(numbers).any(axis=0), np.isfinite(limits).any(axis=0)
+    return limits, gaps & columns.usable, clipped & columns.usable
 
 
 def _common(counts: pd.Series) -> pd.Index:
@@ -107,8 +122,11 @@ def _standardised(design: Design, table: Any, usable: Booleans) -> Design:
 
 
 def _as_text(table: Any, position: int) -> pd.Series:
-    column = pd.Series((table.iloc if isinstance(table, pd.DataFrame) else table)[:, position])
-    return column.astype("string").fillna("(missing)")
+    """A gap turns a column of integers into floats, so 1.0 must be the same value as 1."""
+    column = (table.iloc if isinstance(table, pd.DataFrame) else table)[:, position]
+    codes, values = pd.factorize(column)
+    names = [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]
+    return pd.Series(np.array([*names, "(missing)"], object)[codes])
 
 
 def _numbers(table: Any, positions: Integers) -> Floats:

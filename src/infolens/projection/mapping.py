@@ -92,8 +92,9 @@ def _metric(matrix: Floats, owners: Integers, labels: Labels, rng: np.random.Gen
 def _check_rank(rank: int, dims: int) -> None:
     if rank < dims:
         raise InputError(
-            f"Cannot construct {dims} features: without constant and collinear columns, the data "
-            f"spans only {counted(rank, 'dimension')}. Set n_components (--dims) to {rank} or less."
+            f"Cannot construct {counted(dims, 'feature')}: without constant and collinear columns, "
+            f"the data spans only {counted(rank, 'dimension')}. "
+            f"Set n_components (--dims) to {rank} or less."
         )
 
 

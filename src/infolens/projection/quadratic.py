@@ -14,6 +14,7 @@ from infolens.measures.encoding import encode
 from infolens.projection.ascent import draw
 from infolens.projection.labels import Labels, matching_target
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
+from infolens.projection.outliers import outlier_limits
 from infolens.projection.parzen import parzen_potentials
 from infolens.projection.potentials import Potentials
 
@@ -45,7 +46,7 @@ def quadratic_mutual_information(
         Classes, or numbers, which get a Parzen window on their ranks.
     bandwidth : float, optional
         The standard deviation of each window, in the features' own units. By default the
-        features are standardised, and Silverman's rule sets it.
+        features are standardised, without regard to extreme outliers, and Silverman's rule sets it.
     density : {"parzen", "mixture"}, default="parzen"
         A window on every row; or up to three Gaussians a class, each widened by the bandwidth.
     task : {"classification", "regression"}, optional
@@ -55,7 +56,7 @@ def quadratic_mutual_information(
 
     References
     ----------
-    Torkkola (2003). Feature extraction by non-parametric mutual information maximization. JMLR 3.
+    Torkkola, "Feature extraction by non-parametric mutual information maximization", 2003.
     """
     return information_potentials(
         features, y, bandwidth=bandwidth, density=density, task=task, random_state=random_state
@@ -85,7 +86,8 @@ def information_potentials(
     labels = Labels.of(matching_target(y, len(points), task).values)
     (rows, dims), units = points.shape, np.ones(points.shape[1])
     if bandwidth is None:
-        units = np.where(np.ptp(points, axis=0) > 0, points.std(axis=0), 1)
+        spreads = points.clip(*outlier_limits(points)).std(axis=0)
+        units = np.where(spreads > 0, spreads, 1)
         points, bandwidth = points / units, (4 / ((dims + 2) * rows)) ** (1 / (dims + 4))
     elif not (isinstance(bandwidth, Real) and 0 < float(bandwidth) < math.inf):
         raise InputError(f"bandwidth must be a positive number, not {bandwidth!r}.")
@@ -121,4 +123,4 @@ def _centred_points(features: Any) -> Floats:
             "first, or use mutual_information, which takes them as they are."
         )
     points = matrix.astype(np.float64)
-    return np.asarray(points - points.mean(axis=0))
+    return np.asarray(points - np.median(points, axis=0))

@@ -53,9 +53,11 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     Attributes
     ----------
     components_ : ndarray of shape (n_components, encoded columns)
-        A linear mapping of numbers gives ``(X - mean_) @ components_.T``; "rbf" adds radial
-        terms to that. Without `beta` the features are white on the training rows.
+        A linear mapping of numbers gives ``(np.clip(X, *limits_) - mean_) @ components_.T``; "rbf"
+        adds radial terms to that. Without `beta` the features are white on the training rows.
     mean_ : ndarray of shape (encoded columns,)
+    limits_ : ndarray of shape (2, numeric columns)
+        Infinite, except in columns whose training rows hold extreme outliers.
     encoded_names_ : list of str
         The numeric columns, and then the indicators of gaps and categories.
     history_ : DataFrame
@@ -66,11 +68,11 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     information_plane_ : DataFrame or None
         With `beta`: `compression` and `relevance` at each `beta` from 1 to 256.
     notes_ : tuple of Note
-        What was encoded, sampled or set aside.
+        What was encoded, clipped, sampled or set aside.
 
     References
     ----------
-    Torkkola (2003). Feature extraction by non-parametric mutual information maximization. JMLR 3.
+    Torkkola, "Feature extraction by non-parametric mutual information maximization", 2003.
     """
 
     def __init__(
@@ -106,7 +108,8 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
         self._design, self._mapping, self._n_features_out = design, mapping, options.dims
         self.components_ = mapping.weights[: len(design.weight)].T * design.weight
-        self.mean_, self.encoded_names_ = design.mean, design.names(columns.names)
+        self.mean_, self.limits_ = design.mean, design.limits
+        self.encoded_names_ = design.names(columns.names)
         self.history_, self.notes_ = mapping.history, target.notes + notes + mapping.notes
         self.compression_, self.relevance_, self.information_plane_ = outcome(
             mapping.channels, self.beta

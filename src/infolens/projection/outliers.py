@@ -1,0 +1,35 @@
+"""Limits that keep a typing error or a code such as −9999 from setting a column's scale."""
+
+import math
+
+import numpy as np
+
+from infolens.core.arrays import Floats
+
+_TAIL = 0.05
+_FAR = 10
+_FEWEST_IN_BULK = 4
+
+
+def outlier_limits(numbers: Floats) -> Floats:
+    """The lower and upper limit of each column, as (2, columns); infinite where none is needed."""
+    return np.array([_limits(column) for column in numbers.T]).reshape(-1, 2).T
+
+
+def _limits(column: Floats) -> tuple[float, float]:
+    """One width of the bulk beyond it, on each side where a value lies `_FAR` widths out.
+
+    The bulk is the middle of the distinct values, so a code counts once however often it occurs,
+    and a heap of zeros does not make outliers of all the rest.
+    """
+    values = np.unique(column)
+    values = values[~np.isnan(values)]
+    tail = math.ceil(_TAIL * len(values))
+    if len(values) < 2 * tail + _FEWEST_IN_BULK:
+        return -np.inf, np.inf
+    low, high = values[tail], values[-1 - tail]
+    width = high - low
+    return (
+        low - width if values[0] < low - _FAR * width else -np.inf,
+        high + width if values[-1] > high + _FAR * width else np.inf,
+    )
