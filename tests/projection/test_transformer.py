@@ -8,6 +8,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import infolens as il
 from infolens.projection import annealing
+from infolens.projection.batches import Batches
+from infolens.projection.labels import Labels
+from infolens.projection.outliers import outlier_limits
 from tests.projection.reference import noisy_xor, shifted_classes
 
 
@@ -149,3 +152,52 @@ def test_bad_input_is_named(options, columns, message):
     X, y = shifted_classes()
     with pytest.raises(il.InputError, match=message):
         il.MMIProjection(**options).fit(columns(X), y)
+
+
+@pytest.mark.parametrize(("rows", "value"), [(5, 1e6), (slice(0, None, 15), -9999)])
+def test_outliers_and_codes_for_missing_do_not_drown_a_column(rows, value):
+    X, y = shifted_classes(300)
+    X[rows, 0] = value
+    model = il.MMIProjection(1, n_init=1)
+    assert held_out_accuracy(model, X, y) > 0.85
+    assert [note.subject for note in model.notes_] == ["x0"]
+    by_formula = (np.clip(X, *model.limits_) - model.mean_) @ model.components_.T
+    np.testing.assert_allclose(model.transform(X), by_formula, atol=1e-9)
+    assert value in X
+
+
+def test_a_heap_of_zeros_and_few_values_are_no_outliers():
+    rows = np.arange(1000)
+    X = np.column_stack([np.maximum(rows - 980, 0), rows < 3, rows % 3, np.full(1000, np.nan)])
+    assert np.isinf(outlier_limits(X)).all()
+
+
+def test_integer_categories_are_the_same_with_and_without_a_gap_among_them():
+    X, y = shifted_classes(60, 1)
+    frame = pd.DataFrame({"kind": pd.Categorical([None, *y[1:]]), "size": X[:, 0]})
+    model = il.MMIProjection(1, n_init=1).fit(frame, y)
+    assert {"kind = 0", "kind = 1"} < set(model.encoded_names_)
+    for rest in frame[1:], frame[1:].astype(float):
+        np.testing.assert_allclose(model.transform(rest), model.transform(frame)[1:], atol=1e-9)
+
+
+def test_sparse_dummies_give_what_dense_ones_give():
+    kinds = np.arange(60) % 4
+    dense, sparse = (
+        il.MMIProjection(1, n_init=1).fit_transform(pd.get_dummies(kinds, sparse=each), kinds > 1)
+        for each in (False, True)
+    )
+    np.testing.assert_allclose(sparse, dense)
+
+
+def test_a_class_of_one_row_in_a_thousand_is_found():
+    X, y = np.random.default_rng(0).normal(size=(40_000, 30)), np.arange(40_000) < 40
+    X[y, 3] += 3
+    assert correlation(il.MMIProjection(1, n_init=1).fit_transform(X, y), X[:, 3]) > 0.88
+
+
+def test_every_batch_holds_a_rare_class_and_no_row_twice():
+    classes = (np.arange(10_000) < 30).astype(int)
+    rows = Batches(Labels.of(classes), np.random.default_rng(0))(256)
+    assert classes[rows].sum() >= 256 / 16
+    assert 256 <= len(set(rows)) == len(rows) <= 256 + 256 / 16

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import pandas as pd
 from infolens.core.arrays import Floats, Integers
 from infolens.core.units import nats_per
 from infolens.projection.ascent import along_constraint, climb, draw, orthonormal
+from infolens.projection.batches import Batches
 from infolens.projection.labels import Labels
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
 from infolens.projection.parzen import (
@@ -63,6 +65,7 @@ _FINISH = {
     False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
 }
 _ROWS_FOR_A_NEIGHBOUR = 80
+_WIDEST_FLOOR = 0.5
 _PROBE_ROWS = 1000
 _MOMENT_ROWS = 20_000
 _MIXTURE_ROWS = 4000
@@ -81,19 +84,19 @@ class Search:
 
     def run(self, tries: int) -> tuple[str, list[Checkpoint]]:
         """The best of `tries` starts, and its path from there to the summit."""
-        rows = self._draw(_MOMENT_ROWS)
+        rows = self._batch(_MOMENT_ROWS)
         guesses = starts(self.basis[rows], self.labels[rows].groups(), self.dims, self.rng)
         paths = [
             (name, list(self._follow(Checkpoint("start", math.nan, 0, guess), _APPROACH)))
             for name, guess in islice(guesses, tries)
         ]
-        probe = self._draw(_PROBE_ROWS)
+        probe = self._batch(_PROBE_ROWS)
         name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, probe))
         return name, path[:-1] + list(self._follow(path[-1], _FINISH))
 
     def history(self, start: str, path: list[Checkpoint]) -> pd.DataFrame:
         """Each checkpoint's quadratic and Shannon MI (bits), on the same rows and bandwidths."""
-        probe = self._draw(_PROBE_ROWS)
+        probe = draw(len(self.basis), _PROBE_ROWS, self.rng)  # with the classes' true shares
         nats = np.array([self._shannon(point.directions, probe) for point in path])
         columns = {
             "start": start,
@@ -120,7 +123,7 @@ class Search:
             return self._climb_mixture(directions, bandwidth, rates)
 
         def gradient(directions: Floats) -> Floats:
-            rows = self._draw(plan.batch)
+            rows = self._batch(plan.batch)
             batch, labels = self.basis[rows], self.labels[rows]
             features = batch @ directions
             if plan.objective == "quadratic":
@@ -134,7 +137,7 @@ class Search:
 
     def _climb_mixture(self, directions: Floats, bandwidth: float, rates: Floats) -> Floats:
         """The cost is linear in the rows, so one large batch serves the whole round."""
-        rows = self._draw(_MIXTURE_ROWS)
+        rows = self._batch(_MIXTURE_ROWS)
         batch, classes = self.basis[rows], self.labels[rows].groups()
         gaussians = assign_gaussians(batch @ directions, classes, int(self.rng.integers(2**31)))
 
@@ -166,7 +169,19 @@ class Search:
         starts to tell beyond three dimensions.
         """
         recession = max(1 / 3 - 1 / self.dims, 0) if plan.objective == "shannon" else 0
-        return plan.bandwidth * math.sqrt(self.dims) * math.pow(_ROWS_FOR_A_NEIGHBOUR, recession)
+        widening = math.sqrt(self.dims) * math.pow(_ROWS_FOR_A_NEIGHBOUR, recession)
+        return max(plan.bandwidth * widening, self._least_bandwidth)
 
-    def _draw(self, size: int) -> Integers:
-        return draw(len(self.basis), size, self.rng)
+    @cached_property
+    def _least_bandwidth(self) -> float:
+        """With few rows for each axis, a narrower window would reward heaping up those very rows.
+
+        Rows of the commonest label do not count, and a faint axis counts as its variance.
+        """
+        rows = len(self.labels) - self.labels.commonest_count()
+        axes = np.linalg.norm(self.basis) ** 2 / len(self.basis)
+        return min(float(axes / max(rows, 1)), _WIDEST_FLOOR)
+
+    @cached_property
+    def _batch(self) -> Batches:
+        return Batches(self.labels, self.rng)

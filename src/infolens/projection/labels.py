@@ -58,6 +58,10 @@ class Labels:
             return np.asarray(self.values[:, None] == others.values, dtype)
         return overlaps(self.values.astype(dtype), others.values.astype(dtype), self.bandwidth)
 
+    def commonest_count(self) -> int:
+        """The rows of the largest class, or of the commonest value of the first numeric target."""
+        return int(np.unique_counts(self.values.reshape(len(self), -1)[:, 0]).counts.max())
+
     def groups(self) -> Integers:
         """Codes 0, 1, ... of the classes, or of a few ranges of a numeric target."""
         distinct, codes = np.unique(self.values, axis=0, return_inverse=True)
