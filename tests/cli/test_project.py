@@ -81,3 +81,10 @@ def test_bad_options_exit_2_and_write_nothing(table, monkeypatch, flag, value, m
     assert result.exit_code == 2
     assert message in result.stderr
     assert list(table.parent.iterdir()) == [table]
+
+
+def test_a_table_too_small_for_the_held_out_check_is_refused(tmp_path):
+    (tmp_path / "few.csv").write_text("a,b,y\n0.1,1.5,0.3\n0.7,0.2,1.1\n1.9,0.8,0.6\n1.2,2.4,1.7\n")
+    result = project(tmp_path / "few.csv", "--target", "y")
+    assert result.exit_code == 2
+    assert "4 rows leave too few" in result.stderr

@@ -79,6 +79,8 @@ def project_table(
 def _check(data: Labelled, model: MMIProjection) -> Check:
     folds = fold_rows(data.target, _FOLDS, groups=data.groups, random_state=model.random_state)
     train, test = (data.take(rows) for rows in folds[0])
+    if len(test) < 2:
+        raise InputError(f"{counted(len(data), 'row')} leave too few to hold out. Pass more rows.")
     fitted = clone(model).fit(train.features, train.target)
     seen, unseen = fitted.transform(train.features), fitted.transform(test.features)
     y_seen, y_unseen = train.target.values.ravel(), test.target.values.ravel()
