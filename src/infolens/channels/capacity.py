@@ -58,9 +58,7 @@ def channel_capacity(
 
     References
     ----------
-    R. Blahut, "Computation of channel capacity and rate-distortion functions", and S. Arimoto,
-    "An algorithm for computing the capacity of arbitrary discrete memoryless channels", both in
-    IEEE Transactions on Information Theory 18, 1972.
+    Blahut (1972) and Arimoto (1972).
     """
     nats = nats_per(unit)
     check_stopping(tolerance, max_iterations)

@@ -73,8 +73,7 @@ def rate_distortion(
 
     References
     ----------
-    R. Blahut, "Computation of channel capacity and rate-distortion functions", IEEE Transactions
-    on Information Theory 18, 1972.
+    Blahut (1972).
     """
     nats = nats_per(unit)
     check_stopping(tolerance, max_iterations)
