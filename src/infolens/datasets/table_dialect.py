@@ -1,10 +1,14 @@
-"""The delimiter and the header of a delimited file, judged from its first lines."""
+"""The delimiter and the header of a delimited file, judged from its first lines.
+
+`csv.Sniffer` gives up on files with a title, a footnote, empty rows or trailing separators, so the
+delimiter is found here.
+"""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from infolens.core.errors import InputError
 from infolens.datasets.table_layout import HEAD_ROWS, Header, Row, filled, find_header
@@ -62,14 +66,18 @@ def _checked(delimiter: str) -> str:
 
 
 def _find_delimiter(lines: list[str]) -> str:
-    """The character that cuts the most rows into the same number of cells."""
+    """The character that cuts the most rows on end into the same number of cells.
+
+    Decimal commas cut the rows evenly too, and so may a title, but not the header between them.
+    """
     if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         return _checked(hint[1])
     agreeing = {}
     for delimiter in _DELIMITERS:
         if any(delimiter in line for line in lines):
-            widths = Counter(len(row) for row in _head(lines, delimiter)[0] if any(row))
-            count, width = max(((count, width) for width, count in widths.items()), default=(0, 1))
+            widths = (len(row) for row in _head(lines, delimiter)[0] if any(row))
+            runs = ((len(list(run)), width) for width, run in groupby(widths))
+            count, width = max(runs, default=(0, 1))
             if width > 1:
                 agreeing[delimiter] = count
     return max(agreeing, key=agreeing.__getitem__, default=",")

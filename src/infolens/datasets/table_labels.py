@@ -7,8 +7,12 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
+from infolens.datasets.table_numbers import MISSING_AMONG_NUMBERS
+
+_MARKS = pa.array(MISSING_AMONG_NUMBERS)
 _DATE = re.compile(
     r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4})([T ]\d.*)?"
@@ -17,23 +21,26 @@ _DATE = re.compile(
 
 def read_labels(cells: pa.Array) -> tuple[Any, str | None]:
     """The values of a column of trimmed text and nulls, and any remark on how it was read."""
-    column = cells.to_pandas()
-    first = cells.drop_null()[0].as_py()
+    text = cells.to_pandas()
+    # Marks such as R's NA may be labels among text, but are gaps among truth values and dates.
+    known = pc.if_else(pc.is_in(cells, _MARKS), None, cells)
+    first = known.drop_null()[0].as_py() if known.null_count < len(known) else ""
     if first.lower() in ("true", "false"):
-        truth = column.str.lower().map({"true": True, "false": False})
-        if truth.count() == column.count():
-            return truth.astype("boolean" if cells.null_count else bool).array, None
+        given = known.to_pandas()
+        truth = given.str.lower().map({"true": True, "false": False})
+        if truth.count() == given.count():
+            return truth.astype("boolean" if given.hasnans else bool).array, None
     if _DATE.fullmatch(first):
-        readings = _date_readings(column, first)
+        readings = _date_readings(known.to_pandas(), first)
         if len(readings) == 2 and not readings[0].equals(readings[1]):
-            return column.array, (
+            return text.array, (
                 f"read as text, since dates such as {first!r} may have the day or the month "
                 "first; write them as 2024-01-31"
             )
         if readings:
             return readings[0].array, None
-        return column.array, f"read as text, since not every cell is a date like {first!r}"
-    return column.array, None
+        return text.array, f"read as text, since not every cell is a date like {first!r}"
+    return text.array, None
 
 
 def unify_accents(distinct: pa.Array) -> pa.Array:

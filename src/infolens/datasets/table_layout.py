@@ -75,7 +75,8 @@ def find_header(head: Sequence[Row], name: str) -> Header:
     below = [head[i] for i in used if i > first + 1 and len(head[i]) == width]
     if _is_subheading(padded[first + 1], below):
         last = first + 1
-    chosen = last if len(set(filled(head[last]))) > len(set(filled(head[first]))) else first
+    is_fuller = len(set(filled(head[last]))) > len(set(filled(head[first])))
+    chosen = last if is_fuller or head[first][0].startswith("# ") else first
 
     notes = []
     if skipped := [" ".join(filled(head[i])) for i in used if i <= last and i != chosen]:

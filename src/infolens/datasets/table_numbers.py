@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from infolens.core.arrays import Booleans, Floats, Integers
 
-# Missing in any column. The marks after them could be labels, so they count only among numbers.
+# Missing in any column. The marks after them could be labels, so they do not count among text.
 MISSING = ("", "?", "n/a", "N/A", "#N/A", "NaN", "nan", "NULL", "<NA>", "\\N")
 MISSING_AMONG_NUMBERS = (
     *MISSING,

@@ -1,4 +1,8 @@
-"""Delimited text, as CSV and TSV files hold it, cut into cells."""
+"""Delimited text, as CSV and TSV files hold it, cut into cells.
+
+Arrow cuts regular batches of lines, several times as fast as `csv`. It cannot take quotes after a
+space, pad a row or say where a stray quote opened, so `csv` cuts the other batches.
+"""
 
 import csv
 from collections.abc import Callable, Iterator
@@ -31,10 +35,10 @@ def read_delimited(
         head.append(line)
     if head:
         head[0] = head[0].removeprefix("\ufeff")
-    if sum(line.count("\0") for line in head[:8]) > sum(map(len, head[:8])) / 4:
-        raise UnicodeError("most characters are NUL")
 
     dialect = find_dialect(head, name, delimiter)
+    if any("\0" in column for column in dialect.header.names):
+        raise UnicodeError("NUL is valid UTF-8, but no part of a name")
     body = _Body(text, name, dialect)
     # Each batch has a fixed cost for every column, so wide tables get large ones.
     size = min(max(_BATCH_CHARACTERS, 4000 * max(map(len, head))), _LARGEST_BATCH)
@@ -72,7 +76,7 @@ class _Body:
         if not self.remarks:
             return ()
         lines = counted(len(self.remarks), "line")
-        return (Note(self.name, f"skipped {lines} with one cell: {listed(self.remarks)}"),)
+        return (Note(self.name, f"skipped {lines} of remarks: {listed(self.remarks)}"),)
 
     def _read_regular(self, lines: list[str]) -> pa.Table | None:
         """Arrow's much faster reading, if each line is one full row."""
@@ -100,21 +104,25 @@ class _Body:
         width, last_line = len(self.names), self.lines_read + len(lines)
         named = max(i for i, cell in enumerate(self.names) if cell) + 1
         source: list[str] = []
+        below_gap = False
         for row in split_lines(_recorded(chain(lines, self.text), source), self.delimiter):
             if len(source) > 1:
                 self._check_quotes(source)
-            if count := len(filled(row)):
-                if len(row) >= named and not filled(row[width:]):
-                    if self.cut_row:
-                        raise self.cut_row
-                    yield row[:width] + [""] * (width - len(row))
-                elif row[0].startswith("#"):
-                    self.remarks.append(source[0].strip())
-                elif count == 1:  # A footnote, unless a full row follows.
-                    self.remarks.append(source[0].strip())
-                    self.cut_row = self.cut_row or self._ragged(row, source[0])
-                else:
-                    raise self.cut_row or self._ragged(row, source[0])
+            if not (count := len(filled(row))):
+                below_gap = True
+            elif len(row) >= named and not filled(row[width:]):
+                if self.cut_row:
+                    raise self.cut_row
+                below_gap = False
+                yield row[:width] + [""] * (width - len(row))
+            elif row[0].startswith("#"):
+                self.remarks.append(source[0].strip())
+            elif count == 1 or (below_gap and " " in row[0].strip()):
+                # A footnote, unless a full row follows.
+                self.remarks.append(source[0].strip())
+                self.cut_row = self.cut_row or self._ragged(row, source[0])
+            else:
+                raise self.cut_row or self._ragged(row, source[0])
             self.lines_read += len(source)
             source.clear()
             if self.lines_read >= last_line:
