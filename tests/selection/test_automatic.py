@@ -92,6 +92,31 @@ def test_a_count_that_is_cut_short_says_so(monkeypatch):
     assert "stopped at 2 of 3 relevant columns" in str(selector.notes_)
 
 
+def test_short_columns_of_many_classes_count_as_costly(monkeypatch):
+    y = np.arange(200) % 10
+    X = np.random.default_rng(0).normal(size=(200, 30)) + y[:, None]
+    monkeypatch.setattr(choosing, "_STEP_VALUES", 30 * X.size)  # enough to read X at every step
+    monkeypatch.setattr(choosing, "_FEWEST_STEPS", 2)
+    assert len(chosen(X, y)) == 2
+
+
+def test_many_copies_make_few_notes():
+    y = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 30)) + 2 * y[:, None]
+    selector = fit_quietly(FeatureSelector(), np.hstack([X, -X]), y)
+    notes = [str(note) for note in selector.notes_ if "left out" in note.message]
+    assert sorted(selector.selected_) == list(range(30))
+    assert len(notes) == 11
+    assert notes[-1].endswith("15 more columns: left out: the same information as other columns")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_table_sorted_by_its_target_does_not_leak_through_category_codes(method):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"shop": rng.integers(100, size=400).astype(str), "x": rng.normal(size=400)})
+    assert chosen(X, np.arange(400) >= 200, method) == []
+
+
 def test_madelon(public_data):
     X = pd.read_csv(public_data / "madelon-train.csv.gz")
     y = X.pop("target")

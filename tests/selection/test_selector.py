@@ -114,6 +114,12 @@ def test_a_frame_gives_an_array_of_its_selected_columns_type(mixed):
     assert FeatureSelector(n_features=1, keep=["income"]).fit_transform(X, y).dtype == float
 
 
+def test_a_frame_with_other_columns_is_refused(mixed):
+    X, y = mixed
+    with pytest.raises(ValueError, match="feature names should match"):
+        FeatureSelector().fit(X, y).transform(X.iloc[:, ::-1])
+
+
 def test_nats(mixed):
     bits, nats = (FeatureSelector(unit=unit).fit(*mixed) for unit in ("bits", "nats"))
     assert nats.gains_ == pytest.approx(bits.gains_ * np.log(2))

@@ -8,7 +8,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
-from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from infolens.core.arrays import Booleans, Integers
@@ -30,11 +29,11 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if not isinstance(X, pd.DataFrame):
             return super().transform(_as_table(X))
-        # One array for the whole table would turn the numbers beside text into objects.
-        validate_data(self, X, reset=False, skip_check_array=True)
-        reduced = self._transform(X)
-        as_array = _get_output_config("transform", self)["dense"] == "default"
-        return reduced.to_numpy() if as_array else reduced
+        # scikit-learn would make one array of the whole table, and objects of the numbers beside
+        # text. A row of zeros is enough for it to check the names and show what `set_output` wants.
+        sample = super().transform(pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.columns))
+        reduced = X.iloc[:, self.get_support()]
+        return reduced.to_numpy() if isinstance(sample, np.ndarray) else reduced
 
     def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
         if y is None:

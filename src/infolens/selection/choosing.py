@@ -15,7 +15,9 @@ from infolens.selection.screening import opening_pair
 from infolens.selection.suspects import find_copies, leak_notes
 
 _STEP_VALUES = 2 * 10**10  # values read by the steps of an automatic count
+_CELL_VALUES = 40  # what the chance level of one cell of counts costs, in values read
 _FEWEST_STEPS = 100
+_NAMED_ORIGINALS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,15 +82,11 @@ def _automatic(
     found = method.relevant(problem, candidates) if len(candidates) else candidates
     pool = list(dict.fromkeys([*start, *found.tolist()]))
     copies = {c: o for c, o in find_copies(problem.columns, pool).items() if c not in start}
-    for original in dict.fromkeys(copies.values()):
-        subject = _subject(problem, [copy for copy in copies if copies[copy] == original])
-        message = f"left out: the same information as {problem.columns.name(original)}"
-        problem.notes.append(Note(subject, message))
+    problem.notes.extend(_copy_notes(problem, copies))
     pool = sorted(set(pool) - set(copies))
     steps = len(pool)
     if method.stepwise and pool:
-        affordable = _STEP_VALUES // (len(pool) * problem.columns.rows)
-        steps = min(steps, len(start) + max(affordable, _FEWEST_STEPS))
+        steps = min(steps, len(start) + _affordable_steps(problem, pool))
     if steps < len(pool):
         reason = f"stopped at {steps:,} of {len(pool):,} relevant columns. Give a count for more"
     elif not pool:
@@ -99,6 +97,27 @@ def _automatic(
         reason = f"stopped at {steps:,}: no column is left"
     problem.notes.append(Note("automatic count", reason))
     return np.array(pool, np.int64), steps
+
+
+def _copy_notes(problem: Problem, copies: dict[int, int]) -> list[Note]:
+    """A note on the copies of each of the first few originals, and one on all other copies."""
+    named = list(dict.fromkeys(copies.values()))[:_NAMED_ORIGINALS]
+    groups: dict[str, list[int]] = {}
+    for copy, original in copies.items():
+        source = problem.columns.name(original) if original in named else "other columns"
+        groups.setdefault(source, []).append(copy)
+    return [
+        Note(_subject(problem, group), f"left out: the same information as {source}")
+        for source, group in groups.items()
+    ]
+
+
+def _affordable_steps(problem: Problem, pool: list[int]) -> int:
+    """Each step counts every column of the `pool` against a chosen one and the target."""
+    counter = problem.counter
+    cells = counter.store.levels[pool].mean() ** 2 * (int(counter.target.max()) + 1)
+    step = len(pool) * (counter.rows + _CELL_VALUES * cells)
+    return max(int(_STEP_VALUES / step), _FEWEST_STEPS)
 
 
 def _opening(problem: Problem, candidates: Integers) -> list[int]:

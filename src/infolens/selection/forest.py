@@ -30,13 +30,15 @@ def forest_gains(problem: Problem) -> Floats:
         random_state=problem.random_state,
     )
     problem.progress("Growing trees", 0, 1)
-    forest.fit(_single_precision(problem.columns), problem.target.values.ravel())
+    forest.fit(
+        _single_precision(problem.columns, problem.random_state), problem.target.values.ravel()
+    )
     problem.progress("Growing trees", 1, 1)
     gains = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest) / _TREES
     return np.asarray(gains if numeric else gains * math.log(2))  # scikit-learn counts in bits
 
 
-def _single_precision(columns: Columns) -> Any:
+def _single_precision(columns: Columns, random_state: int) -> Any:
     """The float32 table that trees need. As ranks, values that are huge or close stay apart."""
     if sparse.issparse(columns.matrix) and not np.isnan(columns.matrix.data).any():
         matrix = columns.matrix.astype(np.float32)
@@ -46,4 +48,9 @@ def _single_precision(columns: Columns) -> Any:
     ranks = np.empty((len(columns), columns.rows), np.float32)
     for part in blocks(np.arange(len(columns)), columns.rows):
         ranks[part] = [level_codes(column) for column in columns.values(part)]
+    # Categories are numbered as they first appear, which in a table sorted by y would leak it.
+    rng = np.random.default_rng(random_state)
+    for position in np.flatnonzero(columns.categorical):
+        codes = ranks[position].astype(np.int64)
+        ranks[position] = rng.permutation(codes.max() + 1)[codes]
     return ranks.T

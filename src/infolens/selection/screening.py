@@ -12,6 +12,7 @@ FALSE_ALARM = 0.01
 
 _SEARCH_VALUES = 2 * 10**9  # values read in the search for pairs
 _TEST_VALUES = 200  # what a test costs besides its rows, in values read
+_PARTNER_VALUES = 4 * 10**5  # the least that trying a partner costs, likewise
 _FEWEST_ROWS = 5000
 _FEWEST_PARTNERS = 10
 _QUICK_VALUES = 10**8
@@ -91,4 +92,5 @@ def hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[tuple
 
 def _affordable(rows: int, columns: int) -> int:
     """How many partners `columns` can be tried beside."""
-    return max(_SEARCH_VALUES // (columns * (rows + _TEST_VALUES)), _FEWEST_PARTNERS)
+    cost = max(columns * (rows + _TEST_VALUES), _PARTNER_VALUES)
+    return max(_SEARCH_VALUES // cost, _FEWEST_PARTNERS)
