@@ -60,7 +60,7 @@ def result(name):
         described(found.all_columns),
         len(found.selected),
         described(found.selected_columns),
-        f"{boosted_bits(table, target, found.held_out.rows):.2f}",
+        f"{boosted_bits(table, target, found.held_out_rows):.2f}",
         f"{seconds:.1f}",
     )
 

@@ -71,9 +71,10 @@ def test_a_pair_is_found_and_the_rest_explained(xor):
         assert words in notes_of(xor)
 
 
-def test_code_lengths_add_up_to_the_information(xor):
-    saved = xor.target_entropy - xor.held_out.code_lengths.mean() / np.log(2)
-    assert saved == pytest.approx(xor.all_columns.information.value, abs=0.003)
+def test_the_flipped_rows_are_the_hardest(xor):
+    examples = xor.diagnosis.examples
+    assert examples["information"].mean() == pytest.approx(xor.best.information.value, abs=0.005)
+    assert (examples["label"] != examples["predicted"]).tolist() == [True] * 100 + [False] * 900
 
 
 def test_the_view_shows_one_fold(xor):
@@ -84,13 +85,11 @@ def test_regression_counts_halvings_of_the_absolute_error():
     rng = np.random.default_rng(0)
     x, residual = rng.normal(size=290), rng.laplace(scale=0.25, size=290)
     y = 1e6 * (x + residual)
-    found = analyze({"x": x, "y": y}, unit="nats")
+    found = analyze({"x": x, "y": y})
     spread = np.abs(y - np.median(y)).mean()
-    assert found.target_entropy == pytest.approx(np.log(2 * np.e * spread))
-    truth = np.log(spread / 1e6 / np.abs(residual).mean())
-    assert found.best.information.value == pytest.approx(truth, abs=0.03)
-    saved = found.target_entropy - found.held_out.code_lengths.mean()
-    assert saved == pytest.approx(truth, abs=0.03)
+    assert found.target_entropy == pytest.approx(np.log2(2 * np.e * spread))
+    truth = np.log2(spread / 1e6 / np.abs(residual).mean())
+    assert found.best.information.value == pytest.approx(truth, abs=0.045)
     assert found.bounds is None
 
 
@@ -180,8 +179,9 @@ def test_samples_and_dropped_rows_are_told_and_traceable():
     assert found.samples == 150
     assert "dropped 50 rows with no target" in notes_of(found)
     assert "sample of 60 of the 150 rows" in notes_of(found)
-    labels = np.array(found.classes)[found.held_out.target.values]
-    assert labels.tolist() == y[found.held_out.rows].tolist()
+    examples = found.diagnosis.examples
+    assert sorted(examples["row"]) == sorted(found.held_out_rows)
+    assert examples["label"].tolist() == y[examples["row"]].tolist()
 
 
 def test_classes_that_may_be_slips_are_noted():

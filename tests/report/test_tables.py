@@ -8,10 +8,11 @@ import pytest
 
 from infolens.analysis.tables import analyze_table
 from infolens.analysis.tables_findings import Usable
+from infolens.analysis.tables_selection import Step, TableSelection
 from infolens.datasets.tables import table_from_frame
 from infolens.report.page import page_html
 from infolens.report.strict_json import json_text
-from infolens.report.tables import table_document
+from infolens.report.tables import selection_document, table_document
 from infolens.report.tables_json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.scoring.intervals import Estimate
@@ -43,6 +44,21 @@ def test_json_keeps_every_key_of_format_1(findings):
     assert (result["format"], result["kind"], result["unit"]) == (1, "table", "bits")
     assert result["task"]["information"] == findings.best.information.value
     assert {step["name"] for step in result["selected"]} == {SCRIPT, MATHS}
+
+
+def test_the_manual_lists_every_json_key(findings):
+    manual = (Path(__file__).parents[2] / "docs/tables.md").read_text().partition("## JSON")[2]
+    names = {name for key in keys_of(table_json(findings)) for name in key.split(".")[1:]}
+    assert {name for name in names if f"`{name}`" not in manual} == set()
+
+
+def test_a_long_selection_is_cut_short_in_the_terminal():
+    steps = tuple(Step(f"gene{i}", 0.1) for i in range(501))
+    selection = TableSelection("t.csv", "y", "classification", 9, 600, "mi", "bits", steps, (), ())
+    text = terminal_text(selection_document(selection))
+    assert "gene499" in text
+    assert "gene500" not in text
+    assert "lists all 501" in text
 
 
 def test_names_stay_text_and_fano_is_no_floor(findings):

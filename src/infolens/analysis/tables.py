@@ -27,7 +27,7 @@ from infolens.analysis.tables_usable import (
 )
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent, tracked
-from infolens.core.units import Unit, nats_per
+from infolens.core.units import nats_per
 from infolens.datasets.tables import Table
 from infolens.measures.bounds import error_bounds
 from infolens.measures.ranking import rank_columns
@@ -35,6 +35,7 @@ from infolens.scoring.codes import blind_guess, target_entropy
 from infolens.selection.problem import Problem
 from infolens.selection.suspects import find_leaks
 
+_BIT = nats_per("bits")
 _RANKING_ROWS = 100_000
 _CURVE_ROWS = 2000  # held out, which a long table reaches in one fold
 _CURVE_BOOSTING_ROWS = 5000  # In shorter tables boosting adds much time and little information.
@@ -48,12 +49,11 @@ def analyze_table(
     task: str | None = None,
     group: str | None = None,
     max_samples: int | None = None,
-    unit: Unit = "bits",
     n_jobs: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
 ) -> TableFindings:
-    """Measure what a table's columns tell about one of them.
+    """Measure what a table's columns tell about one of them, in bits.
 
     Parameters
     ----------
@@ -65,13 +65,11 @@ def analyze_table(
         A column whose equal values keep rows in one fold. It is not used to predict.
     max_samples : int, optional
         The most rows that models see: by default 20,000, and down to 2,000 in wide tables.
-    unit : {"bits", "nats"}
     n_jobs : int, optional
         Threads for ranking and selection.
     random_state : int
     progress : Progress
     """
-    divisor = nats_per(unit)
     data = label_table(table, target, task, group)
     notes = list(data.notes)
     sample = model_sample(data, table.name, max_samples, random_state, notes)
@@ -82,7 +80,6 @@ def analyze_table(
     ranking = rank_columns(
         ranked.columns,
         ranked.target.without_empty_classes(),
-        unit=unit,
         random_state=random_state,
         n_jobs=n_jobs,
         progress=progress,
@@ -99,50 +96,47 @@ def analyze_table(
     held_out = on_selected = judge([fold.everything for fold in folds], "Fitting all columns")
     if any(len(fold.selected) < len(fold.everything) for fold in folds):
         on_selected = judge([fold.selected for fold in folds], "Fitting the selected columns")
-    everything, selected = (
-        Usable(h.information / divisor, h.error) for h in (held_out, on_selected)
-    )
+    everything, selected = (Usable(h.information / _BIT, h.error) for h in (held_out, on_selected))
     best = max(held_out, on_selected, key=lambda judged: judged.information.value)
     count = len(selection.positions)
-    curve = _gain_curve(sample, folds, count, divisor, random_state, progress)
+    curve = _gain_curve(sample, folds, count, random_state, progress)
 
     return TableFindings(
         name=table.name,
         target=data.target.names[0],
-        unit=unit,
         samples=len(data),
         classes=data.target.classes,
-        target_entropy=target_entropy(data.target) / divisor,
+        target_entropy=target_entropy(data.target) / _BIT,
         blind_error=error_of(blind_guess(sample.target), sample.target),
         all_columns=everything,
         selected_columns=selected,
         fold_counts=tuple(len(fold.selected) for fold in folds),
-        bounds=_bounds(sample, better(everything, selected), unit),
+        bounds=_bounds(sample, better(everything, selected)),
         features=ranking.table,
         selected=tuple(
-            Step(data.columns.name(position), float(gain) / divisor)
+            Step(data.columns.name(position), float(gain) / _BIT)
             for position, gain in zip(selection.positions, selection.gains, strict=True)
         ),
         agreement=tuple(sum(p in fold.selected for fold in folds) for p in selection.positions),
         curve=(*curve, CurvePoint(count, selected.information)) if count else (),
         leaks=tuple(map(data.columns.name, find_leaks(problem))),
         redundancy=map_redundancy(problem, leading),
-        interactions=find_pairs(problem, leading, divisor),
-        tree=grow_tree(sample, selection.positions, divisor),
+        interactions=find_pairs(problem, leading),
+        tree=grow_tree(sample, selection.positions),
         view=project_held_out(sample, folds[0], random_state),
-        held_out=held_out,
+        held_out_rows=held_out.rows,
         diagnosis=diagnose_table(sample, folds[0], best, random_state, progress),
         notes=tuple(dict.fromkeys(notes)),
     )
 
 
-def _bounds(sample: Labelled, usable: Usable, unit: Unit) -> Bounds | None:
+def _bounds(sample: Labelled, usable: Usable) -> Bounds | None:
     if sample.target.classes is None:
         return None
     counts, information = np.bincount(sample.target.values), usable.information
     return Bounds(
-        best_at_most=error_bounds(information.low, counts, unit=unit).upper,
-        at_this_information=error_bounds(information.value, counts, unit=unit).lower,
+        best_at_most=error_bounds(information.low, counts).upper,
+        at_this_information=error_bounds(information.value, counts).lower,
     )
 
 
@@ -150,17 +144,16 @@ def _gain_curve(
     sample: Labelled,
     folds: list[Fold],
     count: int,
-    divisor: float,
     random_state: int,
     progress: Progress,
 ) -> list[CurvePoint]:
-    """Held-out information of the first 1, 2, 3, 5, ... of the `count` selected columns."""
+    """Held-out information of the first 1, 2, 3, 4, 6, ... of the `count` selected columns."""
     sizes = [size for size in _CURVE_SIZES if size < count]
     needed = np.searchsorted(np.cumsum([len(fold.test) for fold in folds]), _CURVE_ROWS) + 1
     folds = folds[:needed]
     learners = thorough(sample.target) if len(sample) > _CURVE_BOOSTING_ROWS else QUICK
     judge = partial(cross_validate, sample, folds, learners, random_state, silent)
     return [
-        CurvePoint(size, judge([fold.selected[:size] for fold in folds], "").information / divisor)
+        CurvePoint(size, judge([fold.selected[:size] for fold in folds], "").information / _BIT)
         for size in tracked(sizes, "Tracing the gain curve", progress)
     ]

@@ -8,9 +8,8 @@ from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables_relations import Pair, Redundancy, View
 from infolens.analysis.tables_selection import Step
 from infolens.analysis.tables_tree import Branch
-from infolens.analysis.tables_usable import HeldOut
+from infolens.core.arrays import Integers
 from infolens.core.notes import Note
-from infolens.core.units import Unit
 from infolens.scoring.intervals import Estimate
 
 _NEARLY_ALL = 0.9
@@ -51,7 +50,7 @@ class Bounds:
 
 @dataclass(frozen=True, eq=False)
 class TableFindings:
-    """The analysis of one target in one table. Information is in `unit`, except in `held_out`.
+    """The analysis of one target in one table. Information is in bits.
 
     Attributes
     ----------
@@ -75,13 +74,12 @@ class TableFindings:
         For each of those, how many folds selected it too.
     curve : tuple of CurvePoint
         The gain curve. In a long table all points but the last rest on fewer folds.
-    held_out : HeldOut
-        Per-row predictions and code lengths of the model on all columns, in nats.
+    held_out_rows : ndarray of shape (n,)
+        The positions in the table of the rows that models were judged on.
     """
 
     name: str
     target: str
-    unit: Unit
     samples: int
     classes: tuple[str, ...] | None
     target_entropy: float
@@ -99,7 +97,7 @@ class TableFindings:
     interactions: tuple[Pair, ...]
     tree: tuple[Branch, ...]
     view: View | None
-    held_out: HeldOut
+    held_out_rows: Integers
     diagnosis: Diagnosis
     notes: tuple[Note, ...]
 

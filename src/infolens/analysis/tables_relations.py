@@ -9,6 +9,7 @@ from infolens.analysis.tables_usable import Fold
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.units import nats_per
 from infolens.datasets.targets import Target
 from infolens.projection.transformer import MMIProjection
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
@@ -60,14 +61,14 @@ def map_redundancy(problem: Problem, leading: Integers) -> Redundancy:
     return Redundancy(tuple(map(problem.columns.name, positions)), shared)
 
 
-def find_pairs(problem: Problem, leading: Integers, nats_per_unit: float) -> tuple[Pair, ...]:
-    """The strongest interactions among the first of the `leading` columns."""
-    name = problem.columns.name
+def find_pairs(problem: Problem, leading: Integers) -> tuple[Pair, ...]:
+    """The strongest interactions among the first of the `leading` columns, in bits."""
+    name, bit = problem.columns.name, nats_per("bits")
     return tuple(
         Pair(
             (name(pair.first), name(pair.second)),
-            pair.information / nats_per_unit,
-            pair.synergy / nats_per_unit,
+            pair.information / bit,
+            pair.synergy / bit,
         )
         for pair in strongest_interactions(problem, leading[:_PAIR_COLUMNS], _INTERACTIONS)
     )

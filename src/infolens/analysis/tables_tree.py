@@ -1,6 +1,5 @@
 """A small information-gain tree, whose questions are put in the table's own words."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -29,7 +28,7 @@ class Branch:
     outcome : str or float
         The commonest class, with its `share`; or the median, whose share is None.
     gain : float or None
-        The information that this branch's own split gains on its rows. None at a leaf.
+        The bits that this branch's own split gains on its rows. None at a leaf.
     """
 
     depth: int
@@ -40,7 +39,7 @@ class Branch:
     gain: float | None
 
 
-def grow_tree(data: Labelled, positions: Integers, nats_per_unit: float) -> tuple[Branch, ...]:
+def grow_tree(data: Labelled, positions: Integers) -> tuple[Branch, ...]:
     """The branches from the root down, depth first. A numeric target is split as quantile bins."""
     if not len(positions):
         return ()
@@ -61,11 +60,7 @@ def grow_tree(data: Labelled, positions: Integers, nats_per_unit: float) -> tupl
 
     def walk(node: int, depth: int, condition: str) -> Iterator[Branch]:
         left, right, rows = tree.children_left[node], tree.children_right[node], members[node]
-        gain = None
-        if left >= 0:
-            gain = (
-                (bits[node] - bits[left] - bits[right]) / rows.sum() * math.log(2) / nats_per_unit
-            )
+        gain = (bits[node] - bits[left] - bits[right]) / rows.sum() if left >= 0 else None
         yield Branch(depth, condition, int(rows.sum()), *_outcome(data, rows), gain)
         if left >= 0:
             low, high = _conditions(

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from scipy.stats import laplace
 
 from infolens.analysis.tables_design import make_design
 from infolens.analysis.tables_input import Labelled
@@ -55,25 +54,14 @@ class HeldOut:
         The labels of those rows.
     predictions : ndarray of shape (n, classes) or (n, 1)
         Calibrated log probabilities, or numbers in the target's units.
-    pointwise : ndarray of shape (n,)
-        The nats that each prediction saves against the blind guess.
     information : Estimate
-        Their mean, with its 95% interval.
+        The nats that a prediction saves against the blind guess, with their 95% interval.
     """
 
     rows: Integers
     target: Target
     predictions: Floats
-    pointwise: Floats
     information: Estimate
-
-    @property
-    def code_lengths(self) -> Floats:
-        """The nats that each label costs, given its prediction."""
-        if self.target.classes is not None:
-            return -self.predictions[np.arange(len(self.rows)), self.target.values]
-        errors = (self.target.values - self.predictions).ravel()
-        return np.asarray(-laplace.logpdf(errors, scale=max(self.error, np.finfo(float).tiny)))
 
     @property
     def error(self) -> float:
@@ -150,7 +138,7 @@ def cross_validate(
     saved = pointwise_information(blend, guess, target)
     ceiling = np.inf if target.classes is None else target_entropy(target)
     estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, groups), ceiling)
-    return HeldOut(data.rows[tested], target, calibrated(blend, guess, target), saved, estimate)
+    return HeldOut(data.rows[tested], target, calibrated(blend, guess, target), estimate)
 
 
 def _blended(moves: Floats, guess: Floats, target: Target) -> Floats:

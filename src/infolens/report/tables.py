@@ -20,6 +20,7 @@ from infolens.report.text import number, one_line, shortened
 
 _PAGE_ROWS = 50
 _TERMINAL_ROWS = 10
+_SELECTION_ROWS = 500
 _DISCOVERY_RATE = 0.05
 
 
@@ -53,11 +54,10 @@ def selection_document(selection: TableSelection) -> Document:
     steps = selection.selected
     rows = [
         (f"{i}", step.name, number(step.gain, 4) if abs(step.gain) < 100 else quantity(step.gain))
-        for i, step in enumerate(steps, start=1)
+        for i, step in enumerate(steps[:_SELECTION_ROWS], start=1)
     ]
-    table = Table(
-        ("step", "column", f"gain ({selection.gain_unit})"), rows, terminal_rows=len(rows)
-    )
+    header = ("step", "column", f"gain ({selection.gain_unit})")
+    table = Table(header, rows, _left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows))
     verdict = Verdict(f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.")
     if not steps:
         advice = "Ask for a number with -k to get the best ones anyway."
@@ -93,7 +93,7 @@ def _ranking(findings: TableFindings) -> Iterator[Block]:
         f"{significant:,} of {counted(len(features), 'column')}."
     )
     yield ranking_chart(findings)
-    header = ("column", "type", f"information ({findings.unit})", "p-value", "significant")
+    header = ("column", "type", "information (bits)", "p-value", "significant")
     yield Table(header, rows, caption + _left_out(len(features)), terminal_rows=_TERMINAL_ROWS)
 
 
@@ -107,8 +107,7 @@ def _selected(findings: TableFindings) -> Iterator[Block]:
         (f"{i}", step.name, number(step.gain, places + 1), reached.get(i, ""), f"{folds}")
         for i, (step, folds) in enumerate(steps, start=1)
     ]
-    unit = findings.unit
-    header = ("step", "column", f"gain ({unit})", f"usable so far ({unit})", "folds")
+    header = ("step", "column", "gain (bits)", "usable so far (bits)", "folds")
     caption = (
         "Gain: what it adds to an earlier column, on average (JMI). "
         f"Folds: how many of the {findings.folds} select it too."
@@ -118,8 +117,8 @@ def _selected(findings: TableFindings) -> Iterator[Block]:
     yield Table(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
 
 
-def _left_out(count: int) -> str:
-    return f" The JSON result lists all {count:,}." if count > _PAGE_ROWS else ""
+def _left_out(count: int, shown: int = _PAGE_ROWS) -> str:
+    return f" The JSON result lists all {count:,}." if count > shown else ""
 
 
 def _interactions(findings: TableFindings) -> Iterator[Block]:
@@ -128,12 +127,12 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
             "No pair of the leading columns tells clearly more than the sum of its two."
         )
         return
-    places, unit = decimals(findings) + 1, findings.unit
+    places = decimals(findings) + 1
     rows = [
         (*pair.names, number(pair.information, places), number(pair.synergy, places))
         for pair in findings.interactions
     ]
-    header = ("column", "with", f"together ({unit})", f"beyond their sum ({unit})")
+    header = ("column", "with", "together (bits)", "beyond their sum (bits)")
     caption = "Pairs that tell more together than apart, with continuous values counted in bins."
     yield Table(header, rows, caption, terminal_rows=3)
 
@@ -160,7 +159,7 @@ def _branch(branch: Branch, findings: TableFindings) -> str:
         outcome = f"median {quantity(branch.outcome)}"
     line = f"{shortened(branch.condition or 'all', 70)}: {counted(branch.rows, 'row')}, {outcome}"
     if branch.gain is not None:
-        line += f"; its split gains {number(branch.gain, decimals(findings))} {findings.unit}"
+        line += f"; its split gains {number(branch.gain, decimals(findings))} bits"
     return "    " * branch.depth + one_line(line)
 
 
@@ -187,7 +186,7 @@ def _method(findings: TableFindings) -> str:
     text = (
         "Usable information is how much shorter the code of a held-out label becomes with a "
         "model's help. The model is a calibrated blend of linear and tree models, cross-validated "
-        f"on {counted(len(findings.held_out.rows), 'row')} in {findings.folds} folds. Each fold "
+        f"on {counted(len(findings.held_out_rows), 'row')} in {findings.folds} folds. Each fold "
         f"selects on its training rows alone, and they took {counts}. The intervals reflect "
         "which rows were drawn, not what a better model could find."
     )

@@ -34,7 +34,7 @@ def curve_chart(findings: TableFindings) -> Chart:
         axes.vlines(steps, lows, highs, color=ACCENT, linewidth=3.5, alpha=0.4)
         axes.plot(steps, values, "o-", color=ACCENT, label="the first selected columns")
         axes.set_xticks(steps, [f"{size:,}" for size in sizes])
-        axes.set(xlabel="columns", ylabel=f"usable information ({findings.unit})", ylim=(0, None))
+        axes.set(xlabel="columns", ylabel="usable information (bits)", ylim=(0, None))
         axes.legend(loc="lower right")
 
     caption = "The gain curve: what the first selected columns tell, held out, with 95% intervals."
@@ -50,7 +50,7 @@ def ranking_chart(findings: TableFindings) -> Chart:
         for name, information in zip(top["name"], top["information"], strict=True)
     ]
     caption = "What each column tells alone." + " Selected columns are blue." * bool(chosen)
-    return dot_chart({"": dots}, f"information ({findings.unit})", caption, from_zero=True)
+    return dot_chart({"": dots}, "information (bits)", caption, from_zero=True)
 
 
 def redundancy_chart(redundancy: Redundancy) -> Chart:

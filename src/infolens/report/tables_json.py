@@ -17,7 +17,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
         "format": _FORMAT,
         "kind": "table",
         "name": findings.name,
-        "unit": findings.unit,
+        "unit": "bits",
         "task": {
             "type": findings.task,
             "target": findings.target,
@@ -29,7 +29,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
             "error_bounds": findings.bounds and asdict(findings.bounds),
         },
         "held_out": {
-            "samples": len(findings.held_out.rows),
+            "samples": len(findings.held_out_rows),
             "folds": findings.folds,
             "all_columns": _usable(findings.all_columns),
             "selected_columns": _usable(findings.selected_columns),

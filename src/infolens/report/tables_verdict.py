@@ -22,14 +22,14 @@ def table_verdict(findings: TableFindings) -> Verdict:
         headline = f"The models found no clear information about {target}"
         sentences = [
             f"They do no better than a blind guess, within the noise of "
-            f"{counted(len(findings.held_out.rows), 'row')}. More rows or other models might.",
+            f"{counted(len(findings.held_out_rows), 'row')}. More rows or other models might.",
             _columns(findings),
         ]
     doubtful = information.high - information.low > _WIDE * information.value
     if doubtful and information.low > 0:
         sentences.append(
-            f"{counted(len(findings.held_out.rows), 'row')} leave much in doubt: anything from "
-            f"{span(findings, findings.best)} {findings.unit} fits them."
+            f"{counted(len(findings.held_out_rows), 'row')} leave much in doubt: anything from "
+            f"{span(findings, findings.best)} bits fits them."
         )
     if findings.leaks:
         sentences.insert(0, f"Check that this is known before {target} is. If not, remove it.")
@@ -63,7 +63,7 @@ def decimals(findings: TableFindings) -> int:
 
 def amount(findings: TableFindings, information: float) -> str:
     """Information with its unit."""
-    return f"{number(information, decimals(findings))} {findings.unit}"
+    return f"{number(information, decimals(findings))} bits"
 
 
 def span(findings: TableFindings, usable: Usable) -> str:
