@@ -184,6 +184,12 @@ def test_samples_and_dropped_rows_are_told_and_traceable():
     assert examples["label"].tolist() == y[examples["row"]].tolist()
 
 
+@pytest.mark.filterwarnings("error")
+def test_small_classes_get_a_note_and_no_warning():
+    found = analyze({**noise(40, 1), "y": [f"c{i // 2}" for i in range(40)]})
+    assert "fewer than 5 rows" in notes_of(found)
+
+
 def test_classes_that_may_be_slips_are_noted():
     table = read_table(b"x,y\n1,cat\n2,Cat\n3,NA\n4,None\n5,cat\n6,?\n")
     data = label_table(table, "Y", None)

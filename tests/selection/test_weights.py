@@ -58,6 +58,12 @@ def test_forest_gains_are_squared_error_for_numbers():
     assert gains == pytest.approx([3**2 / 4, 0.5**2 / 4], abs=0.02)
 
 
+@pytest.mark.filterwarnings("error")
+def test_forest_takes_small_classes_without_a_warning():
+    y = np.arange(40) % 25
+    assert weights("forest", np.column_stack([y / 7]), y, task="classification")[0] > 1
+
+
 def test_mi_ranks_by_feature_information(table):
     y = table[:, 0] + table[:, 1] / 10
     assert weights("mi", table, y) == pytest.approx(feature_information(table, y))

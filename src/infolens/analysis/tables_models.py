@@ -19,6 +19,7 @@ from infolens.analysis.tables_design import Design
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.datasets.targets import Target
 from infolens.scoring.codes import blind_guess
+from infolens.selection.forest import MANY_CLASSES_WARNING
 
 _TREES = 40
 _BOOSTED_TREES = 160
@@ -131,6 +132,8 @@ def claims(
         return np.stack([scale * learner(fit)[:, None] for learner in learners], axis=-1)
     seen, codes = np.unique(y, return_inverse=True)
     fit = Fit(design, train, test, codes, len(seen), random_state)
-    for index, learner in enumerate(learners):
-        moves[:, seen, index] = np.log(learner(fit) + 0.1 / len(train)) - guess[seen]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MANY_CLASSES_WARNING)
+        for index, learner in enumerate(learners):
+            moves[:, seen, index] = np.log(learner(fit) + 0.1 / len(train)) - guess[seen]
     return moves

@@ -1,6 +1,7 @@
 """Information gain: how much of the target's entropy each column's splits remove in a forest."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from infolens.core.arrays import Floats
 from infolens.measures.codes import level_codes
 from infolens.measures.columns import Columns, blocks
 from infolens.selection.problem import Problem
+
+MANY_CLASSES_WARNING = "The number of unique classes"
+"""How scikit-learn's doubt about small classes starts. The task is settled by then."""
 
 _TREES = 100
 _LEAF_ROWS = 5  # Smaller leaves mostly credit noise, to the columns with the most values.
@@ -30,9 +34,10 @@ def forest_gains(problem: Problem) -> Floats:
         random_state=problem.random_state,
     )
     problem.progress("Growing trees", 0, 1)
-    forest.fit(
-        _single_precision(problem.columns, problem.random_state), problem.target.values.ravel()
-    )
+    table = _single_precision(problem.columns, problem.random_state)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MANY_CLASSES_WARNING)
+        forest.fit(table, problem.target.values.ravel())
     problem.progress("Growing trees", 1, 1)
     gains = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest) / _TREES
     return np.asarray(gains if numeric else gains * math.log(2))  # scikit-learn counts in bits
