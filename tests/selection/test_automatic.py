@@ -117,6 +117,11 @@ def test_a_table_sorted_by_its_target_does_not_leak_through_category_codes(metho
     assert chosen(X, np.arange(400) >= 200, method) == []
 
 
+def test_a_table_sorted_by_its_target_does_not_leak_through_pooled_levels():
+    X = pd.DataFrame({"shop": np.random.default_rng(0).integers(8000, size=8000).astype(str)})
+    assert chosen(X, np.arange(8000) < 200) == []
+
+
 def test_madelon(public_data):
     X = pd.read_csv(public_data / "madelon-train.csv.gz")
     y = X.pop("target")

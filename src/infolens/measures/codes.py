@@ -100,7 +100,10 @@ def _shift_small_integers(columns: Columns, codes: Array, levels: Integers) -> A
 
 
 def _pool_rarest(code: Integers) -> Integers:
-    commonest = np.sort(np.argsort(-np.bincount(code), kind="stable")[: MAX_LEVELS - 1])
+    # Ties fall at random: text is numbered as it first appears, which in a sorted table leaks y.
+    counts = np.bincount(code)
+    order = np.lexsort((np.random.default_rng(0).random(len(counts)), -counts))
+    commonest = np.sort(order[: MAX_LEVELS - 1])
     new = np.full(code.max() + 1, MAX_LEVELS - 1)
     new[commonest] = np.arange(len(commonest))
     return new[code]
