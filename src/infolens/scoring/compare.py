@@ -21,6 +21,8 @@ from infolens.scoring.problems import Problem, problem_from_arrays
 from infolens.scoring.racing import EFFORTS, Race
 from infolens.scoring.rankings import rank_by_omi, rank_by_training
 
+_MOST_VALUES_HELD = 2**26
+
 
 def compare_representations(
     images: Any,
@@ -114,15 +116,11 @@ def compare(
     omis: dict[str, dict[Model, OMI]] = {}
     for name, encode in tracked(encoders.items(), "Measuring OMI", progress):
         try:
-            rows = candidates[name] = encode(problem)
+            candidates[name] = encode(problem)
         except UnusableError as error:
             failures.append(Note(name, f"skipped: {error}"))
             continue
-        models: list[Model] = ["linear"] if _is_vectors(rows) else ["linear", "conv"]
-        omis[name] = {
-            model: observe(rows, problem.target, model, problem.groups, unit, random_state)
-            for model in models
-        }
+        omis[name] = _observe_both(candidates[name], problem, unit, random_state)
         remarks += floor_notes(name, omis[name]["linear"]) if problem.has_images else []
 
     race = Race(problem, EFFORTS[effort], device, random_state, progress)
@@ -164,6 +162,14 @@ def _within_reach(
 
     choose_device(device)  # A device that is not there is refused before any work.
     return probes, score, []
+
+
+def _observe_both(rows: Batches, problem: Problem, unit: Unit, seed: int) -> dict[Model, OMI]:
+    """Linear OMI and, for images, convolutional OMI."""
+    models: list[Model] = ["linear"] if _is_vectors(rows) else ["linear", "conv"]
+    if rows.images.size <= _MOST_VALUES_HELD:  # They are then mapped once, and not in each pass.
+        rows = Batches(rows.joined())
+    return {m: observe(rows, problem.target, m, problem.groups, unit, seed) for m in models}
 
 
 def _is_vectors(rows: Batches) -> bool:
