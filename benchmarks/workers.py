@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import print_table
 from infolens.datasets.examples import load_example
 from infolens.search.local import run_in_processes
-from infolens.search.records import Settings, describe_data
+from infolens.search.records import Settings
 from infolens.search.run import run_trials
 from infolens.search.study import open_study
 from infolens.search.trial import run_trial
@@ -32,10 +32,10 @@ def finishing_times(data, workers, trials):
 
     with (
         TemporaryDirectory() as folder,
-        open_study(Path(folder), describe_data(data), SETTINGS) as study,
+        open_study(Path(folder), data, SETTINGS) as study,
     ):
         study.begin(scores=(), notes=())
-        run_trials(study, data, SETTINGS, trials, "cpu", executor, note_time)
+        run_trials(study, trials, "cpu", executor, note_time)
     losses = sorted(trial.validation_loss for trial in study.trials)
     return [moment - clock[0] for moment in clock[1:]], losses
 

@@ -13,6 +13,7 @@ import infolens as il
 from infolens.datasets.image_arrays import image_set_from_arrays
 from infolens.datasets.splits import Split
 from infolens.networks.training import DivergedError
+from infolens.scoring import candidates
 from infolens.search import trial as trial_module
 from infolens.search.journal import Journal
 from tests.search.studies import image_set, journal_lines, outcomes, pictures, search
@@ -65,7 +66,7 @@ def other_data(**changes):
         ({"representations": ["dct"]}, "representations rgb, now dct"),
         (other_data(images=255 - image_set().images), "other data: the pixels changed"),
         (other_data(target=image_set().target.take(np.arange(60) - 1)), "the labels changed"),
-        (other_data(split=Split(*np.split(np.arange(60), 3), ())), "the split changed"),
+        (other_data(groups=np.arange(60) // 2), "the groups changed"),
         ({"data": image_set_from_arrays(*pictures(side=5))}, "60 of 4x4x3, now 60 of 5x5x3"),
     ],
 )
@@ -73,6 +74,23 @@ def test_other_data_or_settings_are_refused_with_the_reason(copy, change, reason
     with pytest.raises(il.InputError, match=reason):
         search(copy, 19, **change)
     assert len(journal_lines(copy)) == 18
+
+
+def test_a_study_keeps_its_split_when_the_images_would_be_split_otherwise(tmp_path, undisturbed):
+    search(tmp_path, 1)
+    resumed = search(tmp_path, 2, **other_data(split=Split(*np.split(np.arange(60), 3))))
+    assert outcomes(resumed) == outcomes(undisturbed)[:2]
+    assert resumed.guess_loss == undisturbed.guess_loss
+    assert any("kept from the study's first run" in note.message for note in resumed.notes)
+
+
+def test_a_study_of_the_top_candidates_outlives_a_change_of_the_built_in_ones(
+    tmp_path, monkeypatch
+):
+    for built_in in (("rgb", "dct"), ("rgb", "dct", "ycbcr")):
+        monkeypatch.setattr(candidates, "DEFAULT_CANDIDATES", built_in)
+        result = search(tmp_path, 1, representations=None, top=1)
+        assert any("best 1 of 2 candidates" in note.message for note in result.notes)
 
 
 @pytest.mark.parametrize(

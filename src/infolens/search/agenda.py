@@ -11,7 +11,7 @@ from infolens.representations.transformer import Representation
 from infolens.search.local import Failure
 from infolens.search.model import input_shape
 from infolens.search.proposals import Allowed, batch_of, propose, seed_for
-from infolens.search.records import Pair, Settings, Trial
+from infolens.search.records import Pair, Trial
 from infolens.search.spaces import SPACES, fits
 from infolens.search.study import Study
 from infolens.search.trial import Job, Success
@@ -29,18 +29,9 @@ class Agenda:
     A pair waits for its own batch alone, so the other pairs keep the workers busy meanwhile.
     """
 
-    def __init__(
-        self,
-        study: Study,
-        data: ImageSet,
-        settings: Settings,
-        pairs: Sequence[Pair],
-        trials: int,
-        device: str,
-    ) -> None:
-        self._study, self._data, self._settings = study, data, settings
-        self._trials, self._device = trials, device
-        self._penalty = penalty_loss(data)
+    def __init__(self, study: Study, pairs: Sequence[Pair], trials: int, device: str) -> None:
+        self._study, self._trials, self._device = study, trials, device
+        self._penalty = penalty_loss(study.data)
         self._open: dict[Job, Trial] = {}
         # Pairs take turns, so that a search that is cut short has seen some of each.
         turns = zip_longest(*(self._next_jobs(pair) for pair in pairs))
@@ -73,11 +64,11 @@ class Agenda:
         first = next((number for number in range(self._trials) if number not in finished), None)
         if first is None:
             return []
-        batch, seed = batch_of(first), self._settings.seed
+        batch, seed = batch_of(first), self._study.settings.seed
         numbers = range(batch.start, min(batch.stop, self._trials))
         history = [finished[number] for number in range(batch.start)]
-        allowed = self._size_check(pair)
-        proposals = propose(family, history, len(numbers), self._settings.sampler, seed, allowed)
+        sampler, allowed = self._study.settings.sampler, self._size_check(pair)
+        proposals = propose(family, history, len(numbers), sampler, seed, allowed)
         jobs = {}
         for number, (parameters, notes) in zip(numbers, proposals, strict=True):
             if number not in finished:
@@ -89,7 +80,7 @@ class Agenda:
 
     def _size_check(self, pair: Pair) -> Allowed:
         name, family = pair
-        images, target = self._data.images, self._data.target
+        images, target = self._study.data.images, self._study.data.target
         shape = input_shape(Representation(name).fit(images[:2]), images.shape[1:])
         outputs, pixels = len(target.classes or target.names), math.prod(images.shape[1:3])
         return lambda setting: fits(SPACES[family].architecture(setting), shape, outputs, pixels)

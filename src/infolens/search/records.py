@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.splits import Split, group_codes
 
 Pair = tuple[str, str]
 """A candidate and a family. Each pair is searched on its own."""
@@ -15,9 +16,12 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True)
 class Settings:
-    """What a search is asked, apart from its length and where it runs. A resumed one must match."""
+    """What a search is asked, apart from its length and where it runs. A resumed one must match.
 
-    representations: list[str]
+    `representations` is None for all the built-in ones, of which a later release may have more.
+    """
+
+    representations: list[str] | None
     families: list[str]
     top: int | None
     sampler: str
@@ -69,16 +73,26 @@ def best_trial(trials: Iterable[Trial]) -> Trial | None:
 def describe_data(data: ImageSet) -> dict[str, str]:
     """What tells one image set from another, whatever its path or name."""
     count, height, width, channels = data.images.shape
-    split, target = data.split, data.target
+    target, groups = data.target, group_codes(data.groups, count)
     return {
         "images": f"{count:,} of {height}x{width}x{channels}",
         "task": target.task,
         "pixels": _digest(data.images),
         "labels": _digest(target.values, np.array(target.classes or target.names)),
-        "split": _digest(
-            *(rows.astype("<i8") for rows in (split.train, split.validation, split.test))
-        ),
+        "groups": "none" if groups is None else _digest(groups.astype("<i8")),
     }
+
+
+def spell_split(split: Split) -> str:
+    """A digit for each row: 0 for training, 1 for validation and 2 for test."""
+    digits = np.full(len(split.train) + len(split.validation) + len(split.test), "0")
+    digits[split.validation], digits[split.test] = "1", "2"
+    return "".join(digits)
+
+
+def read_split(digits: str) -> Split:
+    """The inverse of `spell_split`."""
+    return Split(*(np.flatnonzero(np.array(list(digits)) == digit) for digit in "012"))
 
 
 def _digest(*arrays: np.ndarray[Any, Any]) -> str:

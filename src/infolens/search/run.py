@@ -13,7 +13,7 @@ from infolens.datasets.image_sets import ImageSet
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import problem_without_test_rows
 from infolens.search.agenda import Agenda, penalty_loss
-from infolens.search.records import Score, Settings, Trial, best_trial, describe_data
+from infolens.search.records import Score, best_trial
 from infolens.search.results import Search, find_agreements, find_winners, guess_loss, loss_unit
 from infolens.search.settings import make_settings, searched_pairs, whole_number
 from infolens.search.study import Study, open_study
@@ -40,35 +40,29 @@ def run_search(
     channels = data.images.shape[-1]
     settings, notes = make_settings(representations, families, top, sampler, random_state, channels)
     workers = _workers(n_jobs, scheduler, device, folder, progress)
-    with workers as executor, open_study(folder, describe_data(data), settings) as study:
+    with workers as executor, open_study(folder, data, settings) as study:
         if not study.scores:
             # On a cluster, `device` is that of the workers, which this machine may lack.
-            _begin(study, data, settings, device if scheduler is None else "auto", progress)
+            _begin(study, device if scheduler is None else "auto", progress)
         if study.trials:
             notes += (Note("study", f"resumed with {counted(len(study.trials), 'trial')}"),)
-        run_trials(study, data, settings, trials, device, executor, progress)
-    return _result(study, data, notes)
+        run_trials(study, trials, device, executor, progress)
+    return _result(study, notes)
 
 
 def run_trials(
-    study: Study,
-    data: ImageSet,
-    settings: Settings,
-    trials: int,
-    device: str,
-    executor: Executor,
-    progress: Progress,
+    study: Study, trials: int, device: str, executor: Executor, progress: Progress
 ) -> None:
     """Bring every pair of an open study to so many `trials`."""
-    pairs = searched_pairs(settings, study.scores)
+    pairs = searched_pairs(study.settings, study.scores)
 
     def report() -> None:
         done = sum(trial.number < trials for trial in study.trials)
-        progress("Searching", done, trials * len(pairs), _standing(study.trials, data))
+        progress("Searching", done, trials * len(pairs), _standing(study))
 
     report()
-    agenda = Agenda(study, data, settings, pairs, trials, device)
-    with closing(executor(data, agenda.queue)) as results:
+    agenda = Agenda(study, pairs, trials, device)
+    with closing(executor(study.data, agenda.queue)) as results:
         for job, result in results:
             agenda.settle(job, result)
             report()
@@ -84,12 +78,11 @@ def _workers(
     return cluster_executor(scheduler, f"infolens {platform.node()}:{folder.resolve()}", progress)
 
 
-def _begin(
-    study: Study, data: ImageSet, settings: Settings, device: str, progress: Progress
-) -> None:
+def _begin(study: Study, device: str, progress: Progress) -> None:
     """Score the candidates without the test rows, since the scores may steer the search."""
+    settings = study.settings
     comparison = compare(
-        problem_without_test_rows(data),
+        problem_without_test_rows(study.data),
         settings.representations,
         settings.families,
         device=device,
@@ -101,22 +94,23 @@ def _begin(
         for family, ranking in comparison.rankings.items()
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
-    notes = list(comparison.notes)
-    if settings.top is not None and settings.top < len(settings.representations):
-        chosen = f"each family's best {settings.top} of {len(settings.representations)} candidates"
+    notes, candidates = list(comparison.notes), len({score.name for score in scores})
+    if settings.top is not None and settings.top < candidates:
+        chosen = f"each family's best {settings.top} of {candidates} candidates"
         notes.append(Note("top", f"{chosen}, by usable information on the validation rows"))
     study.begin(scores, notes)
 
 
-def _standing(trials: list[Trial], data: ImageSet) -> str:
-    best = best_trial(trials)
+def _standing(study: Study) -> str:
+    best = best_trial(study.trials)
     if best is None:
         return ""
-    loss = f"{best.validation_loss:.3f} {loss_unit(data.target.task)}"
+    loss = f"{best.validation_loss:.3f} {loss_unit(study.data.target.task)}"
     return f"best so far: {best.name}, {best.family}, {loss}"
 
 
-def _result(study: Study, data: ImageSet, notes: tuple[Note, ...]) -> Search:
+def _result(study: Study, notes: tuple[Note, ...]) -> Search:
+    data = study.data
     trials = tuple(sorted(study.trials, key=lambda trial: (trial.pair, trial.number)))
     reasons = Counter(trial.failure for trial in trials if trial.failure is not None)
     winners = find_winners(trials, study.scores)

@@ -28,24 +28,23 @@ def make_settings(
     check_choice("sampler", sampler, SAMPLERS)
     if top is not None:
         top = whole_number("top", top, least=1)
-    wanted_families = _names("family", SPACES if families is None else families)
-    for family in wanted_families:
+    families = sorted(set(_names("family", SPACES if families is None else families)))
+    for family in families:
         check_choice("family", family, SPACES)
-    wanted: Sequence[str] | None
-    if representations is None:
-        wanted = None if top else PAPER_CANDIDATES
-    else:
-        wanted = _names("representation", representations)
-    names, notes = usable_candidates(wanted, channels)
     seed = whole_number("random_state", seed, least=0)
-    return Settings(sorted(names), sorted(set(wanted_families)), top, sampler, seed), notes
+    if representations is None and top is not None:
+        return Settings(None, families, top, sampler, seed), ()
+    wanted = PAPER_CANDIDATES if representations is None else representations
+    names, notes = usable_candidates(_names("representation", wanted), channels)
+    return Settings(sorted(names), families, top, sampler, seed), notes
 
 
 def searched_pairs(settings: Settings, scores: Sequence[Score]) -> list[Pair]:
     """Every candidate with every family, or each family's `top` ones by usable information."""
-    if settings.top is None:
-        return [(name, family) for family in settings.families for name in settings.representations]
-    return [(score.name, score.family) for score in scores if score.rank <= settings.top]
+    if settings.top is not None:
+        return [(score.name, score.family) for score in scores if score.rank <= settings.top]
+    assert settings.representations is not None
+    return [(name, family) for family in settings.families for name in settings.representations]
 
 
 def whole_number(what: str, value: object, *, least: int) -> int:

@@ -4,7 +4,7 @@ import json
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,19 @@ from filelock import FileLock, Timeout
 from infolens.core.errors import InputError
 from infolens.core.files import replacing
 from infolens.core.notes import Note
+from infolens.datasets.image_sets import ImageSet
 from infolens.search.journal import Journal
 from infolens.search.model import Model
 from infolens.search.model_files import BEST_MODEL, save_model
-from infolens.search.records import Score, Settings, Trial, best_trial
+from infolens.search.records import (
+    Score,
+    Settings,
+    Trial,
+    best_trial,
+    describe_data,
+    read_split,
+    spell_split,
+)
 
 FORMAT = 1
 MANIFEST, JOURNAL = "study.json", "trials.log"
@@ -25,7 +34,7 @@ _REMEDY = "Repeat the command that began it, or give --study a new folder."
 
 
 @contextmanager
-def open_study(folder: Path, data: dict[str, str], settings: Settings) -> Iterator["Study"]:
+def open_study(folder: Path, data: ImageSet, settings: Settings) -> Iterator["Study"]:
     """Hold the study in `folder`, which is new, empty, or was begun on this `data` and `settings`.
 
     The lock is the operating system's, so it ends with the process, however that ends.
@@ -55,13 +64,17 @@ def open_study(folder: Path, data: dict[str, str], settings: Settings) -> Iterat
 
 
 class Study:
-    """An open study. A new one has no `scores`, and takes trials after `begin`."""
+    """An open study. A new one has no `scores`, and takes trials after `begin`.
 
-    def __init__(self, folder: Path, data: dict[str, str], settings: Settings, lock: Any) -> None:
-        self.folder = folder
+    Its `data` has the split that it was begun with, however the images would be split today.
+    """
+
+    def __init__(self, folder: Path, data: ImageSet, settings: Settings, lock: Any) -> None:
+        self.folder, self.data, self.settings = folder, data, settings
         self.scores: tuple[Score, ...] = ()
         self.notes: tuple[Note, ...] = ()
-        self._identity = {"format": FORMAT, "data": data, "settings": asdict(settings)}
+        # Settings are checked first, since another seed also changes the sample of images.
+        self._identity = {"settings": asdict(settings), "data": describe_data(data)}
         self._lock = lock
         if (folder / MANIFEST).exists():
             self._resume()
@@ -73,9 +86,12 @@ class Study:
 
     def begin(self, scores: Sequence[Score], notes: Sequence[Note]) -> None:
         """Commit the folder to this data, these settings and these scores."""
-        manifest = self._identity | {
+        manifest = {
+            "format": FORMAT,
+            **self._identity,
             "scores": [asdict(score) for score in scores],
             "notes": [asdict(note) for note in notes],
+            "split": spell_split(self.data.split),
         }
         with replacing(self.folder / MANIFEST) as scratch:
             scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
@@ -96,21 +112,25 @@ class Study:
             self._copy_best_model()
 
     def _resume(self) -> None:
-        path = self.folder / MANIFEST
         try:
-            manifest = json.loads(path.read_text(encoding="utf-8"))
+            manifest = json.loads((self.folder / MANIFEST).read_text(encoding="utf-8"))
             self._check(manifest)
             self.scores = tuple(Score(**score) for score in manifest["scores"])
             self.notes = tuple(Note(**note) for note in manifest["notes"])
+            self._keep_split(manifest["split"])
         except (json.JSONDecodeError, KeyError, OSError, TypeError, UnicodeError) as error:
-            raise InputError(
-                f"{path} is damaged, or not a study's. Restore it, or give --study a new folder."
-            ) from error
+            raise self._damaged() from error
         (self.folder / "models").mkdir(exist_ok=True)
         self._journal = Journal(self.folder / JOURNAL, self._lock)
         for pair in {trial.pair for trial in self.trials}:
             self._drop_beaten_models([trial for trial in self.trials if trial.pair == pair])
         self._copy_best_model()
+
+    def _damaged(self) -> InputError:
+        return InputError(
+            f"{self.folder / MANIFEST} is damaged, or not a study's. "
+            "Restore it, or give --study a new folder."
+        )
 
     def _check(self, manifest: dict[str, Any]) -> None:
         if manifest["format"] > FORMAT:
@@ -118,15 +138,21 @@ class Study:
                 f"The study in {self.folder} has format {manifest['format']}, and this infolens "
                 f"reads up to format {FORMAT}. Upgrade infolens."
             )
-        # Settings come first, since another seed also changes the sample and the split.
-        for part in ("settings", "data"):
-            then, now = manifest[part], self._identity[part]
-            assert isinstance(now, dict)
+        for part, now in self._identity.items():
+            then = manifest[part]
             if changes := [_change(k, then[k], now[k]) for k in now if then[k] != now[k]]:
                 raise InputError(
                     f"The study in {self.folder} was begun with other {part}: "
                     f"{'; '.join(changes)}. {_REMEDY}"
                 )
+
+    def _keep_split(self, digits: str) -> None:
+        if len(digits) != len(self.data.images) or set(digits) != set("012"):
+            raise self._damaged()
+        if digits != spell_split(self.data.split):
+            notes = [note for note in self.data.notes if note not in self.data.split.notes]
+            kept = Note("split", "kept from the study's first run; a new study would get another")
+            self.data = replace(self.data, split=read_split(digits), notes=(*notes, kept))
 
     def _drop_beaten_models(self, rivals: list[Trial]) -> None:
         best = best_trial(rivals)
@@ -142,7 +168,7 @@ class Study:
 
 
 def _change(key: str, then: object, now: object) -> str:
-    if key in ("pixels", "labels", "split"):  # Their digests would tell the reader nothing.
+    if key in ("pixels", "labels", "groups"):  # Their digests would tell the reader nothing.
         return f"the {key} changed"
     then, now = (", ".join(v) if isinstance(v, list) else v for v in (then, now))
     return f"{key} {'not set' if then is None else then}, now {'not set' if now is None else now}"

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
+from numbers import Integral
 
 import torch
 from joblib import cpu_count, effective_n_jobs
@@ -25,7 +26,7 @@ _MOST_DEFAULT_PROCESSES = 8
 def local_executor(n_jobs: int | None, device: str) -> Executor:
     """`n_jobs` processes; by default one for each core or, on GPUs, one for each GPU."""
     kind = choose_device(device).type
-    if n_jobs is not None and (not isinstance(n_jobs, int) or n_jobs == 0):
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"Cannot run {n_jobs!r} workers. Give 1 or more, or -1 for every core.")
     if n_jobs == 1:
         return partial(run_here, run_trial)
