@@ -1,9 +1,12 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.report.study_charts import score_chart
 from infolens.search.records import Score, Trial
 from infolens.search.results import Agreement, find_agreements, find_winners, guess_loss
 from tests.search.studies import image_set, pictures
@@ -21,6 +24,19 @@ def test_validation_losses_choose_and_test_losses_judge_the_scores():
     # Ranks that differ by 1, 1 and 0 give 1 − 6 × 2 / (3 × 8).
     expected = Agreement("dense", "rgb", "dct", pytest.approx(0.1), pytest.approx(0.5), None)
     assert find_agreements(winners) == (expected,)
+
+
+def test_a_perfect_candidate_and_an_unscored_one_are_both_reported(undisturbed):
+    losses = {"rgb": 0.0, "dct": 0.5, "haar": 0.7}
+    setting = SETTING | {"learning_rate": 0.01}
+    trials = tuple(Trial(name, "dense", 0, setting, loss, loss) for name, loss in losses.items())
+    scores = (Score("rgb", "dense", 1, 1, 1), Score("dct", "dense", 2, 0, 0))
+    winners = find_winners(trials, scores)
+    agreements = find_agreements(winners)
+    assert agreements == (Agreement("dense", "rgb", "rgb", 0, None, None),)
+    search = replace(undisturbed, finished=trials, winners=winners, agreements=agreements)
+    score_chart(search, "omi").draw(figure := Figure())
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["dct", "rgb"]
 
 
 def test_the_loss_of_ignoring_the_images():

@@ -66,7 +66,7 @@ def score_chart(search: Search, score: Literal["information", "omi"]) -> Chart:
     """A score against the best network's test loss, in a panel for each family."""
     compared = {agreement.family for agreement in search.agreements}
     panels = {family: ws for family, ws in _by_family(search).items() if family in compared}
-    names = sorted({winner.trial.name for winners in panels.values() for winner in winners})
+    names = sorted({w.trial.name for winners in panels.values() for w in winners if w.score})
 
     def draw(figure: Figure) -> None:
         grid = figure.subplots(1, len(panels), squeeze=False)[0]
@@ -75,7 +75,7 @@ def score_chart(search: Search, score: Literal["information", "omi"]) -> Chart:
             for trial, scores in ((w.trial, w.score) for w in winners if w.score):
                 style = series_style(names.index(trial.name))
                 point = [getattr(scores, score)], [trial.test_loss or 0.0]
-                dots[trial.name] = axes.scatter(*point, s=55, alpha=0.85, **style)  # type: ignore[arg-type]
+                dots[trial.name] = axes.scatter(*point, s=55, alpha=0.85, **style)
             axes.set(title=family, xlabel=_SCORES[score])
             axes.margins(0.15)
             axes.locator_params(nbins=4)

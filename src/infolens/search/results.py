@@ -14,6 +14,8 @@ from infolens.networks.examples import TargetScale
 from infolens.search.records import Score, Trial, best_trial
 from infolens.search.spaces import SPACES
 
+_LEAST_LOSS = 1e-6  # Below this, single precision rounds a sure and right answer's loss to 0.
+
 
 @dataclass(frozen=True)
 class Winner:
@@ -129,7 +131,7 @@ def find_agreements(winners: tuple[Winner, ...]) -> tuple[Agreement, ...]:
         losses = {
             winner.score: winner.trial.test_loss
             for winner in winners
-            if winner.trial.family == family and winner.score and winner.trial.test_loss
+            if winner.trial.family == family and winner.score and winner.trial.test_loss is not None
         }
         if len(losses) > 1:
             agreements.append(_agreement(family, losses))
@@ -148,7 +150,7 @@ def _agreement(family: str, losses: dict[Score, float]) -> Agreement:
         family,
         favourite.name,
         lowest.name,
-        regret=losses[favourite] / losses[lowest] - 1,
+        regret=max(losses[favourite], _LEAST_LOSS) / max(losses[lowest], _LEAST_LOSS) - 1,
         usable=correlation([score.information for score in losses]),
         # Candidates that are rotations of each other have the same OMI, but for rounding.
         omi=correlation([float(f"{score.omi:.3g}") for score in losses]),
