@@ -1,5 +1,7 @@
 from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 import pytest
 import torch
 
@@ -7,8 +9,9 @@ import infolens as il
 from infolens.networks.architectures import Conv, Dense
 from infolens.networks.modules import build_network
 from infolens.search import proposals
+from infolens.search.cube import Cube
 from infolens.search.proposals import SAMPLERS, batch_of, propose
-from infolens.search.spaces import SPACES, fits
+from infolens.search.spaces import SPACES, conditions, fits
 
 
 def test_ten_initial_points_are_followed_by_batches_of_six():
@@ -25,6 +28,18 @@ def test_every_network_that_is_proposed_runs(family, shape):
     )
     for setting, _ in batch:
         assert build_network(design(setting), shape, 7)(torch.zeros(2, *shape)).shape == (2, 7)
+
+
+@pytest.mark.parametrize("space", SPACES.values(), ids=SPACES)
+def test_two_settings_share_a_point_just_if_they_are_the_same_network(space):
+    plain = Cube(space.distributions)
+    cube = Cube(space.distributions, conditions(space.distributions))
+    points = np.random.default_rng(0).random((12, plain.dimensions))
+    for setting, other in pairwise(map(plain.decode, points)):
+        for name in setting.keys() - {"learning_rate"}:
+            changed = setting | {name: other[name]}
+            same_network = space.architecture(changed) == space.architecture(setting)
+            assert np.array_equal(*cube.encode([setting, changed])) == same_network
 
 
 def test_the_size_check_bounds_memory_and_work():

@@ -58,6 +58,22 @@ def test_the_first_ten_points_ignore_the_objective_and_the_next_does_not():
     assert [a.params == b.params for a, b in zip(up, down, strict=True)] == [True] * 10 + [False]
 
 
+def test_the_initial_points_cover_every_tenth_of_a_range_and_share_out_the_choices():
+    study = optimised(
+        lambda t: t.suggest_float("x", 0, 10) * t.suggest_categorical("k", [1, 2]), 10
+    )
+    assert sorted(int(trial.params["x"]) for trial in study.trials) == list(range(10))
+    assert Counter(trial.params["k"] for trial in study.trials) == {1: 5, 2: 5}
+
+
+def test_it_finds_the_best_choice_and_that_choices_own_optimum():
+    def objective(trial):
+        shift = trial.suggest_categorical("shift", [0.0, 0.1, 0.2, 0.3])
+        return shift + bowl(trial) + 2 * shift * trial.params["x"]
+
+    assert optimised(objective, 22).best_value < 0.01
+
+
 def test_a_new_sampler_takes_over_a_study_unnoticed():
     study = optimised(bowl, 12)
     study.sampler = il.GPHedgeSampler()

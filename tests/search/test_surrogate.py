@@ -8,6 +8,8 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from infolens.search import acquisition
 from infolens.search.surrogate import Surrogate, fit_kernel
 
+PORTFOLIO = acquisition.portfolio(np.arange(3.0))
+
 
 @pytest.fixture(scope="module")
 def fitted():
@@ -15,7 +17,7 @@ def fitted():
     rng = np.random.default_rng(0)
     points = rng.random((40, 3))
     values = 1.4 * np.sin(6 * points[:, 0]) + rng.normal(0, 0.1, 40)
-    kernel = fit_kernel(points, values)
+    kernel = fit_kernel(points, values, np.full(3, 0.5))
     return kernel, values, Surrogate.fit(kernel, points, values)
 
 
@@ -51,30 +53,36 @@ def test_the_gradients_match_finite_differences(fitted):
 def test_the_improvements_match_their_definitions(mean, deviation):
     density = norm(mean, deviation).pdf
     expected = quad(lambda y: -y * density(y), -10, 0)[0]
-    probable = quad(density, -10, -acquisition.MARGIN)[0]
+    probable = quad(density, -10, 0)[0]
     log_ei = acquisition.log_expected_improvement(mean, deviation, 0.0)[0]
     log_pi = acquisition.log_probability_of_improvement(mean, deviation, 0.0)[0]
     assert np.exp([log_ei, log_pi]) == pytest.approx([expected, probable])
 
 
-@pytest.mark.parametrize("function", acquisition.PORTFOLIO)
+@pytest.mark.parametrize("function", PORTFOLIO)
 @pytest.mark.parametrize("at", [(0.0, 1.0), (-2.0, 0.9), (5.0, 0.1)])
 def test_each_acquisition_knows_its_derivatives(function, at):
-    expected = approx_fprime(np.array(at), lambda x: function(*x, 0.0)[0])
-    assert function(*at, 0.0)[1:] == pytest.approx(expected, rel=1e-3)
+    expected = approx_fprime(np.array(at), lambda x: function(*x)[0])
+    assert function(*at)[1:] == pytest.approx(expected, rel=1e-3)
 
 
-@pytest.mark.parametrize("function", acquisition.PORTFOLIO)
+@pytest.mark.parametrize("function", PORTFOLIO)
 def test_hopeless_points_stay_finite_and_in_order(function):
-    worth = function(np.array([1.0, 2.0, 3.0]), np.full(3, 1e-3), 0.0)[0]
+    worth = function(np.array([1.0, 2.0, 3.0]), np.full(3, 1e-3))[0]
     assert np.isfinite(worth).all()
     assert (np.diff(worth) < 0).all()
 
 
+@pytest.mark.parametrize("worst", [6.0, 1e9])
+def test_the_improvement_that_pi_asks_for_ignores_outliers(worst):
+    _, log_pi, _ = acquisition.portfolio(np.array([1.0, 5.0, worst]))
+    assert np.exp(log_pi(1 - acquisition.MARGIN * (5 - 1), 1.0)[0]) == pytest.approx(0.5)
+
+
 def test_climbing_moves_only_the_free_coordinates_and_finds_the_trough(fitted):
-    _, values, surrogate = fitted
+    *_, surrogate = fitted
     start, free = np.array([0.6, 0.5, 0.5]), np.array([True, False, False])
-    peak = acquisition.climb(acquisition.negative_lower_bound, surrogate, values.min(), start, free)
+    peak = acquisition.climb(acquisition.negative_lower_bound, surrogate, start, free)
     assert peak == pytest.approx([1.5 * np.pi / 6, 0.5, 0.5], abs=0.04)
 
 

@@ -14,12 +14,15 @@ from optuna.distributions import (
 from infolens.core.arrays import Floats
 
 Parameters = dict[str, Any]
+Conditions = Mapping[str, tuple[str, int]]
+"""Parameters that have an effect only where another, an integer, has at least some value."""
 
 
 class _NumberAxis:
     """One coordinate. Each value on a grid owns a cell of it, the end values included."""
 
     width = 1
+    length_scale = 0.3
 
     def __init__(self, distribution: FloatDistribution | IntDistribution) -> None:
         self.distribution = distribution
@@ -48,6 +51,7 @@ class _ChoiceAxis:
     """One coordinate a choice, so that no two choices are closer than any others."""
 
     continuous = False
+    length_scale = 0.75  # Choices lie √2 apart, yet what holds for one mostly holds for the others.
 
     def __init__(self, distribution: CategoricalDistribution) -> None:
         self.distribution = distribution
@@ -61,10 +65,24 @@ class _ChoiceAxis:
 
 
 class Cube:
-    """A search space laid out on the unit cube. A uniform point is a uniform draw from it."""
+    """A search space laid out on the unit cube. A uniform point is a uniform draw from it.
 
-    def __init__(self, space: Mapping[str, BaseDistribution]) -> None:
-        self._axes: list[tuple[str, _NumberAxis | _ChoiceAxis, slice]] = []
+    Settings that differ only in parameters which the `conditions` switch off share one point.
+
+    Attributes
+    ----------
+    dimensions : int
+    widths : list of int
+        How many coordinates each parameter has.
+    continuous, length_scales : ndarray of shape (dimensions,)
+        Whether a coordinate has no grid, and how far along it a loss is expected to stay alike.
+    """
+
+    def __init__(
+        self, space: Mapping[str, BaseDistribution], conditions: Conditions | None = None
+    ) -> None:
+        self._conditions = conditions or {}
+        self._axes: dict[str, tuple[_NumberAxis | _ChoiceAxis, slice]] = {}
         self.dimensions = 0
         for name, distribution in space.items():
             axis: _NumberAxis | _ChoiceAxis
@@ -73,29 +91,49 @@ class Cube:
             else:
                 assert isinstance(distribution, FloatDistribution | IntDistribution)
                 axis = _NumberAxis(distribution)
-            self._axes.append((name, axis, slice(self.dimensions, self.dimensions + axis.width)))
+            self._axes[name] = axis, slice(self.dimensions, self.dimensions + axis.width)
             self.dimensions += axis.width
-        self.continuous = np.array(
-            [axis.continuous for _, axis, _ in self._axes for _ in range(axis.width)]
-        )
+        axes = [axis for axis, _ in self._axes.values()]
+        self.widths = [axis.width for axis in axes]
+        self.continuous = np.repeat([axis.continuous for axis in axes], self.widths)
+        # Distances grow with the root of the number of parameters, so the length scales do too.
+        scales = [axis.length_scale * np.sqrt(len(axes)) for axis in axes]
+        self.length_scales = np.repeat(scales, self.widths)
 
     def encode(self, settings: list[Parameters]) -> Floats:
         """The points (n, dimensions) of n settings of the parameters."""
         points = np.empty((len(settings), self.dimensions))
-        for name, axis, columns in self._axes:
+        for name, (axis, columns) in self._axes.items():
             values = [axis.distribution.to_internal_repr(setting[name]) for setting in settings]
             points[:, columns] = axis.encode(np.array(values, dtype=float))
-        return points
+        return self._centre_idle(points)
 
     def decode(self, point: Floats) -> Parameters:
         """The setting in whose cell `point` lies."""
         return {
             name: axis.distribution.to_external_repr(float(axis.decode(point[None, columns])[0]))
-            for name, axis, columns in self._axes
+            for name, (axis, columns) in self._axes.items()
         }
 
     def snap(self, points: Floats) -> Floats:
         """Move `points` (n, dimensions) to the nearest ones that stand for real settings."""
-        return np.hstack(
-            [axis.encode(axis.decode(points[:, columns])) for _, axis, columns in self._axes]
+        axes = self._axes.values()
+        return self._centre_idle(
+            np.hstack([axis.encode(axis.decode(points[:, columns])) for axis, columns in axes])
         )
+
+    def _centre_idle(self, points: Floats) -> Floats:
+        """Put each parameter that has no effect at the mean of its values."""
+        for name, (switch, least) in self._conditions.items():
+            axis, columns = self._axes[switch]
+            is_idle = axis.decode(points[:, columns]) < least
+            axis, columns = self._axes[name]
+            points[is_idle, columns] = 1 / max(axis.width, 2)
+        return points
+
+
+def quantile(distribution: BaseDistribution, share: float) -> Any:
+    """The value below which this `share`, in [0, 1), of a parameter's random draws lies."""
+    if isinstance(distribution, CategoricalDistribution):
+        return distribution.choices[int(share * len(distribution.choices))]
+    return Cube({"only": distribution}).decode(np.array([share]))["only"]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from infolens.core.arrays import Booleans, Floats
-from infolens.search.acquisition import PORTFOLIO, climb
+from infolens.search.acquisition import climb, portfolio
 from infolens.search.cube import Cube
 from infolens.search.surrogate import Surrogate
 
@@ -26,7 +26,7 @@ def nominate(
     """The best new, `allowed` point by each acquisition, (3, d); or (0, d) if none is found.
 
     Sampling settles the discrete coordinates, and L-BFGS then refines the continuous ones.
-    `values` are those seen at the surrogate's points.
+    `values` are those seen at the surrogate's first points; the rest are pending.
     """
 
     def is_new(points: Floats) -> Booleans:
@@ -34,28 +34,30 @@ def nominate(
 
     leaders = surrogate.points[np.argsort(values, kind="stable")[:LEADERS]]
     anywhere = rng.random((SAMPLES, cube.dimensions))
-    samples = cube.snap(np.vstack([anywhere, _mutants(leaders, rng)]))
+    samples = cube.snap(np.vstack([anywhere, _mutants(leaders, cube, rng)]))
     samples = samples[is_new(samples)]
     if len(samples) == 0:
         return samples
-    best, posterior = float(values.min()), surrogate.predict(samples)
+    posterior = surrogate.predict(samples)
 
     nominees = []
-    for acquisition in PORTFOLIO:
-        ranked = samples[np.argsort(-acquisition(*posterior, best)[0])]
+    for acquisition in portfolio(values):
+        ranked = samples[np.argsort(-acquisition(*posterior)[0])]
         starts = list(islice(filter(allowed, ranked), STARTS))
         if not starts:
             return samples[:0]
-        peaks = [climb(acquisition, surrogate, best, start, cube.continuous) for start in starts]
+        peaks = [climb(acquisition, surrogate, start, cube.continuous) for start in starts]
         finalists = np.array([starts[0], *(p for p in peaks if is_new(p[None])[0] and allowed(p))])
-        nominees.append(finalists[np.argmax(acquisition(*surrogate.predict(finalists), best)[0])])
+        nominees.append(finalists[np.argmax(acquisition(*surrogate.predict(finalists))[0])])
     return np.array(nominees)
 
 
-def _mutants(leaders: Floats, rng: np.random.Generator) -> Floats:
-    """Leaders with a few coordinates changed: in many dimensions, uniform samples miss them."""
+def _mutants(leaders: Floats, cube: Cube, rng: np.random.Generator) -> Floats:
+    """Leaders with a few parameters nudged or drawn anew. Uniform samples would miss them."""
     points = leaders[rng.integers(len(leaders), size=SAMPLES)]
-    changed = rng.random(points.shape) < max(0.25, 1 / points.shape[1])
-    reach = rng.choice([0.1, 1.0], size=(SAMPLES, 1))
-    moved = np.clip(points + reach * rng.uniform(-1, 1, points.shape), 0, 1)
-    return np.where(changed, moved, points)
+    parameters = len(cube.widths)
+    # All of a choice's coordinates share one lot, or the old choice would nearly always prevail.
+    lots = np.repeat(rng.random((SAMPLES, parameters)), cube.widths, axis=1)
+    chance = max(0.2, 1 / (parameters + 1))
+    nudged = np.clip(points + rng.normal(0, 0.1, points.shape), 0, 1)
+    return np.select([lots < chance, lots < 2 * chance], [rng.random(points.shape), nudged], points)

@@ -10,15 +10,16 @@ from zlib import crc32
 
 import numpy as np
 import optuna
+from optuna.distributions import BaseDistribution
 from optuna.samplers import BaseSampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
 
 from infolens.core.errors import InputError
-from infolens.search.cube import Parameters
+from infolens.search.cube import Cube, Parameters
 from infolens.search.journal import as_optuna_trial, quiet_optuna
 from infolens.search.records import Trial
 from infolens.search.sampler import INITIAL_POINTS, GPHedgeSampler
-from infolens.search.spaces import SPACES
+from infolens.search.spaces import SPACES, conditions
 
 BATCH = 6
 _TRIES = 20  # for the sampler to find a network that fits, before random draws take over
@@ -27,8 +28,16 @@ _LOSS_FLOOR = 1e-3
 
 Allowed = Callable[[Parameters], bool]
 
+
+class _NetworkSampler(GPHedgeSampler):
+    """Knows that settings which differ only in absent layers are the same network."""
+
+    def _cube(self, space: dict[str, BaseDistribution]) -> Cube:
+        return Cube(space, conditions(space))
+
+
 SAMPLERS: dict[str, Callable[[int, Allowed], BaseSampler]] = {
-    "gp-hedge": lambda seed, allowed: GPHedgeSampler(allowed=allowed, random_state=seed),
+    "gp-hedge": lambda seed, allowed: _NetworkSampler(allowed=allowed, random_state=seed),
     "tpe": lambda seed, allowed: TPESampler(seed=seed),
     "random": lambda seed, allowed: RandomSampler(seed=seed),
 }

@@ -19,7 +19,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from infolens.core.arrays import Floats
 from infolens.search.acquisition import hedge_probabilities
-from infolens.search.cube import Cube, Parameters
+from infolens.search.cube import Cube, Parameters, quantile
 from infolens.search.hedge import nominate
 from infolens.search.surrogate import Surrogate, fit_kernel
 
@@ -30,10 +30,10 @@ _NOMINEES = "gp_hedge:nominees"
 class GPHedgeSampler(BaseSampler):
     """An Optuna sampler that hedges among three acquisition functions on a Gaussian process.
 
-    Until 10 trials are complete it draws at random. After that, expected improvement, probability
-    of improvement and the lower confidence bound each nominate a point, and one is picked by how
-    good its earlier nominees now look [1]_. Trials that are still running count as having reached
-    the best value so far (the minimum constant liar [2]_), so a batch spreads out.
+    Until 10 trials are complete it draws a random Latin hypercube. After that, expected
+    improvement, probability of improvement and the lower confidence bound each nominate a point,
+    and one is picked by how good its earlier nominees now look [1]_. Trials that are still running
+    count as having reached the best value so far (the minimum constant liar [2]_).
 
     Parameters that only some trials have are drawn at random. The study has one objective.
 
@@ -82,13 +82,13 @@ class GPHedgeSampler(BaseSampler):
         if not search_space or len(complete) < INITIAL_POINTS:
             return {}
 
-        cube = Cube(search_space)
+        cube = self._cube(search_space)
         points = cube.encode([other.params for other in complete + running])
         sign = 1 if study.direction == StudyDirection.MINIMIZE else -1
-        values = _standardised(sign * np.array([other.value for other in complete]))
-        kernel = self._kernel(points[: len(complete)], values)
-        values = np.append(values, np.full(len(running), values.min()))
-        surrogate = Surrogate.fit(kernel, points, values)
+        values = _below_worst(sign * np.array([other.value for other in complete]))
+        kernel = self._kernel(points[: len(complete)], values, cube)
+        lies = np.full(len(running), values.min())
+        surrogate = Surrogate.fit(kernel, points, np.append(values, lies))
 
         def allowed(point: Floats) -> bool:
             return self._allowed is None or self._allowed(cube.decode(point))
@@ -115,25 +115,33 @@ class GPHedgeSampler(BaseSampler):
         param_name: str,
         param_distribution: BaseDistribution,
     ) -> Any:
-        """A uniform draw, on a log scale where the parameter has one."""
-        rng = np.random.default_rng([self._random_state, trial.number, crc32(param_name.encode())])
-        cube = Cube({param_name: param_distribution})
-        return cube.decode(rng.random(cube.dimensions))[param_name]
+        """A random draw. Trials 0 to 9, 10 to 19 and so on have one in each tenth of the range."""
+        hypercube, row = divmod(trial.number, INITIAL_POINTS)
+        rng = np.random.default_rng([self._random_state, hypercube, crc32(param_name.encode())])
+        shares = (rng.permutation(INITIAL_POINTS) + rng.random(INITIAL_POINTS)) / INITIAL_POINTS
+        return quantile(param_distribution, shares[row])
 
-    def _kernel(self, points: Floats, values: Floats) -> Any:
+    def _cube(self, space: dict[str, BaseDistribution]) -> Cube:
+        return Cube(space)
+
+    def _kernel(self, points: Floats, values: Floats, cube: Cube) -> Any:
         """The kernel for these observations. Lies do not shape it, so a batch shares one fit."""
         observations = points.tobytes() + values.tobytes()
         seen, kernel = self._last_fit
         if seen != observations:
-            kernel = fit_kernel(points, values)
+            kernel = fit_kernel(points, values, cube.length_scales)
             self._last_fit = observations, kernel
         return kernel
 
 
-def _standardised(values: Floats) -> Floats:
-    """Zero mean and unit variance, with infinities clipped to the finite range."""
+def _below_worst(values: Floats) -> Floats:
+    """Standard deviations from the worst value, with infinities clipped to the finite range.
+
+    Far from its data the process returns to 0. Were that the mean value, the corners of the cube,
+    which are the farthest from everything, would draw many of the trials.
+    """
     finite = values[np.isfinite(values)]
     if len(finite) == 0:
         return np.zeros(len(values))
     values = np.clip(values, finite.min(), finite.max())
-    return np.asarray((values - values.mean()) / (values.std() or 1.0))
+    return np.asarray((values - values.max()) / (values.std() or 1.0))

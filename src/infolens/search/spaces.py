@@ -3,7 +3,7 @@
 Every trial draws every parameter. Those of layers beyond its depth have no effect.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,7 +17,7 @@ from optuna.distributions import (
 from infolens.networks.architectures import ACTIVATIONS, Architecture, Conv, Dense, ResNet
 from infolens.networks.modules import footprint
 from infolens.networks.schedules import Schedule
-from infolens.search.cube import Parameters
+from infolens.search.cube import Conditions, Parameters
 
 MOST_BYTES = 2 * 2**30
 MOST_MULTIPLICATIONS_A_PIXEL = 8000
@@ -37,6 +37,12 @@ def _layers(most: int, **each: BaseDistribution) -> dict[str, BaseDistribution]:
     numbered = {f"{name}_{layer}": each[name] for layer in range(1, most + 1) for name in each}
     rate = FloatDistribution(1e-4, 2e-2, log=True)
     return {"learning_rate": rate, "depth": IntDistribution(1, most), **numbered}
+
+
+def conditions(names: Collection[str]) -> Conditions:
+    """The depth from which each of the parameters with these `names` has an effect."""
+    layers = {name: ("depth", int(name[-1])) for name in names if name[-1].isdigit()}
+    return layers | ({"head_width": ("head_depth", 1)} if "head_width" in names else {})
 
 
 def _dense(p: Parameters) -> Dense:

@@ -14,18 +14,16 @@ from infolens.core.arrays import Floats
 _LEAST_VARIANCE = 1e-12
 
 
-def fit_kernel(points: Floats, values: Floats) -> Kernel:
-    """The most probable Matérn 5/2 kernel, plus noise, for standardised `values`.
+def fit_kernel(points: Floats, values: Floats, length_scales: Floats) -> Kernel:
+    """The most probable Matérn 5/2 kernel, plus noise, for `values` of unit variance.
 
-    Ten observations cannot pin down a length scale for every dimension, so each parameter has a
-    log-normal prior. That also lets one optimisation from the prior's mode do without restarts.
+    Ten observations cannot pin down a length scale for every dimension, and would write some off
+    as irrelevant. So each parameter has a log-normal prior, a firm one around `length_scales`.
+    That also lets one optimisation from the prior's mode do without restarts.
     """
-    dimensions = points.shape[1]
-    # Distances in the cube grow with the root of its dimension, so the length scales do too.
-    length_scales = np.full(dimensions, 0.5 * np.sqrt(dimensions))
     signal = ConstantKernel(1.0, (1e-2, 1e3)) * Matern(length_scales, (1e-2, 1e2), nu=2.5)
     kernel = signal + WhiteKernel(1e-3, (1e-8, 1.0))
-    mode, spread = kernel.theta, np.array([3.0, *[1.5] * dimensions, 4.0])
+    mode, spread = kernel.theta, np.array([3.0, *[0.8] * len(length_scales), 4.0])
     log_likelihood: Callable[..., tuple[float, Floats]] = (
         GaussianProcessRegressor(kernel, optimizer=None).fit(points, values).log_marginal_likelihood
     )
