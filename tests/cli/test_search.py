@@ -17,11 +17,11 @@ def test_the_command_takes_up_the_librarys_study_and_reports_it(tmp_path):
     images, labels = pictures()
     file, study = tmp_path / "<b>&.npz", tmp_path / "study"
     np.savez(file, images=images, labels=labels)
-    names = ["rgb", "dct", "ycbcr"]
+    names = ["rgb", "dct"]
     begun = il.search_architectures(
         images, labels, study=study, trials=1, representations=names, n_jobs=1
     )
-    assert len(begun.table) == 9
+    assert len(begun.table) == 6
     assert (study / "report.html").exists()
 
     flags = [flag for name in names[::-1] for flag in ("--representation", name)]

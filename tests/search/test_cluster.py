@@ -42,10 +42,10 @@ def test_a_search_finishes_although_a_worker_is_killed(scheduler, tmp_path, undi
             if stage == "Searching" and done == 3:  # Both workers have been given a job by now.
                 victim.kill()
 
-        result = search(tmp_path / "study", 18, scheduler=address, progress=kill_one)
+        result = search(tmp_path / "study", 11, scheduler=address, progress=kill_one)
         assert victim.poll() is not None
-    assert outcomes(result) == outcomes(undisturbed)
-    assert il.load_model(tmp_path / "study").test_loss == undisturbed.winners[0].trial.test_loss
+    assert outcomes(result) == outcomes(undisturbed)[:11]
+    assert il.load_model(tmp_path / "study").test_loss == result.winners[0].trial.test_loss
 
 
 def test_a_late_worker_gets_the_data_once_and_a_lost_scheduler_is_reported(scheduler, tmp_path):

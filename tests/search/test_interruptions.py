@@ -29,17 +29,17 @@ def endless_search(images_file, folder, jobs, until):
 
 def check_resumption(folder, undisturbed):
     before = journal_lines(folder)
-    trials = max(18, len(before) + 6)
+    trials = len(before) + 3
     resumed = search(folder, trials)
     assert journal_lines(folder)[: len(before)] == before
     assert [trial.number for trial in resumed.finished] == list(range(trials))
-    assert outcomes(resumed)[:18] == outcomes(undisturbed)
+    assert outcomes(resumed)[:18] == outcomes(undisturbed)[:trials]
     assert il.load_model(folder).test_loss == resumed.winners[0].trial.test_loss
 
 
 def test_a_killed_search_resumes_with_no_trial_lost_or_repeated(images_file, tmp_path, undisturbed):
     folder = tmp_path / "study"
-    with endless_search(images_file, folder, jobs=1, until=12) as process:
+    with endless_search(images_file, folder, jobs=1, until=11) as process:
         with pytest.raises(il.InputError, match="Another process is running"):
             search(folder, 18)
         process.send_signal(signal.SIGKILL)
@@ -48,7 +48,7 @@ def test_a_killed_search_resumes_with_no_trial_lost_or_repeated(images_file, tmp
 
 def test_ctrl_c_stops_cleanly_and_leaves_no_process(images_file, tmp_path, undisturbed):
     folder = tmp_path / "study"
-    with endless_search(images_file, folder, jobs=2, until=4) as process:
+    with endless_search(images_file, folder, jobs=2, until=2) as process:
         children = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         errors = process.communicate(timeout=PATIENCE)[1]

@@ -31,7 +31,7 @@ def model(undisturbed):
     ("candidate", "architecture"),
     [
         ("dct+std", DENSE),
-        ("dct-channels", Conv((4,), (3,), (True,), (5,))),
+        ("dct-channels", Conv((4,), (3,), (True,), (5,), strided=True)),
         ("prec", ResNet(4, (1,))),
     ],
 )
