@@ -11,6 +11,7 @@ from infolens.networks.modules import build_network
 from infolens.search import proposals
 from infolens.search.cube import Cube
 from infolens.search.proposals import SAMPLERS, batch_of, propose
+from infolens.search.records import Trial
 from infolens.search.spaces import SPACES, conditions, fits
 
 
@@ -40,6 +41,16 @@ def test_two_settings_share_a_point_just_if_they_are_the_same_network(space):
             changed = setting | {name: other[name]}
             same_network = space.architecture(changed) == space.architecture(setting)
             assert np.array_equal(*cube.encode([setting, changed])) == same_network
+
+
+@pytest.mark.parametrize("family", SPACES)
+def test_a_batch_moves_towards_the_learning_rates_that_did_well(family):
+    def batch(history, count):
+        return [s for s, _ in propose(family, history, count, "gp-hedge", 0, lambda s: True)]
+
+    losses = [(setting, setting["learning_rate"]) for setting in batch([], 10)]
+    history = [Trial("rgb", family, number, *both) for number, both in enumerate(losses)]
+    assert max(setting["learning_rate"] for setting in batch(history, 3)) < 5e-4
 
 
 def test_the_size_check_bounds_memory_and_work():

@@ -92,7 +92,8 @@ def spell_split(split: Split) -> str:
 
 def read_split(digits: str) -> Split:
     """The inverse of `spell_split`."""
-    return Split(*(np.flatnonzero(np.array(list(digits)) == digit) for digit in "012"))
+    train, validation, test = (np.flatnonzero(np.array(list(digits)) == part) for part in "012")
+    return Split(train, validation, test)
 
 
 def _digest(*arrays: np.ndarray[Any, Any]) -> str:
