@@ -134,7 +134,7 @@ def test_every_kind_of_column_and_every_kind_of_gap_carries_information(rng):
 
 
 def test_sparse_noise_is_scored_without_making_it_dense(rng):
-    matrix = sparse.random_array((5000, 1000), density=0.01, rng=rng, format="csr")
+    matrix = sparse.random_array((5000, 1000), density=0.01, random_state=rng, format="csr")
     il.feature_information(matrix[:, :50], CLASSES)  # compiles outside the measurement
     tracemalloc.start()
     scores = il.feature_information(matrix, CLASSES)

@@ -76,7 +76,7 @@ def test_a_numeric_target_and_a_kept_column(method):
 
 @every_method
 def test_sparse_input_stays_sparse(method):
-    X = sparse.random_array((ROWS, 8), density=0.3, format="csr", rng=0)
+    X = sparse.random_array((ROWS, 8), density=0.3, format="csr", random_state=0)
     selector = fit_quietly(FeatureSelector(method, 1), X, X[:, [5]].toarray().ravel() > 0)
     assert selector.selected_.tolist() == [5]
     assert (selector.transform(X) != X[:, [5]]).nnz == 0

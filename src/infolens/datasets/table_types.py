@@ -202,6 +202,7 @@ class _Typing:
         if not pc.all(pc.string_is_ascii(cells)).as_py():
             encoded = cells.dictionary_encode()
             cells = unify_accents(encoded.dictionary).take(encoded.indices)
+        cells = pa.concat_arrays([cells])  # Older Arrow's if_else garbles a slice of text.
         labels = pc.if_else(pc.is_in(cells, _MISSING), None, cells)
         self.others[position], remark = read_labels(labels)
         if remark:

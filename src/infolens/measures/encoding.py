@@ -85,7 +85,9 @@ def _encode_column(column: pd.Series, label: Any) -> tuple[Floats, bool]:
     """The column as numbers, and whether they only name categories."""
     if column.dtype == object:
         content = pd.api.types.infer_dtype(column.dropna())
-        if content in _NUMBERS:
+        # Whole numbers beyond 64 bits stay labels: pandas 2 would round them to equal floats.
+        huge = content == "integer" and column.dropna().abs().max() >= 2**64
+        if content in _NUMBERS and not huge:
             column = pd.to_numeric(column)
         elif content in _DATES:
             column = pd.to_datetime(column, utc=True)
