@@ -1,10 +1,12 @@
 import json
+import re
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from infolens.cli.app import app
+from infolens.selection.methods import METHODS
 
 
 @pytest.fixture
@@ -24,6 +26,12 @@ def table(tmp_path):
 
 def select(*arguments):
     return CliRunner().invoke(app, ["select", *map(str, arguments)])
+
+
+def test_help_lists_every_method():
+    assert set(METHODS) <= set(
+        re.findall(r"[\w-]+", re.sub(r"-\n +", "-", select("--help").stdout))
+    )
 
 
 def test_json_lists_the_columns_and_their_gains(table):

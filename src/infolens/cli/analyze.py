@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from infolens.cli import options
-from infolens.cli.table_options import Decimal, Delimiter, Sheet
 
 
 def analyze(
@@ -18,10 +17,7 @@ def analyze(
         str | None,
         Option(metavar="NAME", help="In place of DATA: lanes, digits, breast-cancer or diabetes."),
     ] = None,
-    target: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help="The column to predict. Images may have several numeric ones."),
-    ] = None,
+    target: options.Targets = None,
     task: options.Task = None,
     group: options.Group = None,
     out: Annotated[
@@ -48,19 +44,17 @@ def analyze(
         str | None,
         Option(metavar="quick|normal|thorough", help="How long to train. The default is normal."),
     ] = None,
-    device: Annotated[
-        str | None, Option(metavar="NAME", help="cpu, cuda or mps. By default the fastest.")
-    ] = None,
+    device: options.Device = None,
     encoding: options.Encoding = "utf-8",
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
     seed: options.Seed = 0,
 ) -> None:
     """Tell how learnable the data is, and which representation or columns to use.
 
     Images are scored on a stratified sample of at most 4,000, with the longer side at most 64.
-    --representation and --family also take your own, as module:function.
+    --family also takes linear and tree. It and --representation take your own as module:function.
 
     Examples:
       infolens analyze --example lanes --out report.html

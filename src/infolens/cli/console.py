@@ -25,6 +25,7 @@ _SECONDS_BETWEEN_LINES = 15
 
 # Bars and notes share one console, so that a note appears above a moving bar.
 _stderr = Console(stderr=True)
+_warned: set[str] = set()  # A note may be both warned of and kept in the result.
 
 
 def print_document(document: Document) -> None:
@@ -50,7 +51,7 @@ def _print_result(text: str) -> None:
 
 def print_notes(notes: Iterable[Note]) -> None:
     """Print notes, with long runs of similar ones abridged."""
-    groups = similar_notes(notes)
+    groups = similar_notes(note for note in notes if str(note) not in _warned)
     for group in groups[:_MOST_NOTES]:
         shown = group if len(group) <= _MOST_SIMILAR_NOTES + 1 else group[:_MOST_SIMILAR_NOTES]
         for note in shown:
@@ -88,10 +89,14 @@ def warnings_as_notes() -> Iterator[None]:
             seen.add(str(message))
             if len(seen) <= _MOST_NOTES:
                 _print_note(str(message))
+                _warned.add(str(message))
 
     with warnings.catch_warnings(action="always", category=InfolensWarning):
         warnings.showwarning = show
-        yield
+        try:
+            yield
+        finally:
+            _warned.clear()
     if len(seen) > _MOST_NOTES:
         _print_note(f"and {counted(len(seen) - _MOST_NOTES, 'other note')}")
 

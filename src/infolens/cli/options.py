@@ -4,9 +4,10 @@ A command gives the default: `seed: Seed = 0`. The library checks names, and off
 """
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 
 def parse_size(value: object) -> int | tuple[int, int] | Literal["native"]:
@@ -21,6 +22,18 @@ def parse_size(value: object) -> int | tuple[int, int] | Literal["native"]:
     )
 
 
+TableFile = Annotated[
+    Path, Argument(metavar="TABLE", help="A CSV, TSV, gzipped, Parquet or xlsx file.")
+]
+Target = Annotated[str | None, Option("--target", metavar="COL", help="The column to predict.")]
+Targets = Annotated[
+    list[str] | None,
+    Option(
+        "--target",
+        metavar="COL",
+        help="The column to predict. For images, repeat it for several numeric ones.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
 Seed = Annotated[
     int,
@@ -46,6 +59,24 @@ Group = Annotated[
 Encoding = Annotated[
     str, Option("--encoding", metavar="NAME", help="The encoding of a text table, such as cp1252.")
 ]
+Delimiter = Annotated[
+    str | None,
+    Option(
+        "--delimiter",
+        metavar="CHAR",
+        help="What parts a text table's cells. Commas, semicolons, tabs and bars are found.",
+    ),
+]
+Decimal = Annotated[
+    str | None,
+    Option(
+        "--decimal", metavar=".|,", help="The decimal mark, where 1,234 could be read two ways."
+    ),
+]
+Sheet = Annotated[
+    str | None,
+    Option("--sheet", metavar="NAME", help="The sheet to read, where several hold a table."),
+]
 Size = Annotated[
     Any,  # Typer takes no union of types; `parse_size` states it.
     Option(
@@ -58,6 +89,10 @@ Size = Annotated[
 MaxSamples = Annotated[
     int | None,
     Option("--max-samples", min=1, metavar="N", help="Use a stratified sample of at most N."),
+]
+Device = Annotated[
+    str | None,
+    Option("--device", metavar="NAME", help="cpu, cuda or mps. By default the fastest."),
 ]
 Representations = Annotated[
     list[str] | None,

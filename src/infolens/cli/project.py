@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from infolens.cli.options import Encoding, Group, Json, Seed, Task
-from infolens.cli.table_options import Decimal, Delimiter, Sheet
+from infolens.cli import options
 from infolens.core.errors import InputError
 from infolens.core.files import check_output
 
@@ -14,10 +13,8 @@ _PLOT_SUFFIXES = (".png", ".svg", ".html")
 
 
 def project(
-    table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV, Parquet or xlsx file.")],
-    target: Annotated[
-        str | None, Option("--target", metavar="COL", help="The column to predict.")
-    ] = None,
+    table: options.TableFile,
+    target: options.Target = None,
     dims: Annotated[int, Option("--dims", min=1, metavar="N", help="How many features.")] = 2,
     mapping: Annotated[
         str, Option("--mapping", metavar="linear|rbf", help="The kind of map to learn.")
@@ -46,14 +43,14 @@ def project(
             "by default.",
         ),
     ] = None,
-    task: Task = None,
-    group: Group = None,
-    encoding: Encoding = "utf-8",
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    seed: Seed = 0,
-    as_json: Json = False,
+    task: options.Task = None,
+    group: options.Group = None,
+    encoding: options.Encoding = "utf-8",
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
 ) -> None:
     """Construct a few features that keep the most information about the target.
 

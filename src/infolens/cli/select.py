@@ -3,19 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from infolens.cli.options import Encoding, Json, Seed, Task
-from infolens.cli.table_options import Decimal, Delimiter, Sheet
+from infolens.cli import options
 
 
 def select(
-    table: Annotated[
-        Path, Argument(metavar="TABLE", help="A CSV, TSV, gzipped, Parquet or xlsx file.")
-    ],
-    target: Annotated[
-        str | None, Option("--target", metavar="COL", help="The column to predict.")
-    ] = None,
+    table: options.TableFile,
+    target: options.Target = None,
     method: Annotated[
         str,
         Option(
@@ -32,7 +27,7 @@ def select(
         list[str] | None,
         Option("--keep", metavar="COL", help="A column to select first. Repeat it for several."),
     ] = None,
-    task: Task = None,
+    task: options.Task = None,
     out: Annotated[
         Path | None,
         Option(
@@ -41,12 +36,12 @@ def select(
             help="Write every row of the selected columns and the target, in the suffix's format.",
         ),
     ] = None,
-    as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    delimiter: Delimiter = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    seed: Seed = 0,
+    as_json: options.Json = False,
+    encoding: options.Encoding = "utf-8",
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    sheet: options.Sheet = None,
+    seed: options.Seed = 0,
 ) -> None:
     """Select the columns of a table that tell most about a target.
 
