@@ -47,7 +47,9 @@ def test_json_keeps_every_key_of_format_1(findings):
 
 
 def test_the_manual_lists_every_json_key(findings):
-    manual = (Path(__file__).parents[2] / "docs/tables.md").read_text().partition("## JSON")[2]
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "tables.md").read_text().partition("## JSON")[2]
+    manual += (docs / "formats.md").read_text()
     names = {name for key in keys_of(table_json(findings)) for name in key.split(".")[1:]}
     assert {name for name in names if f"`{name}`" not in manual} == set()
 

@@ -20,10 +20,11 @@ def projection_json(result: ProjectedTable) -> dict[str, object]:
     return {
         "format": 1,
         "kind": "projection",
+        "name": result.name,
         "unit": "bits",
         "task": {
             "type": result.target.task,
-            "target": result.target.names[0],
+            "targets": result.target.names,
             "samples": len(result.target),
         },
         "mapping": model.mapping,
@@ -36,7 +37,7 @@ def projection_json(result: ProjectedTable) -> dict[str, object]:
             "metric": check.metric,
             "score": check.held_out,
             "baseline": check.baseline,
-            "rows": check.rows,
+            "samples": check.rows,
             "neighbours": check.neighbours,
         },
         "bottleneck": None

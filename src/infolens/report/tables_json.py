@@ -20,7 +20,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
         "unit": "bits",
         "task": {
             "type": findings.task,
-            "target": findings.target,
+            "targets": [findings.target],
             "samples": findings.samples,
             "classes": None if findings.classes is None else len(findings.classes),
             "target_entropy": findings.target_entropy,
@@ -59,7 +59,11 @@ def selection_json(selection: TableSelection) -> dict[str, Any]:
         "kind": "selection",
         "name": selection.name,
         "unit": selection.gain_unit,
-        "task": {"type": selection.task, "target": selection.target, "samples": selection.samples},
+        "task": {
+            "type": selection.task,
+            "targets": [selection.target],
+            "samples": selection.samples,
+        },
         "method": selection.method,
         "selected": [asdict(step) for step in selection.selected],
         "notes": [asdict(note) for note in selection.notes],
