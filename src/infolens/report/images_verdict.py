@@ -1,12 +1,11 @@
 """The image analysis in plain words."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from infolens.analysis.images import ImageFindings
 from infolens.report.diagnosis import more_data_advice
 from infolens.report.document import Verdict
-from infolens.report.text import interval, number
+from infolens.report.text import interval, joined, number
 from infolens.scoring.rankings import Ranking
 
 _PROMISING_SHARE = 0.25
@@ -23,7 +22,7 @@ def image_verdict(findings: ImageFindings) -> Verdict:
     for family, ranking in rankings.items():
         verb = "keep" if ranking.recommended == ranking.baseline else "use"
         families[f"{verb} {ranking.recommended}"].append(family)
-    headline = "; ".join(f"{advice} for {_listed(names)}" for advice, names in families.items())
+    headline = "; ".join(f"{advice} for {joined(names)}" for advice, names in families.items())
     sentences = [_learnability(findings), *map(_advice, rankings, rankings.values())]
     if findings.diagnosis is not None:
         sentences.append(more_data_advice(findings.diagnosis.curve))
@@ -77,7 +76,7 @@ def _advice(family: str, ranking: Ranking) -> str:
         finding = f"{best.name} ranks first"
     else:
         return f"{family}: {best.name} ranks first, but does not clearly beat {ranking.baseline}."
-    ties = f", and is tied with {_listed(best.tied_with)}" if best.tied_with else ""
+    ties = f", and is tied with {joined(best.tied_with)}" if best.tied_with else ""
     return f"{family}: {finding}{ties}."
 
 
@@ -88,11 +87,7 @@ def _omi_verdict(findings: ImageFindings) -> Verdict:
     sentences = [
         f"The task is learnable: a Gaussian model of the leading components finds "
         f"{number(findings.information.value)} bits.",
-        f"OMI is highest with {_listed(leaders)}. It is a weak guide to training, so confirm any "
+        f"OMI is highest with {joined(leaders)}. It is a weak guide to training, so confirm any "
         "change with usable information, which trains small networks.",
     ]
     return Verdict(f"Start with {recommended}: no network was trained.", sentences)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

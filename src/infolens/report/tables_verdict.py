@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from infolens.analysis.tables_findings import TableFindings, Usable
 from infolens.core.notes import counted
 from infolens.report.document import KeyFigure, Verdict
-from infolens.report.text import interval, number, shortened
+from infolens.report.text import interval, joined, number, shortened
 
 _WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
 
@@ -110,4 +110,4 @@ def _names(names: Sequence[str], most: int = 5) -> str:
     shown = [shortened(name, 40) for name in names[:most]]
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+    return joined(shown)

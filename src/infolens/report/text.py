@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from infolens.core.notes import Note
 
@@ -41,6 +41,11 @@ def _fitting(text: str, width: int) -> str:
         if width < 0:
             return text[:position]
     return text
+
+
+def joined(names: Sequence[str]) -> str:
+    """Names for a sentence: "a, b and c"."""
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def number(value: float | None, decimals: int = 2) -> str:

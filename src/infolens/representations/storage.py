@@ -1,13 +1,11 @@
 """A fitted candidate on disk: an .npz of plain arrays with a JSON header."""
 
-import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from zipfile import BadZipFile
 
-import numpy as np
-
-from infolens.core.errors import InputError
-from infolens.core.files import PathOrText, replacing
+from infolens.core.arrays import Array
+from infolens.core.files import PathOrText
+from infolens.core.formats import Header, read_archive, write_archive
 from infolens.representations.steps import STEPS, Step, arrays_of
 
 FORMAT = 1
@@ -37,30 +35,20 @@ def write_fitted(fitted: Fitted, path: PathOrText) -> None:
         "image_type": fitted.image_type,
         "steps": [type(step).__name__ for step in fitted.steps],
     }
-    arrays = {"header": np.array(json.dumps(header))}
+    arrays: dict[str, Array] = {}
     for index, step in enumerate(fitted.steps):
         arrays |= {f"{index}.{field}": array for field, array in arrays_of(step).items()}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+    write_archive(path, header, arrays)
 
 
 def read_fitted(path: PathOrText) -> Fitted:
     """Read what `write_fitted` wrote."""
-    try:
-        with np.load(path, allow_pickle=False) as arrays:
-            header = json.loads(str(arrays["header"]))
-            if header["format"] <= FORMAT:
-                steps = tuple(
-                    kind(*(arrays[f"{index}.{field}"] for field in kind.__dataclass_fields__))
-                    for index, kind in enumerate(STEPS[name] for name in header["steps"])
-                )
-                shape = tuple(header["image_shape"])
-                return Fitted(header["name"], shape, header["image_type"], steps)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is not a saved representation, or it is damaged.") from error
-    raise InputError(
-        f"{path} has format {header['format']}, and this infolens reads up to format {FORMAT}. "
-        "Upgrade infolens."
+    return read_archive(path, "a saved representation", FORMAT, _fitted)
+
+
+def _fitted(header: Header, arrays: Mapping[str, Array]) -> Fitted:
+    steps = tuple(
+        kind(*(arrays[f"{index}.{field}"] for field in kind.__dataclass_fields__))
+        for index, kind in enumerate(STEPS[name] for name in header["steps"])
     )
+    return Fitted(header["name"], tuple(header["image_shape"]), header["image_type"], steps)
