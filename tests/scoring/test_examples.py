@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -34,6 +35,14 @@ def test_wrong_numbers_and_confident_mistakes_are_suspect():
     side[x[:, 0].argmax()] = "left"
     examples = il.rank_examples(x, side, family="linear")
     assert examples["row"][examples["suspect"]].tolist() == [x[:, 0].argmax()]
+
+
+def test_a_column_that_is_set_aside_is_named():
+    x = np.random.default_rng(0).normal(size=60)
+    table = pd.DataFrame({"x": x, "customer": [f"c{row}" for row in range(60)]})
+    with pytest.warns(il.InfolensWarning, match="customer") as caught:
+        il.rank_examples(table, x > 0, family="linear")
+    assert len(caught) == 1
 
 
 def test_classes_that_overlap_are_the_hard_ones():

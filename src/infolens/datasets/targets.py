@@ -160,7 +160,12 @@ def _inference_note(target: Target) -> Note:
         reading, other = "quantities (regression)", "classification"
     else:
         reading, other = counted(len(target.classes), "class", "classes"), "regression"
-    return Note(target.names[0], f"whole numbers, read as {reading}; --task {other} changes that")
+    remedy = f"{_setting(other)} changes that"
+    return Note(target.names[0], f"whole numbers, read as {reading}; {remedy}")
+
+
+def _setting(task: str) -> str:
+    return f'--task {task} (task="{task}" in Python)'
 
 
 def _classes(column: pd.Series) -> Target:
@@ -178,7 +183,7 @@ def _classes(column: pd.Series) -> Target:
     if len(classes) == len(column):
         raise InputError(
             f"Every row of {name!r} is its own class, as in a column of names or IDs. "
-            "Choose another target or, for quantities, use --task regression."
+            f"Choose another target or, for quantities, use {_setting('regression')}."
         )
     return Target((name,), codes.astype(np.int64), classes)
 
@@ -190,7 +195,7 @@ def _numbers(frame: pd.DataFrame) -> Target:
         if not (finite := np.isfinite(numbers)).all():
             raise InputError(
                 f"Regression needs numbers, but {name!r} holds {column.iloc[finite.argmin()]!r}. "
-                "For classes, name one target column and use --task classification."
+                f"For classes, name one target column and use {_setting('classification')}."
             )
         if numbers.min() == numbers.max():
             raise InputError(

@@ -10,8 +10,10 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.extras import require
+from infolens.core.notes import warn_of
 from infolens.core.progress import Progress
 from infolens.core.units import Unit
+from infolens.measures.targets import reading_notes
 from infolens.scoring.candidates import Encoder, resolve_candidates
 from infolens.scoring.codes import blind_guess
 from infolens.scoring.examples import Learner, example_table, out_of_fold
@@ -66,15 +68,24 @@ def rank_examples(
         `row`, the position in `X`; `label` and `predicted`; `information`, in `unit`, which is
         below zero where the input points away from the label; and `suspect`, for a likely mistake.
 
+    Warns
+    -----
+    InfolensWarning
+        If columns are encoded or set aside, or the images or labels could be read another way.
+
     References
     ----------
     Ethayarajh, Choi and Swayamdipta 2022, "Understanding dataset difficulty with V-usable
     information".
     """
-    problem, _ = problem_from_arrays(X, y, task, groups, random_state)
+    problem, notes = problem_from_arrays(X, y, task, groups, random_state)
     usual = ("rgb", "conv") if problem.has_images else ("standardised", "tree")
     wanted = usual[0] if representation is None else representation
-    ((name, encode),) = resolve_candidates([wanted], problem)[0].items()
+    candidates, encoding = resolve_candidates([wanted], problem)
+    ((name, encode),) = candidates.items()
+    # The other notes tell of the split, which the folds replace.
+    reading = [note for note in notes if note.subject == "images"]
+    warn_of([*reading, *reading_notes(problem.target), *encoding])
     ((model, probe),) = resolve_families([family or usual[1]], problem).items()
     if probe.needs_torch:
         require("torch", "Training networks")
