@@ -15,7 +15,7 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.agreement import agreement, mean_losses
+from benchmarks.agreement import agreement, mean_losses, regret
 from benchmarks.harness import print_table, timed
 from benchmarks.recommendation_plot import draw
 from benchmarks.tasks import DESIGNS, HELD_OUT, LOSSES, TUNING, load_task
@@ -119,6 +119,7 @@ def judge(scores):
             order = key.sort_values(kind="stable").index.tolist()
             about = {"task": task, "family": family, "score": score, "first": order[0]}
             verdict = {"advised": advised, "gain": 1 - means[advised] / means["rgb"]}
+            verdict["advice_regret"] = regret(losses, advised)
             rows.append(about | verdict | agreement(losses, order))
     return pd.DataFrame(rows)
 
@@ -154,6 +155,8 @@ def report(title, scores):
             for r in judged.query("score == 'usable information'").itertuples()
         ),
     )
+    advice = judged["advice_regret"]
+    print(f"\nFollowing the verdict: mean regret {advice.mean():.1%}, worst {advice.max():.1%}.")
 
 
 def verdict(row):
