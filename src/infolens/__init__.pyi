@@ -1,5 +1,6 @@
 from .api.analyze import analyze as analyze
 from .api.result import Analysis as Analysis
+from .api.search import search_architectures as search_architectures
 from .channels.bottleneck import information_bottleneck as information_bottleneck
 from .channels.capacity import channel_capacity as channel_capacity
 from .channels.distortion import rate_distortion as rate_distortion
@@ -27,4 +28,3 @@ from .search.model_files import load_model as load_model
 from .search.sampler import GPHedgeSampler as GPHedgeSampler
 from .selection.blanket import MarkovBlanketSelector as MarkovBlanketSelector
 from .selection.selector import FeatureSelector as FeatureSelector
-from .api.search import search_architectures as search_architectures
