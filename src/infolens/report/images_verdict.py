@@ -68,7 +68,7 @@ def _learnability(findings: ImageFindings) -> str:
 def _advice(family: str, ranking: Ranking) -> str:
     best = ranking.best
     if best.information.low == 0:
-        return f"{family}: nothing learnable was found in any candidate."
+        return f"{family}: even the best candidate, {best.name}, does not clearly beat guessing."
     if (gain := ranking.gain) is not None:
         margin = f"{number(gain.value)} bits ({interval(gain.low, gain.high)})"
         finding = f"{best.name} beats {ranking.baseline} by {margin}"
