@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 import infolens as il
@@ -43,6 +44,15 @@ def test_an_example_is_searched_and_shown_in_the_terminal(tmp_path):
     assert result.exit_code == 0
     assert "The best model is a dense network on rgb." in result.stdout
     assert il.load_model(tmp_path).targets == ("angular velocity",)
+
+
+def test_a_label_file_is_read_with_the_flag_that_its_error_names(tmp_path):
+    for n in range(3):
+        Image.new("L", (4, 4), n).save(tmp_path / f"{n}.png")
+    (tmp_path / "labels.csv").write_text("file;angle\n0.png;1,234\n1.png;2,345\n2.png;3,456\n")
+    arguments = [tmp_path, "--study", tmp_path / "study"]
+    assert "--decimal" in run(*arguments).stderr
+    assert "Too few images" in run(*arguments, "--decimal", ",", "--delimiter", ";").stderr
 
 
 @pytest.mark.parametrize(

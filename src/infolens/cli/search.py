@@ -41,18 +41,15 @@ def search(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")
     ] = None,
-    device: Annotated[
-        str, Option(metavar="NAME", help="cpu, cuda or mps; auto takes the fastest.")
-    ] = "auto",
-    target: Annotated[
-        list[str] | None,
-        Option(metavar="COL", help="The label column. Repeat it for several numeric ones."),
-    ] = None,
+    device: options.Device = None,
+    target: options.Targets = None,
     task: options.Task = None,
     group: options.Group = None,
     size: options.Size = None,
     max_samples: options.MaxSamples = None,
     encoding: options.Encoding = "utf-8",
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -72,8 +69,9 @@ def search(
     require_search_extras()
     labels = _given(target=target, task=task, group=group)
     sampling = _given(size=size, max_samples=max_samples, random_state=seed)
+    reading = _given(encoding=encoding, delimiter=delimiter, decimal=decimal)
     with progress_display() as progress:
-        data = _load(images, example, labels, encoding, **sampling, progress=progress)
+        data = _load(images, example, labels, reading, **sampling, progress=progress)
         try:
             result = search_image_set(
                 data,
@@ -85,7 +83,7 @@ def search(
                 sampler=sampler,
                 n_jobs=jobs,
                 scheduler=scheduler,
-                device=device,
+                device=device or "auto",
                 random_state=seed,
                 progress=progress,
             )
@@ -107,13 +105,17 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _load(
-    images: Path | None, example: str | None, labels: dict[str, Any], encoding: str, **loading: Any
+    images: Path | None,
+    example: str | None,
+    labels: dict[str, Any],
+    reading: dict[str, Any],
+    **loading: Any,
 ) -> "ImageSet":
     from infolens.datasets.examples import load_example
     from infolens.datasets.images import ImageSet, load_images
 
     if images is not None and example is None:
-        return load_images(images, **labels, encoding=encoding, **loading)
+        return load_images(images, **labels, **reading, **loading)
     if images is not None or example is None:
         raise InputError("Give either a set of images or an example, such as --example lanes.")
     if labels:

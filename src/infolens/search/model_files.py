@@ -1,17 +1,16 @@
 """A model on disk: an .npz of plain arrays with a JSON header, so that opening it runs no code."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile
 
 import numpy as np
 
 from infolens.core.errors import InputError
 from infolens.core.extras import require
-from infolens.core.files import PathOrText, replacing
+from infolens.core.files import PathOrText
+from infolens.core.formats import Header, read_archive, write_archive
 from infolens.networks.architectures import FAMILIES
 from infolens.representations.transformer import load_representation
 
@@ -42,8 +41,7 @@ def save_model(model: "Model", path: Path) -> None:
     with TemporaryDirectory() as folder:
         model.representation.save(candidate := Path(folder, "representation"))
         arrays["representation"] = np.fromfile(candidate, np.uint8)
-    with replacing(path) as scratch:
-        np.savez(scratch, header=json.dumps(header), **arrays)
+    write_archive(path, header, arrays)
 
 
 def load_model(path: PathOrText) -> "Model":
@@ -60,26 +58,14 @@ def load_model(path: PathOrText) -> "Model":
         With ``predict``, ``predict_proba``, ``classes``, ``representation`` and ``network``.
     """
     require("torch", "Loading a model")
-    path = Path(path, BEST_MODEL) if Path(path).is_dir() else Path(path)
-    try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            header = json.loads(str(arrays["header"]))
-            if header["format"] <= FORMAT:
-                return _model(header, arrays)
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror or error}. "
-            "Give the folder of a study with a finished trial, or a model's file."
-        ) from error
-    except (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is not a model saved by a search, or it is damaged.") from error
-    raise InputError(
-        f"{path} has format {header['format']}, and this infolens reads up to format {FORMAT}. "
-        "Upgrade infolens."
-    )
+    if Path(path).is_dir():
+        path = Path(path, BEST_MODEL)
+        if not path.exists():
+            raise InputError(f"Cannot find {path}. Give a study that has a finished trial.")
+    return read_archive(path, "a model saved by a search", FORMAT, _model)
 
 
-def _model(header: dict[str, Any], arrays: Any) -> "Model":
+def _model(header: Header, arrays: Any) -> "Model":
     from infolens.networks.examples import TargetScale  # These load PyTorch.
     from infolens.search.model import Model
 

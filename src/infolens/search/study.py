@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from infolens.core.errors import InputError
 from infolens.core.files import replacing
+from infolens.core.formats import newer_format
 from infolens.core.notes import Note
 from infolens.datasets.image_sets import ImageSet
 from infolens.search.journal import Journal
@@ -134,10 +135,7 @@ class Study:
 
     def _check(self, manifest: dict[str, Any]) -> None:
         if manifest["format"] > FORMAT:
-            raise InputError(
-                f"The study in {self.folder} has format {manifest['format']}, and this infolens "
-                f"reads up to format {FORMAT}. Upgrade infolens."
-            )
+            raise newer_format(f"The study in {self.folder}", manifest["format"], FORMAT)
         for part, now in self._identity.items():
             then = manifest[part]
             if changes := [_change(k, then[k], now[k]) for k in now if then[k] != now[k]]:
