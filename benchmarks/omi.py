@@ -1,4 +1,9 @@
-"""OMI against the paper's thin SVD, its memory at the paper's largest size, and its growth."""
+"""OMI against the paper's thin SVD, its memory at the paper's largest size, and its growth.
+
+python -m benchmarks.omi [speed] [memory]
+"""
+
+import sys
 
 import numpy as np
 from PIL import Image
@@ -57,8 +62,7 @@ def at_the_largest_size():
     return images.nbytes, peak_bytes(), sum(seconds)
 
 
-if __name__ == "__main__":
-    against_svd()
+def memory():
     pixels, peak, seconds = in_new_process(at_the_largest_size)
     print_table(
         ("10,806 × 346×260", "pixels, GB", "peak, GB", "peak / pixels", "seconds"),
@@ -70,3 +74,8 @@ if __name__ == "__main__":
             )
         ],
     )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("speed", "memory"):
+        {"speed": against_svd, "memory": memory}[part]()

@@ -1,11 +1,18 @@
-"""The ranking against independently trained networks, and its cost against full training."""
+"""The ranking against independently trained networks, and its cost against full training.
+
+Everything runs on one thread, and times are processor seconds.
+"""
 
 import json
 import time
 
+import torch
+from threadpoolctl import threadpool_limits
+
 from benchmarks.agreement import agreement
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.tasks import DESIGNS
+from infolens.datasets.examples import load_example
 from infolens.datasets.images import load_images
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import image_problem
@@ -15,9 +22,11 @@ REFERENCE = json.loads(data_file("reference-losses.json").read_text())
 
 
 def against_the_reference(task, data):
-    """Yield a row for each family, and then the seconds that scoring both took."""
+    """A row for each family, and the seconds that scoring both took."""
     candidates = list(REFERENCE[task]["dense"])
-    seconds, comparison = timed(lambda: compare(image_problem(data), candidates))
+    seconds, comparison = timed(
+        lambda: compare(image_problem(data), candidates), clock=time.process_time
+    )
     rows = []
     for family, losses in REFERENCE[task].items():
         order = comparison.table.query("family == @family")["name"].tolist()
@@ -29,21 +38,21 @@ def against_the_reference(task, data):
 
 def train_each_once(task, data):
     """Seconds to train the reference's own two networks on each candidate."""
-    start = time.perf_counter()
+    start = time.process_time()
     for family, losses in REFERENCE[task].items():
         for candidate in losses:
             run_trial(data, Job(candidate, *DESIGNS[family][0]))
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+    warm_up = load_example("digits", max_samples=60)
+    run_trial(warm_up, Job("rgb", *DESIGNS["conv"][0]))
     rankings, costs = [], []
     for task in REFERENCE:
         data = load_images(data_file(f"{task}.zip"), size=32)
-        run_trial(
-            load_images(data_file(f"{task}.zip"), size=8, max_samples=60),
-            Job("rgb", *DESIGNS["conv"][0]),
-        )  # warms PyTorch up
         rows, scoring = against_the_reference(task, data)
         training = train_each_once(task, data)
         rankings += rows

@@ -28,7 +28,7 @@ def entropy_by_svd(x, components=50):
     ids=["smooth", "offset in single precision", "flat spectrum", "few columns"],
 )
 def test_the_entropy_is_that_of_a_thin_svd_in_any_batches(x, monkeypatch):
-    monkeypatch.setattr(pixels, "_BATCH_VALUES", 37 * x[0].size)
+    monkeypatch.setattr(pixels, "_BATCH_VALUES", 9 * x[0].size)
     assert il.omi(x, BRIGHT).entropy == pytest.approx(entropy_by_svd(x), rel=0.01)
 
 
@@ -86,7 +86,7 @@ def test_pooled_responses_are_a_convolution_followed_by_pooling():
 def test_the_images_are_never_all_floats_at_once(monkeypatch):
     images = RNG.integers(256, size=(3000, 40, 40, 3), dtype=np.uint8)
     images[:, :20] //= RNG.integers(1, 9, (3000, 1, 40, 3), dtype=np.uint8)
-    monkeypatch.setattr(pixels, "_BATCH_VALUES", 2**18)
+    monkeypatch.setattr(pixels, "_BATCH_VALUES", 2**16)
     tracemalloc.start()
     il.omi(images, RNG.normal(size=3000), representation="ycbcr")
     _, peak = tracemalloc.get_traced_memory()

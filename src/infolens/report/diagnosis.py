@@ -106,7 +106,7 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
         for kind in ("label", "predicted")
     )
     rows = [
-        (str(name), label, answer, number(bits), "check the label" if suspect else "")
+        (str(name), label, answer, number(bits), "Check the label." if suspect else "")
         for name, label, answer, bits, suspect in zip(
             shown["example"], labels, answers, shown["information"], shown["suspect"], strict=True
         )

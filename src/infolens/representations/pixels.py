@@ -64,9 +64,13 @@ class Batches:
         return Batches(self.images, [*self.steps, *steps])
 
     def __iter__(self) -> Iterator[Floats]:
+        return self.batches()
+
+    def batches(self, times_larger: int = 1) -> Iterator[Floats]:
+        """Each batch is a new array, which the caller may change."""
         dtype, white = precision(self.images.dtype), white_level(self.images.dtype)
         steps = [in_precision(step, dtype) for step in self.steps]
-        size = max(1, _BATCH_VALUES // self.images[0].size)
+        size = max(1, times_larger * _BATCH_VALUES // self.images[0].size)
         for start in range(0, len(self.images), size):
             batch = np.divide(self.images[start : start + size], white, dtype=dtype)
             for step in steps:

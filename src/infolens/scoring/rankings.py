@@ -74,7 +74,8 @@ def rank_by_omi(omis: Mapping[str, OMI], baseline: str | None) -> Ranking:
         lows, highs = zip(*((x / o.entropy for x in o.interval) for o in (a, b)), strict=True)
         return bool(max(lows) <= min(highs))
 
-    order = sorted(omis, key=lambda name: -omis[name].score)
+    # Rotations of one candidate differ by rounding alone, and then keep the order they came in.
+    order = sorted(omis, key=lambda name: -float(f"{omis[name].score:.4g}"))
     placings = tuple(
         Placing(
             name,

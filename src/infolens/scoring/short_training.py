@@ -21,7 +21,8 @@ from infolens.networks.training import predict, train
 from infolens.scoring.naming import UnusableError, raised
 from infolens.scoring.problems import Problem
 
-_FEWEST_STEPS = 60  # A few epochs of a tiny set would end before any learning began.
+_AMPLE_ROWS = 1600
+_FEWEST_STEPS = 60
 
 
 def network_predictions(
@@ -38,9 +39,7 @@ def network_predictions(
     if values.shape[1:3] == (1, 1) and callable(design):
         values = values.reshape(len(values), -1)
     examples = Examples(values, problem.target, problem.train, choose_device(device))
-    batches = math.ceil(len(problem.train) / schedule.batch_size)
-    epochs = max(schedule.epochs * length, _FEWEST_STEPS * min(length, 2) / batches)
-    schedule = replace(schedule, epochs=math.ceil(epochs))
+    schedule = replace(schedule, epochs=_epochs(schedule, len(problem.train), length))
     afterwards = ExitStack()
 
     def build() -> nn.Module:
@@ -61,6 +60,13 @@ def network_predictions(
     if not np.isfinite(outputs).all():
         raise UnusableError("it gave NaN or infinite outputs")
     return outputs if examples.scale is None else examples.scale.restore(outputs)
+
+
+def _epochs(schedule: Schedule, rows: int, length: float) -> int:
+    """A large set gets its steps in fewer epochs, and a tiny one needs more to learn at all."""
+    usual = schedule.epochs * length * min(max(_AMPLE_ROWS / rows, 2 / 3), 1)
+    fewest = _FEWEST_STEPS * min(length, 2) / math.ceil(rows / schedule.batch_size)
+    return math.ceil(max(usual, fewest))
 
 
 class _UsersNetwork(nn.Module):

@@ -1,10 +1,10 @@
 """The top of a covariance spectrum, from a few passes over batches and no covariance matrix."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.blas import get_blas_funcs
 
 from infolens.core.arrays import Floats
 from infolens.representations.pixels import Batches
@@ -52,33 +52,31 @@ def principal_components(rows: Batches, count: int, rng: np.random.Generator) ->
 def _mean_and_mixes(rows: Batches, weights: Floats) -> tuple[Floats, Floats]:
     """The mean row, and Xᵀ times the centred `weights`, in one pass."""
     origin = rows.first().ravel()
-    weights = np.column_stack([weights - weights.mean(axis=0), np.full(len(weights), 1)])
-    total = np.zeros((len(origin), weights.shape[1]), origin.dtype, order="F")
+    weights = np.column_stack([weights - weights.mean(axis=0), np.ones(len(weights))])
+    total = np.zeros((weights.shape[1], len(origin)), origin.dtype)
     start = 0
-    for batch in rows:
-        flat = batch.reshape(len(batch), -1)
-        flat -= origin
-        _accumulate(total, flat, weights[start : start + len(flat)].astype(flat.dtype))
+    for flat in _centred(rows, origin):
+        total += weights[start : start + len(flat)].T.astype(flat.dtype) @ flat
         start += len(flat)
-    return origin + total[:, -1] / len(weights), total[:, :-1]
+    return origin + total[-1] / len(weights), total[:-1].T
 
 
 def _multiply_twice(rows: Batches, mean: Floats, basis: Floats) -> tuple[Floats, Floats]:
     """X · basis and Xᵀ · X · basis, in one pass."""
-    total = np.zeros_like(basis, order="F")
-    multiply = get_blas_funcs("gemm", (basis,))
+    total = np.zeros(basis.shape[::-1], basis.dtype)
     scores = []
-    for batch in rows:
+    for flat in _centred(rows, mean):
+        scores.append(flat @ basis)
+        total += scores[-1].T @ flat
+    return np.concatenate(scores), total.T
+
+
+def _centred(rows: Batches, centre: Floats) -> Iterator[Floats]:
+    """Flat batches, large enough that the products outweigh adding each to its total."""
+    for batch in rows.batches(times_larger=4):
         flat = batch.reshape(len(batch), -1)
-        flat -= mean
-        scores.append(multiply(1.0, basis.T, flat.T).T)
-        _accumulate(total, flat, scores[-1])
-    return np.concatenate(scores), total
-
-
-def _accumulate(total: Floats, flat: Floats, weights: Floats) -> None:
-    """total += flatᵀ · weights, without a temporary as large as `total`."""
-    get_blas_funcs("gemm", (total,))(1.0, flat.T, weights, beta=1.0, c=total, overwrite_c=True)
+        flat -= centre
+        yield flat
 
 
 def _eigenpairs(columns: Floats) -> tuple[Floats, Floats]:
