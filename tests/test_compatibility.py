@@ -8,6 +8,7 @@ from typer.main import get_command
 
 import infolens as il
 from infolens.cli.app import app
+from tests.json_keys import key_paths
 from tests.pictures import bars
 
 OFFERED = json.loads((Path(__file__).parent / "offered.json").read_text())
@@ -31,14 +32,6 @@ def flags():
         for flag in option.opts
         if flag.startswith("-")
     ]
-
-
-def key_paths(value, prefix=""):
-    if isinstance(value, list):
-        return {path for item in value for path in key_paths(item, prefix)}
-    if not isinstance(value, dict):
-        return {prefix}
-    return {path for key, item in value.items() for path in key_paths(item, f"{prefix}/{key}")}
 
 
 def image_keys():

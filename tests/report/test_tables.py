@@ -16,6 +16,7 @@ from infolens.report.tables import selection_document, table_document
 from infolens.report.tables_json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.scoring.intervals import Estimate
+from tests.json_keys import key_paths
 
 SCRIPT, MATHS = "<script>alert(1)</script>", r"$\x$ [bold]"
 
@@ -29,18 +30,10 @@ def findings():
     )
 
 
-def keys_of(value, path=""):
-    if isinstance(value, list):
-        return {key for item in value for key in keys_of(item, path)}
-    if isinstance(value, dict):
-        return {key for name, item in value.items() for key in keys_of(item, f"{path}.{name}")}
-    return {path}
-
-
 def test_json_keeps_every_key_of_format_1(findings):
     result = json.loads(json_text(table_json(findings)))
     stored = json.loads((Path(__file__).parent / "table-format-1.json").read_text())
-    assert keys_of(stored) <= keys_of(result)
+    assert key_paths(stored) <= key_paths(result)
     assert (result["format"], result["kind"], result["unit"]) == (1, "table", "bits")
     assert result["task"]["information"] == findings.best.information.value
     assert {step["name"] for step in result["selected"]} == {SCRIPT, MATHS}
@@ -50,7 +43,7 @@ def test_the_manual_lists_every_json_key(findings):
     docs = Path(__file__).parents[2] / "docs"
     manual = (docs / "tables.md").read_text().partition("## JSON")[2]
     manual += (docs / "formats.md").read_text()
-    names = {name for key in keys_of(table_json(findings)) for name in key.split(".")[1:]}
+    names = {name for key in key_paths(table_json(findings)) for name in key.split("/")[1:]}
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 
