@@ -1,5 +1,7 @@
 """Entropy and information, in nats, of the Gaussian with the sample's covariance."""
 
+import math
+
 import numpy as np
 from scipy.special import digamma
 
@@ -14,7 +16,7 @@ def gaussian_entropy(numbers: Floats, weights: Floats | None = None) -> float:
     spreads = np.linalg.svd(scaled, compute_uv=False)
     if len(spreads) < len(numbers) or spreads.min() < _RANK_TOLERANCE:
         return -np.inf
-    return float(np.log(spreads * scales * np.sqrt(2 * np.pi * np.e)).sum())
+    return float(np.log(spreads * scales * np.sqrt(math.tau * math.e)).sum())
 
 
 def gaussian_information(x: Floats, y: Floats, z: Floats, weights: Floats | None = None) -> float:

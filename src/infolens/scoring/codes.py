@@ -3,6 +3,7 @@
 Usable information is what the model saves on average (V-information, Xu et al. 2020).
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -23,7 +24,7 @@ def target_entropy(target: Target) -> float:
     if target.classes is not None:
         return float(entropy(np.bincount(target.values)))
     spread = np.abs(target.values - np.median(target.values, axis=0)).mean(axis=0)
-    return float(np.log(2 * np.e * spread[spread > 0]).sum())
+    return float(np.log(2 * math.e * spread[spread > 0]).sum())
 
 
 def blind_guess(training: Target) -> Floats:

@@ -1,5 +1,6 @@
 """Observed Mutual Information: I(x; y) / H(x) under a Gaussian model of the leading components."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -111,7 +112,7 @@ def observe(
     rng = np.random.default_rng(random_state)
     seen = pooled_responses(rows, rng) if model == "conv" else rows
     components = principal_components(seen, n_components, rng)
-    entropy = max(float(np.log(2 * np.pi * np.e * components.variances).sum()) / 2, ENTROPY_FLOOR)
+    entropy = max(float(np.log(math.tau * math.e * components.variances).sum()) / 2, ENTROPY_FLOOR)
     shared = gaussian_information(components.scores, target, groups, random_state) / per_unit
     return OMI(
         score=shared.value * per_unit / entropy,
