@@ -24,6 +24,8 @@ def image_verdict(findings: ImageFindings) -> Verdict:
         families[f"{verb} {ranking.recommended}"].append(family)
     headline = "; ".join(f"{advice} for {joined(names)}" for advice, names in families.items())
     sentences = [_learnability(findings), *map(_advice, rankings, rankings.values())]
+    if any(ranking.gain for ranking in rankings.values()):
+        sentences.append("A lead can shrink in full training, which infolens search measures.")
     if findings.diagnosis is not None:
         sentences.append(more_data_advice(findings.diagnosis.curve))
     return Verdict(f"{headline[0].upper()}{headline[1:]} models.", sentences)
