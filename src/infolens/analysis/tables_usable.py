@@ -18,7 +18,12 @@ from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.targets import Target
-from infolens.scoring.codes import blind_guess, calibrated, pointwise_information, target_entropy
+from infolens.scoring.codes import (
+    blind_guess,
+    calibrated,
+    information_ceiling,
+    pointwise_information,
+)
 from infolens.scoring.intervals import Estimate, sampling_noise
 from infolens.selection.choosing import Selection, choose
 from infolens.selection.methods import METHODS
@@ -136,7 +141,7 @@ def cross_validate(
     guess = blind_guess(target)
     blend = guess + _blended(moves[tested], guess, target)
     saved = pointwise_information(blend, guess, target)
-    ceiling = np.inf if target.classes is None else target_entropy(target)
+    ceiling = information_ceiling(target)
     estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, groups), ceiling)
     return HeldOut(data.rows[tested], target, calibrated(blend, guess, target), estimate)
 

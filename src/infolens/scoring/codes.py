@@ -27,6 +27,11 @@ def target_entropy(target: Target) -> float:
     return float(np.log(2 * math.e * spread[spread > 0]).sum())
 
 
+def information_ceiling(target: Target) -> float:
+    """The most nats that any input can tell: H(y) for classes, and no limit for numbers."""
+    return math.inf if target.classes is None else target_entropy(target)
+
+
 def blind_guess(training: Target) -> Floats:
     """The prediction that ignores the input: log class frequencies, or each target's median."""
     if training.classes is None:

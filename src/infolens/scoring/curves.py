@@ -1,6 +1,5 @@
 """Usable information against the number of training examples, and the online code length."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,12 @@ from infolens.core.arrays import Floats
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.sampling import strata_of, stratified_order
-from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+from infolens.scoring.codes import (
+    blind_guess,
+    information_ceiling,
+    pointwise_information,
+    target_entropy,
+)
 from infolens.scoring.examples import Learner
 from infolens.scoring.intervals import Estimate, sampling_noise
 from infolens.scoring.problems import Problem
@@ -56,7 +60,7 @@ def information_curve(
             saved += float(pointwise_information(ahead, guess, target.take(block)).sum())
 
     groups = problem.held_out_groups
-    ceiling = math.inf if target.classes is None else target_entropy(target)
+    ceiling = information_ceiling(target)
     estimates = (Estimate.around(g.mean(), sampling_noise(g, groups), ceiling) for g in gains)
     last_gain = None
     if len(gains) > 1:

@@ -8,7 +8,11 @@ from scipy.special import digamma
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.datasets.splits import fold_rows, group_codes
 from infolens.datasets.targets import Target
-from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+from infolens.scoring.codes import (
+    blind_guess,
+    information_ceiling,
+    pointwise_information,
+)
 from infolens.scoring.intervals import Estimate, Noise, sampling_noise
 
 _FOLDS = 10
@@ -25,7 +29,7 @@ def gaussian_information(
         return _jointly_gaussian(scores, target.values)
     # No formula gives the bias for classes, or for rows that resemble their group's.
     gains = _cross_validated(scores / scores.std(axis=0), target, groups, random_state)
-    ceiling = math.inf if target.classes is None else target_entropy(target)
+    ceiling = information_ceiling(target)
     return Estimate.around(gains.mean(), sampling_noise(gains, groups), ceiling)
 
 

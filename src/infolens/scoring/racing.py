@@ -10,7 +10,11 @@ from infolens.core.arrays import Floats
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.representations.pixels import Batches
-from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
+from infolens.scoring.codes import (
+    blind_guess,
+    information_ceiling,
+    pointwise_information,
+)
 from infolens.scoring.naming import UnusableError
 from infolens.scoring.probes import Probe
 from infolens.scoring.problems import Problem
@@ -51,7 +55,7 @@ class Race:
     ) -> tuple[Standings, list[Note]]:
         """Each round has one new seed for all its entrants: the leaders, and the `baseline`."""
         target = self.problem.target
-        ceiling = math.inf if target.classes is None else target_entropy(target)
+        ceiling = information_ceiling(target)
         runs: dict[str, Floats] = {}
         standings = Standings(runs, self.problem.held_out_groups, ceiling)
         rounds = self.effort.entrants(len(candidates))
