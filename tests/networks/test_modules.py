@@ -29,3 +29,16 @@ def test_the_footprint_is_the_count_by_hand():
 def test_a_network_too_large_for_memory_is_measured_all_the_same():
     huge = Dense((10**6, 10**6), ("relu", "relu"))
     assert footprint(huge, (3, 64, 64), 2).parameters > 10**12
+
+
+@pytest.mark.parametrize("sides", [(32, 32), (40, 53)])
+def test_a_narrow_resnet_survives_backward_passes_on_several_threads(sides):
+    network, before = build_network(ResNet(8, (2, 2)), (3, *sides), 25), torch.get_num_threads()
+    try:
+        for threads in (2, 3, 4):
+            torch.set_num_threads(threads)
+            for rows in (31, 32, 17):
+                network(torch.ones(rows, *sides, 3).movedim(-1, 1)).sum().backward()
+    finally:
+        torch.set_num_threads(before)
+    assert all(weights.grad.isfinite().all() for weights in network.parameters())

@@ -114,11 +114,15 @@ class _ResidualBlock(nn.Module):
         for _ in range(convolutions - 1):
             layers += [nn.ReLU(), *_normalised_conv(filters, filters, kernel)]
         self.residual = nn.Sequential(*layers)
-        projection = [] if channels == filters else _normalised_conv(channels, filters, 1, stride)
+        projection = [] if channels == filters else _normalised_conv(channels, filters, 1)
         self.shortcut = nn.Sequential(*projection)
+        self.stride = stride
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.relu(self.shortcut(x) + self.residual(x))
+        # Slicing stands in for the shortcut's stride: on several CPU threads, the backward pass of
+        # a strided 1×1 convolution with few channels corrupts memory (seen in PyTorch 2.13).
+        down, across = self.stride
+        return torch.relu(self.shortcut(x[..., ::down, ::across]) + self.residual(x))
 
 
 class _FlattenPixels(nn.Module):
