@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import data_file
+from benchmarks.packaged_data import emoji, fashion, mnist
 from infolens.datasets.examples import load_example
+from infolens.datasets.image_arrays import image_set_from_arrays
 from infolens.datasets.images import load_images
 from infolens.datasets.sampling import deal, strata_of
 from infolens.datasets.splits import Split, group_codes
@@ -14,9 +16,9 @@ from infolens.networks.architectures import Conv, Dense, ResNet
 
 LOSSES = Path(__file__).parent / "results" / "losses.csv"
 
-# The score's settings are chosen on the first three tasks. The other three only judge it.
-TUNING = ("groceries", "lanes", "faces")
-HELD_OUT = ("cifar10", "headpose", "digits")
+# The score's settings are chosen on the first six tasks. The other six only judge it.
+TUNING = ("groceries", "groceries-grey", "groceries-turns", "lanes", "faces", "mnist")
+HELD_OUT = ("cifar10", "cifar10-turns", "headpose", "digits", "fashion", "emoji")
 
 # Each is an architecture with its learning rate. The table of losses refers to them by position.
 DESIGNS = {
@@ -41,7 +43,23 @@ _LOADERS = {
         data_file("headpose.zip"), target=["pan", "tilt"], group="person", size=32
     ),
     "digits": lambda: load_example("digits"),
+    "mnist": lambda: image_set_from_arrays(*mnist()),
+    "fashion": lambda: image_set_from_arrays(*fashion(), max_samples=6000),
+    "emoji": lambda: image_set_from_arrays(*emoji()),
+    "groceries-grey": lambda: _grey(_LOADERS["groceries"]()),
+    "groceries-turns": lambda: _turned(_LOADERS["groceries"]()),
+    "cifar10-turns": lambda: _turned(_LOADERS["cifar10"]()),
 }
+
+
+def _grey(data):
+    return replace(data, images=data.images.mean(axis=-1, keepdims=True).round().astype(np.uint8))
+
+
+def _turned(data):
+    """Tell by how many quarters each image was turned (Gidaris et al. 2018): shape, not colour."""
+    turns = np.random.default_rng(0).integers(4, size=len(data.images))
+    return image_set_from_arrays(list(map(np.rot90, data.images, turns)), turns)
 
 
 def load_task(name):
