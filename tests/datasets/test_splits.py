@@ -46,11 +46,17 @@ def test_groups_of_one_class_each_still_spread_every_class():
     assert len(split.test) == pytest.approx(250, abs=10)
 
 
+def test_with_fewer_groups_than_folds_each_group_is_held_out_alone():
+    groups = np.arange(1000) % 3
+    held = [set(groups[rows]) for _, rows in fold_rows(TARGET, 5, groups=groups)]
+    assert sorted(map(tuple, held)) == [(0,), (1,), (2,)]
+
+
 def test_too_few_groups_or_a_wrong_length_is_refused():
     with pytest.raises(InputError, match="at least 3 groups"):
         split_rows(TARGET, groups=np.arange(1000) % 2)
-    with pytest.raises(InputError, match="at least 5 groups"):
-        fold_rows(TARGET, 5, groups=np.arange(1000) % 4)
+    with pytest.raises(InputError, match="at least 2 groups"):
+        fold_rows(TARGET, 5, groups=np.zeros(1000))
     with pytest.raises(InputError, match="one group a row"):
         split_rows(TARGET, groups=[1, 2, 3])
 

@@ -72,7 +72,7 @@ def curve_of(knows):
         assert not np.intersect1d(train, queries).size
         return 30.0 * np.eye(2)[y[queries]] * knows(len(train))
 
-    return information_curve(learner, problem, "bits", 0, silent)[0]
+    return information_curve(learner, problem, 0, silent)[0]
 
 
 def test_the_online_code_pays_in_full_until_the_model_has_learnt():

@@ -36,7 +36,7 @@ def diagnose(
 ) -> Diagnosis:
     """Train `learner` on growing shares of the data and, for `every_row`, once a fold."""
     target = problem.target
-    curve, predictions = information_curve(learner, problem, "bits", random_state, progress)
+    curve, predictions = information_curve(learner, problem, random_state, progress)
     rows, guess = problem.held_out, blind_guess(target.take(problem.train))
     if every_row:
         predictions = out_of_fold(learner, target, problem.groups, random_state, progress)

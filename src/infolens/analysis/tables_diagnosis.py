@@ -27,7 +27,7 @@ def diagnose_table(
         return np.asarray(blind_guess(target.take(train)) + moves.mean(axis=-1))
 
     problem = Problem(data.features, target, data.groups, fold.train, fold.test)
-    curve, _ = information_curve(learner, problem, "bits", random_state, progress)
+    curve, _ = information_curve(learner, problem, random_state, progress)
     examples = example_table(held_out.predictions, blind_guess(target), target, data.rows, "bits")
     examples.insert(0, "example", examples["row"] + 1)
     classes = None if target.classes is None else class_difficulty(examples)

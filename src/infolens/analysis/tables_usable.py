@@ -106,8 +106,7 @@ def make_folds(
     data: Labelled, random_state: int, progress: Progress, n_jobs: int | None = None
 ) -> list[Fold]:
     """Split the rows, and select columns in each training part."""
-    count = FOLDS if data.groups is None else int(np.clip(len(np.unique(data.groups)), 2, FOLDS))
-    splits = fold_rows(data.target, count, groups=data.groups, random_state=random_state)
+    splits = fold_rows(data.target, FOLDS, groups=data.groups, random_state=random_state)
     usable, folds = np.flatnonzero(data.columns.usable), []
     for train, test in tracked(splits, "Selecting columns in each fold", progress):
         target = data.target.take(train).without_empty_classes()

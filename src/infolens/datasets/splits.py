@@ -62,10 +62,14 @@ def split_rows(
 def fold_rows(
     target: Target, folds: int, *, groups: Any = None, random_state: int = 0
 ) -> list[tuple[Integers, Integers]]:
-    """Stratified (training rows, held-out rows) pairs. Each row is held out once."""
+    """Stratified (training rows, held-out rows) pairs. Each row is held out once.
+
+    With fewer groups or rows than `folds`, each is a fold of its own.
+    """
     rng = np.random.default_rng(random_state)
     codes = group_codes(groups, len(target))
-    _check_enough(len(target), codes, folds, f"Cross-validation in {folds} folds")
+    _check_enough(len(target), codes, 2, "Cross-validation")
+    folds = min(folds, len(target) if codes is None else int(codes.max()) + 1)
     strata = strata_of(target)
     if codes is None:
         # Dealing each stratum round the folds spreads even the rarest class.

@@ -6,7 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Floats
 from infolens.core.progress import Progress, tracked
-from infolens.core.units import Unit, nats_per
+from infolens.core.units import nats_per
 from infolens.datasets.sampling import strata_of, stratified_order
 from infolens.scoring.codes import (
     blind_guess,
@@ -24,7 +24,7 @@ _FEWEST_EXAMPLES = 16
 
 @dataclass(frozen=True)
 class Curve:
-    """Held-out information after training on each of the nested `sizes`.
+    """Held-out information, in bits, after training on each of the nested `sizes`.
 
     `last_gain` is what the last doubling added, with an interval that may reach below zero.
     `blind_code` sends the training labels without the inputs. `online_code` sends them in blocks,
@@ -39,10 +39,10 @@ class Curve:
 
 
 def information_curve(
-    learner: Learner, problem: Problem, unit: Unit, random_state: int, progress: Progress
+    learner: Learner, problem: Problem, random_state: int, progress: Progress
 ) -> tuple[Curve, Floats]:
     """The curve, and the held-out predictions of the model that had all the training rows."""
-    target, held_out, per_unit = problem.target, problem.held_out, nats_per(unit)
+    target, held_out, per_bit = problem.target, problem.held_out, nats_per("bits")
     training = target.take(problem.train)
     order = problem.train[
         stratified_order(strata_of(training), np.random.default_rng(random_state))
@@ -66,13 +66,13 @@ def information_curve(
     if len(gains) > 1:
         step = gains[-1] - gains[-2]
         mean, margin = float(step.mean()), sampling_noise(step, groups).margin()
-        last_gain = Estimate(mean, mean - margin, mean + margin) / per_unit
+        last_gain = Estimate(mean, mean - margin, mean + margin) / per_bit
     blind = len(order) * target_entropy(training)
     curve = Curve(
         sizes=tuple(sizes),
-        information=tuple(estimate / per_unit for estimate in estimates),
+        information=tuple(estimate / per_bit for estimate in estimates),
         last_gain=last_gain,
-        blind_code=blind / per_unit,
-        online_code=(blind - saved) / per_unit,
+        blind_code=blind / per_bit,
+        online_code=(blind - saved) / per_bit,
     )
     return curve, predictions

@@ -8,14 +8,14 @@ import pandas as pd
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import Unit, nats_per
-from infolens.datasets.splits import fold_rows, group_codes
+from infolens.datasets.splits import fold_rows
 from infolens.datasets.targets import Target
 from infolens.scoring.codes import calibrated, pointwise_information
 
 Learner = Callable[[Integers, Integers], Floats]
 """Trains on the first rows, and gives logits or numbers for the second."""
 
-FOLDS = 5
+_FOLDS = 5
 _SUSPECT_ODDS = 20
 _SUSPECT_ERRORS = 6  # mean errors: a Laplace density leaves one row in 400 further out
 
@@ -24,9 +24,7 @@ def out_of_fold(
     learner: Learner, target: Target, groups: Array | None, random_state: int, progress: Progress
 ) -> Floats:
     """Every row's prediction, from a model that never saw the row or its group."""
-    codes = group_codes(groups, len(target))
-    count = FOLDS if codes is None else min(FOLDS, int(codes.max()) + 1)
-    folds = fold_rows(target, count, groups=groups, random_state=random_state)
+    folds = fold_rows(target, _FOLDS, groups=groups, random_state=random_state)
     parts = [learner(*fold) for fold in tracked(folds, "Judging every example", progress)]
     return np.concatenate(parts)[np.argsort(np.concatenate([held_out for _, held_out in folds]))]
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import digamma
 
 from infolens.core.arrays import Array, Floats, Integers
-from infolens.datasets.splits import fold_rows, group_codes
+from infolens.datasets.splits import fold_rows
 from infolens.datasets.targets import Target
 from infolens.scoring.codes import (
     blind_guess,
@@ -57,10 +57,8 @@ def _basis(columns: Floats) -> Floats:
 def _cross_validated(x: Floats, target: Target, groups: Array | None, random_state: int) -> Floats:
     """Each row's share of H(y) − H(y|x), from a model that was fitted without it."""
     guess = blind_guess(target)
-    codes = group_codes(groups, len(x))
-    folds = min(_FOLDS, len(x) if codes is None else max(int(codes.max()) + 1, 2))
     predictions = np.empty((len(x), len(guess)))
-    for train, held_out in fold_rows(target, folds, groups=groups, random_state=random_state):
+    for train, held_out in fold_rows(target, _FOLDS, groups=groups, random_state=random_state):
         known, labels, queries = x[train], target.values[train], x[held_out]
         if target.classes is None:
             predictions[held_out] = _conditional_means(known, labels, queries)
