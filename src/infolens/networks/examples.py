@@ -45,15 +45,21 @@ class TargetScale:
 class Examples:
     """Vectors or (height, width, channels) images with their targets, served a batch at a time.
 
-    They stay in main memory, so a small accelerator can train on a large set.
+    They stay in main memory, so a small accelerator can train on a large set. For networks in
+    lockstep, the channels are those of so many `copies`, and each target is served as often.
     """
 
     def __init__(
-        self, values: Floats, target: Target, training_rows: Integers, device: torch.device
+        self,
+        values: Floats,
+        target: Target,
+        training_rows: Integers,
+        device: torch.device,
+        copies: int = 1,
     ) -> None:
-        self.device = device
+        self.device, self.copies = device, copies
         self._values = torch.from_numpy(np.require(values, np.float32, ["C", "W"]))
-        self.input_shape = (values.shape[-1], *values.shape[1:-1])
+        self.input_shape = (values.shape[-1] // copies, *values.shape[1:-1])
         self.scale: TargetScale | None = None
         if target.classes is not None:
             self.outputs = len(target.classes)
@@ -72,4 +78,4 @@ class Examples:
 
     def targets(self, rows: torch.Tensor) -> torch.Tensor:
         """Class codes, or standardised numbers."""
-        return self._targets[rows].to(self.device)
+        return self._targets[rows.repeat_interleave(self.copies)].to(self.device)

@@ -18,7 +18,7 @@ from infolens.scoring.candidates import Encoder, resolve_candidates
 from infolens.scoring.codes import blind_guess
 from infolens.scoring.examples import Learner, example_table, out_of_fold
 from infolens.scoring.naming import UnusableError
-from infolens.scoring.probes import Probe, resolve_families
+from infolens.scoring.probes import Probe, length_for, resolve_families
 from infolens.scoring.problems import Problem, problem_from_arrays
 
 # One model is trained here and not dozens, so it can afford to train for longer than in a race.
@@ -32,7 +32,7 @@ def make_learner(
 
     def learn(train: Integers, queries: Integers) -> Floats:
         divided = replace(problem, train=train, held_out=queries)
-        length = _LENGTH * max(len(problem.train) / len(train), 1)
+        length = _LENGTH * length_for(problem) * max(len(problem.train) / len(train), 1)
         values = encode(divided).joined()
         return probe.predict(values, divided, random_state, length=length, device=device)
 

@@ -14,15 +14,25 @@ from infolens.scoring.naming import by_name
 from infolens.scoring.omi import Model
 from infolens.scoring.problems import Problem
 
+_USUAL_ROWS = 1600
+
 
 class Predict(Protocol):
     """Learns from the training rows of `values`, and gives logits or numbers for the held-out.
 
-    `length` scales how long a network trains.
+    `length` scales how long a network trains. For a `team` of several candidates, `values` has
+    their channels one after another, and each held-out row gets a row of results from each.
     """
 
     def __call__(
-        self, values: Floats, problem: Problem, seed: int, *, length: float, device: str
+        self,
+        values: Floats,
+        problem: Problem,
+        seed: int,
+        *,
+        length: float,
+        device: str,
+        team: int = 1,
     ) -> Floats: ...
 
 
@@ -34,6 +44,12 @@ class Probe:
     omi_model: Model = "linear"
     needs_images: bool = False
     needs_torch: bool = False
+    largest_team: int = 1
+
+
+def length_for(problem: Problem) -> float:
+    """The factor on epochs that, within limits, gives every training set as many steps."""
+    return min(max(_USUAL_ROWS / len(problem.train), 2 / 3), 2)
 
 
 def _network(
@@ -42,7 +58,13 @@ def _network(
     convolutional = isinstance(design, Conv | ResNet)
     schedule = Schedule(rate, epochs, batch_size=batch_size, one_cycle=True)
     predict = partial(_network_predictions, design, schedule)
-    return Probe(predict, "conv" if convolutional else "linear", convolutional, needs_torch=True)
+    return Probe(
+        predict,
+        "conv" if convolutional else "linear",
+        needs_images=convolutional,
+        needs_torch=True,
+        largest_team=4 if isinstance(design, ResNet) else 1,  # The others gain nothing from a team.
+    )
 
 
 def _network_predictions(*arguments: Any, **options: Any) -> Floats:

@@ -1,7 +1,7 @@
 """Usable information of every candidate, with the repeats spent on those that might win."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,10 @@ from infolens.scoring.codes import (
     pointwise_information,
 )
 from infolens.scoring.naming import UnusableError
-from infolens.scoring.probes import Probe
+from infolens.scoring.probes import Probe, length_for
 from infolens.scoring.problems import Problem
 from infolens.scoring.standings import Standings
+from infolens.scoring.teams import form_teams, joined_channels
 
 
 @dataclass(frozen=True)
@@ -64,24 +65,29 @@ class Race:
         for number, (count, seed) in enumerate(zip(rounds, seeds, strict=True)):
             # The advice hangs on the comparison with the baseline, so that never drops out.
             leaders = sorted(standings.order, key=lambda name: name != baseline)[:count]
-            for name in leaders if number else candidates:
-                self.progress(stage, done, sum(rounds), name)
-                done += 1
+            entrants = {name: candidates[name] for name in leaders} if number else candidates
+            for team in form_teams(entrants, probe.largest_team):
+                self.progress(stage, done, sum(rounds), ", ".join(team))
+                done += len(team)
                 try:
-                    gains = self.score(probe, candidates[name], seed)
+                    gains = self.score(probe, [candidates[name] for name in team], seed)
                 except UnusableError as error:
-                    notes.append(Note(f"{family} on {name}", f"skipped: {error}"))
-                    runs.pop(name, None)
+                    for name in team:
+                        notes.append(Note(f"{family} on {name}", f"skipped: {error}"))
+                        runs.pop(name, None)
                 else:
-                    runs[name] = np.vstack([*runs.get(name, ()), gains])
+                    for name, gain in zip(team, gains, strict=True):
+                        runs[name] = np.vstack([*runs.get(name, ()), gain])
         self.progress(stage, sum(rounds), sum(rounds))
         return standings, notes
 
-    def score(self, probe: Probe, candidate: Batches, seed: int) -> Floats:
-        """Train one probe, and give the nats that it saves on each held-out row."""
-        problem = self.problem
+    def score(self, probe: Probe, team: Sequence[Batches], seed: int) -> list[Floats]:
+        """Train a probe on each of a team, and give the nats that it saves on each held-out row."""
+        problem, size = self.problem, len(team)
+        length = self.effort.length * length_for(problem)
         predictions = probe.predict(
-            candidate.joined(), problem, seed, length=self.effort.length, device=self.device
+            joined_channels(team), problem, seed, length=length, device=self.device, team=size
         )
         guess = blind_guess(problem.target.take(problem.train))
-        return pointwise_information(predictions, guess, problem.target.take(problem.held_out))
+        labels = problem.target.take(problem.held_out)
+        return [pointwise_information(predictions[i::size], guess, labels) for i in range(size)]

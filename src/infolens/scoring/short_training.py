@@ -15,13 +15,13 @@ from torch.nn.parameter import is_lazy
 from infolens.core.arrays import Floats
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import Examples, choose_device
+from infolens.networks.lockstep import side_by_side
 from infolens.networks.modules import Shape, build_network
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import predict, train
 from infolens.scoring.naming import UnusableError, raised
 from infolens.scoring.problems import Problem
 
-_AMPLE_ROWS = 1600
 _FEWEST_STEPS = 60
 
 
@@ -34,18 +34,20 @@ def network_predictions(
     *,
     length: float,
     device: str,
+    team: int = 1,
 ) -> Floats:
     """Train a built-in architecture, or the network that a user's function builds."""
     if values.shape[1:3] == (1, 1) and callable(design):
         values = values.reshape(len(values), -1)
-    examples = Examples(values, problem.target, problem.train, choose_device(device))
+    examples = Examples(values, problem.target, problem.train, choose_device(device), team)
     schedule = replace(schedule, epochs=_epochs(schedule, len(problem.train), length))
     afterwards = ExitStack()
 
     def build() -> nn.Module:
         if callable(design):
             return _UsersNetwork(design, examples.input_shape, examples.outputs, afterwards)
-        return build_network(design, examples.input_shape, examples.outputs)
+        network = build_network(design, examples.input_shape, examples.outputs)
+        return network if team == 1 else side_by_side(network, team)
 
     try:
         with afterwards:
@@ -63,10 +65,9 @@ def network_predictions(
 
 
 def _epochs(schedule: Schedule, rows: int, length: float) -> int:
-    """A large set gets its steps in fewer epochs, and a tiny one needs more to learn at all."""
-    usual = schedule.epochs * length * min(max(_AMPLE_ROWS / rows, 2 / 3), 1)
+    """A tiny set needs more epochs than usual to learn at all."""
     fewest = _FEWEST_STEPS * min(length, 2) / math.ceil(rows / schedule.batch_size)
-    return math.ceil(max(usual, fewest))
+    return math.ceil(max(schedule.epochs * length, fewest))
 
 
 class _UsersNetwork(nn.Module):
