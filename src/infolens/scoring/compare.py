@@ -137,7 +137,9 @@ def compare(
             standings, failed = race.run(family, probe, fitting, baseline)
             failures += failed
             if standings.runs:
-                rankings[family] = rank_by_training(standings, seen, baseline, unit)
+                rankings[family] = rank_by_training(
+                    standings, seen, baseline, probe.head_start, unit
+                )
     if not rankings:
         raise InputError(f"Nothing could be scored. {'; '.join(map(str, failures or remarks))}.")
     warn_of(failures)

@@ -1,7 +1,7 @@
 """Probes: the small, quickly trained models that stand for a family."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -38,33 +38,30 @@ class Predict(Protocol):
 
 @dataclass(frozen=True)
 class Probe:
-    """A family's model, what it needs, and which form of OMI speaks for it."""
+    """A family's model, what it needs, and which form of OMI speaks for it.
+
+    `head_start` is the share of the information that a candidate can gain in brief training and
+    lose again in full training.
+    """
 
     predict: Predict
     omi_model: Model = "linear"
     needs_images: bool = False
     needs_torch: bool = False
     largest_team: int = 1
+    head_start: float = 0
 
 
 def length_for(problem: Problem) -> float:
     """The factor on epochs that, within limits, gives every training set as many steps."""
-    return min(max(_USUAL_ROWS / len(problem.train), 2 / 3), 2)
+    return min(max(_USUAL_ROWS / len(problem.train), 2 / 3), 3 / 2)
 
 
-def _network(
-    design: Architecture | Callable[..., Any], rate: float, epochs: int, batch_size: int = 32
-) -> Probe:
+def _network(design: Architecture | Callable[..., Any], schedule: Schedule, **traits: Any) -> Probe:
     convolutional = isinstance(design, Conv | ResNet)
-    schedule = Schedule(rate, epochs, batch_size=batch_size, one_cycle=True)
-    predict = partial(_network_predictions, design, schedule)
-    return Probe(
-        predict,
-        "conv" if convolutional else "linear",
-        needs_images=convolutional,
-        needs_torch=True,
-        largest_team=4 if isinstance(design, ResNet) else 1,  # The others gain nothing from a team.
-    )
+    predict = partial(_network_predictions, design, replace(schedule, one_cycle=True))
+    omi_model: Model = "conv" if convolutional else "linear"
+    return Probe(predict, omi_model, needs_images=convolutional, needs_torch=True, **traits)
 
 
 def _network_predictions(*arguments: Any, **options: Any) -> Floats:
@@ -73,17 +70,16 @@ def _network_predictions(*arguments: Any, **options: Any) -> Floats:
     return network_predictions(*arguments, **options)
 
 
-# Chosen on the tuning tasks of benchmarks/recommendation.py. At equal cost, many small steps of a
-# small network order the candidates better than few steps of a large one, which hold back those
-# that start slowly, such as the DCT.
+# Chosen on the tuning tasks of benchmarks/recommendation.py. docs/methods.md gives the reasons.
 PROBES = {
-    "dense": _network(Dense((64,), ("relu",)), rate=2e-3, epochs=5, batch_size=64),
+    "dense": _network(Dense((64,), ("relu",)), Schedule(2e-3, epochs=5)),
     "conv": _network(
-        Conv((16, 16), (5, 3), (False, True), head=(64,), dropout=0, strided=True),
-        rate=5e-3,
-        epochs=7,
+        Conv((16, 16), (5, 3), (False, True), head=(64,), dropout=0.1, strided=True),
+        Schedule(4e-3, epochs=6, batch_size=32),
     ),
-    "resnet": _network(ResNet(8, (2, 2)), rate=1.5e-2, epochs=5),
+    "resnet": _network(
+        ResNet(8, (2, 2)), Schedule(1e-2, epochs=9), largest_team=4, head_start=0.15
+    ),
     "linear": Probe(linear_predictions),
     "tree": Probe(tree_predictions),
 }
@@ -105,4 +101,4 @@ def _probe(entry: Any) -> Probe:
             f"A {type(entry).__name__} cannot be a family. Give a name, or a function that builds "
             "a new torch.nn.Module from (input_shape, outputs)."
         )
-    return _network(entry, rate=3e-3, epochs=5)
+    return _network(entry, Schedule(3e-3, epochs=5, batch_size=32))

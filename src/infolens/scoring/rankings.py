@@ -41,9 +41,13 @@ class Ranking:
 
 
 def rank_by_training(
-    standings: Standings, omis: Mapping[str, OMI], baseline: str | None, unit: Unit
+    standings: Standings,
+    omis: Mapping[str, OMI],
+    baseline: str | None,
+    head_start: float,
+    unit: Unit,
 ) -> Ranking:
-    """Rank by usable information."""
+    """Rank by usable information. A lead within the probe's `head_start` changes no advice."""
     placings = tuple(
         Placing(
             name,
@@ -58,13 +62,20 @@ def rank_by_training(
     if baseline not in standings.runs:
         return Ranking(placings, None, best.name)
     assert baseline is not None
-    # The best of many looks better than it is, so its lead must hold at Bonferroni's level.
-    lead, margin = standings.lead(best.name, baseline, 1 - (1 - CONFIDENCE) / len(placings))
-    if lead <= margin or best.information.low == 0:
+    if best.information.low == 0 or not _unseats(standings, best.name, baseline, head_start):
         return Ranking(placings, baseline, baseline)
-    _, margin = standings.lead(best.name, baseline)
+    lead, margin = standings.lead(best.name, baseline)
     gain = Estimate(lead, lead - margin, lead + margin) / nats_per(unit)
     return Ranking(placings, baseline, best.name, gain)
+
+
+def _unseats(standings: Standings, best: str, baseline: str, head_start: float) -> bool:
+    # The best of many looks better than it is, so its lead must pass Bonferroni's one-sided test.
+    confidence = 1 - 2 * (1 - CONFIDENCE) / max(len(standings.runs) - 1, 2)
+    lead, margin = standings.lead(best, baseline, confidence)
+    # Near the ceiling, a head start can only be a share of what is left to learn.
+    learnt = standings.estimate(baseline).value
+    return lead > margin + head_start * min(learnt, standings.ceiling - learnt)
 
 
 def rank_by_omi(omis: Mapping[str, OMI], baseline: str | None) -> Ranking:
