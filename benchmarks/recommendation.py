@@ -1,8 +1,8 @@
 """Does the candidate that a score ranks first train best? Scores against the table of losses.
 
-    python -m benchmarks.recommendation [--effort NAME] [--seeds N] [--tuning]
+    python -m benchmarks.recommendation [--effort NAME] [--seeds N] [--tuning | TASK ...]
 
-Every task is scored once with each seed, on one thread.
+Every task is scored once with each seed, on one thread. All seeds share the task's split.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from benchmarks.agreement import agreement, mean_losses, regret
+from benchmarks.agreement import agreement, clear_pairs, mean_losses, regret
 from benchmarks.harness import print_table
 from benchmarks.recommendation_plot import draw
 from benchmarks.recommendation_scores import scores_of
@@ -60,6 +60,7 @@ def judge(scores):
         verdict = {
             "advised": advised,
             "saved": 1 - means[advised] / means["rgb"],
+            "clearly": (advised, "rgb") in clear_pairs(losses),
             "advice_regret": regret(losses, advised),
         }
         for score, key in keys.items():
@@ -74,17 +75,17 @@ def share_right(rows):
     return f"{rows['right'].sum() / pairs:.1%}" if pairs else "none is clear"
 
 
-def print_scores(title, judged, scores):
+def print_scores(judged, scores):
     once = scores.drop_duplicates(["task", "seed"])
     cost = once[["seconds", "omi_seconds"]].sum() / once["training_seconds"].sum()
     costs = dict.fromkeys(("linear OMI", "convolutional OMI"), f"{cost['omi_seconds']:.2f}")
     costs |= {USABLE: f"{cost['seconds']:.2f}", "fixed order": "0"}
     print_table(
-        (title, "clear pairs right", *DESIGNS, "tau", "mean regret", "worst regret", "cost"),
+        ("score", "clear pairs right", *DESIGNS, "tau", "mean regret", "worst regret", "cost"),
         (
             (
                 score,
-                f"{share_right(rows)} of {rows['pairs'].sum():,}",
+                share_right(rows),
                 *(share_right(rows[rows["family"] == family]) for family in DESIGNS),
                 f"{rows['tau'].mean():.2f}",
                 f"{rows['regret'].mean():.1%}",
@@ -104,8 +105,12 @@ def print_tasks(ours):
             for (task, family), rows in ours.groupby(["task", "family"], sort=False)
         ),
     )
-    saved, advice = ours.query("advised != 'rgb'")["saved"], ours["advice_regret"]
-    print(f"\nFull training confirms {(saved > 0).sum()} of {len(saved)} verdicts against rgb.")
+    changes = ours.query("advised != 'rgb'").drop_duplicates(["task", "family", "advised"])
+    print(
+        f"\nOf {len(changes)} different verdicts against rgb, {(changes['saved'] > 0).sum()} "
+        f"lower the loss, and {changes['clearly'].sum()} do so clearly."
+    )
+    advice = ours["advice_regret"]
     print(f"Following the verdict: mean regret {advice.mean():.1%}, worst {advice.max():.1%}.")
 
 
@@ -117,22 +122,26 @@ def verdicts(rows):
     return "; ".join(f"{count}× {verdict}" for verdict, count in said.most_common())
 
 
-def report(title, scores):
+def report(scores):
     judged = judge(scores)
-    print_scores(title, judged, scores)
-    print_tasks(judged[judged["score"] == USABLE])
+    print_scores(judged, scores)
+    ours = judged[judged["score"] == USABLE]
+    print(f"\nThere are {ours.drop_duplicates(['task', 'family'])['pairs'].sum()} clear pairs.")
+    print_tasks(ours)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="*", default=HELD_OUT)
+    parser.add_argument("--tuning", action="store_true", help="judge on the tuning tasks instead")
     parser.add_argument("--effort", choices=EFFORTS, default="normal")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--tuning", action="store_true", help="judge on the tuning tasks instead")
     options = parser.parse_args()
     torch.set_num_threads(1)
     threadpool_limits(1)
-    scores = scores_of(TUNING if options.tuning else HELD_OUT, options.effort, options.seeds)
-    report("tuning tasks" if options.tuning else "held-out tasks", scores)
-    if options.effort == "normal" and not options.tuning:
+    tasks = TUNING if options.tuning else options.tasks
+    scores = scores_of(tasks, options.effort, options.seeds)
+    report(scores)
+    if options.effort == "normal" and tasks == HELD_OUT:
         losses = {key: repeated_runs(*key) for key, _ in scores.groupby(["task", "family"])}
         save_chart(Chart(partial(draw, scores.query("seed == 0"), losses), "", 9, 12), PLOT)

@@ -16,7 +16,7 @@ from infolens.networks.architectures import Conv, Dense, ResNet
 
 LOSSES = Path(__file__).parent / "results" / "losses.csv"
 
-# The score's settings are chosen on the first six tasks. The other six only judge it.
+# The score's settings are chosen on the first six tasks. The other six judge it.
 TUNING = ("groceries", "groceries-grey", "groceries-turns", "lanes", "faces", "mnist")
 HELD_OUT = ("cifar10", "cifar10-turns", "headpose", "digits", "fashion", "emoji")
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ from torch import nn
 
 import infolens as il
 from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.scoring.problems import problem_from_arrays, problem_without_test_rows
+from infolens.scoring.probes import PROBES, length_for
+from infolens.scoring.problems import Problem, problem_from_arrays, problem_without_test_rows
 from tests.pictures import bars
 
 IMAGES, LABELS = bars()
@@ -39,13 +42,29 @@ def test_the_same_numbers_get_the_same_splits_and_seeds():
     pd.testing.assert_frame_equal(first, again)
 
 
-def test_a_candidate_that_clearly_beats_rgb_is_recommended():
-    def upright_energy(images):
-        columns = images.astype(float)[:, :-2] + images[:, 1:-1] + images[:, 2:]
-        return (columns.mean(axis=3).max(axis=(1, 2)) - 560) / 50
+def upright_energy(images):
+    columns = images.astype(float)[:, :-2] + images[:, 1:-1] + images[:, 2:]
+    return (columns.mean(axis=3).max(axis=(1, 2)) - 560) / 50
 
+
+def test_a_candidate_that_clearly_beats_rgb_is_recommended():
     comparison = il.compare_representations(IMAGES, LABELS, ["rgb", upright_energy], ["linear"])
     assert comparison.recommended("linear") == "upright_energy"
+
+
+@pytest.mark.parametrize(("head_start", "advice"), [(0, "sharp"), (100, "raw")])
+def test_the_advice_allows_for_the_head_start_of_the_familys_probe(head_start, advice, monkeypatch):
+    monkeypatch.setitem(PROBES, "linear", replace(PROBES["linear"], head_start=head_start))
+    y, noise = np.random.default_rng(0).normal(size=(2, 400, 1))
+    candidates = {"raw": y + noise, "sharp": y + noise / 10}
+    comparison = il.compare_representations(None, y[:, 0], candidates, ["linear"])
+    assert comparison.best("linear") == "sharp"
+    assert comparison.recommended("linear") == advice
+
+
+@pytest.mark.parametrize(("rows", "factor"), [(100, 1.5), (1280, 1.25), (2000, 0.8), (9000, 2 / 3)])
+def test_within_limits_every_training_set_gets_as_many_steps(rows, factor):
+    assert length_for(Problem(None, None, None, np.arange(rows), None)) == pytest.approx(factor)
 
 
 def test_transformers_learn_from_training_rows_alone_and_see_no_held_out_label():

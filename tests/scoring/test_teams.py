@@ -40,3 +40,13 @@ def test_a_team_has_one_shape_and_a_bounded_size():
 def test_candidates_too_large_to_hold_together_go_alone():
     large = {name: blank(4000, 128, 128, 3) for name in "ab"}
     assert list(form_teams(large, 4)) == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize("names", [("bars", "noise"), ("noise", "bars")])
+def test_each_score_of_a_team_goes_to_its_own_candidate(names):
+    images, labels = bars(noise=5)
+    arrays = {"bars": images, "noise": np.random.default_rng(0).permutation(images)}
+    team = {name: arrays[name] for name in names}
+    table = il.compare_representations(images, labels, team, ["resnet"], effort="quick").table
+    assert table["name"].tolist() == ["bars", "noise"]
+    assert table["low"][0] > table["high"][1]

@@ -1,7 +1,7 @@
 """Copies of one ResNet as a single wide network, so that they train in lockstep.
 
 A narrow network fills neither a processor's vector lanes nor its threads. Side by side, the copies
-share each call and nothing else, so each learns what it would have learnt alone.
+share each call and nothing else. Up to rounding, each learns what it would have learnt alone.
 """
 
 import torch
@@ -11,7 +11,8 @@ from torch import nn
 def side_by_side(network: nn.Module, copies: int) -> nn.Module:
     """Widen an untrained `network`, in place, to take the copies' inputs one after another.
 
-    A batch of shape (n, copies × channels, height, width) gives (n × copies, outputs).
+    A batch of shape (n, copies × channels, height, width) gives (n × copies, outputs). Like a
+    ResNet, the network must have no dropout, and no bias in its convolutions.
     """
     match network:
         case nn.Conv2d():

@@ -76,8 +76,13 @@ def _advice(family: str, ranking: Ranking) -> str:
         finding = f"{best.name} beats {ranking.baseline} by {margin}"
     elif ranking.baseline in (None, best.name):
         finding = f"{best.name} ranks first"
-    else:
+    elif ranking.baseline in best.tied_with:
         return f"{family}: {best.name} ranks first, but does not clearly beat {ranking.baseline}."
+    else:
+        return (
+            f"{family}: {best.name} ranks first, but its lead over {ranking.baseline} is too small "
+            "to count on in full training."
+        )
     ties = f", and is tied with {joined(best.tied_with)}" if best.tied_with else ""
     return f"{family}: {finding}{ties}."
 

@@ -40,8 +40,8 @@ class Predict(Protocol):
 class Probe:
     """A family's model, what it needs, and which form of OMI speaks for it.
 
-    `head_start` is the share of the information that a candidate can gain in brief training and
-    lose again in full training.
+    `head_start` is how far a candidate can lead the baseline here and still not in full training,
+    as a share of what the baseline has learnt, or of what it has left to learn if that is less.
     """
 
     predict: Predict

@@ -72,7 +72,7 @@ class Race:
                 try:
                     gains = self.score(probe, [candidates[name] for name in team], seed)
                 except UnusableError as error:
-                    for name in team:
+                    for name in team:  # Only users' networks fail in practice, and they go alone.
                         notes.append(Note(f"{family} on {name}", f"skipped: {error}"))
                         runs.pop(name, None)
                 else:
