@@ -65,7 +65,7 @@ def judge(scores):
         }
         for score, key in keys.items():
             order = key.sort_values(kind="stable").index.tolist()
-            about = {"task": task, "family": family, "score": score, "first": order[0]}
+            about = {"task": task, "family": family, "score": score}
             rows.append(about | verdict | agreement(losses, order))
     return pd.DataFrame(rows)
 
