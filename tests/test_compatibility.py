@@ -1,45 +1,13 @@
 """What a release offered keeps working. Add to the stored lists; never take from them."""
 
-import inspect
 import json
 from pathlib import Path
 
-from typer.main import get_command
+import pytest
 
-import infolens as il
-from infolens.cli.app import app
-from tests.json_keys import key_paths
-from tests.pictures import bars
+from tests.surface import attributes, command_keys, flags, image_keys, parameters, results
 
 OFFERED = json.loads((Path(__file__).parent / "offered.json").read_text())
-
-
-def parameters(name):
-    """A public name's parameters in order, with "*" before those that need their keyword."""
-    thing = getattr(il, name)
-    if name == "Analysis" or (inspect.isclass(thing) and issubclass(thing, Exception)):
-        return []
-    found = inspect.signature(thing).parameters.values()
-    return [f"*{p.name}" if p.kind is p.KEYWORD_ONLY else p.name for p in found]
-
-
-def flags():
-    commands = get_command(app).commands
-    return [
-        f"{name} {flag}"
-        for name, command in commands.items()
-        for option in command.params
-        for flag in option.opts
-        if flag.startswith("-")
-    ]
-
-
-def image_keys():
-    analysis = il.analyze(*bars(), representations=["rgb", "haar"], families=["conv"])
-    document = json.loads(analysis.to_json())
-    for row in document["representations"]:
-        row["tied_with"] = bool(row["tied_with"])  # An empty list would leave no path.
-    return key_paths(document)
 
 
 def test_functions_keep_their_parameters_and_positions():
@@ -56,3 +24,15 @@ def test_commands_keep_their_flags():
 
 def test_the_json_of_images_keeps_its_keys():
     assert set(OFFERED["image_keys"]) <= image_keys()
+
+
+@pytest.mark.parametrize("command", OFFERED["command_keys"])
+def test_the_json_of_a_command_keeps_its_keys(command, tmp_path):
+    assert set(OFFERED["command_keys"][command]) <= command_keys(command, tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
+def test_results_keep_their_attributes(tmp_path):
+    now = results(tmp_path)
+    for name, offered in OFFERED["attributes"].items():
+        assert set(offered) <= attributes(now[name]), name
