@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.tasks import DESIGNS, HELD_OUT, LOSSES, TUNING, load_task
 from infolens.representations.candidates import usable_candidates
-from infolens.search.local import run_in_processes
+from infolens.search.executors.local import run_in_processes
 from infolens.search.trial import Job, Success, run_trial
 
 KEY = ["family", "candidate", "design", "seed"]

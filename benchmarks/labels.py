@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.harness import data_file, print_table
 from infolens.core.progress import silent
-from infolens.datasets.examples import load_example
-from infolens.datasets.images import load_images
+from infolens.datasets.examples.loading import load_example
+from infolens.datasets.images.loading import load_images
 from infolens.scoring.candidates import resolve_candidates
 from infolens.scoring.codes import blind_guess, calibrated
 from infolens.scoring.examples import example_table, out_of_fold

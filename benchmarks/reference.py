@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.agreement import agreement
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.tasks import DESIGNS
-from infolens.datasets.examples import load_example
-from infolens.datasets.images import load_images
+from infolens.datasets.examples.loading import load_example
+from infolens.datasets.images.loading import load_images
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import image_problem
 from infolens.search.trial import Job, run_trial

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import praznik
 from benchmarks.harness import in_new_process, peak_bytes, print_table, timed
 from infolens import FeatureSelector
-from infolens.selection.relief import NEIGHBOURS
+from infolens.selection.methods.relief import NEIGHBOURS
 
 COUNT = 50
 REPEATS = 3

@@ -12,10 +12,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.harness import data_file, print_table, timed
-from infolens.analysis.tables import analyze_table
-from infolens.analysis.tables_input import label_table
+from infolens.analysis.tables.analysis import analyze_table
+from infolens.analysis.tables.labelled import label_table
 from infolens.datasets.splits import fold_rows
-from infolens.datasets.tables import read_table
+from infolens.datasets.tables.reading import read_table
 from infolens.scoring.codes import blind_guess, pointwise_information
 
 TARGETS = {

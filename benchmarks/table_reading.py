@@ -31,7 +31,7 @@ def write_csv(path, rows, columns):
 def measure(reader, path):
     import pandas as pd
 
-    from infolens.datasets.tables import read_table
+    from infolens.datasets.tables.reading import read_table
 
     read = read_table if reader == "infolens" else pd.read_csv
     seconds, _ = timed(lambda: read(path), clock=time.process_time)

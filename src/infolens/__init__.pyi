@@ -23,8 +23,8 @@ from .representations.transformer import load_representation as load_representat
 from .representations.transformer import make_representation as make_representation
 from .scoring.compare import compare_representations as compare_representations
 from .scoring.learners import rank_examples as rank_examples
-from .scoring.omi import omi as omi
+from .scoring.omi.score import omi as omi
 from .search.model_files import load_model as load_model
-from .search.sampler import GPHedgeSampler as GPHedgeSampler
-from .selection.blanket import MarkovBlanketSelector as MarkovBlanketSelector
+from .search.sampler.gp_hedge import GPHedgeSampler as GPHedgeSampler
+from .selection.blanket.selector import MarkovBlanketSelector as MarkovBlanketSelector
 from .selection.selector import FeatureSelector as FeatureSelector

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from infolens import InputError
-from infolens.analysis import tables_usable
-from infolens.analysis.tables import analyze_table
-from infolens.analysis.tables_input import label_table
-from infolens.analysis.tables_relations import copy_notes
+from infolens.analysis.tables import usable as tables_usable
+from infolens.analysis.tables.analysis import analyze_table
+from infolens.analysis.tables.labelled import label_table
+from infolens.analysis.tables.relations import copy_notes
 from infolens.core.progress import silent
-from infolens.datasets.tables import read_table, table_from_frame
+from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
-from infolens.report.tables import table_document
-from infolens.report.tables_json import table_json
+from infolens.report.tables.document import table_document
+from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.selection.problem import Problem
 

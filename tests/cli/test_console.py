@@ -9,10 +9,12 @@ from infolens.report.document import Document, Verdict
 
 
 def test_results_go_to_standard_output_and_notes_to_standard_error(capsys):
-    notes = [Note("[red]id", "set aside")]
+    notes = [Note("identifier", "[red]id", "set aside")]
     console.print_json({"notes": notes}, notes)
     output, errors = capsys.readouterr()
-    assert json.loads(output) == {"notes": [{"subject": "[red]id", "message": "set aside"}]}
+    assert json.loads(output) == {
+        "notes": [{"kind": "identifier", "subject": "[red]id", "message": "set aside"}]
+    }
     assert errors == "note: [red]id: set aside\n"
 
     console.print_document(Document("data", Verdict("Done."), notes=notes))
@@ -20,8 +22,8 @@ def test_results_go_to_standard_output_and_notes_to_standard_error(capsys):
 
 
 def test_a_flood_of_similar_notes_hides_no_other(capsys):
-    flood = [Note(f"{n}.jpg", "skipped") for n in range(2000)]
-    console.print_notes([*flood, Note("outcome", "a likely leak")])
+    flood = [Note("skipped-file", f"{n}.jpg", "skipped") for n in range(2000)]
+    console.print_notes([*flood, Note("leak", "outcome", "a likely leak")])
     assert capsys.readouterr().err.splitlines()[2:] == [
         "note: 2.jpg: skipped",
         "note: and 1,997 more like this; --json lists them all",

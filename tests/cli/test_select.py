@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from infolens.cli.app import app
-from infolens.selection.methods import METHODS
+from infolens.selection.methods.table import METHODS
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from infolens.datasets import limits
-from infolens.datasets.decoding import decode
-from infolens.datasets.images import load_images
+from infolens.datasets.images.decoding import decode
+from infolens.datasets.images.loading import load_images
 from tests.datasets.pictures import (
     class_folders,
     class_of,

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from infolens import InputError
-from infolens.datasets.decoding import decode
-from infolens.datasets.images import image_set_from_arrays, load_images
+from infolens.datasets.images.decoding import decode
+from infolens.datasets.images.loading import image_set_from_arrays, load_images
 from tests.datasets.pictures import (
     assert_on_one_side,
     class_folders,

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from infolens import InputError
-from infolens.datasets import limits, pixels
-from infolens.datasets.images import is_image_set, load_images
+from infolens.datasets import limits
+from infolens.datasets.images import pixels
+from infolens.datasets.images.loading import is_image_set, load_images
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     assert_on_one_side,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from infolens import InputError
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import fold_rows, split_rows
-from infolens.datasets.targets import make_target
+from infolens.targets.reading import make_target
 from tests.datasets.pictures import assert_on_one_side, sides_of, told
 
 SIZES = np.array([600, 300, 80, 20])

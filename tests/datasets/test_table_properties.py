@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from infolens import InputError
-from infolens.datasets.table_writing import write_table
-from infolens.datasets.tables import read_table
+from infolens.datasets.tables.reading import read_table
+from infolens.datasets.tables.writing import write_table
 
 PIECES = [
     *(",", ",", ";", "\t", "\n", "\n", "\r", '"', " ", "\0", "\ufeff", "#", "sep=", "Total"),

@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
-from infolens.datasets import table_files, table_text
-from infolens.datasets.tables import find_column, read_table, table_from_frame
+from infolens.datasets.tables import files as table_files
+from infolens.datasets.tables import text as table_text
+from infolens.datasets.tables.reading import find_column, read_table, table_from_frame
 
 CLEAN = "name,size,count,label\nAnn,1.5,10,cat\nBo,2.25,20,dog\nCy,-3.5,30,cat\n"
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)

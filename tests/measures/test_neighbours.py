@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infolens as il
-from infolens.measures.neighbours import neighbour_information
-from infolens.measures.ranks import PairEstimator, sort_orders
+from infolens.measures.estimators.neighbours import neighbour_information
+from infolens.measures.estimators.ranks import PairEstimator, sort_orders
 from infolens.measures.variables import Variable
 from tests.measures.reference import distances, gaussian_pair, neighbour_nats
 

@@ -5,7 +5,7 @@ from scipy.stats import false_discovery_control, hypergeom
 from sklearn.feature_selection import SelectKBest
 
 import infolens as il
-from infolens.measures.columns import read_columns
+from infolens.columns.typed import read_columns
 from infolens.measures.ranking import rank_columns
 from infolens.measures.significance import NullTest, g_statistic
 from infolens.measures.targets import read_target

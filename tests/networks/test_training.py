@@ -5,12 +5,12 @@ import pytest
 import torch
 
 import infolens as il
-from infolens.datasets.targets import make_target
 from infolens.networks.architectures import Conv, Dense, ResNet
 from infolens.networks.examples import Examples, choose_device
 from infolens.networks.modules import build_network
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError, mean_loss, predict, train
+from infolens.targets.reading import make_target
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(257, 5, 5, 2)).astype(np.float32)

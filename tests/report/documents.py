@@ -54,5 +54,5 @@ def sample_document(names):
             Section("Spectra", [Paragraph(name), Chart(spectra, name), Gallery(pictures, name)]),
             Section(name, [Paragraph(name), Code(f"load({name})", name)], in_terminal=True),
         ],
-        notes=[Note(each, f"skipped {each}") for each in names],
+        notes=[Note(each, each, f"skipped {each}") for each in names],
     )

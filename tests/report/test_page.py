@@ -50,8 +50,10 @@ def test_pictures_keep_their_pixels(checked_page, hostile_html):
 
 
 def test_many_notes_are_folded_and_none_is_lost(checked_page):
-    similar = [Note(f"{n}.jpg", f"skipped: {n} bytes are missing") for n in range(500)]
-    different = [Note("column", "is " + "very " * n + "odd") for n in range(30)]
+    similar = [
+        Note("skipped-file", f"{n}.jpg", f"skipped: {n} bytes are missing") for n in range(500)
+    ]
+    different = [Note(f"odd-{n}", "column", "is " + "very " * n + "odd") for n in range(30)]
     page = checked_page(page_html(replace(BARE, notes=similar + different)))
     assert page.locator(".notes b").count() == 530
     assert page.locator(".notes b:visible").count() == 3 + 11

@@ -15,7 +15,7 @@ def test_numpy_values_notes_and_missing_numbers():
         "missing": [float("nan"), np.float32("inf"), np.float64("-inf"), None],
         np.int64(7): np.array([[1.0, np.nan]]),
         "column": pd.Series([1, 2]),
-        "notes": [Note("売上\udcff", "skipped\x1b")],
+        "notes": [Note("skipped-file", "売上\udcff", "skipped\x1b")],
     }
     text = json_text(result)
     assert text.isascii()
@@ -24,7 +24,7 @@ def test_numpy_values_notes_and_missing_numbers():
         "missing": [None] * 4,
         "7": [[1.0, None]],
         "column": [1, 2],
-        "notes": [{"subject": "売上\udcff", "message": "skipped\x1b"}],
+        "notes": [{"kind": "skipped-file", "subject": "売上\udcff", "message": "skipped\x1b"}],
     }
 
 

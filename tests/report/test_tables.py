@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infolens.analysis.tables import analyze_table
-from infolens.analysis.tables_findings import Usable
-from infolens.analysis.tables_selection import Step, TableSelection
-from infolens.datasets.tables import table_from_frame
+from infolens.analysis.tables.analysis import analyze_table
+from infolens.analysis.tables.findings import Usable
+from infolens.analysis.tables.selection import Step, TableSelection
+from infolens.datasets.tables.reading import table_from_frame
 from infolens.report.page import page_html
 from infolens.report.strict_json import json_text
-from infolens.report.tables import selection_document, table_document
-from infolens.report.tables_json import table_json
+from infolens.report.tables.document import selection_document, table_document
+from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.scoring.intervals import Estimate
 from tests.json_keys import key_paths

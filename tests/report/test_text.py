@@ -35,6 +35,6 @@ def test_numbers():
 
 
 def test_notes_that_differ_only_in_figures_and_names_are_grouped():
-    a, b = Note("a", "copies 'x' in 1,200 rows"), Note("b", "copies 'y' in 7 rows")
-    other = Note("c", "is constant")
+    a, b = Note("copy", "a", "copies 'x' in 1,200 rows"), Note("copy", "b", "copies 'y' in 7 rows")
+    other = Note("constant", "c", "is constant")
     assert similar_notes([a, other, b, a]) == [[a, b], [other]]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from infolens.datasets.targets import make_target
 from infolens.scoring.codes import blind_guess, pointwise_information, target_entropy
 from infolens.scoring.intervals import Noise, sampling_noise
 from infolens.scoring.standings import Standings
+from infolens.targets.reading import make_target
 
 N = 20_000
 

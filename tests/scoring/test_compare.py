@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from torch import nn
 
 import infolens as il
-from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.scoring.probes import PROBES, length_for
 from infolens.scoring.problems import Problem, problem_from_arrays, problem_without_test_rows
 from tests.pictures import bars

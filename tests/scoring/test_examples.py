@@ -5,11 +5,11 @@ from sklearn.metrics import roc_auc_score
 
 import infolens as il
 from infolens.core.progress import silent
-from infolens.datasets.targets import make_target
 from infolens.report.diagnosis import more_data_advice
 from infolens.scoring.curves import information_curve
 from infolens.scoring.examples import class_difficulty, out_of_fold
 from infolens.scoring.problems import Problem
+from infolens.targets.reading import make_target
 from tests.pictures import bars
 
 

@@ -9,7 +9,7 @@ import infolens as il
 from infolens.representations import pixels
 from infolens.representations.patches import sample_patches
 from infolens.representations.pixels import Batches
-from infolens.scoring.convolution import pooled_responses
+from infolens.scoring.omi.convolution import pooled_responses
 
 RNG = np.random.default_rng(0)
 SMOOTH = 20 * gaussian_filter(RNG.normal(size=(400, 20, 22, 3)), (0, 2, 2, 0.5))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infolens.report.images_verdict import _advice
+from infolens.report.images.verdict import _advice
 from infolens.scoring.rankings import rank_by_training
 from infolens.scoring.standings import Standings
 

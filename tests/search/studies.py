@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.search.run import run_search
 
 QUICK = {"representations": ["rgb"], "families": ["dense"], "device": "cpu"}

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 
 import infolens as il
-from infolens.search import cluster
+from infolens.search.executors import cluster
 from tests.search.jobs import Counted, act
 from tests.search.processes import PATIENCE, python, wait_until
 from tests.search.studies import outcomes, search

@@ -6,8 +6,8 @@ from PIL import Image
 from sklearn.metrics import log_loss
 
 import infolens as il
-from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.datasets.images import load_images
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.loading import load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
 from infolens.search.model_files import save_model
 from infolens.search.trial import Job, run_trial

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.report.study_charts import score_chart
-from infolens.search.records import Score, Trial
-from infolens.search.results import Agreement, find_agreements, find_winners, guess_loss
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.report.study.charts import score_chart
+from infolens.search.study.records import Score, Trial
+from infolens.search.study.results import Agreement, find_agreements, find_winners, guess_loss
 from tests.search.studies import image_set, pictures
 
 SETTING = {"depth": 1, "width_1": 16, "activation_1": "relu"}

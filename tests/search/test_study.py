@@ -10,12 +10,12 @@ import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import infolens as il
-from infolens.datasets.image_arrays import image_set_from_arrays
+from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.splits import Split
 from infolens.networks.training import DivergedError
 from infolens.scoring import candidates
 from infolens.search import trial as trial_module
-from infolens.search.journal import Journal
+from infolens.search.study.journal import Journal
 from tests.search.studies import image_set, journal_lines, outcomes, pictures, search
 
 

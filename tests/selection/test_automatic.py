@@ -11,7 +11,7 @@ METHODS = ["jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest"]
 
 @pytest.fixture(autouse=True)
 def small_forests(monkeypatch):
-    monkeypatch.setattr("infolens.selection.forest._TREES", 30)
+    monkeypatch.setattr("infolens.selection.methods.forest._TREES", 30)
 
 
 def chosen(X, y, method="jmi", **options):

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from infolens import InfolensWarning, InputError, MarkovBlanketSelector
-from infolens.selection.residuals import ResidualTest, Variable
+from infolens.selection.blanket.residuals import ResidualTest, Variable
 
 ROWS = 2000
 

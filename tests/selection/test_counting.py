@@ -6,10 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from infolens.measures.columns import read_columns
-from infolens.selection import counting
-from infolens.selection.counting import Counter
-from infolens.selection.stores import ByteStore, PlaneStore, SparseStore, as_bytes, store_columns
+from infolens.columns.typed import read_columns
+from infolens.selection.counting import counter as counting
+from infolens.selection.counting.counter import Counter
+from infolens.selection.counting.stores import (
+    ByteStore,
+    PlaneStore,
+    SparseStore,
+    as_bytes,
+    store_columns,
+)
 from tests.selection.reference import information
 
 LN2 = np.log(2)

@@ -30,7 +30,7 @@ def test_order_and_gains_match_the_reference(method, seed, rows, levels, keeping
 
 
 def test_lazy_cmim_matches_the_reference_across_batches(monkeypatch):
-    monkeypatch.setattr("infolens.selection.forward._BATCH_VALUES", 0)
+    monkeypatch.setattr("infolens.selection.methods.forward._BATCH_VALUES", 0)
     rng = np.random.default_rng(0)
     causes = rng.integers(0, 2, (100, 5))
     X = np.tile(causes, 40) ^ (rng.random((100, 200)) < 0.1)

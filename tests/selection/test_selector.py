@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from infolens import FeatureSelector, InfolensWarning, InputError, MarkovBlanketSelector
-from infolens.selection.methods import METHODS
+from infolens.selection.methods.table import METHODS
 from infolens.selection.selector import fit_quietly
 
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -19,7 +19,7 @@ ROWS = 300
 
 @pytest.fixture(autouse=True)
 def small_forests(monkeypatch):
-    monkeypatch.setattr("infolens.selection.forest._TREES", 10)
+    monkeypatch.setattr("infolens.selection.methods.forest._TREES", 10)
 
 
 @pytest.fixture

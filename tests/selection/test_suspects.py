@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infolens.measures.columns import read_columns
+from infolens.columns.typed import read_columns
 from infolens.measures.targets import read_target
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import Problem

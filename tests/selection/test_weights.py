@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from infolens import FeatureSelector, feature_information
-from infolens.selection import relief
+from infolens.selection.methods import relief
 from infolens.selection.selector import fit_quietly
 from tests.selection import reference
 

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.images import analyze_images
-from infolens.analysis.tables import analyze_table
+from infolens.analysis.images.analysis import analyze_images
+from infolens.analysis.tables.analysis import analyze_table
 from infolens.api.result import Analysis
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.progress import Progress
-from infolens.datasets.examples import load_example
-from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.datasets.image_sets import ImageSet
-from infolens.datasets.images import is_image_set, load_images
-from infolens.datasets.sizes import Size
-from infolens.datasets.tables import Table, read_table, table_from_frame
+from infolens.datasets.examples.loading import load_example
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.loading import is_image_set, load_images
+from infolens.datasets.images.sets import ImageSet
+from infolens.datasets.images.sizes import Size
+from infolens.datasets.tables.reading import Table, read_table, table_from_frame
 from infolens.scoring.comparison import Score
 
 _WORKING_SET = {"size": 64, "max_samples": 4000}

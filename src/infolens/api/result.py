@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from infolens.analysis.images import ImageFindings
-from infolens.analysis.tables_findings import TableFindings
+from infolens.analysis.images.analysis import ImageFindings
+from infolens.analysis.tables.findings import TableFindings
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import Note
-from infolens.report.images import image_document, image_json
+from infolens.report.images.document import image_document, image_json
 from infolens.report.page import notebook_html, page_html
 from infolens.report.strict_json import json_text
-from infolens.report.tables import table_document
-from infolens.report.tables_json import table_json
+from infolens.report.tables.document import table_document
+from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.report.text import harmless
 from infolens.scoring.comparison import Comparison

@@ -8,11 +8,11 @@ from infolens.core.display import showing
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
 from infolens.core.progress import Progress
-from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.sets import ImageSet
 
 if TYPE_CHECKING:
-    from infolens.search.results import Search
+    from infolens.search.study.results import Search
 
 PAGE = "report.html"
 
@@ -109,7 +109,7 @@ def require_search_extras() -> None:
 def search_image_set(data: ImageSet, folder: Path, **options: Any) -> "Search":
     """`run_search`, and then the page."""
     from infolens.report.page import write_page
-    from infolens.report.study import study_document  # These load PyTorch and Optuna.
+    from infolens.report.study.document import study_document  # These load PyTorch and Optuna.
     from infolens.search.run import run_search
 
     search = run_search(data, folder, **options)

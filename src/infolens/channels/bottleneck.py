@@ -109,7 +109,11 @@ def information_bottleneck(
     solutions = annealer.solve(chosen)
     warn_if_unconverged("The bottleneck", annealer.residual / nats, tolerance, unit)
     if annealer.is_coarse:
-        notes += (Note("x", f"its {len(joint):,} values share {MOST_CLUSTERS} clusters at most"),)
+        notes += (
+            Note(
+                "pooled", "x", f"its {len(joint):,} values share {MOST_CLUSTERS} clusters at most"
+            ),
+        )
     return Bottleneck(
         betas=chosen,
         compression=np.array([solution.compression for solution in solutions]) / nats,

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from infolens.columns.binning import discretise, joint_codes
+from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.measures.codes import discretise, joint_codes
-from infolens.measures.columns import Columns, read_columns
 
 _MOST_CELLS = 10**7
 
@@ -46,5 +46,7 @@ def _coded(columns: Columns, what: str, bins: int | None) -> tuple[Integers, tup
     notes = columns.notes + codes.notes
     if (binned := columns.usable & ~columns.discrete).any():
         subject = what if columns.labels is None else columns.subject(binned)
-        notes += (Note(subject, f"cut into at most {codes.levels[binned].max()} quantile bins"),)
+        notes += (
+            Note("binned", subject, f"cut into at most {codes.levels[binned].max()} quantile bins"),
+        )
     return joint_codes(codes.codes[columns.usable].astype(np.float64)), notes

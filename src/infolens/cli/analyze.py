@@ -66,7 +66,7 @@ def analyze(
     from infolens.cli.console import print_document, print_json, print_status, progress_display
     from infolens.cli.imports import with_imports
     from infolens.core.files import check_output
-    from infolens.datasets.table_writing import check_table_output, write_table
+    from infolens.datasets.tables.writing import check_table_output, write_table
 
     inputs = [] if data is None else [data]
     if out is not None:

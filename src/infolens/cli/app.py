@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from infolens.core.errors import InputError, MissingExtraError
+from infolens.core.options import naming_flags
 
 # The command NAME is the function NAME in cli/NAME.py. Its docstring is its help, and ends in a
 # paragraph of command lines under "Examples:". It imports the library only when it is called.
@@ -60,7 +61,7 @@ def register(group: typer.Typer, command: Callable[..., None]) -> None:
         from infolens.cli.console import print_error, print_status, warnings_as_notes
 
         try:
-            with warnings_as_notes():
+            with naming_flags(), warnings_as_notes():
                 command(**options)
         except (InputError, MissingExtraError) as error:
             print_error(str(error))

@@ -60,13 +60,13 @@ def project(
       infolens project customers.csv --target churned --out projected.csv
       infolens project customers.csv --target churned --mapping rbf --plot view.svg
     """
-    from infolens.analysis.projection import project_table
-    from infolens.analysis.tables_input import label_table
+    from infolens.analysis.tables.labelled import label_table
+    from infolens.analysis.tables.projection import project_table
     from infolens.cli.console import print_document, print_json, print_status, progress_display
-    from infolens.datasets.table_writing import check_table_output, write_table
-    from infolens.datasets.tables import read_table
+    from infolens.datasets.tables.reading import read_table
+    from infolens.datasets.tables.writing import check_table_output, write_table
     from infolens.projection.transformer import MMIProjection
-    from infolens.report.projection import projection_document, projection_json, write_plot
+    from infolens.report.projection.document import projection_document, projection_json, write_plot
 
     if out is not None:
         check_table_output(out, table)

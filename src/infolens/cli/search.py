@@ -9,7 +9,7 @@ from infolens.cli import options
 from infolens.core.errors import InputError
 
 if TYPE_CHECKING:
-    from infolens.datasets.image_sets import ImageSet
+    from infolens.datasets.images.sets import ImageSet
 
 
 def search(
@@ -91,7 +91,7 @@ def search(
             print_status("Finished trials are saved, and the same command resumes the search.")
             raise
 
-    from infolens.report.study import study_document, study_json
+    from infolens.report.study.document import study_document, study_json
 
     print_status(f"Wrote {study / PAGE}")
     if as_json:
@@ -111,8 +111,8 @@ def _load(
     reading: dict[str, Any],
     **loading: Any,
 ) -> "ImageSet":
-    from infolens.datasets.examples import load_example
-    from infolens.datasets.images import ImageSet, load_images
+    from infolens.datasets.examples.loading import load_example
+    from infolens.datasets.images.loading import ImageSet, load_images
 
     if images is not None and example is None:
         return load_images(images, **labels, **reading, **loading)

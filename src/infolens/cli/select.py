@@ -49,12 +49,12 @@ def select(
       infolens select customers.csv --target churned
       infolens select genes.parquet --target tumour --method cmim -k 20 --out reduced.csv
     """
-    from infolens.analysis.tables_selection import select_columns
+    from infolens.analysis.tables.selection import select_columns
     from infolens.cli.console import print_document, print_json, print_status, progress_display
-    from infolens.datasets.table_writing import check_table_output, copy_columns
-    from infolens.datasets.tables import read_table
-    from infolens.report.tables import selection_document
-    from infolens.report.tables_json import selection_json
+    from infolens.datasets.tables.reading import read_table
+    from infolens.datasets.tables.writing import check_table_output, copy_columns
+    from infolens.report.tables.document import selection_document
+    from infolens.report.tables.json import selection_json
 
     if out is not None:
         check_table_output(out, table)

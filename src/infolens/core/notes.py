@@ -9,8 +9,13 @@ from infolens.core.errors import InfolensWarning
 
 @dataclass(frozen=True)
 class Note:
-    """A remark on one `subject`: a file, a column or a step of the work."""
+    """A remark on one `subject`: a file, a column or a step of the work.
 
+    `kind` is a short, stable name such as "sampled", for programs. `message` is for people, and
+    its words may change.
+    """
+
+    kind: str
     subject: str
     message: str
 

@@ -4,18 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from infolens.core.arrays import Array, Floats, Integers
-from infolens.datasets.targets import Target
-
-_QUANTILE_BINS = 10
-
-
-def strata_of(target: Target) -> Integers:
-    """Each row's class or, for regression, its decile of the first target."""
-    if target.classes is not None:
-        return target.values
-    first = target.values[:, 0]
-    edges = np.quantile(first, np.arange(1, _QUANTILE_BINS) / _QUANTILE_BINS, method="lower")
-    return np.searchsorted(edges, first)
+from infolens.targets.base import Target
 
 
 def stratified_order(strata: Integers, rng: np.random.Generator) -> Integers:
@@ -36,7 +25,7 @@ def sample_rows(
     if len(target) <= count:
         return np.arange(len(target))
     rng = np.random.default_rng(random_state)
-    strata = strata_of(target)
+    strata = target.strata()
     part = np.zeros_like(strata) if parts is None else np.unique(parts, return_inverse=True)[1]
     drawn = []
     for code, quota in enumerate(_quotas(count, np.bincount(part) / len(target))):

@@ -1,7 +1,7 @@
 """Training, validation and test rows, and folds, that keep each group on one side."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,8 +9,8 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.datasets.sampling import deal, strata_of, stratified_order
-from infolens.datasets.targets import Target
+from infolens.datasets.sampling import deal, stratified_order
+from infolens.targets.base import Target
 
 PARTS = ("train", "val", "test")
 _TRAIN, _VALIDATION, _TEST = range(3)
@@ -25,6 +25,13 @@ class Split:
     validation: Integers
     test: Integers
     notes: tuple[Note, ...] = ()
+
+
+class Fold(NamedTuple):
+    """The rows that a model learns from, and the rows that it then predicts."""
+
+    train: Integers
+    held_out: Integers
 
 
 def split_rows(
@@ -44,7 +51,7 @@ def split_rows(
     rng = np.random.default_rng(random_state)
     codes = group_codes(groups, len(target))
     _check_enough(len(target), codes, len(PARTS), "A training, validation and test split")
-    strata = strata_of(target)
+    strata = target.strata()
     given = None if parts is None else pd.Index(PARTS).get_indexer(parts)
     objection = None if given is None else _objection(given, codes)
     if given is None or objection:
@@ -53,16 +60,16 @@ def split_rows(
         sides, how = _complete(given, strata, codes, rng)
     train, validation, test = (np.flatnonzero(sides == side) for side in range(len(PARTS)))
     sizes = f"{len(train):,} training, {len(validation):,} validation and {len(test):,} test rows"
-    notes = [Note("split", f"{sizes}, {how}")]
+    notes = [Note("split", "split", f"{sizes}, {how}")]
     if objection:
-        notes.append(Note("split", f"the given split was not used: {objection}"))
+        notes.append(Note("split-not-used", "split", f"the given split was not used: {objection}"))
     return Split(train, validation, test, (*notes, *_unseen_classes(target, train)))
 
 
 def fold_rows(
     target: Target, folds: int, *, groups: Any = None, random_state: int = 0
-) -> list[tuple[Integers, Integers]]:
-    """Stratified (training rows, held-out rows) pairs. Each row is held out once.
+) -> list[Fold]:
+    """Stratified folds, in which each row is held out once.
 
     With fewer groups or rows than `folds`, each is a fold of its own.
     """
@@ -70,7 +77,7 @@ def fold_rows(
     codes = group_codes(groups, len(target))
     _check_enough(len(target), codes, 2, "Cross-validation")
     folds = min(folds, len(target) if codes is None else int(codes.max()) + 1)
-    strata = strata_of(target)
+    strata = target.strata()
     if codes is None:
         # Dealing each stratum round the folds spreads even the rarest class.
         order = stratified_order(strata, rng)
@@ -78,7 +85,7 @@ def fold_rows(
         fold[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(target)) % folds
     else:
         fold = deal(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
-    return [(np.flatnonzero(fold != held), np.flatnonzero(fold == held)) for held in range(folds)]
+    return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
 
 
 def group_codes(groups: Any, rows: int) -> Integers | None:
@@ -100,7 +107,7 @@ def _check_enough(rows: int, groups: Integers | None, needed: int, purpose: str)
     if groups is not None and (found := int(groups.max()) + 1) < needed:
         raise InputError(
             f"{purpose} needs at least {needed} groups, but the rows form "
-            f"{counted(found, 'group')}. Group by a column with more values, or leave --group out."
+            f"{counted(found, 'group')}. Group by a column with more values, or use no groups."
         )
 
 
@@ -137,10 +144,9 @@ def _complete(
 
 
 def _unseen_classes(target: Target, train: Integers) -> list[Note]:
-    if target.classes is None:
+    learnt = target.take(train).counts()
+    unseen = [name for name, rows in target.counts().items() if rows and not learnt[name]]
+    if not unseen:
         return []
-    unseen = np.setdiff1d(target.values, target.values[train])
-    if len(unseen) == 0:
-        return []
-    count, example = counted(len(unseen), "class", "classes"), target.classes[unseen[0]]
-    return [Note("split", f"no training rows for {count}, such as {example!r}")]
+    message = f"no training rows for {counted(len(unseen), 'class', 'classes')}"
+    return [Note("unseen-classes", "split", f"{message}, such as {unseen[0]!r}")]

@@ -6,24 +6,24 @@ from typing import Any
 import numpy as np
 from scipy.stats import iqr
 
+from infolens.columns.binning import joint_codes
+from infolens.columns.typed import Columns, ColumnTypes
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
-from infolens.measures.codes import joint_codes
-from infolens.measures.columns import Columns, ColumnTypes
-from infolens.measures.counting import corrected_entropy, plugin_entropy
-from infolens.measures.estimators import (
+from infolens.measures.estimators.counting import corrected_entropy, plugin_entropy
+from infolens.measures.estimators.gaussian import gaussian_entropy
+from infolens.measures.estimators.neighbours import neighbour_entropy
+from infolens.measures.estimators.parzen import parzen_entropy
+from infolens.measures.estimators.ranks import NEIGHBOURS
+from infolens.measures.estimators.table import (
     Estimator,
     are_counts,
     as_variable,
     check_estimator,
     check_weights,
 )
-from infolens.measures.gaussian import gaussian_entropy
 from infolens.measures.information import dimension_notes, estimate_information
-from infolens.measures.neighbours import neighbour_entropy
-from infolens.measures.parzen import parzen_entropy
-from infolens.measures.ranks import NEIGHBOURS
 from infolens.measures.variables import Variable, countable, read_sample
 
 _NORMAL_IQR = 1.349
@@ -109,7 +109,7 @@ def _probability_notes(columns: Columns) -> list[Note]:
         "these values sum to 1, but are read as observations. For the entropy of "
         "probabilities p, call entropy(range(len(p)), sample_weight=p)"
     )
-    return [Note("x", why)]
+    return [Note("probabilities", "x", why)]
 
 
 def _variable(columns: Columns, estimator: Estimator, types: ColumnTypes) -> Variable:
@@ -142,10 +142,14 @@ def _entropy(
         notes += dimension_notes(*x.numbers.shape)
     if estimator != "gaussian" and x.has_atom:
         why = "one value fills a tenth or more of a continuous column, which then has no density"
-        notes.append(Note("The estimate is unreliable", why))
+        notes.append(Note("unreliable", "The estimate is unreliable", why))
     if math.isinf(nats):
         notes.append(
-            Note("The entropy is −∞", "a column is constant or a linear function of others")
+            Note(
+                "unreliable",
+                "The entropy is −∞",
+                "a column is constant or a linear function of others",
+            )
         )
     if x.has_levels:
         nothing = Variable.constant(len(x.codes))
@@ -189,4 +193,4 @@ def _undersampling_notes(x: Variable, weights: Floats | None, observed: float) -
         'many values occur only once. Pass estimator="corrected" to allow for unseen values, '
         'or give the type as "continuous" if they are measurements'
     )
-    return [Note("The entropy is too low", why)]
+    return [Note("unreliable", "The entropy is too low", why)]

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 from joblib import Parallel, delayed
 
+from infolens.columns.binning import MAX_LEVELS, discretise, level_codes
+from infolens.columns.typed import Columns, blocks, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.targets import Target
-from infolens.measures import counting
-from infolens.measures.codes import MAX_LEVELS, discretise, level_codes
-from infolens.measures.columns import Columns, blocks, read_columns
-from infolens.measures.ranks import PairEstimator
+from infolens.measures.estimators import counting
+from infolens.measures.estimators.ranks import PairEstimator
+from infolens.measures.kernels.tables import count_tables
 from infolens.measures.significance import NullTest
-from infolens.measures.table_kernels import count_tables
+from infolens.targets.base import Target
 
 _COARSE_BINS = 4
 _TABLE_CELLS = 2**21

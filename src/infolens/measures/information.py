@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from infolens.columns.binning import pair_codes
+from infolens.columns.typed import ColumnTypes
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
-from infolens.measures import counting, gaussian
-from infolens.measures.codes import pair_codes
-from infolens.measures.columns import ColumnTypes
-from infolens.measures.estimators import (
+from infolens.measures.estimators import counting, gaussian
+from infolens.measures.estimators.neighbours import information_ceiling, neighbour_information
+from infolens.measures.estimators.parzen import parzen_information
+from infolens.measures.estimators.ranks import NEIGHBOURS, normal_scores
+from infolens.measures.estimators.table import (
     Estimator,
     are_counts,
     as_variable,
     check_estimator,
     check_weights,
 )
-from infolens.measures.neighbours import information_ceiling, neighbour_information
-from infolens.measures.parzen import parzen_information
-from infolens.measures.ranks import NEIGHBOURS, normal_scores
 from infolens.measures.variables import Variable, read_sample
 
 DETERMINISTIC = (
@@ -123,7 +123,7 @@ def estimate_information(
         # A window of fixed width blurs a curve into a band, so only neighbours can tell.
         sharp = neighbour_information(x, y, z, int(k)) if chosen == "parzen" else nats
         if sharp >= max(information_ceiling(side.outcomes, k) for side in (x, y)):
-            notes.append(Note("x and y", DETERMINISTIC))
+            notes.append(Note("deterministic", "x and y", DETERMINISTIC))
     return max(min(nats, _room(x, z, weights), _room(y, z, weights)), 0.0), notes
 
 
@@ -132,7 +132,7 @@ def dimension_notes(dimensions: int, rows: int) -> list[Note]:
     if dimensions <= max(math.log(rows, 4), 2):
         return []
     why = f"{rows:,} rows cannot fill {dimensions} continuous dimensions. Use fewer columns"
-    return [Note("The estimate is unreliable", why)]
+    return [Note("unreliable", "The estimate is unreliable", why)]
 
 
 def _choose(joint: Variable, weights: Floats | None) -> Estimator:
@@ -154,7 +154,13 @@ def _copula_information(x: Variable, y: Variable, z: Variable) -> float:
 
 def _gaussian_notes(nats: float, x: Variable, y: Variable) -> list[Note]:
     if math.isinf(nats):
-        return [Note("x and y", "the relation is deterministic and linear, or rows are too few")]
+        return [
+            Note(
+                "deterministic",
+                "x and y",
+                "the relation is deterministic and linear, or rows are too few",
+            )
+        ]
     # Under independence, 2·rows·nats follows the χ² law of one degree for each pair of columns.
     rows = len(x.codes)
     if x.dimensions * y.dimensions / (2 * rows) <= max(0.1 * nats, 0.05):
@@ -163,7 +169,7 @@ def _gaussian_notes(nats: float, x: Variable, y: Variable) -> list[Note]:
         f"{rows:,} rows are few for {x.dimensions} by {y.dimensions} columns, so much of it may "
         "be chance correlation. Use fewer columns"
     )
-    return [Note("The estimate is unreliable", why)]
+    return [Note("unreliable", "The estimate is unreliable", why)]
 
 
 def _room(variable: Variable, z: Variable, weights: Floats | None) -> float:
@@ -181,4 +187,4 @@ def _sparsity_notes(joint: Variable, weights: Floats | None) -> list[Note]:
         f"{share:.0%} of the rows share their discrete values with no other row, as in an "
         'identifier. Use fewer columns or levels, or estimator="plugin" for a whole population'
     )
-    return [Note("The estimate is unreliable", why)]
+    return [Note("unreliable", "The estimate is unreliable", why)]

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from infolens.columns.typed import Columns, ColumnTypes, read_columns
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
-from infolens.datasets.targets import Target
-from infolens.measures.columns import Columns, ColumnTypes, read_columns
+from infolens.measures.estimators.neighbours import information_ceiling
 from infolens.measures.features import FeatureScorer, by_blocks
 from infolens.measures.information import DETERMINISTIC
-from infolens.measures.neighbours import information_ceiling
 from infolens.measures.targets import read_target, reading_notes
+from infolens.targets.base import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +128,9 @@ def score_columns(
     scorer, nats = FeatureScorer(target), np.zeros(len(columns))
     by_blocks(scorer.information, columns, nats, "Scoring columns", n_jobs, progress)
     ceiling = information_ceiling(scorer.outcomes) if scorer.is_numeric else np.inf
-    return nats, columns.notes_on(~columns.discrete & (nats >= ceiling), DETERMINISTIC)
+    return nats, columns.notes_on(
+        ~columns.discrete & (nats >= ceiling), "deterministic", DETERMINISTIC
+    )
 
 
 def rank_columns(

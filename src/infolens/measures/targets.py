@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from infolens.columns.binning import discretise, level_codes
+from infolens.columns.typed import read_columns
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.targets import Target, make_target
-from infolens.measures.codes import discretise, level_codes
-from infolens.measures.columns import read_columns
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
 
 
 def read_target(y: Any, rows: int, task: str | None = None) -> Target:
@@ -35,7 +36,7 @@ def reading_notes(target: Target) -> tuple[Note, ...]:
     if 2 * len(np.unique(target.values)) > len(target):
         return ()
     advice = 'Pass task="classification" if they are codes, or task="regression" to confirm'
-    return (Note(target.names[0], f"whole numbers, read as quantities. {advice}"),)
+    return (Note("inferred-task", target.names[0], f"whole numbers, read as quantities. {advice}"),)
 
 
 def target_codes(target: Target, bins: int | None = None) -> Integers:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from infolens.columns.binning import joint_codes, pair_codes
+from infolens.columns.typed import Columns, ColumnTypes, blocks, read_columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
-from infolens.measures.codes import joint_codes, pair_codes
-from infolens.measures.columns import Columns, ColumnTypes, blocks, read_columns
 
 
 @dataclass(frozen=True, eq=False)

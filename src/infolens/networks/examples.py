@@ -1,13 +1,11 @@
 """Inputs and targets as tensors, and the device that they are served to."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
-from infolens.datasets.targets import Target
+from infolens.targets.base import Target
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -21,25 +19,6 @@ def choose_device(name: str = "auto") -> torch.device:
         raise InputError(
             f"PyTorch cannot use the device {name!r} here. Choose auto, cpu, cuda or mps."
         ) from error
-
-
-@dataclass(frozen=True)
-class TargetScale:
-    """Numeric targets are learnt as (y − centre) / spread, so guessing the centre costs 1."""
-
-    centre: Floats
-    spread: Floats
-
-    @classmethod
-    def fit(cls, values: Floats) -> "TargetScale":
-        """The median of each column, and the mean absolute deviation from it."""
-        centre = np.median(values, axis=0)
-        spread = np.abs(values - centre).mean(axis=0)
-        return cls(centre, np.where(spread > 0, spread, 1.0))
-
-    def restore(self, outputs: Array) -> Floats:
-        """A network's outputs in the targets' own units."""
-        return np.asarray(outputs * self.spread + self.centre)
 
 
 class Examples:
@@ -60,15 +39,11 @@ class Examples:
         self.device, self.copies = device, copies
         self._values = torch.from_numpy(np.require(values, np.float32, ["C", "W"]))
         self.input_shape = (values.shape[-1] // copies, *values.shape[1:-1])
-        self.scale: TargetScale | None = None
-        if target.classes is not None:
-            self.outputs = len(target.classes)
-            self._targets = torch.tensor(target.values)
-        else:
-            self.outputs = target.values.shape[1]
-            self.scale = TargetScale.fit(target.values[training_rows])
-            standardised = (target.values - self.scale.centre) / self.scale.spread
-            self._targets = torch.tensor(standardised, dtype=torch.float32)
+        self.outputs, self.scale = target.outputs, target.take(training_rows).scale()
+        self._loss = getattr(torch.nn.functional, target.loss)
+        wanted = self.scale.standardise(target.values) if self.scale else target.values
+        labels = torch.tensor(wanted)
+        self._targets = labels.float() if labels.is_floating_point() else labels
 
     def inputs(self, rows: torch.Tensor) -> torch.Tensor:
         """A batch with the channels first, though last in memory, where convolutions are faster."""
@@ -76,6 +51,8 @@ class Examples:
         # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
         return batch.contiguous() if self.device.type == "mps" else batch
 
-    def targets(self, rows: torch.Tensor) -> torch.Tensor:
-        """Class codes, or standardised numbers."""
-        return self._targets[rows.repeat_interleave(self.copies)].to(self.device)
+    def loss(self, outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+        """The target's own mean loss of a network's `outputs` for `rows`."""
+        targets = self._targets[rows.repeat_interleave(self.copies)].to(self.device)
+        loss: torch.Tensor = self._loss(outputs, targets)
+        return loss

@@ -5,13 +5,14 @@ from functools import partial
 
 from torch import nn
 
-from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.images.sets import ImageSet
 from infolens.networks.architectures import Architecture
-from infolens.networks.examples import Examples, TargetScale, choose_device
+from infolens.networks.examples import Examples, choose_device
 from infolens.networks.modules import build_network
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import mean_loss, train
 from infolens.representations.transformer import Representation
+from infolens.targets.base import TargetScale
 
 
 @dataclass(frozen=True)

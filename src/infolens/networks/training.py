@@ -1,4 +1,4 @@
-"""The one training loop: Adam, on the negative log-likelihood or the L1 loss."""
+"""The one training loop: Adam, on the target's own loss."""
 
 import copy
 import math
@@ -58,7 +58,7 @@ def train(
                 elapsed = (step + 0.5) / (schedule.epochs * batches)
                 optimiser.param_groups[0]["lr"] = schedule.rate_at(elapsed)
                 optimiser.zero_grad()
-                loss = _loss(network(examples.inputs(batch)), examples.targets(batch))
+                loss = examples.loss(network(examples.inputs(batch)), batch)
                 loss.backward()  # type: ignore[no-untyped-call]
                 optimiser.step()
             if validation_rows is None:
@@ -87,14 +87,7 @@ def predict(network: nn.Module, examples: Examples, rows: Integers) -> torch.Ten
 
 def mean_loss(network: nn.Module, examples: Examples, rows: Integers) -> float:
     """The loss on `rows`: nats for classes, and for numbers L1 in units of the target's spread."""
-    targets = examples.targets(torch.as_tensor(rows))
-    return float(_loss(predict(network, examples, rows), targets))
-
-
-def _loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    if targets.is_floating_point():
-        return nn.functional.l1_loss(outputs, targets)
-    return nn.functional.cross_entropy(outputs, targets)
+    return float(examples.loss(predict(network, examples, rows), torch.as_tensor(rows)))
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.measures.columns import Columns
 from infolens.projection.outliers import outlier_limits
 
 _MOST_LEVELS = 50
@@ -86,7 +86,7 @@ def fit_design(table: Any, columns: Columns) -> tuple[Design, tuple[Note, ...]]:
         (gaps, "missing values are set to the mean, and marked by an indicator"),
         (clipped, "extreme values are clipped, so that they do not drown the rest"),
     )
-    notes = tuple(note for mask, how in told for note in columns.notes_on(mask, how))
+    notes = tuple(note for mask, how in told for note in columns.notes_on(mask, "encoded", how))
     return _standardised(design, table, columns.usable), columns.notes + notes
 
 

@@ -10,8 +10,9 @@ from sklearn.cluster import KMeans
 
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
-from infolens.datasets.targets import Target, make_target
 from infolens.projection.windows import overlaps
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
 
 _TARGET_BANDWIDTH = 0.4
 """The window on one numeric target, in standard deviations of its ranks."""

@@ -55,7 +55,9 @@ def fit_mapping(
     radial, notes = None, []
     if options.radial:
         if len(matrix) > _RADIAL_ROWS:
-            notes.append(Note("rows", f"the RBF map is fitted on a sample of {_RADIAL_ROWS:,}"))
+            notes.append(
+                Note("sampled", "rows", f"the RBF map is fitted on a sample of {_RADIAL_ROWS:,}")
+            )
         rows = draw(len(matrix), _RADIAL_ROWS, rng)
         matrix, labels = matrix[rows], labels[rows]
         radial = RadialBasis.fit(matrix, _metric(matrix, owners, labels, rng), rng)
@@ -66,7 +68,13 @@ def fit_mapping(
     axes = whitening(matrix, most)
     _check_rank(axes.shape[1], options.dims)
     if axes.shape[1] == most < matrix.shape[1]:
-        notes.append(Note("columns", f"only their {most:,} leading principal axes are searched"))
+        notes.append(
+            Note(
+                "principal-axes",
+                "columns",
+                f"only their {most:,} leading principal axes are searched",
+            )
+        )
     basis = (matrix @ axes).astype(np.float32)
 
     search = Search(basis, labels, options.dims, options.density, options.refine, rng)

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from infolens.columns.matrix import encode
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
-from infolens.measures.encoding import encode
 from infolens.projection.ascent import draw
 from infolens.projection.labels import Labels, matching_target
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
@@ -104,7 +104,15 @@ def information_potentials(
     else:
         most = max(_MOST_PAIRS // rows, _FEWEST_PARTNERS)
         if rows > most:
-            warn_of([Note("quadratic MI", f"each row is paired with a sample of {most:,} rows")])
+            warn_of(
+                [
+                    Note(
+                        "sampled",
+                        "quadratic MI",
+                        f"each row is paired with a sample of {most:,} rows",
+                    )
+                ]
+            )
         partners = draw(rows, most, np.random.default_rng(random_state))
         found = parzen_potentials(points, labels, bandwidth, partners)
     return replace(

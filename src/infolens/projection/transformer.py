@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
-from infolens.measures.columns import read_columns
 from infolens.projection.bottleneck import check_beta, outcome
 from infolens.projection.design import fit_design
 from infolens.projection.labels import Labels, matching_target
@@ -116,7 +116,7 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         )
         if not mapping.weights.any():
             advice = "no feature is worth its bits, so all are zero; raise it to get features"
-            warn_of([Note(f"beta={self.beta:g}", advice)])
+            warn_of([Note("nothing-kept", f"beta={self.beta:g}", advice)])
         return self
 
     def transform(self, X: Any) -> Floats:

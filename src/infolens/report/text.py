@@ -61,8 +61,8 @@ def interval(low: float, high: float, decimals: int = 2) -> str:
 
 
 def similar_notes(notes: Iterable[Note]) -> list[list[Note]]:
-    """Distinct notes, grouped by what they say apart from figures and quoted names."""
+    """Distinct notes, grouped by their kind."""
     groups = defaultdict(list)
     for note in dict.fromkeys(notes):
-        groups[re.sub(r"""\d[\d.,]*|'[^']*'|"[^"]*\"""", "", note.message)].append(note)
+        groups[note.kind].append(note)
     return list(groups.values())

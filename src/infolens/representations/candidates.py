@@ -55,5 +55,7 @@ def usable_candidates(
     reason = "the images are grey" if channels == 1 else f"the images have {channels} channels"
     if skipped and skipped == names:
         raise InputError(f"{', '.join(names)} cannot be used: {reason}. Try rgb or dct.")
-    notes = (Note(", ".join(skipped), f"skipped: {reason}"),) if skipped else ()
+    notes = (
+        (Note("skipped-candidate", ", ".join(skipped), f"skipped: {reason}"),) if skipped else ()
+    )
     return [name for name in names if name not in skipped], notes

@@ -40,7 +40,7 @@ class Representation(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         pixels = Batches(as_images(X))
         mapped = pixels.then(image_map.fit(pixels))
         if pixels.shape[0] in (1, 3) and pixels.shape[-1] > _MOST_COLOURS:
-            warn_of([Note("images", _CHANNELS_FIRST.format(*pixels.shape))])
+            warn_of([Note("channel-order", "images", _CHANNELS_FIRST.format(*pixels.shape))])
         steps = (*mapped.steps, *NORMALISATIONS[suffix](mapped))
         self._fitted = Fitted(self.name, np.shape(X)[1:], pixels.images.dtype.name, steps)
         return self

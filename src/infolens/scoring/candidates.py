@@ -42,7 +42,9 @@ def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Encoder
     elif built_in:
         notes += design_of(problem)[1]
     if arrays:
-        notes.append(Note(", ".join(arrays), "centred and divided by one standard deviation"))
+        notes.append(
+            Note("normalised", ", ".join(arrays), "centred and divided by one standard deviation")
+        )
     return {name: _encoder(entry, problem) for name, entry in entries.items()}, notes
 
 

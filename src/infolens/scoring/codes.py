@@ -13,7 +13,7 @@ from scipy.special import log_softmax
 from scipy.stats import entropy
 
 from infolens.core.arrays import Floats, Integers
-from infolens.datasets.targets import Target
+from infolens.targets.base import Target
 
 _MOST_TRUST = 8.0
 _FINEST_SCALE = 1e-6  # of the target's own, which keeps a perfect prediction's code finite

@@ -15,7 +15,7 @@ from infolens.representations.pixels import Batches
 from infolens.scoring.candidates import resolve_candidates
 from infolens.scoring.comparison import Comparison, Score
 from infolens.scoring.naming import UnusableError
-from infolens.scoring.omi import OMI, Model, floor_notes, observe
+from infolens.scoring.omi.score import OMI, Model, floor_notes, observe
 from infolens.scoring.probes import Probe, resolve_families
 from infolens.scoring.problems import Problem, problem_from_arrays
 from infolens.scoring.racing import EFFORTS, Race
@@ -118,7 +118,7 @@ def compare(
         try:
             candidates[name] = encode(problem)
         except UnusableError as error:
-            failures.append(Note(name, f"skipped: {error}"))
+            failures.append(Note("failed", name, f"skipped: {error}"))
             continue
         omis[name] = _observe_both(candidates[name], problem, unit, random_state)
         remarks += floor_notes(name, omis[name]["linear"]) if problem.has_images else []
@@ -129,7 +129,13 @@ def compare(
     for family, probe in probes.items():
         fitting = _fitting(probe, candidates)
         if unfit := [name for name in candidates if name not in fitting]:
-            remarks.append(Note(f"{family} on {', '.join(unfit)}", "skipped: it needs images"))
+            remarks.append(
+                Note(
+                    "skipped-candidate",
+                    f"{family} on {', '.join(unfit)}",
+                    "skipped: it needs images",
+                )
+            )
         seen = {name: omis[name][probe.omi_model] for name in fitting}
         if score == "omi" and seen:
             rankings[family] = rank_by_omi(seen, baseline)
@@ -158,8 +164,8 @@ def _within_reach(
     except MissingExtraError as error:
         others = {family: probe for family, probe in probes.items() if not probe.needs_torch}
         if others:
-            return others, score, [Note("networks are left out", str(error))]
-        return probes, "omi", [Note("ranked by OMI alone", str(error))]
+            return others, score, [Note("missing-extra", "networks are left out", str(error))]
+        return probes, "omi", [Note("missing-extra", "ranked by OMI alone", str(error))]
     from infolens.networks.examples import choose_device
 
     choose_device(device)  # A device that is not there is refused before any work.

@@ -10,7 +10,7 @@ from infolens.core.arrays import Floats
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.units import Unit
-from infolens.scoring.omi import OMI, Model
+from infolens.scoring.omi.score import OMI, Model
 from infolens.scoring.rankings import Ranking
 
 Score = Literal["usable", "omi"]

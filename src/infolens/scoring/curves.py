@@ -7,7 +7,7 @@ import numpy as np
 from infolens.core.arrays import Floats
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import nats_per
-from infolens.datasets.sampling import strata_of, stratified_order
+from infolens.datasets.sampling import stratified_order
 from infolens.scoring.codes import (
     blind_guess,
     information_ceiling,
@@ -44,9 +44,7 @@ def information_curve(
     """The curve, and the held-out predictions of the model that had all the training rows."""
     target, held_out, per_bit = problem.target, problem.held_out, nats_per("bits")
     training = target.take(problem.train)
-    order = problem.train[
-        stratified_order(strata_of(training), np.random.default_rng(random_state))
-    ]
+    order = problem.train[stratified_order(training.strata(), np.random.default_rng(random_state))]
     halves = (len(order) >> halvings for halvings in range(_HALVINGS, 0, -1))
     sizes = [*(size for size in halves if size >= _FEWEST_EXAMPLES), len(order)]
     guess = blind_guess(training)

@@ -9,9 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from infolens.core.arrays import Floats, Integers
-from infolens.datasets.targets import Target
 from infolens.scoring.codes import blind_guess, pointwise_information
 from infolens.scoring.problems import Problem
+from infolens.targets.base import Target
 
 _STRENGTHS = np.logspace(-3, 2, 6)
 _RAREST = 1e-6

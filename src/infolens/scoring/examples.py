@@ -9,8 +9,8 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.splits import fold_rows
-from infolens.datasets.targets import Target
 from infolens.scoring.codes import calibrated, pointwise_information
+from infolens.targets.base import Target
 
 Learner = Callable[[Integers, Integers], Floats]
 """Trains on the first rows, and gives logits or numbers for the second."""

@@ -11,7 +11,7 @@ from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
 from infolens.networks.schedules import Schedule
 from infolens.scoring.estimators import linear_predictions, tree_predictions
 from infolens.scoring.naming import by_name
-from infolens.scoring.omi import Model
+from infolens.scoring.omi.score import Model
 from infolens.scoring.problems import Problem
 
 _USUAL_ROWS = 1600

@@ -10,11 +10,12 @@ from scipy.sparse import issparse
 from infolens.core.arrays import Array, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.duplicates import drop_crossing_copies, number_originals
-from infolens.datasets.image_arrays import image_set_from_arrays
-from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.duplicates import drop_crossing_copies, number_originals
+from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.splits import Split, split_rows
-from infolens.datasets.targets import Target, make_target
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
 
 _FEWEST_ROWS = 20
 

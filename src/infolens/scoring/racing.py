@@ -73,7 +73,7 @@ class Race:
                     gains = self.score(probe, [candidates[name] for name in team], seed)
                 except UnusableError as error:
                     for name in team:  # Only users' networks fail in practice, and they go alone.
-                        notes.append(Note(f"{family} on {name}", f"skipped: {error}"))
+                        notes.append(Note("failed", f"{family} on {name}", f"skipped: {error}"))
                         runs.pop(name, None)
                 else:
                     for name, gain in zip(team, gains, strict=True):

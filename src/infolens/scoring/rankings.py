@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from infolens.core.units import Unit, nats_per
 from infolens.scoring.intervals import CONFIDENCE, Estimate
-from infolens.scoring.omi import OMI
+from infolens.scoring.omi.score import OMI
 from infolens.scoring.standings import Standings
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import QuantileTransformer
 
+from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note
-from infolens.measures.columns import read_columns
 from infolens.projection.design import Design, fit_design
 from infolens.scoring.problems import Problem
 

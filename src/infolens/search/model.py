@@ -15,12 +15,12 @@ from scipy.special import softmax
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, warn_of
-from infolens.datasets.decoding import decode, resize
+from infolens.datasets.images.decoding import decode, resize
 from infolens.networks.architectures import Architecture
-from infolens.networks.examples import TargetScale
 from infolens.networks.modules import build_network
 from infolens.representations.pixels import as_images
 from infolens.representations.transformer import Representation
+from infolens.targets.base import TargetScale
 
 _BATCH = 128
 _LUMA = np.array([[0.299], [0.587], [0.114]])  # ITU-R BT.601, as in JPEG and Pillow
@@ -151,4 +151,4 @@ def input_shape(representation: Representation, image_shape: tuple[int, ...]) ->
 
 
 def _tell(message: str) -> None:
-    warn_of([Note("images", message)])
+    warn_of([Note("converted-images", "images", message)])

@@ -13,6 +13,7 @@ from infolens.core.files import PathOrText
 from infolens.core.formats import Header, read_archive, write_archive
 from infolens.networks.architectures import FAMILIES
 from infolens.representations.transformer import load_representation
+from infolens.targets.base import TargetScale
 
 if TYPE_CHECKING:
     from infolens.search.model import Model
@@ -66,8 +67,7 @@ def load_model(path: PathOrText) -> "Model":
 
 
 def _model(header: Header, arrays: Any) -> "Model":
-    from infolens.networks.examples import TargetScale  # These load PyTorch.
-    from infolens.search.model import Model
+    from infolens.search.model import Model  # This loads PyTorch.
 
     with TemporaryDirectory() as folder:
         arrays["representation"].tofile(candidate := Path(folder, "representation"))

@@ -9,15 +9,21 @@ from pathlib import Path
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
-from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.images.sets import ImageSet
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import problem_without_test_rows
-from infolens.search.agenda import Agenda, penalty_loss
-from infolens.search.records import Score, best_trial
-from infolens.search.results import Search, find_agreements, find_winners, guess_loss, loss_unit
-from infolens.search.settings import make_settings, searched_pairs, whole_number
-from infolens.search.study import Study, open_study
-from infolens.search.workers import Executor, cluster_executor, local_executor
+from infolens.search.executors.workers import Executor, cluster_executor, local_executor
+from infolens.search.study.agenda import Agenda, penalty_loss
+from infolens.search.study.folder import Study, open_study
+from infolens.search.study.records import Score, best_trial
+from infolens.search.study.results import (
+    Search,
+    find_agreements,
+    find_winners,
+    guess_loss,
+    loss_unit,
+)
+from infolens.search.study.settings import make_settings, searched_pairs, whole_number
 
 
 def run_search(
@@ -45,7 +51,9 @@ def run_search(
             # On a cluster, `device` is that of the workers, which this machine may lack.
             _begin(study, device if scheduler is None else "auto", progress)
         if study.trials:
-            notes += (Note("study", f"resumed with {counted(len(study.trials), 'trial')}"),)
+            notes += (
+                Note("resumed", "study", f"resumed with {counted(len(study.trials), 'trial')}"),
+            )
         run_trials(study, trials, device, executor, progress)
     return _result(study, notes)
 
@@ -97,7 +105,9 @@ def _begin(study: Study, device: str, progress: Progress) -> None:
     notes, candidates = list(comparison.notes), len({score.name for score in scores})
     if settings.top is not None and settings.top < candidates:
         chosen = f"each family's best {settings.top} of {candidates} candidates"
-        notes.append(Note("top", f"{chosen}, by usable information on the validation rows"))
+        notes.append(
+            Note("top-candidates", "top", f"{chosen}, by usable information on the validation rows")
+        )
     study.begin(scores, notes)
 
 
@@ -120,7 +130,10 @@ def _result(study: Study, notes: tuple[Note, ...]) -> Search:
             f"{reasons.most_common(1)[0][0]}. Remove the cause, and begin a new study."
         )
     penalty = f"failed and got the penalty loss of {penalty_loss(data):.3g}"
-    failures = [Note("trials", f"{n:,} {penalty}: {reason}") for reason, n in reasons.most_common()]
+    failures = [
+        Note("failed-trials", "trials", f"{n:,} {penalty}: {reason}")
+        for reason, n in reasons.most_common()
+    ]
     return Search(
         name=data.name,
         task=data.target.task,

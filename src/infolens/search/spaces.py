@@ -17,7 +17,7 @@ from optuna.distributions import (
 from infolens.networks.architectures import ACTIVATIONS, Architecture, Conv, Dense, ResNet
 from infolens.networks.modules import footprint
 from infolens.networks.schedules import Schedule
-from infolens.search.cube import Conditions, Parameters
+from infolens.search.sampler.cube import Conditions, Parameters
 
 MOST_BYTES = 2 * 2**30
 MOST_MULTIPLICATIONS_A_PIXEL = 8000

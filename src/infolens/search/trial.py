@@ -3,13 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from infolens.datasets.image_sets import ImageSet
+from infolens.datasets.images.sets import ImageSet
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import choose_device
 from infolens.networks.experiment import run_experiment
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError
-from infolens.search.local import Failure
+from infolens.search.executors.local import Failure
 from infolens.search.model import Model
 
 

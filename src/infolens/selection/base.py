@@ -10,12 +10,12 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from infolens.columns.typed import Columns, ColumnTypes, read_columns
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.errors import InputError
-from infolens.datasets.targets import Target
-from infolens.measures.columns import Columns, ColumnTypes, read_columns
 from infolens.measures.targets import read_target
-from infolens.selection.stores import WIDE_TYPES, as_bytes
+from infolens.selection.counting.stores import WIDE_TYPES, as_bytes
+from infolens.targets.base import Target
 
 
 class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]

@@ -9,7 +9,7 @@ import numpy as np
 from infolens.core.arrays import Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import tracked
-from infolens.selection.methods import Method
+from infolens.selection.methods.table import Method
 from infolens.selection.problem import Problem
 from infolens.selection.screening import opening_pair
 from infolens.selection.suspects import find_copies, leak_notes
@@ -66,7 +66,9 @@ def without_silenced(
     """The selection less the columns that the bottleneck shut out, bar the `kept` ones."""
     stays = (factors[selection.positions] > 0) | np.isin(selection.positions, kept)
     silenced = np.isin(np.arange(len(factors)), selection.positions[~stays])
-    notes = problem.columns.notes_on(silenced, "left out: not worth its bits at this beta")
+    notes = problem.columns.notes_on(
+        silenced, "silenced", "left out: not worth its bits at this beta"
+    )
     return Selection(
         selection.positions[stays],
         selection.gains[stays],
@@ -95,7 +97,7 @@ def _automatic(
         reason = f"stopped at {steps:,}: {counted(rest, 'column')} did no better than random probes"
     else:
         reason = f"stopped at {steps:,}: no column is left"
-    problem.notes.append(Note("automatic count", reason))
+    problem.notes.append(Note("automatic-count", "automatic count", reason))
     return np.array(pool, np.int64), steps
 
 
@@ -107,7 +109,9 @@ def _copy_notes(problem: Problem, copies: dict[int, int]) -> list[Note]:
         source = problem.columns.name(original) if original in named else "other columns"
         groups.setdefault(source, []).append(copy)
     return [
-        Note(_subject(problem, group), f"left out: the same information as {source}")
+        Note(
+            "copied-column", _subject(problem, group), f"left out: the same information as {source}"
+        )
         for source, group in groups.items()
     ]
 
@@ -123,15 +127,21 @@ def _affordable_steps(problem: Problem, pool: list[int]) -> int:
 def _opening(problem: Problem, candidates: Integers) -> list[int]:
     if pair := opening_pair(problem, candidates):
         message = "chosen first: no column tells anything alone, but these do together"
-        problem.notes.append(Note(_subject(problem, pair), message))
+        problem.notes.append(Note("opening-pair", _subject(problem, pair), message))
     return pair
 
 
 def _shortage(problem: Problem, count: int) -> Note:
     total, asked = len(problem.columns), f"{counted(count, 'column')} asked for"
     if count > total:
-        return Note("selection", f"{asked}, but the table has {total:,}: all are selected")
-    return Note("selection", f"{asked}: constants or identifiers make up the number")
+        return Note(
+            "too-few-columns",
+            "selection",
+            f"{asked}, but the table has {total:,}: all are selected",
+        )
+    return Note(
+        "too-few-columns", "selection", f"{asked}: constants or identifiers make up the number"
+    )
 
 
 def _subject(problem: Problem, positions: Sequence[int]) -> str:

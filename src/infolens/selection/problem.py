@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from infolens.columns.typed import Columns, level_limit
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
 from infolens.datasets.sampling import sample_rows
-from infolens.datasets.targets import Target
-from infolens.measures.columns import Columns, level_limit
 from infolens.measures.targets import target_codes
-from infolens.selection.counting import Counter
-from infolens.selection.stores import store_columns
+from infolens.selection.counting.counter import Counter
+from infolens.selection.counting.stores import store_columns
+from infolens.targets.base import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Problem:
             return self
         rows = sample_rows(self.target, count, random_state=self.random_state)
         message = f"used a sample of {count:,} of the {counted(self.columns.rows, 'row')}"
-        self.notes.append(Note(purpose, message))
+        self.notes.append(Note("sampled", purpose, message))
         return self.on_rows(rows)
 
     def on_rows(self, rows: Integers) -> "Problem":

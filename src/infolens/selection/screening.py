@@ -46,7 +46,7 @@ def screen(problem: Problem, candidates: Integers) -> Integers:
     follow_relevant()
     if not found.all() and (found & ~tried).any():
         message = f"the other columns were tried beside the {tried.sum():,} strongest only"
-        problem.notes.append(Note("pair search", message))
+        problem.notes.append(Note("pair-search", "pair search", message))
     return np.sort(ranked[found])
 
 
@@ -81,7 +81,7 @@ def hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[tuple
             f"{counted(count, 'column')} show nothing alone, too many to try all their pairs. "
             f"Only pairs with one of the {partners:,} most promising were tried"
         )
-        problem.notes.append(Note("pair search", message))
+        problem.notes.append(Note("pair-search", "pair search", message))
     level, found = share / partners, []
     for index in tracked(range(partners), "Trying pairs of columns", problem.progress):
         others = ranked[index + 1 :]

@@ -6,17 +6,17 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from infolens.columns.typed import Columns, ColumnTypes
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import counted, warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
-from infolens.measures.columns import Columns, ColumnTypes
 from infolens.projection.bottleneck import check_beta, outcome
 from infolens.selection.base import TableSelector
 from infolens.selection.choosing import Selection, choose, without_silenced
-from infolens.selection.methods import METHODS
+from infolens.selection.methods.scaling import final_factors
+from infolens.selection.methods.table import METHODS
 from infolens.selection.problem import Problem
-from infolens.selection.scaling import final_factors
 
 
 class FeatureSelector(TableSelector):

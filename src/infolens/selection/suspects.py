@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from infolens.columns.binning import level_codes
+from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.notes import Note
-from infolens.measures.codes import level_codes
-from infolens.measures.columns import Columns
 from infolens.selection.problem import Problem
 
 _LEAK_SUSPECTS = 10
@@ -41,7 +41,9 @@ def _fingerprint(columns: Columns, position: int) -> bytes:
 def leak_notes(problem: Problem) -> list[Note]:
     """A note on each likely leak."""
     message = "likely leak: it all but determines the target. Check that it is known in advance"
-    return [Note(problem.columns.name(position), message) for position in find_leaks(problem)]
+    return [
+        Note("leak", problem.columns.name(position), message) for position in find_leaks(problem)
+    ]
 
 
 def find_leaks(problem: Problem) -> list[int]:

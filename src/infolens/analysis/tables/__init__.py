@@ -1,0 +1,1 @@
+"""The analysis of a table, and the selection and projection of its columns."""

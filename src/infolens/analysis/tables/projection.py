@@ -1,0 +1,118 @@
+"""A table's constructed features, with a check on rows that their fit has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+from infolens.analysis.tables.labelled import Labelled
+from infolens.core.arrays import Floats
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
+from infolens.datasets.splits import fold_rows
+from infolens.projection.transformer import MMIProjection, encoded
+from infolens.targets.base import Target
+
+_FOLDS = 4
+_NEIGHBOURS = 15
+_MOST_CHECKED_ROWS = 20_000
+_STAGE = "Constructing features"
+
+
+@dataclass(frozen=True)
+class Check:
+    """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by guessing.
+
+    The lead over guessing is `clear` if it exceeds two standard errors.
+    """
+
+    metric: str
+    neighbours: int
+    rows: int
+    held_out: float
+    fitted: float
+    baseline: float
+    clear: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectedTable:
+    """The `features` of every labelled row, and the `correlations` of the columns with them."""
+
+    name: str
+    model: MMIProjection
+    features: pd.DataFrame
+    target: Target
+    correlations: pd.DataFrame
+    check: Check
+    notes: tuple[Note, ...]
+
+
+def project_table(
+    name: str, data: Labelled, model: MMIProjection, progress: Progress = silent
+) -> ProjectedTable:
+    """Check a copy of `model` on a quarter of the rows, and then fit another on them all."""
+    try:
+        progress(_STAGE, 0, 2)
+        fitted = clone(model).fit(data.features, data.target)
+        progress(_STAGE, 1, 2)
+        check = _check(data.sample(_MOST_CHECKED_ROWS, model.random_state), model)
+        progress(_STAGE, 2, 2)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    values = fitted.transform(data.features)
+    stem = "mmi_feature" if data.target.names[0].startswith("feature_") else "feature"
+    features = pd.DataFrame(values, columns=[f"{stem}_{at + 1}" for at in range(values.shape[1])])
+    notes = [*data.notes, *fitted.notes_]
+    if len(data) > _MOST_CHECKED_ROWS:
+        sample = f"used {_MOST_CHECKED_ROWS:,} of the {counted(len(data), 'row')}"
+        notes.append(Note("sampled", "held-out check", sample))
+    correlations = _correlations(fitted, data.features, features)
+    return ProjectedTable(
+        name, fitted, features, data.target, correlations, check, tuple(dict.fromkeys(notes))
+    )
+
+
+def _check(data: Labelled, model: MMIProjection) -> Check:
+    folds = fold_rows(data.target, _FOLDS, groups=data.groups, random_state=model.random_state)
+    train, test = (data.take(rows) for rows in folds[0])
+    if len(test) < 2:
+        raise InputError(f"{counted(len(data), 'row')} leave too few to hold out. Pass more rows.")
+    fitted = clone(model).fit(train.features, train.target)
+    seen, unseen = fitted.transform(train.features), fitted.transform(test.features)
+    y_seen, y_unseen = train.target.values.ravel(), test.target.values.ravel()
+    classes = data.target.classes
+    # A class needs rows enough to win a vote.
+    count = min(_NEIGHBOURS, max(len(train) // (2 * (len(classes) if classes else 2)), 1))
+    judge = (KNeighborsClassifier if classes else KNeighborsRegressor)(count).fit(seen, y_seen)
+    predicted = judge.predict(unseen)
+    if classes:
+        guessed = y_unseen == np.bincount(y_seen).argmax()
+        baseline, leads = float(guessed.mean()), (predicted == y_unseen).astype(float) - guessed
+    else:
+        baseline, leads = 0.0, (y_unseen - y_unseen.mean()) ** 2 - (y_unseen - predicted) ** 2
+    return Check(
+        metric="accuracy" if classes else "r2",
+        neighbours=count,
+        rows=len(test),
+        held_out=float(judge.score(unseen, y_unseen)),
+        fitted=float(judge.score(seen, y_seen)),
+        baseline=baseline,
+        clear=bool(leads.mean() > 2 * leads.std() / np.sqrt(len(leads))),
+    )
+
+
+def _correlations(model: MMIProjection, X: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """Unlike weights, correlations stay readable for collinear columns and for an RBF map."""
+    columns, values = _unit_length(encoded(model, X)), _unit_length(features.to_numpy())
+    table = pd.DataFrame(columns.T @ values, model.encoded_names_, features.columns)
+    return table[columns.any(axis=0)]
+
+
+def _unit_length(matrix: Floats) -> Floats:
+    centred = matrix - matrix.mean(axis=0)
+    lengths = np.linalg.norm(centred, axis=0)
+    return np.asarray(centred / np.where(lengths > 0, lengths, 1))

@@ -1,0 +1,103 @@
+"""How a table's columns relate to one another, and how its rows lie in two dimensions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.usable import Fold
+from infolens.core.arrays import Floats, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note
+from infolens.core.units import nats_per
+from infolens.projection.transformer import MMIProjection
+from infolens.selection.pairs import redundancy_matrix, strongest_interactions
+from infolens.selection.problem import Problem
+from infolens.selection.suspects import find_copies
+from infolens.targets.base import Target
+
+_MAP_COLUMNS = 20
+_PAIR_COLUMNS = 60
+_COPY_COLUMNS = 2000
+_GLANCE_ROWS = 2000
+_INTERACTIONS = 8
+_VIEW_COLUMNS = 40
+_VIEW_ROWS = 1000
+_FEWEST_VIEW_ROWS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Redundancy:
+    """`shared[i, j]`, from 0 to 1, is the two columns' information over the lesser entropy."""
+
+    names: tuple[str, ...]
+    shared: Floats
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two columns, what they tell together, and by how much that exceeds their sum."""
+
+    names: tuple[str, str]
+    information: float
+    synergy: float
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Held-out rows as `points` of shape (rows, 2), projected from so many `columns`."""
+
+    points: Floats
+    target: Target
+    columns: int
+
+
+def map_redundancy(problem: Problem, leading: Integers) -> Redundancy:
+    """The redundancy among the first of the `leading` columns."""
+    positions = leading[:_MAP_COLUMNS]
+    matrix = redundancy_matrix(problem, positions)
+    most = np.minimum.outer(matrix.diagonal(), matrix.diagonal())
+    shared = np.divide(matrix, most, out=np.zeros_like(matrix), where=most > 0).clip(0, 1)
+    return Redundancy(tuple(map(problem.columns.name, positions)), shared)
+
+
+def find_pairs(problem: Problem, leading: Integers) -> tuple[Pair, ...]:
+    """The strongest interactions among the first of the `leading` columns, in bits."""
+    name, bit = problem.columns.name, nats_per("bits")
+    return tuple(
+        Pair(
+            (name(pair.first), name(pair.second)),
+            pair.information / bit,
+            pair.synergy / bit,
+        )
+        for pair in strongest_interactions(problem, leading[:_PAIR_COLUMNS], _INTERACTIONS)
+    )
+
+
+def copy_notes(problem: Problem, leading: Integers, selected: Integers) -> list[Note]:
+    """Notes on copies of unselected columns. Selection tells of the others itself."""
+    columns, positions = problem.columns, leading[:_COPY_COLUMNS]
+    # A glance at some rows rules out most columns, and spares sorting them whole.
+    glance = columns.take_rows(np.arange(0, columns.rows, columns.rows // _GLANCE_ROWS + 1))
+    suspects = find_copies(glance, positions)
+    positions = positions[np.isin(positions, [*suspects, *suspects.values()])]
+    name, copies = columns.name, find_copies(columns, positions)
+    return [
+        Note("copied-column", name(copy), f"a copy: the same information as {name(original)!r}")
+        for copy, original in copies.items()
+        if original not in selected
+    ]
+
+
+def project_held_out(data: Labelled, fold: Fold, random_state: int) -> View | None:
+    """A fold's test rows, in the plane that its training rows and their selected columns give."""
+    positions = fold.selected[:_VIEW_COLUMNS]
+    if len(positions) < 2 or len(fold.test) < _FEWEST_VIEW_ROWS:
+        return None
+    train, test = (data.take(r).sample(_VIEW_ROWS, random_state) for r in (fold.train, fold.test))
+    projection = MMIProjection(2, n_init=2, task=data.target.task, random_state=random_state)
+    try:
+        projection.fit(train.features.iloc[:, positions], train.target.values.ravel())
+    except InputError:  # These rows may hold one class, or span fewer than two dimensions.
+        return None
+    return View(projection.transform(test.features.iloc[:, positions]), test.target, len(positions))

@@ -1,0 +1,1 @@
+"""Columns: their types, their bins, and the one encoder that turns them into numbers."""

@@ -1,0 +1,179 @@
+"""Typed columns: the one form in which every estimator and selector sees its input."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from infolens.columns.matrix import encode
+from infolens.columns.survey import Survey, dense_block, survey
+from infolens.columns.survey import blocks as blocks
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.errors import InputError, check_choice
+from infolens.core.notes import Note, counted
+
+ColumnType = Literal["discrete", "continuous"]
+ColumnTypes = ColumnType | Mapping[Any, ColumnType] | None
+"""One type for all columns, or types for some of them by name or position."""
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uid)$)|[a-z](Id|ID)$")
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Columns with their types. Each mask has one entry a column.
+
+    Attributes
+    ----------
+    matrix : ndarray or CSC array of shape (rows, columns)
+        Numbers of any dtype, often the user's own array: never write to it. Categories are codes,
+        dates are seconds and missing values are NaN.
+    labels : sequence or None
+        The columns' labels, where they had any.
+    categorical : ndarray of bool
+        The values are codes for text or categories, and have no order.
+    discrete : ndarray of bool
+        The values are levels to count. Otherwise they are quantities, which may have ties.
+    constant, identifier : ndarray of bool
+        The column has one value; it names the rows instead of describing them.
+    """
+
+    matrix: Any
+    labels: Sequence[Any] | None
+    categorical: Booleans
+    discrete: Booleans
+    constant: Booleans
+    identifier: Booleans
+
+    def __len__(self) -> int:
+        return len(self.discrete)
+
+    @property
+    def rows(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @property
+    def usable(self) -> Booleans:
+        """Which columns are neither constant nor identifiers."""
+        return ~(self.constant | self.identifier)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The labels as text; x0, x1, ... where there are none."""
+        return tuple(map(self.name, range(len(self))))
+
+    def name(self, position: int) -> str:
+        return f"x{position}" if self.labels is None else str(self.labels[position])
+
+    def position(self, key: Any) -> int:
+        """Find a column by its label or, failing that, its position."""
+        is_position = isinstance(key, int | np.integer) and 0 <= key < len(self)
+        if is_position and (self.labels is None or key not in self.labels):
+            return int(key)
+        check_choice("column", str(key), self.names)
+        return self.names.index(str(key))
+
+    def values(self, positions: Integers | Sequence[int] | None = None) -> Floats:
+        """A dense float64 copy of the given columns, of shape (columns, rows)."""
+        return dense_block(self.matrix, np.arange(len(self)) if positions is None else positions)
+
+    def take(self, positions: Integers | Sequence[int]) -> "Columns":
+        """The given columns, under their own names."""
+        masks = self.categorical, self.discrete, self.constant, self.identifier
+        names = [self.name(position) for position in positions]
+        return Columns(self.matrix[:, positions], names, *(mask[positions] for mask in masks))
+
+    def take_rows(self, rows: Integers) -> "Columns":
+        """The given rows, typed as the whole table is."""
+        return replace(self, matrix=self.matrix[rows])
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """One note on the constants and one on the identifiers, where there are any."""
+        return self.constant_notes + self.identifier_notes
+
+    @property
+    def constant_notes(self) -> tuple[Note, ...]:
+        return self.notes_on(self.constant, "constant", "set aside: the same value in every row")
+
+    @property
+    def identifier_notes(self) -> tuple[Note, ...]:
+        why = "set aside as an identifier: nearly every row has its own value"
+        return self.notes_on(self.identifier, "identifier", why)
+
+    def notes_on(self, mask: Booleans, kind: str, message: str) -> tuple[Note, ...]:
+        """One note on all the columns of `mask`, or none if it is empty."""
+        return (Note(kind, self.subject(mask), message),) if mask.any() else ()
+
+    def subject(self, mask: Booleans) -> str:
+        """Name the columns of `mask` for a note: the first few, and how many more."""
+        positions = np.flatnonzero(mask)
+        shown = ", ".join(self.name(position) for position in positions[:5])
+        more = len(positions) - 5
+        return f"{shown} and {counted(more, 'more column')}" if more > 0 else shown
+
+
+def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Columns:
+    """Encode and type an array, a pandas object or a sparse matrix, which messages call `what`.
+
+    Text and categories are discrete, and so are numbers with at most `level_limit` values,
+    whatever their dtype. A column whose type is given in `types` is never an identifier.
+    """
+    if isinstance(data, Columns):
+        return data
+    matrix, labels, categorical = encode(data, what)
+    limit = level_limit(matrix.shape[0])
+    levels, singles, present, span = facts = survey(matrix, limit)
+    # A few stray fractions among many zeros are measurements, not levels.
+    stray = np.isnan(span) & (singles > levels / 2) & (levels > 2)
+    discrete = categorical | ((levels <= limit) & ~stray)
+    constant = (levels == 0) | ((levels == 1) & (present == matrix.shape[0]))
+    columns = Columns(matrix, labels, categorical, discrete, constant, np.zeros_like(constant))
+    if np.isinf(span).any():
+        raise InputError(
+            f"{what} holds infinite values, in {columns.subject(np.isinf(span))}. "
+            "Replace them with finite numbers, or with NaN to treat them as missing."
+        )
+    columns.identifier[:] = _identifiers(columns, facts)
+    _override(columns, types)
+    return columns
+
+
+def level_limit(rows: int) -> int:
+    """The most distinct values of a numeric column that is counted: √rows, from 10 to 32."""
+    return min(max(math.isqrt(rows), 10), 32, max(rows // 2, 2))
+
+
+def _identifiers(columns: Columns, facts: Survey) -> Booleans:
+    """Text that hardly repeats, and whole numbers that never do though they should by chance."""
+    levels, _, present, span = facts
+    text = columns.categorical & (levels > 0.9 * present) & (present >= 10)
+    unique = ~columns.discrete & (levels == present) & ~np.isnan(span)
+    # n draws from r equally likely values hold about n²/2r equal pairs (the birthday problem).
+    serial = unique & (present**2 > 20 * span)
+    for position in np.flatnonzero(unique & ~serial).tolist():
+        serial[position] = _ID_NAME.search(columns.name(position)) is not None
+    # A column with many gaps stays, since being missing may tell something.
+    return np.asarray((text | serial) & (present > 0.75 * columns.rows))
+
+
+def _override(columns: Columns, types: ColumnTypes) -> None:
+    if types is None:
+        return
+    chosen: list[tuple[Any, Any]] = (
+        [(columns.position(key), kind) for key, kind in types.items()]
+        if isinstance(types, Mapping)
+        else [(slice(None), types)]
+    )
+    for where, kind in chosen:
+        check_choice("column type", kind, ("discrete", "continuous"))
+        columns.discrete[where], columns.identifier[where] = kind == "discrete", False
+    if (unordered := columns.categorical & ~columns.discrete).any():
+        raise InputError(
+            f"{columns.subject(unordered)}: text and categories cannot be continuous. "
+            "Convert them to numbers first."
+        )

@@ -1,0 +1,40 @@
+"""How a message names an option: as a parameter in Python, and as a flag on the command line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# The parameters whose flag is not simply their name with hyphens.
+_FLAGS = {
+    "backbones": "--backbone",
+    "families": "--family",
+    "groups": "--group",
+    "n_components": "--dims",
+    "n_features": "-k",
+    "n_jobs": "--jobs",
+    "random_state": "--seed",
+    "representations": "--representation",
+}
+
+# This is one switch for the whole process, since readers raise errors from several threads.
+_on_command_line = False
+
+
+def option(parameter: str, value: object = None) -> str:
+    """The option as the user would type it: ``task="regression"`` or ``--task regression``."""
+    if _on_command_line:
+        flag = _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")
+        return flag if value is None or value is True else f"{flag} {value}"
+    if value is None:
+        return f"`{parameter}`"
+    return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Within this block, messages name the command line's flags."""
+    global _on_command_line
+    before, _on_command_line = _on_command_line, True
+    try:
+        yield
+    finally:
+        _on_command_line = before

@@ -1,0 +1,1 @@
+"""Image sets from disk and from memory: their layouts, labels and pixels."""

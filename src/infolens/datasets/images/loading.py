@@ -1,0 +1,152 @@
+"""Image sets from disk, in any of the layouts that people keep them in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
+from infolens.core.progress import Progress, silent
+from infolens.datasets.images.arrays import image_set_from_arrays, read_npz
+from infolens.datasets.images.catalogues import Catalogue
+from infolens.datasets.images.decoding import is_image_name
+from infolens.datasets.images.file_trees import open_tree
+from infolens.datasets.images.label_files import Parser
+from infolens.datasets.images.layouts import catalogue_tree
+from infolens.datasets.images.parquet import catalogue_parquet, has_image_column
+from infolens.datasets.images.pixels import read_pixels
+from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
+from infolens.datasets.images.sizes import Size, check_size
+from infolens.datasets.limits import MIN_IMAGES
+from infolens.datasets.tables.reading import read_table
+
+__all__ = ["ImageSet", "Size", "image_set_from_arrays", "is_image_set", "load_images"]
+
+
+def is_image_set(path: PathOrText) -> bool:
+    """Whether `path` is for `load_images`, and not a table."""
+    path = Path(path).expanduser()
+    suffix = path.suffix.lower()
+    if path.is_dir() or suffix in (".zip", ".npz"):
+        return True
+    return suffix == ".parquet" and has_image_column(path)
+
+
+def load_images(
+    path: PathOrText,
+    *,
+    target: Sequence[str] = (),
+    task: str | None = None,
+    group: str | None = None,
+    size: Size = 64,
+    max_samples: int | None = 4000,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> ImageSet:
+    """Read, sample, resize and split a labelled image set. Only the sample is decoded.
+
+    Parameters
+    ----------
+    path : path
+        A folder or zip with class folders, a labels.csv or a metadata.csv; an .npz with `images`
+        and `labels`; or Parquet with an image column.
+    target : sequence of str
+        The label columns, or arrays of an .npz. By default the only one, or the one named so.
+    task : {"classification", "regression"}, optional
+        Inferred from the labels by default.
+    group : str, optional
+        A column whose values each stay on one side of the split.
+    size : int, (height, width) or "native"
+        An int is an upper limit on the longer side.
+    max_samples : int or None
+        The size of the stratified sample. None takes every image.
+    encoding : str
+        Of label files, and of those names in a zip that do not declare theirs.
+    delimiter, decimal : str, optional
+        Of label files, as in `read_table`.
+    random_state : int
+        Seeds the sample and the split.
+    progress : Progress
+    """
+    path = Path(path).expanduser()
+    target = [target] if isinstance(target, str) else target
+    check_size(size)
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
+    name = path.resolve().name
+    if path.is_file() and path.suffix.lower() == ".npz":
+        return _load_npz(path, target, task, group, size, max_samples, random_state)
+    parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
+    with _open_catalogue(path, name, target, group, encoding, parse) as catalogue:
+        labels, sample, notes = label_and_sample(
+            name,
+            catalogue.labels,
+            task=task,
+            parts=catalogue.parts,
+            max_samples=max_samples,
+            random_state=random_state,
+        )
+        pixels = read_pixels(catalogue, sample, size, progress)
+    rows = pixels.rows
+    return assemble(
+        name,
+        pixels.images,
+        labels.take(rows),
+        catalogue.files[rows],
+        groups=None if catalogue.groups is None else catalogue.groups[rows],
+        parts=None if catalogue.parts is None else catalogue.parts[rows],
+        notes=[*catalogue.notes, *notes, *pixels.notes],
+        random_state=random_state,
+    )
+
+
+@contextmanager
+def _open_catalogue(
+    path: Path, name: str, target: Sequence[str], group: str | None, encoding: str, parse: Parser
+) -> Iterator[Catalogue]:
+    if path.is_file() and path.suffix.lower() == ".parquet":
+        yield catalogue_parquet([path], target=target, group=group)
+        return
+    if path.is_file() and path.suffix.lower() != ".zip":
+        raise InputError(f"{name} is not an image set. Give a folder, .zip, .npz or .parquet.")
+    with open_tree(path, encoding) as tree:
+        shards = [path / file for file in tree if file.lower().endswith(".parquet")]
+        shards = [shard for shard in shards if has_image_column(shard)]
+        if len(shards) > 0 and sum(map(is_image_name, tree)) < MIN_IMAGES:
+            yield catalogue_parquet(shards, target=target, group=group)
+        else:
+            yield catalogue_tree(name, tree, target=target, group=group, parse=parse)
+
+
+def _load_npz(
+    path: Path,
+    target: Sequence[str],
+    task: str | None,
+    group: str | None,
+    size: Size,
+    max_samples: int | None,
+    random_state: int,
+) -> ImageSet:
+    target = target or ["labels"]
+    arrays = read_npz(path, ["images", *target, *([] if group is None else [group])])
+    labels = arrays[target[0]]
+    if len(target) > 1:
+        if any(arrays[name].shape != (labels.size,) for name in target):
+            raise InputError(f"Several targets of {path.name} must each hold one number an image.")
+        labels = pd.DataFrame({name: arrays[name] for name in target})
+    return image_set_from_arrays(
+        arrays["images"],
+        labels,
+        task=task,
+        groups=None if group is None else arrays[group],
+        size=size,
+        max_samples=max_samples,
+        name=path.name,
+        random_state=random_state,
+    )

@@ -1,0 +1,176 @@
+"""Labelled images in memory, split so that no image is both trained on and held out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.datasets import limits
+from infolens.datasets.images.duplicates import (
+    copies_note,
+    drop_crossing_copies,
+    number_originals,
+    split_by_copies,
+)
+from infolens.datasets.sampling import sample_rows
+from infolens.datasets.splits import PARTS, Split, split_rows
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    """Images at one working size, with their labels and their split.
+
+    Attributes
+    ----------
+    name : str
+    images : ndarray of shape (n, height, width, 1 or 3)
+        uint8, or float32 where the source is an array of floats or of wider integers.
+    target : Target
+    files : tuple of str
+        Where each image came from.
+    positions : ndarray of shape (n,)
+        Each image's row in the array that it came from, or else its row here.
+    groups : ndarray of shape (n,) or None
+    split : Split
+    notes : tuple of Note
+        Everything that was inferred, sampled, resized or skipped, the notes of `target` and
+        `split` included.
+    """
+
+    name: str
+    images: Array
+    target: Target
+    files: tuple[str, ...]
+    positions: Integers
+    groups: Array | None
+    split: Split
+    notes: tuple[Note, ...]
+
+
+def label_and_sample(
+    name: str,
+    labels: Any,
+    *,
+    task: str | None,
+    parts: Array | None,
+    max_samples: int | None,
+    random_state: int,
+) -> tuple[Target, Integers, list[Note]]:
+    """The target of all rows, the rows worth decoding, and a note if they are a sample."""
+    if max_samples is not None:
+        check_sample_size(max_samples)
+    _check_count(name, len(labels))
+    try:
+        target = make_target(labels, task)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    classes = len(target.classes or ())
+    if classes > limits.MAX_CLASSES:
+        raise InputError(
+            f"{name} has {classes:,} classes, over the limit of {limits.MAX_CLASSES:,}. "
+            "Merge or drop classes or, for quantities, use --task regression."
+        )
+    if max_samples is None or len(target) <= max_samples:
+        return target, np.arange(len(target)), []
+    if max_samples < 2 * classes:
+        raise InputError(
+            f"A sample of {max_samples:,} images is too small for the {classes:,} classes of "
+            f"{name}. Raise --max-samples to at least {2 * classes}."
+        )
+    rows = sample_rows(target, max_samples, parts=parts, random_state=random_state)
+    message = f"{len(rows):,} of {len(target):,} images, stratified; --max-samples changes that"
+    return target, rows, [Note("sampled", "sample", message)]
+
+
+def check_sample_size(max_samples: int) -> None:
+    """Refuse a sample that is too small to split."""
+    if not isinstance(max_samples, int | np.integer) or max_samples < limits.MIN_IMAGES:
+        raise InputError(
+            f"A sample of {max_samples!r} images cannot be used. "
+            f"Set --max-samples to a whole number of at least {limits.MIN_IMAGES}."
+        )
+
+
+def assemble(
+    name: str,
+    images: Array,
+    target: Target,
+    files: Array,
+    *,
+    groups: Array | None,
+    parts: Array | None,
+    positions: Integers | None = None,
+    notes: Sequence[Note],
+    random_state: int,
+) -> ImageSet:
+    """Split decoded images, keeping the copies of an image on one side."""
+    _check_count(name, len(images), notes)
+    if (target.values == target.values[0]).all(axis=0).any():
+        raise InputError(
+            f"The images of {name} that are left all have the same label, so there is nothing to "
+            "predict. Check the other files, or raise --max-samples."
+        )
+    originals = number_originals(images)
+    if (distinct := int(originals.max()) + 1) < len(PARTS):
+        raise InputError(
+            f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
+            "too few to hold any out. Add images, or raise --size."
+        )
+    kept: Integers = np.arange(len(images))
+    if groups is None:
+        split = split_by_copies(target, originals, parts, random_state)
+    else:
+        # Joining the groups that share an image would let one blank frame join every video.
+        split = split_rows(target, groups=groups, parts=parts, random_state=random_state)
+        split, kept = drop_crossing_copies(name, split, originals)
+        groups = groups[kept]
+        notes = [*notes, _groups_note(groups)]
+    target = target.take(kept).without_empty_classes()
+    _check_classes_recur(name, target, split)
+    return ImageSet(
+        name=name,
+        images=images if len(kept) == len(images) else images[kept],
+        target=target,
+        files=tuple(files[kept]),
+        positions=np.arange(len(kept)) if positions is None else positions[kept],
+        groups=groups,
+        split=split,
+        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files)),
+    )
+
+
+def _check_count(name: str, count: int, notes: Sequence[Note] = ()) -> None:
+    if count < limits.MIN_IMAGES:
+        skipped = [f" {note}." for note in notes if note.kind == "skipped-file"]
+        raise InputError(
+            f"Too few images: {name} has {counted(count, 'usable labelled image')}, and at least "
+            f"{limits.MIN_IMAGES} are needed. Add more.{''.join(skipped[:1])}"
+        )
+
+
+def _check_classes_recur(name: str, target: Target, split: Split) -> None:
+    if (
+        target.classes is None
+        or np.isin(target.values[split.test], target.values[split.train]).any()
+    ):
+        return
+    example = target.classes[target.values[split.test[0]]]
+    raise InputError(
+        f"No class of the test images of {name}, such as {example!r}, "
+        "occurs among its training images. Give every part the same classes, "
+        "and every class several groups and several distinct images."
+    )
+
+
+def _groups_note(groups: Array) -> Note:
+    message = f"each of {len(pd.unique(groups)):,} groups stays on one side of the split"
+    if missing := int(pd.isna(groups).sum()):
+        message += f"; one of them is the {counted(missing, 'image')} with no group"
+    return Note("groups", "groups", message)

@@ -1,0 +1,1 @@
+"""Tables from disk and from memory: reading, typing and writing."""

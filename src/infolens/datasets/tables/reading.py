@@ -1,0 +1,126 @@
+"""Tables from disk: CSV and TSV, gzipped or not, Parquet and workbooks."""
+
+import unicodedata
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
+from infolens.datasets.tables.files import read_cells
+from infolens.datasets.tables.frames import frame_from_arrow, tidy_frame
+from infolens.datasets.tables.layout import Cells, listed
+from infolens.datasets.tables.types import type_columns
+
+_MOST_NOTES = 20
+_QUICK_CELLS = 10**6  # Fewer are typed too fast to show progress.
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with typed columns.
+
+    Attributes
+    ----------
+    name : str
+        What messages and reports call it.
+    frame : DataFrame
+        Its column names are unique strings.
+    notes : tuple of Note
+        What reading skipped or assumed.
+    reread : callable or None
+        Gives the cells as the file holds them, so that they can be copied unchanged.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+    reread: Callable[[], Cells] | None = field(default=None, repr=False, compare=False)
+
+
+def read_table(
+    source: PathOrText | bytes,
+    *,
+    name: str | None = None,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    progress: Progress = silent,
+) -> Table:
+    """Read a table, whose format is told by its content.
+
+    Parameters
+    ----------
+    source : path or bytes
+    name : str, optional
+        What messages call the table: the file's name by default.
+    encoding, delimiter : str
+        Of a text file. The delimiter is found where it is a comma, semicolon, tab or bar.
+    decimal : {".", ","}, optional
+        Settles cells such as 1,234, where no other number in the file does.
+    sheet : str, optional
+        Settles which table to read, where a workbook has several.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
+    name = name or ("table" if isinstance(source, bytes) else Path(source).name)
+    if not isinstance(source, bytes):
+        source = Path(source).expanduser()
+        if source.is_fifo():
+            source = source.read_bytes()
+    read = partial(read_cells, source, name, encoding, delimiter, sheet)
+    cells = read(progress)
+    if cells.typed:
+        frame, notes = frame_from_arrow(cells.columns, name)
+    else:
+        quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
+        frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
+    return Table(name, frame, _first_notes([*cells.notes, *notes], name), partial(read, silent))
+
+
+def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
+    """A user's DataFrame as a `Table`. The DataFrame itself is left as it is."""
+    frame, notes = tidy_frame(frame, name)
+    return Table(name, frame, _first_notes(notes, name))
+
+
+def find_column(frame: pd.DataFrame, name: Hashable) -> str:
+    """The column called `name`, in any letter case if that leaves no doubt."""
+    name = str(name)
+    if name in frame.columns:
+        return name
+    names = [str(column) for column in frame.columns]
+    spellings: dict[str, list[str]] = {}
+    for column in names:
+        spellings.setdefault(_folded(column), []).append(column)
+    same = spellings.get(_folded(name), [])
+    if len(same) == 1:
+        return same[0]
+    if same:
+        raise InputError(f"{name!r} could be any of {listed(same)}. Give the exact name.")
+    if nearest := get_close_matches(_folded(name), spellings):
+        hint = f"Did you mean {' or '.join(repr(spellings[key][0]) for key in nearest)}?"
+    elif len(names) == 1:
+        hint = f"The only column is {listed(names)}. If that is several, use --delimiter."
+    else:
+        hint = f"The columns are {listed(names, 12)}."
+    raise InputError(f"There is no column {name!r}. {hint}")
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _first_notes(notes: list[Note], name: str) -> tuple[Note, ...]:
+    if len(notes) <= _MOST_NOTES:
+        return tuple(notes)
+    rest = [note.subject for note in notes[_MOST_NOTES:]]
+    message = f"{counted(len(rest), 'more note')} from reading, on {listed(rest)}"
+    return (*notes[:_MOST_NOTES], Note("more-notes", name, message))

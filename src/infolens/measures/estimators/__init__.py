@@ -1,0 +1,1 @@
+"""The estimators of entropy and information, in nats."""

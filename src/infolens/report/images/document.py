@@ -1,0 +1,246 @@
+"""The image analysis as a document, and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from infolens.analysis.images.analysis import ImageFindings
+from infolens.core.notes import counted
+from infolens.report.charts import Dot, dot_chart, label, series_style
+from infolens.report.diagnosis import diagnosis_json, diagnosis_sections
+from infolens.report.document import (
+    Block,
+    Chart,
+    Code,
+    Document,
+    Gallery,
+    KeyFigure,
+    Paragraph,
+    Picture,
+    Section,
+    Table,
+)
+from infolens.report.images.verdict import image_verdict
+from infolens.report.text import interval, number
+from infolens.representations.candidates import MAPS
+from infolens.scoring.comparison import Comparison
+from infolens.scoring.omi.score import OMI, Model
+from infolens.scoring.rankings import Placing, Ranking
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MODELS: tuple[Model, ...] = ("linear", "conv")
+
+_USAGE = """\
+import infolens as il
+from torch import nn
+
+# train_images: an array of {pixel_type}, of shape (n, {height}, {width}, {channels})
+il.make_representation("{name}").fit(train_images).save("representation.npz")
+
+# It takes (n, channels, height, width) batches. your_network sees {shape}.
+model = nn.Sequential(il.load_representation("representation.npz").to_torch(), your_network)"""
+
+
+def image_document(findings: ImageFindings) -> Document:
+    """The whole report."""
+    comparison = findings.comparison
+    height, width, channels = findings.shape
+    return Document(
+        title=findings.name,
+        subtitle=f"{counted(len(findings.target), 'image')} at {height}×{width}, "
+        f"{'grey' if channels == 1 else 'in colour'}; {findings.target.task} of "
+        f"{', '.join(findings.target.names)}",
+        verdict=image_verdict(findings),
+        figures=_key_figures(findings),
+        sections=[
+            _gallery_section(findings),
+            *([_scores_section(comparison)] if comparison.score == "usable" else []),
+            _omi_section(comparison),
+            *diagnosis_sections(findings.diagnosis, findings.hardest),
+            *_usage_sections(findings),
+        ],
+        notes=findings.notes,
+    )
+
+
+def image_json(findings: ImageFindings) -> dict[str, Any]:
+    """The JSON document."""
+    target, rankings = findings.target, findings.comparison.rankings
+    verdict = image_verdict(findings)
+    return {
+        "format": 1,
+        "kind": "images",
+        "name": findings.name,
+        "unit": "bits",
+        "score": findings.comparison.score,
+        "verdict": " ".join([verdict.headline, *verdict.sentences]),
+        "task": {
+            "type": target.task,
+            "targets": target.names,
+            "samples": len(target),
+            "classes": None if target.classes is None else len(target.classes),
+            "image_shape": findings.shape,
+            "target_entropy": findings.target_entropy,
+            "information": findings.information.value,
+            "interval": [findings.information.low, findings.information.high],
+            "learnable": findings.learnable,
+        },
+        "recommended": {family: ranking.recommended for family, ranking in rankings.items()},
+        "representations": [
+            {
+                "name": placing.name,
+                "family": family,
+                "rank": rank,
+                "information": placing.information.value,
+                "interval": [placing.information.low, placing.information.high],
+                "tied_with": placing.tied_with,
+                "omi": placing.omi.score,
+                "omi_information": placing.omi.information,
+                "omi_entropy": placing.omi.entropy,
+            }
+            for family, ranking in rankings.items()
+            for rank, placing in enumerate(ranking.placings, start=1)
+        ],
+        **diagnosis_json(findings.diagnosis),
+        "notes": findings.notes,
+    }
+
+
+def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
+    information, classes = findings.information, findings.target.classes
+    trained = findings.comparison.score == "usable"
+    amount = KeyFigure(
+        "Usable information" if trained else "Gaussian I(x;y)",
+        f"{number(information.value)} bits",
+        f"95% interval {interval(information.low, information.high)}",
+    )
+    if classes is None:
+        return [amount, KeyFigure("Error removed", f"{findings.share:.0%}", "against the median")]
+    entropy = f"{number(findings.target_entropy)} bits"
+    return [
+        amount,
+        KeyFigure("Label entropy H(y)", entropy, counted(len(classes), "class", "classes")),
+        KeyFigure("Share of H(y) learnt", f"{findings.share:.0%}", "a lower bound"),
+    ]
+
+
+def _gallery_section(findings: ImageFindings) -> Section:
+    summaries = {name: MAPS[own].summary for name, own in findings.built_in.items() if own in MAPS}
+    pictures = [
+        Picture(pixels, name, summaries.get(name, "")) for name, pixels in findings.previews.items()
+    ]
+    caption = "One image as a network gets it: normalised, and here with its contrast stretched."
+    gallery = Gallery([Picture(findings.original, "original"), *pictures], caption)
+    return Section("The candidates", [gallery])
+
+
+def _scores_section(comparison: Comparison) -> Section:
+    blocks: list[Block] = []
+    for family, ranking in comparison.rankings.items():
+        dots = [
+            Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
+            for p in ranking.placings
+        ]
+        caption = "Blue marks the best candidate and those that are tied with it."
+        blocks += [
+            dot_chart({family: dots}, "usable information (bits)", caption),
+            _ranking_table(family, ranking),
+        ]
+    reading = (
+        "Intervals cover sampling and seed noise. Ties are judged on the same held-out images, "
+        "and so more sharply than the intervals suggest."
+    )
+    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
+
+
+def _ranking_table(family: str, ranking: Ranking) -> Table:
+    header = ("rank", f"{family}: candidate", "bits", "95% interval", "seeds", "")
+    rows = [
+        (
+            str(rank),
+            placing.name,
+            number(placing.information.value),
+            interval(*_ends(placing)),
+            str(placing.seeds),
+            _status(placing, ranking),
+        )
+        for rank, placing in enumerate(ranking.placings, start=1)
+    ]
+    advised = [p.name for p in ranking.placings].index(ranking.recommended)
+    return Table(header, rows, highlight=[advised], terminal_rows=len(rows))
+
+
+def _ends(placing: Placing) -> tuple[float, float]:
+    return placing.information.low, placing.information.high
+
+
+def _status(placing: Placing, ranking: Ranking) -> str:
+    if placing is ranking.best:
+        return "best"
+    return "tied with the best" if ranking.best.name in placing.tied_with else ""
+
+
+def _omi_section(comparison: Comparison) -> Section:
+    def cells(omi: OMI | None) -> list[str]:
+        if omi is None:
+            return [number(None)] * 3
+        return [number(omi.entropy, 1), number(omi.information), number(omi.score, 4)]
+
+    header = ["candidate", "H(x)", "MI", "OMI", "conv H(x)", "conv MI", "conv OMI"]
+    rows = [
+        [name, *(cell for model in _MODELS for cell in cells(omis.get(model)))]
+        for name, omis in comparison.omis.items()
+    ]
+    caption = (
+        "H(x) and MI = I(x;y) in bits, for a linear and a convolutional view. OMI = MI / H(x)."
+    )
+    spectra = {name: omis["linear"] for name, omis in comparison.omis.items()}
+    chart = Chart(
+        partial(_draw_spectra, spectra),
+        "The covariance eigenvalues behind the linear H(x). Rotations share one spectrum, so rgb, "
+        "dct, block-dct, haar and shuffle lie on top of each other.",
+        height=3.8,
+    )
+    blocks: list[Block] = [Table(header, rows, caption, terminal_rows=len(rows)), chart]
+    return Section("Observed mutual information", blocks, in_terminal=comparison.score == "omi")
+
+
+def _draw_spectra(spectra: Mapping[str, OMI], figure: Figure) -> None:
+    axes = figure.subplots()
+    dashes = cycle(("-", "--", ":"))
+    for position, (name, omi) in enumerate(spectra.items()):
+        ranks = range(1, len(omi.eigenvalues) + 1)
+        colour = series_style(position)["color"]
+        axes.plot(ranks, omi.eigenvalues, next(dashes), color=colour, label=label(name, 16))
+    if any(len(omi.eigenvalues) for omi in spectra.values()):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+    axes.set(xlabel="component", ylabel="eigenvalue")
+    figure.legend(loc="outside lower center", ncols=max(2, int(figure.get_figwidth() / 1.4)))
+
+
+def _usage_sections(findings: ImageFindings) -> list[Section]:
+    name = findings.comparison.recommended(findings.best_family)
+    if not findings.learnable or name not in findings.built_in:
+        return []
+    height, width, channels = findings.shape
+    *sides, depth = findings.comparison.samples[name].shape
+    code = _USAGE.format(
+        name=findings.built_in[name],
+        pixel_type=findings.pixel_type,
+        height=height,
+        width=width,
+        channels=channels,
+        shape=(depth, *sides),
+    )
+    introduction = (
+        f"These lines put {name}, the advice for {findings.best_family}, in front of your own "
+        "network. It gives the same numbers as were scored here."
+    )
+    return [Section("Use it", [Paragraph(introduction), Code(code)])]

@@ -1,0 +1,98 @@
+"""The OMI paper's two figures, drawn for a search."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
+from infolens.report.document import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from infolens.search.study.results import Search, Winner
+
+_SCORES = {"information": "usable information (bits)", "omi": "OMI"}
+_WORST_SHOWN = 1.5  # times the loss of ignoring the images
+
+
+def spread_chart(search: Search) -> Chart:
+    """Every trial's test loss, a row for each candidate and a panel for each family."""
+    panels = _by_family(search)
+    limit = _WORST_SHOWN * search.guess_loss
+
+    def draw(figure: Figure) -> None:
+        rows = [len(winners) for winners in panels.values()]
+        grid = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=rows)[:, 0]
+        for axes, (family, winners) in zip(grid, panels.items(), strict=True):
+            for row, winner in enumerate(winners):
+                _draw_spread(axes, row, search, winner, limit)
+            axes.axvline(search.guess_loss, color=MUTED, linewidth=1, linestyle="--")
+            axes.set_yticks(range(len(winners)), [label(w.trial.name) for w in winners])
+            axes.set_ylim(len(winners) - 0.5, -0.5)
+            axes.tick_params(axis="y", labelcolor=INK, labelsize=10)
+            axes.grid(visible=False, axis="y")
+            axes.set_title(family)
+        grid[-1].set_xlabel(f"test loss ({search.loss_unit})")
+
+    caption = (
+        "A dot for each trial that finished, with a box around the middle half. The diamond is "
+        "the trial that the validation loss chose, and the dashed line the loss of ignoring the "
+        "images."
+    )
+    if any((trial.test_loss or 0.0) >= limit for trial in search.finished):
+        caption += f" Triangles stand for losses above {limit:.3g}."
+    return Chart(draw, caption, height=0.7 + 0.36 * len(search.winners) + 0.4 * len(panels))
+
+
+def _draw_spread(axes: Axes, row: int, search: Search, winner: Winner, limit: float) -> None:
+    trials = [t for t in search.finished if t.pair == winner.trial.pair and t.failure is None]
+    losses = np.fmin([trial.test_loss or 0.0 for trial in trials], limit)
+    heights = row + np.linspace(-0.2, 0.2, len(losses) + 2)[1:-1]
+    low, median, high = np.quantile(losses, [0.25, 0.5, 0.75])
+    axes.barh(row, high - low, 0.62, left=low, color=ACCENT, alpha=0.16)
+    axes.use_sticky_edges = False
+    axes.vlines(median, row - 0.31, row + 0.31, color=ACCENT, linewidth=1.2)
+    for marker, shown in (("o", losses < limit), (">", losses >= limit)):
+        axes.plot(losses[shown], heights[shown], marker, color=MUTED, markersize=3.5, alpha=0.8)
+    chosen = trials.index(winner.trial)
+    axes.plot(losses[chosen], heights[chosen], "D", color=ACCENT, markersize=6.5)
+
+
+def score_chart(search: Search, score: Literal["information", "omi"]) -> Chart:
+    """A score against the best network's test loss, in a panel for each family."""
+    compared = {agreement.family for agreement in search.agreements}
+    panels = {family: ws for family, ws in _by_family(search).items() if family in compared}
+    names = sorted({w.trial.name for winners in panels.values() for w in winners if w.score})
+
+    def draw(figure: Figure) -> None:
+        grid = figure.subplots(1, len(panels), squeeze=False)[0]
+        dots = {}
+        for axes, (family, winners) in zip(grid, panels.items(), strict=True):
+            for trial, scores in ((w.trial, w.score) for w in winners if w.score):
+                style = series_style(names.index(trial.name))
+                point = [getattr(scores, score)], [trial.test_loss or 0.0]
+                dots[trial.name] = axes.scatter(*point, s=55, alpha=0.85, **style)
+            axes.set(title=family, xlabel=_SCORES[score])
+            axes.margins(0.15)
+            axes.locator_params(nbins=4)
+            axes.ticklabel_format(useOffset=False)
+        grid[0].set_ylabel(f"test loss ({search.loss_unit})")
+        handles = [dots[name] for name in names]
+        figure.legend(handles, map(label, names), loc="outside right center")
+
+    caption = (
+        f"Each candidate's {_SCORES[score]}, measured without the test rows, against the test loss "
+        "of its best network. Where the score is right, the points fall from left to right."
+    )
+    return Chart(draw, caption, height=max(2.9, 0.25 * len(names)))
+
+
+def _by_family(search: Search) -> dict[str, list[Winner]]:
+    panels: dict[str, list[Winner]] = {}
+    for winner in search.winners:
+        panels.setdefault(winner.trial.family, []).append(winner)
+    return panels

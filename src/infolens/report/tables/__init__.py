@@ -1,0 +1,1 @@
+"""The reports on a table and on a selection of its columns."""

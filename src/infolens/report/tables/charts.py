@@ -1,0 +1,108 @@
+"""The charts of a table's report."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.tables.relations import Redundancy, View
+from infolens.core.notes import counted
+from infolens.report.charts import ACCENT, INK, MUTED, Dot, dot_chart, label, series_style
+from infolens.report.document import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_RANKED = 15
+_LEGEND_CLASSES = 10
+
+
+def curve_chart(findings: TableFindings) -> Chart:
+    """Held-out information against the number of selected columns."""
+    sizes = [point.columns for point in findings.curve]
+    values, lows, highs = np.transpose(
+        [(p.information.value, p.information.low, p.information.high) for p in findings.curve]
+    )
+    whole = findings.all_columns.information
+
+    def draw(figure: Figure) -> None:
+        axes, steps = figure.subplots(), np.arange(len(sizes))
+        axes.axhspan(whole.low, whole.high, color=MUTED, alpha=0.15, linewidth=0)
+        axes.axhline(whole.value, color=MUTED, linestyle="--", linewidth=1.2, label="all columns")
+        axes.vlines(steps, lows, highs, color=ACCENT, linewidth=3.5, alpha=0.4)
+        axes.plot(steps, values, "o-", color=ACCENT, label="the first selected columns")
+        axes.set_xticks(steps, [f"{size:,}" for size in sizes])
+        axes.set(xlabel="columns", ylabel="usable information (bits)", ylim=(0, None))
+        axes.legend(loc="lower right")
+
+    caption = "The gain curve: what the first selected columns tell, held out, with 95% intervals."
+    return Chart(draw, caption)
+
+
+def ranking_chart(findings: TableFindings) -> Chart:
+    """The strongest columns, each taken alone."""
+    chosen = {step.name for step in findings.selected}
+    top = findings.features.head(_RANKED)
+    dots = [
+        Dot(name, information, highlight=name in chosen)
+        for name, information in zip(top["name"], top["information"], strict=True)
+    ]
+    caption = "What each column tells alone." + " Selected columns are blue." * bool(chosen)
+    return dot_chart({"": dots}, "information (bits)", caption, from_zero=True)
+
+
+def redundancy_chart(redundancy: Redundancy) -> Chart:
+    """A heat map of the information that columns share."""
+    names = [label(name, 24) for name in redundancy.names]
+    shared = np.where(np.eye(len(names), dtype=bool), np.nan, redundancy.shared)
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        image = axes.imshow(shared, vmin=0, vmax=1, interpolation="none")
+        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(names)), names)
+        axes.tick_params(labelcolor=INK)
+        axes.grid(visible=False)
+        figure.colorbar(image, shrink=0.7, label="share of information in common")
+
+    caption = "Darker pairs repeat each other more. At 1, one column follows from the other."
+    side = 2.4 + 0.2 * len(names)
+    return Chart(draw, caption, width=side + 1.2, height=side)
+
+
+def view_chart(view: View) -> Chart:
+    """Held-out rows in the plane that keeps most information about the target."""
+    target, (across, up) = view.target, view.points.T
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        if target.classes is None:
+            low, high = np.quantile(target.values, [0.02, 0.98])
+            dots = axes.scatter(
+                across, up, 12, target.values.ravel(), cmap="viridis", vmin=low, vmax=high, lw=0
+            )
+            figure.colorbar(dots, label=label(target.names[0]))
+        else:
+            counts = np.bincount(target.values)
+            shown = np.argsort(-counts, kind="stable")[: min(_LEGEND_CLASSES, (counts > 0).sum())]
+            if (rest := ~np.isin(target.values, shown)).any():
+                axes.scatter(across[rest], up[rest], 8, MUTED, alpha=0.4, lw=0, label="others")
+            for position, code in enumerate(shown):
+                rows, name = target.values == code, label(target.classes[code], 20)
+                style: dict[str, Any] = series_style(position)
+                axes.plot(
+                    across[rows], up[rows], ls="", ms=4, mew=0, alpha=0.7, label=name, **style
+                )
+            figure.legend(
+                loc="outside right upper", title=label(target.names[0], 20), markerscale=1.6
+            )
+        axes.set(xlabel="first feature", ylabel="second feature")
+
+    caption = (
+        f"{counted(len(across), 'held-out row')}, on the two linear features of "
+        f"{counted(view.columns, 'column')} that keep most information about the target. "
+        "Neither the selection nor the projection saw these rows."
+    )
+    return Chart(draw, caption, height=4.4)

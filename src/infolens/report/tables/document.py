@@ -1,0 +1,195 @@
+"""The analysis of a table, and a selection of its columns, as documents."""
+
+from collections.abc import Iterator
+
+from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.tables.selection import TableSelection
+from infolens.analysis.tables.tree import Branch
+from infolens.core.notes import counted
+from infolens.report.diagnosis import diagnosis_sections
+from infolens.report.document import Block, Code, Document, Paragraph, Section, Table, Verdict
+from infolens.report.tables.charts import curve_chart, ranking_chart, redundancy_chart, view_chart
+from infolens.report.tables.verdict import (
+    decimals,
+    error_text,
+    key_figures,
+    quantity,
+    table_verdict,
+)
+from infolens.report.text import number, one_line, shortened
+
+_PAGE_ROWS = 50
+_TERMINAL_ROWS = 10
+_SELECTION_ROWS = 500
+_DISCOVERY_RATE = 0.05
+
+
+def table_document(findings: TableFindings) -> Document:
+    """The whole report on a table."""
+    sections = [
+        Section("Each column alone", list(_ranking(findings)), in_terminal=True),
+        Section("Selected columns", list(_selected(findings)), in_terminal=True),
+        Section("Interactions", list(_interactions(findings)), bool(findings.interactions)),
+        Section("Redundancy", list(_redundancy(findings))),
+        Section("A small tree", list(_tree(findings))),
+        Section("The rows in two dimensions", [view_chart(findings.view)] if findings.view else []),
+        *diagnosis_sections(findings.diagnosis),
+        Section("Error bounds", list(_bounds(findings))),
+        Section("How this was measured", [Paragraph(_method(findings))]),
+    ]
+    return Document(
+        title=findings.name,
+        subtitle=_subtitle(
+            findings.samples, len(findings.features), findings.target, findings.task
+        ),
+        verdict=table_verdict(findings),
+        figures=key_figures(findings),
+        sections=[section for section in sections if section.blocks],
+        notes=findings.notes,
+    )
+
+
+def selection_document(selection: TableSelection) -> Document:
+    """The columns that one method selected."""
+    steps = selection.selected
+    rows = [
+        (f"{i}", step.name, number(step.gain, 4) if abs(step.gain) < 100 else quantity(step.gain))
+        for i, step in enumerate(steps[:_SELECTION_ROWS], start=1)
+    ]
+    header = ("step", "column", f"gain ({selection.gain_unit})")
+    table = Table(header, rows, _left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows))
+    verdict = Verdict(f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.")
+    if not steps:
+        advice = "Ask for a number with -k to get the best ones anyway."
+        verdict = Verdict("No column does better than random probes.", [advice], "caution")
+    return Document(
+        title=selection.name,
+        subtitle=_subtitle(selection.samples, selection.columns, selection.target, selection.task),
+        verdict=verdict,
+        sections=[Section(f"Selected by {selection.method}", [table], True)] if steps else [],
+        notes=selection.notes,
+    )
+
+
+def _subtitle(rows: int, columns: int, target: str, task: str) -> str:
+    return f"{counted(rows, 'row')} and {counted(columns, 'column')}; {task} of {target}"
+
+
+def _ranking(findings: TableFindings) -> Iterator[Block]:
+    features, places = findings.features, decimals(findings) + 1
+    rows = [
+        (
+            row.name,
+            row.type,
+            number(row.information, places),
+            "< 0.001" if row.p_value < 0.001 else number(row.p_value, 3),
+            "yes" if row.q_value <= _DISCOVERY_RATE else "no",
+        )
+        for row in features.head(_PAGE_ROWS).itertuples()
+    ]
+    significant = int((features["q_value"] <= _DISCOVERY_RATE).sum())
+    caption = (
+        f"Significant at a false-discovery rate of {_DISCOVERY_RATE:.0%}: "
+        f"{significant:,} of {counted(len(features), 'column')}."
+    )
+    yield ranking_chart(findings)
+    header = ("column", "type", "information (bits)", "p-value", "significant")
+    yield Table(header, rows, caption + _left_out(len(features)), terminal_rows=_TERMINAL_ROWS)
+
+
+def _selected(findings: TableFindings) -> Iterator[Block]:
+    if not findings.selected:
+        return
+    places = decimals(findings)
+    reached = {point.columns: number(point.information.value, places) for point in findings.curve}
+    steps = zip(findings.selected[:_PAGE_ROWS], findings.agreement, strict=False)
+    rows = [
+        (f"{i}", step.name, number(step.gain, places + 1), reached.get(i, ""), f"{folds}")
+        for i, (step, folds) in enumerate(steps, start=1)
+    ]
+    header = ("step", "column", "gain (bits)", "usable so far (bits)", "folds")
+    caption = (
+        "Gain: what it adds to an earlier column, on average (JMI). "
+        f"Folds: how many of the {findings.folds} select it too."
+    )
+    yield curve_chart(findings)
+    caption += _left_out(len(findings.selected))
+    yield Table(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
+
+
+def _left_out(count: int, shown: int = _PAGE_ROWS) -> str:
+    return f" The JSON result lists all {count:,}." if count > shown else ""
+
+
+def _interactions(findings: TableFindings) -> Iterator[Block]:
+    if not findings.interactions:
+        yield Paragraph(
+            "No pair of the leading columns tells clearly more than the sum of its two."
+        )
+        return
+    places = decimals(findings) + 1
+    rows = [
+        (*pair.names, number(pair.information, places), number(pair.synergy, places))
+        for pair in findings.interactions
+    ]
+    header = ("column", "with", "together (bits)", "beyond their sum (bits)")
+    caption = "Pairs that tell more together than apart, with continuous values counted in bins."
+    yield Table(header, rows, caption, terminal_rows=3)
+
+
+def _redundancy(findings: TableFindings) -> Iterator[Block]:
+    if len(findings.redundancy.names) > 1:
+        yield redundancy_chart(findings.redundancy)
+
+
+def _tree(findings: TableFindings) -> Iterator[Block]:
+    if len(findings.tree) > 1:
+        lines = (_branch(branch, findings) for branch in findings.tree)
+        caption = (
+            "Each split is the one that gains most information. The figures describe the rows "
+            "that the tree was grown on, not held-out ones."
+        )
+        yield Code("\n".join(lines), caption)
+
+
+def _branch(branch: Branch, findings: TableFindings) -> str:
+    if isinstance(branch.outcome, str):
+        outcome = f"{branch.share:.0%} are {shortened(branch.outcome, 30)}"
+    else:
+        outcome = f"median {quantity(branch.outcome)}"
+    line = f"{shortened(branch.condition or 'all', 70)}: {counted(branch.rows, 'row')}, {outcome}"
+    if branch.gain is not None:
+        line += f"; its split gains {number(branch.gain, decimals(findings))} bits"
+    return "    " * branch.depth + one_line(line)
+
+
+def _bounds(findings: TableFindings) -> Iterator[Block]:
+    if findings.bounds is None:
+        return
+    upper = error_text(findings, findings.bounds.best_at_most)
+    fano = error_text(findings, findings.bounds.at_this_information)
+    yield Paragraph(
+        f"The best possible classifier gets at most {upper} of rows wrong. That is Hellman and "
+        "Raviv's bound, from the low end of the interval. It is often loose: the models here get "
+        f"{error_text(findings, findings.best.error)} wrong."
+    )
+    yield Paragraph(
+        f"A model that extracts only the information found here gets at least {fano} wrong, by "
+        "Fano's inequality. This is no floor for better models: usable information is a lower "
+        "bound, and the table may hold more."
+    )
+
+
+def _method(findings: TableFindings) -> str:
+    fewest, most = min(findings.fold_counts), max(findings.fold_counts)
+    counts = counted(most, "column") if fewest == most else f"{fewest:,} to {most:,} columns"
+    text = (
+        "Usable information is how much shorter the code of a held-out label becomes with a "
+        "model's help. The model is a calibrated blend of linear and tree models, cross-validated "
+        f"on {counted(len(findings.held_out_rows), 'row')} in {findings.folds} folds. Each fold "
+        f"selects on its training rows alone, and they took {counts}. The intervals reflect "
+        "which rows were drawn, not what a better model could find."
+    )
+    if findings.classes is None:
+        text += " The code is a Laplace one: each bit halves the mean absolute error."
+    return text

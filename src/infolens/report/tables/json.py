@@ -1,0 +1,78 @@
+"""The JSON documents of `analyze` and `select` for tables."""
+
+from dataclasses import asdict
+from typing import Any
+
+from infolens.analysis.tables.findings import TableFindings, Usable
+from infolens.analysis.tables.selection import TableSelection
+from infolens.report.diagnosis import diagnosis_json
+from infolens.scoring.intervals import Estimate
+
+_FORMAT = 1
+
+
+def table_json(findings: TableFindings) -> dict[str, Any]:
+    """The findings, for `report.strict_json.json_text`."""
+    return {
+        "format": _FORMAT,
+        "kind": "table",
+        "name": findings.name,
+        "unit": "bits",
+        "task": {
+            "type": findings.task,
+            "targets": [findings.target],
+            "samples": findings.samples,
+            "classes": None if findings.classes is None else len(findings.classes),
+            "target_entropy": findings.target_entropy,
+            **_usable(findings.best),
+            "blind_error": findings.blind_error,
+            "error_bounds": findings.bounds and asdict(findings.bounds),
+        },
+        "held_out": {
+            "samples": len(findings.held_out_rows),
+            "folds": findings.folds,
+            "all_columns": _usable(findings.all_columns),
+            "selected_columns": _usable(findings.selected_columns),
+        },
+        "features": findings.features.to_dict("records"),
+        "selected": [
+            {**asdict(step), "folds": folds}
+            for step, folds in zip(findings.selected, findings.agreement, strict=True)
+        ],
+        "gain_curve": [{"columns": p.columns, **_estimate(p.information)} for p in findings.curve],
+        "leaks": list(findings.leaks),
+        "redundancy": {
+            "names": list(findings.redundancy.names),
+            "shared": findings.redundancy.shared.tolist(),
+        },
+        "interactions": [asdict(pair) for pair in findings.interactions],
+        "tree": [asdict(branch) for branch in findings.tree],
+        **diagnosis_json(findings.diagnosis),
+        "notes": [asdict(note) for note in findings.notes],
+    }
+
+
+def selection_json(selection: TableSelection) -> dict[str, Any]:
+    """The selection, for `report.strict_json.json_text`. Its `unit` is that of the gains."""
+    return {
+        "format": _FORMAT,
+        "kind": "selection",
+        "name": selection.name,
+        "unit": selection.gain_unit,
+        "task": {
+            "type": selection.task,
+            "targets": [selection.target],
+            "samples": selection.samples,
+        },
+        "method": selection.method,
+        "selected": [asdict(step) for step in selection.selected],
+        "notes": [asdict(note) for note in selection.notes],
+    }
+
+
+def _estimate(estimate: Estimate) -> dict[str, Any]:
+    return {"information": estimate.value, "interval": [estimate.low, estimate.high]}
+
+
+def _usable(usable: Usable) -> dict[str, Any]:
+    return {**_estimate(usable.information), "error": usable.error}

@@ -1,0 +1,113 @@
+"""The analysis of a table, in a few plain sentences and figures."""
+
+from collections.abc import Sequence
+
+from infolens.analysis.tables.findings import TableFindings, Usable
+from infolens.core.notes import counted
+from infolens.report.document import KeyFigure, Verdict
+from infolens.report.text import interval, joined, number, shortened
+
+_WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
+
+
+def table_verdict(findings: TableFindings) -> Verdict:
+    """How much the table says, which columns say it, and what to beware of."""
+    information, target = findings.best.information, shortened(findings.target, 40)
+    if information.low > 0:
+        headline = f"The table tells {amount(findings, information.value)} about {target}"
+        if findings.classes is not None:
+            headline += f", {information.value / findings.target_entropy:.0%} of its entropy"
+        sentences = [f"{_errors(findings)} Better models may find more.", _columns(findings)]
+    else:
+        headline = f"The models found no clear information about {target}"
+        sentences = [
+            f"They do no better than a blind guess, within the noise of "
+            f"{counted(len(findings.held_out_rows), 'row')}. More rows or other models might.",
+            _columns(findings),
+        ]
+    doubtful = information.high - information.low > _WIDE * information.value
+    if doubtful and information.low > 0:
+        sentences.append(
+            f"{counted(len(findings.held_out_rows), 'row')} leave much in doubt: anything from "
+            f"{span(findings, findings.best)} bits fits them."
+        )
+    if findings.leaks:
+        sentences.insert(0, f"Check that this is known before {target} is. If not, remove it.")
+        sentences.insert(1, f"{headline}.")
+        headline = f"Likely leak: {target} all but follows from {_names(findings.leaks)}"
+    careful = findings.leaks or doubtful or information.low == 0
+    return Verdict(f"{headline}.", sentences, "caution" if careful else "finding")
+
+
+def key_figures(findings: TableFindings) -> list[KeyFigure]:
+    """H(y), and the usable information of all columns and of the selected ones."""
+    kind = "of a Laplace density, in the target's units"
+    if findings.classes is not None:
+        kind = counted(len(findings.classes), "class", "classes")
+    figures = [KeyFigure("Entropy of the target", amount(findings, findings.target_entropy), kind)]
+    for name, usable in (
+        ("all columns", findings.all_columns),
+        ("selected columns", findings.selected_columns),
+    ):
+        value, detail = amount(findings, usable.information.value), span(findings, usable)
+        figures.append(KeyFigure(f"Usable, {name}", value, f"95% interval {detail}"))
+    name = "Held-out error" if findings.classes else "Held-out mean absolute error"
+    blind = f"{error_text(findings, findings.blind_error)} for a blind guess"
+    return [*figures, KeyFigure(name, error_text(findings, findings.best.error), blind)]
+
+
+def decimals(findings: TableFindings) -> int:
+    """Rare classes have so little entropy that two decimals would show none."""
+    return 4 if findings.classes is not None and findings.target_entropy < 0.2 else 2
+
+
+def amount(findings: TableFindings, information: float) -> str:
+    """Information with its unit."""
+    return f"{number(information, decimals(findings))} bits"
+
+
+def span(findings: TableFindings, usable: Usable) -> str:
+    """The interval of usable information."""
+    return interval(usable.information.low, usable.information.high, decimals(findings))
+
+
+def error_text(findings: TableFindings, error: float) -> str:
+    """A share of wrong classes, or an error in the target's units."""
+    if findings.classes is None:
+        return quantity(error)
+    return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"
+
+
+def quantity(value: float) -> str:
+    """A number on any scale, to about four digits."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def _errors(findings: TableFindings) -> str:
+    error, blind = (error_text(findings, e) for e in (findings.best.error, findings.blind_error))
+    if findings.bounds is None:
+        return f"Held-out predictions are off by {error} on average, and a blind guess by {blind}."
+    return f"The models get {error} of held-out rows wrong, and a blind guess {blind}."
+
+
+def _columns(findings: TableFindings) -> str:
+    names, total = [step.name for step in findings.selected], len(findings.features)
+    if not names:
+        return "No column does better than random probes, so none is selected."
+    selected = f"{len(names):,} of {counted(total, 'column')} {'is' if len(names) == 1 else 'are'}"
+    point, reached = findings.enough, findings.selected_columns.information.value
+    if point is not None and point.columns < len(names) and findings.best.information.low > 0:
+        first = "first carries" if point.columns == 1 else f"first {point.columns} carry"
+        leading = _names(names[: point.columns])
+        return f"{selected} selected. The {first} at least 90% of what was found: {leading}."
+    sentence = f"{selected} selected: {_names(names)}."
+    if reached < findings.all_columns.information.low / 2:
+        sentence += f" On held-out rows, such a selection tells only {amount(findings, reached)}."
+    return sentence
+
+
+def _names(names: Sequence[str], most: int = 5) -> str:
+    shown = [shortened(name, 40) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return joined(shown)

@@ -1,0 +1,1 @@
+"""The OMI paper's Bayesian optimiser."""

@@ -1,0 +1,1 @@
+"""What a study remembers, and which trials it still owes."""

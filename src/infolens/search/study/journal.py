@@ -1,0 +1,88 @@
+"""Finished trials in Optuna's journal storage: one Optuna study for each candidate and family.
+
+A trial goes in only when it has finished, as one line. However a search ends, the journal
+therefore holds no half-made trial, and the ones that were running are simply proposed again.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import optuna
+from optuna.storages.journal import JournalFileBackend, JournalStorage
+from optuna.trial import FrozenTrial, create_trial
+
+from infolens.core.errors import InputError
+from infolens.search.spaces import SPACES
+from infolens.search.study.records import Trial
+
+_DETAILS = ("number", "test_loss", "epochs", "seconds", "failure")
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    """Keep Optuna from logging each study that is created."""
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(max(verbosity, optuna.logging.WARNING))
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+
+
+def as_optuna_trial(trial: Trial, value: float) -> FrozenTrial:
+    """`trial` as a complete Optuna trial with this objective value."""
+    return create_trial(
+        params=trial.parameters,
+        distributions=SPACES[trial.family].distributions,
+        value=value,
+        user_attrs={name: getattr(trial, name) for name in _DETAILS},
+        system_attrs=trial.sampler_notes,
+    )
+
+
+class Journal:
+    """The trials in the file at `path`, for the one process that holds the re-entrant `lock`.
+
+    Optuna's own lock is a file that outlives a killed process, and would hold up the next one.
+    """
+
+    def __init__(self, path: Path, lock: Any) -> None:
+        self._path = path
+        try:
+            if path.exists():  # A full disk or a power cut can leave half a line at the end.
+                os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
+            self._storage = JournalStorage(JournalFileBackend(str(path), lock))
+            self.trials = list(self._read())
+        except (AssertionError, KeyError, OSError, TypeError, ValueError) as error:
+            raise InputError(
+                f"Cannot read the trials in {path}: {error}. Restore it, or start a new study."
+            ) from error
+
+    def append(self, trial: Trial) -> None:
+        """Record `trial`. It is on the disk when this returns."""
+        name = f"{trial.name}/{trial.family}"
+        try:
+            if name not in optuna.get_all_study_names(self._storage):
+                with quiet_optuna():
+                    optuna.create_study(storage=self._storage, study_name=name)
+            study = optuna.load_study(study_name=name, storage=self._storage)
+            study.add_trial(as_optuna_trial(trial, trial.validation_loss))
+        except OSError as error:
+            raise InputError(f"Cannot write {self._path}: {error.strerror or error}.") from error
+        self.trials.append(trial)
+
+    def _read(self) -> Iterator[Trial]:
+        for name in optuna.get_all_study_names(self._storage):
+            candidate, family = name.split("/")
+            for stored in optuna.load_study(study_name=name, storage=self._storage).trials:
+                yield Trial(
+                    candidate,
+                    family,
+                    parameters=stored.params,
+                    validation_loss=stored.values[0],
+                    sampler_notes=stored.system_attrs,
+                    **{detail: stored.user_attrs[detail] for detail in _DETAILS},
+                )

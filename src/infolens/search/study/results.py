@@ -1,0 +1,156 @@
+"""What a search found."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import spearmanr
+
+from infolens.core.notes import Note
+from infolens.datasets.images.sets import ImageSet
+from infolens.networks.architectures import Architecture
+from infolens.search.spaces import SPACES
+from infolens.search.study.records import Score, Trial, best_trial
+
+_LEAST_LOSS = 1e-6  # Below this, single precision rounds a sure and right answer's loss to 0.
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The best `trial` of a candidate and family, beside what scoring expected of the pair."""
+
+    trial: Trial
+    architecture: Architecture
+    score: Score | None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How well the scores foretold the order of a family's best test losses.
+
+    `usable` and `omi` are Spearman correlations, +1 where higher scores always had lower losses,
+    and None for fewer than three candidates. `regret` is the test loss of the `favourite`, which
+    scoring ranked highest, over that of the `lowest`, less 1.
+    """
+
+    family: str
+    favourite: str
+    lowest: str
+    regret: float
+    usable: float | None
+    omi: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Search:
+    """The result of an architecture search.
+
+    Attributes
+    ----------
+    table : DataFrame
+        The best trial of each candidate and family, lowest `validation_loss` first: `name`,
+        `family`, `test_loss`, the scores `information` (bits) and `omi`, and its `model` file.
+    trials : DataFrame
+        Every trial: `name`, `family`, `number`, `parameters`, `validation_loss`, `test_loss`,
+        `epochs`, `seconds`, and the reason for any `failure`.
+    loss_unit : {"nats", "relative L1"}
+        The relative L1 loss of guessing the training median is 1.
+    folder : Path
+        The study, which `load_model` takes.
+    notes : tuple of Note
+    """
+
+    name: str
+    task: str
+    guess_loss: float
+    folder: Path
+    finished: tuple[Trial, ...]
+    winners: tuple[Winner, ...]
+    agreements: tuple[Agreement, ...]
+    notes: tuple[Note, ...]
+
+    @property
+    def loss_unit(self) -> str:
+        return loss_unit(self.task)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "name": winner.trial.name,
+                "family": winner.trial.family,
+                "validation_loss": winner.trial.validation_loss,
+                "test_loss": winner.trial.test_loss,
+                "information": winner.score and winner.score.information,
+                "omi": winner.score and winner.score.omi,
+                "model": self.folder / winner.trial.model_file,
+            }
+            for winner in self.winners
+        )
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        return pd.DataFrame(list(self.finished)).drop(columns="sampler_notes")
+
+    def __repr__(self) -> str:
+        table = self.table.drop(columns="model").round(4).to_string(index=False)
+        return f"Search of {len(self.finished):,} trials, losses in {self.loss_unit}:\n{table}"
+
+
+def loss_unit(task: str) -> str:
+    """The unit of a task's losses."""
+    return "nats" if task == "classification" else "relative L1"
+
+
+def guess_loss(data: ImageSet) -> float:
+    """The test loss of ignoring the images: of the training shares of classes, or the median."""
+    values, train, test = data.target.values, data.split.train, data.split.test
+    if data.target.classes is None:
+        scale = data.target.take(train).scale()
+        return float(np.abs((values[test] - scale.centre) / scale.spread).mean())
+    counts = np.bincount(values[train], minlength=len(data.target.classes)) + 0.5
+    return float(-np.log(counts[values[test]] / counts.sum()).mean())
+
+
+def find_winners(trials: tuple[Trial, ...], scores: tuple[Score, ...]) -> tuple[Winner, ...]:
+    """Each pair's best trial, the best of all first."""
+    score_of = {(score.name, score.family): score for score in scores}
+    best = [best_trial(t for t in trials if t.pair == pair) for pair in {t.pair for t in trials}]
+    return tuple(
+        Winner(trial, SPACES[trial.family].architecture(trial.parameters), score_of.get(trial.pair))
+        for trial in sorted(filter(None, best), key=lambda t: (t.validation_loss, t.pair))
+    )
+
+
+def find_agreements(winners: tuple[Winner, ...]) -> tuple[Agreement, ...]:
+    """Hold the scores against the test losses, in each family that has several candidates."""
+    agreements = []
+    for family in SPACES:
+        losses = {
+            winner.score: winner.trial.test_loss
+            for winner in winners
+            if winner.trial.family == family and winner.score and winner.trial.test_loss is not None
+        }
+        if len(losses) > 1:
+            agreements.append(_agreement(family, losses))
+    return tuple(agreements)
+
+
+def _agreement(family: str, losses: dict[Score, float]) -> Agreement:
+    def correlation(values: list[float]) -> float | None:
+        if len(values) < 3 or len(set(values)) == 1 or len(set(losses.values())) == 1:
+            return None
+        return -float(spearmanr(values, list(losses.values())).statistic)
+
+    favourite = min(losses, key=lambda score: score.rank)
+    lowest = min(losses, key=lambda score: losses[score])
+    return Agreement(
+        family,
+        favourite.name,
+        lowest.name,
+        regret=max(losses[favourite], _LEAST_LOSS) / max(losses[lowest], _LEAST_LOSS) - 1,
+        usable=correlation([score.information for score in losses]),
+        # Candidates that are rotations of each other have the same OMI, but for rounding.
+        omi=correlation([float(f"{score.omi:.3g}") for score in losses]),
+    )

@@ -1,0 +1,1 @@
+"""Fast counting of contingency tables."""

@@ -1,0 +1,1 @@
+"""The methods that put columns in order."""

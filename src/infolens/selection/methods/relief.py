@@ -1,0 +1,98 @@
+"""ReliefF and its regression form: a column matters if it differs where the target does.
+
+References: Kononenko (1994); Robnik-Šikonja and Kononenko (2003).
+"""
+
+import math
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from infolens.columns.binning import level_codes
+from infolens.columns.typed import Columns, blocks
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.progress import tracked
+from infolens.selection.methods.relief_kernels import (
+    distances_from,
+    nearest_by_class,
+    sum_differences,
+)
+from infolens.selection.problem import Problem
+
+NEIGHBOURS = 10
+
+_DIFFERENCES = 2 * 10**11
+_FEWEST_ROWS, _MOST_ROWS = 500, 20_000
+_BLOCK_ROWS = 64
+_VECTOR = 64
+_NOMINAL_LEVELS = 10  # Numbers with more values than this are compared by size.
+
+
+def relief_weights(problem: Problem) -> Floats:
+    """One weight a column, from -1 to 1, and about 0 for noise."""
+    affordable = math.isqrt(_DIFFERENCES // len(problem.columns))
+    problem = problem.sampled(min(max(affordable, _FEWEST_ROWS), _MOST_ROWS), "relief")
+    values, scales = _scaled(problem.columns)
+    y = problem.target.values.ravel()
+    numeric = problem.target.task == "regression"
+    classes = np.zeros(len(y), np.int64) if numeric else level_codes(y.astype(float))
+    nearest = _neighbours(problem, values, scales, classes)
+    rows, others = np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]
+    weights = _by_gap(y[rows], y[others]) if numeric else _by_class(classes, rows, others)
+    return sum_differences(values, scales, rows, others, weights)[: len(problem.columns)]
+
+
+def _scaled(columns: Columns) -> tuple[Array, Floats]:
+    """Values, and scales that make a column's range, or any change of level, a difference of 1.
+
+    A missing value differs by 1 from all but another missing one.
+    """
+    small = columns.matrix.dtype.itemsize == 1
+    # Columns of zeros fill up the last vector, which leaves the distance loop no slow remainder.
+    width = len(columns) + (-len(columns) % _VECTOR if len(columns) > _VECTOR else 0)
+    values = np.zeros((columns.rows, width), np.uint8 if small else np.float32)
+    scales = np.ones(width, np.float32)
+    for part in blocks(np.arange(len(columns)), columns.rows):
+        block, nominal = columns.values(part), columns.categorical[part]
+        for index in np.flatnonzero(columns.discrete[part]):
+            codes = level_codes(block[index])
+            if nominal[index] or codes.max() < _NOMINAL_LEVELS:
+                block[index], nominal[index] = codes, True
+        block -= np.fmin.reduce(block, axis=1, keepdims=True)
+        span = np.fmax.reduce(block, axis=1)
+        span[nominal | ~(span > 0)] = 1
+        if small:
+            scales[part] = 1 / span
+        else:
+            block = np.nan_to_num(block / span[:, None], nan=2, copy=False)
+        values[:, part[0] : part[-1] + 1] = block.T
+    return values, scales
+
+
+def _neighbours(problem: Problem, values: Array, scales: Floats, classes: Integers) -> Integers:
+    """Each row's nearest rows of every class, of shape (rows, classes, NEIGHBOURS)."""
+    count = min(NEIGHBOURS, int(np.bincount(classes).max()))
+
+    def search(start: int) -> Integers:
+        distances = distances_from(values, scales, start, min(start + _BLOCK_ROWS, len(values)))
+        return nearest_by_class(distances, start, classes, count)
+
+    starts = range(0, len(values), _BLOCK_ROWS)
+    pool = Parallel(problem.n_jobs, backend="threading", return_as="generator")
+    found = pool(map(delayed(search), starts))
+    return np.vstack(list(tracked(found, "Finding neighbours", problem.progress, len(starts))))
+
+
+def _by_class(classes: Integers, rows: Integers, others: Integers) -> Floats:
+    """Pair weights of ReliefF: hits count against a column, misses for it by class share."""
+    sizes = np.bincount(classes)
+    own, other = classes[rows], classes[others]
+    hit = own == other
+    share = np.where(hit, -1.0, sizes[other] / np.maximum(len(classes) - sizes[own], 1))
+    return np.asarray(share / np.minimum(sizes[other] - hit, NEIGHBOURS) / len(classes))
+
+
+def _by_gap(own: Floats, other: Floats) -> Floats:
+    """Pair weights of RReliefF: P(column differs | y differs) − P(column differs | y does not)."""
+    gap = np.abs(own - other) / (np.ptp(own) or 1)
+    return np.asarray(gap / (gap.sum() or 1) - (1 - gap) / ((1 - gap).sum() or 1))

@@ -1,0 +1,192 @@
+"""What every kind of target knows about itself.
+
+A *code length* is the number of nats that it takes to send a label to someone who holds a
+prediction of it: the negative log of the label's predicted probability, or density. The *blind
+guess* is the prediction that ignores the input. *Usable information* is the code length that a
+model's held-out predictions save against the blind guess (V-information, Xu et al. 2020).
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize_scalar
+
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.notes import Note
+
+SUSPECT_ODDS = 20
+"""A label is suspect where another answer is this many times as likely."""
+
+_LARGEST_INVERSE_TEMPERATURE = 8.0
+
+
+class Predictor(Protocol):
+    """A model that holds the inputs of training rows and of `queries` other rows.
+
+    It solves the two elementary tasks, from which each kind of target builds its predictions.
+    """
+
+    @property
+    def queries(self) -> int: ...
+
+    def classify(self, codes: Integers) -> Floats:
+        """Learn classes numbered without gaps, and give log probabilities (queries, classes)."""
+
+    def regress(self, values: Floats) -> Floats:
+        """Learn numbers of about unit size, and give one for each query."""
+
+
+@dataclass(frozen=True)
+class TargetScale:
+    """Numeric targets are learnt as (y − centre) / spread, so guessing the centre costs 1."""
+
+    centre: Floats
+    spread: Floats
+
+    def standardise(self, values: Floats) -> Floats:
+        return (values - self.centre) / self.spread
+
+    def restore(self, outputs: Array) -> Floats:
+        """A model's outputs in the targets' own units."""
+        return np.asarray(outputs * self.spread + self.centre)
+
+
+@dataclass(frozen=True)
+class Target(ABC):
+    """Labels, checked and encoded. Predictions of them have the shape (rows, `outputs`).
+
+    Attributes
+    ----------
+    names : tuple of str
+        The label columns.
+    values : ndarray
+        One entry, or one row of entries, for each example.
+    notes : tuple of Note
+        Which task was inferred, where the labels could be read either way.
+    task : str
+        The name by which users know this kind of target.
+    loss : str
+        The function of ``torch.nn.functional`` that networks minimise.
+    discrete : bool
+        Whether the values are counted, as a discrete column's are, or measured.
+    """
+
+    names: tuple[str, ...]
+    values: Array
+    notes: tuple[Note, ...] = ()
+
+    task: ClassVar[str]
+    loss: ClassVar[str]
+    discrete: ClassVar[bool]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def outputs(self) -> int:
+        """How many numbers a model gives for each row."""
+        return len(self.names)
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        """The names of the classes, where each row has exactly one."""
+        return None
+
+    def take(self, rows: Integers | Booleans) -> Self:
+        """The same target on some rows. Class codes keep their meaning."""
+        return replace(self, values=self.values[rows])
+
+    def without_empty_classes(self) -> Self:
+        """The same target, with any codes renumbered over the classes that have rows."""
+        return self
+
+    def counts(self) -> dict[str, int]:
+        """How many rows have each class or label. Numbers have none to count."""
+        return {}
+
+    def scale(self) -> TargetScale | None:
+        """How the values are standardised for a network, if they need it."""
+        return None
+
+    @abstractmethod
+    def strata(self) -> Integers:
+        """A code for each row. Samples and folds keep each code's share of the rows."""
+
+    @abstractmethod
+    def as_column(self) -> "Target":
+        """The target as one column of classes or numbers, for methods that compare columns."""
+
+    @abstractmethod
+    def entropy(self) -> float:
+        """The nats that a row's label takes to send with the best blind guess."""
+
+    def ceiling(self) -> float:
+        """The most nats that any input can tell."""
+        return self.entropy()
+
+    def share(self, information: float) -> float:
+        """So many nats as a part of all that there is to learn, from 0 to 1."""
+        return information / self.entropy()
+
+    @abstractmethod
+    def blind_guess(self) -> Floats:
+        """The prediction that ignores the input, of shape (outputs,)."""
+
+    @abstractmethod
+    def predict_with(self, predictor: Predictor) -> Floats:
+        """Teach `predictor` these labels, and give its predictions for its queries."""
+
+    @abstractmethod
+    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+        """guess + b · (predictions − guess), with the factor b that codes these labels best.
+
+        For logits, b is an inverse temperature. At 0 the model is ignored, so a model that has
+        learnt nothing scores 0, however confident it is.
+        """
+
+    @abstractmethod
+    def code_lengths(self, predictions: Floats) -> Floats:
+        """The nats that each row's label takes to send with the help of `predictions`."""
+
+    def pointwise_information(self, calibrated: Floats, guess: Floats) -> Floats:
+        """The nats that `calibrated` predictions save on each row, against the blind `guess`."""
+        blind = np.broadcast_to(guess, calibrated.shape)
+        saved = self.code_lengths(blind) - self.code_lengths(calibrated)
+        # Calibration fits one number for each label column to these very rows. Akaike's
+        # correction takes that advantage back.
+        return saved - len(self.names) / len(self)
+
+    @abstractmethod
+    def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
+        """The mean loss, and the gradient of each row's loss with respect to its prediction."""
+
+    @abstractmethod
+    def error(self, predictions: Floats) -> float:
+        """The share of wrong answers, or the mean absolute error."""
+
+    @abstractmethod
+    def answers(self, calibrated: Floats) -> dict[str, Array]:
+        """Columns that show each row's label, and what was predicted, in the user's own terms."""
+
+    @abstractmethod
+    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+        """Which rows are likely to have a wrong label."""
+
+    def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame | None:
+        """For each class or label: its `examples`, `information` in nats, and `accuracy`."""
+        return None
+
+    @abstractmethod
+    def typical(self) -> tuple[str | float, float | None]:
+        """The commonest answer with its share of the rows, or the median with None."""
+
+
+def best_inverse_temperature(cost: Callable[[float], Any]) -> float:
+    """The calibration factor with the least `cost`."""
+    found = minimize_scalar(cost, bounds=(0, _LARGEST_INVERSE_TEMPERATURE), method="bounded").x
+    # The search stops short of 0 and of 1, where a useless and a perfect model belong.
+    return float(min(found, 1.0, 0.0, key=cost))

@@ -1,0 +1,113 @@
+"""Multi-label classification: each row answers yes or no to several labels.
+
+Each label is coded on its own, so the entropy is the sum of the labels' entropies.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr, expit, logit
+
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.targets.base import SUSPECT_ODDS, Predictor, Target, best_inverse_temperature
+from infolens.targets.classes import Classes
+
+_ROWS_FOR_A_COMBINATION = 10
+
+
+@dataclass(frozen=True)
+class Labels(Target):
+    """`values` are 0.0 or 1.0, of shape (rows, labels). Predictions are the log odds of a yes."""
+
+    task = "multilabel"
+    loss = "binary_cross_entropy_with_logits"
+    discrete = True
+
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.names, map(int, self.values.sum(axis=0)), strict=True))
+
+    def strata(self) -> Integers:
+        """The rarest of each row's labels, with one more code for the rows that have none."""
+        return np.unique(self._rarest(), return_inverse=True)[1]
+
+    def as_column(self) -> Target:
+        """Each combination of labels is a class. Rare ones are pooled by their rarest label."""
+        combinations = pd.Series(self._spelt(self.values > 0))
+        rare = combinations.groupby(combinations).transform("size") < _ROWS_FOR_A_COMBINATION
+        pooled = np.array([*(f"{name}, in a rare combination" for name in self.names), "none"])
+        codes, levels = pd.factorize(combinations.mask(rare, pooled[self._rarest()]), sort=True)
+        return Classes((", ".join(self.names),), codes.astype(np.int64), levels=tuple(levels))
+
+    def entropy(self) -> float:
+        shares = self.values.mean(axis=0)
+        return float((entr(shares) + entr(1 - shares)).sum())
+
+    def blind_guess(self) -> Floats:
+        """Half a row is added to each answer, so that none is ruled out."""
+        return np.asarray(logit((self.values.sum(axis=0) + 0.5) / (len(self) + 1)))
+
+    def predict_with(self, predictor: Predictor) -> Floats:
+        """A label that these rows all answer alike keeps the blind guess."""
+        logits = np.tile(self.blind_guess(), (predictor.queries, 1))
+        for label in np.flatnonzero(np.ptp(self.values, axis=0)):
+            no, yes = predictor.classify(self.values[:, label].astype(np.int64)).T
+            logits[:, label] = yes - no
+        return logits
+
+    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+        """Each label has its own factor, so one that cannot be learnt spoils no other."""
+        evidence = np.asarray(predictions, dtype=np.float64) - guess
+        factors = list(map(_best_factor, evidence.T, guess, self.values.T))
+        return np.asarray(guess + evidence * factors)
+
+    def code_lengths(self, predictions: Floats) -> Floats:
+        return np.asarray(_binary_code(predictions, self.values).sum(axis=1))
+
+    def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
+        return float(self.code_lengths(predictions).mean()), expit(predictions) - self.values
+
+    def error(self, predictions: Floats) -> float:
+        return float(((predictions > 0) != self.values).mean())
+
+    def answers(self, calibrated: Floats) -> dict[str, Array]:
+        return {"label": self._spelt(self.values > 0), "predicted": self._spelt(calibrated > 0)}
+
+    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+        sign = 2 * self.values - 1
+        # The answer must also be less likely than it is blind, or every rare yes would qualify.
+        doubted = (sign * calibrated < -np.log(SUSPECT_ODDS)) & (sign * (calibrated - guess) < 0)
+        return np.asarray(doubted.any(axis=1))
+
+    def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
+        saved = _binary_code(guess, self.values) - _binary_code(calibrated, self.values)
+        return pd.DataFrame(
+            {
+                "label": self.names,
+                "examples": list(self.counts().values()),
+                "information": saved.mean(axis=0) - 1 / len(self),
+                "accuracy": ((calibrated > 0) == self.values).mean(axis=0),
+            }
+        )
+
+    def typical(self) -> tuple[str, float]:
+        combinations, sizes = np.unique(self.values > 0, axis=0, return_counts=True)
+        return self._spelt(combinations[[sizes.argmax()]])[0], float(sizes.max() / len(self))
+
+    def _rarest(self) -> Integers:
+        """The position of each row's rarest label, or the number of labels where it has none."""
+        sizes = np.where(self.values > 0, self.values.sum(axis=0), np.inf)
+        return np.where(self.values.any(axis=1), sizes.argmin(axis=1), len(self.names))
+
+    def _spelt(self, chosen: Booleans) -> Array:
+        names = np.array(self.names, dtype=object)
+        return np.array([", ".join(names[row]) or "none" for row in chosen], dtype=object)
+
+
+def _binary_code(logits: Floats, answers: Floats) -> Floats:
+    """−log of the probability that the log odds give to each answer."""
+    return np.asarray(np.logaddexp(0, (1 - 2 * answers) * logits))
+
+
+def _best_factor(evidence: Floats, guess: float, answers: Floats) -> float:
+    return best_inverse_temperature(lambda b: _binary_code(guess + b * evidence, answers).mean())

@@ -1,0 +1,110 @@
+"""Regression: each row has one or several numbers.
+
+Their code is a Laplace density whose scale is the mean absolute error, which matches the L1 loss.
+Each bit of information therefore halves that error.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.errors import InputError
+from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
+
+_QUANTILE_BINS = 10
+_FINEST_SCALE = 1e-6  # of the target's own spread, which keeps a perfect prediction's code finite
+_MOST_SPREADS = 20
+_SUSPECT_ERRORS = 6  # mean errors: a Laplace density leaves one row in 400 further out
+_TINY = np.finfo(float).tiny
+
+
+@dataclass(frozen=True)
+class Numbers(Target):
+    """`values` are float64 of shape (rows, targets). Predictions are in the same units."""
+
+    task = "regression"
+    loss = "l1_loss"
+    discrete = False
+
+    def scale(self) -> TargetScale:
+        """The median of each column, and the mean absolute deviation from it."""
+        spread = self._spread()
+        return TargetScale(self.blind_guess(), np.where(spread > 0, spread, 1.0))
+
+    def strata(self) -> Integers:
+        """The deciles of the first target."""
+        first = self.values[:, 0]
+        edges = np.quantile(first, np.arange(1, _QUANTILE_BINS) / _QUANTILE_BINS, method="lower")
+        return np.searchsorted(edges, first)
+
+    def as_column(self) -> Target:
+        if len(self.names) > 1:
+            raise InputError("A table is analysed for one numeric target at a time. Name only one.")
+        return self
+
+    def entropy(self) -> float:
+        """That of the best Laplace density, which depends on the targets' units."""
+        spread = self._spread()
+        return float(np.log(2 * math.e * spread[spread > 0]).sum())
+
+    def ceiling(self) -> float:
+        return math.inf
+
+    def share(self, information: float) -> float:
+        """The part of the mean absolute error that is removed."""
+        return 1 - math.exp(-information / len(self.names))
+
+    def blind_guess(self) -> Floats:
+        """Each target's median."""
+        return np.asarray(np.median(self.values, axis=0))
+
+    def predict_with(self, predictor: Predictor) -> Floats:
+        scale = self.scale()
+        # Models that minimise squared error would chase outliers, which this code hardly counts.
+        clipped = scale.standardise(self.values).clip(-_MOST_SPREADS, _MOST_SPREADS)
+        constant = np.zeros(predictor.queries)
+        columns = [predictor.regress(y) if y.any() else constant for y in clipped.T]
+        return scale.restore(np.column_stack(columns))
+
+    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+        """Each target has its own factor, so one that cannot be learnt spoils no other."""
+        predicted = np.asarray(predictions, dtype=np.float64) - guess
+        factors = list(map(_best_factor, predicted.T, (self.values - guess).T))
+        return np.asarray(guess + predicted * factors)
+
+    def code_lengths(self, predictions: Floats) -> Floats:
+        errors = np.abs(self.values - predictions)
+        scale = np.maximum(errors.mean(axis=0), np.maximum(_FINEST_SCALE * self._spread(), _TINY))
+        return np.asarray((np.log(2 * scale) + errors / scale).sum(axis=1))
+
+    def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
+        spread = self.scale().spread
+        errors = (predictions - self.values) / spread
+        return float(np.abs(errors).sum(axis=1).mean()), np.sign(errors) / spread
+
+    def error(self, predictions: Floats) -> float:
+        return float(np.abs(self.values - predictions).mean())
+
+    def answers(self, calibrated: Floats) -> dict[str, Array]:
+        columns = {}
+        for position, name in enumerate(self.names):
+            suffix = f" {name}" if len(self.names) > 1 else ""
+            columns[f"label{suffix}"] = self.values[:, position]
+            columns[f"predicted{suffix}"] = calibrated[:, position]
+        return columns
+
+    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+        errors = np.abs(self.values - calibrated)
+        return np.asarray((errors > _SUSPECT_ERRORS * errors.mean(axis=0)).any(axis=1))
+
+    def typical(self) -> tuple[float, None]:
+        return float(self.blind_guess()[0]), None
+
+    def _spread(self) -> Floats:
+        return np.asarray(np.abs(self.values - self.blind_guess()).mean(axis=0))
+
+
+def _best_factor(predicted: Floats, truth: Floats) -> float:
+    return best_inverse_temperature(lambda b: np.log(np.abs(truth - b * predicted).mean() + _TINY))
