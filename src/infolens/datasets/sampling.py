@@ -34,19 +34,20 @@ def sample_rows(
     return np.sort(np.concatenate(drawn))
 
 
-def deal(
+def partition(
     strata: Integers, groups: Integers | None, shares: Floats, rng: np.random.Generator
 ) -> Integers:
-    """Give each row a hand, 0 to len(shares) - 1, keeping groups whole and no hand empty.
+    """Assign each row to a subset, numbered from 0, so that the subsets' sizes follow `shares`.
 
-    Needs at least as many rows, and groups, as hands.
+    Each subset is stratified, none is empty, and a group is never divided. That needs at least as
+    many rows, and groups, as subsets.
     """
     if groups is not None:
-        return _deal_groups(strata, np.unique(groups, return_inverse=True)[1], shares, rng)
-    hands = np.empty(len(strata), dtype=np.int64)
+        return _partition_groups(strata, np.unique(groups, return_inverse=True)[1], shares, rng)
+    subsets = np.empty(len(strata), dtype=np.int64)
     quotas = _quotas(len(strata), shares)
-    hands[stratified_order(strata, rng)] = np.repeat(np.arange(len(shares)), quotas)
-    return hands
+    subsets[stratified_order(strata, rng)] = np.repeat(np.arange(len(shares)), quotas)
+    return subsets
 
 
 def _quotas(total: int, shares: Floats) -> Integers:
@@ -58,7 +59,7 @@ def _quotas(total: int, shares: Floats) -> Integers:
     return quotas
 
 
-def _deal_groups(
+def _partition_groups(
     strata: Integers, groups: Integers, shares: Floats, rng: np.random.Generator
 ) -> Integers:
     """Place groups, largest first, where they add least to Σ (held − wanted)² / wanted."""
@@ -66,7 +67,7 @@ def _deal_groups(
     sizes = np.bincount(groups)
     wanted = np.outer(shares, np.bincount(strata))
     held = np.zeros_like(wanted)
-    hand_of_group = np.empty(len(sizes), dtype=np.int64)
+    subset_of_group = np.empty(len(sizes), dtype=np.int64)
     empty = list(range(len(shares)))
     order = np.lexsort((rng.random(len(sizes)), -sizes))
     for placed, group in enumerate(order):
@@ -74,12 +75,12 @@ def _deal_groups(
         kinds, counts = members.indices[span], members.data[span]
         cost = ((2 * held[:, kinds] + counts) / wanted[:, kinds]) @ counts
         if len(order) - placed == len(empty):
-            hand = empty[cost[empty].argmin()]
+            subset = empty[cost[empty].argmin()]
         else:
-            # Hands that tie, as folds do over a new class, are told apart by how full they are.
+            # Subsets that tie, as folds do over a new class, are told apart by how full they are.
             tied = np.flatnonzero(cost == cost.min())
-            hand = tied[0] if len(tied) == 1 else tied[held[tied].sum(axis=1).argmin()]
-        held[hand, kinds] += counts
-        hand_of_group[group] = hand
-        empty = [other for other in empty if other != hand]
-    return hand_of_group[groups]
+            subset = tied[0] if len(tied) == 1 else tied[held[tied].sum(axis=1).argmin()]
+        held[subset, kinds] += counts
+        subset_of_group[group] = subset
+        empty = [other for other in empty if other != subset]
+    return subset_of_group[groups]

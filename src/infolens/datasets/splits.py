@@ -9,7 +9,7 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.datasets.sampling import deal, stratified_order
+from infolens.datasets.sampling import partition, stratified_order
 from infolens.targets.base import Target
 
 PARTS = ("train", "val", "test")
@@ -55,7 +55,7 @@ def split_rows(
     given = None if parts is None else pd.Index(PARTS).get_indexer(parts)
     objection = None if given is None else _objection(given, codes)
     if given is None or objection:
-        sides, how = deal(strata, codes, _SHARES, rng), "drawn at random, stratified"
+        sides, how = partition(strata, codes, _SHARES, rng), "drawn at random, stratified"
     else:
         sides, how = _complete(given, strata, codes, rng)
     train, validation, test = (np.flatnonzero(sides == side) for side in range(len(PARTS)))
@@ -79,12 +79,12 @@ def fold_rows(
     folds = min(folds, len(target) if codes is None else int(codes.max()) + 1)
     strata = target.strata()
     if codes is None:
-        # Dealing each stratum round the folds spreads even the rarest class.
+        # Giving the rows of each stratum to the folds in turn spreads even the rarest class.
         order = stratified_order(strata, rng)
         fold = np.empty(len(target), dtype=np.int64)
         fold[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(target)) % folds
     else:
-        fold = deal(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
+        fold = partition(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
     return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
 
 
@@ -135,7 +135,7 @@ def _complete(
     train = given == _TRAIN
     sides = np.full(len(given), _TEST)
     shares = _SHARES[:2] / _SHARES[:2].sum()
-    sides[train] = deal(strata[train], None if groups is None else groups[train], shares, rng)
+    sides[train] = partition(strata[train], None if groups is None else groups[train], shares, rng)
     held_out = "validation" if _VALIDATION in given else "test"
     return (
         sides,

@@ -4,7 +4,7 @@ import numpy as np
 
 from infolens.core.errors import InputError
 from infolens.representations.pixels import Batches
-from infolens.representations.steps import Curve, Mix, Scale, Step
+from infolens.representations.steps import Mix, PowerLaw, Scale, Step
 
 _PREC_EPSILON = 1e-5
 
@@ -45,9 +45,9 @@ def lab(pixels: Batches) -> list[Step]:
     return [
         Scale(np.array(-offset), np.array(1 + offset)),
         # The knee whose tangent passes through black.
-        Curve(np.array(gamma), np.array(offset / (1 + offset) * gamma / (gamma - 1))),
+        PowerLaw(np.array(gamma), np.array(offset / (1 + offset) * gamma / (gamma - 1))),
         Mix(_SRGB_TO_XYZ / _SRGB_TO_XYZ.sum(axis=1, keepdims=True)),
-        Curve(np.array(1 / 3), np.array((6 / 29) ** 3)),
+        PowerLaw(np.array(1 / 3), np.array((6 / 29) ** 3)),
         Mix(np.array([[0, 1.16, 0], [5, -5, 0], [0, 2, -2]])),
         Scale(np.array([0.16, 0, 0]), np.array(1.0)),
     ]

@@ -116,7 +116,7 @@ class Reorder:
 
 
 @dataclass(frozen=True)
-class Curve:
+class PowerLaw:
     """x to a `power` above the `knee`, and below it the tangent there, as sRGB and Lab have."""
 
     power: Array
@@ -129,12 +129,18 @@ class Curve:
         return curved
 
     def inverse(self, x: Array) -> Array:
-        return Curve(1 / self.power, self.knee**self.power).forward(x)
+        return PowerLaw(1 / self.power, self.knee**self.power).forward(x)
 
 
 # These names and each step's field names are part of the saved format.
 STEPS: dict[str, type[Any]] = {
-    step.__name__: step for step in (Scale, Mix, MixEach, Separable, StackTiles, Reorder, Curve)
+    "Scale": Scale,
+    "Mix": Mix,
+    "MixEach": MixEach,
+    "Separable": Separable,
+    "StackTiles": StackTiles,
+    "Reorder": Reorder,
+    "Curve": PowerLaw,
 }
 
 AnyStep = TypeVar("AnyStep", bound=Step)

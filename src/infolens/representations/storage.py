@@ -28,12 +28,13 @@ class Fitted:
 
 def write_fitted(fitted: Fitted, path: PathOrText) -> None:
     """Write `fitted` to exactly `path`, whole or not at all."""
+    saved_names = {kind: name for name, kind in STEPS.items()}
     header = {
         "format": FORMAT,
         "name": fitted.name,
         "image_shape": fitted.image_shape,
         "image_type": fitted.image_type,
-        "steps": [type(step).__name__ for step in fitted.steps],
+        "steps": [saved_names[type(step)] for step in fitted.steps],
     }
     arrays: dict[str, Array] = {}
     for index, step in enumerate(fitted.steps):

@@ -6,6 +6,7 @@ from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent, tracked
 from infolens.datasets.examples.lane_views import HEIGHT, WIDTH, render
 from infolens.datasets.examples.lanes import pure_pursuit, random_road
@@ -66,7 +67,7 @@ def _lanes(count: int, size: Size, random_state: int, progress: Progress) -> Ima
     for row in tracked(range(count), "Simulating lanes", progress):
         road = random_road(rng)
         images[row], turns[row] = resize(render(road, rng), shape), pure_pursuit(road)
-    drawn = f"{counted(count, 'simulated view')} of a road; --max-samples changes that"
+    drawn = f"{counted(count, 'simulated view')} of a road; {option('max_samples')} changes that"
     return assemble(
         "lanes",
         images,

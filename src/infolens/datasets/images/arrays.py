@@ -10,7 +10,7 @@ from infolens.core.arrays import Array, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets import limits
-from infolens.datasets.images.decoding import Shape, is_grey, resize
+from infolens.datasets.images.decoding import Resolution, is_grey, resize
 from infolens.datasets.images.file_trees import open_zip, unpacked_size
 from infolens.datasets.images.pixels import check_pixel_memory
 from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
@@ -133,7 +133,7 @@ def _range_note(pixels: Array) -> list[Note]:
     return [Note("pixel-scale", "images", message)]
 
 
-def _working_pixels(images: Array, rows: Integers, shape: Shape) -> Array:
+def _working_pixels(images: Array, rows: Integers, shape: Resolution) -> Array:
     """The sampled rows at the working size. Images that need no change are not copied."""
     if images.shape[-1] > 1 and all(is_grey(images[row]) for row in rows):
         images = images[..., :1]

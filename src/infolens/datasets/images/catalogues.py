@@ -9,6 +9,7 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.images.file_trees import Reader
 from infolens.datasets.tables.reading import find_column
 
@@ -62,9 +63,8 @@ def catalogue_of(
     if not names:
         names = [_default_target([name for name in columns if name not in (grouping, splitting)])]
         if columns.shape[1] > 1:
-            notes.append(
-                Note("inferred-target", "target", f"predicting {names[0]!r}; --target changes that")
-            )
+            message = f"predicting {names[0]!r}; {option('target')} changes that"
+            notes.append(Note("inferred-target", "target", message))
     if grouping in names:
         raise InputError(f"{grouping!r} is both the target and the group. Choose another group.")
     kept = np.flatnonzero(columns[names].notna().all(axis=1))
@@ -112,4 +112,5 @@ def _default_target(names: Sequence[str]) -> str:
         return usual[0]
     if not names:
         raise InputError("The images have no label column. Add one, or sort them into folders.")
-    raise InputError(f"Name the column to predict with --target: {', '.join(map(str, names))}.")
+    offered = ", ".join(map(str, names))
+    raise InputError(f"Name the column to predict with {option('target')}: {offered}.")

@@ -10,7 +10,7 @@ from infolens.core.arrays import Array
 from infolens.datasets import limits
 from infolens.datasets.images.file_trees import Reader
 
-Shape = tuple[int, int]
+Resolution = tuple[int, int]
 """Height and width."""
 
 _SUFFIXES_OF_FORMAT = {
@@ -37,7 +37,7 @@ class Decoded:
     """Pixels of shape (height, width, 1 or 3): uint8, or float32 from a file of over 8 bits."""
 
     pixels: Array
-    native: Shape
+    native: Resolution
     transparent: bool = False
 
 
@@ -46,7 +46,7 @@ def is_image_name(name: str) -> bool:
     return name.lower().endswith(IMAGE_SUFFIXES)
 
 
-def decode(read: Reader, shape: Shape) -> Decoded | str:
+def decode(read: Reader, shape: Resolution) -> Decoded | str:
     """The image at `shape`, or the reason why there is none."""
     try:
         with Image.open(io.BytesIO(read()), formats=_FORMATS) as image:
@@ -58,12 +58,10 @@ def decode(read: Reader, shape: Shape) -> Decoded | str:
     except UnidentifiedImageError:
         return "the file is not an image, or its header is damaged"
     except Exception as error:  # Pillow's decoders raise errors of many types on damaged files.
-        if "truncated" in str(error).lower():
-            return "the file is truncated"
         return getattr(error, "strerror", None) or str(error) or "the file is damaged"
 
 
-def resize(pixels: Array, shape: Shape) -> Array:
+def resize(pixels: Array, shape: Resolution) -> Array:
     """Pixels of shape (height, width, channels), uint8 or float32, at another size."""
     if pixels.shape[:2] == shape:
         return pixels
@@ -71,7 +69,7 @@ def resize(pixels: Array, shape: Shape) -> Array:
     return np.stack(planes, axis=-1)
 
 
-def _decode(image: Image.Image, shape: Shape) -> Decoded:
+def _decode(image: Image.Image, shape: Resolution) -> Decoded:
     width, height = image.size
     # JPEG decodes at 1/2, 1/4 or 1/8 scale far faster. Twice the size leaves room to filter.
     image.draft(None, (2 * max(shape), 2 * max(shape)))
@@ -111,6 +109,6 @@ def _flatten(image: Image.Image) -> tuple[Image.Image, bool]:
     return flat, layer.getchannel("A").getextrema() != (255, 255)
 
 
-def _resized(image: Image.Image, shape: Shape) -> Array:
+def _resized(image: Image.Image, shape: Resolution) -> Array:
     """Pillow's bilinear filter widens as it shrinks, so it averages and never overshoots."""
     return np.asarray(image.resize(shape[::-1], Image.Resampling.BILINEAR))

@@ -9,6 +9,7 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.splits import PARTS, Split, split_rows
 from infolens.targets.base import Target
 
@@ -50,7 +51,7 @@ def drop_crossing_copies(name: str, split: Split, originals: Integers) -> tuple[
     if len(validation) == 0 or len(test) == 0:
         raise InputError(
             f"The held-out groups of {name} only repeat the images of other groups. "
-            "Remove the duplicates, or leave --group out."
+            f"Remove the duplicates, or leave {option('group')} out."
         )
     count = counted(len(sides) - len(kept), "held-out duplicate")
     note = Note("dropped-duplicates", "split", f"{count} of images in other groups then left out")

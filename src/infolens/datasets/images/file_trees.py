@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from infolens.core.errors import InputError
+from infolens.core.options import option
 from infolens.datasets import limits
 
 Reader = Callable[[], bytes]
@@ -98,7 +99,9 @@ def _decoded(name: bytes, encoding: str) -> str:
     try:
         return name.decode(encoding, "backslashreplace")
     except LookupError as error:
-        raise InputError(f"Unknown --encoding {encoding!r}. Try cp437 or cp1252.") from error
+        raise InputError(
+            f"Unknown {option('encoding')} {encoding!r}. Try cp437 or cp1252."
+        ) from error
 
 
 def _read_file(folder: Path, name: str) -> bytes:

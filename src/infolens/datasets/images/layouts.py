@@ -8,6 +8,7 @@ import pandas as pd
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.images.catalogues import Catalogue, catalogue_of, part_named
 from infolens.datasets.images.decoding import IMAGE_SUFFIXES, is_image_name
 from infolens.datasets.images.file_trees import FileTree
@@ -41,8 +42,9 @@ def catalogue_tree(
             )
         if group is not None or any(wanted.lower() != "label" for wanted in target):
             raise InputError(
-                f"The labels in {name} are its folders' names, so there is no column for --target "
-                "or --group. Leave them out, or add a labels.csv that names the files."
+                f"The labels in {name} are its folders' names, so there is no column for "
+                f"{option('target')} or {option('group')}. Leave them out, or add a labels.csv "
+                "that names the files."
             )
     else:
         files, columns, more = labelled

@@ -58,7 +58,7 @@ def load_images(
         and `labels`; or Parquet with an image column.
     target : sequence of str
         The label columns, or arrays of an .npz. By default the only one, or the one named so.
-    task : {"classification", "regression"}, optional
+    task : {"classification", "regression", "multilabel"}, optional
         Inferred from the labels by default.
     group : str, optional
         A column whose values each stay on one side of the split.

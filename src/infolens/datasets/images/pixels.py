@@ -13,10 +13,11 @@ from joblib import cpu_count
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.datasets import limits
 from infolens.datasets.images.catalogues import Catalogue, skipped_notes
-from infolens.datasets.images.decoding import Decoded, Shape, decode
+from infolens.datasets.images.decoding import Decoded, Resolution, decode
 from infolens.datasets.images.sizes import Size, size_note, typical_shape, working_shape
 
 _PROBES = 101
@@ -52,16 +53,16 @@ def read_pixels(catalogue: Catalogue, rows: Integers, size: Size, progress: Prog
     return Pixels(images, np.array(kept, dtype=np.int64), (*notes, *skipped_notes(skipped)))
 
 
-def check_pixel_memory(count: int, shape: Shape, bytes_a_pixel: int) -> None:
+def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> None:
     """Refuse a stack of images that cannot fit in memory."""
     limits.check_memory(
         count * shape[0] * shape[1] * bytes_a_pixel,
         f"{counted(count, 'image')} of {shape[0]}x{shape[1]}",
-        "Lower --size or --max-samples.",
+        f"Lower {option('size')} or {option('max_samples')}.",
     )
 
 
-def _decoded(catalogue: Catalogue, rows: Integers, shape: Shape) -> Iterator[Decoded | str]:
+def _decoded(catalogue: Catalogue, rows: Integers, shape: Resolution) -> Iterator[Decoded | str]:
     """Pillow releases the GIL. Batches bound the files that are held at once."""
     threads = min(cpu_count(), _MOST_THREADS)
     readers = catalogue.readers(rows)
@@ -70,7 +71,7 @@ def _decoded(catalogue: Catalogue, rows: Integers, shape: Shape) -> Iterator[Dec
             yield from pool.map(partial(decode, shape=shape), batch)
 
 
-def _native_shape(catalogue: Catalogue, rows: Integers) -> Shape:
+def _native_shape(catalogue: Catalogue, rows: Integers) -> Resolution:
     """The typical size of some evenly spread images."""
     stride = max(1, len(rows) // _PROBES)
     for start in range(stride):
@@ -86,11 +87,11 @@ def _native_shape(catalogue: Catalogue, rows: Integers) -> Shape:
 class _Stack:
     """Collects images in one array, which stays grey until one of them has colour."""
 
-    def __init__(self, capacity: int, shape: Shape) -> None:
+    def __init__(self, capacity: int, shape: Resolution) -> None:
         check_pixel_memory(capacity, shape, 1)
         self._shape = shape
         self._images = np.zeros((capacity, *shape, 1), dtype=np.uint8)
-        self._natives: list[Shape] = []
+        self._natives: list[Resolution] = []
         self._deep: dict[int, Array] = {}
         self._transparent = 0
 

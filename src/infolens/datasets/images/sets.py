@@ -10,6 +10,7 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets import limits
 from infolens.datasets.images.duplicates import (
     copies_note,
@@ -75,18 +76,22 @@ def label_and_sample(
     if classes > limits.MAX_CLASSES:
         raise InputError(
             f"{name} has {classes:,} classes, over the limit of {limits.MAX_CLASSES:,}. "
-            "Merge or drop classes or, for quantities, use --task regression."
+            f"Merge or drop classes or, for quantities, use {option('task', 'regression')}."
         )
     if max_samples is None or len(target) <= max_samples:
         return target, np.arange(len(target)), []
     if max_samples < 2 * classes:
         raise InputError(
             f"A sample of {max_samples:,} images is too small for the {classes:,} classes of "
-            f"{name}. Raise --max-samples to at least {2 * classes}."
+            f"{name}. Raise {option('max_samples')} to at least {2 * classes}."
         )
     rows = sample_rows(target, max_samples, parts=parts, random_state=random_state)
-    message = f"{len(rows):,} of {len(target):,} images, stratified; --max-samples changes that"
-    return target, rows, [Note("sampled", "sample", message)]
+    drawn = f"{len(rows):,} of {len(target):,} images, stratified"
+    return (
+        target,
+        rows,
+        [Note("sampled", "sample", f"{drawn}; {option('max_samples')} changes that")],
+    )
 
 
 def check_sample_size(max_samples: int) -> None:
@@ -94,7 +99,7 @@ def check_sample_size(max_samples: int) -> None:
     if not isinstance(max_samples, int | np.integer) or max_samples < limits.MIN_IMAGES:
         raise InputError(
             f"A sample of {max_samples!r} images cannot be used. "
-            f"Set --max-samples to a whole number of at least {limits.MIN_IMAGES}."
+            f"Set {option('max_samples')} to a whole number of at least {limits.MIN_IMAGES}."
         )
 
 
@@ -112,16 +117,16 @@ def assemble(
 ) -> ImageSet:
     """Split decoded images, keeping the copies of an image on one side."""
     _check_count(name, len(images), notes)
-    if (target.values == target.values[0]).all(axis=0).any():
+    if (target.values == target.values[0]).all():
         raise InputError(
             f"The images of {name} that are left all have the same label, so there is nothing to "
-            "predict. Check the other files, or raise --max-samples."
+            f"predict. Check the other files, or raise {option('max_samples')}."
         )
     originals = number_originals(images)
     if (distinct := int(originals.max()) + 1) < len(PARTS):
         raise InputError(
             f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
-            "too few to hold any out. Add images, or raise --size."
+            f"too few to hold any out. Add images, or raise {option('size')}."
         )
     kept: Integers = np.arange(len(images))
     if groups is None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.images.decoding import Shape
+from infolens.core.options import option
+from infolens.datasets.images.decoding import Resolution
 
 Size = int | tuple[int, int] | Literal["native"]
 
@@ -23,7 +24,7 @@ def check_size(size: object) -> None:
         )
 
 
-def typical_shape(shapes: Collection[Shape]) -> Shape:
+def typical_shape(shapes: Collection[Resolution]) -> Resolution:
     """The median longer side, at the median aspect ratio."""
     heights, widths = np.array(list(shapes)).T
     longer = np.quantile(np.maximum(heights, widths), 0.5, method="lower")
@@ -31,7 +32,7 @@ def typical_shape(shapes: Collection[Shape]) -> Shape:
     return _fit(aspect, 1, longer)
 
 
-def working_shape(native: Shape, size: Size) -> Shape:
+def working_shape(native: Resolution, size: Size) -> Resolution:
     """The shape that `size` asks for. A longer side is an upper limit and never enlarges."""
     if size == "native":
         return native
@@ -40,7 +41,7 @@ def working_shape(native: Shape, size: Size) -> Shape:
     return _fit(*native, min(size, max(native)))
 
 
-def size_note(natives: Collection[Shape], shape: Shape, channels: int) -> Note:
+def size_note(natives: Collection[Resolution], shape: Resolution, channels: int) -> Note:
     """Tell the working size, and the sizes that were brought to it."""
     distinct = sorted(set(natives), key=lambda native: (native[0] * native[1], native))
     working = f"{_written(shape)} (height x width), {'grey' if channels == 1 else 'colour'}"
@@ -51,13 +52,13 @@ def size_note(natives: Collection[Shape], shape: Shape, channels: int) -> Note:
     else:
         extremes = f"{_written(distinct[0])} to {_written(distinct[-1])}"
         origin = f"resized without cropping from {len(distinct):,} sizes, {extremes}"
-    return Note("size", "size", f"{working}, {origin}; --size changes that")
+    return Note("size", "size", f"{working}, {origin}; {option('size')} changes that")
 
 
-def _fit(height: float, width: float, longer: float) -> Shape:
+def _fit(height: float, width: float, longer: float) -> Resolution:
     scale = longer / max(height, width)
     return max(1, round(height * scale)), max(1, round(width * scale))
 
 
-def _written(shape: Shape) -> str:
+def _written(shape: Resolution) -> str:
     return f"{shape[0]}x{shape[1]}"

@@ -61,7 +61,7 @@ def test_row_numbers_are_not_taken_for_file_names(load):
 def test_a_label_file_as_a_european_spreadsheet_saves_it(load):
     text = "file;Größe\r\n" + "".join(f"{n:03}.png;{n},5\r\n" for n in range(40))
     files = flat_folder() | {"labels.csv": text.encode("cp1252")}
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding"):
         load(files)
     images = load(files, encoding="cp1252")
     assert images.target.names == ("Größe",)
@@ -94,7 +94,7 @@ def test_several_targets_and_a_group(load):
     np.testing.assert_array_equal(images.target.values, np.column_stack([numbers % 3, -numbers]))
     assert_on_one_side(images.split, numbers // 4)
     assert "each of 10 groups stays on one side" in told(images)
-    with pytest.raises(InputError, match="--target: pan, tilt, person"):
+    with pytest.raises(InputError, match="`target`: pan, tilt, person"):
         load(files)
     with pytest.raises(InputError, match="tilt"):
         load(files, target=["tlit"])
@@ -152,3 +152,13 @@ def test_options_settle_an_ambiguous_label_file(load):
     text = csv("file~mass", [f"{n:03}.png~1,{n + 100}" for n in range(40)])
     images = load(flat_folder() | {"labels.csv": text}, delimiter="~", decimal=",")
     np.testing.assert_allclose(images.target.values[:, 0], 1.1 + numbers_in(images) / 1000)
+
+
+def test_several_yes_or_no_columns_are_a_multilabel_target(load):
+    rows = [f"{n:03}.png,{n % 2},{int(n % 3 == 0)},0" for n in range(40)]
+    files = flat_folder() | {"labels.csv": csv("file,odd,third,never", rows)}
+    images = load(files, target=["odd", "third", "never"], max_samples=30)
+    numbers = numbers_in(images)
+    assert images.target.task == "multilabel"
+    expected = np.column_stack([numbers % 2, numbers % 3 == 0, 0 * numbers])
+    np.testing.assert_array_equal(images.target.values, expected)

@@ -137,7 +137,7 @@ def test_damaged_files_are_skipped_named_and_counted(tmp_path):
     images = load_images(write_folder(tmp_path, class_folders() | bad))
     assert len(images.files) == 40
     assert images.target.classes == ("cat", "dog")
-    assert "cat/half.jpg: skipped: the file is truncated" in told(images)
+    assert "cat/half.jpg: skipped: image file is truncated" in told(images)
     assert "bird/page.jpg: skipped: the file is not an image" in told(images)
     assert "3 files skipped" in told(images)
 

@@ -95,3 +95,11 @@ def test_unusable_arrays_are_refused_with_the_cause(images, options, cause):
 def test_floats_that_do_not_have_white_at_one_are_told():
     assert "from 0 to 59 are used unscaled" in told(image_set_from_arrays(IMAGES * 1.0, LABELS))
     assert "unscaled" not in told(image_set_from_arrays(IMAGES / 255, LABELS))
+
+
+def test_several_yes_or_no_labels_may_include_one_that_never_occurs(tmp_path):
+    answers = np.column_stack([NUMBERS % 2, NUMBERS % 3 == 0, NUMBERS < 0])
+    np.savez(tmp_path / "a.npz", images=IMAGES, labels=answers)
+    for images in (load_images(tmp_path / "a.npz"), image_set_from_arrays(IMAGES, answers)):
+        assert images.target.task == "multilabel"
+        np.testing.assert_array_equal(images.target.values, answers)

@@ -109,7 +109,7 @@ def test_zip_names_as_windows_and_macos_write_them(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"caXXXX", unflagged))
     assert load_images(path).target.classes == ("café", "tea")
     assert list(tmp_path.iterdir()) == [path]
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding`"):
         load_images(path, encoding="no-such-codec")
 
 
@@ -166,11 +166,11 @@ def test_a_held_out_copy_of_a_training_image_moves_to_its_side(write):
         (class_folders(), {"group": "person"}, "add a labels.csv"),
         (class_folders(), {"size": 0}, "as a size"),
         (class_folders(), {"max_samples": 5}, "at least 20"),
-        (class_folders(), {"size": (10**6, 10**6)}, "GB of memory.*Lower --size"),
+        (class_folders(), {"size": (10**6, 10**6)}, "GB of memory.*Lower `size`"),
         (
             {f"{n % 15}/{n}.png": numbered(n) for n in range(45)},
             {"max_samples": 20},
-            "Raise --max-samples to at least 30",
+            "Raise `max_samples` to at least 30",
         ),
     ],
 )
