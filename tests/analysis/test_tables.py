@@ -18,7 +18,7 @@ from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 
 def analyze(columns, **options):
@@ -118,7 +118,7 @@ def test_a_crowd_of_relevant_columns_is_cut_to_the_strongest(monkeypatch):
     y = np.arange(400) % 2
     columns = {name: x + (1 + i // 2) * y for i, (name, x) in enumerate(noise(400, 4).items())}
     data = label_table(table_from_frame(pd.DataFrame({**columns, "y": y})), "y", None)
-    selection = tables_usable.select_relevant(Problem(data.columns, data.target))
+    selection = tables_usable.select_relevant(SelectionProblem(data.columns, data.target))
     assert set(selection.positions) == {2, 3}
     assert "4 columns beat random probes; the 2 strongest" in notes_of(selection)
 
@@ -128,7 +128,7 @@ def test_a_copy_must_agree_in_every_row():
     nearly = np.where(np.arange(5000) == 1, 99, x)
     frame = pd.DataFrame({"x": x, "twice": 2 * x, "nearly": nearly, "y": np.arange(5000) % 2})
     data = label_table(table_from_frame(frame), "y", None)
-    notes = copy_notes(Problem(data.columns, data.target), np.arange(3), np.arange(0))
+    notes = copy_notes(SelectionProblem(data.columns, data.target), np.arange(3), np.arange(0))
     assert list(map(str, notes)) == ["twice: a copy: the same information as 'x'"]
 
 

@@ -6,21 +6,20 @@ from scipy.special import entr
 from scipy.stats import norm
 
 import infolens as il
-from infolens.projection.bottleneck import Channel, LinearEncoder, best_channel
-from infolens.projection.factors import ScalingEncoder
-from infolens.projection.labels import Labels
+from infolens.projection.bottleneck import Channel, LinearMap, best_channel
+from infolens.projection.factors import ScalingMap
 from infolens.projection.parzen import shannon_information
+from infolens.projection.target_window import WindowedTarget
 from tests.projection.reference import finite_differences, shifted_classes
 
 X, Y = shifted_classes(20)
-RNG = np.random.default_rng(0)
 
 
 @pytest.mark.parametrize(
     ("encoder", "gains"),
     [
-        (LinearEncoder(X, X.var(axis=0)), RNG.normal(size=(4, 2))),
-        (ScalingEncoder(X, np.array([0, 1, 2, 1])), RNG.random(3)),
+        (LinearMap(X, X.var(axis=0)), np.random.default_rng(1).normal(size=(4, 2))),
+        (ScalingMap(X, np.array([0, 1, 2, 1])), np.random.default_rng(2).random(3)),
     ],
     ids=["linear", "scaling"],
 )
@@ -28,7 +27,7 @@ def test_gradients_of_both_terms_match_finite_differences(encoder, gains):
     rows = np.arange(20)
 
     def relevance(gains):
-        return shannon_information(encoder.features(gains, rows), Labels.of(Y), 0.7)
+        return shannon_information(encoder.features(gains, rows), WindowedTarget.of(Y), 0.7)
 
     slopes = finite_differences(lambda gains: relevance(gains)[0], gains)
     np.testing.assert_allclose(encoder.pull_back(relevance(gains)[1], rows), slopes, atol=1e-7)

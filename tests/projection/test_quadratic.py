@@ -6,8 +6,8 @@ from scipy.stats import multivariate_normal, norm
 
 import infolens as il
 from infolens.projection import parzen, quadratic
-from infolens.projection.labels import Labels
 from infolens.projection.mixture import mixture_potentials
+from infolens.projection.target_window import WindowedTarget
 from tests.projection.reference import (
     finite_differences,
     integrated_potentials,
@@ -15,10 +15,9 @@ from tests.projection.reference import (
     shifted_classes,
 )
 
-RNG = np.random.default_rng(0)
 CLASSES = np.repeat([0, 1, 2], [7, 4, 1])
-POINTS = RNG.normal(size=(12, 2)) + CLASSES[:, None] - 1
-NUMBERS = POINTS[:, 0] + RNG.normal(size=12)
+POINTS = np.random.default_rng(0).normal(size=(12, 2)) + CLASSES[:, None] - 1
+NUMBERS = POINTS[:, 0] + np.random.default_rng(1).normal(size=12)
 GAUSSIANS = np.repeat([0, 1, 2, 3], [4, 3, 4, 1])
 SIGMA = 0.6
 
@@ -41,7 +40,7 @@ def test_parzen_potentials_of_classes_match_their_integrals():
 
 def test_parzen_potentials_of_a_numeric_target_match_their_integrals():
     grid, cell = plane_grid(count=91)
-    labels, (axis, step) = Labels.of(NUMBERS[:, None]), np.linspace(-5, 5, 61, retstep=True)
+    labels, (axis, step) = WindowedTarget.of(NUMBERS[:, None]), np.linspace(-5, 5, 61, retstep=True)
     joint = norm(labels.values, labels.bandwidth).pdf(axis).T @ windows(grid)
     found = il.information_potentials(POINTS, NUMBERS, bandwidth=SIGMA)
     assert values(found) == pytest.approx(integrated_potentials(joint, cell, step), rel=1e-7)
@@ -62,7 +61,7 @@ def test_mixture_potentials_match_their_integrals():
     "potentials",
     [
         lambda points: il.information_potentials(points, CLASSES, bandwidth=SIGMA),
-        lambda points: parzen.parzen_potentials(points, Labels.of(NUMBERS[:, None]), SIGMA),
+        lambda points: parzen.parzen_potentials(points, WindowedTarget.of(NUMBERS[:, None]), SIGMA),
         lambda points: mixture_potentials(points, CLASSES, GAUSSIANS, SIGMA),
     ],
     ids=["classes", "numbers", "mixture"],
@@ -84,8 +83,8 @@ def test_forces_match_finite_differences(potentials, force, potential, factor):
 @pytest.mark.parametrize("y", [CLASSES, NUMBERS[:, None]], ids=["classes", "numbers"])
 def test_the_batch_kernel_agrees_with_the_potentials_taken_in_strips(y, monkeypatch):
     monkeypatch.setattr(parzen, "_PAIRS_AT_ONCE", 60)
-    expected = parzen.parzen_potentials(POINTS, Labels.of(y), SIGMA)
-    information, force = parzen.quadratic_information(POINTS, Labels.of(y), SIGMA)
+    expected = parzen.parzen_potentials(POINTS, WindowedTarget.of(y), SIGMA)
+    information, force = parzen.quadratic_information(POINTS, WindowedTarget.of(y), SIGMA)
     assert information == pytest.approx(expected.information)
     np.testing.assert_allclose(force, expected.force, atol=1e-14)
 
@@ -95,7 +94,7 @@ def test_the_gradient_of_shannon_mi_matches_finite_differences(y):
     noise = parzen.channel_noise(POINTS, SIGMA, np.random.default_rng(1))
 
     def estimate(points):
-        return parzen.shannon_information(points, Labels.of(y), SIGMA, noise)
+        return parzen.shannon_information(points, WindowedTarget.of(y), SIGMA, noise)
 
     slopes = finite_differences(lambda points: estimate(points)[0], POINTS)
     np.testing.assert_allclose(estimate(POINTS)[1], slopes, atol=1e-8)
@@ -105,7 +104,7 @@ def test_shannon_mi_of_a_binary_gaussian_channel():
     y = np.arange(1500) % 2
     signal, bandwidth = 2.0 * y[:, None] - 1, np.sqrt(0.5)
     noise = norm.ppf((np.arange(750) + 0.5) / 750).repeat(2)[:, None]
-    nats, _ = parzen.shannon_information(signal, Labels.of(y), bandwidth, noise)
+    nats, _ = parzen.shannon_information(signal, WindowedTarget.of(y), bandwidth, noise)
     axis, step = np.linspace(-10, 10, 2001, retstep=True)
     truth = 1 - (norm(1).pdf(axis) * np.log2(1 + np.exp(-2 * axis))).sum() * step
     assert nats / np.log(2) == pytest.approx(truth, abs=0.003)

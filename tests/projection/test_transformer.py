@@ -8,9 +8,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import infolens as il
 from infolens.projection import annealing
-from infolens.projection.batches import Batches
-from infolens.projection.labels import Labels
+from infolens.projection.batches import BatchSampler
 from infolens.projection.outliers import outlier_limits
+from infolens.projection.target_window import WindowedTarget
 from tests.projection.reference import noisy_xor, shifted_classes
 
 
@@ -198,6 +198,6 @@ def test_a_class_of_one_row_in_a_thousand_is_found():
 
 def test_every_batch_holds_a_rare_class_and_no_row_twice():
     classes = (np.arange(10_000) < 30).astype(int)
-    rows = Batches(Labels.of(classes), np.random.default_rng(0))(256)
+    rows = BatchSampler(WindowedTarget.of(classes), np.random.default_rng(0))(256)
     assert classes[rows].sum() >= 256 / 16
     assert 256 <= len(set(rows)) == len(rows) <= 256 + 256 / 16

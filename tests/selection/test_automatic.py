@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 from infolens import FeatureSelector, InfolensWarning
+from infolens.columns.typed import read_columns
+from infolens.measures.targets import read_target
 from infolens.selection import choosing, screening
+from infolens.selection.choosing import choose
+from infolens.selection.methods.table import METHODS
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.selector import fit_quietly
 
 METHODS = ["jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest"]
@@ -139,3 +144,13 @@ def test_titanic(public_data):
     names = X.columns[FeatureSelector().fit(X, y).selected_]
     assert names[0] == "Sex"
     assert not {"PassengerId", "Name"} & set(names)
+
+
+def test_a_cap_keeps_the_strongest_of_the_relevant_columns():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=1000)
+    X = y[:, None] ^ (rng.random((1000, 4)) < [0.3, 0.1, 0.35, 0.2])
+    problem = SelectionProblem(read_columns(X), read_target(y, len(y)))
+    selection = choose(problem, METHODS["jmi"], None, (), most=2)
+    assert list(selection.positions) == [1, 3]
+    assert "4 columns beat random probes; the 2 strongest" in str(selection.notes)

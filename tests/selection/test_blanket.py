@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from infolens import InfolensWarning, InputError, MarkovBlanketSelector
-from infolens.selection.blanket.residuals import ResidualTest, Variable
+from infolens.selection.blanket.residuals import Expansion, ResidualTest
 
 ROWS = 2000
 
@@ -91,11 +91,11 @@ def test_an_empty_blanket_loses_all_the_information(rng, discrete):
 def test_the_residual_test_keeps_its_level_with_curves_and_unequal_variances(rng):
     z = rng.normal(size=500)
     y = z**2 + np.abs(z) * rng.normal(size=500)
-    test = ResidualTest(Variable(y, False), [Variable(z, False)])
+    test = ResidualTest(Expansion(y, False), [Expansion(z, False)])
     columns = z**2 + np.abs(z) * rng.normal(size=(300, 500))
-    strengths = np.array([test.strength(Variable(x, False)) for x in columns])
+    strengths = np.array([test.strength(Expansion(x, False)) for x in columns])
     assert np.mean(strengths > 1.645) < 0.07
-    assert test.strength(Variable(columns[0] + y / 2, False)) > 3
+    assert test.strength(Expansion(columns[0] + y / 2, False)) > 3
 
 
 @pytest.mark.parametrize("alpha", [0, 1, "small"])

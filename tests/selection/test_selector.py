@@ -148,7 +148,7 @@ def test_grid_search_over_a_pipeline():
         ({"n_features": 0.5}, "whole number from 1"),
         ({"keep": ["color"]}, "Did you mean 'colour'"),
         ({"keep": [True, False]}, "booleans"),
-        ({"keep": [0, 1], "n_features": 1}, "keep names 2 columns"),
+        ({"keep": [0, 1], "n_features": 1}, "`keep` names 2 columns"),
         ({"bins": 1}, "bins is 1"),
     ],
 )

@@ -5,12 +5,14 @@ import pytest
 from infolens.columns.typed import read_columns
 from infolens.measures.targets import read_target
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_copies, find_leaks
 
 
 def problem_of(columns, y):
-    return Problem(read_columns(pd.DataFrame(dict(enumerate(columns)))), read_target(y, len(y)))
+    return SelectionProblem(
+        read_columns(pd.DataFrame(dict(enumerate(columns)))), read_target(y, len(y))
+    )
 
 
 def test_copies_keep_the_levels_or_the_order():

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from infolens.channels.iteration import LOG_FLOOR, Step, ascend
+from infolens.channels.iteration import LOG_FLOOR, Iteration, ascend
 from infolens.core.arrays import Floats
 
 MOST_CLUSTERS = 256
@@ -59,7 +59,7 @@ class Annealer:
         """A fixed point of Tishby's equations near `encoder`."""
         p_x, joint, scaled = self.p_x, self.joint, beta * self.conditional.T
 
-        def step(p: Floats, log_p: Floats) -> Step:
+        def step(p: Floats, log_p: Floats) -> Iteration:
             # p(t|x) ∝ p(t) exp(−β KL(p(y|x) ‖ p(y|t))), less the terms that t does not change.
             log_p_t = np.log(p @ p_x)[:, None]
             update = log_p_t + (np.log(p @ joint) - log_p_t) @ scaled
@@ -67,7 +67,7 @@ class Annealer:
             peaks = update.max(axis=0)
             totals = np.exp(np.maximum(update - peaks, LOG_FLOOR)).sum(axis=0)
             next_cost = -(peaks + np.log(totals)) @ p_x
-            return Step(-cost, cost - next_cost, update)
+            return Iteration(-cost, cost - next_cost, update)
 
         # Without a blur, a zero in p(y|t) would bar some values from that cluster for ever.
         start = (1 - _BLUR) * encoder + _BLUR * (encoder @ p_x)[:, None]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from infolens.channels.distributions import as_channel
-from infolens.channels.iteration import Step, ascend, check_stopping, warn_if_unconverged
+from infolens.channels.iteration import Iteration, ascend, check_stopping, warn_if_unconverged
 from infolens.core.arrays import Floats
 from infolens.core.units import Unit, nats_per
 
@@ -65,11 +65,11 @@ def channel_capacity(
     channel = np.maximum(as_channel(p_y_given_x, "p_y_given_x"), _NEGLIGIBLE)
     negative_entropies = (channel * np.log(channel)).sum(axis=1)
 
-    def step(p: Floats, log_p: Floats) -> Step:
+    def step(p: Floats, log_p: Floats) -> Iteration:
         # With D(x) = KL(p(y|x) ‖ p(y)), the mean of D is I(X;Y) ≤ capacity ≤ the largest D.
         divergences = negative_entropies - channel @ np.log(p @ channel)
         information = float(p @ divergences)
-        return Step(information, float(divergences.max()) - information, log_p + divergences)
+        return Iteration(information, float(divergences.max()) - information, log_p + divergences)
 
     p, found = ascend(step, np.ones(len(channel)), tolerance * nats, max_iterations)
     gap = max(0.0, found.gap) / nats

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from infolens.channels.distributions import as_distribution, as_numbers
-from infolens.channels.iteration import Step, ascend, check_stopping, warn_if_unconverged
+from infolens.channels.iteration import Iteration, ascend, check_stopping, warn_if_unconverged
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.units import Unit, nats_per
@@ -135,11 +135,13 @@ class _Source:
     def _solve(self, kernel: Floats) -> _Point:
         """The best encoder of the form p(j|x) ∝ q(j) · kernel(x, j)."""
 
-        def step(q: Floats, log_q: Floats) -> Step:
+        def step(q: Floats, log_q: Floats) -> Iteration:
             totals = kernel @ q
             # Blahut's bound: no q raises the objective by more than the largest log gain.
             log_gains = np.log((self.p / totals) @ kernel + np.finfo(float).tiny)
-            return Step(float(self.p @ np.log(totals)), float(log_gains.max()), log_q + log_gains)
+            return Iteration(
+                float(self.p @ np.log(totals)), float(log_gains.max()), log_q + log_gains
+            )
 
         q, found = ascend(step, np.ones(kernel.shape[1]), self.tolerance, self.max_iterations)
         return self._point(kernel * q / (kernel @ q)[:, None], max(0.0, found.gap))

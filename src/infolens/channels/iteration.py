@@ -18,7 +18,7 @@ from infolens.core.errors import InfolensWarning, InputError
 LOG_FLOOR = -60.0
 
 
-class Step(NamedTuple):
+class Iteration(NamedTuple):
     """The `objective` and `gap` at a point in nats, and the unnormalised logarithm of the next."""
 
     objective: float
@@ -27,8 +27,11 @@ class Step(NamedTuple):
 
 
 def ascend(
-    step: Callable[[Floats, Floats], Step], start: Floats, tolerance: float, max_iterations: int
-) -> tuple[Floats, Step]:
+    step: Callable[[Floats, Floats], Iteration],
+    start: Floats,
+    tolerance: float,
+    max_iterations: int,
+) -> tuple[Floats, Iteration]:
     """Iterate `step(p, log_p)` on the distributions along axis 0 until its gap is small."""
     point = previous = np.log(np.maximum(start, np.exp(LOG_FLOOR)))
     objective, streak = -np.inf, 0

@@ -144,13 +144,8 @@ def _entropy(
         why = "one value fills a tenth or more of a continuous column, which then has no density"
         notes.append(Note("unreliable", "The estimate is unreliable", why))
     if math.isinf(nats):
-        notes.append(
-            Note(
-                "unreliable",
-                "The entropy is −∞",
-                "a column is constant or a linear function of others",
-            )
-        )
+        why = "a column is constant or a linear function of others"
+        notes.append(Note("unreliable", "The entropy is −∞", why))
     if x.has_levels:
         nothing = Variable.constant(len(x.codes))
         parts = Variable(x.codes, nothing.numbers), Variable(nothing.codes, x.numbers)

@@ -48,7 +48,7 @@ class FeatureScorer:
         self.values = np.array(target.values, float).ravel()
         self.outcomes = level_codes(self.values)
         self.entropy = counting.plugin_entropy(self.outcomes)
-        self.is_numeric = target.task == "regression"
+        self.is_numeric = not target.discrete
         self._pairs = PairEstimator(len(self.values))
         self._test = NullTest(random_state)
 

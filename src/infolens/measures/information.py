@@ -154,13 +154,8 @@ def _copula_information(x: Variable, y: Variable, z: Variable) -> float:
 
 def _gaussian_notes(nats: float, x: Variable, y: Variable) -> list[Note]:
     if math.isinf(nats):
-        return [
-            Note(
-                "deterministic",
-                "x and y",
-                "the relation is deterministic and linear, or rows are too few",
-            )
-        ]
+        why = "the relation is deterministic and linear, or rows are too few"
+        return [Note("deterministic", "x and y", why)]
     # Under independence, 2·rows·nats follows the χ² law of one degree for each pair of columns.
     rows = len(x.codes)
     if x.dimensions * y.dimensions / (2 * rows) <= max(0.1 * nats, 0.05):

@@ -20,7 +20,7 @@ from infolens.targets.base import Target
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class ColumnRanking:
     """The `table` of `rank_features`, and `notes` on what was set aside or is deterministic."""
 
     table: pd.DataFrame
@@ -141,7 +141,7 @@ def rank_columns(
     random_state: int = 0,
     n_jobs: int | None = None,
     progress: Progress = silent,
-) -> Ranking:
+) -> ColumnRanking:
     """`rank_features` for callers that show progress and notes themselves."""
     divisor = nats_per(unit)
     nats, notes = score_columns(columns, target, n_jobs=n_jobs, progress=progress)
@@ -163,4 +163,4 @@ def rank_columns(
         }
     ).iloc[np.lexsort((p_values, ~columns.usable, -nats))]
     table.attrs.update(unit=unit, task=target.task)
-    return Ranking(table, columns.notes + notes)
+    return ColumnRanking(table, columns.notes + notes)

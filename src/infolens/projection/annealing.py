@@ -13,8 +13,7 @@ import pandas as pd
 from infolens.core.arrays import Floats, Integers
 from infolens.core.units import nats_per
 from infolens.projection.ascent import along_constraint, climb, draw, orthonormal
-from infolens.projection.batches import Batches
-from infolens.projection.labels import Labels
+from infolens.projection.batches import BatchSampler
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
 from infolens.projection.parzen import (
     channel_noise,
@@ -22,6 +21,7 @@ from infolens.projection.parzen import (
     shannon_information,
 )
 from infolens.projection.starts import starts
+from infolens.projection.target_window import WindowedTarget
 
 
 class Round(NamedTuple):
@@ -66,17 +66,17 @@ _FINISH = {
 }
 _ROWS_FOR_A_NEIGHBOUR = 80
 _WIDEST_FLOOR = 0.5
-_PROBE_ROWS = 1000
+_SCORING_ROWS = 1000
 _MOMENT_ROWS = 20_000
 _MIXTURE_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class DirectionSearch:
     """Looks for `dims` informative directions in a whitened `basis` of shape (rows, axes)."""
 
     basis: Floats
-    labels: Labels
+    labels: WindowedTarget
     dims: int
     density: str
     refine: bool
@@ -90,20 +90,20 @@ class Search:
             (name, list(self._follow(Checkpoint("start", math.nan, 0, guess), _APPROACH)))
             for name, guess in islice(guesses, tries)
         ]
-        probe = self._batch(_PROBE_ROWS)
-        name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, probe))
+        sample = self._batch(_SCORING_ROWS)
+        name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, sample))
         return name, path[:-1] + list(self._follow(path[-1], _FINISH))
 
     def history(self, start: str, path: list[Checkpoint]) -> pd.DataFrame:
         """Each checkpoint's quadratic and Shannon MI (bits), on the same rows and bandwidths."""
-        probe = draw(len(self.basis), _PROBE_ROWS, self.rng)  # with the classes' true shares
-        nats = np.array([self._shannon(point.directions, probe) for point in path])
+        sample = draw(len(self.basis), _SCORING_ROWS, self.rng)  # with the classes' true shares
+        nats = np.array([self._shannon(point.directions, sample) for point in path])
         columns = {
             "start": start,
             "step": [point.steps for point in path],
             "objective": [point.objective for point in path],
             "bandwidth": [point.bandwidth for point in path],
-            "quadratic_mi": [self._quadratic(point.directions, probe) for point in path],
+            "quadratic_mi": [self._quadratic(point.directions, sample) for point in path],
             "information": nats.clip(0) / nats_per("bits"),
         }
         return pd.DataFrame(columns)
@@ -183,5 +183,5 @@ class Search:
         return min(float(axes / max(rows, 1)), _WIDEST_FLOOR)
 
     @cached_property
-    def _batch(self) -> Batches:
-        return Batches(self.labels, self.rng)
+    def _batch(self) -> BatchSampler:
+        return BatchSampler(self.labels, self.rng)

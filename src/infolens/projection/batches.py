@@ -4,16 +4,16 @@ import numpy as np
 
 from infolens.core.arrays import Integers
 from infolens.projection.ascent import draw
-from infolens.projection.labels import Labels
+from infolens.projection.target_window import WindowedTarget
 
 _LEAST_SHARE = 1 / 16
 _MOST_ADDED = 1 / 4
 
 
-class Batches:
+class BatchSampler:
     """Draws rows at random, and more from each class that has under a set share of the rows."""
 
-    def __init__(self, labels: Labels, rng: np.random.Generator) -> None:
+    def __init__(self, labels: WindowedTarget, rng: np.random.Generator) -> None:
         self._rows, self._rng = len(labels), rng
         sizes = np.bincount(labels.values) if labels.values.ndim == 1 else np.array([len(labels)])
         self._share = min(_LEAST_SHARE, _MOST_ADDED / len(sizes))

@@ -16,20 +16,21 @@ import pandas as pd
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
+from infolens.core.options import option
 from infolens.core.units import Unit, nats_per
 from infolens.projection.ascent import climb, draw
-from infolens.projection.labels import Labels
 from infolens.projection.parzen import channel_noise, shannon_information
+from infolens.projection.target_window import WindowedTarget
 
 BETAS = 2 ** np.linspace(0, 8, 17)
 UNIT_NOISE = math.sqrt(0.5)
 """The bandwidth that goes with noise of unit variance."""
 
 _STEPS, _BATCH, _RATE = 40, 256, 0.1
-_PROBE_ROWS = 1500
+_SCORING_ROWS = 1500
 
 
-class Encoder(Protocol):
+class FeatureMap(Protocol):
     """A family of maps from rows to features, one for each array of `gains`."""
 
     def features(self, gains: Floats, rows: Integers) -> Floats: ...
@@ -42,7 +43,7 @@ class Encoder(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class LinearEncoder:
+class LinearMap:
     """Φ = AᵀX + noise, where the columns of `basis` are uncorrelated and have `variances`."""
 
     basis: Floats
@@ -72,12 +73,12 @@ class Channel(NamedTuple):
 def check_beta(beta: object) -> None:
     """Refuse a β that is neither None nor a positive number."""
     if beta is not None and not (isinstance(beta, Real) and 0 < float(beta) < math.inf):
-        raise InputError(f"beta must be a positive number, such as 10, not {beta!r}.")
+        raise InputError(f"{option('beta')} must be a positive number, such as 10, not {beta!r}.")
 
 
 def trace_channels(
-    encoder: Encoder,
-    labels: Labels,
+    encoder: FeatureMap,
+    labels: WindowedTarget,
     gains: Floats,
     rng: np.random.Generator,
     tidy: Callable[[Floats], Floats] = np.asarray,
@@ -94,18 +95,18 @@ def trace_channels(
         _, force = shannon_information(features, labels[rows], UNIT_NOISE, noise)
         return beta * encoder.pull_back(force, rows) - encoder.compression(gains)[1]
 
-    probe = draw(len(labels), _PROBE_ROWS, rng)
-    noise = channel_noise(encoder.features(gains, probe), UNIT_NOISE, rng)
+    sample = draw(len(labels), _SCORING_ROWS, rng)
+    noise = channel_noise(encoder.features(gains, sample), UNIT_NOISE, rng)
     channels = [Channel(np.zeros_like(gains), 0.0, 0.0)]
     for beta in BETAS[::-1]:
         if not gains.any():
             break
         rates = np.linspace(_RATE, 0, _STEPS) * np.linalg.norm(gains)
         gains = tidy(climb(gains, partial(gradient, beta=beta), rates))
-        features, compression = encoder.features(gains, probe), encoder.compression(gains)[0]
+        features, compression = encoder.features(gains, sample), encoder.compression(gains)[0]
         # Noise of both signs cancels the first-order error of sampling it.
         both = [
-            shannon_information(features, labels[probe], UNIT_NOISE, n) for n in (noise, -noise)
+            shannon_information(features, labels[sample], UNIT_NOISE, n) for n in (noise, -noise)
         ]
         relevance = np.clip(np.mean([value for value, _ in both]), 0, compression)
         channels.append(Channel(gains, float(compression), float(relevance)))

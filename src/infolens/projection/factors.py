@@ -7,8 +7,8 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.projection.ascent import climb, draw
-from infolens.projection.labels import Labels
 from infolens.projection.parzen import shannon_information
+from infolens.projection.target_window import WindowedTarget
 
 BANDWIDTH = 0.2
 _RATE = 0.1
@@ -16,7 +16,7 @@ _BATCH = 384
 
 
 @dataclass(frozen=True, eq=False)
-class ScalingEncoder:
+class ScalingMap:
     """Φ_j = s X_j, with one factor s for all the columns of `matrix` that share an owner."""
 
     matrix: Floats
@@ -45,16 +45,20 @@ class ScalingEncoder:
     def _by_owner(self, slopes: Floats) -> Floats:
         return np.asarray(np.bincount(self.owners, slopes), np.float64)
 
-    def take(self, owners: Integers) -> "ScalingEncoder":
+    def take(self, owners: Integers) -> "ScalingMap":
         """The encoder of the given owners alone, who are numbered in that order."""
         places = np.full(len(self), -1)
         places[owners] = np.arange(len(owners))
         kept = places[self.owners] >= 0
-        return ScalingEncoder(self.matrix[:, kept], places[self.owners[kept]])
+        return ScalingMap(self.matrix[:, kept], places[self.owners[kept]])
 
 
 def fit_factors(
-    encoder: ScalingEncoder, labels: Labels, factors: Floats, steps: int, rng: np.random.Generator
+    encoder: ScalingMap,
+    labels: WindowedTarget,
+    factors: Floats,
+    steps: int,
+    rng: np.random.Generator,
 ) -> Floats:
     """Climb from `factors` to those that keep most Shannon MI, with Σ s² = 1 and s ≥ 0."""
 

@@ -8,12 +8,13 @@ import pandas as pd
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.projection.annealing import Search
+from infolens.core.options import option
+from infolens.projection.annealing import DirectionSearch
 from infolens.projection.ascent import draw
 from infolens.projection.basis import RadialBasis, axis_limit, whitening
-from infolens.projection.bottleneck import Channel, LinearEncoder, best_channel, trace_channels
-from infolens.projection.factors import ScalingEncoder, fit_factors
-from infolens.projection.labels import Labels
+from infolens.projection.bottleneck import Channel, LinearMap, best_channel, trace_channels
+from infolens.projection.factors import ScalingMap, fit_factors
+from infolens.projection.target_window import WindowedTarget
 
 _RADIAL_ROWS = 20_000
 _METRIC_STEPS = 60
@@ -49,15 +50,18 @@ class Mapping:
 
 
 def fit_mapping(
-    matrix: Floats, owners: Integers, labels: Labels, options: Options, rng: np.random.Generator
+    matrix: Floats,
+    owners: Integers,
+    labels: WindowedTarget,
+    options: Options,
+    rng: np.random.Generator,
 ) -> Mapping:
     """Fit on `matrix`, which is overwritten. `owners` are the table's columns behind its own."""
     radial, notes = None, []
     if options.radial:
         if len(matrix) > _RADIAL_ROWS:
-            notes.append(
-                Note("sampled", "rows", f"the RBF map is fitted on a sample of {_RADIAL_ROWS:,}")
-            )
+            message = f"the RBF map is fitted on a sample of {_RADIAL_ROWS:,}"
+            notes.append(Note("sampled", "rows", message))
         rows = draw(len(matrix), _RADIAL_ROWS, rng)
         matrix, labels = matrix[rows], labels[rows]
         radial = RadialBasis.fit(matrix, _metric(matrix, owners, labels, rng), rng)
@@ -68,32 +72,29 @@ def fit_mapping(
     axes = whitening(matrix, most)
     _check_rank(axes.shape[1], options.dims)
     if axes.shape[1] == most < matrix.shape[1]:
-        notes.append(
-            Note(
-                "principal-axes",
-                "columns",
-                f"only their {most:,} leading principal axes are searched",
-            )
-        )
+        message = f"only their {most:,} leading principal axes are searched"
+        notes.append(Note("principal-axes", "columns", message))
     basis = (matrix @ axes).astype(np.float32)
 
-    search = Search(basis, labels, options.dims, options.density, options.refine, rng)
+    search = DirectionSearch(basis, labels, options.dims, options.density, options.refine, rng)
     start, path = search.run(options.tries)
     directions = path[-1].directions.astype(np.float64)
     mapping = Mapping(radial, centre, axes @ directions, search.history(start, path), tuple(notes))
     if options.beta is None:
         turn = _white_and_ordered(matrix @ mapping.weights, labels.groups())
         return replace(mapping, weights=_upright(mapping.weights @ turn))
-    encoder = LinearEncoder(basis, basis.var(axis=0, dtype=np.float64))
+    encoder = LinearMap(basis, basis.var(axis=0, dtype=np.float64))
     channels = trace_channels(encoder, labels, _OPENING_GAIN * directions, rng)
     weights = axes @ best_channel(channels, options.beta).gains
     turn = _principal_axes(matrix @ weights)[1]
     return replace(mapping, weights=_upright(weights @ turn), channels=channels)
 
 
-def _metric(matrix: Floats, owners: Integers, labels: Labels, rng: np.random.Generator) -> Floats:
+def _metric(
+    matrix: Floats, owners: Integers, labels: WindowedTarget, rng: np.random.Generator
+) -> Floats:
     """Scaling factors, so that columns of noise do not blur the distances to the centres."""
-    encoder = ScalingEncoder(matrix.astype(np.float32), owners)
+    encoder = ScalingMap(matrix.astype(np.float32), owners)
     return fit_factors(encoder, labels, np.ones(len(encoder)), _METRIC_STEPS, rng)[owners]
 
 
@@ -102,7 +103,7 @@ def _check_rank(rank: int, dims: int) -> None:
         raise InputError(
             f"Cannot construct {counted(dims, 'feature')}: without constant and collinear columns, "
             f"the data spans only {counted(rank, 'dimension')}. "
-            f"Set n_components (--dims) to {rank} or less."
+            f"Set {option('n_components')} to {rank} or less."
         )
 
 

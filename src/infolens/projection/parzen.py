@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from infolens.core.arrays import Floats, Integers
-from infolens.projection.labels import Labels
 from infolens.projection.potentials import Potentials, pair_weights
+from infolens.projection.target_window import WindowedTarget
 from infolens.projection.windows import overlaps, pull, row_sums
 
 _PAIRS_AT_ONCE = 2**19
@@ -14,7 +14,10 @@ _PRIOR_WEIGHT = 0.01
 
 
 def parzen_potentials(
-    features: Floats, labels: Labels, bandwidth: float, partners: Integers | slice = slice(None)
+    features: Floats,
+    labels: WindowedTarget,
+    bandwidth: float,
+    partners: Integers | slice = slice(None),
 ) -> Potentials:
     """The three potentials and their forces, from the pairs of each row with its `partners`."""
     others, their_labels = features[partners], labels[partners]
@@ -37,7 +40,7 @@ def parzen_potentials(
 
 
 def quadratic_information(
-    features: Floats, labels: Labels, bandwidth: float
+    features: Floats, labels: WindowedTarget, bandwidth: float
 ) -> tuple[float, Floats]:
     """Quadratic MI of a batch and the net force, in a third of the time of the three parts."""
     weighted = labels.likeness(labels, features.dtype)
@@ -52,7 +55,7 @@ def quadratic_information(
 
 
 def shannon_information(
-    features: Floats, labels: Labels, bandwidth: float, noise: Floats | float = 0.0
+    features: Floats, labels: WindowedTarget, bandwidth: float, noise: Floats | float = 0.0
 ) -> tuple[float, Floats]:
     """The mean of log q(y | f + noise) / p(y) in nats, and its gradient at every point.
 
@@ -80,6 +83,6 @@ def channel_noise(features: Floats, bandwidth: float, rng: np.random.Generator) 
     return (math.sqrt(2) * bandwidth * rng.standard_normal(features.shape)).astype(features.dtype)
 
 
-def _peak(features: Floats, labels: Labels, bandwidth: float) -> float:
+def _peak(features: Floats, labels: WindowedTarget, bandwidth: float) -> float:
     """The integral of the product of two joint windows that coincide."""
     return float(labels.peak * (4 * math.pi * bandwidth**2) ** (-features.shape[1] / 2))

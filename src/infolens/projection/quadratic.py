@@ -11,12 +11,13 @@ from infolens.columns.matrix import encode
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
+from infolens.measures.targets import read_target
 from infolens.projection.ascent import draw
-from infolens.projection.labels import Labels, matching_target
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
 from infolens.projection.outliers import outlier_limits
 from infolens.projection.parzen import parzen_potentials
 from infolens.projection.potentials import Potentials
+from infolens.projection.target_window import WindowedTarget, target_notes
 
 DENSITIES = ("parzen", "mixture")
 
@@ -83,7 +84,9 @@ def information_potentials(
     """
     check_choice("density", density, DENSITIES)
     points = _centred_points(features)
-    labels = Labels.of(matching_target(y, len(points), task).values)
+    target = read_target(y, len(points), task, several=True)
+    warn_of(note for note in target_notes(target) if note not in target.notes)
+    labels = WindowedTarget.of(target.values)
     (rows, dims), units = points.shape, np.ones(points.shape[1])
     if bandwidth is None:
         spreads = points.clip(*outlier_limits(points)).std(axis=0)
@@ -104,15 +107,8 @@ def information_potentials(
     else:
         most = max(_MOST_PAIRS // rows, _FEWEST_PARTNERS)
         if rows > most:
-            warn_of(
-                [
-                    Note(
-                        "sampled",
-                        "quadratic MI",
-                        f"each row is paired with a sample of {most:,} rows",
-                    )
-                ]
-            )
+            message = f"each row is paired with a sample of {most:,} rows"
+            warn_of([Note("sampled", "quadratic MI", message)])
         partners = draw(rows, most, np.random.default_rng(random_state))
         found = parzen_potentials(points, labels, bandwidth, partners)
     return replace(

@@ -13,11 +13,13 @@ from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
+from infolens.core.options import option
+from infolens.measures.targets import read_target
 from infolens.projection.bottleneck import check_beta, outcome
 from infolens.projection.design import fit_design
-from infolens.projection.labels import Labels, matching_target
 from infolens.projection.mapping import Options, fit_mapping
 from infolens.projection.quadratic import DENSITIES
+from infolens.projection.target_window import WindowedTarget, target_notes
 
 MAPPINGS = ("linear", "rbf")
 
@@ -100,23 +102,26 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """Learn the features of `X`, of shape (rows, columns), for classes or numbers `y`."""
         options = self._options()
         X = self._checked(X, reset=True)
-        target = matching_target(y, len(X), self.task)
+        target = read_target(y, len(X), self.task, several=True)
         columns = read_columns(X)
         design, notes = fit_design(X, columns)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        mapping = fit_mapping(design(X), design.owners, Labels.of(target.values), options, rng)
+        mapping = fit_mapping(
+            design(X), design.owners, WindowedTarget.of(target.values), options, rng
+        )
 
         self._design, self._mapping, self._n_features_out = design, mapping, options.dims
         self.components_ = mapping.weights[: len(design.weight)].T * design.weight
         self.mean_, self.limits_ = design.mean, design.limits
         self.encoded_names_ = design.names(columns.names)
-        self.history_, self.notes_ = mapping.history, target.notes + notes + mapping.notes
+        self.history_ = mapping.history
+        self.notes_ = target_notes(target) + notes + mapping.notes
         self.compression_, self.relevance_, self.information_plane_ = outcome(
             mapping.channels, self.beta
         )
         if not mapping.weights.any():
             advice = "no feature is worth its bits, so all are zero; raise it to get features"
-            warn_of([Note("nothing-kept", f"beta={self.beta:g}", advice)])
+            warn_of([Note("nothing-kept", option("beta", self.beta), advice)])
         return self
 
     def transform(self, X: Any) -> Floats:

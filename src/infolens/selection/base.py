@@ -36,8 +36,6 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return reduced.to_numpy() if isinstance(sample, np.ndarray) else reduced
 
     def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
-        if y is None:
-            raise InputError("Selection requires y to be passed, but the target y is None.")
         X = _as_table(X)
         if not hasattr(X, "columns"):
             try:

@@ -8,9 +8,10 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import tracked
 from infolens.selection.methods.table import Method
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import opening_pair
 from infolens.selection.suspects import find_copies, leak_notes
 
@@ -33,13 +34,22 @@ class Selection:
     alerts: tuple[Note, ...]
 
 
-def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[int]) -> Selection:
-    """Select `count` columns, led by the `kept` ones. With None, those that beat the probes."""
+def choose(
+    problem: SelectionProblem,
+    method: Method,
+    count: int | None,
+    kept: Sequence[int],
+    most: int | None = None,
+) -> Selection:
+    """Select `count` columns, led by the `kept` ones.
+
+    With no count, select those that beat the probes, or the `most` strongest of them.
+    """
     columns, alerts = problem.columns, []
     candidates: Integers = np.flatnonzero(columns.usable)
     start = [position for position in kept if columns.usable[position]]
     if count is None:
-        candidates, steps = _automatic(problem, method, candidates, start)
+        candidates, steps = _automatic(problem, method, candidates, start, most)
         if steps == 0 and not kept:
             alerts.append(problem.notes[-1])
     else:
@@ -61,7 +71,7 @@ def choose(problem: Problem, method: Method, count: int | None, kept: Sequence[i
 
 
 def without_silenced(
-    problem: Problem, selection: Selection, factors: Floats, kept: Sequence[int]
+    problem: SelectionProblem, selection: Selection, factors: Floats, kept: Sequence[int]
 ) -> Selection:
     """The selection less the columns that the bottleneck shut out, bar the `kept` ones."""
     stays = (factors[selection.positions] > 0) | np.isin(selection.positions, kept)
@@ -78,10 +88,17 @@ def without_silenced(
 
 
 def _automatic(
-    problem: Problem, method: Method, candidates: Integers, start: list[int]
+    problem: SelectionProblem,
+    method: Method,
+    candidates: Integers,
+    start: list[int],
+    most: int | None,
 ) -> tuple[Integers, int]:
     """The kept columns and the relevant ones that are no copies, and how many of them to take."""
     found = method.relevant(problem, candidates) if len(candidates) else candidates
+    relevant = len(found)
+    if most is not None and relevant > most:
+        found = np.sort(found[np.argsort(-problem.relevance[found], kind="stable")[:most]])
     pool = list(dict.fromkeys([*start, *found.tolist()]))
     copies = {c: o for c, o in find_copies(problem.columns, pool).items() if c not in start}
     problem.notes.extend(_copy_notes(problem, copies))
@@ -89,8 +106,11 @@ def _automatic(
     steps = len(pool)
     if method.stepwise and pool:
         steps = min(steps, len(start) + _affordable_steps(problem, pool))
-    if steps < len(pool):
-        reason = f"stopped at {steps:,} of {len(pool):,} relevant columns. Give a count for more"
+    if len(found) < relevant:
+        reason = f"{relevant:,} columns beat random probes; the {most:,} strongest were tried"
+    elif steps < len(pool):
+        advice = f"Set {option('n_features')} for more"
+        reason = f"stopped at {steps:,} of {len(pool):,} relevant columns. {advice}"
     elif not pool:
         reason = "nothing selected: no column does better than random probes"
     elif rest := len(candidates) - len(pool) - len(copies):
@@ -101,22 +121,21 @@ def _automatic(
     return np.array(pool, np.int64), steps
 
 
-def _copy_notes(problem: Problem, copies: dict[int, int]) -> list[Note]:
+def _copy_notes(problem: SelectionProblem, copies: dict[int, int]) -> list[Note]:
     """A note on the copies of each of the first few originals, and one on all other copies."""
     named = list(dict.fromkeys(copies.values()))[:_NAMED_ORIGINALS]
     groups: dict[str, list[int]] = {}
     for copy, original in copies.items():
         source = problem.columns.name(original) if original in named else "other columns"
         groups.setdefault(source, []).append(copy)
+    why = "left out: the same information as"
     return [
-        Note(
-            "copied-column", _subject(problem, group), f"left out: the same information as {source}"
-        )
+        Note("copied-column", _subject(problem, group), f"{why} {source}")
         for source, group in groups.items()
     ]
 
 
-def _affordable_steps(problem: Problem, pool: list[int]) -> int:
+def _affordable_steps(problem: SelectionProblem, pool: list[int]) -> int:
     """Each step counts every column of the `pool` against a chosen one and the target."""
     counter = problem.counter
     cells = counter.store.levels[pool].mean() ** 2 * (int(counter.target.max()) + 1)
@@ -124,25 +143,21 @@ def _affordable_steps(problem: Problem, pool: list[int]) -> int:
     return max(int(_STEP_VALUES / step), _FEWEST_STEPS)
 
 
-def _opening(problem: Problem, candidates: Integers) -> list[int]:
+def _opening(problem: SelectionProblem, candidates: Integers) -> list[int]:
     if pair := opening_pair(problem, candidates):
         message = "chosen first: no column tells anything alone, but these do together"
         problem.notes.append(Note("opening-pair", _subject(problem, pair), message))
     return pair
 
 
-def _shortage(problem: Problem, count: int) -> Note:
+def _shortage(problem: SelectionProblem, count: int) -> Note:
     total, asked = len(problem.columns), f"{counted(count, 'column')} asked for"
     if count > total:
-        return Note(
-            "too-few-columns",
-            "selection",
-            f"{asked}, but the table has {total:,}: all are selected",
-        )
-    return Note(
-        "too-few-columns", "selection", f"{asked}: constants or identifiers make up the number"
-    )
+        message = f"{asked}, but the table has {total:,}: all are selected"
+    else:
+        message = f"{asked}: constants or identifiers make up the number"
+    return Note("too-few-columns", "selection", message)
 
 
-def _subject(problem: Problem, positions: Sequence[int]) -> str:
+def _subject(problem: SelectionProblem, positions: Sequence[int]) -> str:
     return problem.columns.subject(np.isin(np.arange(len(problem.columns)), positions))

@@ -6,7 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import tracked
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import FALSE_ALARM
 
 
@@ -20,7 +20,7 @@ class Interaction:
     synergy: float
 
 
-def redundancy_matrix(problem: Problem, positions: Integers) -> Floats:
+def redundancy_matrix(problem: SelectionProblem, positions: Integers) -> Floats:
     """I(Xi;Xj) in nats, less its chance level. The diagonal is the most that a column can share."""
     counter = problem.counter
     rows = [
@@ -30,7 +30,9 @@ def redundancy_matrix(problem: Problem, positions: Integers) -> Floats:
     return np.asarray(np.maximum((matrix + matrix.T) / 2, 0))
 
 
-def strongest_interactions(problem: Problem, positions: Integers, count: int) -> list[Interaction]:
+def strongest_interactions(
+    problem: SelectionProblem, positions: Integers, count: int
+) -> list[Interaction]:
     """At most `count` pairs of `positions` whose synergy is beyond chance, the strongest first.
 
     Every pair is tried, so pass a few hundred columns at most, such as the selected ones.

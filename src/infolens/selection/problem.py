@@ -17,7 +17,7 @@ from infolens.targets.base import Target
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SelectionProblem:
     """A table, its target and the user's options. Methods add what they must tell to `notes`."""
 
     columns: Columns
@@ -45,7 +45,7 @@ class Problem:
         """
         usable = self.columns.usable
         few = self.counter.store.levels[usable] <= max(level_limit(self.columns.rows), 10)
-        plain = self.target.task == "classification" and (self.columns.discrete[usable] & few).all()
+        plain = self.target.discrete and (self.columns.discrete[usable] & few).all()
         return not plain
 
     @cached_property
@@ -68,7 +68,7 @@ class Problem:
         codes = self.codes(other)
         return self.counter.information(positions, about=codes, corrected=self.corrected)
 
-    def sampled(self, count: int, purpose: str) -> "Problem":
+    def sampled(self, count: int, purpose: str) -> "SelectionProblem":
         """The same on at most `count` rows, with a note on the `purpose` if any are left out."""
         if self.columns.rows <= count:
             return self
@@ -77,7 +77,7 @@ class Problem:
         self.notes.append(Note("sampled", purpose, message))
         return self.on_rows(rows)
 
-    def on_rows(self, rows: Integers) -> "Problem":
+    def on_rows(self, rows: Integers) -> "SelectionProblem":
         """The same on the given rows."""
         target = self.target.take(rows).without_empty_classes()
         return replace(self, columns=self.columns.take_rows(rows), target=target)

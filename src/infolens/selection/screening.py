@@ -5,7 +5,7 @@ import numpy as np
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import tracked
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 FALSE_ALARM = 0.01
 """The chance of selecting anything from a table of pure noise."""
@@ -19,7 +19,7 @@ _QUICK_VALUES = 10**8
 _BEYOND_DOUBT = 1e-6
 
 
-def screen(problem: Problem, candidates: Integers) -> Integers:
+def screen(problem: SelectionProblem, candidates: Integers) -> Integers:
     """The `candidates` that beat the probes alone, or given one other column.
 
     A probe is the column shuffled, within the levels of the other. Three kinds of test share the
@@ -50,7 +50,7 @@ def screen(problem: Problem, candidates: Integers) -> Integers:
     return np.sort(ranked[found])
 
 
-def opening_pair(problem: Problem, candidates: Integers) -> list[int]:
+def opening_pair(problem: SelectionProblem, candidates: Integers) -> list[int]:
     """Two columns that matter beyond doubt together, if none does alone and looking is cheap."""
     count = len(candidates)
     if count < 2 or count**2 * (problem.columns.rows + _TEST_VALUES) > _QUICK_VALUES:
@@ -66,7 +66,9 @@ def opening_pair(problem: Problem, candidates: Integers) -> list[int]:
     return sorted(max(pairs)[1:]) if pairs else []
 
 
-def hidden_pairs(problem: Problem, ranked: Integers, share: float) -> list[tuple[int, int]]:
+def hidden_pairs(
+    problem: SelectionProblem, ranked: Integers, share: float
+) -> list[tuple[int, int]]:
     """The pairs significant at `share` a column. If need be, only those with an early column."""
     count = len(ranked)
     if count < 2:

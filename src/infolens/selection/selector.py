@@ -9,6 +9,7 @@ import numpy as np
 from infolens.columns.typed import Columns, ColumnTypes
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import counted, warn_of
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
 from infolens.projection.bottleneck import check_beta, outcome
@@ -16,7 +17,7 @@ from infolens.selection.base import TableSelector
 from infolens.selection.choosing import Selection, choose, without_silenced
 from infolens.selection.methods.scaling import final_factors
 from infolens.selection.methods.table import METHODS
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 
 class FeatureSelector(TableSelector):
@@ -109,16 +110,18 @@ class FeatureSelector(TableSelector):
             raise InputError(f'beta means nothing to {self.method!r}. Set method="scaling".')
         columns, target = self._read(X, y, self.task, self.types)
         kept = self._kept(columns)
-        problem = Problem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
+        problem = SelectionProblem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
         selection = choose(problem, method, self._count(len(kept)), kept)
         selection = self._scaled(problem, selection, kept)
-        unit = method.units[target.task == "regression"]
+        unit = method.units[0 if target.discrete else 1]
         self.selected_, self.notes_ = selection.positions, selection.notes
         self.gains_ = selection.gains / (divisor if unit == "nats" else 1)
         self.gain_unit_ = self.unit if unit == "nats" else unit
         return selection
 
-    def _scaled(self, problem: Problem, selection: Selection, kept: list[int]) -> Selection:
+    def _scaled(
+        self, problem: SelectionProblem, selection: Selection, kept: list[int]
+    ) -> Selection:
         """Set the attributes that only "scaling" fills, and let `beta` shorten the selection."""
         self.scaling_factors_, channels = None, None
         if self.method == "scaling":
@@ -144,9 +147,10 @@ class FeatureSelector(TableSelector):
         if not isinstance(count, Integral) or isinstance(count, bool) or int(count) < 1:
             raise InputError(f'n_features is {count!r}. Pass a whole number from 1 up, or "auto".')
         if int(count) < kept:
+            keep, n_features = option("keep"), option("n_features")
             raise InputError(
-                f"keep names {counted(kept, 'column')}, but n_features is {count}, and counts "
-                "them too. Raise n_features, or keep fewer."
+                f"{keep} names {counted(kept, 'column')}, but {n_features} is {count}, and counts "
+                f"them too. Raise {n_features}, or keep fewer."
             )
         return int(count)
 

@@ -11,7 +11,7 @@ from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.notes import Note
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 _LEAK_SUSPECTS = 10
 _LEAK_ROWS = 100_000
@@ -38,7 +38,7 @@ def _fingerprint(columns: Columns, position: int) -> bytes:
     return blake2b(level_codes(values if rising else -values).tobytes()).digest()
 
 
-def leak_notes(problem: Problem) -> list[Note]:
+def leak_notes(problem: SelectionProblem) -> list[Note]:
     """A note on each likely leak."""
     message = "likely leak: it all but determines the target. Check that it is known in advance"
     return [
@@ -46,14 +46,14 @@ def leak_notes(problem: Problem) -> list[Note]:
     ]
 
 
-def find_leaks(problem: Problem) -> list[int]:
+def find_leaks(problem: SelectionProblem) -> list[int]:
     """Those of the most informative columns that all but determine the target."""
     count = min(_LEAK_SUSPECTS, len(problem.columns))
     strongest = np.sort(np.argpartition(problem.relevance, -count)[-count:])
     # Shuffled, so that rows with equal values are not neighbours through the table's own order.
     rows = np.random.default_rng(problem.random_state).permutation(problem.columns.rows)
     rows = rows[:_LEAK_ROWS]
-    numeric = problem.target.task == "regression"
+    numeric = not problem.target.discrete
     y = problem.target.values.ravel()[rows]
     y = rankdata(y) if numeric else y
 

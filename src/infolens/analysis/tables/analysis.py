@@ -32,7 +32,7 @@ from infolens.datasets.tables.reading import Table
 from infolens.measures.bounds import error_bounds
 from infolens.measures.ranking import rank_columns
 from infolens.scoring.codes import blind_guess, target_entropy
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 
 _BIT = nats_per("bits")
@@ -84,7 +84,7 @@ def analyze_table(
         n_jobs=n_jobs,
         progress=progress,
     )
-    problem = Problem(data.columns, data.target, None, random_state, n_jobs, progress)
+    problem = SelectionProblem(data.columns, data.target, None, random_state, n_jobs, progress)
     selection = select_relevant(problem)
     order = ranking.table.index.to_numpy()
     others = order[data.columns.usable[order] & ~np.isin(order, selection.positions)]

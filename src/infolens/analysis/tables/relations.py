@@ -12,7 +12,7 @@ from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.projection.transformer import MMIProjection
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_copies
 from infolens.targets.base import Target
 
@@ -52,7 +52,7 @@ class View:
     columns: int
 
 
-def map_redundancy(problem: Problem, leading: Integers) -> Redundancy:
+def map_redundancy(problem: SelectionProblem, leading: Integers) -> Redundancy:
     """The redundancy among the first of the `leading` columns."""
     positions = leading[:_MAP_COLUMNS]
     matrix = redundancy_matrix(problem, positions)
@@ -61,7 +61,7 @@ def map_redundancy(problem: Problem, leading: Integers) -> Redundancy:
     return Redundancy(tuple(map(problem.columns.name, positions)), shared)
 
 
-def find_pairs(problem: Problem, leading: Integers) -> tuple[Pair, ...]:
+def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[Pair, ...]:
     """The strongest interactions among the first of the `leading` columns, in bits."""
     name, bit = problem.columns.name, nats_per("bits")
     return tuple(
@@ -74,7 +74,7 @@ def find_pairs(problem: Problem, leading: Integers) -> tuple[Pair, ...]:
     )
 
 
-def copy_notes(problem: Problem, leading: Integers, selected: Integers) -> list[Note]:
+def copy_notes(problem: SelectionProblem, leading: Integers, selected: Integers) -> list[Note]:
     """Notes on copies of unselected columns. Selection tells of the others itself."""
     columns, positions = problem.columns, leading[:_COPY_COLUMNS]
     # A glance at some rows rules out most columns, and spares sorting them whole.

@@ -26,7 +26,7 @@ from infolens.scoring.codes import (
 from infolens.scoring.intervals import Estimate, sampling_noise
 from infolens.selection.choosing import Selection, choose
 from infolens.selection.methods.table import METHODS
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
 
 FOLDS = 5
@@ -81,11 +81,11 @@ def error_of(predictions: Floats, target: Target) -> float:
     return float(np.abs(target.values - predictions).mean())
 
 
-def select_relevant(problem: Problem) -> Selection:
+def select_relevant(problem: SelectionProblem) -> Selection:
     """JMI's automatic selection, among no more relevant columns than the models take."""
     jmi, found = METHODS["jmi"], 0
 
-    def strongest(problem: Problem, candidates: Integers) -> Integers:
+    def strongest(problem: SelectionProblem, candidates: Integers) -> Integers:
         nonlocal found
         relevant = jmi.relevant(problem, candidates)
         found = len(relevant)
@@ -111,7 +111,9 @@ def make_folds(
     usable, folds = np.flatnonzero(data.columns.usable), []
     for train, test in tracked(splits, "Selecting columns in each fold", progress):
         target = data.target.take(train).without_empty_classes()
-        problem = Problem(data.columns.take_rows(train), target, None, random_state, n_jobs)
+        problem = SelectionProblem(
+            data.columns.take_rows(train), target, None, random_state, n_jobs
+        )
         selected = select_relevant(problem).positions
         others = np.setdiff1d(usable, selected)
         strongest = others[np.argsort(-problem.relevance[others], kind="stable")]

@@ -7,8 +7,8 @@ import numpy as np
 
 from infolens.columns.binning import pair_codes
 from infolens.core.arrays import Booleans, Floats, Integers
-from infolens.selection.blanket.residuals import ResidualTest, Variable
-from infolens.selection.problem import Problem
+from infolens.selection.blanket.residuals import Expansion, ResidualTest
+from infolens.selection.problem import SelectionProblem
 
 _ROWS_A_CELL = 10
 _REGRESSION_ROWS = 10_000
@@ -23,11 +23,11 @@ def cells_of(codes: Sequence[Integers], rows: int) -> Integers:
 class Tests:
     """Tests the columns of a `problem` against its target, given other columns."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SelectionProblem) -> None:
         self.problem = problem
         self._known: dict[frozenset[int], dict[int, float]] = {}
         size = _CACHED_VALUES // min(problem.columns.rows, _REGRESSION_ROWS)
-        self._variable = lru_cache(size)(self._read_variable)
+        self._expansion = lru_cache(size)(self._expand)
 
     def strengths(self, positions: Integers, given: Sequence[int]) -> Floats:
         """The evidence that each column depends on the target, as normal deviates."""
@@ -39,7 +39,7 @@ class Tests:
             if new := [position for position in positions[~counted] if position not in known]:
                 test = self._regression(given)
                 known.update(
-                    {position: test.strength(self._variable(position)) for position in new}
+                    {position: test.strength(self._expansion(position)) for position in new}
                 )
             strengths[~counted] = [known[position] for position in positions[~counted]]
         return strengths
@@ -52,31 +52,31 @@ class Tests:
             return float(
                 self.problem.counter.information(positions, given=cells, corrected=True)[0]
             )
-        return self._regression(given).information(self._variable(position))
+        return self._regression(given).information(self._expansion(position))
 
     def _countable(
         self, positions: Integers, given: Sequence[int]
     ) -> tuple[Booleans, Integers | None]:
         """Which columns are tested by counting, and within which cells."""
         problem, discrete = self.problem, self.problem.columns.discrete
-        if problem.target.task == "classification" and discrete[list(given)].all():
+        if problem.target.discrete and discrete[list(given)].all():
             cells = cells_of([problem.codes(p) for p in given], problem.columns.rows)
             if cells.max() * _ROWS_A_CELL < len(cells):
                 return discrete[positions], cells
         return np.zeros(len(positions), bool), None
 
     def _regression(self, given: Sequence[int]) -> ResidualTest:
-        return ResidualTest(self._target, [self._variable(position) for position in given])
+        return ResidualTest(self._target, [self._expansion(position) for position in given])
 
     @cached_property
-    def _target(self) -> Variable:
+    def _target(self) -> Expansion:
         target = self._regressed.target
-        return Variable(target.values.ravel().astype(float), target.task == "classification")
+        return Expansion(target.values.ravel().astype(float), target.discrete)
 
     @cached_property
-    def _regressed(self) -> Problem:
+    def _regressed(self) -> SelectionProblem:
         return self.problem.sampled(_REGRESSION_ROWS, "regression tests")
 
-    def _read_variable(self, position: int) -> Variable:
+    def _expand(self, position: int) -> Expansion:
         columns = self._regressed.columns
-        return Variable(columns.values([position])[0], columns.discrete[position])
+        return Expansion(columns.values([position])[0], columns.discrete[position])

@@ -27,7 +27,7 @@ _ROWS_A_TERM = 8
 _NEGLIGIBLE = 1e-9
 
 
-class Variable:
+class Expansion:
     """One column as functions of shape (rows, terms): indicators, or polynomials of its ranks."""
 
     def __init__(self, values: Floats, discrete: bool) -> None:
@@ -53,14 +53,14 @@ class Variable:
 class ResidualTest:
     """Tests any column against `target`, given some others."""
 
-    def __init__(self, target: Variable, given: Sequence[Variable]) -> None:
+    def __init__(self, target: Expansion, given: Sequence[Expansion]) -> None:
         self._rows, self._discrete = len(target.values), target.discrete
         self._basis = _regressors(target, given)
         self._target, self._leads = self._residuals(target.terms), self._residuals(target.lead)
         leads = np.hstack([np.empty((self._rows, 0)), *(column.lead for column in given)])
         self._modifiers = (leads - leads.mean(axis=0))[:, :_TESTED_LEVELS]
 
-    def strength(self, column: Variable) -> float:
+    def strength(self, column: Expansion) -> float:
         """The evidence of dependence, as a normal deviate: a trend, a curve or an interaction."""
         lead = self._residuals(column.lead)
         views = [(lead, self._leads), (self._residuals(column.terms), self._target)]
@@ -70,7 +70,7 @@ class ResidualTest:
         log_p = special.log_ndtr(-max(deviates)) + np.log(len(views))
         return float(-special.ndtri_exp(min(log_p, np.log(0.99))))
 
-    def information(self, column: Variable) -> float:
+    def information(self, column: Expansion) -> float:
         """About I(column; target | given) in nats, from the residuals' canonical correlations."""
         x = self._residuals(column.terms)
         y = self._target if self._discrete else self._leads
@@ -94,7 +94,7 @@ class ResidualTest:
         return float(normal_deviate(statistic, freedom))
 
 
-def _regressors(target: Variable, given: Sequence[Variable]) -> Floats:
+def _regressors(target: Expansion, given: Sequence[Expansion]) -> Floats:
     """An orthonormal basis of smooth functions of `given`, as many as the rows can bear."""
     rows = len(target.values)
     room = max(rows // _ROWS_A_TERM, 2)

@@ -11,7 +11,7 @@ from infolens.core.arrays import Floats, Integers
 from infolens.selection.blanket.independence import Tests, cells_of
 from infolens.selection.counting.counter import Counter
 from infolens.selection.counting.stores import ByteStore
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import hidden_pairs
 
 Strengths = Callable[[Integers, Sequence[int]], Floats]
@@ -23,7 +23,7 @@ _LEFTOVER_LEVEL = 0.01
 _FEWEST_ROWS = 8
 
 
-def find_blanket(problem: Problem, candidates: Integers, alpha: float) -> list[int]:
+def find_blanket(problem: SelectionProblem, candidates: Integers, alpha: float) -> list[int]:
     """The `candidates` given which the rest are independent of the target, in the order found."""
     tests, level = Tests(problem), alpha / len(candidates)
     blanket = grow_and_shrink(tests.strengths, candidates, alpha, [])
@@ -76,13 +76,13 @@ def _shrink(strengths: Strengths, blanket: list[int], bar: float, among: list[in
     return members
 
 
-def _all_discrete(problem: Problem, blanket: list[int]) -> bool:
-    classes = problem.target.classes
-    return bool(classes and len(classes) <= MAX_LEVELS and problem.columns.discrete[blanket].all())
+def _all_discrete(problem: SelectionProblem, blanket: list[int]) -> bool:
+    few_classes = problem.target.discrete and problem.target.outputs <= MAX_LEVELS
+    return bool(few_classes and problem.columns.discrete[blanket].all())
 
 
 def _claimants(
-    problem: Problem, candidates: Integers, blanket: list[int], alpha: float
+    problem: SelectionProblem, candidates: Integers, blanket: list[int], alpha: float
 ) -> list[int]:
     """The discrete columns outside `blanket` whose own blanket holds the target.
 
@@ -113,7 +113,7 @@ def _claimants(
     return [position for index, position in enumerate(suspects, 1) if claims_target(index)]
 
 
-def information_lost(problem: Problem, candidates: Integers, blanket: list[int]) -> float:
+def information_lost(problem: SelectionProblem, candidates: Integers, blanket: list[int]) -> float:
     """I(X;Y) − I(Φ;Y) = I(rest; Y | Φ) in nats, by the chain rule over the best of the rest.
 
     They are picked on half of the rows and measured on the other half, both ways round, since the

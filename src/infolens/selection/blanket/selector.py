@@ -11,7 +11,7 @@ from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
 from infolens.selection.base import TableSelector
 from infolens.selection.blanket.search import find_blanket, information_lost
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes
 
 
@@ -72,7 +72,7 @@ class MarkovBlanketSelector(TableSelector):
             raise InputError(f"alpha is {alpha!r}. Pass a number between 0 and 1, such as 0.01.")
         divisor = nats_per(self.unit)
         columns, target = self._read(X, y, self.task, self.types)
-        problem = Problem(columns, target, random_state=self._seed())
+        problem = SelectionProblem(columns, target, random_state=self._seed())
         candidates = np.flatnonzero(columns.usable)
         blanket = find_blanket(problem, candidates, self.alpha) if len(candidates) else []
         alerts = leak_notes(problem)

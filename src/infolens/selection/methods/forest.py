@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Floats
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 MANY_CLASSES_WARNING = "The number of unique classes"
 """How scikit-learn's doubt about small classes starts. The task is settled by then."""
@@ -21,10 +21,10 @@ _LEAF_ROWS = 5  # Smaller leaves mostly credit noise, to the columns with the mo
 _MOST_ROWS = 20_000
 
 
-def forest_gains(problem: Problem) -> Floats:
+def forest_gains(problem: SelectionProblem) -> Floats:
     """Each column's gain in the mean tree: nats for classes, squared error for numbers."""
     problem = problem.sampled(_MOST_ROWS, "forest")
-    numeric = problem.target.task == "regression"
+    numeric = not problem.target.discrete
     forest = (RandomForestRegressor if numeric else RandomForestClassifier)(
         _TREES,
         criterion="squared_error" if numeric else "entropy",

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from infolens.core.arrays import Floats, Integers
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 Steps = Iterator[tuple[int, float]]
 
@@ -17,12 +17,12 @@ _DECIMALS = 11  # Scores that agree this far are equal but for the order of thei
 _BATCH_VALUES = 2**18
 
 
-def jmi(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def jmi(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
     """Joint mutual information: the mean of I(X; Y | S) over the chosen columns S."""
     return _by_mean(problem, candidates, start, problem.conditional)
 
 
-def mrmr(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def mrmr(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
     """Maximum relevance, minimum redundancy: the mean of I(X;Y) − I(X;S)."""
 
     def term(positions: Integers, chosen: int) -> Floats:
@@ -32,7 +32,7 @@ def mrmr(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
 
 
 def _by_mean(
-    problem: Problem,
+    problem: SelectionProblem,
     candidates: Integers,
     start: Sequence[int],
     term: Callable[[Integers, int], Floats],
@@ -50,7 +50,7 @@ def _by_mean(
         scores = totals / (step + 1)
 
 
-def cmim(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def cmim(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
     """Conditional MI maximisation: the least of I(X;Y) and every I(X; Y | S).
 
     A score can only fall, so a column meets the next chosen one only while it leads (Fleuret's

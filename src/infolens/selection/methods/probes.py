@@ -9,10 +9,10 @@ from scipy import sparse
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats
 from infolens.core.progress import silent, tracked
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import FALSE_ALARM
 
-Weigh = Callable[[Problem], Floats]
+Weigh = Callable[[SelectionProblem], Floats]
 """Gives one weight to each column of a problem that has only usable columns."""
 
 _ROUNDS = 5
@@ -20,7 +20,7 @@ _FEWEST_PROBES = 10  # a round
 _TAIL = 10
 
 
-def beats_probes(weigh: Weigh, problem: Problem) -> Booleans:
+def beats_probes(weigh: Weigh, problem: SelectionProblem) -> Booleans:
     """Which columns outweigh their shuffled copies by more than chance would let any of them.
 
     The table is weighed several times beside fresh probes. Each column is held against its own

@@ -17,7 +17,7 @@ from infolens.selection.methods.relief_kernels import (
     nearest_by_class,
     sum_differences,
 )
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 NEIGHBOURS = 10
 
@@ -28,13 +28,13 @@ _VECTOR = 64
 _NOMINAL_LEVELS = 10  # Numbers with more values than this are compared by size.
 
 
-def relief_weights(problem: Problem) -> Floats:
+def relief_weights(problem: SelectionProblem) -> Floats:
     """One weight a column, from -1 to 1, and about 0 for noise."""
     affordable = math.isqrt(_DIFFERENCES // len(problem.columns))
     problem = problem.sampled(min(max(affordable, _FEWEST_ROWS), _MOST_ROWS), "relief")
     values, scales = _scaled(problem.columns)
     y = problem.target.values.ravel()
-    numeric = problem.target.task == "regression"
+    numeric = not problem.target.discrete
     classes = np.zeros(len(y), np.int64) if numeric else level_codes(y.astype(float))
     nearest = _neighbours(problem, values, scales, classes)
     rows, others = np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]
@@ -69,7 +69,9 @@ def _scaled(columns: Columns) -> tuple[Array, Floats]:
     return values, scales
 
 
-def _neighbours(problem: Problem, values: Array, scales: Floats, classes: Integers) -> Integers:
+def _neighbours(
+    problem: SelectionProblem, values: Array, scales: Floats, classes: Integers
+) -> Integers:
     """Each row's nearest rows of every class, of shape (rows, classes, NEIGHBOURS)."""
     count = min(NEIGHBOURS, int(np.bincount(classes).max()))
 

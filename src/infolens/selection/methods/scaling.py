@@ -10,16 +10,16 @@ from infolens.core.arrays import Floats, Integers
 from infolens.projection.ascent import draw
 from infolens.projection.bottleneck import Channel, best_channel, trace_channels
 from infolens.projection.design import fit_design
-from infolens.projection.factors import BANDWIDTH, ScalingEncoder, fit_factors, on_sphere
-from infolens.projection.labels import Labels
+from infolens.projection.factors import BANDWIDTH, ScalingMap, fit_factors, on_sphere
 from infolens.projection.parzen import shannon_information
+from infolens.projection.target_window import WindowedTarget
 from infolens.selection.methods.forward import Steps
 from infolens.selection.methods.probes import beats_probes
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 
 _CELLS = 10**7
 _FEWEST_ROWS, _MOST_ROWS = 300, 20_000
-_PROBE_ROWS = 1000
+_SCORING_ROWS = 1000
 _FIRST_STEPS, _REFIT_STEPS = 80, 20
 _ELIMINATED_SHARE = 0.3
 _FEW_COLUMNS = 24
@@ -27,39 +27,41 @@ _OPENING_GAIN = 5.0
 _SILENT_GAIN = 0.12  # lets a hundredth of a bit through
 
 
-def backward_elimination(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def backward_elimination(
+    problem: SelectionProblem, candidates: Integers, start: Sequence[int]
+) -> Steps:
     """Columns in the reverse order of their elimination, each with the MI that it adds."""
     encoder, labels, rng = _prepare(problem, candidates)
     protected = np.searchsorted(candidates, start).astype(np.int64)
     order = _survivors_first(problem, encoder, labels, protected, rng)
-    probe = draw(len(labels), _PROBE_ROWS, rng)
+    sample = draw(len(labels), _SCORING_ROWS, rng)
     factors: Floats = np.zeros(0)
     known = 0.0
     for count, column in enumerate(order, start=1):
         chosen = encoder.take(order[:count])
         factors = fit_factors(chosen, labels, np.append(factors, count**-0.5), _REFIT_STEPS, rng)
-        information = _information(chosen, labels, factors, probe)
+        information = _information(chosen, labels, factors, sample)
         yield int(candidates[column]), max(information - known, 0.0)
         known = max(information, known)
 
 
-def above_probes(problem: Problem, candidates: Integers) -> Integers:
+def above_probes(problem: SelectionProblem, candidates: Integers) -> Integers:
     """The candidates whose factors are larger than those of their shuffled copies."""
 
-    def weigh(probed: Problem) -> Floats:
+    def weigh(probed: SelectionProblem) -> Floats:
         return scaling_factors(probed, np.arange(len(probed.columns)))
 
     return candidates[beats_probes(weigh, _among(problem, candidates))]
 
 
-def scaling_factors(problem: Problem, positions: Integers) -> Floats:
+def scaling_factors(problem: SelectionProblem, positions: Integers) -> Floats:
     """The factors of the columns at `positions` that keep most information."""
     encoder, labels, rng = _prepare(problem, positions)
     return fit_factors(encoder, labels, np.ones(len(positions)), _FIRST_STEPS, rng)
 
 
 def final_factors(
-    problem: Problem, selected: Integers, beta: float | None
+    problem: SelectionProblem, selected: Integers, beta: float | None
 ) -> tuple[Floats, list[Channel] | None]:
     """A factor for every column of the table, and with `beta` the channels it was chosen from."""
     factors, positions = np.zeros(len(problem.columns)), selected[problem.columns.usable[selected]]
@@ -81,9 +83,9 @@ def _without_whispers(gains: Floats) -> Floats:
 
 
 def _survivors_first(
-    problem: Problem,
-    encoder: ScalingEncoder,
-    labels: Labels,
+    problem: SelectionProblem,
+    encoder: ScalingMap,
+    labels: WindowedTarget,
     protected: Integers,
     rng: np.random.Generator,
 ) -> Integers:
@@ -105,29 +107,35 @@ def _survivors_first(
 
 
 def _missed(
-    encoder: ScalingEncoder, labels: Labels, factors: Floats, rng: np.random.Generator
+    encoder: ScalingMap, labels: WindowedTarget, factors: Floats, rng: np.random.Generator
 ) -> Floats:
     """How much each column is missed. A small factor is enough to part the values of a category."""
-    probe = draw(len(labels), _PROBE_ROWS, rng)
+    sample = draw(len(labels), _SCORING_ROWS, rng)
     others = factors * (1 - np.eye(len(factors)))
-    return -np.array([_information(encoder, labels, on_sphere(rest), probe) for rest in others])
+    return -np.array([_information(encoder, labels, on_sphere(rest), sample) for rest in others])
 
 
-def _information(encoder: ScalingEncoder, labels: Labels, factors: Floats, rows: Integers) -> float:
+def _information(
+    encoder: ScalingMap, labels: WindowedTarget, factors: Floats, rows: Integers
+) -> float:
     return shannon_information(encoder.features(factors, rows), labels[rows], BANDWIDTH)[0]
 
 
-def _among(problem: Problem, positions: Integers) -> Problem:
+def _among(problem: SelectionProblem, positions: Integers) -> SelectionProblem:
     return replace(problem, columns=problem.columns.take(positions))
 
 
 def _prepare(
-    problem: Problem, positions: Integers
-) -> tuple[ScalingEncoder, Labels, np.random.Generator]:
+    problem: SelectionProblem, positions: Integers
+) -> tuple[ScalingMap, WindowedTarget, np.random.Generator]:
     """The columns at unit variance. Numbers become ranks, so outliers and units do not count."""
     rows = min(max(_CELLS // len(positions), _FEWEST_ROWS), _MOST_ROWS)
     problem = _among(problem, positions).sampled(rows, "scaling")
     ranks = rankdata(problem.columns.values(), axis=1, nan_policy="omit").T
     design, _ = fit_design(ranks, replace(problem.columns, matrix=ranks))
-    encoder = ScalingEncoder(design(ranks).astype(np.float32), design.owners)
-    return encoder, Labels.of(problem.target.values), np.random.default_rng(problem.random_state)
+    encoder = ScalingMap(design(ranks).astype(np.float32), design.owners)
+    return (
+        encoder,
+        WindowedTarget.of(problem.target.values),
+        np.random.default_rng(problem.random_state),
+    )

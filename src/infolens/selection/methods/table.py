@@ -12,7 +12,7 @@ from infolens.selection.methods.forward import Steps, by_score, cmim, jmi, mrmr
 from infolens.selection.methods.probes import Weigh, beats_probes
 from infolens.selection.methods.relief import relief_weights
 from infolens.selection.methods.scaling import above_probes, backward_elimination
-from infolens.selection.problem import Problem
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import screen
 
 
@@ -32,8 +32,8 @@ class Method:
         Whether a gain depends on the columns chosen before.
     """
 
-    steps: Callable[[Problem, Integers, Sequence[int]], Steps]
-    relevant: Callable[[Problem, Integers], Integers] = screen
+    steps: Callable[[SelectionProblem, Integers, Sequence[int]], Steps]
+    relevant: Callable[[SelectionProblem, Integers], Integers] = screen
     units: tuple[str, str] = ("nats", "nats")
     stepwise: bool = False
 
@@ -41,15 +41,15 @@ class Method:
 def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
     """The method that ranks columns by the weights that `weigh` gives them all at once."""
 
-    def among(problem: Problem, candidates: Integers) -> Problem:
+    def among(problem: SelectionProblem, candidates: Integers) -> SelectionProblem:
         if len(candidates) == len(problem.columns):
             return problem
         return replace(problem, columns=problem.columns.take(candidates))
 
-    def steps(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+    def steps(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
         return by_score(weigh(among(problem, candidates)), candidates, start)
 
-    def relevant(problem: Problem, candidates: Integers) -> Integers:
+    def relevant(problem: SelectionProblem, candidates: Integers) -> Integers:
         # Drawn probes can show what takes three or more columns, but have less power for the rest.
         weighty = candidates[beats_probes(weigh, among(problem, candidates))]
         return np.union1d(weighty, screen(problem, candidates))
@@ -57,13 +57,13 @@ def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
     return Method(steps, relevant, units)
 
 
-def _by_information(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def _by_information(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
     columns, target = problem.columns, problem.target
     scores, _ = score_columns(columns, target, n_jobs=problem.n_jobs, progress=problem.progress)
     return by_score(scores[candidates], candidates, start)
 
 
-def _by_gain_ratio(problem: Problem, candidates: Integers, start: Sequence[int]) -> Steps:
+def _by_gain_ratio(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
     entropies: Floats = np.maximum(problem.counter.entropies(candidates), np.finfo(float).tiny)
     return by_score(problem.relevance[candidates] / entropies, candidates, start)
 

@@ -2,17 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.cluster import KMeans
 
 from infolens.core.arrays import Array, Floats, Integers
-from infolens.core.errors import InputError
+from infolens.core.notes import Note
 from infolens.projection.windows import overlaps
 from infolens.targets.base import Target
-from infolens.targets.reading import make_target
 
 _TARGET_BANDWIDTH = 0.4
 """The window on one numeric target, in standard deviations of its ranks."""
@@ -21,13 +19,13 @@ _TARGET_GROUPS = 8
 
 
 @dataclass(frozen=True)
-class Labels:
+class WindowedTarget:
     """Class codes of shape (n,), or the standardised ranks of numeric targets, (n, targets)."""
 
     values: Array
 
     @classmethod
-    def of(cls, values: Array) -> "Labels":
+    def of(cls, values: Array) -> "WindowedTarget":
         """Keep class codes, and rank numeric targets so that skew and outliers do not count."""
         if values.ndim == 1:
             return cls(values.astype(np.int32))
@@ -38,8 +36,8 @@ class Labels:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, rows: Integers | slice) -> "Labels":
-        return Labels(self.values[rows])
+    def __getitem__(self, rows: Integers | slice) -> "WindowedTarget":
+        return WindowedTarget(self.values[rows])
 
     @property
     def bandwidth(self) -> float:
@@ -53,7 +51,7 @@ class Labels:
             return 1.0
         return float((4 * math.pi * self.bandwidth**2) ** (-self.values.shape[1] / 2))
 
-    def likeness(self, others: "Labels", dtype: np.dtype) -> Floats:
+    def likeness(self, others: "WindowedTarget", dtype: np.dtype) -> Floats:
         """A matrix in [0, 1], with 1 where a row's label equals that of one of `others`."""
         if self.values.ndim == 1:
             return np.asarray(self.values[:, None] == others.values, dtype)
@@ -71,14 +69,11 @@ class Labels:
         return np.asarray(KMeans(_TARGET_GROUPS, random_state=0).fit_predict(self.values))
 
 
-def matching_target(y: Any, rows: int, task: str | None) -> Target:
-    """Check `y` as the classes, or the one or more numeric targets, of `rows` rows."""
-    if y is None:
-        raise InputError("This estimator requires y to be passed, but the target y is None.")
-    target = y if isinstance(y, Target) else make_target(y, task)
-    if len(target) != rows:
-        raise InputError(
-            f"The lengths differ: there are {rows:,} rows and {len(target):,} values of y. "
-            "Pass one value of y for each row."
-        )
-    return target
+def target_notes(target: Target) -> tuple[Note, ...]:
+    """How `target` was read. The windows know no yes/no labels, and take them as numbers."""
+    if not (target.discrete and len(target.names) > 1):
+        return target.notes
+    message = (
+        f"the {len(target.names)} yes/no columns of this multi-label target are read as numbers"
+    )
+    return (Note("labels-as-numbers", "labels", message),)
