@@ -7,7 +7,7 @@ from infolens.columns.typed import read_columns
 from infolens.measures.targets import read_target
 from infolens.selection import choosing, screening
 from infolens.selection.choosing import choose
-from infolens.selection.methods.table import METHODS
+from infolens.selection.methods import table
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.selector import fit_quietly
 
@@ -151,6 +151,6 @@ def test_a_cap_keeps_the_strongest_of_the_relevant_columns():
     y = rng.integers(2, size=1000)
     X = y[:, None] ^ (rng.random((1000, 4)) < [0.3, 0.1, 0.35, 0.2])
     problem = SelectionProblem(read_columns(X), read_target(y, len(y)))
-    selection = choose(problem, METHODS["jmi"], None, (), most=2)
+    selection = choose(problem, table.METHODS["jmi"], None, (), most=2)
     assert list(selection.positions) == [1, 3]
     assert "4 columns beat random probes; the 2 strongest" in str(selection.notes)
