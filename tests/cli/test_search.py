@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import infolens as il
 from infolens.cli.app import app
-from tests.search.studies import pictures
+from tests.search.studies import QUICK, pictures
 
 
 def run(*arguments):
@@ -55,14 +55,29 @@ def test_a_label_file_is_read_with_the_flag_that_its_error_names(tmp_path):
     assert "Too few images" in run(*arguments, "--decimal", ",", "--delimiter", ";").stderr
 
 
+def test_yes_or_no_columns_are_searched_as_numbers_and_refused_as_labels(tmp_path):
+    images, _ = pictures()
+    labels = np.random.default_rng(0).integers(2, size=(60, 3))
+    quick = {"study": tmp_path, "trials": 1, "n_jobs": 1, **QUICK}
+    with pytest.raises(il.InputError, match=r'multi-label.*task="regression"'):
+        il.search_architectures(images, labels, task="multilabel", **quick)
+    il.search_architectures(images, labels, task="regression", **quick)
+    resumed = il.search_architectures(images, labels, **quick)
+    assert resumed.loss_unit == "relative L1"
+    assert {"inferred-task", "resumed"} <= {note.kind for note in resumed.notes}
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ([], "either a set of images or an example"),
-        (["photos", "--example", "lanes"], "either a set of images or an example"),
+        ([], "either a data set or an example"),
+        (["photos", "--example", "lanes"], "either a data set or an example"),
         (["--example", "diabetes"], "is a table"),
-        (["--example", "digits", "--target", "x"], "Leave out --target"),
-        (["--example", "digits", "--scheduler", " ", "--jobs", 2], "not both"),
+        (["--example", "digits", "--target", "x"], "--target cannot be set"),
+        (
+            ["--example", "digits", "--scheduler", " ", "--jobs", 2],
+            "--scheduler or --jobs, not both",
+        ),
     ],
 )
 def test_bad_input_exits_with_its_reason(tmp_path, arguments, reason):

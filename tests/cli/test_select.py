@@ -39,7 +39,8 @@ def test_json_lists_the_columns_and_their_gains(table):
     assert (result["format"], result["unit"], result["task"]["samples"]) == (1, "bits", 80)
     assert [step["name"] for step in result["selected"]] == ["a", "b"]
     assert [step["gain"] for step in result["selected"]] == pytest.approx([1, 1])
-    assert {"subject": "Label", "message": "dropped 1 row with no target"} in result["notes"]
+    note = {"kind": "unlabelled", "subject": "Label", "message": "dropped 1 row with no target"}
+    assert note in result["notes"]
 
 
 def test_the_reduced_table_has_every_row_unchanged(table):

@@ -10,14 +10,14 @@ from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.loading import load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
 from infolens.search.model_files import save_model
-from infolens.search.trial import Job, run_trial
+from infolens.search.trial import TrainingJob, run_trial
 from tests.search.studies import image_set, pictures
 
 DENSE = Dense((8,), ("tanh",))
 
 
 def reloaded(data, folder, candidate="rgb", architecture=DENSE):
-    trained = run_trial(data, Job(candidate, architecture, 0.01, device="cpu"))
+    trained = run_trial(data, TrainingJob(candidate, architecture, 0.01, device="cpu"))
     save_model(trained.model, folder / "model.npz")
     return il.load_model(folder / "model.npz")
 

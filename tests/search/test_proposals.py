@@ -75,5 +75,5 @@ def test_every_sampler_gives_a_repeatable_batch_of_allowed_networks(sampler, und
 
 def test_images_too_large_for_any_network_are_refused(monkeypatch):
     monkeypatch.setattr(proposals, "_MOST_DRAWS", 30)
-    with pytest.raises(il.InputError, match="Lower --size"):
+    with pytest.raises(il.InputError, match="smaller images"):
         propose("dense", [], 1, "gp-hedge", 0, lambda setting: False)

@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.report.study.charts import score_chart
-from infolens.search.study.records import Score, Trial
-from infolens.search.study.results import Agreement, find_agreements, find_winners, guess_loss
+from infolens.search.losses import guess_loss, penalty_loss
+from infolens.search.study.records import CandidateScore, Trial
+from infolens.search.study.results import Agreement, find_agreements, find_winners
 from tests.search.studies import image_set, pictures
 
 SETTING = {"depth": 1, "width_1": 16, "activation_1": "relu"}
@@ -19,7 +20,9 @@ def test_validation_losses_choose_and_test_losses_judge_the_scores():
     trials = [Trial(name, "dense", n, SETTING, *both) for n, (name, *both) in enumerate(losses)]
     failed = Trial("haar", "dense", 0, SETTING, 0.0, failure="it broke")
     scores = [("rgb", 1, 0.9, 0.1), ("dct", 2, 0.8, 0.1), ("prec", 3, 0.7, 0.1)]
-    winners = find_winners((*trials, failed), tuple(Score(n, "dense", *s) for n, *s in scores))
+    winners = find_winners(
+        (*trials, failed), tuple(CandidateScore(n, "dense", *s) for n, *s in scores)
+    )
     assert [winner.trial.number for winner in winners] == [2, 0, 3]
     # Ranks that differ by 1, 1 and 0 give 1 − 6 × 2 / (3 × 8).
     expected = Agreement("dense", "rgb", "dct", pytest.approx(0.1), pytest.approx(0.5), None)
@@ -30,7 +33,7 @@ def test_a_perfect_candidate_and_an_unscored_one_are_both_reported(undisturbed):
     losses = {"rgb": 0.0, "dct": 0.5, "haar": 0.7}
     setting = SETTING | {"learning_rate": 0.01}
     trials = tuple(Trial(name, "dense", 0, setting, loss, loss) for name, loss in losses.items())
-    scores = (Score("rgb", "dense", 1, 1, 1), Score("dct", "dense", 2, 0, 0))
+    scores = (CandidateScore("rgb", "dense", 1, 1, 1), CandidateScore("dct", "dense", 2, 0, 0))
     winners = find_winners(trials, scores)
     agreements = find_agreements(winners)
     assert agreements == (Agreement("dense", "rgb", "rgb", 0, None, None),)
@@ -43,3 +46,9 @@ def test_the_loss_of_ignoring_the_images():
     assert guess_loss(image_set()) == pytest.approx(math.log(3))
     numbers = image_set_from_arrays(pictures()[0], np.linspace(0, 1e6, 60))
     assert guess_loss(numbers) == pytest.approx(1, abs=0.1)
+
+
+def test_the_penalty_is_ten_times_the_loss_of_a_network_that_says_nothing():
+    assert penalty_loss(image_set()) == pytest.approx(10 * math.log(3))
+    two_numbers = np.random.default_rng(0).normal(size=(60, 2)) * [1, 1000]
+    assert penalty_loss(image_set_from_arrays(pictures()[0], two_numbers)) == pytest.approx(10)

@@ -153,7 +153,7 @@ def test_failed_trials_get_the_penalty_and_the_search_goes_on(tmp_path, monkeypa
     result = search(tmp_path, 11)
     failed = result.trials.dropna(subset="failure")
     assert list(failed.failure) == ["MemoryError: no room", "it diverged: the loss was not finite"]
-    assert list(failed.validation_loss) == [10 * math.log(3)] * 2
+    assert list(failed.validation_loss) == pytest.approx([10 * math.log(3)] * 2)
     assert len(result.trials) == 11
     assert sum("penalty" in note.message for note in result.notes) == 2
 
@@ -187,8 +187,8 @@ def test_a_study_of_format_1_still_resumes(tmp_path):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"trials": 0}, "trials must be a whole number"),
-        ({"top": 0.5}, "top must be a whole number"),
+        ({"trials": 0}, "`trials` must be a whole number"),
+        ({"top": 0.5}, "`top` must be a whole number"),
         ({"families": "resnets"}, "Did you mean 'resnet'"),
         ({"families": []}, "at least one family"),
         ({"representations": ["rbg"]}, "Unknown representation"),

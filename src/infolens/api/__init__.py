@@ -1,1 +1,1 @@
-"""`analyze` and its result: where reading, analysing and reporting meet."""
+"""Where reading, analysing and reporting meet: `load`, and one function for each command."""

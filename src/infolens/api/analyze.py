@@ -1,28 +1,22 @@
 """One function for the main job, whatever form the data has."""
 
-from collections.abc import Mapping
-from os import PathLike
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from infolens.analysis.images.analysis import analyze_images
 from infolens.analysis.tables.analysis import analyze_table
-from infolens.api.result import Analysis
+from infolens.api.loading import ReadingOptions, load
+from infolens.api.output import CommandOutput
+from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
-from infolens.core.errors import InputError
+from infolens.core.files import check_output
+from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import is_image_set, load_images
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
-from infolens.datasets.tables.reading import Table, read_table, table_from_frame
+from infolens.datasets.tables.writing import check_table_output, write_table
 from infolens.scoring.comparison import Score
-
-_WORKING_SET = {"size": 64, "max_samples": 4000}
 
 
 def analyze(
@@ -54,11 +48,13 @@ def analyze(
     data : path, DataFrame or array of shape (n, height, width, channels)
         A table or a set of images.
     target : str, list of str or array-like
-        The label columns. For an array of images, the labels themselves.
+        The label column, or several: columns of 0 and 1 are yes/no labels, and images may also
+        have several numeric ones. For an array of images, the labels themselves.
     example : {"lanes", "digits", "breast-cancer", "diabetes"}, optional
         A built-in data set, in place of `data`.
-    task : {"classification", "regression"}, optional
-        Inferred from the labels by default.
+    task : {"classification", "regression", "multilabel"}, optional
+        Inferred from the labels by default. "multilabel" takes several target columns of 0 and 1,
+        for tables as for images.
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
     max_samples : int, optional
@@ -74,61 +70,51 @@ def analyze(
     progress : bool or callable
         Whether to show progress in a terminal or a notebook, or a function that is told of it.
     """
-    scoring = _given(
+    scoring = given(
         representations=representations,
         families=families,
         score=score,
         effort=effort,
         device=device,
     )
-    labels = _given(target=target, task=task, group=group)
-    sampling = _given(size=size, max_samples=max_samples)
-    reading = _given(encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet)
-    if (data is None) == (example is None):
-        raise InputError("Give either a data set or an example, such as --example lanes.")
+    labelling = given(target=target, task=task, group=group)
+    reading = ReadingOptions(encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet)
     with showing(progress) as tell:
-        if example is None:
-            source = _load(data, labels, sampling, reading, random_state, tell)
-        else:
-            source = load_example(example, **sampling, random_state=random_state, progress=tell)
-            _refuse(reading | (labels if isinstance(source, ImageSet) else {}), "this example")
         run: dict[str, Any] = {"random_state": random_state, "progress": tell}
+        source = load(
+            data,
+            example=example,
+            size=size,
+            max_samples=max_samples,
+            reading=reading,
+            **labelling,
+            **run,
+        )
         if isinstance(source, ImageSet):
             return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
-        _refuse(scoring | _given(size=size), "a table")
-        if hard_examples:
-            sampling.setdefault("max_samples", len(source.frame))
-        return Analysis(analyze_table(source, **labels, **sampling, n_jobs=-1, **run))
+        refuse_options(scoring | given(size=size), "a table")
+        if hard_examples and max_samples is None:
+            max_samples = len(source.frame)
+        findings = analyze_table(source, **labelling, max_samples=max_samples, n_jobs=-1, **run)
+        return Analysis(findings)
 
 
-def _load(
-    data: Any,
-    labels: dict[str, Any],
-    sampling: dict[str, Any],
-    reading: dict[str, Any],
-    random_state: int,
-    progress: Progress,
-) -> ImageSet | Table:
-    if isinstance(data, pd.DataFrame):
-        return table_from_frame(data)
-    working: dict[str, Any] = _WORKING_SET | sampling | {"random_state": random_state}
-    if not isinstance(data, str | PathLike):
-        if np.ndim(data[:1] if isinstance(data, list) else data) < 3 or "target" not in labels:
-            raise InputError("Give a path, a DataFrame, or an array of images and their labels.")
-        y, task, groups = map(labels.get, ("target", "task", "group"))
-        return image_set_from_arrays(data, y, task=task, groups=groups, **working)
-    path = Path(data).expanduser()
-    if not is_image_set(path):
-        return read_table(path, **reading, progress=progress)
-    _refuse(_given(sheet=reading.get("sheet")), "images")
-    return load_images(path, **labels, **reading, **working, progress=progress)
+def analyze_and_write(
+    data: Path | None, *, out: Path | None, hard_examples: Path | None, **options: Any
+) -> CommandOutput:
+    """The work of `infolens analyze`: `analyze`, with its page and its examples kept in files."""
+    inputs = [] if data is None else [data]
+    if out is not None:
+        check_output(out, *inputs)
+    if hard_examples is not None:
+        check_table_output(hard_examples, *inputs)
+    analysis = analyze(data, hard_examples=hard_examples is not None, **options)
 
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _refuse(options: Mapping[str, Any], subject: str) -> None:
-    """An option that would have no effect is an error, not something to pass over in silence."""
-    if options:
-        raise InputError(f"{' and '.join(options)} cannot be set for {subject}. Leave that out.")
+    written = []
+    if out is not None:
+        analysis.to_html(out)
+        written.append(out)
+    if hard_examples is not None and analysis.examples is not None:
+        write_table(analysis.examples.drop(columns="row"), hard_examples)
+        written.append(hard_examples)
+    return replace(output_of(analysis), written=written)

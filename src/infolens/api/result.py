@@ -4,6 +4,7 @@ import pandas as pd
 
 from infolens.analysis.images.analysis import ImageFindings
 from infolens.analysis.tables.findings import TableFindings
+from infolens.api.output import CommandOutput
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import Note
 from infolens.report.images.document import image_document, image_json
@@ -30,7 +31,7 @@ class Analysis:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        """All that was inferred, sampled, resized or skipped: a `subject` and a `message` each."""
+        """All that was inferred, sampled or skipped, each with `kind`, `subject` and `message`."""
         return self._findings.notes
 
     @property
@@ -60,6 +61,11 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         return notebook_html(self._document)
+
+
+def output_of(analysis: Analysis) -> CommandOutput:
+    """The analysis as the command line shows it."""
+    return CommandOutput(analysis._document, analysis._json)
 
 
 def _kept(text: str, path: PathOrText | None) -> str:

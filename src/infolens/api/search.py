@@ -1,18 +1,29 @@
 """Architecture search, which ends by writing the study's page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from infolens.api.loading import ReadingOptions, load
+from infolens.api.output import CommandOutput
 from infolens.core.display import showing
+from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
+from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.core.progress import Progress
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.sets import ImageSet
+from infolens.datasets.images.sizes import Size
+from infolens.datasets.tables.reading import Table
+from infolens.report.page import write_page
+from infolens.search.losses import LOSS_UNITS
 
 if TYPE_CHECKING:
-    from infolens.search.study.results import Search
+    from infolens.search.study.results import SearchResult
 
 PAGE = "report.html"
 
@@ -34,7 +45,7 @@ def search_architectures(
     device: str = "auto",
     random_state: int = 0,
     progress: Progress | bool = True,
-) -> "Search":
+) -> "SearchResult":
     """Find the best network for each candidate and family, and save the best models.
 
     The rows are split 60/15/25. Networks learn from the first part and are chosen on the second;
@@ -58,6 +69,7 @@ def search_architectures(
     sampler : {"gp-hedge", "tpe", "random"}
         `GPHedgeSampler`, or one of Optuna's own.
     task : {"classification", "regression"}, optional
+        A search has no multi-label task, so several columns of 0 and 1 are read as numbers.
     groups : array-like of shape (n,), optional
         Rows of one group stay on one side of the split.
     n_jobs : int, optional
@@ -73,7 +85,7 @@ def search_architectures(
 
     Returns
     -------
-    Search
+    SearchResult
         With the DataFrames ``table`` (each pair's best) and ``trials``, ``loss_unit`` and
         ``notes``. ``load_model(study)`` opens the best model.
 
@@ -81,10 +93,11 @@ def search_architectures(
     ----------
     Zilly, Hetzel, Censi and Frazzoli, arXiv:1912.09399, sections 3.3 to 3.6 and the appendix.
     """
-    require_search_extras()
-    data = image_set_from_arrays(images, y, task=task, groups=groups, random_state=random_state)
+    _require_extras()
+    read = partial(image_set_from_arrays, images, y, groups=groups, random_state=random_state)
+    data = _searchable(read, task)
     with showing(progress) as tell:
-        return search_image_set(
+        return _search_image_set(
             data,
             Path(study),
             trials=trials,
@@ -100,18 +113,72 @@ def search_architectures(
         )
 
 
-def require_search_extras() -> None:
+def search(
+    images: Path | None,
+    *,
+    study: Path,
+    example: str | None,
+    target: Sequence[str] | None,
+    task: str | None,
+    group: str | None,
+    size: Size | None,
+    max_samples: int | None,
+    reading: ReadingOptions,
+    random_state: int,
+    progress: Progress,
+    **options: Any,
+) -> CommandOutput:
+    """The work of `infolens search`. The other `options` are those of `search_architectures`."""
+    _require_extras()
+    from infolens.report.study.document import study_document, study_json
+
+    read = partial(
+        load,
+        images,
+        example=example,
+        target=target,
+        group=group,
+        size=size,
+        max_samples=max_samples,
+        reading=reading,
+        random_state=random_state,
+        progress=progress,
+    )
+    data = _searchable(read, task)
+    result = _search_image_set(data, study, random_state=random_state, progress=progress, **options)
+    return CommandOutput(study_document(result), study_json(result), [study / PAGE])
+
+
+def _require_extras() -> None:
     """Say what is missing before any image is read."""
     for module in ("torch", "optuna"):
         require(module, "Architecture search")
 
 
-def search_image_set(data: ImageSet, folder: Path, **options: Any) -> "Search":
+def _searchable(read: Callable[..., ImageSet | Table], task: str | None) -> ImageSet:
+    """The images that `read` gives, with a kind of target that a search can take."""
+    data = read(task=task)
+    if isinstance(data, Table):
+        raise InputError(f"{data.name} is a table, and a search needs images. Try analyze.")
+    if data.target.task in LOSS_UNITS:
+        return data
+    if task is not None:
+        raise InputError(
+            "A search cannot take a multi-label target, since its saved models predict one class "
+            "or numbers. Search one label at a time, or learn the columns of 0 and 1 as numbers "
+            f"with {option('task', 'regression')}."
+        )
+    # The sample and the split follow the task, so the images are read again.
+    data = _searchable(read, "regression")
+    message = "columns of 0 and 1, read as numbers, since a search has no multi-label task"
+    return replace(data, notes=(Note("inferred-task", "labels", message), *data.notes))
+
+
+def _search_image_set(data: ImageSet, folder: Path, **options: Any) -> "SearchResult":
     """`run_search`, and then the page."""
-    from infolens.report.page import write_page
     from infolens.report.study.document import study_document  # These load PyTorch and Optuna.
     from infolens.search.run import run_search
 
-    search = run_search(data, folder, **options)
-    write_page(study_document(search), folder / PAGE)
-    return search
+    result = run_search(data, folder, **options)
+    write_page(study_document(result), folder / PAGE)
+    return result

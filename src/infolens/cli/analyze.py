@@ -6,8 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from infolens.cli import options
+from infolens.cli.reading import with_reading_flags
 
 
+@with_reading_flags()
 def analyze(
     data: Annotated[
         Path | None,
@@ -17,8 +19,8 @@ def analyze(
         str | None,
         Option(metavar="NAME", help="In place of DATA: lanes, digits, breast-cancer or diabetes."),
     ] = None,
-    target: options.Targets = None,
-    task: options.Task = None,
+    target: options.TargetColumns = None,
+    task: options.TaskName = None,
     group: options.Group = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the report as one HTML page.")
@@ -30,7 +32,7 @@ def analyze(
     ] = None,
     representation: options.Representations = None,
     family: options.Families = None,
-    size: options.Size = None,
+    size: options.WorkingSize = None,
     max_samples: options.MaxSamples = None,
     score: Annotated[
         Any,
@@ -45,11 +47,8 @@ def analyze(
         Option(metavar="quick|normal|thorough", help="How long to train. The default is normal."),
     ] = None,
     device: options.Device = None,
-    encoding: options.Encoding = "utf-8",
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
     seed: options.Seed = 0,
+    **reading: Any,
 ) -> None:
     """Tell how learnable the data is, and which representation or columns to use.
 
@@ -62,46 +61,28 @@ def analyze(
       infolens analyze poses.zip --target pan --target tilt --group person
       infolens analyze customers.csv --target churned --json
     """
-    from infolens.api import analyze as library
-    from infolens.cli.console import print_document, print_json, print_status, progress_display
+    from infolens.api.analyze import analyze_and_write
+    from infolens.cli.console import print_output, progress_display
     from infolens.cli.imports import with_imports
-    from infolens.core.files import check_output
-    from infolens.datasets.tables.writing import check_table_output, write_table
 
-    inputs = [] if data is None else [data]
-    if out is not None:
-        check_output(out, *inputs)
-    if hard_examples is not None:
-        check_table_output(hard_examples, *inputs)
     with progress_display() as progress:
-        analysis = library.analyze(
+        output = analyze_and_write(
             data,
-            target,
+            out=out,
+            hard_examples=hard_examples,
+            target=target,
             example=example,
             task=task,
             group=group,
             max_samples=max_samples,
-            hard_examples=hard_examples is not None,
             representations=with_imports(representation),
             families=with_imports(family),
             size=size,
             score=score,
             effort=effort,
             device=device,
-            encoding=None if encoding == "utf-8" else encoding,
-            delimiter=delimiter,
-            decimal=decimal,
-            sheet=sheet,
             random_state=seed,
             progress=progress,
+            **reading,
         )
-    if out is not None:
-        analysis.to_html(out)
-        print_status(f"Wrote {out}")
-    if hard_examples is not None and analysis.examples is not None:
-        write_table(analysis.examples.drop(columns="row"), hard_examples)
-        print_status(f"Wrote {hard_examples}")
-    if as_json:
-        print_json(analysis.to_json(), analysis.notes)
-    else:
-        print_document(analysis._document)
+    print_output(output, as_json)

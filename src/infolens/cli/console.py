@@ -10,6 +10,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from infolens.api.output import CommandOutput
 from infolens.core.display import progress_bars
 from infolens.core.errors import InfolensWarning
 from infolens.core.notes import Note, counted
@@ -28,6 +29,16 @@ _stderr = Console(stderr=True)
 _warned: set[str] = set()  # A note may be both warned of and kept in the result.
 
 
+def print_output(output: CommandOutput, as_json: bool) -> None:
+    """Name the files that a command wrote, and print its result."""
+    for path in output.written:
+        print_status(f"Wrote {path}")
+    if as_json:
+        print_json(output.json, output.document.notes)
+    else:
+        print_document(output.document)
+
+
 def print_document(document: Document) -> None:
     """Print the notes and then the document, so that the verdict is the last thing shown."""
     print_notes(document.notes)
@@ -39,9 +50,9 @@ def print_document(document: Document) -> None:
 
 
 def print_json(result: object, notes: Iterable[Note] = ()) -> None:
-    """Print `result` as strict JSON, which a string is taken to be already, and its `notes`."""
+    """Print `result` as strict JSON, after its `notes`."""
     print_notes(notes)
-    _print_result(result if isinstance(result, str) else json_text(result))
+    _print_result(json_text(result))
 
 
 def _print_result(text: str) -> None:

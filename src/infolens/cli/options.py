@@ -25,13 +25,16 @@ def parse_size(value: object) -> int | tuple[int, int] | Literal["native"]:
 TableFile = Annotated[
     Path, Argument(metavar="TABLE", help="A CSV, TSV, gzipped, Parquet or xlsx file.")
 ]
-Target = Annotated[str | None, Option("--target", metavar="COL", help="The column to predict.")]
-Targets = Annotated[
+TargetColumn = Annotated[
+    str | None, Option("--target", metavar="COL", help="The column to predict.")
+]
+TargetColumns = Annotated[
     list[str] | None,
     Option(
         "--target",
         metavar="COL",
-        help="The column to predict. For images, repeat it for several numeric ones.",
+        help="The column to predict. Repeat it for several columns of 0 and 1, which are yes/no "
+        "labels, or for several numbers that images should predict.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
@@ -39,12 +42,13 @@ Seed = Annotated[
     int,
     Option("--seed", min=0, max=2**32 - 1, metavar="N", help="The seed of every random choice."),
 ]
-Task = Annotated[
+TaskName = Annotated[
     str | None,
     Option(
         "--task",
-        metavar="classification|regression",
-        help="The kind of task. By default the target's values decide.",
+        metavar="NAME",
+        help="classification, regression or, in analyze, multilabel (several target columns of 0 "
+        "and 1, for tables as for images). By default the target's values decide.",
     ),
 ]
 Group = Annotated[
@@ -56,28 +60,7 @@ Group = Annotated[
         "every split.",
     ),
 ]
-Encoding = Annotated[
-    str, Option("--encoding", metavar="NAME", help="The encoding of a text table, such as cp1252.")
-]
-Delimiter = Annotated[
-    str | None,
-    Option(
-        "--delimiter",
-        metavar="CHAR",
-        help="What parts a text table's cells. Commas, semicolons, tabs and bars are found.",
-    ),
-]
-Decimal = Annotated[
-    str | None,
-    Option(
-        "--decimal", metavar=".|,", help="The decimal mark, where 1,234 could be read two ways."
-    ),
-]
-Sheet = Annotated[
-    str | None,
-    Option("--sheet", metavar="NAME", help="The sheet to read, where several hold a table."),
-]
-Size = Annotated[
+WorkingSize = Annotated[
     Any,  # Typer takes no union of types; `parse_size` states it.
     Option(
         "--size",

@@ -1,17 +1,15 @@
 """`infolens search`: the best network for each candidate and family."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from infolens.cli import options
-from infolens.core.errors import InputError
-
-if TYPE_CHECKING:
-    from infolens.datasets.images.sets import ImageSet
+from infolens.cli.reading import with_reading_flags
 
 
+@with_reading_flags(without=("sheet",))
 def search(
     study: Annotated[
         Path, Option(metavar="DIR", help="The folder for the trials, the models and the page.")
@@ -42,16 +40,14 @@ def search(
         str | None, Option(metavar="ADDRESS", help="Run the trials on this Dask cluster.")
     ] = None,
     device: options.Device = None,
-    target: options.Targets = None,
-    task: options.Task = None,
+    target: options.TargetColumns = None,
+    task: options.TaskName = None,
     group: options.Group = None,
-    size: options.Size = None,
+    size: options.WorkingSize = None,
     max_samples: options.MaxSamples = None,
-    encoding: options.Encoding = "utf-8",
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
+    **reading: Any,
 ) -> None:
     """Find the best network for each candidate and family, and save the best model.
 
@@ -63,19 +59,21 @@ def search(
       infolens search photos/ --study photos-study --top 2 --family conv
       infolens search --example lanes --study lanes-study --trials 40 --scheduler tcp://head:8786
     """
-    from infolens.api.search import PAGE, require_search_extras, search_image_set
-    from infolens.cli.console import print_document, print_json, print_status, progress_display
+    from infolens.api import search as api
+    from infolens.api.loading import ReadingOptions
+    from infolens.cli.console import print_output, print_status, progress_display
 
-    require_search_extras()
-    labels = _given(target=target, task=task, group=group)
-    sampling = _given(size=size, max_samples=max_samples, random_state=seed)
-    reading = _given(encoding=encoding, delimiter=delimiter, decimal=decimal)
-    with progress_display() as progress:
-        data = _load(images, example, labels, reading, **sampling, progress=progress)
-        try:
-            result = search_image_set(
-                data,
-                study,
+    try:
+        with progress_display() as progress:
+            output = api.search(
+                images,
+                study=study,
+                example=example,
+                target=target,
+                task=task,
+                group=group,
+                size=size,
+                max_samples=max_samples,
                 trials=trials,
                 representations=representation,
                 families=family,
@@ -84,43 +82,11 @@ def search(
                 n_jobs=jobs,
                 scheduler=scheduler,
                 device=device or "auto",
+                reading=ReadingOptions(**reading),
                 random_state=seed,
                 progress=progress,
             )
-        except KeyboardInterrupt:
-            print_status("Finished trials are saved, and the same command resumes the search.")
-            raise
-
-    from infolens.report.study.document import study_document, study_json
-
-    print_status(f"Wrote {study / PAGE}")
-    if as_json:
-        print_json(study_json(result), result.notes)
-    else:
-        print_document(study_document(result))
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _load(
-    images: Path | None,
-    example: str | None,
-    labels: dict[str, Any],
-    reading: dict[str, Any],
-    **loading: Any,
-) -> "ImageSet":
-    from infolens.datasets.examples.loading import load_example
-    from infolens.datasets.images.loading import ImageSet, load_images
-
-    if images is not None and example is None:
-        return load_images(images, **labels, **reading, **loading)
-    if images is not None or example is None:
-        raise InputError("Give either a set of images or an example, such as --example lanes.")
-    if labels:
-        raise InputError(f"An example comes with its labels. Leave out --{next(iter(labels))}.")
-    data = load_example(example, **loading)
-    if not isinstance(data, ImageSet):
-        raise InputError(f"{example} is a table, and a search needs images. Try lanes or digits.")
-    return data
+    except KeyboardInterrupt:
+        print_status("Finished trials are saved, and the same command resumes the search.")
+        raise
+    print_output(output, as_json)

@@ -1,16 +1,18 @@
 """`infolens select`: choose a table's most informative columns."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from infolens.cli import options
+from infolens.cli.reading import with_reading_flags
 
 
+@with_reading_flags()
 def select(
     table: options.TableFile,
-    target: options.Target = None,
+    target: options.TargetColumn = None,
     method: Annotated[
         str,
         Option(
@@ -27,7 +29,7 @@ def select(
         list[str] | None,
         Option("--keep", metavar="COL", help="A column to select first. Repeat it for several."),
     ] = None,
-    task: options.Task = None,
+    task: options.TaskName = None,
     out: Annotated[
         Path | None,
         Option(
@@ -37,11 +39,8 @@ def select(
         ),
     ] = None,
     as_json: options.Json = False,
-    encoding: options.Encoding = "utf-8",
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    sheet: options.Sheet = None,
     seed: options.Seed = 0,
+    **reading: Any,
 ) -> None:
     """Select the columns of a table that tell most about a target.
 
@@ -49,39 +48,21 @@ def select(
       infolens select customers.csv --target churned
       infolens select genes.parquet --target tumour --method cmim -k 20 --out reduced.csv
     """
-    from infolens.analysis.tables.selection import select_columns
-    from infolens.cli.console import print_document, print_json, print_status, progress_display
-    from infolens.datasets.tables.reading import read_table
-    from infolens.datasets.tables.writing import check_table_output, copy_columns
-    from infolens.report.tables.document import selection_document
-    from infolens.report.tables.json import selection_json
+    from infolens.api import select as api
+    from infolens.api.loading import ReadingOptions
+    from infolens.cli.console import print_output, progress_display
 
-    if out is not None:
-        check_table_output(out, table)
     with progress_display() as progress:
-        source = read_table(
+        output = api.select(
             table,
-            encoding=encoding,
-            delimiter=delimiter,
-            decimal=decimal,
-            sheet=sheet,
-            progress=progress,
-        )
-        selection = select_columns(
-            source,
             target,
             method=method,
             count=count,
             keep=keep or (),
             task=task,
-            n_jobs=-1,
+            out=out,
+            reading=ReadingOptions(**reading),
             random_state=seed,
             progress=progress,
         )
-    if out is not None:
-        copy_columns(source, selection.kept, out)
-        print_status(f"Wrote {out}")
-    if as_json:
-        print_json(selection_json(selection), selection.notes)
-    else:
-        print_document(selection_document(selection))
+    print_output(output, as_json)

@@ -13,7 +13,7 @@ from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, replacing
 
 Stored = TypeVar("Stored")
-Header = dict[str, Any]
+ArchiveHeader = dict[str, Any]
 
 _DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError)
 
@@ -26,14 +26,17 @@ def newer_format(subject: object, found: int, known: int) -> InputError:
     )
 
 
-def write_archive(path: PathOrText, header: Header, arrays: Mapping[str, Any]) -> None:
+def write_archive(path: PathOrText, header: ArchiveHeader, arrays: Mapping[str, Any]) -> None:
     """Write plain arrays and a JSON header as an .npz, to exactly `path`, whole or not at all."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, header=json.dumps(header), **arrays)
 
 
 def read_archive(
-    path: PathOrText, what: str, known: int, build: Callable[[Header, Mapping[str, Array]], Stored]
+    path: PathOrText,
+    what: str,
+    known: int,
+    build: Callable[[ArchiveHeader, Mapping[str, Array]], Stored],
 ) -> Stored:
     """What `build` makes of a file from `write_archive`. Opening it runs no code."""
     try:

@@ -1,7 +1,10 @@
 """How a message names an option: as a parameter in Python, and as a flag on the command line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+from infolens.core.errors import InputError
 
 # The parameters whose flag is not simply their name with hyphens.
 _FLAGS = {
@@ -27,6 +30,17 @@ def option(parameter: str, value: object = None) -> str:
     if value is None:
         return f"`{parameter}`"
     return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The `options` that have a value, so that the others keep their defaults when passed on."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def refuse_options(parameters: Iterable[str], subject: str) -> None:
+    """Raise an error if there are any `parameters`, which would have no effect on `subject`."""
+    if names := [option(parameter) for parameter in parameters]:
+        raise InputError(f"{' and '.join(names)} cannot be set for {subject}. Leave that out.")
 
 
 @contextmanager

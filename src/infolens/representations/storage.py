@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from infolens.core.arrays import Array
 from infolens.core.files import PathOrText
-from infolens.core.formats import Header, read_archive, write_archive
+from infolens.core.formats import ArchiveHeader, read_archive, write_archive
 from infolens.representations.steps import STEPS, Step, arrays_of
 
 FORMAT = 1
@@ -47,7 +47,7 @@ def read_fitted(path: PathOrText) -> Fitted:
     return read_archive(path, "a saved representation", FORMAT, _fitted)
 
 
-def _fitted(header: Header, arrays: Mapping[str, Array]) -> Fitted:
+def _fitted(header: ArchiveHeader, arrays: Mapping[str, Array]) -> Fitted:
     steps = tuple(
         kind(*(arrays[f"{index}.{field}"] for field in kind.__dataclass_fields__))
         for index, kind in enumerate(STEPS[name] for name in header["steps"])

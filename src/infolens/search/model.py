@@ -27,7 +27,7 @@ _LUMA = np.array([[0.299], [0.587], [0.114]])  # ITU-R BT.601, as in JPEG and Pi
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class TrainedModel:
     """A network that a search trained, and the fitted candidate that feeds it.
 
     Attributes
@@ -86,7 +86,7 @@ class Model:
         return np.asarray(softmax(self._outputs(images), axis=1))
 
     def __repr__(self) -> str:
-        return f"Model({self.representation.name!r}, {self._architecture})"
+        return f"TrainedModel({self.representation.name!r}, {self._architecture})"
 
     def _outputs(self, images: Any) -> Floats:
         pixels, outputs = self._working_pixels(images), []

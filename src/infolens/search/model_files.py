@@ -10,20 +10,20 @@ import numpy as np
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
-from infolens.core.formats import Header, read_archive, write_archive
+from infolens.core.formats import ArchiveHeader, read_archive, write_archive
 from infolens.networks.architectures import FAMILIES
 from infolens.representations.transformer import load_representation
 from infolens.targets.base import TargetScale
 
 if TYPE_CHECKING:
-    from infolens.search.model import Model
+    from infolens.search.model import TrainedModel
 
 FORMAT = 1
 BEST_MODEL = "best-model.npz"
 _WEIGHTS = "weights/"
 
 
-def save_model(model: "Model", path: Path) -> None:
+def save_model(model: "TrainedModel", path: Path) -> None:
     """Write `model` whole or not at all. The candidate's own file goes inside, byte for byte."""
     header = {
         "format": FORMAT,
@@ -45,7 +45,7 @@ def save_model(model: "Model", path: Path) -> None:
     write_archive(path, header, arrays)
 
 
-def load_model(path: PathOrText) -> "Model":
+def load_model(path: PathOrText) -> "TrainedModel":
     """Open a model that a search saved. The file holds arrays, not code.
 
     Parameters
@@ -55,7 +55,7 @@ def load_model(path: PathOrText) -> "Model":
 
     Returns
     -------
-    Model
+    TrainedModel
         With ``predict``, ``predict_proba``, ``classes``, ``representation`` and ``network``.
     """
     require("torch", "Loading a model")
@@ -66,8 +66,8 @@ def load_model(path: PathOrText) -> "Model":
     return read_archive(path, "a model saved by a search", FORMAT, _model)
 
 
-def _model(header: Header, arrays: Any) -> "Model":
-    from infolens.search.model import Model  # This loads PyTorch.
+def _model(header: ArchiveHeader, arrays: Any) -> "TrainedModel":
+    from infolens.search.model import TrainedModel  # This loads PyTorch.
 
     with TemporaryDirectory() as folder:
         arrays["representation"].tofile(candidate := Path(folder, "representation"))
@@ -77,7 +77,7 @@ def _model(header: Header, arrays: Any) -> "Model":
         for name, value in header["architecture"].items()
     }
     classes = header["classes"]
-    model = Model(
+    model = TrainedModel(
         representation=representation,
         image_shape=tuple(header["image_shape"]),
         classes=None if classes is None else tuple(classes),

@@ -8,21 +8,17 @@ from pathlib import Path
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.datasets.images.sets import ImageSet
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import problem_without_test_rows
 from infolens.search.executors.workers import Executor, cluster_executor, local_executor
-from infolens.search.study.agenda import Agenda, penalty_loss
+from infolens.search.losses import LOSS_UNITS, guess_loss, penalty_loss
+from infolens.search.study.agenda import Agenda
 from infolens.search.study.folder import Study, open_study
-from infolens.search.study.records import Score, best_trial
-from infolens.search.study.results import (
-    Search,
-    find_agreements,
-    find_winners,
-    guess_loss,
-    loss_unit,
-)
+from infolens.search.study.records import CandidateScore, best_trial
+from infolens.search.study.results import SearchResult, find_agreements, find_winners
 from infolens.search.study.settings import make_settings, searched_pairs, whole_number
 
 
@@ -40,7 +36,7 @@ def run_search(
     device: str = "auto",
     random_state: int = 0,
     progress: Progress = silent,
-) -> Search:
+) -> SearchResult:
     """Begin, resume or extend the study in `folder`. See `search_architectures`."""
     trials = whole_number("trials", trials, least=1)
     channels = data.images.shape[-1]
@@ -51,9 +47,8 @@ def run_search(
             # On a cluster, `device` is that of the workers, which this machine may lack.
             _begin(study, device if scheduler is None else "auto", progress)
         if study.trials:
-            notes += (
-                Note("resumed", "study", f"resumed with {counted(len(study.trials), 'trial')}"),
-            )
+            resumed = f"resumed with {counted(len(study.trials), 'trial')}"
+            notes += (Note("resumed", "study", resumed),)
         run_trials(study, trials, device, executor, progress)
     return _result(study, notes)
 
@@ -82,7 +77,8 @@ def _workers(
     if scheduler is None:
         return nullcontext(local_executor(n_jobs, device))
     if n_jobs is not None:
-        raise InputError("A cluster decides its own workers. Give a scheduler or jobs, not both.")
+        either = f"{option('scheduler')} or {option('n_jobs')}"
+        raise InputError(f"A cluster decides its own workers. Give {either}, not both.")
     return cluster_executor(scheduler, f"infolens {platform.node()}:{folder.resolve()}", progress)
 
 
@@ -98,16 +94,15 @@ def _begin(study: Study, device: str, progress: Progress) -> None:
         progress=progress,
     )
     scores = [
-        Score(placing.name, family, rank, placing.information.value, placing.omi.score)
+        CandidateScore(placing.name, family, rank, placing.information.value, placing.omi.score)
         for family, ranking in comparison.rankings.items()
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
     notes, candidates = list(comparison.notes), len({score.name for score in scores})
     if settings.top is not None and settings.top < candidates:
         chosen = f"each family's best {settings.top} of {candidates} candidates"
-        notes.append(
-            Note("top-candidates", "top", f"{chosen}, by usable information on the validation rows")
-        )
+        message = f"{chosen}, by usable information on the validation rows"
+        notes.append(Note("top-candidates", "top", message))
     study.begin(scores, notes)
 
 
@@ -115,11 +110,11 @@ def _standing(study: Study) -> str:
     best = best_trial(study.trials)
     if best is None:
         return ""
-    loss = f"{best.validation_loss:.3f} {loss_unit(study.data.target.task)}"
+    loss = f"{best.validation_loss:.3f} {LOSS_UNITS[study.data.target.task]}"
     return f"best so far: {best.name}, {best.family}, {loss}"
 
 
-def _result(study: Study, notes: tuple[Note, ...]) -> Search:
+def _result(study: Study, notes: tuple[Note, ...]) -> SearchResult:
     data = study.data
     trials = tuple(sorted(study.trials, key=lambda trial: (trial.pair, trial.number)))
     reasons = Counter(trial.failure for trial in trials if trial.failure is not None)
@@ -134,7 +129,7 @@ def _result(study: Study, notes: tuple[Note, ...]) -> Search:
         Note("failed-trials", "trials", f"{n:,} {penalty}: {reason}")
         for reason, n in reasons.most_common()
     ]
-    return Search(
+    return SearchResult(
         name=data.name,
         task=data.target.task,
         guess_loss=guess_loss(data),

@@ -10,11 +10,11 @@ from infolens.networks.experiment import run_experiment
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError
 from infolens.search.executors.local import Failure
-from infolens.search.model import Model
+from infolens.search.model import TrainedModel
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     """What to train."""
 
     candidate: str
@@ -28,12 +28,12 @@ class Job:
 class Success:
     """The best epoch's model, which knows its losses, and what the training took."""
 
-    model: Model
+    model: TrainedModel
     epochs: int
     seconds: float
 
 
-def run_trial(data: ImageSet, job: Job) -> Success | Failure:
+def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
     """Train by the paper's schedule. Whatever goes wrong in the training is the job's failure."""
     choose_device(job.device)  # A missing device would fail every job, so it stops the search.
     start = time.perf_counter()
@@ -45,7 +45,7 @@ def run_trial(data: ImageSet, job: Job) -> Success | Failure:
         return Failure(f"it diverged: {error}")
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
-    model = Model(
+    model = TrainedModel(
         representation=outcome.representation,
         image_shape=data.images.shape[1:],
         classes=data.target.classes,

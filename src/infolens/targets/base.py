@@ -164,6 +164,11 @@ class Target(ABC):
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
         """The mean loss, and the gradient of each row's loss with respect to its prediction."""
 
+    def blind_loss(self, other: Self) -> float:
+        """The `loss` on `other` rows of a network that has learnt only the blind guess of these."""
+        guesses = np.tile(self.blind_guess(), (len(other), 1))
+        return other.loss_and_gradient(guesses)[0] / len(self.names)
+
     @abstractmethod
     def error(self, predictions: Floats) -> float:
         """The share of wrong answers, or the mean absolute error."""

@@ -84,6 +84,10 @@ class Numbers(Target):
         errors = (predictions - self.values) / spread
         return float(np.abs(errors).sum(axis=1).mean()), np.sign(errors) / spread
 
+    def blind_loss(self, other: Target) -> float:
+        """Errors are measured on the scale of these rows, on which a network is trained."""
+        return float(np.abs(self.scale().standardise(other.values)).mean())
+
     def error(self, predictions: Floats) -> float:
         return float(np.abs(self.values - predictions).mean())
 

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from infolens.search.study.results import Search, Winner
+    from infolens.search.study.results import SearchResult, Winner
 
 _SCORES = {"information": "usable information (bits)", "omi": "OMI"}
 _WORST_SHOWN = 1.5  # times the loss of ignoring the images
 
 
-def spread_chart(search: Search) -> Chart:
+def spread_chart(search: SearchResult) -> Chart:
     """Every trial's test loss, a row for each candidate and a panel for each family."""
     panels = _by_family(search)
     limit = _WORST_SHOWN * search.guess_loss
@@ -48,7 +48,7 @@ def spread_chart(search: Search) -> Chart:
     return Chart(draw, caption, height=0.7 + 0.36 * len(search.winners) + 0.4 * len(panels))
 
 
-def _draw_spread(axes: Axes, row: int, search: Search, winner: Winner, limit: float) -> None:
+def _draw_spread(axes: Axes, row: int, search: SearchResult, winner: Winner, limit: float) -> None:
     trials = [t for t in search.finished if t.pair == winner.trial.pair and t.failure is None]
     losses = np.fmin([trial.test_loss or 0.0 for trial in trials], limit)
     heights = row + np.linspace(-0.2, 0.2, len(losses) + 2)[1:-1]
@@ -62,7 +62,7 @@ def _draw_spread(axes: Axes, row: int, search: Search, winner: Winner, limit: fl
     axes.plot(losses[chosen], heights[chosen], "D", color=ACCENT, markersize=6.5)
 
 
-def score_chart(search: Search, score: Literal["information", "omi"]) -> Chart:
+def score_chart(search: SearchResult, score: Literal["information", "omi"]) -> Chart:
     """A score against the best network's test loss, in a panel for each family."""
     compared = {agreement.family for agreement in search.agreements}
     panels = {family: ws for family, ws in _by_family(search).items() if family in compared}
@@ -91,7 +91,7 @@ def score_chart(search: Search, score: Literal["information", "omi"]) -> Chart:
     return Chart(draw, caption, height=max(2.9, 0.25 * len(names)))
 
 
-def _by_family(search: Search) -> dict[str, list[Winner]]:
+def _by_family(search: SearchResult) -> dict[str, list[Winner]]:
     panels: dict[str, list[Winner]] = {}
     for winner in search.winners:
         panels.setdefault(winner.trial.family, []).append(winner)

@@ -9,7 +9,7 @@ from infolens.report.document import Code, Document, KeyFigure, Section, Table, 
 from infolens.report.study.charts import score_chart, spread_chart
 from infolens.report.text import number
 from infolens.search.model_files import BEST_MODEL
-from infolens.search.study.results import Search, Winner
+from infolens.search.study.results import SearchResult, Winner
 
 _LOSSES = {
     "classification": "Losses are negative log-likelihoods in nats.",
@@ -17,7 +17,7 @@ _LOSSES = {
 }
 
 
-def study_document(search: Search) -> Document:
+def study_document(search: SearchResult) -> Document:
     """The terminal's report, and the study's page."""
     best, unit = search.winners[0].trial, search.loss_unit
     failed = sum(trial.failure is not None for trial in search.finished)
@@ -45,7 +45,7 @@ def study_document(search: Search) -> Document:
     )
 
 
-def study_json(search: Search) -> dict[str, Any]:
+def study_json(search: SearchResult) -> dict[str, Any]:
     """The JSON document."""
     winners = [_winner_json(search, winner) for winner in search.winners]
     return {
@@ -66,7 +66,7 @@ def study_json(search: Search) -> dict[str, Any]:
     }
 
 
-def _winner_json(search: Search, winner: Winner) -> dict[str, Any]:
+def _winner_json(search: SearchResult, winner: Winner) -> dict[str, Any]:
     trial, score = winner.trial, winner.score
     return {
         "name": trial.name,
@@ -82,7 +82,7 @@ def _winner_json(search: Search, winner: Winner) -> dict[str, Any]:
     }
 
 
-def _verdict(search: Search) -> Verdict:
+def _verdict(search: SearchResult) -> Verdict:
     best = search.winners[0]
     rate = best.trial.parameters["learning_rate"]
     sentences = [f"It has {_layers(best.architecture)}, and a learning rate of {rate:.2g}."]
@@ -101,7 +101,7 @@ def _verdict(search: Search) -> Verdict:
     return Verdict(headline, [warning, *sentences], "caution")
 
 
-def _winners(search: Search) -> Table:
+def _winners(search: SearchResult) -> Table:
     header = ["candidate", "family", "validation", "test", "rate", "network"]
     rows = [
         [
@@ -118,7 +118,7 @@ def _winners(search: Search) -> Table:
     return Table(header, rows, caption, highlight=[0])
 
 
-def _agreements(search: Search) -> Table:
+def _agreements(search: SearchResult) -> Table:
     header = ["family", "scored highest", "lowest test loss", "regret", "ρ usable", "ρ OMI"]
     rows = [
         [a.family, a.favourite, a.lowest, f"{a.regret:.1%}", number(a.usable), number(a.omi)]
@@ -132,7 +132,7 @@ def _agreements(search: Search) -> Table:
     return Table(header, rows, caption)
 
 
-def _usage(search: Search) -> Code:
+def _usage(search: SearchResult) -> Code:
     lines = [
         "import infolens as il",
         f"model = il.load_model({str(search.folder)!r})",

@@ -12,7 +12,7 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 from infolens.core.errors import InputError
 from infolens.core.progress import Progress
-from infolens.search.executors.local import Data, Failure, Job, Result
+from infolens.search.executors.local import AnyData, AnyJob, AnyResult, Failure
 
 SECONDS_TO_CONNECT = 15.0
 _SECONDS_BETWEEN_ROLL_CALLS = 1.0
@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_ROLL_CALLS = 1.0
 _ONE_JOB_AT_A_TIME = threading.Lock()
 
 
-class _Shared(WorkerPlugin):
+class _SharedData(WorkerPlugin):
     """What all jobs need. The scheduler gives a plugin to each worker once, late joiners too.
 
     Scattered data would be lost with the workers that hold it, and dropped by the idle ones.
@@ -45,21 +45,21 @@ def connect(address: str) -> Client:
 
 
 def run_on_cluster(
-    function: Callable[[Data, Job], Result],
-    data: Data,
-    queue: deque[Job],
+    function: Callable[[AnyData, AnyJob], AnyResult],
+    data: AnyData,
+    queue: deque[AnyJob],
     *,
     client: Client,
     name: str,
     progress: Progress,
-) -> Generator[tuple[Job, Result | Failure], None, None]:
+) -> Generator[tuple[AnyJob, AnyResult | Failure], None, None]:
     """Run one job at a time on each of the client's workers, however many there are just then.
 
     Dask moves the job of a lost worker to another, and gives up on a job that keeps killing them.
     The data is kept under `name`, where it replaces what a killed run left behind.
     """
-    running: dict[Future[Result], tuple[Job, str]] = {}
-    finished: SimpleQueue[Future[Result]] = SimpleQueue()
+    running: dict[Future[AnyResult], tuple[AnyJob, str]] = {}
+    finished: SimpleQueue[Future[AnyResult]] = SimpleQueue()
     waiting = False
 
     def hand_out() -> None:
@@ -80,7 +80,7 @@ def run_on_cluster(
             future.add_done_callback(finished.put)
 
     try:
-        client.register_plugin(_Shared(function, data), name=name)
+        client.register_plugin(_SharedData(function, data), name=name)
         while queue or running:
             hand_out()
             try:
@@ -108,7 +108,7 @@ def run_on_cluster(
                 client.unregister_worker_plugin(name)
 
 
-def _result_of(future: "Future[Result]") -> Result | Failure:
+def _result_of(future: "Future[AnyResult]") -> AnyResult | Failure:
     try:
         return future.result()
     except KilledWorker:
@@ -118,6 +118,6 @@ def _result_of(future: "Future[Result]") -> Result | Failure:
 def _run_job(name: str, job: object) -> Any:
     """Run one job on a worker."""
     shared = get_worker().plugins[name]
-    assert isinstance(shared, _Shared)
+    assert isinstance(shared, _SharedData)
     with _ONE_JOB_AT_A_TIME:
         return shared.function(shared.data, job)

@@ -17,10 +17,11 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from infolens.core.errors import InputError
+from infolens.core.options import option
 
-Data = TypeVar("Data")
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+AnyData = TypeVar("AnyData")
+AnyJob = TypeVar("AnyJob")
+AnyResult = TypeVar("AnyResult")
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Failure:
 
 
 def run_here(
-    function: Callable[[Data, Job], Result], data: Data, queue: deque[Job]
-) -> Generator[tuple[Job, Result], None, None]:
+    function: Callable[[AnyData, AnyJob], AnyResult], data: AnyData, queue: deque[AnyJob]
+) -> Generator[tuple[AnyJob, AnyResult], None, None]:
     """Run the jobs one by one in this process."""
     while queue:
         job = queue.popleft()
@@ -40,21 +41,21 @@ def run_here(
 
 
 def run_in_processes(
-    function: Callable[[Data, Job], Result],
-    data: Data,
-    queue: deque[Job],
+    function: Callable[[AnyData, AnyJob], AnyResult],
+    data: AnyData,
+    queue: deque[AnyJob],
     *,
     workers: int,
     threads: int,
     gpus: int = 0,
-) -> Generator[tuple[Job, Result | Failure], None, None]:
+) -> Generator[tuple[AnyJob, AnyResult | Failure], None, None]:
     """Run the jobs in up to `workers` processes of `threads` threads, dealt out over `gpus`.
 
     Each process gets `data` once. One that dies costs its own job alone and is replaced, where a
     ``ProcessPoolExecutor`` would lose every running job without telling which was to blame.
     """
     pool: dict[int, _Worker] = {}
-    running: dict[int, Job] = {}
+    running: dict[int, AnyJob] = {}
 
     def hand_out() -> None:
         free = [slot for slot in range(workers) if slot not in running][: len(queue)]
@@ -108,7 +109,7 @@ class _Worker:
         if isinstance(self.receive(), Failure):
             raise InputError(
                 "A worker process could not start. In a script, begin the search under "
-                '`if __name__ == "__main__":`, or pass n_jobs=1 to stay in one process.'
+                f'`if __name__ == "__main__":`, or pass {option("n_jobs", 1)} to use one process.'
             )
         self.send((function, data))
 

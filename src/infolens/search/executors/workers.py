@@ -15,9 +15,11 @@ from infolens.core.progress import Progress
 from infolens.datasets.images.sets import ImageSet
 from infolens.networks.examples import choose_device
 from infolens.search.executors.local import Failure, run_here, run_in_processes
-from infolens.search.trial import Job, Success, run_trial
+from infolens.search.trial import Success, TrainingJob, run_trial
 
-Executor = Callable[[ImageSet, deque[Job]], Generator[tuple[Job, Success | Failure], None, None]]
+Executor = Callable[
+    [ImageSet, deque[TrainingJob]], Generator[tuple[TrainingJob, Success | Failure], None, None]
+]
 
 # Each process holds PyTorch and a copy of the data, so a big machine gets threads instead.
 _MOST_DEFAULT_PROCESSES = 8
@@ -47,7 +49,7 @@ def cluster_executor(address: str, name: str, progress: Progress) -> Iterator[Ex
         yield partial(run_on_cluster, _run_on_worker, client=client, name=name, progress=progress)
 
 
-def _run_on_worker(data: ImageSet, job: Job) -> Success | Failure:
+def _run_on_worker(data: ImageSet, job: TrainingJob) -> Success | Failure:
     """A trial with all its Dask worker's threads, where Dask would give it one."""
     from distributed import get_worker
 

@@ -6,21 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from infolens.datasets.images.sets import ImageSet
 from infolens.representations.transformer import Representation
 from infolens.search.executors.local import Failure
+from infolens.search.losses import penalty_loss
 from infolens.search.model import input_shape
 from infolens.search.spaces import SPACES, fits
 from infolens.search.study.folder import Study
 from infolens.search.study.proposals import Allowed, batch_of, propose, seed_for
-from infolens.search.study.records import Pair, Trial
-from infolens.search.trial import Job, Success
-
-
-def penalty_loss(data: ImageSet) -> float:
-    """Ten times the loss of a blind guess: ln K for K classes, and 1 for standardised numbers."""
-    classes = data.target.classes
-    return 10 * (1.0 if classes is None else math.log(len(classes)))
+from infolens.search.study.records import CandidateAndFamily, Trial
+from infolens.search.trial import Success, TrainingJob
 
 
 class Agenda:
@@ -29,15 +23,17 @@ class Agenda:
     A pair waits for its own batch alone, so the other pairs keep the workers busy meanwhile.
     """
 
-    def __init__(self, study: Study, pairs: Sequence[Pair], trials: int, device: str) -> None:
+    def __init__(
+        self, study: Study, pairs: Sequence[CandidateAndFamily], trials: int, device: str
+    ) -> None:
         self._study, self._trials, self._device = study, trials, device
         self._penalty = penalty_loss(study.data)
-        self._open: dict[Job, Trial] = {}
+        self._open: dict[TrainingJob, Trial] = {}
         # Pairs take turns, so that a search that is cut short has seen some of each.
         turns = zip_longest(*(self._next_jobs(pair) for pair in pairs))
         self.queue = deque(job for turn in turns for job in turn if job is not None)
 
-    def settle(self, job: Job, result: Success | Failure) -> None:
+    def settle(self, job: TrainingJob, result: Success | Failure) -> None:
         """Record a job's result, and queue its pair's next batch if this one is complete."""
         trial, model = self._open.pop(job), None
         if isinstance(result, Failure):
@@ -57,7 +53,7 @@ class Agenda:
         if all(other.pair != trial.pair for other in self._open.values()):
             self.queue.extend(self._next_jobs(trial.pair))
 
-    def _next_jobs(self, pair: Pair) -> list[Job]:
+    def _next_jobs(self, pair: CandidateAndFamily) -> list[TrainingJob]:
         """The unfinished jobs of the pair's first unfinished batch."""
         name, family = pair
         finished = {trial.number: trial for trial in self._study.trials if trial.pair == pair}
@@ -73,14 +69,14 @@ class Agenda:
         for number, (parameters, notes) in zip(numbers, proposals, strict=True):
             if number not in finished:
                 design, rate = SPACES[family].architecture(parameters), parameters["learning_rate"]
-                job = Job(name, design, rate, seed_for(seed, family, number), self._device)
+                job = TrainingJob(name, design, rate, seed_for(seed, family, number), self._device)
                 jobs[job] = Trial(*pair, number, parameters, self._penalty, sampler_notes=notes)
         self._open |= jobs
         return list(jobs)
 
-    def _size_check(self, pair: Pair) -> Allowed:
+    def _size_check(self, pair: CandidateAndFamily) -> Allowed:
         name, family = pair
         images, target = self._study.data.images, self._study.data.target
         shape = input_shape(Representation(name).fit(images[:2]), images.shape[1:])
-        outputs, pixels = len(target.classes or target.names), math.prod(images.shape[1:3])
+        outputs, pixels = target.outputs, math.prod(images.shape[1:3])
         return lambda setting: fits(SPACES[family].architecture(setting), shape, outputs, pixels)

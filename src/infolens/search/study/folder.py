@@ -14,12 +14,13 @@ from infolens.core.errors import InputError
 from infolens.core.files import replacing
 from infolens.core.formats import newer_format
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.datasets.images.sets import ImageSet
-from infolens.search.model import Model
+from infolens.search.model import TrainedModel
 from infolens.search.model_files import BEST_MODEL, save_model
 from infolens.search.study.journal import Journal
 from infolens.search.study.records import (
-    Score,
+    CandidateScore,
     Settings,
     Trial,
     best_trial,
@@ -30,8 +31,6 @@ from infolens.search.study.records import (
 
 FORMAT = 1
 MANIFEST, JOURNAL = "study.json", "trials.log"
-
-_REMEDY = "Repeat the command that began it, or give --study a new folder."
 
 
 @contextmanager
@@ -72,7 +71,7 @@ class Study:
 
     def __init__(self, folder: Path, data: ImageSet, settings: Settings, lock: Any) -> None:
         self.folder, self.data, self.settings = folder, data, settings
-        self.scores: tuple[Score, ...] = ()
+        self.scores: tuple[CandidateScore, ...] = ()
         self.notes: tuple[Note, ...] = ()
         # Settings are checked first, since another seed also changes the sample of images.
         self._identity = {"settings": asdict(settings), "data": describe_data(data)}
@@ -85,7 +84,7 @@ class Study:
         """The finished trials."""
         return self._journal.trials
 
-    def begin(self, scores: Sequence[Score], notes: Sequence[Note]) -> None:
+    def begin(self, scores: Sequence[CandidateScore], notes: Sequence[Note]) -> None:
         """Commit the folder to this data, these settings and these scores."""
         manifest = {
             "format": FORMAT,
@@ -98,7 +97,7 @@ class Study:
             scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
         self._resume()
 
-    def record(self, trial: Trial, model: Model | None) -> None:
+    def record(self, trial: Trial, model: TrainedModel | None) -> None:
         """Keep a trial, and its model if that is its pair's best.
 
         The model goes first and the one it beats goes last, so that wherever the process is
@@ -116,7 +115,7 @@ class Study:
         try:
             manifest = json.loads((self.folder / MANIFEST).read_text(encoding="utf-8"))
             self._check(manifest)
-            self.scores = tuple(Score(**score) for score in manifest["scores"])
+            self.scores = tuple(CandidateScore(**score) for score in manifest["scores"])
             # Studies that were begun before notes had kinds store none.
             self.notes = tuple(Note(**{"kind": "stored"} | note) for note in manifest["notes"])
             self._keep_split(manifest["split"])
@@ -131,7 +130,7 @@ class Study:
     def _damaged(self) -> InputError:
         return InputError(
             f"{self.folder / MANIFEST} is damaged, or not a study's. "
-            "Restore it, or give --study a new folder."
+            f"Restore it, or give {option('study')} a new folder."
         )
 
     def _check(self, manifest: dict[str, Any]) -> None:
@@ -142,7 +141,8 @@ class Study:
             if changes := [_change(k, then[k], now[k]) for k in now if then[k] != now[k]]:
                 raise InputError(
                     f"The study in {self.folder} was begun with other {part}: "
-                    f"{'; '.join(changes)}. {_REMEDY}"
+                    f"{'; '.join(changes)}. Repeat the command that began it, "
+                    f"or give {option('study')} a new folder."
                 )
 
     def _keep_split(self, digits: str) -> None:
@@ -150,9 +150,8 @@ class Study:
             raise self._damaged()
         if digits != spell_split(self.data.split):
             notes = [note for note in self.data.notes if note not in self.data.split.notes]
-            kept = Note(
-                "split", "split", "kept from the study's first run; a new study would get another"
-            )
+            message = "kept from the study's first run; a new study would get another"
+            kept = Note("split", "split", message)
             self.data = replace(self.data, split=read_split(digits), notes=(*notes, kept))
 
     def _drop_beaten_models(self, rivals: list[Trial]) -> None:

@@ -78,7 +78,7 @@ def propose(
         else:
             raise InputError(
                 f"None of {_MOST_DRAWS} {family} networks is small enough for these images. "
-                "Lower --size, or search other families."
+                "Use smaller images, or search other families."
             )
     running = study.get_trials(states=[TrialState.RUNNING])
     return [(trial.params, trial.system_attrs) for trial in running]

@@ -10,7 +10,7 @@ import numpy as np
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.splits import Split, group_codes
 
-Pair = tuple[str, str]
+CandidateAndFamily = tuple[str, str]
 """A candidate and a family. Each pair is searched on its own."""
 
 
@@ -29,7 +29,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Score:
+class CandidateScore:
     """A pair's usable `information` in bits, its `rank` by that in its family, and its OMI."""
 
     name: str
@@ -55,7 +55,7 @@ class Trial:
     sampler_notes: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
-    def pair(self) -> Pair:
+    def pair(self) -> CandidateAndFamily:
         return self.name, self.family
 
     @property

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
 from infolens.core.notes import Note
-from infolens.datasets.images.sets import ImageSet
 from infolens.networks.architectures import Architecture
+from infolens.search.losses import LOSS_UNITS
 from infolens.search.spaces import SPACES
-from infolens.search.study.records import Score, Trial, best_trial
+from infolens.search.study.records import CandidateScore, Trial, best_trial
 
 _LEAST_LOSS = 1e-6  # Below this, single precision rounds a sure and right answer's loss to 0.
 
@@ -22,7 +21,7 @@ class Winner:
 
     trial: Trial
     architecture: Architecture
-    score: Score | None
+    score: CandidateScore | None
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Agreement:
 
 
 @dataclass(frozen=True, repr=False)
-class Search:
+class SearchResult:
     """The result of an architecture search.
 
     Attributes
@@ -72,7 +71,7 @@ class Search:
 
     @property
     def loss_unit(self) -> str:
-        return loss_unit(self.task)
+        return LOSS_UNITS[self.task]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -98,22 +97,9 @@ class Search:
         return f"Search of {len(self.finished):,} trials, losses in {self.loss_unit}:\n{table}"
 
 
-def loss_unit(task: str) -> str:
-    """The unit of a task's losses."""
-    return "nats" if task == "classification" else "relative L1"
-
-
-def guess_loss(data: ImageSet) -> float:
-    """The test loss of ignoring the images: of the training shares of classes, or the median."""
-    values, train, test = data.target.values, data.split.train, data.split.test
-    if data.target.classes is None:
-        scale = data.target.take(train).scale()
-        return float(np.abs((values[test] - scale.centre) / scale.spread).mean())
-    counts = np.bincount(values[train], minlength=len(data.target.classes)) + 0.5
-    return float(-np.log(counts[values[test]] / counts.sum()).mean())
-
-
-def find_winners(trials: tuple[Trial, ...], scores: tuple[Score, ...]) -> tuple[Winner, ...]:
+def find_winners(
+    trials: tuple[Trial, ...], scores: tuple[CandidateScore, ...]
+) -> tuple[Winner, ...]:
     """Each pair's best trial, the best of all first."""
     score_of = {(score.name, score.family): score for score in scores}
     best = [best_trial(t for t in trials if t.pair == pair) for pair in {t.pair for t in trials}]
@@ -137,7 +123,7 @@ def find_agreements(winners: tuple[Winner, ...]) -> tuple[Agreement, ...]:
     return tuple(agreements)
 
 
-def _agreement(family: str, losses: dict[Score, float]) -> Agreement:
+def _agreement(family: str, losses: dict[CandidateScore, float]) -> Agreement:
     def correlation(values: list[float]) -> float | None:
         if len(values) < 3 or len(set(values)) == 1 or len(set(losses.values())) == 1:
             return None

@@ -5,10 +5,11 @@ from numbers import Integral
 
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.representations.candidates import usable_candidates
 from infolens.search.spaces import SPACES
 from infolens.search.study.proposals import SAMPLERS
-from infolens.search.study.records import Pair, Score, Settings
+from infolens.search.study.records import CandidateAndFamily, CandidateScore, Settings
 
 PAPER_CANDIDATES = ("rgb", "ycbcr", "prec", "dct", "block-dct")
 
@@ -39,7 +40,9 @@ def make_settings(
     return Settings(sorted(names), families, top, sampler, seed), notes
 
 
-def searched_pairs(settings: Settings, scores: Sequence[Score]) -> list[Pair]:
+def searched_pairs(
+    settings: Settings, scores: Sequence[CandidateScore]
+) -> list[CandidateAndFamily]:
     """Every candidate with every family, or each family's `top` ones by usable information."""
     if settings.top is not None:
         return [(score.name, score.family) for score in scores if score.rank <= settings.top]
@@ -47,10 +50,12 @@ def searched_pairs(settings: Settings, scores: Sequence[Score]) -> list[Pair]:
     return [(name, family) for family in settings.families for name in settings.representations]
 
 
-def whole_number(what: str, value: object, *, least: int) -> int:
+def whole_number(parameter: str, value: object, *, least: int) -> int:
     """`value` as an int, if it is one and at least `least`."""
     if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}.")
+        raise InputError(
+            f"{option(parameter)} must be a whole number of at least {least}, not {value!r}."
+        )
     return int(value)
 
 

@@ -1,0 +1,16 @@
+"""What a command has to show when its work is done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from infolens.report.document import Document
+
+
+@dataclass(frozen=True)
+class CommandOutput:
+    """A result as a `document` for people and as `json` for programs, and the files `written`."""
+
+    document: Document
+    json: object
+    written: Sequence[Path] = ()

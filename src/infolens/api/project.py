@@ -1,0 +1,65 @@
+"""The work of `infolens project`."""
+
+from pathlib import Path
+
+from infolens.analysis.tables.labelled import label_table
+from infolens.analysis.tables.projection import project_table
+from infolens.api.loading import ReadingOptions, load_table
+from infolens.api.output import CommandOutput
+from infolens.core.errors import InputError
+from infolens.core.files import check_output
+from infolens.core.progress import Progress
+from infolens.datasets.tables.writing import check_table_output, write_table
+from infolens.projection.transformer import MMIProjection
+from infolens.report.projection.document import projection_document, projection_json, write_plot
+
+_PLOT_SUFFIXES = (".png", ".svg", ".html")
+
+
+def project(
+    path: Path,
+    target: str | None,
+    *,
+    n_components: int,
+    mapping: str,
+    density: str,
+    beta: float | None,
+    task: str | None,
+    group: str | None,
+    out: Path | None,
+    plot: Path | None,
+    reading: ReadingOptions,
+    random_state: int,
+    progress: Progress,
+) -> CommandOutput:
+    """Construct features from the table at `path`, write them to `out` and draw them in `plot`.
+
+    With `out` and no `plot`, the picture goes beside `out`.
+    """
+    if out is not None:
+        check_table_output(out, path)
+        plot = plot or out.with_name(f"{Path(out.name.removesuffix('.gz')).stem}-plot.png")
+    if plot is not None:
+        _check_plot(plot, path)
+    model = MMIProjection(
+        n_components, mapping=mapping, density=density, beta=beta, random_state=random_state
+    )
+    table = load_table(path, reading, progress)
+    data = label_table(table, target, task, group)
+    result = project_table(table.name, data, model, progress)
+
+    written = []
+    if out is not None:
+        labels = table.frame[data.target.names[0]].iloc[data.rows]
+        write_table(result.features.join(labels.reset_index(drop=True)), out)
+        written.append(out)
+    if plot is not None:
+        write_plot(result, plot)
+        written.append(plot)
+    return CommandOutput(projection_document(result), projection_json(result), written)
+
+
+def _check_plot(plot: Path, source: Path) -> None:
+    check_output(plot, source)
+    if plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(f"Cannot write a plot to {plot}. End its name in .png, .svg or .html.")

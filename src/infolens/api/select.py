@@ -1,0 +1,47 @@
+"""The work of `infolens select`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from infolens.analysis.tables.selection import select_columns
+from infolens.api.loading import ReadingOptions, load_table
+from infolens.api.output import CommandOutput
+from infolens.core.progress import Progress
+from infolens.datasets.tables.writing import check_table_output, copy_columns
+from infolens.report.tables.document import selection_document
+from infolens.report.tables.json import selection_json
+
+
+def select(
+    path: Path,
+    target: str | None,
+    *,
+    method: str,
+    count: int | None,
+    keep: Sequence[str],
+    task: str | None,
+    out: Path | None,
+    reading: ReadingOptions,
+    random_state: int,
+    progress: Progress,
+) -> CommandOutput:
+    """Select columns of the table at `path`, and copy them with the target to `out`."""
+    if out is not None:
+        check_table_output(out, path)
+    table = load_table(path, reading, progress)
+    selection = select_columns(
+        table,
+        target,
+        method=method,
+        count=count,
+        keep=keep,
+        task=task,
+        n_jobs=-1,
+        random_state=random_state,
+        progress=progress,
+    )
+    written = []
+    if out is not None:
+        copy_columns(table, selection.kept, out)
+        written.append(out)
+    return CommandOutput(selection_document(selection), selection_json(selection), written)

@@ -1,0 +1,45 @@
+"""The flags that say how to read a file, which every command takes in the same form."""
+
+from collections.abc import Callable
+from inspect import Parameter, signature
+from typing import Annotated
+
+from typer import Option
+
+Command = Callable[..., None]
+
+
+def _all_flags(
+    *,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="The encoding of a text table, such as cp1252.")
+    ] = "utf-8",
+    delimiter: Annotated[
+        str | None,
+        Option(
+            metavar="CHAR",
+            help="What parts a text table's cells. Commas, semicolons, tabs and bars are found.",
+        ),
+    ] = None,
+    decimal: Annotated[
+        str | None,
+        Option(metavar=".|,", help="The decimal mark, where 1,234 could be read two ways."),
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet to read, where several hold a table.")
+    ] = None,
+) -> None:
+    """This signature declares a flag for each field of `ReadingOptions`."""
+
+
+def with_reading_flags(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Show Typer these flags in place of a command's ``**reading``, which receives their values."""
+    flags = [flag for flag in signature(_all_flags).parameters.values() if flag.name not in without]
+
+    def add_flags(command: Command) -> Command:
+        declared = signature(command)
+        own = [p for p in declared.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
+        vars(command)["__signature__"] = declared.replace(parameters=[*own, *flags])
+        return command
+
+    return add_flags
