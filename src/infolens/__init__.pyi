@@ -1,4 +1,5 @@
 from .api.analyze import analyze as analyze
+from .api.images import load_images as load_images
 from .api.result import Analysis as Analysis
 from .api.search import search_architectures as search_architectures
 from .channels.bottleneck import information_bottleneck as information_bottleneck

@@ -15,7 +15,7 @@ from scipy.special import softmax
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, warn_of
-from infolens.datasets.images.decoding import decode, resize
+from infolens.datasets.images.decoding import UnreadableError, decode, read_bytes, resize
 from infolens.networks.architectures import Architecture
 from infolens.networks.modules import build_network
 from infolens.representations.pixels import as_images
@@ -116,9 +116,11 @@ class TrainedModel:
             yield np.broadcast_to(pixels, (height, width, channels))
 
     def _read(self, path: Path) -> Array:
-        decoded = decode(path.read_bytes, (self.image_shape[0], self.image_shape[1]))
-        if isinstance(decoded, str):
-            raise InputError(f"Cannot read {path}: {decoded}. Leave it out, or replace it.")
+        height, width, _ = self.image_shape
+        try:
+            decoded = decode(read_bytes(path.read_bytes), (height, width))
+        except UnreadableError as why:
+            raise InputError(f"Cannot read {path}: {why}. Leave it out, or replace it.") from why
         if decoded.pixels.dtype != np.uint8 or self._image_type != "uint8":
             raise InputError(
                 f"The scale of {path} cannot be matched to the training images, since one of them "

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from infolens.datasets import limits
-from infolens.datasets.images.decoding import decode
+from infolens.datasets.images.decoding import UnreadableError, decode
 from infolens.datasets.images.loading import load_images
 from tests.datasets.pictures import (
     class_folders,
@@ -32,7 +32,7 @@ def test_exif_orientation_6_turns_the_image_clockwise(format):
     stored[:, :20] = 255
     exif = Image.Exif()
     exif[ORIENTATION] = 6
-    result = decode(lambda: encoded(stored, format, exif=exif), (40, 20))
+    result = decode(encoded(stored, format, exif=exif), (40, 20))
     assert result.native == (40, 20)
     np.testing.assert_allclose(result.pixels[..., 0], np.rot90(stored, -1), atol=25)
 
@@ -41,7 +41,7 @@ def test_a_camera_tag_of_the_wrong_type_does_not_lose_the_image():
     orientation = struct.pack("<HHII", ORIENTATION, 3, 1, 6)
     resolution_as_text = struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
     exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_as_text + bytes(4)
-    assert decode(lambda: encoded(NOISE[:20, :40], "JPEG", exif=exif), (4, 2)).native == (40, 20)
+    assert decode(encoded(NOISE[:20, :40], "JPEG", exif=exif), (4, 2)).native == (40, 20)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_jpeg_decoded_at_reduced_scale_is_close_to_the_full_decoding(tmp_path)
     Image.fromarray(NOISE).resize((1001, 750), Image.Resampling.BICUBIC).save(tmp_path / "a.jpg")
     with Image.open(tmp_path / "a.jpg") as image:
         full = np.asarray(image.resize((64, 48), Image.Resampling.BILINEAR), dtype=float)
-    result = decode((tmp_path / "a.jpg").read_bytes, (48, 64))
+    result = decode((tmp_path / "a.jpg").read_bytes(), (48, 64))
     assert result.native == (750, 1001)
     assert np.abs(result.pixels - full).mean() < 0.15 * full.std()
 
@@ -146,4 +146,5 @@ def test_damaged_files_are_skipped_named_and_counted(tmp_path):
 @pytest.mark.parametrize("side", [13_000, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(side):
     header_only = f"P5 {side} {side} 255\n".encode()
-    assert f"limit of {limits.MAX_PIXELS:,} pixels" in decode(lambda: header_only, (8, 8))
+    with pytest.raises(UnreadableError, match=f"limit of {limits.MAX_PIXELS:,} pixels"):
+        decode(header_only, (8, 8))

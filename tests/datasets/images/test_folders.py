@@ -117,7 +117,7 @@ def test_only_the_sample_is_decoded(write, monkeypatch):
     files = class_folders(range(150), "train/") | class_folders(range(150, 200), "test/")
     decoded, decode = set(), pixels.decode
     monkeypatch.setattr(
-        pixels, "decode", lambda read, shape: decoded.add(read()) or decode(read, shape)
+        pixels, "decode", lambda data, shape: decoded.add(data) or decode(data, shape)
     )
     steps = []
     images = load_images(write(files), max_samples=40, progress=lambda *step: steps.append(step))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from infolens import InputError
-from infolens.datasets.images.decoding import decode
+from infolens.datasets.images.decoding import UnreadableError, decode
 from infolens.datasets.images.loading import image_set_from_arrays, load_images
 from tests.datasets.images.test_parquet import write_shard
 from tests.datasets.pictures import (
@@ -127,8 +127,8 @@ def test_odd_arrays_raise_nothing_but_input_errors(dtype, view, y, size, task):
 @pytest.mark.filterwarnings("ignore")
 @given(st.sampled_from(["JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "PPM"]), DAMAGE)
 def test_a_damaged_image_gives_pixels_or_a_reason(format, damage):
-    result = decode(lambda: damaged(encoded(NOISE[0], format), damage), (3, 4))
-    assert result if isinstance(result, str) else result.pixels.shape[:2] == (3, 4)
+    with suppress(UnreadableError):
+        assert decode(damaged(encoded(NOISE[0], format), damage), (3, 4)).pixels.shape[:2] == (3, 4)
 
 
 @pytest.mark.parametrize("suffix", [".zip", ".npz", ".parquet"])

@@ -1,9 +1,14 @@
 """Built-in data sets, which need no download."""
 
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 
+from infolens.core.arrays import Array
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
@@ -12,9 +17,11 @@ from infolens.datasets.examples.lane_views import HEIGHT, WIDTH, render
 from infolens.datasets.examples.lanes import pure_pursuit, random_road
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.decoding import resize
+from infolens.datasets.images.originals import ArrayOriginal
 from infolens.datasets.images.pixels import check_pixel_memory
 from infolens.datasets.images.sets import ImageSet, assemble, check_sample_size
 from infolens.datasets.images.sizes import Size, check_size, size_note, working_shape
+from infolens.datasets.images.source import ImageSource
 from infolens.datasets.tables.reading import Table
 from infolens.targets.reading import make_target
 
@@ -64,20 +71,29 @@ def _lanes(count: int, size: Size, random_state: int, progress: Progress) -> Ima
     check_pixel_memory(count, shape, 3)
     rng = np.random.default_rng(random_state)
     images, turns = np.empty((count, *shape, 3), dtype=np.uint8), np.empty(count)
+    states = []
     for row in tracked(range(count), "Simulating lanes", progress):
+        states.append(rng.bit_generator.state)
         road = random_road(rng)
         images[row], turns[row] = resize(render(road, rng), shape), pure_pursuit(road)
-    drawn = f"{counted(count, 'simulated view')} of a road; {option('max_samples')} changes that"
-    return assemble(
-        "lanes",
-        images,
-        make_target(pd.Series(turns, name="angular velocity"), "regression"),
-        np.array([f"view {row}" for row in range(count)], dtype=object),
+    source = ImageSource(
+        files=np.array([f"view {row}" for row in range(count)], dtype=object),
+        target=make_target(pd.Series(turns, name="angular velocity"), "regression"),
         groups=None,
         parts=None,
-        notes=[Note("sampled", "sample", drawn), size_note([(HEIGHT, WIDTH)], shape, 3)],
-        random_state=random_state,
+        sample=np.arange(count),
+        originals=lambda rows: (ArrayOriginal(cache(partial(_view, states[r]))) for r in rows),
     )
+    drawn = f"{counted(count, 'simulated view')} of a road; {option('max_samples')} changes that"
+    notes = [Note("sampled", "sample", drawn), size_note([(HEIGHT, WIDTH)], shape, 3)]
+    return assemble("lanes", images, source, notes=notes, random_state=random_state)
+
+
+def _view(state: Mapping[str, Any]) -> Array:
+    """A view at full size, drawn again from its generator's `state` so that none need be kept."""
+    rng = np.random.default_rng()
+    rng.bit_generator.state = state
+    return render(random_road(rng), rng)
 
 
 def _digits(max_samples: int | None, size: Size, random_state: int) -> ImageSet:

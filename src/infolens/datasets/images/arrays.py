@@ -1,6 +1,7 @@
 """Image sets from arrays, in memory or in an .npz file."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,12 @@ from infolens.core.notes import Note
 from infolens.datasets import limits
 from infolens.datasets.images.decoding import Resolution, is_grey, resize
 from infolens.datasets.images.file_trees import open_zip, unpacked_size
+from infolens.datasets.images.levels import PixelRange
+from infolens.datasets.images.originals import ArrayOriginal
 from infolens.datasets.images.pixels import check_pixel_memory
 from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
 from infolens.datasets.images.sizes import Size, check_size, size_note, working_shape
+from infolens.datasets.images.source import ImageSource
 from infolens.datasets.splits import group_codes
 
 _OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
@@ -58,22 +62,20 @@ def image_set_from_arrays(
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
     pixels = _working_pixels(images, rows, shape)
-    return assemble(
-        name,
-        pixels,
-        target.take(rows),
-        np.array([f"row {row}" for row in rows], dtype=object),
-        groups=None if groups is None else np.asarray(groups)[rows],
+    pixel_range = None if images.dtype == np.uint8 else _pixel_range(images)
+    source = ImageSource(
+        files=np.array([f"row {row}" for row in range(len(images))], dtype=object),
+        target=target,
+        groups=None if groups is None else np.asarray(groups),
         parts=None,
-        positions=rows,
-        notes=[
-            *notes,
-            *sampling,
-            size_note([native], shape, pixels.shape[-1]),
-            *_range_note(pixels),
-        ],
-        random_state=random_state,
+        sample=rows,
+        originals=lambda rows: (
+            ArrayOriginal(partial(images.__getitem__, row), pixel_range) for row in rows
+        ),
+        pixel_range=pixel_range,
     )
+    notes += [*sampling, size_note([native], shape, pixels.shape[-1]), *_range_note(pixels)]
+    return assemble(name, pixels, source, positions=rows, notes=notes, random_state=random_state)
 
 
 def read_npz(path: Path, names: Sequence[str]) -> dict[str, Array]:
@@ -117,6 +119,16 @@ def _as_stack(images: Any) -> tuple[Array, list[Note]]:
         f"The images have shape {np.shape(images)}. Give (n, height, width) for grey "
         "or (n, height, width, 3) for colour."
     )
+
+
+def _pixel_range(images: Array) -> PixelRange:
+    """The values that stand for black and white in an array that is not of bytes."""
+    low, high = float(images.min()), float(images.max())
+    if images.dtype.kind in "iu" and low >= 0 and high <= 255:
+        return PixelRange(0, 256)
+    if low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
+        return PixelRange(0, 1)
+    return PixelRange.covering(low, high)
 
 
 def _range_note(pixels: Array) -> list[Note]:

@@ -28,7 +28,7 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Catalogue:
-    """One row an image. `readers(rows)` yields what reads each of some ascending rows."""
+    """One row an image. `readers(rows)` yields what reads each of some rows."""
 
     files: Array
     labels: pd.DataFrame

@@ -1,10 +1,12 @@
 """One image file to pixels: upright, in its true colours and at the working size."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from infolens.core.arrays import Array
 from infolens.datasets import limits
@@ -30,6 +32,24 @@ IMAGE_SUFFIXES = tuple(suffix for name in _FORMATS for suffix in _SUFFIXES_OF_FO
 
 # Black and white shapes both stand out on this ground.
 _GROUND = (128, 128, 128)
+_CAMERA_TAGS = (ExifTags.Base.Make, ExifTags.Base.Model)
+
+
+class UnreadableError(Exception):
+    """One image cannot be read. The message is a clause that says why."""
+
+
+@dataclass(frozen=True)
+class ImageHeader:
+    """How an image is stored. `quantisation` holds a JPEG's tables, which its quality sets."""
+
+    format: str
+    width: int
+    height: int
+    mode: str
+    quantisation: tuple[tuple[int, ...], ...] = ()
+    camera_make: str = ""
+    camera_model: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,19 +66,48 @@ def is_image_name(name: str) -> bool:
     return name.lower().endswith(IMAGE_SUFFIXES)
 
 
-def decode(read: Reader, shape: Resolution) -> Decoded | str:
-    """The image at `shape`, or the reason why there is none."""
+def read_bytes(read: Reader) -> bytes:
+    """The bytes of an image file."""
     try:
-        with Image.open(io.BytesIO(read()), formats=_FORMATS) as image:
+        return read()
+    except OSError as error:
+        raise UnreadableError(error.strerror or str(error)) from error
+
+
+def read_header(data: bytes) -> ImageHeader:
+    """What an image file says of itself. No pixel is decoded."""
+    with _opened(data) as image:
+        # PNG's own method would decode the pixels, in case there are tags behind them.
+        exif = Image.Image.getexif(image)
+        make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in _CAMERA_TAGS)
+        tables = tuple(map(tuple, getattr(image, "quantization", {}).values()))
+        return ImageHeader(str(image.format), *image.size, image.mode, tables, make, model)
+
+
+def decode(
+    data: bytes, shape: Resolution | None = None, *, least_side: int | None = None
+) -> Decoded:
+    """The image at `shape`, or else at its own size or any that has `least_side` pixels a side."""
+    if shape is not None:
+        least_side = 2 * max(shape)  # Twice the size leaves room to filter.
+    with _opened(data) as image:
+        return _decode(image, shape, least_side)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > limits.MAX_PIXELS:
                 raise Image.DecompressionBombError
-            return _decode(image, shape)
-    except Image.DecompressionBombError:
-        return f"it has more than the limit of {limits.MAX_PIXELS:,} pixels"
-    except UnidentifiedImageError:
-        return "the file is not an image, or its header is damaged"
+            yield image
+    except Image.DecompressionBombError as error:
+        reason = f"it has more than the limit of {limits.MAX_PIXELS:,} pixels"
+        raise UnreadableError(reason) from error
+    except UnidentifiedImageError as error:
+        raise UnreadableError("the file is not an image, or its header is damaged") from error
     except Exception as error:  # Pillow's decoders raise errors of many types on damaged files.
-        return getattr(error, "strerror", None) or str(error) or "the file is damaged"
+        raise UnreadableError(str(error) or "the file is damaged") from error
 
 
 def resize(pixels: Array, shape: Resolution) -> Array:
@@ -69,13 +118,14 @@ def resize(pixels: Array, shape: Resolution) -> Array:
     return np.stack(planes, axis=-1)
 
 
-def _decode(image: Image.Image, shape: Resolution) -> Decoded:
+def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None) -> Decoded:
     width, height = image.size
-    # JPEG decodes at 1/2, 1/4 or 1/8 scale far faster. Twice the size leaves room to filter.
-    image.draft(None, (2 * max(shape), 2 * max(shape)))
+    if least_side is not None:
+        image.draft(None, (least_side, least_side))  # JPEG decodes far faster at 1/2, 1/4 or 1/8.
     stored = image.size
     _turn_upright(image)
     native = (height, width) if image.size == stored else (width, height)
+    shape = shape or (image.height, image.width)
     if image.mode == "F" or image.mode.startswith("I"):
         # Pillow's own conversion to 8 bits clips at 255 instead of scaling.
         deep = np.asarray(image, dtype=np.float32)[..., None]

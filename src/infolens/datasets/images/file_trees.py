@@ -4,7 +4,6 @@ import os
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -20,14 +19,13 @@ _CLUTTER = {"__macosx", "__pycache__", "@eadir", "thumbs.db", "desktop.ini"}
 _UTF8_NAME_FLAG = 0x800
 
 
-@contextmanager
-def open_tree(path: Path, encoding: str) -> Iterator[FileTree]:
-    """The files of a folder or zip in name order, without hidden files and system clutter."""
-    if path.is_dir():
-        yield dict(sorted(_walk(path), key=lambda item: item[0]))
-        return
-    with open_zip(path) as archive:
-        yield dict(sorted(_members(archive, encoding), key=lambda item: item[0]))
+def open_tree(path: Path, encoding: str) -> FileTree:
+    """The files of a folder or zip in name order, without hidden files and system clutter.
+
+    A zip closes itself when the last function that reads from it is dropped.
+    """
+    files = _walk(path) if path.is_dir() else _members(open_zip(path), encoding)
+    return dict(sorted(files, key=lambda item: item[0]))
 
 
 def open_zip(path: Path) -> zipfile.ZipFile:

@@ -1,7 +1,6 @@
 """Image sets from disk, in any of the layouts that people keep them in."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +15,12 @@ from infolens.datasets.images.decoding import is_image_name
 from infolens.datasets.images.file_trees import open_tree
 from infolens.datasets.images.label_files import Parser
 from infolens.datasets.images.layouts import catalogue_tree
+from infolens.datasets.images.originals import FileOriginal
 from infolens.datasets.images.parquet import catalogue_parquet, has_image_column
 from infolens.datasets.images.pixels import read_pixels
 from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
 from infolens.datasets.images.sizes import Size, check_size
+from infolens.datasets.images.source import ImageSource
 from infolens.datasets.limits import MIN_IMAGES
 from infolens.datasets.tables.reading import read_table
 
@@ -83,45 +84,43 @@ def load_images(
     if path.is_file() and path.suffix.lower() == ".npz":
         return _load_npz(path, target, task, group, size, max_samples, random_state)
     parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
-    with _open_catalogue(path, name, target, group, encoding, parse) as catalogue:
-        labels, sample, notes = label_and_sample(
-            name,
-            catalogue.labels,
-            task=task,
-            parts=catalogue.parts,
-            max_samples=max_samples,
-            random_state=random_state,
-        )
-        pixels = read_pixels(catalogue, sample, size, progress)
-    rows = pixels.rows
-    return assemble(
+    catalogue = _catalogue(path.absolute(), name, target, group, encoding, parse)
+    labels, sample, notes = label_and_sample(
         name,
-        pixels.images,
-        labels.take(rows),
-        catalogue.files[rows],
-        groups=None if catalogue.groups is None else catalogue.groups[rows],
-        parts=None if catalogue.parts is None else catalogue.parts[rows],
-        notes=[*catalogue.notes, *notes, *pixels.notes],
+        catalogue.labels,
+        task=task,
+        parts=catalogue.parts,
+        max_samples=max_samples,
         random_state=random_state,
     )
+    pixels = read_pixels(catalogue, sample, size, progress)
+    readers, pixel_range = catalogue.readers, pixels.pixel_range
+    source = ImageSource(
+        files=catalogue.files,
+        target=labels,
+        groups=catalogue.groups,
+        parts=catalogue.parts,
+        sample=pixels.rows,
+        originals=lambda rows: (FileOriginal(read, pixel_range) for read in readers(rows)),
+        pixel_range=pixel_range,
+    )
+    notes = [*catalogue.notes, *notes, *pixels.notes]
+    return assemble(name, pixels.images, source, notes=notes, random_state=random_state)
 
 
-@contextmanager
-def _open_catalogue(
+def _catalogue(
     path: Path, name: str, target: Sequence[str], group: str | None, encoding: str, parse: Parser
-) -> Iterator[Catalogue]:
+) -> Catalogue:
     if path.is_file() and path.suffix.lower() == ".parquet":
-        yield catalogue_parquet([path], target=target, group=group)
-        return
+        return catalogue_parquet([path], target=target, group=group)
     if path.is_file() and path.suffix.lower() != ".zip":
         raise InputError(f"{name} is not an image set. Give a folder, .zip, .npz or .parquet.")
-    with open_tree(path, encoding) as tree:
-        shards = [path / file for file in tree if file.lower().endswith(".parquet")]
-        shards = [shard for shard in shards if has_image_column(shard)]
-        if len(shards) > 0 and sum(map(is_image_name, tree)) < MIN_IMAGES:
-            yield catalogue_parquet(shards, target=target, group=group)
-        else:
-            yield catalogue_tree(name, tree, target=target, group=group, parse=parse)
+    tree = open_tree(path, encoding)
+    shards = [path / file for file in tree if file.lower().endswith(".parquet")]
+    shards = [shard for shard in shards if has_image_column(shard)]
+    if len(shards) > 0 and sum(map(is_image_name, tree)) < MIN_IMAGES:
+        return catalogue_parquet(shards, target=target, group=group)
+    return catalogue_tree(name, tree, target=target, group=group, parse=parse)
 
 
 def _load_npz(

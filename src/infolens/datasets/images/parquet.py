@@ -50,8 +50,11 @@ def catalogue_parquet(
     starts = np.cumsum([0, *map(len, frames)])
 
     def readers(rows: Integers) -> Iterator[Reader]:
-        for shard, start, stop in zip(shards, starts, starts[1:], strict=False):
-            yield from _readers(shard, rows[(start <= rows) & (rows < stop)] - start)
+        # A file is read from front to back, so each ascending run of rows takes one pass.
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) < 0) + 1):
+            for shard, start, stop in zip(shards, starts, starts[1:], strict=False):
+                if (inside := (start <= run) & (run < stop)).any():
+                    yield from _readers(shard, run[inside] - start)
 
     return catalogue_of(
         files,

@@ -1,14 +1,9 @@
 """Many image files to one array, decoded in threads."""
 
-import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice
 
 import numpy as np
-from joblib import cpu_count
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
@@ -17,40 +12,45 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.datasets import limits
 from infolens.datasets.images.catalogues import Catalogue, skipped_notes
-from infolens.datasets.images.decoding import Decoded, Resolution, decode
+from infolens.datasets.images.decoding import (
+    Decoded,
+    Resolution,
+    UnreadableError,
+    decode,
+    read_bytes,
+)
+from infolens.datasets.images.levels import PixelRange
 from infolens.datasets.images.sizes import Size, size_note, typical_shape, working_shape
+from infolens.datasets.images.source import map_in_threads
 
 _PROBES = 101
-_MOST_THREADS = 16
-_FILES_A_THREAD = 32
 
 
 @dataclass(frozen=True)
 class Pixels:
-    """The `images` of those catalogue `rows` that could be read."""
+    """The `images` of those catalogue `rows` that could be read, and any range of deep pixels."""
 
     images: Array
     rows: Integers
+    pixel_range: PixelRange | None
     notes: tuple[Note, ...]
 
 
 def read_pixels(catalogue: Catalogue, rows: Integers, size: Size, progress: Progress) -> Pixels:
     """Decode some ascending `rows` to uint8 at one working size, skipping unreadable files."""
-    with warnings.catch_warnings():
-        # Pillow warns of odd metadata, and of large images, which have a limit of their own here.
-        warnings.filterwarnings("ignore", module=r"PIL\.")
-        shape = working_shape(_native_shape(catalogue, rows), size)
-        results = tracked(_decoded(catalogue, rows, shape), "Reading images", progress, len(rows))
-        stack = _Stack(len(rows), shape)
-        kept, skipped = [], []
-        for row, result in zip(rows, results, strict=True):
-            if isinstance(result, str):
-                skipped.append((catalogue.files[row], result))
-            else:
-                kept.append(row)
-                stack.add(result)
-    images, notes = stack.finish()
-    return Pixels(images, np.array(kept, dtype=np.int64), (*notes, *skipped_notes(skipped)))
+    shape = working_shape(_native_shape(catalogue, rows), size)
+    results = tracked(_decoded(catalogue, rows, shape), "Reading images", progress, len(rows))
+    stack = _Stack(len(rows), shape)
+    kept, skipped = [], []
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, UnreadableError):
+            skipped.append((catalogue.files[row], str(result)))
+        else:
+            kept.append(row)
+            stack.add(result)
+    images, pixel_range, notes = stack.finish()
+    notes += skipped_notes(skipped)
+    return Pixels(images, np.array(kept, dtype=np.int64), pixel_range, tuple(notes))
 
 
 def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> None:
@@ -62,13 +62,10 @@ def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> Non
     )
 
 
-def _decoded(catalogue: Catalogue, rows: Integers, shape: Resolution) -> Iterator[Decoded | str]:
-    """Pillow releases the GIL. Batches bound the files that are held at once."""
-    threads = min(cpu_count(), _MOST_THREADS)
-    readers = catalogue.readers(rows)
-    with ThreadPoolExecutor(threads) as pool:
-        while batch := list(islice(readers, threads * _FILES_A_THREAD)):
-            yield from pool.map(partial(decode, shape=shape), batch)
+def _decoded(
+    catalogue: Catalogue, rows: Integers, shape: Resolution
+) -> Iterator[Decoded | UnreadableError]:
+    return map_in_threads(lambda read: decode(read_bytes(read), shape), catalogue.readers(rows))
 
 
 def _native_shape(catalogue: Catalogue, rows: Integers) -> Resolution:
@@ -111,25 +108,21 @@ class _Stack:
             self._images[:position] = grey
         self._images[position] = image.pixels
 
-    def finish(self) -> tuple[Array, list[Note]]:
+    def finish(self) -> tuple[Array, PixelRange | None, list[Note]]:
         notes = [size_note(self._natives, self._shape, self._images.shape[-1])]
+        pixel_range = self._place_deep_images() if self._deep else None
         if self._deep:
-            notes.append(self._place_deep_images())
+            deep = f"{counted(len(self._deep), 'image')} of over 8 bits"
+            notes.append(Note("pixel-depth", "depth", f"{deep}: {pixel_range} became 256 levels"))
         if self._transparent:
             count = counted(self._transparent, "image")
             notes.append(Note("transparency", "transparency", f"{count} laid on a mid-grey ground"))
-        return self._images[: len(self._natives)], notes
+        return self._images[: len(self._natives)], pixel_range, notes
 
-    def _place_deep_images(self) -> Note:
-        """Scale all of them alike, by a power of two: 12-bit sensors write 16-bit files."""
-        low = min(0.0, *(float(pixels.min()) for pixels in self._deep.values()))
-        extent = max(float(pixels.max()) for pixels in self._deep.values()) - low
-        span = 1.0 if extent <= 1 else 2.0 ** (np.floor(np.log2(extent)) + 1)
+    def _place_deep_images(self) -> PixelRange:
+        """Scale all of them alike, so that a bright image stays brighter than a dark one."""
+        deep = self._deep.values()
+        pixel_range = PixelRange.covering(min(map(np.min, deep)), max(map(np.max, deep)))
         for position, pixels in self._deep.items():
-            self._images[position] = np.minimum((pixels.astype(float) - low) * (256 / span), 255)
-        count = counted(len(self._deep), "image")
-        return Note(
-            "pixel-depth",
-            "depth",
-            f"{count} of over 8 bits: {low:g} to {low + span:g} became 256 levels",
-        )
+            self._images[position] = pixel_range.to_bytes(pixels)
+        return pixel_range

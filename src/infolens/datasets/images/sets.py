@@ -1,7 +1,7 @@
 """Labelled images in memory, split so that no image is both trained on and held out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from infolens.datasets.images.duplicates import (
     number_originals,
     split_by_copies,
 )
+from infolens.datasets.images.source import ImageSource
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import PARTS, Split, split_rows
 from infolens.targets.base import Target
@@ -43,6 +44,9 @@ class ImageSet:
     notes : tuple of Note
         Everything that was inferred, sampled, resized or skipped, the notes of `target` and
         `split` included.
+    source : ImageSource
+        The whole labelled set at its own size. It stays in this process: a pickled copy, such as
+        a search sends to its workers, has none.
     """
 
     name: str
@@ -53,6 +57,10 @@ class ImageSet:
     groups: Array | None
     split: Split
     notes: tuple[Note, ...]
+    source: ImageSource = field(repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"source": None}
 
 
 def label_and_sample(
@@ -106,17 +114,18 @@ def check_sample_size(max_samples: int) -> None:
 def assemble(
     name: str,
     images: Array,
-    target: Target,
-    files: Array,
+    source: ImageSource,
     *,
-    groups: Array | None,
-    parts: Array | None,
     positions: Integers | None = None,
     notes: Sequence[Note],
     random_state: int,
 ) -> ImageSet:
-    """Split decoded images, keeping the copies of an image on one side."""
+    """Split the decoded sample of a `source`, keeping the copies of an image on one side."""
     _check_count(name, len(images), notes)
+    sample = source.sample
+    target, files = source.target.take(sample), source.files[sample]
+    groups = None if source.groups is None else source.groups[sample]
+    parts = None if source.parts is None else source.parts[sample]
     if (target.values == target.values[0]).all():
         raise InputError(
             f"The images of {name} that are left all have the same label, so there is nothing to "
@@ -148,6 +157,7 @@ def assemble(
         groups=groups,
         split=split,
         notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files)),
+        source=replace(source, sample=sample[kept]).with_sampled_classes(),
     )
 
 

@@ -1,0 +1,116 @@
+"""An image set as arrays, to train on with any other library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.display import showing
+from infolens.core.files import PathOrText
+from infolens.core.notes import Note
+from infolens.core.progress import Progress
+from infolens.datasets.images import loading
+from infolens.datasets.images.sizes import Size
+from infolens.targets.base import Target
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LabelledImages:
+    """What `load_images` returns.
+
+    Attributes
+    ----------
+    images : ndarray of shape (n, height, width, channels)
+        uint8, or float32 where an .npz holds other values than whole numbers from 0 to 255.
+    labels : ndarray of shape (n,), or (n, targets) for several
+        Each image's class name, its numbers, or 0 and 1 for each yes/no label.
+    classes : tuple of str or None
+        The class names, where each image has exactly one.
+    targets : tuple of str
+        The names of the label columns.
+    files : tuple of str
+        Each image's path within the folder or zip, or its row in an .npz or Parquet file.
+    groups : ndarray of shape (n,) or None
+    train, validation, test : ndarray of int
+        The rows of each part of the split.
+    notes : tuple of Note
+        What was inferred, sampled, resized or skipped.
+    """
+
+    images: Array
+    labels: Array
+    classes: tuple[str, ...] | None
+    targets: tuple[str, ...]
+    files: tuple[str, ...]
+    groups: Array | None
+    train: Integers
+    validation: Integers
+    test: Integers
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        count, height, width, channels = self.images.shape
+        return f"LabelledImages({count:,} images of {height}x{width}x{channels})"
+
+
+def load_images(
+    path: PathOrText,
+    size: Size = 64,
+    *,
+    target: str | Sequence[str] = (),
+    task: str | None = None,
+    group: str | None = None,
+    max_samples: int | None = 4000,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    random_state: int = 0,
+    progress: Progress | bool = True,
+) -> LabelledImages:
+    """The pixels, labels, files and split that `analyze` uses, given the same arguments.
+
+    Parameters
+    ----------
+    path : path
+        A folder, .zip, .npz or Parquet file of labelled images.
+    size : int, (height, width) or "native"
+        An int is an upper limit on the longer side.
+    max_samples : int or None
+        The size of the stratified sample. None takes every image.
+
+    The other parameters are those of `analyze`.
+    """
+    with showing(progress) as tell:
+        data = loading.load_images(
+            path,
+            target=target,
+            task=task,
+            group=group,
+            size=size,
+            max_samples=max_samples,
+            encoding=encoding,
+            delimiter=delimiter,
+            decimal=decimal,
+            random_state=random_state,
+            progress=tell,
+        )
+    return LabelledImages(
+        images=data.images,
+        labels=_as_given(data.target),
+        classes=data.target.classes,
+        targets=data.target.names,
+        files=data.files,
+        groups=data.groups,
+        train=data.split.train,
+        validation=data.split.validation,
+        test=data.split.test,
+        notes=data.notes,
+    )
+
+
+def _as_given(target: Target) -> Array:
+    if target.classes is not None:
+        return np.asarray(np.array(target.classes)[target.values])
+    values = target.values.astype(np.int64) if target.discrete else target.values
+    return values[:, 0] if len(target.names) == 1 else values
