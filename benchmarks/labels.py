@@ -8,14 +8,13 @@ from cleanlab.rank import get_label_quality_scores
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.harness import data_file, print_table
-from infolens.core.progress import silent
 from infolens.datasets.examples.loading import load_example
 from infolens.datasets.images.loading import load_images
+from infolens.datasets.splits import fold_rows
 from infolens.scoring.candidates import resolve_candidates
-from infolens.scoring.codes import blind_guess, calibrated
-from infolens.scoring.examples import example_table, out_of_fold
+from infolens.scoring.engine import FOLDS, cross_validate
+from infolens.scoring.families.table import FAMILIES
 from infolens.scoring.learners import make_learner
-from infolens.scoring.probes import PROBES
 from infolens.scoring.problems import image_problem, problem_from_arrays
 
 METHODS = ("self_confidence", "normalized_margin")
@@ -35,11 +34,10 @@ def aurocs(problem, candidate, family):
     labels = (problem.target.values + flipped * rng.integers(1, classes, len(rows))) % classes
     target = replace(problem.target, values=labels)
     problem = replace(problem, target=target)
-    encode = resolve_candidates(candidate, problem)[0][candidate]
-    learner = make_learner(problem, encode, PROBES[family], "auto", 0)
-    logits, guess = out_of_fold(learner, target, None, 0, silent), blind_guess(target)
-    ours = example_table(logits, guess, target, rows, "bits").sort_values("row")["information"]
-    probabilities = np.exp(calibrated(logits, guess, target))
+    form = resolve_candidates(candidate, problem)[0][candidate]
+    learner = make_learner(problem, form, FAMILIES[family], "auto", 0)
+    held_out = cross_validate(learner, fold_rows(target, FOLDS), target)
+    ours, probabilities = held_out.pointwise, np.exp(held_out.predictions)
     theirs = (get_label_quality_scores(labels, probabilities, method=name) for name in METHODS)
     return [f"{roc_auc_score(flipped, -scores):.4f}" for scores in (ours, *theirs)]
 

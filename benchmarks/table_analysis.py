@@ -16,7 +16,7 @@ from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.tables.reading import read_table
-from infolens.scoring.codes import blind_guess, pointwise_information
+from infolens.scoring.engine import judge
 
 TARGETS = {
     "colon.csv.gz": "target",
@@ -35,14 +35,14 @@ def boosted_bits(table, target, rows):
     data = data.take(np.searchsorted(data.rows, rows))
     x, y = data.columns.values(np.flatnonzero(data.columns.usable)).T, data.target.values.ravel()
     folds = fold_rows(data.target, 5)
-    if data.target.classes is None:
+    if not data.target.discrete:
         model = HistGradientBoostingRegressor(random_state=0)
         predictions = cross_val_predict(model, x, y, cv=folds)[:, None]
     else:
         model = HistGradientBoostingClassifier(random_state=0)
         predictions = np.log(cross_val_predict(model, x, y, cv=folds, method="predict_proba"))
-    saved = pointwise_information(predictions, blind_guess(data.target), data.target)
-    return max(saved.mean(), 0) / np.log(2)
+    held_out = judge(predictions, np.arange(len(y)), data.target.blind_guess(), data.target)
+    return held_out.information.value / np.log(2)
 
 
 def described(usable):
@@ -56,7 +56,7 @@ def result(name):
     return (
         name.partition(".")[0],
         f"{found.samples:,} x {len(found.features):,}",
-        "" if found.classes is None else f"{found.target_entropy:.2f}",
+        f"{found.target_entropy:.2f}" if found.target.discrete else "",
         described(found.all_columns),
         len(found.selected),
         described(found.selected_columns),

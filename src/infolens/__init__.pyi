@@ -1,4 +1,5 @@
 from .api.analyze import analyze as analyze
+from .api.examples import rank_examples as rank_examples
 from .api.images import load_images as load_images
 from .api.result import Analysis as Analysis
 from .api.search import search_architectures as search_architectures
@@ -23,7 +24,6 @@ from .projection.transformer import MMIProjection as MMIProjection
 from .representations.transformer import load_representation as load_representation
 from .representations.transformer import make_representation as make_representation
 from .scoring.compare import compare_representations as compare_representations
-from .scoring.learners import rank_examples as rank_examples
 from .scoring.omi.score import omi as omi
 from .search.model_files import load_model as load_model
 from .search.sampler.gp_hedge import GPHedgeSampler as GPHedgeSampler

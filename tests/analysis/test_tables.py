@@ -1,9 +1,7 @@
-import contextlib
-
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
@@ -106,9 +104,10 @@ def test_a_fold_selects_without_its_test_rows(monkeypatch):
     frame = pd.DataFrame({**noise(200, 8), "y": np.arange(200) % 2})
     data = label_table(table_from_frame(frame), "y", None)
     monkeypatch.setattr(tables_usable, "MOST_MODEL_COLUMNS", 3)
-    before = tables_usable.make_folds(data, 0, silent)[0]
-    frame.iloc[before.test, :8] = np.outer(frame["y"][before.test], np.arange(8.0))
-    after = tables_usable.make_folds(label_table(table_from_frame(frame), "y", None), 0, silent)[0]
+    before = tables_usable.table_models(data, data.rows, 0, silent).folds[0]
+    frame.iloc[before.held_out, :8] = np.outer(frame["y"][before.held_out], np.arange(8.0))
+    data = label_table(table_from_frame(frame), "y", None)
+    after = tables_usable.table_models(data, data.rows, 0, silent).folds[0]
     assert after.selected.tolist() == before.selected.tolist() == []
     assert after.everything.tolist() == before.everything.tolist()
 
@@ -201,8 +200,7 @@ def test_classes_that_may_be_slips_are_noted():
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        ({"a": [1, 2], "b": [0, 1]}, {}, "--target"),
-        ({"a": [1, 2], "b": [0, 1]}, {"target": ["a", "b"]}, "one target at a time"),
+        ({"a": [1, 2], "b": [0, 1]}, {}, "`target`"),
         ({"a": [1, 2], "y": [0, 1]}, {"group": "y"}, "is the target"),
         ({"y": [0, 1] * 20}, {}, "no column to predict"),
         ({"a": 1, "y": [0, 1] * 20}, {}, "only constants and identifiers"),
@@ -245,12 +243,14 @@ def test_any_table_gives_a_report_or_a_refusal(kinds, target, rows, leak):
     rng = np.random.default_rng(rows)
     columns = {f"x{i}": awkward_column(kind, rows, rng) for i, kind in enumerate(kinds)}
     columns["y"] = columns["x0"] if leak else awkward_column(target, rows, rng)
-    with contextlib.suppress(InputError):
+    try:
         found = analyze(columns)
-        information = found.best.information
-        assert 0 <= information.low <= information.value <= information.high < np.inf
-        assert "nan" not in terminal_text(table_document(found)).split()
-        assert '"information": null' not in json_text(table_json(found))
+    except InputError:
+        assume(False)  # Hypothesis fails the test if too few tables get past this.
+    information = found.best.information
+    assert 0 <= information.low <= information.value <= information.high < np.inf
+    assert "nan" not in terminal_text(table_document(found)).split()
+    assert '"information": null' not in json_text(table_json(found))
 
 
 def test_titanic(public_data):

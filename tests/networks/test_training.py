@@ -12,8 +12,7 @@ from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError, mean_loss, predict, train
 from infolens.targets.reading import make_target
 
-RNG = np.random.default_rng(0)
-X = RNG.normal(size=(257, 5, 5, 2)).astype(np.float32)
+X = np.random.default_rng(0).normal(size=(257, 5, 5, 2)).astype(np.float32)
 TRAIN, VALIDATION = np.arange(129), np.arange(129, 257)
 DENSE = Dense((32,), ("relu",), dropout=0.0)
 AVAILABLE = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.mps.is_available()}
@@ -26,7 +25,7 @@ def fit(y, schedule, design=DENSE, seed=0, values=X, device="cpu"):
 
 
 def test_it_stops_after_more_than_seven_bad_epochs_and_keeps_the_best_weights():
-    trained, examples = fit(RNG.integers(2, size=257), Schedule(1e-2))
+    trained, examples = fit(np.random.default_rng(1).integers(2, size=257), Schedule(1e-2))
     losses = trained.validation_losses
     assert len(losses) == np.argmin(losses) + 1 + 8 < 30
     assert mean_loss(trained.network, examples, VALIDATION) == pytest.approx(min(losses))

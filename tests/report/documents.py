@@ -13,7 +13,7 @@ from infolens.report.document import (
     Paragraph,
     Picture,
     Section,
-    Table,
+    TextTable,
     Verdict,
 )
 
@@ -42,7 +42,7 @@ def sample_document(names):
             axes.semilogy([1, 2, 3], [1, 0.1**power, 1e-9], label=label(each))
         axes.legend()
 
-    table = Table([name, "bits"], [[each, "1.25"] for each in names], name, highlight=[0])
+    table = TextTable([name, "bits"], [[each, "1.25"] for each in names], name, highlight=[0])
     pictures = [Picture(pixels, name, name) for pixels in (ramp, ramp[..., :1], ramp[..., 0])]
     return Document(
         title=name,

@@ -8,7 +8,7 @@ import pytest
 
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.findings import Usable
-from infolens.analysis.tables.selection import Step, TableSelection
+from infolens.analysis.tables.selection import SelectedColumn, TableSelection
 from infolens.datasets.tables.reading import table_from_frame
 from infolens.report.page import page_html
 from infolens.report.strict_json import json_text
@@ -48,7 +48,7 @@ def test_the_manual_lists_every_json_key(findings):
 
 
 def test_a_long_selection_is_cut_short_in_the_terminal():
-    steps = tuple(Step(f"gene{i}", 0.1) for i in range(501))
+    steps = tuple(SelectedColumn(f"gene{i}", 0.1) for i in range(501))
     selection = TableSelection("t.csv", "y", "classification", 9, 600, "mi", "bits", steps, (), ())
     text = terminal_text(selection_document(selection))
     assert "gene499" in text

@@ -1,6 +1,6 @@
 from rich.cells import cell_len
 
-from infolens.report.document import Document, Section, Table, Verdict
+from infolens.report.document import Document, Section, TextTable, Verdict
 from infolens.report.terminal import terminal_text
 from infolens.report.text import harmless
 from tests.report.documents import HOSTILE_NAMES, sample_document
@@ -26,16 +26,18 @@ def test_names_are_neither_markup_nor_commands():
 
 
 def test_figures_are_aligned_right_and_names_left():
-    lines = table_lines(Table(["name", "bits"], [["a", "-1.50"], ["b\nc", "–"], ["3d", "<0.01"]]))
+    lines = table_lines(
+        TextTable(["name", "bits"], [["a", "-1.50"], ["b\nc", "–"], ["3d", "<0.01"]])
+    )
     assert lines[2:] == [" a     -1.50", " b c       –", " 3d    <0.01"]
 
 
 def test_a_long_table_says_how_much_is_left_out():
-    lines = table_lines(Table(["n"], [[str(n)] for n in range(1200)], terminal_rows=2))
+    lines = table_lines(TextTable(["n"], [[str(n)] for n in range(1200)], terminal_rows=2))
     assert [line.strip() for line in lines[2:]] == ["0", "1", "… and 1,198 more rows"]
 
 
 def test_a_narrow_terminal_wraps_cells_and_cuts_none():
-    lines = table_lines(Table(["name", "interval"], [["x" * 60, "1,000.05 to 1,000.19"]]), 36)
+    lines = table_lines(TextTable(["name", "interval"], [["x" * 60, "1,000.05 to 1,000.19"]]), 36)
     assert all(figure in "".join(lines) for figure in ("1,000.05", "1,000.19"))
     assert "".join(lines).count("x") == 60

@@ -10,12 +10,12 @@ from torch import nn
 
 import infolens as il
 from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.scoring.probes import PROBES, length_for
-from infolens.scoring.problems import Problem, problem_from_arrays, problem_without_test_rows
+from infolens.scoring.families.networks import length_for
+from infolens.scoring.families.table import FAMILIES
+from infolens.scoring.problems import problem_from_arrays, problem_without_test_rows
 from tests.pictures import bars
 
 IMAGES, LABELS = bars()
-RNG = np.random.default_rng(0)
 
 
 def linear_network(input_shape, outputs):
@@ -53,8 +53,8 @@ def test_a_candidate_that_clearly_beats_rgb_is_recommended():
 
 
 @pytest.mark.parametrize(("head_start", "advice"), [(0, "sharp"), (100, "raw")])
-def test_the_advice_allows_for_the_head_start_of_the_familys_probe(head_start, advice, monkeypatch):
-    monkeypatch.setitem(PROBES, "linear", replace(PROBES["linear"], head_start=head_start))
+def test_the_advice_allows_for_the_head_start_of_the_family(head_start, advice, monkeypatch):
+    monkeypatch.setitem(FAMILIES, "linear", replace(FAMILIES["linear"], head_start=head_start))
     y, noise = np.random.default_rng(0).normal(size=(2, 400, 1))
     candidates = {"raw": y + noise, "sharp": y + noise / 10}
     comparison = il.compare_representations(None, y[:, 0], candidates, ["linear"])
@@ -64,7 +64,7 @@ def test_the_advice_allows_for_the_head_start_of_the_familys_probe(head_start, a
 
 @pytest.mark.parametrize(("rows", "factor"), [(100, 1.5), (1280, 1.25), (2000, 0.8), (9000, 2 / 3)])
 def test_within_limits_every_training_set_gets_as_many_steps(rows, factor):
-    assert length_for(Problem(None, None, None, np.arange(rows), None)) == pytest.approx(factor)
+    assert length_for(rows) == pytest.approx(factor)
 
 
 def test_transformers_learn_from_training_rows_alone_and_see_no_held_out_label():
@@ -84,10 +84,10 @@ def test_transformers_learn_from_training_rows_alone_and_see_no_held_out_label()
 
 
 def test_embeddings_are_ranked_by_their_noise_whatever_their_scale():
-    y = np.arange(600) % 3
+    y, rng = np.arange(600) % 3, np.random.default_rng(0)
     noises = {"sharp": (0.2, 1e-3), "fair": (0.5, 1e3), "blind": (50, 1)}
     arrays = {
-        name: scale * (np.eye(3)[y] + noise * RNG.normal(size=(600, 3)))
+        name: scale * (np.eye(3)[y] + noise * rng.normal(size=(600, 3)))
         for name, (noise, scale) in noises.items()
     }
     table = il.compare_representations(None, y, arrays).table
@@ -96,9 +96,10 @@ def test_embeddings_are_ranked_by_their_noise_whatever_their_scale():
 
 
 def test_ranks_help_a_linear_model_on_a_heavy_tailed_column_and_trees_do_not_care():
-    z = RNG.normal(size=800)
-    frame = pd.DataFrame({"size": np.exp(3 * z), "kind": RNG.choice(["a", "b", None], 800)})
-    y = z + 0.2 * RNG.normal(size=800)
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=800)
+    frame = pd.DataFrame({"size": np.exp(3 * z), "kind": rng.choice(["a", "b", None], 800)})
+    y = z + 0.2 * rng.normal(size=800)
     comparison = il.compare_representations(frame, y, families=["linear", "tree"])
     assert comparison.recommended("linear") == "ranked"
     assert comparison.recommended("tree") == "raw"

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,9 +7,10 @@ from sklearn.metrics import roc_auc_score
 
 import infolens as il
 from infolens.core.progress import silent
+from infolens.datasets.splits import fold_rows
 from infolens.report.diagnosis import more_data_advice
 from infolens.scoring.curves import information_curve
-from infolens.scoring.examples import class_difficulty, out_of_fold
+from infolens.scoring.engine import cross_validate
 from infolens.scoring.problems import Problem
 from infolens.targets.reading import make_target
 from tests.pictures import bars
@@ -48,19 +51,48 @@ def test_a_column_that_is_set_aside_is_named():
 def test_classes_that_overlap_are_the_hard_ones():
     y = np.array(["apart", "twin", "twin too"])[np.arange(300) % 3]
     x = np.random.default_rng(0).normal(size=(300, 2)) + 10 * (y == "apart")[:, np.newaxis]
-    classes = class_difficulty(il.rank_examples(x, y, family="linear")).set_index("label")
+    analysis = il.analyze(pd.DataFrame(x).assign(target=y))
+    classes = pd.DataFrame(json.loads(analysis.to_json())["class_difficulty"]).set_index("label")
     assert classes.index[-1] == "apart"
     assert classes["information"].tolist() == pytest.approx(np.log2([1.5, 1.5, 3]), abs=0.15)
 
 
-def test_no_row_is_judged_by_a_model_that_saw_its_group():
-    groups = np.arange(40) % 4
+def test_each_row_gets_its_own_prediction_from_a_model_that_never_saw_its_group():
+    groups, target = np.arange(40) % 4, make_target(np.arange(40) / 2)
 
-    def learner(train, queries):
-        return np.column_stack([queries, np.isin(groups[queries], groups[train])])
+    def learner(fold):
+        assert not np.isin(groups[fold.held_out], groups[fold.train]).any()
+        return target.values[fold.held_out]
 
-    found = out_of_fold(learner, make_target(np.arange(40) // 20), groups, 0, silent)
-    assert found.tolist() == [[row, 0] for row in range(40)]
+    held_out = cross_validate(learner, fold_rows(target, 5, groups=groups), target, groups)
+    np.testing.assert_allclose(held_out.predictions, target.values)
+
+
+def test_a_blend_follows_its_good_member():
+    rng = np.random.default_rng(0)
+    signal, useless, noise = rng.normal(size=(3, 1000, 1))
+    target = make_target(signal + noise / 4)
+    members, folds = np.stack([5 * useless, signal], axis=-1), fold_rows(target, 5)
+    blend = cross_validate(lambda fold: members[fold.held_out], folds, target)
+    alone = cross_validate(lambda fold: signal[fold.held_out], folds, target)
+    assert blend.information.value == pytest.approx(alone.information.value, abs=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
+@pytest.mark.parametrize("task", ["classification", "regression", "multilabel"])
+def test_a_tables_analysis_ranks_its_examples_as_rank_examples_does(task, monkeypatch):
+    monkeypatch.setattr("infolens.analysis.tables.sample._TRAINING_ROWS", (100, 100))
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(150, 3)), columns=[*"abc"])
+    X["kind"] = rng.choice(["p", "q", None], 150)
+    noisy = X[["a", "b"]] + rng.normal(size=(150, 2)) / 2
+    y = {"classification": noisy[["a"]] > 0, "regression": noisy[["a"]], "multilabel": noisy > 0}
+    labels = y[task].add_prefix("y")
+    analysis = il.analyze(X.join(labels), list(labels))
+    assert json.loads(analysis.to_json())["task"]["type"] == task
+    assert len(analysis.examples) == 150
+    expected = il.rank_examples(X, labels)
+    pd.testing.assert_frame_equal(analysis.examples.drop(columns="example"), expected)
 
 
 def curve_of(knows):
@@ -68,7 +100,8 @@ def curve_of(knows):
     y = np.arange(1024) % 2
     problem = Problem(None, make_target(y), None, np.arange(512), np.arange(512, 1024))
 
-    def learner(train, queries):
+    def learner(fold):
+        train, queries = fold
         assert not np.intersect1d(train, queries).size
         return 30.0 * np.eye(2)[y[queries]] * knows(len(train))
 

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from infolens.core.progress import Progress
-from infolens.scoring.codes import blind_guess
-from infolens.scoring.curves import Curve, information_curve
-from infolens.scoring.examples import Learner, class_difficulty, example_table, out_of_fold
-from infolens.scoring.problems import Problem
+from infolens.core.arrays import Integers
+from infolens.scoring.curves import Curve
+from infolens.scoring.engine import HeldOut
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,22 +23,15 @@ class Diagnosis:
 
 def diagnose(
     model: str,
-    learner: Learner,
-    problem: Problem,
+    curve: Curve,
+    held_out: HeldOut,
     names: Sequence[object],
+    positions: Integers,
     *,
     every_row: bool,
-    random_state: int,
-    progress: Progress,
 ) -> Diagnosis:
-    """Train `learner` on growing shares of the data and, for `every_row`, once a fold."""
-    target = problem.target
-    curve, predictions = information_curve(learner, problem, random_state, progress)
-    rows, guess = problem.held_out, blind_guess(target.take(problem.train))
-    if every_row:
-        predictions = out_of_fold(learner, target, problem.groups, random_state, progress)
-        rows, guess = np.arange(len(target)), blind_guess(target)
-    examples = example_table(predictions, guess, target.take(rows), rows, "bits")
+    """`names` and `positions` give each analysed row's name, and its row in the user's data."""
+    examples = held_out.examples("bits")
     examples.insert(0, "example", [names[row] for row in examples["row"]])
-    classes = None if target.classes is None else class_difficulty(examples)
-    return Diagnosis(model, curve, examples, classes, every_row)
+    examples["row"] = positions[examples["row"]]
+    return Diagnosis(model, curve, examples, held_out.difficulty("bits"), every_row)

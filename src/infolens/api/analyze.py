@@ -93,9 +93,9 @@ def analyze(
         if isinstance(source, ImageSet):
             return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
         refuse_options(scoring | given(size=size), "a table")
-        if hard_examples and max_samples is None:
-            max_samples = len(source.frame)
-        findings = analyze_table(source, **labelling, max_samples=max_samples, n_jobs=-1, **run)
+        findings = analyze_table(
+            source, **labelling, max_samples=max_samples, every_row=hard_examples, n_jobs=-1, **run
+        )
         return Analysis(findings)
 
 

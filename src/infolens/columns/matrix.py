@@ -1,13 +1,14 @@
-"""Whatever holds the user's columns, as one matrix of numbers."""
+"""Whatever holds the user's columns, as one matrix with a number for each cell."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from infolens.core.arrays import Array, Booleans, Floats
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 
 _EXACT_INTEGERS = 2**53  # float64 tells no larger neighbours apart
@@ -15,34 +16,71 @@ _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime", "datetime64", "date"}
 
 
-class Encoded(NamedTuple):
-    """A (rows, columns) `matrix`, dense or CSC, and which columns hold codes of categories."""
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """What it takes to give another table's cells the same numbers, by column position.
+
+    A categorical column's codes are positions in its `values`. A column of whole numbers that are
+    too large for a float is counted from its entry in `origins`.
+    """
+
+    values: dict[int, Any] = field(default_factory=dict)
+    origins: dict[int, int] = field(default_factory=dict)
+
+    def names(self, position: int) -> list[str]:
+        """The text of each of a categorical column's values."""
+        return _as_text(self.values[position])
+
+    def take(self, positions: Integers | Sequence[int]) -> "Coding":
+        """The coding of some of the columns."""
+        moved = list(enumerate(map(int, positions))) if self.values or self.origins else []
+        return Coding(
+            {new: self.values[old] for new, old in moved if old in self.values},
+            {new: self.origins[old] for new, old in moved if old in self.origins},
+        )
+
+    def forgetting(self, columns: Booleans) -> "Coding":
+        """The same without the values of some columns, which may be millions of names."""
+        values = {at: () if columns[at] else known for at, known in self.values.items()}
+        return Coding(values, self.origins)
+
+
+class CellMatrix(NamedTuple):
+    """A (rows, columns) `matrix`, dense or CSC, with the columns' `labels` if they have any."""
 
     matrix: Any
     labels: Sequence[Any] | None
-    categorical: Booleans
+    coding: Coding
+
+    @property
+    def categorical(self) -> Booleans:
+        """Which columns hold codes of categories."""
+        return np.isin(np.arange(self.matrix.shape[1]), list(self.coding.values))
 
 
-def encode(data: Any, what: str) -> Encoded:
-    """Encode `data` by position. Arrays of numbers are not copied; missing values become NaN."""
+def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
+    """Read `data` by position. Arrays of numbers are not copied; missing values become NaN.
+
+    With `like`, the coding of an earlier table, each column is read as it was there. A value that
+    was not there gets the first code that is free.
+    """
     if sparse.issparse(data):
         matrix = sparse.csc_array(data.reshape(-1, 1) if data.ndim == 1 else data)
         _check_shape(matrix, what)
-        return Encoded(matrix, None, np.zeros(matrix.shape[1], bool))
+        return CellMatrix(matrix, None, Coding())
     if isinstance(data, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         name = getattr(data, "name", None)
         data = pd.Series(data).to_frame(what if name is None else name)
     if isinstance(data, pd.DataFrame):
-        _check_shape(data, what)
-        return _encode_frame(data, data.columns)
+        return _read_frame(data, data.columns, what, like)
     if isinstance(data, np.ma.MaskedArray):
-        return _encode_frame(pd.DataFrame(data), None)
+        return _read_frame(pd.DataFrame(data), None, what, like)
     array = _as_array(data)
     _check_shape(array, what)
     labels = getattr(data, "columns", None)
-    if _is_plain(array):
-        return Encoded(array, labels, np.zeros(array.shape[1], bool))
-    return _encode_frame(pd.DataFrame(array), labels)
+    if _is_plain(array) and not (like and (like.values or like.origins)):
+        return CellMatrix(array, labels, Coding())
+    return _read_frame(pd.DataFrame(array), labels, what, like)
 
 
 def _as_array(data: Any) -> Array:
@@ -68,21 +106,54 @@ def _is_plain(array: Array) -> bool:
     return array.dtype.kind in "biuf"
 
 
-def _encode_frame(frame: pd.DataFrame, labels: Sequence[Any] | None) -> Encoded:
-    categorical = np.zeros(frame.shape[1], bool)
-    dtypes = set(frame.dtypes)
+def _read_frame(
+    frame: pd.DataFrame, labels: Sequence[Any] | None, what: str, like: Coding | None
+) -> CellMatrix:
+    if like is not None:
+        return CellMatrix(_read_like(frame, like), labels, like)
+    _check_shape(frame, what)
+    dtypes, coding = set(frame.dtypes), Coding()
     if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes):
-        return Encoded(sparse.csc_array(frame.sparse.to_coo()), labels, categorical)
+        return CellMatrix(sparse.csc_array(frame.sparse.to_coo()), labels, coding)
     if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype) and _is_plain(frame.to_numpy()):
-        return Encoded(frame.to_numpy(), labels, categorical)
+        return CellMatrix(frame.to_numpy(), labels, coding)
     matrix = np.empty(frame.shape, order="F")
-    for position, (label, column) in enumerate(frame.items()):
-        matrix[:, position], categorical[position] = _encode_column(column, label)
-    return Encoded(matrix, labels, categorical)
+    for position, (_, cells) in enumerate(frame.items()):
+        column = _as_quantities(cells)
+        if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).all():
+            coding.origins[position] = int(column.min())
+            column = column - column.min()
+        if column.dtype.kind in "biuf":
+            matrix[:, position] = column.to_numpy(np.float64, na_value=np.nan)
+        else:
+            codes, coding.values[position] = _factorised(column)
+            matrix[:, position] = np.where(codes < 0, np.nan, codes)
+    return CellMatrix(matrix, labels, coding)
 
 
-def _encode_column(column: pd.Series, label: Any) -> tuple[Floats, bool]:
-    """The column as numbers, and whether they only name categories."""
+def _read_like(frame: pd.DataFrame, like: Coding) -> Floats:
+    matrix = np.empty(frame.shape, order="F")
+    for position, (label, cells) in enumerate(frame.items()):
+        if position in like.values:
+            known = {name: code for code, name in enumerate(like.names(position))}
+            codes, values = _factorised(cells)
+            recoded = [known.get(name, len(like.values[position])) for name in _as_text(values)]
+            matrix[:, position] = np.array([*recoded, np.nan])[codes]
+            continue
+        numbers = pd.to_numeric(_as_quantities(cells), errors="coerce")
+        if position in like.origins:
+            numbers = numbers.astype(object) - like.origins[position]
+        matrix[:, position] = numbers.to_numpy(np.float64, na_value=np.nan)
+        if (unfit := cells.notna().to_numpy() & ~np.isfinite(matrix[:, position])).any():
+            raise InputError(
+                f"Column {label} needs finite numbers, but holds {cells.iloc[unfit.argmax()]!r}. "
+                "Replace it with a number, or with NaN."
+            )
+    return matrix
+
+
+def _as_quantities(column: pd.Series) -> pd.Series:
+    """Numbers with a numeric type, and times as seconds. Any other column is left as it is."""
     if column.dtype == object:
         content = pd.api.types.infer_dtype(column.dropna())
         # Whole numbers beyond 64 bits stay labels: pandas 2 would round them to equal floats.
@@ -94,20 +165,25 @@ def _encode_column(column: pd.Series, label: Any) -> tuple[Floats, bool]:
         elif content == "timedelta":
             column = pd.to_timedelta(column)
     if column.dtype.kind == "c":
-        raise InputError(f"Column {label} is complex. Pass its real and imaginary parts.")
+        raise InputError(f"Column {column.name} is complex. Pass its real and imaginary parts.")
     if column.dtype.kind == "M":
         column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
     if column.dtype.kind == "m":
         # The half keeps evenly spaced times from passing for serial numbers.
         column = column / pd.Timedelta(seconds=1) + 0.5
-    if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).all():
-        column = column - column.min()
-    if column.dtype.kind in "biuf":
-        return column.to_numpy(np.float64, na_value=np.nan), False
+    return column
+
+
+def _factorised(column: pd.Series) -> tuple[Integers, Any]:
     try:
-        codes = pd.factorize(column)[0]
+        codes, values = pd.factorize(column)
     except TypeError as error:
         raise InputError(
-            f"Column {label} holds lists or other containers. Give each cell one value."
+            f"Column {column.name} holds lists or other containers. Give each cell one value."
         ) from error
-    return np.where(codes < 0, np.nan, codes), True
+    return codes, values
+
+
+def _as_text(values: Any) -> list[str]:
+    """A gap turns a column of integers into floats, so 1.0 must be the same value as 1."""
+    return [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]

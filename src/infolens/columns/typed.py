@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from infolens.columns.matrix import encode
+from infolens.columns.matrix import Coding, to_matrix
 from infolens.columns.survey import Survey, dense_block, survey
 from infolens.columns.survey import blocks as blocks
 from infolens.core.arrays import Booleans, Floats, Integers
@@ -34,6 +34,8 @@ class Columns:
         dates are seconds and missing values are NaN.
     labels : sequence or None
         The columns' labels, where they had any.
+    coding : Coding
+        What the codes stand for.
     categorical : ndarray of bool
         The values are codes for text or categories, and have no order.
     discrete : ndarray of bool
@@ -44,6 +46,7 @@ class Columns:
 
     matrix: Any
     labels: Sequence[Any] | None
+    coding: Coding
     categorical: Booleans
     discrete: Booleans
     constant: Booleans
@@ -85,7 +88,10 @@ class Columns:
         """The given columns, under their own names."""
         masks = self.categorical, self.discrete, self.constant, self.identifier
         names = [self.name(position) for position in positions]
-        return Columns(self.matrix[:, positions], names, *(mask[positions] for mask in masks))
+        coding = self.coding.take(positions)
+        return Columns(
+            self.matrix[:, positions], names, coding, *(mask[positions] for mask in masks)
+        )
 
     def take_rows(self, rows: Integers) -> "Columns":
         """The given rows, typed as the whole table is."""
@@ -125,14 +131,17 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
     """
     if isinstance(data, Columns):
         return data
-    matrix, labels, categorical = encode(data, what)
+    matrix, labels, coding = cells = to_matrix(data, what)
+    categorical = cells.categorical
     limit = level_limit(matrix.shape[0])
     levels, singles, present, span = facts = survey(matrix, limit)
     # A few stray fractions among many zeros are measurements, not levels.
     stray = np.isnan(span) & (singles > levels / 2) & (levels > 2)
     discrete = categorical | ((levels <= limit) & ~stray)
     constant = (levels == 0) | ((levels == 1) & (present == matrix.shape[0]))
-    columns = Columns(matrix, labels, categorical, discrete, constant, np.zeros_like(constant))
+    columns = Columns(
+        matrix, labels, coding, categorical, discrete, constant, np.zeros_like(constant)
+    )
     if np.isinf(span).any():
         raise InputError(
             f"{what} holds infinite values, in {columns.subject(np.isinf(span))}. "

@@ -52,4 +52,4 @@ class ResNet:
 
 Architecture = Dense | Conv | ResNet
 
-FAMILIES: dict[str, type[Architecture]] = {kind.family: kind for kind in (Dense, Conv, ResNet)}
+ARCHITECTURES: dict[str, type[Architecture]] = {kind.family: kind for kind in (Dense, Conv, ResNet)}

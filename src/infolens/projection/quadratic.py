@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from infolens.columns.matrix import encode
+from infolens.columns.matrix import to_matrix
+from infolens.columns.outliers import outlier_limits
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
 from infolens.measures.targets import read_target
 from infolens.projection.ascent import draw
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
-from infolens.projection.outliers import outlier_limits
 from infolens.projection.parzen import parzen_potentials
 from infolens.projection.potentials import Potentials
 from infolens.projection.target_window import WindowedTarget, target_notes
@@ -120,7 +120,8 @@ def information_potentials(
 
 
 def _centred_points(features: Any) -> Floats:
-    matrix, _, categorical = encode(features, "features")
+    cells = to_matrix(features, "features")
+    matrix, categorical = cells.matrix, cells.categorical
     if categorical.any() or not isinstance(matrix, np.ndarray) or not np.isfinite(matrix).all():
         raise InputError(
             "The features must be a dense table of finite numbers. Encode text and fill gaps "

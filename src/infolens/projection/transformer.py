@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
@@ -16,7 +17,6 @@ from infolens.core.notes import Note, warn_of
 from infolens.core.options import option
 from infolens.measures.targets import read_target
 from infolens.projection.bottleneck import check_beta, outcome
-from infolens.projection.design import fit_design
 from infolens.projection.mapping import Options, fit_mapping
 from infolens.projection.quadratic import DENSITIES
 from infolens.projection.target_window import WindowedTarget, target_notes
@@ -104,18 +104,22 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         X = self._checked(X, reset=True)
         target = read_target(y, len(X), self.task, several=True)
         columns = read_columns(X)
-        design, notes = fit_design(X, columns)
+        encoder = fit_encoder(columns)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         mapping = fit_mapping(
-            design(X), design.owners, WindowedTarget.of(target.values), options, rng
+            encoder.standardised(columns),
+            encoder.owners,
+            WindowedTarget.of(target.values),
+            options,
+            rng,
         )
 
-        self._design, self._mapping, self._n_features_out = design, mapping, options.dims
-        self.components_ = mapping.weights[: len(design.weight)].T * design.weight
-        self.mean_, self.limits_ = design.mean, design.limits
-        self.encoded_names_ = design.names(columns.names)
+        self._encoder, self._mapping, self._n_features_out = encoder, mapping, options.dims
+        self.components_ = mapping.weights[: len(encoder.weight)].T * encoder.weight
+        self.mean_, self.limits_ = encoder.mean, encoder.limits
+        self.encoded_names_ = encoder.names(columns.names)
         self.history_ = mapping.history
-        self.notes_ = target_notes(target) + notes + mapping.notes
+        self.notes_ = target_notes(target) + encoder.notes + mapping.notes
         self.compression_, self.relevance_, self.information_plane_ = outcome(
             mapping.channels, self.beta
         )
@@ -130,7 +134,9 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         X = self._checked(X, reset=False)
         table = X.iloc if isinstance(X, pd.DataFrame) else X
         blocks = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(X) or 1, _ROWS_AT_ONCE)]
-        return np.vstack([self._mapping(self._design(table[rows])) for rows in blocks])
+        return np.vstack(
+            [self._mapping(self._encoder.standardised(table[rows])) for rows in blocks]
+        )
 
     def _options(self) -> Options:
         for name, count in (("n_components", self.n_components), ("n_init", self.n_init)):
@@ -168,4 +174,4 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
 def encoded(model: MMIProjection, X: pd.DataFrame) -> Floats:
     """The standardised matrix that a fitted `model` makes of `X`, by its `encoded_names_`."""
-    return model._design(X)
+    return model._encoder.standardised(X)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.arrays import Array
 from infolens.core.notes import counted
+from infolens.core.options import option
 from infolens.report.charts import ACCENT
-from infolens.report.document import Block, Chart, Gallery, Paragraph, Picture, Section, Table
+from infolens.report.document import Block, Chart, Gallery, Paragraph, Picture, Section, TextTable
 from infolens.report.text import interval, number
 from infolens.scoring.curves import Curve
 
@@ -99,7 +100,7 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
         "that the input points away from the label."
     )
     if not diagnosis.every_row:
-        summary += " The hard-examples option judges every example, out of fold."
+        summary += f" With {option('hard_examples')}, every example is judged out of fold."
     shown = examples.head(len(pictures) or _EXAMPLES_SHOWN)
     labels, answers = (
         [", ".join(map(_value, row)) for row in shown.filter(regex=f"^{kind}").to_numpy()]
@@ -120,11 +121,11 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
         blocks.append(Gallery(gallery, "The hardest examples."))
     else:
         header = ("row", "label", "predicted", "information (bits)", "")
-        blocks.append(Table(header, rows, "The hardest examples. Rows count from 1."))
+        blocks.append(TextTable(header, rows, "The hardest examples. Rows count from 1."))
     return Section("Hard examples", [*blocks, *_class_table(diagnosis)])
 
 
-def _class_table(diagnosis: Diagnosis) -> list[Table]:
+def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
     if diagnosis.classes is None:
         return []
     rows = [
@@ -133,8 +134,8 @@ def _class_table(diagnosis: Diagnosis) -> list[Table]:
     ]
     caption = "Each class's difficulty, hardest first."
     if len(diagnosis.classes) > _CLASSES_SHOWN:
-        caption = f"The {_CLASSES_SHOWN} hardest classes. --json lists them all."
-    return [Table(("class", "examples", "information (bits)", "right"), rows, caption)]
+        caption = f"The {_CLASSES_SHOWN} hardest classes. The JSON result lists them all."
+    return [TextTable(("class", "examples", "information (bits)", "right"), rows, caption)]
 
 
 def _value(cell: object) -> str:

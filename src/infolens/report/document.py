@@ -32,7 +32,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Formatted cells. `highlight` holds row positions; the terminal stops at `terminal_rows`."""
 
     header: Sequence[str]
@@ -91,7 +91,7 @@ class Code:
     caption: str = ""
 
 
-Block = Paragraph | Table | Chart | Gallery | Code
+Block = Paragraph | TextTable | Chart | Gallery | Code
 
 
 @dataclass(frozen=True)

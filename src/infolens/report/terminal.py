@@ -13,7 +13,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from infolens.core.notes import counted
-from infolens.report.document import Block, Code, Document, KeyFigure, Paragraph, Table, Verdict
+from infolens.report.document import Block, Code, Document, KeyFigure, Paragraph, TextTable, Verdict
 from infolens.report.text import harmless, one_line, shortened
 
 _LONGEST_CELL = 72
@@ -47,7 +47,7 @@ def _block(block: Block) -> Iterator[RenderableType]:
     match block:
         case Paragraph():
             yield Text(one_line(block.text))
-        case Table():
+        case TextTable():
             yield _table(block)
             if (left_out := len(block.rows) - block.terminal_rows) > 0:
                 yield Text(f" … and {counted(left_out, 'more row')}", "dim")
@@ -59,7 +59,7 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield Text(harmless(block.text), overflow="fold")
 
 
-def _table(table: Table) -> RichTable:
+def _table(table: TextTable) -> RichTable:
     columns = [
         Column(Text(one_line(name)), justify="right" if numeric else "left", overflow="fold")
         for name, numeric in zip(table.header, table.numeric, strict=True)

@@ -5,8 +5,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
-from infolens.core.notes import Note
+from infolens.core.notes import Note, counted
+
+if TYPE_CHECKING:
+    from infolens.targets.base import Target
 
 # Control characters but tab and newline, the overrides that reorder a line, and what is not
 # valid in UTF-8 or XML, such as the surrogates that stand for a file name's undecodable bytes.
@@ -58,6 +62,18 @@ def number(value: float | None, decimals: int = 2) -> str:
 def interval(low: float, high: float, decimals: int = 2) -> str:
     """An interval for a table or a sentence: "1.05 to 1.19"."""
     return f"{number(low, decimals)} to {number(high, decimals)}"
+
+
+def outcomes(target: "Target") -> str:
+    """How many classes, or yes/no labels, a discrete target has."""
+    if target.classes is None:
+        return counted(target.outputs, "yes/no label")
+    return counted(target.outputs, "class", "classes")
+
+
+def task_of(task: str, names: Sequence[str]) -> str:
+    """What is predicted, for a subtitle: "regression of price"."""
+    return f"{task.replace('multilabel', 'multi-label classification')} of {', '.join(names)}"
 
 
 def similar_notes(notes: Iterable[Note]) -> list[list[Note]]:

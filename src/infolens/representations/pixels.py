@@ -44,10 +44,20 @@ def precision(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 @dataclass(frozen=True)
 class Batches:
-    """Images as floats with white at 1, after `steps`, a few at a time and as often as asked."""
+    """Images as floats with white at 1, after `steps`, a few at a time and as often as asked.
+
+    Vectors of floats, of shape (rows, features), are served in the same way.
+    """
 
     images: Array
     steps: Sequence[Step] = ()
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    @property
+    def are_images(self) -> bool:
+        return self.images.ndim == 4
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -77,9 +87,10 @@ class Batches:
                 batch = step.forward(batch)
             yield batch
 
-    def joined(self) -> Floats:
-        """All the batches in one array."""
-        whole = np.empty((len(self.images), *self.shape), precision(self.images.dtype))
+    def joined(self, out: Floats | None = None) -> Floats:
+        """All the batches in one array, which is `out` if that is given."""
+        shape = (len(self), *self.shape)
+        whole = np.empty(shape, precision(self.images.dtype)) if out is None else out
         start = 0
         for batch in self:
             whole[start : start + len(batch)] = batch

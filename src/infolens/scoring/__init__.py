@@ -1,1 +1,1 @@
-"""OMI, usable information and the comparison of candidates."""
+"""The one engine: how much held-out information does a model get from a view of the data?"""

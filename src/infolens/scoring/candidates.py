@@ -15,17 +15,17 @@ from infolens.representations.candidates import DEFAULT_CANDIDATES, usable_candi
 from infolens.representations.normalisation import NORMALISATIONS
 from infolens.representations.pixels import Batches
 from infolens.representations.transformer import fitted_batches
-from infolens.scoring.naming import UnusableError, by_name, raised
+from infolens.scoring.naming import UnusableError, by_name, first_line, raised
 from infolens.scoring.problems import Problem
-from infolens.scoring.vectors import VECTOR_MAPS, design_of
+from infolens.scoring.vectors import VECTOR_MAPS, encoder_of
 
 _LARGEST = 1e15  # Beyond this, sums of squares overflow single precision.
 
-Encoder = Callable[[Problem], Batches]
-"""Fits a candidate on the training rows and gives every row. Vectors are images of one pixel."""
+Candidate = Callable[[Problem], Batches]
+"""Fits one form of the input on the training rows, and gives every row in that form."""
 
 
-def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Encoder], list[Note]]:
+def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Candidate], list[Note]]:
     """The candidates in a list or a dict, or the default ones for the problem's inputs."""
     if wanted is None:
         wanted = DEFAULT_CANDIDATES if problem.has_images else tuple(VECTOR_MAPS)
@@ -40,12 +40,11 @@ def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Encoder
         entries = {n: e for n, e in entries.items() if n not in built_in or e in usable}
         notes += skipped
     elif built_in:
-        notes += design_of(problem)[1]
+        notes += encoder_of(problem).notes
     if arrays:
-        notes.append(
-            Note("normalised", ", ".join(arrays), "centred and divided by one standard deviation")
-        )
-    return {name: _encoder(entry, problem) for name, entry in entries.items()}, notes
+        message = "centred and divided by one standard deviation"
+        notes.append(Note("normalised", ", ".join(arrays), message))
+    return {name: _candidate(entry, problem) for name, entry in entries.items()}, notes
 
 
 def built_in_names(wanted: Any) -> dict[str, str]:
@@ -58,7 +57,7 @@ def _is_array(entry: Any) -> bool:
     return hasattr(entry, "shape") and not callable(entry)
 
 
-def _encoder(entry: Any, problem: Problem) -> Encoder:
+def _candidate(entry: Any, problem: Problem) -> Candidate:
     if isinstance(entry, str) and problem.has_images:
         return lambda problem: fitted_batches(entry, problem.training_inputs(), problem.inputs)
     if isinstance(entry, str):
@@ -86,15 +85,21 @@ def _precomputed(features: Any, problem: Problem) -> Batches:
 def _transformed(transformer: Any, problem: Problem) -> Any:
     labels = problem.target.values[problem.train]
     labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
+
+    def fitted_on(inputs: Any, training: Any) -> Any:
+        return deepcopy(transformer).fit(training, labels).transform(inputs)
+
     inputs, training = problem.inputs.copy(), problem.training_inputs()
     try:
-        return deepcopy(transformer).fit(training, labels).transform(inputs)
-    except ValueError as error:
-        # scikit-learn's own transformers take rows of numbers, and say so in these words.
-        if not problem.has_images or "Found array with dim" not in str(error):
+        return fitted_on(inputs, training)
+    except ValueError as refusal:
+        if not problem.has_images:
             raise
-    inputs, training = (images.reshape(len(images), -1) for images in (inputs, training))
-    return deepcopy(transformer).fit(training, labels).transform(inputs)
+        # Many transformers, such as scikit-learn's own, take only rows of numbers.
+        try:
+            return fitted_on(inputs.reshape(len(inputs), -1), training.reshape(len(training), -1))
+        except Exception as error:
+            raise ValueError(f"{first_line(refusal)}; on flattened images: {error}") from error
 
 
 def _checked(compute: Callable[[Problem], Any], problem: Problem) -> Batches:
@@ -122,4 +127,5 @@ def _checked(compute: Callable[[Problem], Any], problem: Problem) -> Batches:
         raise UnusableError(f"it gave shape {values.shape}, where the channels must come last")
     if values.ndim < 3 or values.dtype != np.uint8:  # Only images of bytes are pixels to scale.
         values = values.astype(np.float32, copy=False)
-    return Batches(values.reshape(rows, *((1, 1, -1) if len(shape) < 2 else (*shape[:2], -1))))
+    sides = shape[:2] if len(shape) > 1 else ()
+    return Batches(values.reshape(rows, *sides, -1))

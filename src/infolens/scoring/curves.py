@@ -4,18 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infolens.core.arrays import Floats
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import nats_per
 from infolens.datasets.sampling import stratified_order
-from infolens.scoring.codes import (
-    blind_guess,
-    information_ceiling,
-    pointwise_information,
-    target_entropy,
-)
-from infolens.scoring.examples import Learner
-from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.datasets.splits import Fold
+from infolens.scoring.engine import HeldOut, Learner, judge
+from infolens.scoring.intervals import Estimate
 from infolens.scoring.problems import Problem
 
 _HALVINGS = 3
@@ -40,37 +34,26 @@ class Curve:
 
 def information_curve(
     learner: Learner, problem: Problem, random_state: int, progress: Progress
-) -> tuple[Curve, Floats]:
+) -> tuple[Curve, HeldOut]:
     """The curve, and the held-out predictions of the model that had all the training rows."""
-    target, held_out, per_bit = problem.target, problem.held_out, nats_per("bits")
-    training = target.take(problem.train)
+    training, per_bit = problem.target.take(problem.train), nats_per("bits")
     order = problem.train[stratified_order(training.strata(), np.random.default_rng(random_state))]
     halves = (len(order) >> halvings for halvings in range(_HALVINGS, 0, -1))
     sizes = [*(size for size in halves if size >= _FEWEST_EXAMPLES), len(order)]
-    guess = blind_guess(training)
-    gains, saved = [], 0.0
+    points, saved = [], 0.0
     for size, end in zip(tracked(sizes, "Learning curve", progress), [*sizes[1:], 0], strict=True):
         block = order[size:end]
-        both = learner(order[:size], np.concatenate([held_out, block]))
-        predictions, ahead = np.split(both, [len(held_out)])
-        gains.append(pointwise_information(predictions, guess, target.take(held_out)))
+        both = learner(Fold(order[:size], np.concatenate([problem.held_out, block])))
+        predictions, ahead = np.split(both, [len(problem.held_out)])
+        points.append(problem.judge(predictions))
         if len(block):
-            saved += float(pointwise_information(ahead, guess, target.take(block)).sum())
-
-    groups = problem.held_out_groups
-    ceiling = information_ceiling(target)
-    estimates = (Estimate.around(g.mean(), sampling_noise(g, groups), ceiling) for g in gains)
-    last_gain = None
-    if len(gains) > 1:
-        step = gains[-1] - gains[-2]
-        mean, margin = float(step.mean()), sampling_noise(step, groups).margin()
-        last_gain = Estimate(mean, mean - margin, mean + margin) / per_bit
-    blind = len(order) * target_entropy(training)
+            saved += float(judge(ahead, block, points[-1].guess, problem.target).pointwise.sum())
+    blind = len(order) * training.entropy()
     curve = Curve(
         sizes=tuple(sizes),
-        information=tuple(estimate / per_bit for estimate in estimates),
-        last_gain=last_gain,
+        information=tuple(point.information / per_bit for point in points),
+        last_gain=points[-1].lead(points[-2]) / per_bit if len(points) > 1 else None,
         blind_code=blind / per_bit,
         online_code=(blind - saved) / per_bit,
     )
-    return curve, predictions
+    return curve, points[-1]

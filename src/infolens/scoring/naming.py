@@ -29,8 +29,12 @@ def by_name(entries: Any, what: str) -> dict[str, Any]:
 
 def raised(error: Exception) -> UnusableError:
     """A user's exception, with its type and its first line."""
-    first_line = next(iter(str(error).strip().splitlines()), "no message")
-    return UnusableError(f"it raised {type(error).__name__}: {first_line}")
+    return UnusableError(f"it raised {type(error).__name__}: {first_line(error)}")
+
+
+def first_line(error: Exception) -> str:
+    """The start of an exception's message, which may run to pages."""
+    return next(iter(str(error).strip().splitlines()), "no message")
 
 
 def _name_of(entry: Any) -> str:

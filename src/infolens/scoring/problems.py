@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from infolens.core.arrays import Array, Integers, off_device
+from infolens.core.arrays import Array, Floats, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.duplicates import drop_crossing_copies, number_originals
 from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.splits import Split, split_rows
+from infolens.datasets.splits import Fold, Split, split_rows
+from infolens.scoring.engine import HeldOut, judge
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
 
@@ -37,6 +38,15 @@ class Problem:
     @property
     def held_out_groups(self) -> Array | None:
         return None if self.groups is None else self.groups[self.held_out]
+
+    @property
+    def fold(self) -> Fold:
+        return Fold(self.train, self.held_out)
+
+    def judge(self, predictions: Floats) -> HeldOut:
+        """Judge predictions of the held-out rows against the training rows' blind guess."""
+        guess = self.target.take(self.train).blind_guess()
+        return judge(predictions, self.held_out, guess, self.target, self.groups)
 
     def training_inputs(self) -> Any:
         """The inputs that a candidate may be fitted on."""

@@ -4,33 +4,34 @@ from collections.abc import Callable
 
 import numpy as np
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import QuantileTransformer
 
+from infolens.columns.encoder import Encoder, fit_encoder, ranked
 from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
-from infolens.core.notes import Note
-from infolens.projection.design import Design, fit_design
 from infolens.scoring.problems import Problem
 
 _WHITENING_FLOOR = 1e-3  # of the mean eigenvalue
 
 
+def encoder_of(problem: Problem) -> Encoder:
+    """How text, gaps and identifiers become numbers, learnt from the training rows."""
+    return fit_encoder(read_columns(problem.training_inputs()))
+
+
 def _raw(problem: Problem) -> Floats:
-    design, _ = design_of(problem)
-    matrix = design.raw(problem.inputs)
-    return np.where(np.isnan(matrix), design.mean, matrix)[:, design.weight > 0]
+    encoder = encoder_of(problem)
+    matrix = encoder.raw(problem.inputs)
+    return np.where(np.isnan(matrix), encoder.mean, matrix)[:, encoder.weight > 0]
 
 
 def _standardised(problem: Problem) -> Floats:
-    design, _ = design_of(problem)
-    return design(problem.inputs)[:, design.weight > 0]
+    encoder = encoder_of(problem)
+    return encoder.standardised(problem.inputs)[:, encoder.weight > 0]
 
 
 def _ranked(problem: Problem) -> Floats:
-    matrix = _standardised(problem)
-    ranks = QuantileTransformer(n_quantiles=min(len(problem.train), 1000), random_state=0)
-    uniform = ranks.fit(matrix[problem.train]).transform(matrix)
-    return np.asarray((uniform - 0.5) * np.sqrt(12))
+    """Ranks, scaled to unit variance."""
+    return np.asarray((ranked(_standardised(problem), problem.train) - 0.5) * np.sqrt(12))
 
 
 def _whitened(problem: Problem) -> Floats:
@@ -47,9 +48,3 @@ VECTOR_MAPS: dict[str, Callable[[Problem], Floats]] = {
     "ranked": _ranked,
     "whitened": _whitened,
 }
-
-
-def design_of(problem: Problem) -> tuple[Design, tuple[Note, ...]]:
-    """How text, gaps and identifiers become numbers, learnt from the training rows."""
-    training = problem.training_inputs()
-    return fit_design(training, read_columns(training))

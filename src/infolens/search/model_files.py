@@ -11,7 +11,7 @@ from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
 from infolens.core.formats import ArchiveHeader, read_archive, write_archive
-from infolens.networks.architectures import FAMILIES
+from infolens.networks.architectures import ARCHITECTURES
 from infolens.representations.transformer import load_representation
 from infolens.targets.base import TargetScale
 
@@ -84,7 +84,7 @@ def _model(header: ArchiveHeader, arrays: Any) -> "TrainedModel":
         targets=tuple(header["targets"]),
         validation_loss=header["validation_loss"],
         test_loss=header["test_loss"],
-        _architecture=FAMILIES[header["family"]](**design),
+        _architecture=ARCHITECTURES[header["family"]](**design),
         _weights={
             name.removeprefix(_WEIGHTS): arrays[name]
             for name in arrays

@@ -108,6 +108,10 @@ class Target(ABC):
         """How many rows have each class or label. Numbers have none to count."""
         return {}
 
+    def class_sizes(self) -> list[int]:
+        """How many rows each class has, where each row has exactly one. Otherwise none."""
+        return []
+
     def scale(self) -> TargetScale | None:
         """How the values are standardised for a network, if they need it."""
         return None

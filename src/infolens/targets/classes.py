@@ -37,6 +37,9 @@ class Classes(Target):
     def counts(self) -> dict[str, int]:
         return dict(zip(self.levels, self._sizes().tolist(), strict=True))
 
+    def class_sizes(self) -> list[int]:
+        return list(self.counts().values())
+
     def strata(self) -> Integers:
         return self.values
 

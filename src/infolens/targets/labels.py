@@ -37,7 +37,8 @@ class Labels(Target):
         rare = combinations.groupby(combinations).transform("size") < _ROWS_FOR_A_COMBINATION
         pooled = np.array([*(f"{name}, in a rare combination" for name in self.names), "none"])
         codes, levels = pd.factorize(combinations.mask(rare, pooled[self._rarest()]), sort=True)
-        return Classes((", ".join(self.names),), codes.astype(np.int64), levels=tuple(levels))
+        name = f"the combination of {', '.join(self.names)}"
+        return Classes((name,), codes.astype(np.int64), levels=tuple(levels))
 
     def entropy(self) -> float:
         shares = self.values.mean(axis=0)

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
-from infolens.core.errors import InputError
 from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
 
 _QUANTILE_BINS = 10
@@ -40,9 +39,13 @@ class Numbers(Target):
         return np.searchsorted(edges, first)
 
     def as_column(self) -> Target:
-        if len(self.names) > 1:
-            raise InputError("A table is analysed for one numeric target at a time. Name only one.")
-        return self
+        """Several targets give way to the first principal component of their standard scores."""
+        if len(self.names) == 1:
+            return self
+        scores = self.scale().standardise(self.values).clip(-_MOST_SPREADS, _MOST_SPREADS)
+        axis = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False).Vh[0]
+        name = f"the first principal component of {', '.join(self.names)}"
+        return Numbers((name,), scores @ axis[:, np.newaxis])
 
     def entropy(self) -> float:
         """That of the best Laplace density, which depends on the targets' units."""

@@ -1,8 +1,7 @@
 """The analysis of an image set: how learnable it is, and in which form."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -13,18 +12,21 @@ from infolens.core.arrays import Array
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.core.units import nats_per
 from infolens.datasets.images.sets import ImageSet
-from infolens.networks.architectures import FAMILIES
+from infolens.datasets.splits import fold_rows
+from infolens.networks.architectures import ARCHITECTURES
 from infolens.scoring.candidates import built_in_names, resolve_candidates
-from infolens.scoring.codes import target_entropy
 from infolens.scoring.compare import compare
 from infolens.scoring.comparison import Comparison, Score
+from infolens.scoring.curves import information_curve
+from infolens.scoring.engine import FOLDS, cross_validate
+from infolens.scoring.families.table import resolve_families
 from infolens.scoring.intervals import Estimate
 from infolens.scoring.learners import make_learner
 from infolens.scoring.naming import UnusableError
-from infolens.scoring.probes import resolve_families
 from infolens.scoring.problems import image_problem
 from infolens.targets.base import Target
 
@@ -78,11 +80,13 @@ def analyze_images(
 ) -> ImageFindings:
     """Compare the candidates, then look into the data with the family that did best."""
     if hard_examples and score == "omi":
-        raise InputError("Hard examples come from trained models. Leave out --score omi.")
+        raise InputError(
+            f"Hard examples come from trained models. Leave out {option('score', 'omi')}."
+        )
     problem = image_problem(data)
-    families = tuple(FAMILIES) if families is None else families
-    probes = resolve_families(families, problem)
-    if hard_examples and all(probe.needs_torch for probe in probes.values()):
+    families = tuple(ARCHITECTURES) if families is None else families
+    resolved = resolve_families(families)
+    if hard_examples and all(family.needs_torch for family in resolved.values()):
         require("torch", "Finding hard examples")
     comparison = compare(
         problem,
@@ -100,25 +104,26 @@ def analyze_images(
     family = max(tops, key=lambda family: (tops[family].low > 0, tops[family].value))
     best = rankings[family].best
 
-    diagnosis = None
+    diagnosis, hardest = None, []
     if comparison.score == "usable" and (best.information.low > 0 or hard_examples):
         model = f"a longer run of {family} on {best.name}"
-        encode = resolve_candidates(representations, problem)[0][best.name]
+        candidate = resolve_candidates(representations, problem)[0][best.name]
+        learner = make_learner(problem, candidate, resolved[family], device, random_state)
         try:
-            diagnosis = diagnose(
-                model,
-                make_learner(problem, encode, probes[family], device, random_state),
-                problem,
-                data.files,
-                every_row=hard_examples,
-                random_state=random_state,
-                progress=progress,
-            )
+            curve, held_out = information_curve(learner, problem, random_state, progress)
+            if hard_examples:
+                target, groups = problem.target, problem.groups
+                folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)
+                held_out = cross_validate(learner, folds, target, groups, progress)
         except UnusableError as error:
             notes += (Note("failed", model, f"no learning curve or hard examples: {error}"),)
+        else:
+            diagnosis = diagnose(
+                model, curve, held_out, data.files, data.positions, every_row=hard_examples
+            )
+            hardest = held_out.examples("bits")["row"][:_HARDEST_SHOWN].tolist()
 
-    entropy = target_entropy(data.target) / nats_per("bits")
-    hardest = [] if diagnosis is None else diagnosis.examples["row"][:_HARDEST_SHOWN]
+    bit = nats_per("bits")
     return ImageFindings(
         name=data.name,
         target=data.target,
@@ -126,31 +131,18 @@ def analyze_images(
         pixel_type=data.images.dtype.name,
         held_out_groups=None if data.groups is None else len(pd.unique(problem.held_out_groups)),
         built_in=built_in_names(representations),
-        target_entropy=entropy,
+        target_entropy=data.target.entropy() / bit,
         best_family=family,
         information=best.information,
-        share=_share(best.information.value, entropy, data.target),
+        share=data.target.share(best.information.value * bit),
         comparison=comparison,
-        diagnosis=None if diagnosis is None else _before_sampling(diagnosis, data),
+        diagnosis=diagnosis,
         original=photograph(data.images[0]),
         previews={
             name: preview(values)
             for name, values in comparison.samples.items()
-            if values.shape[:2] != (1, 1)
+            if values.ndim == 3 and values.shape[:2] != (1, 1)
         },
         hardest=tuple(photograph(data.images[row]) for row in hardest),
         notes=notes,
     )
-
-
-def _before_sampling(diagnosis: Diagnosis, data: ImageSet) -> Diagnosis:
-    """The same diagnosis, with rows that count in the user's array and not in the sample."""
-    rows = data.positions[diagnosis.examples["row"]]
-    return replace(diagnosis, examples=diagnosis.examples.assign(row=rows))
-
-
-def _share(bits: float, entropy: float, target: Target) -> float:
-    """Under the Laplace code, each bit for each target halves the mean error."""
-    if target.classes is not None:
-        return bits / entropy
-    return 1 - math.exp2(-bits / len(target.names))

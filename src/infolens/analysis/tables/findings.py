@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from infolens.analysis.diagnosis import Diagnosis
-from infolens.analysis.tables.relations import Pair, Redundancy, View
-from infolens.analysis.tables.selection import Step
+from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
+from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import Branch
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note
+from infolens.core.units import nats_per
 from infolens.scoring.intervals import Estimate
+from infolens.targets.base import Target
 
 _NEARLY_ALL = 0.9
 
@@ -54,12 +56,8 @@ class TableFindings:
 
     Attributes
     ----------
-    samples : int
-        The rows that have a target.
-    classes : tuple of str or None
-        None for regression.
-    target_entropy : float
-        H(y). For numbers it is that of a Laplace density, and depends on the target's units.
+    target : Target
+        The labels of all the rows that have any.
     blind_error : float
         The error of always guessing the commonest class, or the median.
     all_columns, selected_columns : Usable
@@ -68,7 +66,7 @@ class TableFindings:
         How many columns each fold selected.
     features : DataFrame
         Every column, best first, as `rank_features` gives them.
-    selected : tuple of Step
+    selected : tuple of SelectedColumn
         The columns that JMI selects on all rows, in order.
     agreement : tuple of int
         For each of those, how many folds selected it too.
@@ -79,31 +77,33 @@ class TableFindings:
     """
 
     name: str
-    target: str
-    samples: int
-    classes: tuple[str, ...] | None
-    target_entropy: float
+    target: Target
     blind_error: float
     all_columns: Usable
     selected_columns: Usable
     fold_counts: tuple[int, ...]
     bounds: Bounds | None
     features: pd.DataFrame
-    selected: tuple[Step, ...]
+    selected: tuple[SelectedColumn, ...]
     agreement: tuple[int, ...]
     curve: tuple[CurvePoint, ...]
     leaks: tuple[str, ...]
     redundancy: Redundancy
-    interactions: tuple[Pair, ...]
+    interactions: tuple[InteractingPair, ...]
     tree: tuple[Branch, ...]
-    view: View | None
+    view: PlaneView | None
     held_out_rows: Integers
     diagnosis: Diagnosis
     notes: tuple[Note, ...]
 
     @property
-    def task(self) -> str:
-        return "regression" if self.classes is None else "classification"
+    def samples(self) -> int:
+        return len(self.target)
+
+    @property
+    def target_entropy(self) -> float:
+        """H(y). For numbers it is that of a Laplace density, and depends on the target's units."""
+        return self.target.entropy() / nats_per("bits")
 
     @property
     def folds(self) -> int:
@@ -112,15 +112,10 @@ class TableFindings:
     @property
     def best(self) -> Usable:
         """The better of all columns and the selected ones: both bound the information below."""
-        return better(self.all_columns, self.selected_columns)
+        return max(self.all_columns, self.selected_columns, key=lambda u: u.information.value)
 
     @property
     def enough(self) -> CurvePoint | None:
         """The fewest columns on the curve that reach nine tenths of the information found."""
         wanted = _NEARLY_ALL * self.best.information.value
         return next((point for point in self.curve if point.information.value >= wanted > 0), None)
-
-
-def better(first: Usable, second: Usable) -> Usable:
-    """The one with more information; the first in a tie."""
-    return max(first, second, key=lambda usable: usable.information.value)

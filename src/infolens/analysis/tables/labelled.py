@@ -12,6 +12,7 @@ from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import group_codes
 from infolens.datasets.tables.layout import listed
@@ -60,43 +61,48 @@ def label_table(
     """Set the target and the group column apart, and drop the rows that have no target."""
     frame, notes = table.frame, list(table.notes)
     try:
-        name = _target_name(frame, target, notes)
+        names = _target_names(frame, target, notes)
+        title = ", ".join(names)
         group = None if group is None else find_column(frame, group)
-        if group == name:
-            raise InputError(f"{name!r} is the target. Group by another column.")
-        rows = np.flatnonzero(_is_given(frame[name]))
+        if group in names:
+            raise InputError(f"{group!r} is the target. Group by another column.")
+        rows = np.flatnonzero(np.logical_and.reduce([_is_given(frame[name]) for name in names]))
         if dropped := len(frame) - len(rows):
-            notes.append(
-                Note("unlabelled", name, f"dropped {counted(dropped, 'row')} with no target")
-            )
+            message = f"dropped {counted(dropped, 'row')} with no target"
+            notes.append(Note("unlabelled", title, message))
             frame = frame.iloc[rows]
-        labels = make_target(frame[name], task)
-        features = frame.drop(columns=[name] if group is None else [name, group])
+        labels = make_target(frame[names], task)
+        features = frame.drop(columns=names if group is None else [*names, group])
         if features.empty:
-            raise InputError(f"There is no column to predict {name!r} from. Add some.")
+            raise InputError(f"There is no column to predict {title!r} from. Add some.")
     except InputError as error:
         raise InputError(f"{table.name}: {error}") from error
     columns = read_columns(features, what=table.name)
     groups = group_codes(None if group is None else frame[group], len(frame))
+    if len(labels.names) > 1:
+        joint = labels.as_column().names[0]
+        message = f"models predict each one, but columns are ranked and selected by {joint}"
+        notes.append(Note("several-targets", title, message))
     notes += [*labels.notes, *_class_notes(labels), *columns.notes]
     return Labelled(features, columns, labels, groups, rows, tuple(notes))
 
 
-def _target_name(frame: pd.DataFrame, target: str | Sequence[str] | None, notes: list[Note]) -> str:
+def _target_names(
+    frame: pd.DataFrame, target: str | Sequence[str] | None, notes: list[Note]
+) -> list[str]:
     names = list(target) if isinstance(target, list | tuple) else [] if target is None else [target]
-    if len(names) > 1:
-        raise InputError("A table is analysed for one target at a time. Give --target once.")
     if names:
-        return find_column(frame, names[0])
+        return list(dict.fromkeys(find_column(frame, name) for name in names))
     usual: list[str] = [name for name in frame.columns if name.lower() in _USUAL_TARGETS]
     if len(usual) != 1:
         known = listed(list(frame.columns), 12)
-        raise InputError(f"Name the column to predict with --target. The columns are {known}.")
-    if usual[0] != "target":
-        notes.append(
-            Note("inferred-target", usual[0], "taken as the target; --target names another")
+        raise InputError(
+            f"Name the column to predict with {option('target')}. The columns are {known}."
         )
-    return usual[0]
+    if usual[0] != "target":
+        message = f"taken as the target; {option('target')} names another"
+        notes.append(Note("inferred-target", usual[0], message))
+    return usual
 
 
 def _is_given(labels: pd.Series) -> pd.Series:
@@ -108,25 +114,19 @@ def _is_given(labels: pd.Series) -> pd.Series:
 def _class_notes(target: Target) -> list[Note]:
     """Classes that may be slips: marks of a gap, and second spellings of another class."""
     name, spellings = target.names[0], dict[str, list[str]]()
-    for label in target.classes or ():
+    for label in target.counts():
         folded = unicodedata.normalize("NFKC", label).casefold()
         spellings.setdefault(re.sub(r"\s+|\.$", "", folded), []).append(label)
+    separate = "are separate classes; if they are one, spell them alike"
     alike = [
-        Note(
-            "similar-classes",
-            name,
-            f"{listed(labels)} are separate classes; if they are one, spell them alike",
-        )
+        Note("similar-classes", name, f"{listed(labels)} {separate}")
         for labels in spellings.values()
         if len(labels) > 1
     ]
+    taken = "is taken as a class; if it means missing, empty those cells"
     gaps = [
-        Note(
-            "doubtful-class",
-            name,
-            f"{label!r} is taken as a class; if it means missing, empty those cells",
-        )
+        Note("doubtful-class", name, f"{label!r} {taken}")
         for label in _MAYBE_MISSING
-        if label in (target.classes or ())
+        if label in target.counts()
     ]
     return alike[:5] + gaps

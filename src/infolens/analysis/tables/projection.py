@@ -84,18 +84,18 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
     fitted = clone(model).fit(train.features, train.target)
     seen, unseen = fitted.transform(train.features), fitted.transform(test.features)
     y_seen, y_unseen = train.target.values.ravel(), test.target.values.ravel()
-    classes = data.target.classes
+    discrete = data.target.discrete
     # A class needs rows enough to win a vote.
-    count = min(_NEIGHBOURS, max(len(train) // (2 * (len(classes) if classes else 2)), 1))
-    judge = (KNeighborsClassifier if classes else KNeighborsRegressor)(count).fit(seen, y_seen)
+    count = min(_NEIGHBOURS, max(len(train) // (2 * max(data.target.outputs, 2)), 1))
+    judge = (KNeighborsClassifier if discrete else KNeighborsRegressor)(count).fit(seen, y_seen)
     predicted = judge.predict(unseen)
-    if classes:
+    if discrete:
         guessed = y_unseen == np.bincount(y_seen).argmax()
         baseline, leads = float(guessed.mean()), (predicted == y_unseen).astype(float) - guessed
     else:
         baseline, leads = 0.0, (y_unseen - y_unseen.mean()) ** 2 - (y_unseen - predicted) ** 2
     return Check(
-        metric="accuracy" if classes else "r2",
+        metric="accuracy" if discrete else "r2",
         neighbours=count,
         rows=len(test),
         held_out=float(judge.score(unseen, y_unseen)),

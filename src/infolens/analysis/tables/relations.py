@@ -1,11 +1,11 @@
 """How a table's columns relate to one another, and how its rows lie in two dimensions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.analysis.tables.usable import Fold
+from infolens.analysis.tables.usable import TableFold
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
@@ -35,7 +35,7 @@ class Redundancy:
 
 
 @dataclass(frozen=True)
-class Pair:
+class InteractingPair:
     """Two columns, what they tell together, and by how much that exceeds their sum."""
 
     names: tuple[str, str]
@@ -44,7 +44,7 @@ class Pair:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class PlaneView:
     """Held-out rows as `points` of shape (rows, 2), projected from so many `columns`."""
 
     points: Floats
@@ -61,11 +61,11 @@ def map_redundancy(problem: SelectionProblem, leading: Integers) -> Redundancy:
     return Redundancy(tuple(map(problem.columns.name, positions)), shared)
 
 
-def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[Pair, ...]:
+def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[InteractingPair, ...]:
     """The strongest interactions among the first of the `leading` columns, in bits."""
     name, bit = problem.columns.name, nats_per("bits")
     return tuple(
-        Pair(
+        InteractingPair(
             (name(pair.first), name(pair.second)),
             pair.information / bit,
             pair.synergy / bit,
@@ -89,15 +89,18 @@ def copy_notes(problem: SelectionProblem, leading: Integers, selected: Integers)
     ]
 
 
-def project_held_out(data: Labelled, fold: Fold, random_state: int) -> View | None:
+def project_held_out(data: Labelled, fold: TableFold, random_state: int) -> PlaneView | None:
     """A fold's test rows, in the plane that its training rows and their selected columns give."""
     positions = fold.selected[:_VIEW_COLUMNS]
-    if len(positions) < 2 or len(fold.test) < _FEWEST_VIEW_ROWS:
+    if len(positions) < 2 or len(fold.held_out) < _FEWEST_VIEW_ROWS:
         return None
-    train, test = (data.take(r).sample(_VIEW_ROWS, random_state) for r in (fold.train, fold.test))
+    data = replace(data, target=data.target.as_column())
+    train, test = (data.take(rows).sample(_VIEW_ROWS, random_state) for rows in fold[:2])
     projection = MMIProjection(2, n_init=2, task=data.target.task, random_state=random_state)
     try:
         projection.fit(train.features.iloc[:, positions], train.target.values.ravel())
     except InputError:  # These rows may hold one class, or span fewer than two dimensions.
         return None
-    return View(projection.transform(test.features.iloc[:, positions]), test.target, len(positions))
+    return PlaneView(
+        projection.transform(test.features.iloc[:, positions]), test.target, len(positions)
+    )

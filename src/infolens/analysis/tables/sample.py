@@ -1,83 +1,110 @@
-"""The rows of a table that models see, and the limits on them."""
+"""The rows of a table that models learn from and are judged on, and the limits on them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.analysis.tables.usable import FOLDS, MOST_MODEL_COLUMNS
+from infolens.analysis.tables.usable import MOST_MODEL_COLUMNS
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.limits import check_memory
+from infolens.datasets.sampling import sample_rows
 from infolens.datasets.tables.layout import listed
+from infolens.scoring.engine import FOLDS
 from infolens.targets.base import Target
 
-_FEWEST_ROWS = 20
+FEWEST_ROWS = 20
+
 _MOST_CLASSES = 1000
-_MODEL_ROWS = (2000, 20_000)
-_MODEL_CELLS = 1_000_000
+_TRAINING_ROWS = (2000, 20_000)
+_TRAINING_CELLS = 1_000_000
+_JUDGED_ROWS = 100_000
+_JUDGED_PREDICTIONS = 5_000_000
 _MANY_COLUMNS = 64
 
 
-def model_sample(
-    data: Labelled, name: str, max_samples: int | None, random_state: int, notes: list[Note]
-) -> Labelled:
-    """The rows that models see, with repeated rows grouped. Adds to `notes` what it does."""
-    usable, classes = int(data.columns.usable.sum()), len(data.target.classes or ())
-    width = min(usable, MOST_MODEL_COLUMNS)
-    if not usable:
+class ModelRows(NamedTuple):
+    """The rows that are `judged`, the positions among them that are `trained_on`, and notes."""
+
+    judged: Labelled
+    trained_on: Integers
+    notes: list[Note]
+
+
+def model_rows(
+    data: Labelled, name: str, max_samples: int | None, every_row: bool, random_state: int
+) -> ModelRows:
+    """With `max_samples`, models learn from and are judged on a sample of that size.
+
+    Otherwise they learn from up to 20,000 rows, and fewer in a wide table. They are then judged
+    on `every_row`, or on up to 100,000.
+    """
+    usable, outputs = int(data.columns.usable.sum()), data.target.outputs
+    if not (width := min(usable, MOST_MODEL_COLUMNS)):
         raise InputError(f"{name} has only constants and identifiers beside the target.")
-    notes += _check_classes(data.target)
-    count = (
-        int(np.clip(_MODEL_CELLS // width, *_MODEL_ROWS)) if max_samples is None else max_samples
-    )
-    if (count := min(count, len(data))) < _FEWEST_ROWS:
+    training = judging = max_samples
+    if training is None or judging is None:
+        training = int(np.clip(_TRAINING_CELLS // width, *_TRAINING_ROWS))
+        affordable = max(min(_JUDGED_ROWS, _JUDGED_PREDICTIONS // outputs), training)
+        judging = len(data) if every_row else affordable
+    if (training := min(training, len(data))) < FEWEST_ROWS:
         raise InputError(
-            f"The analysis of {name} needs at least {_FEWEST_ROWS} rows with a target, not {count}."
+            f"The analysis of {name} needs at least {FEWEST_ROWS} rows with a target, "
+            f"not {training}."
         )
-    check_memory(64 * count * (width + classes), f"Modelling {name}", "Lower --max-samples.")
-    sample = data.sample(count, random_state)
-    if len(sample) < len(data):
-        notes.append(
-            Note("sampled", "models", f"{sample_message(sample, data)}; --max-samples changes that")
-        )
+    remedy = f"Lower {option('max_samples')}."
+    check_memory(64 * training * (width + outputs), f"Modelling {name}", remedy)
+    judged, notes = data.sample(judging, random_state), []
+    if training < len(data):
+        message = sample_message(training, len(data))
+        if training < len(judged):
+            message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
+        notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
     if usable > width:
         message = f"saw the {width} strongest of the {usable:,} columns, chosen anew in each fold"
         notes.append(Note("strongest-columns", "models", message))
-    if sample.groups is not None:
-        notes.append(
-            Note("groups", "groups", "kept whole in every fold; p-values still count single rows")
-        )
-        return sample
-    codes, repeats = _repeated_rows(sample)
-    if repeats:
-        message = f"{counted(repeats, 'row')} repeated from others; copies stay in one fold"
-        notes.append(Note("duplicates", "duplicates", message))
-    return replace(sample, groups=codes) if repeats else sample
+    trained_on = sample_rows(judged.target, training, random_state=random_state)
+    return ModelRows(_with_repeats_grouped(judged, notes), trained_on, notes)
 
 
-def sample_message(sample: Labelled, data: Labelled) -> str:
+def sample_message(sample: int, rows: int) -> str:
     """What a note says of a sample."""
-    return f"used a stratified sample of {len(sample):,} of the {len(data):,} rows"
+    return f"used a stratified sample of {sample:,} of the {rows:,} rows"
 
 
-def _check_classes(target: Target) -> list[Note]:
+def check_classes(target: Target) -> list[Note]:
     """Refuse classes that cannot be cross-validated, and tell of those that hardly can."""
-    if target.classes is None:
-        return []
-    name, counts = target.names[0], np.bincount(target.values)
+    name, counts = ", ".join(target.names), target.counts()
     if len(counts) > _MOST_CLASSES:
         raise InputError(
             f"{name!r} has {len(counts):,} classes, and the limit for a table is "
-            f"{_MOST_CLASSES:,}. Merge rare classes or, for quantities, use --task regression."
+            f"{_MOST_CLASSES:,}. Merge rare classes or, for quantities, use "
+            f"{option('task', 'regression')}."
         )
-    if (counts > 1).sum() < 2:
+    if counts and sum(rows > 1 for rows in target.as_column().counts().values()) < 2:
         raise InputError(f"Only one class of {name!r} has several rows. Give more of another.")
-    rare = [target.classes[code] for code in np.flatnonzero(counts < FOLDS)]
+    rare = [label for label, rows in counts.items() if rows < FOLDS]
     message = f"fewer than {FOLDS} rows, too few to learn from or to judge by, in {listed(rare)}"
     return [Note("rare-classes", name, message)] if rare else []
+
+
+def _with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
+    """The copies of a row become a group, unless there are groups. Adds to `notes` what it does."""
+    if data.groups is not None:
+        message = "kept whole in every fold; p-values still count single rows"
+        notes.append(Note("groups", "groups", message))
+        return data
+    codes, repeats = _repeated_rows(data)
+    if not repeats:
+        return data
+    message = f"{counted(repeats, 'row')} repeated from others; copies stay in one fold"
+    notes.append(Note("duplicates", "duplicates", message))
+    return replace(data, groups=codes)
 
 
 def _repeated_rows(data: Labelled) -> tuple[Integers, int]:

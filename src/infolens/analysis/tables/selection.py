@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from infolens.analysis.tables.labelled import label_table
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.datasets.tables.reading import Table, find_column
 from infolens.selection.selector import FeatureSelector, fit_quietly
 
 
 @dataclass(frozen=True)
-class Step:
+class SelectedColumn:
     """A selected column, and the method's criterion at the step that chose it."""
 
     name: str
@@ -30,7 +31,7 @@ class TableSelection:
     columns: int
     method: str
     gain_unit: str
-    selected: tuple[Step, ...]
+    selected: tuple[SelectedColumn, ...]
     kept: tuple[str, ...]
     notes: tuple[Note, ...]
 
@@ -52,7 +53,10 @@ def select_columns(
     label = data.target.names[0]
     names = [name for name in (find_column(table.frame, name) for name in keep) if name != label]
     if count is not None and count < len(set(names)):
-        raise InputError(f"-k is {count}, and counts the columns of --keep too. Raise it.")
+        raise InputError(
+            f"{option('n_features')} is {count}, and counts the columns of {option('keep')} too. "
+            "Raise it."
+        )
     selector = FeatureSelector(
         method,
         "auto" if count is None else count,
@@ -71,7 +75,7 @@ def select_columns(
         columns=len(data.columns),
         method=method,
         gain_unit=selector.gain_unit_,
-        selected=tuple(map(Step, chosen, selector.gains_.tolist())),
+        selected=tuple(map(SelectedColumn, chosen, selector.gains_.tolist())),
         kept=tuple(table.frame.columns[table.frame.columns.isin([*chosen, label])]),
         notes=tuple(dict.fromkeys([*data.notes, *selector.notes_])),
     )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeClassifier
 
-from infolens.analysis.tables.design import Design, make_design
 from infolens.analysis.tables.labelled import Labelled
-from infolens.core.arrays import Booleans, Integers
+from infolens.columns.encoder import MISSING_LEVEL, fit_encoder
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.measures.targets import target_codes
 
 _MOST_LEAVES = 7
@@ -26,7 +27,7 @@ class Branch:
     depth : int
         0 at the root, whose condition is empty.
     outcome : str or float
-        The commonest class, with its `share`; or the median, whose share is None.
+        The commonest answer, with its `share`; or the median, whose share is None.
     gain : float or None
         The bits that this branch's own split gains on its rows. None at a leaf.
     """
@@ -43,10 +44,15 @@ def grow_tree(data: Labelled, positions: Integers) -> tuple[Branch, ...]:
     """The branches from the root down, depth first. A numeric target is split as quantile bins."""
     if not len(positions):
         return ()
-    design = make_design(data, positions[:_MOST_COLUMNS])
-    inputs = np.flatnonzero(~design.coded)
-    # Ranks, since the tree's float32 would merge values such as time stamps.
-    x = np.where(np.isnan(design.values), np.nan, design.ranks)[:, inputs]
+    columns = data.columns.take(positions := positions[:_MOST_COLUMNS])
+    encoder = fit_encoder(columns)
+    # The tree can ask about a number, which may be missing, or about a category's common value.
+    indicated = slice(len(encoder.numeric) + len(encoder.gaps), None)
+    inputs = np.hstack([columns.values(encoder.numeric).T, encoder.raw(columns)[:, indicated]])
+    owners = [*encoder.numeric, *encoder.owners[indicated]]
+    levels = [None] * len(encoder.numeric) + encoder.indicated
+    # It sees ranks, since its float32 would merge values such as time stamps.
+    x = rankdata(inputs, axis=0, nan_policy="omit")
     model = DecisionTreeClassifier(
         criterion="entropy",
         max_depth=_DEPTH,
@@ -54,47 +60,45 @@ def grow_tree(data: Labelled, positions: Integers) -> tuple[Branch, ...]:
         min_samples_leaf=max(5, len(data) // 200),
         min_impurity_decrease=4 / len(data),
         random_state=0,
-    ).fit(x, target_codes(data.target))
+    ).fit(x, target_codes(data.target.as_column()))
     tree, members = model.tree_, model.decision_path(x).toarray().T.astype(bool)
     bits = tree.impurity * tree.n_node_samples
 
     def walk(node: int, depth: int, condition: str) -> Iterator[Branch]:
         left, right, rows = tree.children_left[node], tree.children_right[node], members[node]
         gain = (bits[node] - bits[left] - bits[right]) / rows.sum() if left >= 0 else None
-        yield Branch(depth, condition, int(rows.sum()), *_outcome(data, rows), gain)
+        yield Branch(depth, condition, int(rows.sum()), *data.target.take(rows).typical(), gain)
         if left >= 0:
-            low, high = _conditions(
-                data, design, inputs[tree.feature[node]], members[left], members[right]
-            )
+            asked, sides = tree.feature[node], (members[left], members[right])
+            column = data.features.iloc[:, positions[owners[asked]]]
+            if (level := levels[asked]) is None:
+                low, high = _about_a_number(column, inputs[:, asked], *sides)
+            else:
+                low, high = _about_a_level(column, level, members[left])
             yield from walk(left, depth + 1, low)
             yield from walk(right, depth + 1, high)
 
     return tuple(walk(0, 0, ""))
 
 
-def _outcome(data: Labelled, rows: Booleans) -> tuple[str | float, float | None]:
-    values = data.target.values[rows]
-    if data.target.classes is None:
-        return float(np.median(values)), None
-    counts = np.bincount(values)
-    return data.target.classes[counts.argmax()], float(counts.max() / len(values))
+def _about_a_level(column: pd.Series, level: str, others: Booleans) -> tuple[str, str]:
+    """In words, the two sides of a split between one `level` and the rows of the `others`."""
+    name, rest = column.name, column[others].unique()
+    level = "missing" if level == MISSING_LEVEL else level
+    other = f"is {rest[0]}" if len(rest) == 1 and pd.notna(rest[0]) else f"is not {level}"
+    return f"{name} {other}", f"{name} is {level}"
 
 
-def _conditions(
-    data: Labelled, design: Design, index: int, low: Booleans, high: Booleans
+def _about_a_number(
+    column: pd.Series, values: Floats, low: Booleans, high: Booleans
 ) -> tuple[str, str]:
-    """In words, what sends a row to the `low` or the `high` side of a split on one input."""
-    position, values = design.owners[index], design.values[:, index]
-    name, gaps = data.columns.name(position), np.isnan(values)
-    if (level := design.levels[index]) is not None:
-        rest = data.features.iloc[low, position].unique()
-        other = f"is {rest[0]}" if len(rest) == 1 and pd.notna(rest[0]) else f"is not {level}"
-        return f"{name} {other}", f"{name} is {level}"
+    """In words, what sends a row to the `low` or the `high` side of a split on a number."""
+    name, gaps = column.name, np.isnan(values)
     if gaps[high].all():
         return f"{name} is given", f"{name} is missing"
     if gaps[low].all():
         return f"{name} is missing", f"{name} is given"
-    edge = data.features.iat[int(np.where(low & ~gaps, values, -np.inf).argmax()), position]
+    edge = column.iat[int(np.where(low & ~gaps, values, -np.inf).argmax())]
     if isinstance(edge, bool | np.bool_):
         words = f"{name} is false", f"{name} is true"
     else:

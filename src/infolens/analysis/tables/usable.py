@@ -3,177 +3,109 @@
 Selection runs anew on each fold's training rows, so it never sees the rows that judge it.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
-from infolens.analysis.tables.design import make_design
 from infolens.analysis.tables.labelled import Labelled
-from infolens.analysis.tables.models import Learner, claims
 from infolens.core.arrays import Floats, Integers
-from infolens.core.notes import Note
-from infolens.core.progress import Progress, tracked
-from infolens.datasets.splits import fold_rows
-from infolens.scoring.codes import (
-    blind_guess,
-    calibrated,
-    information_ceiling,
-    pointwise_information,
-)
-from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.core.progress import Progress, silent, tracked
+from infolens.datasets.splits import Fold, fold_rows
+from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
+from infolens.scoring.families.base import Training
+from infolens.scoring.families.tabular import Blend
 from infolens.selection.choosing import Selection, choose
 from infolens.selection.methods.table import METHODS
 from infolens.selection.problem import SelectionProblem
-from infolens.targets.base import Target
 
-FOLDS = 5
 MOST_MODEL_COLUMNS = 500
 
 
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """Training and test rows, and the columns that the training rows alone put forward.
+class TableFold(NamedTuple):
+    """A fold's rows, and the columns that its training rows alone put forward.
 
     `selected` is in the order chosen. `everything` is every usable column or, in a wide table,
     the selected and the most informative ones.
     """
 
     train: Integers
-    test: Integers
+    held_out: Integers
     selected: Integers
     everything: Integers
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
-    """What models that never saw a row say about it.
+class TableModels:
+    """The blend of models on a table's `data`, ready to be judged on any of its columns."""
 
-    Attributes
-    ----------
-    rows : ndarray of shape (n,)
-        Positions in the table.
-    target : Target
-        The labels of those rows.
-    predictions : ndarray of shape (n, classes) or (n, 1)
-        Calibrated log probabilities, or numbers in the target's units.
-    information : Estimate
-        The nats that a prediction saves against the blind guess, with their 95% interval.
-    """
+    data: Labelled
+    folds: Sequence[TableFold]
+    random_state: int
 
-    rows: Integers
-    target: Target
-    predictions: Floats
-    information: Estimate
+    def predict(self, positions: Integers, fold: Fold, quick: bool = False) -> Floats:
+        """One fold's predictions from the columns at `positions`."""
+        columns, training = self.data.columns.take(np.sort(positions)), Training(self.random_state)
+        return Blend(quick=quick).predict(columns, self.data.target, fold, training)
 
-    @property
-    def error(self) -> float:
-        """The share of wrong classes, or the mean absolute error."""
-        return error_of(self.predictions, self.target)
+    def judge(
+        self,
+        columns_of: Callable[[TableFold], Integers],
+        progress: Progress = silent,
+        stage: str = "",
+        quick: bool = False,
+    ) -> HeldOut:
+        """Cross-validate, with the columns that `columns_of` picks in each fold."""
+
+        def learner(fold: TableFold) -> Floats:
+            return self.predict(columns_of(fold), Fold(fold.train, fold.held_out), quick)
+
+        data = self.data
+        return cross_validate(learner, self.folds, data.target, data.groups, progress, stage)
+
+    def judge_all_and_selected(self, progress: Progress) -> tuple[HeldOut, HeldOut]:
+        """The held-out predictions from all the columns, and from the selected ones."""
+        everything = self.judge(lambda fold: fold.everything, progress, "Fitting all columns")
+        if all(len(fold.selected) == len(fold.everything) for fold in self.folds):
+            return everything, everything
+        stage = "Fitting the selected columns"
+        return everything, self.judge(lambda fold: fold.selected, progress, stage)
 
 
-def error_of(predictions: Floats, target: Target) -> float:
-    """The share of wrong classes, or the mean absolute error."""
-    if target.classes is not None:
-        return float((predictions.argmax(axis=-1) != target.values).mean())
-    return float(np.abs(target.values - predictions).mean())
+def most_informative(*judged: HeldOut) -> HeldOut:
+    """Each is a lower bound on the table's information, so the highest is the best of them."""
+    return max(judged, key=lambda held_out: held_out.information.value)
 
 
 def select_relevant(problem: SelectionProblem) -> Selection:
     """JMI's automatic selection, among no more relevant columns than the models take."""
-    jmi, found = METHODS["jmi"], 0
-
-    def strongest(problem: SelectionProblem, candidates: Integers) -> Integers:
-        nonlocal found
-        relevant = jmi.relevant(problem, candidates)
-        found = len(relevant)
-        order = np.argsort(-problem.relevance[relevant], kind="stable")
-        return np.sort(relevant[order[:MOST_MODEL_COLUMNS]])
-
-    selection = choose(problem, replace(jmi, relevant=strongest), None, ())
-    if found <= MOST_MODEL_COLUMNS:
-        return selection
-    message = f"{found:,} columns beat random probes; the {MOST_MODEL_COLUMNS} strongest were tried"
-    notes = (
-        Note("automatic-count", n.subject, message) if n.subject == "automatic count" else n
-        for n in selection.notes
-    )
-    return replace(selection, notes=tuple(notes))
+    return choose(problem, METHODS["jmi"], None, (), most=MOST_MODEL_COLUMNS)
 
 
-def make_folds(
-    data: Labelled, random_state: int, progress: Progress, n_jobs: int | None = None
-) -> list[Fold]:
-    """Split the rows, and select columns in each training part."""
-    splits = fold_rows(data.target, FOLDS, groups=data.groups, random_state=random_state)
-    usable, folds = np.flatnonzero(data.columns.usable), []
-    for train, test in tracked(splits, "Selecting columns in each fold", progress):
-        target = data.target.take(train).without_empty_classes()
-        problem = SelectionProblem(
-            data.columns.take_rows(train), target, None, random_state, n_jobs
-        )
-        selected = select_relevant(problem).positions
-        others = np.setdiff1d(usable, selected)
-        strongest = others[np.argsort(-problem.relevance[others], kind="stable")]
-        everything = np.sort(np.concatenate([selected, strongest])[:MOST_MODEL_COLUMNS])
-        folds.append(Fold(train, test, selected, everything))
-    return folds
-
-
-def cross_validate(
+def table_models(
     data: Labelled,
-    folds: Sequence[Fold],
-    learners: tuple[Learner, ...],
+    trained_on: Integers,
     random_state: int,
     progress: Progress,
-    columns: Sequence[Integers],
-    stage: str,
-) -> HeldOut:
-    """Predict the test rows of `folds`, each from its own `columns`, by a blend of `learners`."""
-    moves = np.zeros((len(data), len(blind_guess(data.target)), len(learners)))
-    for fold, positions in tracked(list(zip(folds, columns, strict=True)), stage, progress):
-        if len(positions):
-            design, rows = make_design(data, np.sort(positions)), (fold.train, fold.test)
-            moves[fold.test] = claims(learners, design, data.target, rows, random_state)
-    tested = np.sort(np.concatenate([fold.test for fold in folds]))
-    target, groups = data.target.take(tested), None if data.groups is None else data.groups[tested]
-    # Against the frequencies of these very rows, what is saved is H(y) less the code length.
-    guess = blind_guess(target)
-    blend = guess + _blended(moves[tested], guess, target)
-    saved = pointwise_information(blend, guess, target)
-    ceiling = information_ceiling(target)
-    estimate = Estimate.around(float(saved.mean()), sampling_noise(saved, groups), ceiling)
-    return HeldOut(data.rows[tested], target, calibrated(blend, guess, target), estimate)
+    n_jobs: int | None = None,
+) -> TableModels:
+    """Make folds that hold out every row, and select columns in each one's training part.
 
-
-def _blended(moves: Floats, guess: Floats, target: Target) -> Floats:
-    """Each row's moves, averaged with weights that were fitted to other rows."""
-    blend, part = np.empty(moves.shape[:2]), np.arange(len(target)) % FOLDS
-    for held in range(FOLDS):
-        others = np.flatnonzero(part != held)
-        weights = _blend_weights(moves[others], guess, target.take(others))
-        blend[part == held] = moves[part == held] @ weights
-    return blend
-
-
-def _blend_weights(moves: Floats, guess: Floats, target: Target) -> Floats:
-    """The shares of the learners that code `target` best. Calibration sets their total later."""
-    rows, count = np.arange(len(target)), moves.shape[-1]
-    scale = max(float(np.abs(target.values - guess).mean()), 1e-300) if not target.classes else 1.0
-
-    def cost(weights: Floats) -> tuple[float, Floats]:
-        blend = guess + moves @ weights
-        if target.classes is None:
-            errors = (blend - target.values) / scale
-            value, slope = np.abs(errors).mean(), np.sign(errors) / scale
-        else:
-            logs = log_softmax(blend, axis=1)
-            value, slope = -logs[rows, target.values].mean(), np.exp(logs)
-            slope[rows, target.values] -= 1
-        return float(value), np.tensordot(slope, moves) / len(rows)
-
-    even = np.full(count, 1 / count)
-    found = minimize(cost, even, jac=True, bounds=[(0, 4)] * count, options={"maxiter": 20}).x
-    return np.asarray(found / found.sum() if found.any() else even)
+    Models learn only from the rows in `trained_on`, since fitting costs more than predicting.
+    """
+    splits = fold_rows(data.target, FOLDS, groups=data.groups, random_state=random_state)
+    usable, as_column, folds = np.flatnonzero(data.columns.usable), data.target.as_column(), []
+    for others, held_out in tracked(splits, "Selecting columns in each fold", progress):
+        train = np.intersect1d(others, trained_on)
+        train = train if len(train) else others[: len(trained_on)]
+        columns, target = data.columns.take_rows(train), as_column.take(train)
+        problem = SelectionProblem(
+            columns, target.without_empty_classes(), None, random_state, n_jobs
+        )
+        selected = select_relevant(problem).positions
+        rest = np.setdiff1d(usable, selected)
+        strongest = rest[np.argsort(-problem.relevance[rest], kind="stable")]
+        everything = np.sort(np.concatenate([selected, strongest])[:MOST_MODEL_COLUMNS])
+        folds.append(TableFold(train, held_out, selected, everything))
+    return TableModels(data, folds, random_state)

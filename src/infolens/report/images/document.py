@@ -21,19 +21,19 @@ from infolens.report.document import (
     Paragraph,
     Picture,
     Section,
-    Table,
+    TextTable,
 )
 from infolens.report.images.verdict import image_verdict
-from infolens.report.text import interval, number
+from infolens.report.text import interval, number, outcomes, task_of
 from infolens.representations.candidates import MAPS
-from infolens.scoring.comparison import Comparison
-from infolens.scoring.omi.score import OMI, Model
-from infolens.scoring.rankings import Placing, Ranking
+from infolens.scoring.comparison import Comparison, Placing, Ranking
+from infolens.scoring.families.base import OmiModel
+from infolens.scoring.omi.score import OMI
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MODELS: tuple[Model, ...] = ("linear", "conv")
+_MODELS: tuple[OmiModel, ...] = ("linear", "conv")
 
 _USAGE = """\
 import infolens as il
@@ -53,8 +53,8 @@ def image_document(findings: ImageFindings) -> Document:
     return Document(
         title=findings.name,
         subtitle=f"{counted(len(findings.target), 'image')} at {height}×{width}, "
-        f"{'grey' if channels == 1 else 'in colour'}; {findings.target.task} of "
-        f"{', '.join(findings.target.names)}",
+        f"{'grey' if channels == 1 else 'in colour'}; "
+        + task_of(findings.target.task, findings.target.names),
         verdict=image_verdict(findings),
         figures=_key_figures(findings),
         sections=[
@@ -83,7 +83,7 @@ def image_json(findings: ImageFindings) -> dict[str, Any]:
             "type": target.task,
             "targets": target.names,
             "samples": len(target),
-            "classes": None if target.classes is None else len(target.classes),
+            "classes": target.outputs if target.discrete else None,
             "image_shape": findings.shape,
             "target_entropy": findings.target_entropy,
             "information": findings.information.value,
@@ -112,19 +112,19 @@ def image_json(findings: ImageFindings) -> dict[str, Any]:
 
 
 def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
-    information, classes = findings.information, findings.target.classes
+    information = findings.information
     trained = findings.comparison.score == "usable"
     amount = KeyFigure(
         "Usable information" if trained else "Gaussian I(x;y)",
         f"{number(information.value)} bits",
         f"95% interval {interval(information.low, information.high)}",
     )
-    if classes is None:
+    if not findings.target.discrete:
         return [amount, KeyFigure("Error removed", f"{findings.share:.0%}", "against the median")]
     entropy = f"{number(findings.target_entropy)} bits"
     return [
         amount,
-        KeyFigure("Label entropy H(y)", entropy, counted(len(classes), "class", "classes")),
+        KeyFigure("Label entropy H(y)", entropy, outcomes(findings.target)),
         KeyFigure("Share of H(y) learnt", f"{findings.share:.0%}", "a lower bound"),
     ]
 
@@ -158,7 +158,7 @@ def _scores_section(comparison: Comparison) -> Section:
     return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
 
-def _ranking_table(family: str, ranking: Ranking) -> Table:
+def _ranking_table(family: str, ranking: Ranking) -> TextTable:
     header = ("rank", f"{family}: candidate", "bits", "95% interval", "seeds", "")
     rows = [
         (
@@ -172,7 +172,7 @@ def _ranking_table(family: str, ranking: Ranking) -> Table:
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
     advised = [p.name for p in ranking.placings].index(ranking.recommended)
-    return Table(header, rows, highlight=[advised], terminal_rows=len(rows))
+    return TextTable(header, rows, highlight=[advised], terminal_rows=len(rows))
 
 
 def _ends(placing: Placing) -> tuple[float, float]:
@@ -206,7 +206,7 @@ def _omi_section(comparison: Comparison) -> Section:
         "dct, block-dct, haar and shuffle lie on top of each other.",
         height=3.8,
     )
-    blocks: list[Block] = [Table(header, rows, caption, terminal_rows=len(rows)), chart]
+    blocks: list[Block] = [TextTable(header, rows, caption, terminal_rows=len(rows)), chart]
     return Section("Observed mutual information", blocks, in_terminal=comparison.score == "omi")
 
 

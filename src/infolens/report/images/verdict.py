@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from infolens.analysis.images.analysis import ImageFindings
+from infolens.core.options import option
 from infolens.report.diagnosis import more_data_advice
 from infolens.report.document import Verdict
 from infolens.report.text import interval, joined, number
-from infolens.scoring.rankings import Ranking
+from infolens.scoring.comparison import Ranking
 
 _PROMISING_SHARE = 0.25
 
@@ -38,7 +39,8 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
         sentences = [
             "No candidate predicts the held-out labels clearly better than guessing does.",
             "Check that the labels belong to the images. If they do, the task may need more "
-            "examples (--max-samples), more detail (--size) or longer training (--effort).",
+            f"examples ({option('max_samples')}), more detail ({option('size')}) or longer "
+            f"training ({option('effort')}).",
         ]
         return Verdict("Nothing learnable was found.", sentences, "caution")
     draws, remedy = "images", "Add images."
@@ -55,7 +57,7 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
 def _learnability(findings: ImageFindings) -> str:
     information = findings.information
     amount = f"{number(information.value)} bits ({interval(information.low, information.high)})"
-    if findings.target.classes is None:
+    if not findings.target.discrete:
         meaning = f"which cuts the mean error by {findings.share:.0%}"
     else:
         meaning = (

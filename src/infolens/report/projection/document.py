@@ -4,7 +4,7 @@ from pathlib import Path
 
 from infolens.analysis.tables.projection import Check, ProjectedTable
 from infolens.core.notes import counted
-from infolens.report.document import Block, Document, KeyFigure, Section, Table, Verdict
+from infolens.report.document import Block, Document, KeyFigure, Section, TextTable, Verdict
 from infolens.report.figures import save_chart
 from infolens.report.page import write_page
 from infolens.report.projection.charts import projection_chart
@@ -81,13 +81,13 @@ def write_plot(result: ProjectedTable, path: Path) -> None:
         save_chart(projection_chart(result), path)
 
 
-def _leading_columns(result: ProjectedTable) -> Table:
+def _leading_columns(result: ProjectedTable) -> TextTable:
     rows = []
     for feature, column in result.correlations.items():
         leading = column.sort_values(key=abs, ascending=False)[:_LEADING_COLUMNS]
         rows += [[feature, name, number(value)] for name, value in leading.items()]
     caption = "The columns that each feature follows most closely."
-    return Table(["feature", "column", "correlation"], rows, caption)
+    return TextTable(["feature", "column", "correlation"], rows, caption)
 
 
 def _verdict(result: ProjectedTable) -> Verdict:

@@ -5,7 +5,7 @@ from typing import Any
 
 from infolens.core.notes import counted
 from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
-from infolens.report.document import Code, Document, KeyFigure, Section, Table, Verdict
+from infolens.report.document import Code, Document, KeyFigure, Section, TextTable, Verdict
 from infolens.report.study.charts import score_chart, spread_chart
 from infolens.report.text import number
 from infolens.search.model_files import BEST_MODEL
@@ -101,7 +101,7 @@ def _verdict(search: SearchResult) -> Verdict:
     return Verdict(headline, [warning, *sentences], "caution")
 
 
-def _winners(search: SearchResult) -> Table:
+def _winners(search: SearchResult) -> TextTable:
     header = ["candidate", "family", "validation", "test", "rate", "network"]
     rows = [
         [
@@ -115,10 +115,10 @@ def _winners(search: SearchResult) -> Table:
         for winner in search.winners
     ]
     caption = f"Losses in {search.loss_unit}. The validation loss chose each network and the order."
-    return Table(header, rows, caption, highlight=[0])
+    return TextTable(header, rows, caption, highlight=[0])
 
 
-def _agreements(search: SearchResult) -> Table:
+def _agreements(search: SearchResult) -> TextTable:
     header = ["family", "scored highest", "lowest test loss", "regret", "ρ usable", "ρ OMI"]
     rows = [
         [a.family, a.favourite, a.lowest, f"{a.regret:.1%}", number(a.usable), number(a.omi)]
@@ -129,7 +129,7 @@ def _agreements(search: SearchResult) -> Table:
         "lowest. The rank correlation ρ is 1 where a higher score always meant a lower loss; it "
         "needs three candidates."
     )
-    return Table(header, rows, caption)
+    return TextTable(header, rows, caption)
 
 
 def _usage(search: SearchResult) -> Code:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infolens.analysis.tables.findings import TableFindings
-from infolens.analysis.tables.relations import Redundancy, View
+from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
 from infolens.report.charts import ACCENT, INK, MUTED, Dot, dot_chart, label, series_style
 from infolens.report.document import Chart
@@ -72,7 +72,7 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
     return Chart(draw, caption, width=side + 1.2, height=side)
 
 
-def view_chart(view: View) -> Chart:
+def view_chart(view: PlaneView) -> Chart:
     """Held-out rows in the plane that keeps most information about the target."""
     target, (across, up) = view.target, view.points.T
 

@@ -6,8 +6,9 @@ from infolens.analysis.tables.findings import TableFindings
 from infolens.analysis.tables.selection import TableSelection
 from infolens.analysis.tables.tree import Branch
 from infolens.core.notes import counted
+from infolens.core.options import option
 from infolens.report.diagnosis import diagnosis_sections
-from infolens.report.document import Block, Code, Document, Paragraph, Section, Table, Verdict
+from infolens.report.document import Block, Code, Document, Paragraph, Section, TextTable, Verdict
 from infolens.report.tables.charts import curve_chart, ranking_chart, redundancy_chart, view_chart
 from infolens.report.tables.verdict import (
     decimals,
@@ -16,7 +17,7 @@ from infolens.report.tables.verdict import (
     quantity,
     table_verdict,
 )
-from infolens.report.text import number, one_line, shortened
+from infolens.report.text import number, one_line, shortened, task_of
 
 _PAGE_ROWS = 50
 _TERMINAL_ROWS = 10
@@ -40,7 +41,9 @@ def table_document(findings: TableFindings) -> Document:
     return Document(
         title=findings.name,
         subtitle=_subtitle(
-            findings.samples, len(findings.features), findings.target, findings.task
+            findings.samples,
+            len(findings.features),
+            task_of(findings.target.task, findings.target.names),
         ),
         verdict=table_verdict(findings),
         figures=key_figures(findings),
@@ -57,22 +60,26 @@ def selection_document(selection: TableSelection) -> Document:
         for i, step in enumerate(steps[:_SELECTION_ROWS], start=1)
     ]
     header = ("step", "column", f"gain ({selection.gain_unit})")
-    table = Table(header, rows, _left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows))
+    table = TextTable(
+        header, rows, _left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows)
+    )
     verdict = Verdict(f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.")
     if not steps:
-        advice = "Ask for a number with -k to get the best ones anyway."
+        advice = f"Ask for a number with {option('n_features')} to get the best ones anyway."
         verdict = Verdict("No column does better than random probes.", [advice], "caution")
     return Document(
         title=selection.name,
-        subtitle=_subtitle(selection.samples, selection.columns, selection.target, selection.task),
+        subtitle=_subtitle(
+            selection.samples, selection.columns, task_of(selection.task, [selection.target])
+        ),
         verdict=verdict,
         sections=[Section(f"Selected by {selection.method}", [table], True)] if steps else [],
         notes=selection.notes,
     )
 
 
-def _subtitle(rows: int, columns: int, target: str, task: str) -> str:
-    return f"{counted(rows, 'row')} and {counted(columns, 'column')}; {task} of {target}"
+def _subtitle(rows: int, columns: int, task: str) -> str:
+    return f"{counted(rows, 'row')} and {counted(columns, 'column')}; {task}"
 
 
 def _ranking(findings: TableFindings) -> Iterator[Block]:
@@ -94,7 +101,7 @@ def _ranking(findings: TableFindings) -> Iterator[Block]:
     )
     yield ranking_chart(findings)
     header = ("column", "type", "information (bits)", "p-value", "significant")
-    yield Table(header, rows, caption + _left_out(len(features)), terminal_rows=_TERMINAL_ROWS)
+    yield TextTable(header, rows, caption + _left_out(len(features)), terminal_rows=_TERMINAL_ROWS)
 
 
 def _selected(findings: TableFindings) -> Iterator[Block]:
@@ -114,7 +121,7 @@ def _selected(findings: TableFindings) -> Iterator[Block]:
     )
     yield curve_chart(findings)
     caption += _left_out(len(findings.selected))
-    yield Table(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
+    yield TextTable(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
 
 
 def _left_out(count: int, shown: int = _PAGE_ROWS) -> str:
@@ -134,7 +141,7 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
     ]
     header = ("column", "with", "together (bits)", "beyond their sum (bits)")
     caption = "Pairs that tell more together than apart, with continuous values counted in bins."
-    yield Table(header, rows, caption, terminal_rows=3)
+    yield TextTable(header, rows, caption, terminal_rows=3)
 
 
 def _redundancy(findings: TableFindings) -> Iterator[Block]:
@@ -190,6 +197,6 @@ def _method(findings: TableFindings) -> str:
         f"selects on its training rows alone, and they took {counts}. The intervals reflect "
         "which rows were drawn, not what a better model could find."
     )
-    if findings.classes is None:
+    if not findings.target.discrete:
         text += " The code is a Laplace one: each bit halves the mean absolute error."
     return text

@@ -19,10 +19,10 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
         "name": findings.name,
         "unit": "bits",
         "task": {
-            "type": findings.task,
-            "targets": [findings.target],
+            "type": findings.target.task,
+            "targets": findings.target.names,
             "samples": findings.samples,
-            "classes": None if findings.classes is None else len(findings.classes),
+            "classes": findings.target.outputs if findings.target.discrete else None,
             "target_entropy": findings.target_entropy,
             **_usable(findings.best),
             "blind_error": findings.blind_error,

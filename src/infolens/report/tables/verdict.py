@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.core.notes import counted
 from infolens.report.document import KeyFigure, Verdict
-from infolens.report.text import interval, joined, number, shortened
+from infolens.report.text import interval, joined, number, outcomes, shortened
 
 _WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
 
 
 def table_verdict(findings: TableFindings) -> Verdict:
     """How much the table says, which columns say it, and what to beware of."""
-    information, target = findings.best.information, shortened(findings.target, 40)
+    information, target = findings.best.information, shortened(joined(findings.target.names), 40)
     if information.low > 0:
         headline = f"The table tells {amount(findings, information.value)} about {target}"
-        if findings.classes is not None:
+        if findings.target.discrete:
             headline += f", {information.value / findings.target_entropy:.0%} of its entropy"
         sentences = [f"{_errors(findings)} Better models may find more.", _columns(findings)]
     else:
@@ -42,8 +42,8 @@ def table_verdict(findings: TableFindings) -> Verdict:
 def key_figures(findings: TableFindings) -> list[KeyFigure]:
     """H(y), and the usable information of all columns and of the selected ones."""
     kind = "of a Laplace density, in the target's units"
-    if findings.classes is not None:
-        kind = counted(len(findings.classes), "class", "classes")
+    if findings.target.discrete:
+        kind = outcomes(findings.target)
     figures = [KeyFigure("Entropy of the target", amount(findings, findings.target_entropy), kind)]
     for name, usable in (
         ("all columns", findings.all_columns),
@@ -51,14 +51,14 @@ def key_figures(findings: TableFindings) -> list[KeyFigure]:
     ):
         value, detail = amount(findings, usable.information.value), span(findings, usable)
         figures.append(KeyFigure(f"Usable, {name}", value, f"95% interval {detail}"))
-    name = "Held-out error" if findings.classes else "Held-out mean absolute error"
+    name = "Held-out error" if findings.target.discrete else "Held-out mean absolute error"
     blind = f"{error_text(findings, findings.blind_error)} for a blind guess"
     return [*figures, KeyFigure(name, error_text(findings, findings.best.error), blind)]
 
 
 def decimals(findings: TableFindings) -> int:
     """Rare classes have so little entropy that two decimals would show none."""
-    return 4 if findings.classes is not None and findings.target_entropy < 0.2 else 2
+    return 4 if findings.target.discrete and findings.target_entropy < 0.2 else 2
 
 
 def amount(findings: TableFindings, information: float) -> str:
@@ -73,7 +73,7 @@ def span(findings: TableFindings, usable: Usable) -> str:
 
 def error_text(findings: TableFindings, error: float) -> str:
     """A share of wrong classes, or an error in the target's units."""
-    if findings.classes is None:
+    if not findings.target.discrete:
         return quantity(error)
     return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"
 
@@ -85,9 +85,10 @@ def quantity(value: float) -> str:
 
 def _errors(findings: TableFindings) -> str:
     error, blind = (error_text(findings, e) for e in (findings.best.error, findings.blind_error))
-    if findings.bounds is None:
+    if not findings.target.discrete:
         return f"Held-out predictions are off by {error} on average, and a blind guess by {blind}."
-    return f"The models get {error} of held-out rows wrong, and a blind guess {blind}."
+    answers = "rows" if findings.target.classes else "yes/no answers"
+    return f"The models get {error} of held-out {answers} wrong, and a blind guess {blind}."
 
 
 def _columns(findings: TableFindings) -> str:

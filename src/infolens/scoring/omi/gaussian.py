@@ -1,18 +1,15 @@
 """I(x; y) as a Gaussian model of uncorrelated components sees it, free of small-sample bias."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma
+from scipy.special import digamma, log_softmax
 
 from infolens.core.arrays import Array, Floats, Integers
-from infolens.datasets.splits import fold_rows
-from infolens.scoring.codes import (
-    blind_guess,
-    information_ceiling,
-    pointwise_information,
-)
-from infolens.scoring.intervals import Estimate, Noise, sampling_noise
+from infolens.datasets.splits import Fold, fold_rows
+from infolens.scoring.engine import cross_validate
+from infolens.scoring.intervals import Estimate, Noise
 from infolens.targets.base import Target
 
 _FOLDS = 10
@@ -25,12 +22,16 @@ def gaussian_information(
     """Nats that centred principal `scores` (n, k) hold about the target; for classes, ≤ H(y)."""
     if scores.shape[1] == 0:
         return Estimate(0.0, 0.0, 0.0)
-    if target.classes is None and groups is None:
+    if not target.discrete and groups is None:
         return _jointly_gaussian(scores, target.values)
     # No formula gives the bias for classes, or for rows that resemble their group's.
-    gains = _cross_validated(scores / scores.std(axis=0), target, groups, random_state)
-    ceiling = information_ceiling(target)
-    return Estimate.around(gains.mean(), sampling_noise(gains, groups), ceiling)
+    x = scores / scores.std(axis=0)
+
+    def learner(fold: Fold) -> Floats:
+        return target.take(fold.train).predict_with(_Gaussian(x[fold.train], x[fold.held_out]))
+
+    folds = fold_rows(target, _FOLDS, groups=groups, random_state=random_state)
+    return cross_validate(learner, folds, target, groups).information
 
 
 def _jointly_gaussian(scores: Floats, values: Floats) -> Estimate:
@@ -54,34 +55,32 @@ def _basis(columns: Floats) -> Floats:
     return np.asarray(basis[:, lengths > 1e-8])
 
 
-def _cross_validated(x: Floats, target: Target, groups: Array | None, random_state: int) -> Floats:
-    """Each row's share of H(y) − H(y|x), from a model that was fitted without it."""
-    guess = blind_guess(target)
-    predictions = np.empty((len(x), len(guess)))
-    for train, held_out in fold_rows(target, _FOLDS, groups=groups, random_state=random_state):
-        known, labels, queries = x[train], target.values[train], x[held_out]
-        if target.classes is None:
-            predictions[held_out] = _conditional_means(known, labels, queries)
-        else:
-            predictions[held_out] = guess + _log_likelihoods(known, labels, len(guess), queries)
-    return pointwise_information(predictions, guess, target)
+@dataclass(frozen=True, eq=False)
+class _Gaussian:
+    """A `Predictor`. One imagined row along each axis keeps its covariance invertible."""
 
+    train: Floats
+    held_out: Floats
 
-def _conditional_means(x: Floats, values: Floats, queries: Floats) -> Floats:
-    """Under a joint Gaussian, which one imagined row along each axis keeps defined."""
-    centre, mean = x.mean(axis=0), values.mean(axis=0)
-    x = x - centre
-    weights = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ (values - mean))
-    return np.asarray(mean + (queries - centre) @ weights)
+    @property
+    def queries(self) -> int:
+        return len(self.held_out)
 
+    def classify(self, codes: Integers) -> Floats:
+        """Under one Gaussian for each class, all with one covariance."""
+        x, sizes = self.train, np.bincount(codes)
+        sums = np.zeros((len(sizes), x.shape[1]))
+        np.add.at(sums, codes, x)
+        means = sums / (sizes + 1)[:, np.newaxis]  # with one imagined row at the centre
+        residuals = x - means[codes]
+        covariance = (residuals.T @ residuals + np.eye(x.shape[1])) / len(x)
+        weights = np.linalg.solve(covariance, means.T)
+        likelihoods = self.held_out @ weights - np.einsum("ck,kc->c", means, weights) / 2
+        return np.asarray(log_softmax(likelihoods + np.log(sizes + 0.5), axis=1))
 
-def _log_likelihoods(x: Floats, labels: Integers, classes: int, queries: Floats) -> Floats:
-    """Under one Gaussian a class, all with one covariance, up to a constant for each query."""
-    sums = np.zeros((classes, x.shape[1]))
-    np.add.at(sums, labels, x)
-    # One imagined row at the centre for each class, and one along each axis, keep both defined.
-    means = sums / (np.bincount(labels, minlength=classes) + 1)[:, np.newaxis]
-    residuals = x - means[labels]
-    covariance = (residuals.T @ residuals + np.eye(x.shape[1])) / len(x)
-    weights = np.linalg.solve(covariance, means.T)
-    return np.asarray(queries @ weights - np.einsum("ck,kc->c", means, weights) / 2)
+    def regress(self, values: Floats) -> Floats:
+        """The conditional means under a joint Gaussian."""
+        centre, mean = self.train.mean(axis=0), values.mean()
+        x = self.train - centre
+        weights = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ (values - mean))
+        return np.asarray(mean + (self.held_out - centre) @ weights)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,13 +13,12 @@ from infolens.core.notes import Note, counted, warn_of
 from infolens.core.units import Unit, nats_per
 from infolens.representations.pixels import Batches, as_images
 from infolens.representations.transformer import fitted_batches
+from infolens.scoring.families.base import OmiModel
 from infolens.scoring.omi.convolution import pooled_responses
 from infolens.scoring.omi.gaussian import gaussian_information
 from infolens.scoring.omi.spectrum import principal_components
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
-
-Model = Literal["linear", "conv"]
 
 COMPONENTS = 50
 ENTROPY_FLOOR = 2.0  # nats, as in the paper
@@ -53,7 +52,7 @@ class OMI:
 def omi(
     x: ArrayLike,
     y: Any,
-    model: Model = "linear",
+    model: OmiModel = "linear",
     *,
     representation: str | None = None,
     n_components: int = COMPONENTS,
@@ -69,14 +68,14 @@ def omi(
     x : array of shape (n, height, width, channels), (n, height, width) or (n, features)
         Taken as it is, except that integer images are scaled to have white at 1.
     y : array-like of shape (n,) or (n, targets)
-        Classes or numbers.
+        Classes, numbers or several yes/no labels.
     model : {"linear", "conv"}
         "conv" scores the pooled responses of the principal small patches.
     representation : str, optional
         A candidate such as "dct+std" to score instead. It is applied a batch at a time.
     n_components : int
         H(x) is ½ Σ log(2πe λ) over this many covariance eigenvalues, and at least 2 nats.
-    task : {"classification", "regression"}, optional
+    task : {"classification", "regression", "multilabel"}, optional
         Inferred from `y` by default.
     groups : array-like of shape (n,), optional
         Rows of one group stay together while the model is cross-validated.
@@ -102,7 +101,7 @@ def omi(
 def observe(
     rows: Batches,
     target: Target,
-    model: Model,
+    model: OmiModel,
     groups: Array | None,
     unit: Unit,
     random_state: int,
@@ -129,17 +128,12 @@ def floor_notes(subject: str, result: OMI) -> list[Note]:
     """A note if H(x) was floored, which makes the score look better than it is."""
     if result.entropy > ENTROPY_FLOOR / nats_per(result.unit):
         return []
-    return [
-        Note(
-            "entropy-floor",
-            subject,
-            "H(x) is at its floor of 2 nats, so OMI reflects the small scale alone",
-        )
-    ]
+    message = "H(x) is at its floor of 2 nats, so OMI reflects the small scale alone"
+    return [Note("entropy-floor", subject, message)]
 
 
 def _as_rows(x: ArrayLike, needs_images: bool) -> Array:
-    """Images as they are, and feature vectors as images of one pixel."""
+    """Checked images, or vectors of floats."""
     if isinstance(x, list | tuple) and x and np.ndim(x[0]) > 1:
         return as_images(x)
     array = np.asarray(off_device(x))
@@ -148,4 +142,6 @@ def _as_rows(x: ArrayLike, needs_images: bool) -> Array:
     if array.dtype.kind not in "biuf" or array.size == 0:
         raise InputError(f"x must hold numbers, not {array.dtype} of shape {array.shape}.")
     floats = array if array.dtype.kind == "f" else array.astype(np.float64)
-    return as_images(floats.reshape(len(array), 1, 1, -1))
+    if not np.isfinite(floats).all():
+        raise InputError("x holds NaN or infinite values. Replace or drop them first.")
+    return floats.reshape(len(array), -1)

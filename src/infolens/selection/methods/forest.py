@@ -11,10 +11,8 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Floats
+from infolens.scoring.families.estimators import MANY_CLASSES_WARNING
 from infolens.selection.problem import SelectionProblem
-
-MANY_CLASSES_WARNING = "The number of unique classes"
-"""How scikit-learn's doubt about small classes starts. The task is settled by then."""
 
 _TREES = 100
 _LEAF_ROWS = 5  # Smaller leaves mostly credit noise, to the columns with the most values.

@@ -50,4 +50,5 @@ def _with_probes(columns: Columns, copies: int, rng: np.random.Generator) -> Col
     parts = [columns.matrix, *shuffled]
     matrix = sparse.hstack(parts, format="csc") if sparse.issparse(parts[0]) else np.hstack(parts)
     masks = columns.categorical, columns.discrete, columns.constant, columns.identifier
-    return Columns(matrix, None, *(np.tile(mask, len(parts)) for mask in masks))
+    coding = columns.coding.take(np.tile(np.arange(len(columns)), len(parts)))
+    return Columns(matrix, None, coding, *(np.tile(mask, len(parts)) for mask in masks))

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.stats import rankdata
 
+from infolens.columns.encoder import fit_encoder
 from infolens.core.arrays import Floats, Integers
 from infolens.projection.ascent import draw
 from infolens.projection.bottleneck import Channel, best_channel, trace_channels
-from infolens.projection.design import fit_design
 from infolens.projection.factors import BANDWIDTH, ScalingMap, fit_factors, on_sphere
 from infolens.projection.parzen import shannon_information
 from infolens.projection.target_window import WindowedTarget
@@ -131,9 +131,11 @@ def _prepare(
     """The columns at unit variance. Numbers become ranks, so outliers and units do not count."""
     rows = min(max(_CELLS // len(positions), _FEWEST_ROWS), _MOST_ROWS)
     problem = _among(problem, positions).sampled(rows, "scaling")
-    ranks = rankdata(problem.columns.values(), axis=1, nan_policy="omit").T
-    design, _ = fit_design(ranks, replace(problem.columns, matrix=ranks))
-    encoder = ScalingMap(design(ranks).astype(np.float32), design.owners)
+    values, numeric = problem.columns.values(), ~problem.columns.categorical
+    values[numeric] = rankdata(values[numeric], axis=1, nan_policy="omit")
+    columns = replace(problem.columns, matrix=values.T)
+    inputs = fit_encoder(columns)
+    encoder = ScalingMap(inputs.standardised(columns).astype(np.float32), inputs.owners)
     return (
         encoder,
         WindowedTarget.of(problem.target.values),

@@ -1,4 +1,4 @@
-"""A network as a probe: a few epochs of one-cycle Adam, then its held-out predictions."""
+"""The brief training of a network, and its held-out predictions."""
 
 import math
 from collections.abc import Callable
@@ -13,46 +13,48 @@ from torch import nn
 from torch.nn.parameter import is_lazy
 
 from infolens.core.arrays import Floats
+from infolens.datasets.splits import Fold
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import Examples, choose_device
 from infolens.networks.lockstep import side_by_side
 from infolens.networks.modules import Shape, build_network
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import predict, train
+from infolens.scoring.families.base import Training
 from infolens.scoring.naming import UnusableError, raised
-from infolens.scoring.problems import Problem
+from infolens.targets.base import Target
 
 _FEWEST_STEPS = 60
 
 
-def network_predictions(
+def train_briefly(
     design: Architecture | Callable[..., Any],
     schedule: Schedule,
-    values: Floats,
-    problem: Problem,
-    seed: int,
-    *,
-    length: float,
-    device: str,
-    team: int = 1,
+    inputs: Floats,
+    target: Target,
+    fold: Fold,
+    training: Training,
+    copies: int = 1,
 ) -> Floats:
-    """Train a built-in architecture, or the network that a user's function builds."""
-    if values.shape[1:3] == (1, 1) and callable(design):
-        values = values.reshape(len(values), -1)
-    examples = Examples(values, problem.target, problem.train, choose_device(device), team)
-    schedule = replace(schedule, epochs=_epochs(schedule, len(problem.train), length))
+    """Train a built-in architecture, or the network that a user's function builds.
+
+    For several `copies` in lockstep, `inputs` holds their channels one after another, and each
+    held-out row gets a row of predictions from each copy.
+    """
+    examples = Examples(inputs, target, fold.train, choose_device(training.device), copies)
+    schedule = replace(schedule, epochs=_epochs(schedule, len(fold.train), training.length))
     afterwards = ExitStack()
 
     def build() -> nn.Module:
         if callable(design):
             return _UsersNetwork(design, examples.input_shape, examples.outputs, afterwards)
         network = build_network(design, examples.input_shape, examples.outputs)
-        return network if team == 1 else side_by_side(network, team)
+        return network if copies == 1 else side_by_side(network, copies)
 
     try:
         with afterwards:
-            network = train(build, examples, problem.train, schedule, seed).network
-            outputs = predict(network, examples, problem.held_out).float().cpu().numpy()
+            network = train(build, examples, fold.train, schedule, training.seed).network
+            outputs = predict(network, examples, fold.held_out).float().cpu().numpy()
     except UnusableError:
         raise
     except Exception as error:

@@ -1,0 +1,116 @@
+"""`rank_examples`: which examples are hard, and which look mislabelled."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.sample import model_rows
+from infolens.analysis.tables.usable import most_informative, table_models
+from infolens.columns.typed import read_columns
+from infolens.core.display import showing
+from infolens.core.errors import InputError
+from infolens.core.extras import require
+from infolens.core.notes import Note, warn_of
+from infolens.core.progress import Progress
+from infolens.core.units import Unit, nats_per
+from infolens.datasets.splits import fold_rows, group_codes
+from infolens.measures.targets import reading_notes
+from infolens.scoring.candidates import resolve_candidates
+from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
+from infolens.scoring.families.table import resolve_families
+from infolens.scoring.learners import make_learner
+from infolens.scoring.naming import UnusableError
+from infolens.scoring.problems import Problem, problem_from_arrays
+
+# The other notes on a problem tell of its split, which the folds replace.
+_READING_KINDS = ("channel-order", "pixel-scale")
+
+
+def rank_examples(
+    X: Any,
+    y: Any,
+    *,
+    representation: Any = None,
+    family: Any = None,
+    task: str | None = None,
+    groups: Any = None,
+    device: str = "auto",
+    unit: Unit = "bits",
+    random_state: int = 0,
+    progress: Progress | bool = True,
+) -> pd.DataFrame:
+    """Every example's pointwise usable information, out of fold, hardest first.
+
+    Parameters
+    ----------
+    X : array of shape (n, height, width, channels) or (n, features), or DataFrame
+    y : array-like of shape (n,) or (n, targets)
+    representation, family : optional
+        One of each, as in `compare_representations`, which describes the other parameters too.
+        Images get "rgb" and "conv" by default. A table gets the models that `analyze` uses, so
+        the result is that of ``analyze(table).examples``. Where only one of the two is given for
+        a table, the other is "standardised" or "tree".
+
+    Returns
+    -------
+    DataFrame
+        `row`, the position in `X`; `label` and `predicted`; `information`, in `unit`, which is
+        below zero where the input points away from the label; and `suspect`, for a likely mistake.
+
+    Warns
+    -----
+    InfolensWarning
+        If columns are encoded or set aside, or the images or labels could be read another way.
+
+    References
+    ----------
+    Ethayarajh, Choi and Swayamdipta 2022, "Understanding dataset difficulty with V-usable
+    information".
+    """
+    nats_per(unit)
+    problem, notes = problem_from_arrays(X, y, task, groups, random_state)
+    warn_of([*(n for n in notes if n.kind in _READING_KINDS), *reading_notes(problem.target)])
+    with showing(progress) as tell:
+        if np.ndim(problem.inputs) == 2 and representation is None and family in (None, "blend"):
+            judged, told = _judge_table(problem, random_state, tell)
+        else:
+            judged, told = _judge_with(problem, representation, family, device, random_state, tell)
+    warn_of(told)
+    return judged.examples(unit)
+
+
+def _judge_table(
+    problem: Problem, random_state: int, progress: Progress
+) -> tuple[HeldOut, list[Note]]:
+    rows, columns = len(problem.target), read_columns(problem.inputs)
+    groups = group_codes(problem.groups, rows)
+    data = Labelled(pd.DataFrame(problem.inputs), columns, problem.target, groups, np.arange(rows))
+    judged, trained_on, notes = model_rows(data, "X", None, True, random_state)
+    models = table_models(judged, trained_on, random_state, progress)
+    unasked = [note for note in notes if note.kind != "groups"]
+    return most_informative(*models.judge_all_and_selected(progress)), [*columns.notes, *unasked]
+
+
+def _judge_with(
+    problem: Problem,
+    representation: Any,
+    family: Any,
+    device: str,
+    random_state: int,
+    progress: Progress,
+) -> tuple[HeldOut, list[Note]]:
+    usual = ("rgb", "conv") if problem.has_images else ("standardised", "tree")
+    wanted = usual[0] if representation is None else representation
+    candidates, notes = resolve_candidates([wanted], problem)
+    ((name, candidate),) = candidates.items()
+    ((title, model),) = resolve_families([family or usual[1]]).items()
+    if model.needs_torch:
+        require("torch", "Training networks")
+    learner = make_learner(problem, candidate, model, device, random_state)
+    folds = fold_rows(problem.target, FOLDS, groups=problem.groups, random_state=random_state)
+    try:
+        return cross_validate(learner, folds, problem.target, problem.groups, progress), notes
+    except UnusableError as error:
+        raise InputError(f"{title} on {name} failed: {error}.") from error

@@ -1,0 +1,143 @@
+"""The one out-of-fold loop, and the judging of held-out predictions. All is in nats."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.progress import Progress, silent, tracked
+from infolens.core.units import Unit, nats_per
+from infolens.datasets.splits import Fold, fold_rows
+from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.targets.base import Target
+
+FOLDS = 5
+
+Learner = Callable[[Fold], Floats]
+"""Learns from a fold's training rows, and predicts its held-out rows.
+
+The result has the shape (rows, outputs). A blend of several models adds an axis for its members.
+"""
+
+
+class _HoldsOut(Protocol):
+    @property
+    def held_out(self) -> Integers: ...
+
+
+_AnyFold = TypeVar("_AnyFold", bound=_HoldsOut)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """What models that never saw some `rows` say about them.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (n,)
+    target, groups
+        The labels and the groups of those rows.
+    guess : ndarray of shape (outputs,)
+        The blind guess that the predictions are held against.
+    predictions : ndarray of shape (n, outputs)
+        Calibrated logits, or numbers in the target's units.
+    """
+
+    rows: Integers
+    target: Target
+    groups: Array | None
+    guess: Floats
+    predictions: Floats
+
+    @cached_property
+    def pointwise(self) -> Floats:
+        """The nats that the predictions save on each row."""
+        return self.target.pointwise_information(self.predictions, self.guess)
+
+    @cached_property
+    def information(self) -> Estimate:
+        """Usable information in nats a row, with its 95% interval."""
+        noise = sampling_noise(self.pointwise, self.groups)
+        return Estimate.around(float(self.pointwise.mean()), noise, self.target.ceiling())
+
+    @property
+    def error(self) -> float:
+        """The share of wrong answers, or the mean absolute error."""
+        return self.target.error(self.predictions)
+
+    def lead(self, other: "HeldOut") -> Estimate:
+        """The nats by which this beats `other` on the same rows. It may be below zero."""
+        gains = self.pointwise - other.pointwise
+        mean, margin = float(gains.mean()), sampling_noise(gains, self.groups).margin()
+        return Estimate(mean, mean - margin, mean + margin)
+
+    def examples(self, unit: Unit) -> pd.DataFrame:
+        """Each row's label, prediction and information, hardest first."""
+        table = pd.DataFrame({"row": self.rows, **self.target.answers(self.predictions)})
+        table["information"] = self.pointwise / nats_per(unit)
+        table["suspect"] = self.target.suspects(self.predictions, self.guess)
+        return table.sort_values("information", kind="stable", ignore_index=True)
+
+    def difficulty(self, unit: Unit) -> pd.DataFrame | None:
+        """Each class's examples, information and accuracy, hardest first. Numbers have none."""
+        if (table := self.target.difficulty(self.predictions, self.guess)) is None:
+            return None
+        table["information"] /= nats_per(unit)
+        return table.sort_values("information", kind="stable", ignore_index=True)
+
+
+def cross_validate(
+    learner: Callable[[_AnyFold], Floats],
+    folds: Sequence[_AnyFold],
+    target: Target,
+    groups: Array | None = None,
+    progress: Progress = silent,
+    stage: str = "Judging every example",
+) -> HeldOut:
+    """Predict each fold's held-out rows, and judge them all together, in ascending order."""
+    predictions = np.concatenate([learner(fold) for fold in tracked(folds, stage, progress)])
+    rows = np.concatenate([fold.held_out for fold in folds])
+    order = np.argsort(rows)
+    # Against the blind guess of these very rows, what is saved is H(y) less the code length.
+    guess = target.take(rows).blind_guess()
+    return judge(predictions[order], rows[order], guess, target, groups)
+
+
+def judge(
+    predictions: Floats, rows: Integers, guess: Floats, target: Target, groups: Array | None = None
+) -> HeldOut:
+    """Calibrate a learner's `predictions` for `rows`. `target` and `groups` cover all the rows."""
+    labels = target.take(rows)
+    if predictions.ndim == 3:
+        predictions = guess + _blended(predictions - guess[:, np.newaxis], guess, labels)
+    calibrated = labels.calibrated(predictions, guess)
+    return HeldOut(rows, labels, None if groups is None else groups[rows], guess, calibrated)
+
+
+def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
+    """The members' departures from the guess, averaged with weights fitted to other rows."""
+    if len(target) < FOLDS:
+        return np.asarray(evidence.mean(axis=-1))
+    blend = np.empty(evidence.shape[:2])
+    for train, held_out in fold_rows(target, FOLDS):
+        weights = _blend_weights(evidence[train], guess, target.take(train))
+        blend[held_out] = evidence[held_out] @ weights
+    return blend
+
+
+def _blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
+    """The shares of the members that code `target` best. Calibration sets their total later."""
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        loss, gradient = target.loss_and_gradient(guess + evidence @ weights)
+        return loss, np.tensordot(gradient, evidence) / len(target)
+
+    members = evidence.shape[-1]
+    even = np.full(members, 1 / members)
+    found = minimize(cost, even, jac=True, bounds=[(0, 4)] * members, options={"maxiter": 20}).x
+    return np.asarray(found / found.sum() if found.any() else even)

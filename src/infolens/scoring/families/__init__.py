@@ -1,0 +1,1 @@
+"""Families of models. Each learns from some rows of a view and predicts others."""
