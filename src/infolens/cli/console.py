@@ -14,7 +14,7 @@ from infolens.api.output import CommandOutput
 from infolens.core.display import progress_bars
 from infolens.core.errors import InfolensWarning
 from infolens.core.notes import Note, counted
-from infolens.core.progress import Progress
+from infolens.core.progress import ANNOUNCEMENT, Progress
 from infolens.report.document import Document
 from infolens.report.strict_json import json_text
 from infolens.report.terminal import terminal_text, terminal_view
@@ -130,6 +130,9 @@ class ProgressLines:
         self._last_line: dict[str, float] = {}
 
     def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        if stage == ANNOUNCEMENT:
+            print_status(detail)
+            return
         now = self._clock()
         if stage not in self._last_line or now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES:
             self._last_line[stage] = now

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from rich import progress as bars
 from rich.console import Console
 
-from infolens.core.progress import Progress, silent
+from infolens.core.progress import ANNOUNCEMENT, Progress, silent
 
 
 def showing(progress: Progress | bool) -> AbstractContextManager[Progress]:
@@ -43,6 +43,9 @@ class _ProgressBars:
         self._tasks: dict[str, bars.TaskID] = {}
 
     def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
+        if stage == ANNOUNCEMENT:
+            self._display.console.out(_printable(detail), highlight=False)
+            return
         if stage not in self._tasks:
             self._tasks[stage] = self._display.add_task(_printable(stage), total=total, detail="")
         self._display.update(

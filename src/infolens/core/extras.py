@@ -4,7 +4,13 @@ from importlib.util import find_spec
 
 from infolens.core.errors import MissingExtraError
 
-_EXTRA_OF_MODULE = {"torch": "torch", "optuna": "torch", "distributed": "cluster"}
+_EXTRA_OF_MODULE = {
+    "torch": "torch",
+    "optuna": "torch",
+    "transformers": "pretrained",
+    "platformdirs": "pretrained",
+    "distributed": "cluster",
+}
 
 
 def require(module: str, purpose: str) -> None:

@@ -5,6 +5,9 @@ from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 
+ANNOUNCEMENT = "Announcement"
+"""The stage whose `detail` is a whole sentence for the user."""
+
 
 class Progress(Protocol):
     """Hears that `done` of the `total` steps of a `stage` are finished."""
@@ -14,6 +17,11 @@ class Progress(Protocol):
 
 def silent(stage: str, done: int, total: int, detail: str = "") -> None:
     """The `Progress` that shows nothing."""
+
+
+def announce(progress: Progress, message: str) -> None:
+    """Tell the user something now, while the work goes on. Displays keep it as a line."""
+    progress(ANNOUNCEMENT, 1, 1, message)
 
 
 def tracked(

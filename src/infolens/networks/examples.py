@@ -37,7 +37,8 @@ class Examples:
         copies: int = 1,
     ) -> None:
         self.device, self.copies = device, copies
-        self._values = torch.from_numpy(np.require(values, np.float32, ["C", "W"]))
+        stored = np.uint8 if values.dtype == np.uint8 else np.float32  # Bytes take less memory.
+        self._values = torch.from_numpy(np.require(values, stored, ["C", "W"]))
         self.input_shape = (values.shape[-1] // copies, *values.shape[1:-1])
         self.outputs, self.scale = target.outputs, target.take(training_rows).scale()
         self._loss = getattr(torch.nn.functional, target.loss)
@@ -47,7 +48,7 @@ class Examples:
 
     def inputs(self, rows: torch.Tensor) -> torch.Tensor:
         """A batch with the channels first, though last in memory, where convolutions are faster."""
-        batch = self._values.index_select(0, rows).to(self.device).movedim(-1, 1)
+        batch = self._values.index_select(0, rows).to(self.device).float().movedim(-1, 1)
         # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
         return batch.contiguous() if self.device.type == "mps" else batch
 

@@ -41,7 +41,7 @@ def train(
     With `validation_rows`, training stops when the schedule's patience runs out and the best
     epoch's weights are kept. The caller's random state is left as it was.
     """
-    _keep_freed_memory()
+    keep_freed_memory()
     device = examples.device
     with _seeded(seed, device), torch.enable_grad():
         network = build().to(device)
@@ -103,7 +103,7 @@ def _seeded(seed: int, device: torch.device) -> Iterator[None]:
         yield
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """Stop glibc from handing each batch's buffers back to the kernel, which doubles CPU time.
 
     Freeing one block of just under 32 MB raises its thresholds to that size (see mallopt(3)).

@@ -1,0 +1,131 @@
+"""The reference for `pretrained.py`: backbones with all of their weights fine-tuned.
+
+It is plain PyTorch, and shares only the reading of the files with infolens. Each result is stored
+by file name, so an interrupted run resumes, and the rows can be found again.
+"""
+
+import json
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression, Ridge
+from transformers import AutoModel
+
+from benchmarks.harness import data_file
+from benchmarks.packaged_data import fashion
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.loading import load_images
+
+RESULTS = Path(__file__).parent / "results" / "fine-tuned"
+DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-18"
+SIDE, BATCH, SAMPLE = 112, 16, 1000
+# For each backbone: its learning rate, and the least number of images that it is shown in all.
+RECIPES = {DINO: (2e-5, 1800), RESNET: (3e-4, 2400)}
+MEAN, STD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
+
+SETS = {
+    "flowers": ("flowers.zip", {}),
+    "headpose": (
+        "headpose.zip",
+        {"target": ["pan", "tilt"], "group": "person", "max_samples": SAMPLE},
+    ),
+    "faces": ("faces.zip", {"target": ["pose"], "group": "person"}),
+    "groceries": ("groceries.zip", {"max_samples": SAMPLE}),
+    "cifar10": ("cifar10.zip", {"max_samples": SAMPLE}),
+    "fashion": (None, {"max_samples": SAMPLE}),
+}
+# On the colour photographs, a frozen DINOv2 is so far ahead that ResNet-18 is not tuned.
+GREY_SETS = ("headpose", "faces", "fashion")
+
+
+def load_set(name, **options):
+    file, settings = SETS[name]
+    if file is None:
+        return image_set_from_arrays(*fashion(), **settings | options)
+    return load_images(data_file(file), **settings | options)
+
+
+def features(backbone, pixels):
+    batch = (torch.as_tensor(pixels).expand(-1, -1, -1, 3) / 255 - MEAN) / STD
+    return backbone(batch.movedim(-1, 1)).pooler_output.flatten(1)
+
+
+@torch.no_grad()
+def all_features(backbone, pixels):
+    backbone.eval()
+    return torch.cat([features(backbone, part) for part in torch.as_tensor(pixels).split(32)])
+
+
+def linear_probe(inputs, labels):
+    """Fine-tuning starts from a fitted head, which beats a random one (Kumar et al. 2022)."""
+    model = Ridge(alpha=300) if labels.is_floating_point() else LogisticRegression(C=0.003)
+    model.fit(inputs.numpy(), labels.numpy())
+    head = torch.nn.Linear(*model.coef_.shape[::-1])
+    head.load_state_dict(
+        {"weight": torch.as_tensor(model.coef_), "bias": torch.as_tensor(model.intercept_)}
+    )
+    return head
+
+
+def fine_tune(name, pixels, labels, queries):
+    """The outputs for `queries` after AdamW on one cycle, with no early stopping."""
+    torch.manual_seed(0)
+    backbone = AutoModel.from_pretrained(name, use_safetensors=True)
+    head = linear_probe(all_features(backbone, pixels), labels)
+    rate, shown = RECIPES[name]
+    epochs, batches = max(3, round(shown / len(pixels))), math.ceil(len(pixels) / BATCH)
+    parts = [{"params": backbone.parameters()}, {"params": head.parameters()}]
+    optimiser = torch.optim.AdamW(parts, fused=True)
+    cycle = torch.optim.lr_scheduler.OneCycleLR(optimiser, [rate, 1e-3], epochs * batches)
+    loss = torch.nn.L1Loss() if labels.is_floating_point() else torch.nn.CrossEntropyLoss()
+    backbone.train()
+    for _ in range(epochs):
+        for rows in torch.randperm(len(pixels)).tensor_split(batches):
+            optimiser.zero_grad()
+            loss(head(features(backbone, pixels[rows.numpy()])), labels[rows]).backward()
+            optimiser.step()
+            cycle.step()
+    return head(all_features(backbone, queries)).detach().numpy()
+
+
+def reference(set_name, name):
+    """The training, validation and test files, and the answer for each held-out one."""
+    path = RESULTS / f"{set_name}-{name.split('/')[1]}.json"
+    if not path.exists():
+        RESULTS.mkdir(exist_ok=True)
+        path.write_text(json.dumps(_measure(set_name, name)) + "\n")
+    return json.loads(path.read_text())
+
+
+def references(set_name):
+    names = (DINO, RESNET) if set_name in GREY_SETS else (DINO,)
+    return {name: reference(set_name, name) for name in names}
+
+
+def _measure(set_name, name):
+    start = time.process_time()
+    data = load_set(set_name, size=(SIDE, SIDE))
+    split, files = data.split, np.array(data.files)
+    held_out = np.concatenate([split.validation, split.test])
+    taught = data.target.take(split.train)
+    scale = taught.scale()
+    labels = torch.tensor(scale.standardise(taught.values).astype("f") if scale else taught.values)
+    outputs = fine_tune(name, data.images[split.train], labels, data.images[held_out])
+    if scale:
+        answers = scale.restore(outputs).round(1)
+    else:
+        answers = np.array(data.target.classes)[outputs.argmax(axis=1)]
+    return {
+        "seconds": round(time.process_time() - start),
+        **{part: files[getattr(split, part)].tolist() for part in ("train", "validation", "test")},
+        "answers": answers.tolist(),
+    }
+
+
+if __name__ == "__main__":
+    for set_name in SETS:
+        for name, result in references(set_name).items():
+            print(set_name, name, result["seconds"], "processor seconds", flush=True)

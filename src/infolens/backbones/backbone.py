@@ -1,0 +1,152 @@
+"""A backbone, loaded and checked."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.flop_counter import FlopCounterMode
+
+from infolens.backbones.hub import CONFIG, PREPROCESSOR, backbone_folder
+from infolens.backbones.network import PART_WEIGHTS, Embedder
+from infolens.backbones.preprocessing import read_preprocessing
+from infolens.core.arrays import Floats
+from infolens.core.errors import InputError
+from infolens.core.notes import Note
+from infolens.core.progress import Progress, silent
+
+_SIDE = 112
+_FEWEST_PATCHES_A_SIDE = 7
+_MOST_WEIGHTS_MISSING = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Backbone:
+    """A pretrained model, set up for square images of one size.
+
+    Attributes
+    ----------
+    name : str
+        The hub name or the folder, as it was given.
+    side : int
+        Images are resized to so many pixels each way. Nothing is cropped.
+    parameters, multiplications : int
+        The model's weights, and the multiplications that one image costs.
+    feature_weights : ndarray of shape (features,)
+        How much each feature of an embedding counts. They sum to 1.
+    digest : bytes
+        A hash of the model's files, so that a changed model shares no cached embeddings.
+    """
+
+    name: str
+    network: Embedder = field(repr=False)
+    side: int
+    parameters: int
+    multiplications: int
+    feature_weights: Floats = field(repr=False)
+    digest: bytes = field(repr=False)
+    notes: tuple[Note, ...] = ()
+
+
+def load_backbone(name: str, progress: Progress = silent) -> Backbone:
+    """Load any vision model that transformers' ``AutoModel`` knows, by hub name or from a folder.
+
+    Most were trained on 224 pixels a side. They run on 112 here, which costs a quarter as much,
+    unless they are smaller, have large patches or take no other size than their own.
+    """
+    folder = backbone_folder(name, progress)
+    try:
+        preprocessing = read_preprocessing(folder)
+        model = _vision_model(folder)
+        network = Embedder(model, preprocessing).eval().requires_grad_(False)
+        side = _reduced_side(model.config, preprocessing.side)
+        try:
+            widths, multiplications = _measure(network, side)
+        except (RuntimeError, ValueError):
+            side = preprocessing.side
+            widths, multiplications = _measure(network, side)
+    except InputError:
+        raise
+    except Exception as error:  # transformers raises errors of many types on files it cannot use.
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"The backbone {name} cannot be used: {cause}. Give a vision model that transformers' "
+            "AutoModel loads without code of its own."
+        ) from error
+    assumption = f"its {PREPROCESSOR} is missing or gives no normalisation, so ImageNet's is used"
+    return Backbone(
+        name=name,
+        network=network,
+        side=side,
+        parameters=sum(weights.numel() for weights in network.parameters()),
+        multiplications=multiplications,
+        feature_weights=np.repeat(np.divide(PART_WEIGHTS, widths), widths),
+        digest=_digest(folder),
+        notes=(Note("assumed-normalisation", name, assumption),) if preprocessing.assumed else (),
+    )
+
+
+def _vision_model(folder: Path) -> Any:
+    """The model in `folder` or, of one such as CLIP that also reads text, the half for images."""
+    from transformers import AutoModel
+
+    with _quiet_transformers(), torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(0)  # Any weight that the files lack is drawn at random.
+        model, loading = AutoModel.from_pretrained(
+            folder,
+            use_safetensors=True,
+            trust_remote_code=False,
+            local_files_only=True,
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    if len(loading["missing_keys"]) > _MOST_WEIGHTS_MISSING * len(model.state_dict()):
+        raise ValueError(f"its weights are not those of the model in its {CONFIG}")
+    model = getattr(model, "vision_model", model)
+    if model.main_input_name != "pixel_values":
+        raise ValueError("it does not take images")
+    return model
+
+
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    """Hide its progress bar, and its report that the model's old last layer goes unused."""
+    from transformers.utils import logging
+
+    log: Any = logging
+    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    try:
+        yield
+    finally:
+        log.set_verbosity(verbosity)
+        if bars:
+            log.enable_progress_bar()
+
+
+def _reduced_side(config: Any, own_side: int) -> int:
+    patch = int(np.max(getattr(config, "patch_size", None) or 1))
+    return min(own_side, patch * max(_SIDE // patch, _FEWEST_PATCHES_A_SIDE))
+
+
+def _measure(network: Embedder, side: int) -> tuple[list[int], int]:
+    """The width of each part of an embedding, and the multiplications for one image."""
+    # The counter does not see inside the fused kernels of attention.
+    with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
+        parts = network.parts(torch.zeros(1, 3, side, side))
+    return [part.shape[1] for part in parts], counter.get_total_flops() // 2
+
+
+def _digest(folder: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in [folder / CONFIG, folder / PREPROCESSOR, *sorted(folder.glob("*.safetensors"))]:
+        if path.exists():
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.digest()

@@ -1,0 +1,80 @@
+"""A pretrained model as a PyTorch module from pixels to embeddings.
+
+The last layer of a backbone tells what an image shows, and has largely forgotten where it lies and
+how it is turned. Tasks that are unlike the pretraining, such as reading a pose or a symbol, need
+just that. So an embedding has three parts: the last layer's summary of the whole image, and the
+layers at a half and at three quarters of the depth, each averaged over the image's four quarters.
+"""
+
+import inspect
+import math
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from infolens.backbones.preprocessing import Preprocessing
+
+PART_WEIGHTS = (0.5, 0.25, 0.25)
+"""How much each part counts when two embeddings are compared."""
+
+_DEPTHS = (0.5, 0.75)
+
+
+class Embedder(nn.Module):
+    """Takes pixels from 0 to 255, of shape (n, 1 or 3, height, width), and gives (n, features)."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, model: Any, preprocessing: Preprocessing) -> None:
+        super().__init__()
+        self.model = model
+        self.register_buffer("mean", torch.tensor(preprocessing.mean).reshape(-1, 1, 1))
+        self.register_buffer("std", torch.tensor(preprocessing.std).reshape(-1, 1, 1))
+        self._grey = getattr(model.config, "num_channels", 3) == 1
+        self._reversed_channels = preprocessing.reversed_channels
+        self._options = {"output_hidden_states": True}
+        if "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
+            self._options["interpolate_pos_encoding"] = True
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return torch.cat(self.parts(pixels), dim=1)
+
+    def parts(self, pixels: Tensor) -> list[Tensor]:
+        """The three parts of the embedding, each of shape (n, features)."""
+        outputs = self.model(pixel_values=self._normalised(pixels), **self._options)
+        layers = outputs.hidden_states
+        inner = [layers[round(depth * (len(layers) - 1))] for depth in _DEPTHS]
+        return [_summary(outputs.last_hidden_state), *map(_quarters, inner)]
+
+    def _normalised(self, pixels: Tensor) -> Tensor:
+        pixels = pixels.float().expand(-1, 3, -1, -1)
+        if self._reversed_channels:
+            pixels = pixels.flip(1)
+        values = (pixels - self.mean) / self.std
+        return values.mean(dim=1, keepdim=True) if self._grey else values
+
+
+def _summary(layer: Tensor) -> Tensor:
+    """The class token where there is one, and otherwise the mean over the image."""
+    if layer.ndim == 3 and math.isqrt(layer.shape[1]) ** 2 < layer.shape[1]:
+        return layer[:, 0]
+    return _feature_map(layer).mean(dim=(2, 3))
+
+
+def _quarters(layer: Tensor) -> Tensor:
+    """The mean of each quarter. Where a side is odd, its middle belongs to both halves."""
+    features = _feature_map(layer)
+    half = math.ceil(features.shape[-1] / 2)
+    halves = slice(None, half), slice(-half, None)
+    means = [features[..., down, across].mean(dim=(2, 3)) for down in halves for across in halves]
+    return torch.cat(means, dim=1)
+
+
+def _feature_map(layer: Tensor) -> Tensor:
+    """A layer of a square image as (n, features, side, side). Special tokens come first, and go."""
+    if layer.ndim == 3:
+        side = math.isqrt(layer.shape[1])
+        return layer[:, -side * side :].reshape(len(layer), side, side, -1).movedim(-1, 1)
+    return layer if layer.shape[2] == layer.shape[3] else layer.movedim(-1, 1)

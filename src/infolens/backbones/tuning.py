@@ -1,0 +1,52 @@
+"""Fine-tuning: training all of a backbone's weights, with a new head, on the user's labels."""
+
+import copy
+
+from torch import Tensor, nn
+
+from infolens.backbones.backbone import Backbone
+from infolens.core.arrays import Integers
+from infolens.networks.examples import Examples
+from infolens.networks.schedules import Schedule
+from infolens.networks.training import train
+
+_BATCH_SIZE = 16
+# Batch normalisation makes a network tolerate large steps. Transformers forget with such steps.
+_RATE_WITH_BATCH_NORM, _RATE_WITHOUT = 3e-4, 3e-5
+# The learning rate of the head, times the number of features that it sums.
+_HEAD_RATE = 1.0
+
+
+def fine_tune(
+    backbone: Backbone, examples: Examples, rows: Integers, epochs: int, seed: int
+) -> nn.Module:
+    """A copy of the backbone with a linear head, trained on `rows`. It takes pixels to 255."""
+    normalised = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.network.modules())
+    rate = _RATE_WITH_BATCH_NORM if normalised else _RATE_WITHOUT
+    features = len(backbone.feature_weights)
+
+    def build() -> nn.Module:
+        head = _Head(features, examples.outputs, gain=_HEAD_RATE / features / rate)
+        return nn.Sequential(copy.deepcopy(backbone.network).requires_grad_(True), head)
+
+    schedule = Schedule(rate, epochs, batch_size=_BATCH_SIZE, one_cycle=True)
+    return train(build, examples, rows, schedule, seed).network
+
+
+class _Head(nn.Module):
+    """A linear layer that starts at zero, so that no random head spoils the pretrained weights.
+
+    Adam's steps do not depend on the size of the gradient, so multiplying the outputs by `gain`
+    makes the head learn that many times as fast as the backbone.
+    """
+
+    def __init__(self, features: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        self.standardise = nn.BatchNorm1d(features, eps=1e-3, affine=False)
+        self.linear, self.gain = nn.Linear(features, outputs), gain
+        nn.init.zeros_(self.linear.weight)
+        nn.init.zeros_(self.linear.bias)
+
+    def forward(self, embeddings: Tensor) -> Tensor:
+        outputs: Tensor = self.gain * self.linear(self.standardise(embeddings))
+        return outputs
