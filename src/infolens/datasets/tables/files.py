@@ -4,6 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -11,7 +12,8 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from infolens.core.errors import InputError
-from infolens.core.progress import Progress
+from infolens.core.options import option
+from infolens.core.progress import Progress, silent
 from infolens.datasets.tables.frames import read_parquet
 from infolens.datasets.tables.layout import Cells, check_table_size
 from infolens.datasets.tables.text import read_delimited
@@ -33,9 +35,10 @@ def read_cells(
     encoding: str,
     delimiter: str | None,
     sheet: str | None,
-    progress: Progress,
+    as_text: bool,
+    progress: Progress = silent,
 ) -> Cells:
-    """The cells of a file of any format."""
+    """The cells of a file of any format. With `as_text`, no cell of a text file is parsed."""
     try:
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
             start = file.read(8)
@@ -46,7 +49,8 @@ def read_cells(
                 _check_workbook(file, name)
             if start.startswith((_ZIP, _OLD_WORKBOOK)):
                 return read_workbook(file, name, sheet)
-            return _read_text(file, start.startswith(_GZIP), name, encoding, delimiter, progress)
+            gzipped = start.startswith(_GZIP)
+            return _read_text(file, gzipped, name, encoding, delimiter, as_text, progress)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {source!s}. Check the path.") from error
     except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -71,6 +75,7 @@ def _read_text(
     name: str,
     encoding: str,
     delimiter: str | None,
+    as_text: bool,
     progress: Progress,
 ) -> Cells:
     size = file.seek(0, io.SEEK_END)
@@ -85,11 +90,16 @@ def _read_text(
     try:
         text = io.TextIOWrapper(stream, encoding, newline="")
     except LookupError as error:
-        raise InputError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from error
+        raise InputError(
+            f"Unknown {option('encoding', encoding)}. Try cp1252 or utf-16."
+        ) from error
     try:
-        return read_delimited(text, name, delimiter, on_batch)
+        with suppress(pa.ArrowInvalid):
+            return read_delimited(text, name, delimiter, as_text, on_batch)
+        text.seek(0)
+        return read_delimited(text, name, delimiter, True, on_batch)
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not {encoding.upper()} text. Name its encoding with --encoding, "
-            "such as --encoding cp1252 or --encoding utf-16."
+            f"{name} is not {encoding.upper()} text. Name its encoding, as in "
+            f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
         ) from error

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infolens.core.arrays import Integers
+from infolens.core.arrays import Booleans
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.datasets.limits import check_memory
@@ -24,7 +24,7 @@ _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Cells:
-    """A table as its file holds it: named columns, which are text unless it is `typed`."""
+    """A table as its file holds it. Unless it is `typed`, its text has yet to be read."""
 
     columns: pa.Table
     notes: tuple[Note, ...] = ()
@@ -33,7 +33,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Header:
+class Heading:
     """The column names, and the position in the head of the first row below them."""
 
     names: list[str]
@@ -58,7 +58,7 @@ def filled(row: Row) -> list[str]:
     return list(filter(str.strip, row))
 
 
-def find_header(head: Sequence[Row], name: str) -> Header:
+def find_heading(head: Sequence[Row], name: str) -> Heading:
     """The header among a table's first rows: below any titles, above any row of units."""
     counts = [len(filled(row)) for row in head]
     used = [position for position, count in enumerate(counts) if count]
@@ -79,7 +79,9 @@ def find_header(head: Sequence[Row], name: str) -> Header:
     chosen = last if is_fuller or head[first][0].startswith("# ") else first
 
     notes = []
-    if skipped := [" ".join(filled(head[i])) for i in used if i <= last and i != chosen]:
+    if skipped := [
+        " ".join(map(str.strip, filled(head[i]))) for i in used if i <= last and i != chosen
+    ]:
         rows = counted(len(skipped), "row")
         notes.append(
             Note("skipped-rows", name, f"skipped {rows} of titles or units: {listed(skipped)}")
@@ -88,7 +90,7 @@ def find_header(head: Sequence[Row], name: str) -> Header:
     if _looks_like_data(names):
         advice = "if they are data, add a header above them"
         notes.append(Note("header", name, f"took {listed(names)} as the column names; {advice}"))
-    return Header(names, last + 1, tuple(notes))
+    return Heading(names, last + 1, tuple(notes))
 
 
 def _is_title(row: Row, following: Row, width: int, fullest: int) -> bool:
@@ -125,21 +127,19 @@ def _looks_like_data(names: Row) -> bool:
     return 2 * len(numbers) > len(names) and keys != sorted(set(keys))
 
 
-def tidy_cells(header: Header, body: pa.Table, name: str, delimiter: str | None = None) -> Cells:
+def tidy_cells(heading: Heading, body: pa.Table, name: str, delimiter: str | None = None) -> Cells:
     """Name the columns of `body`, and drop the rows and columns that hold no data."""
-    given, notes = header.names, list(header.notes)
-    used = [i for i, cell in enumerate(given) if cell or _has_text(body[i])]
+    given, notes = heading.names, list(heading.notes)
+    used = [i for i, cell in enumerate(given) if cell or not _equal_to("", body[i]).all()]
     if len(used) < len(given):
         given, body = [given[i] for i in used], body.select(used)
 
-    keep = np.ones(len(body), bool)
-    keep[_rows_equal_to([""] * len(given), body)] = False
+    keep = ~blank_rows(body)
     has_words = len(given) > 1 and not all(map(_NUMBER.fullmatch, given))
-    if has_words and len(repeats := _rows_equal_to(given, body)):
-        keep[repeats] = False
-        notes.append(
-            Note("skipped-rows", name, f"skipped {counted(len(repeats), 'repeat')} of the header")
-        )
+    if has_words and (repeats := _rows_equal_to(given, body)).any():
+        keep &= ~repeats
+        message = f"skipped {counted(repeats.sum(), 'repeat')} of the header"
+        notes.append(Note("skipped-rows", name, message))
     for row in np.flatnonzero(keep)[:0:-1][:HEAD_ROWS]:
         if not (footer := _footer(body, int(row))):
             break
@@ -173,28 +173,34 @@ def unique_names(given: Row) -> tuple[list[str], list[Note]]:
     return names, notes
 
 
-def _has_text(column: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py())
+def blank_rows(body: pa.Table) -> Booleans:
+    """Which rows hold nothing but spaces."""
+    return _rows_equal_to([""] * body.num_columns, body)
 
 
-def _rows_equal_to(cells: Row, body: pa.Table) -> Integers:
+def _equal_to(cell: str, column: pa.ChunkedArray) -> Booleans:
+    if column.type == pa.float64():
+        return np.asarray(pc.and_(column.is_null(), not cell))
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), cell))
+
+
+def _rows_equal_to(cells: Row, body: pa.Table) -> Booleans:
     """Each column narrows the candidates, so that most tables are settled by the first."""
-    rows = np.arange(len(body))
+    equal = np.ones(len(body), bool)
     for position, cell in enumerate(cells):
-        if not len(rows):
+        if not equal.any():
             break
-        column = pc.utf8_trim_whitespace(body[position].take(rows))
-        rows = rows[np.asarray(pc.equal(column, cell))]
-    return rows
+        equal[equal] = _equal_to(cell, body[position].filter(equal))
+    return equal
 
 
 def _footer(body: pa.Table, row: int) -> str | None:
     """The first words of a row, if it is the only row of totals or a lone sentence."""
-    cells = [body[i][row].as_py() for i in range(min(body.num_columns, HEAD_ROWS))]
+    values = [body[i][row].as_py() for i in range(min(body.num_columns, HEAD_ROWS))]
+    cells = ["" if value is None else str(value).strip() for value in values]
     if not (words := filled(cells)):
         return None
-    is_sentence = len(words) == 1 and len(cells) > 2 and " " in cells[0].strip()
-    is_total = _TOTAL.fullmatch(words[0].strip())
-    if (is_sentence or is_total) and pc.index(body[cells.index(words[0])], words[0]).as_py() == row:
-        return words[0]
-    return None
+    is_sentence = len(words) == 1 and len(cells) > 2 and " " in cells[0]
+    if not is_sentence and not _TOTAL.fullmatch(words[0]):
+        return None
+    return words[0] if _equal_to(words[0], body[cells.index(words[0])]).argmax() == row else None

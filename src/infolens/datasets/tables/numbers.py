@@ -1,7 +1,5 @@
 """Numbers as people write them: with decimal commas, grouped thousands, units and gaps."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,8 +15,11 @@ MISSING_AMONG_NUMBERS = (
     *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
 
+_SAMPLE_CELLS = 5000
+_EXACT_INTEGERS = 2.0**53
 _SPACES = r" \x{a0}\x{202f}\x{2009}"
 _GROUPS = _SPACES + r"'\x{2019}"  # Besides points and commas, these part thousands.
+_THOUSANDS = {".": f"[,{_GROUPS}]", ",": f"[.{_GROUPS}]"}  # By the decimal mark.
 _PARTS = (
     r"^(?P<open>\(?)(?P<sign>[-+−]?)(?P<currency>\p{Sc}?)\s?(?P<inner_sign>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUPS}]*[\d.])?(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
@@ -26,55 +27,83 @@ _PARTS = (
 )
 
 
-@dataclass(frozen=True)
-class Readings:
-    """What each of some cells is worth under either decimal mark: NaN where it is no number."""
-
-    with_point: Floats
-    with_comma: Floats
-    units: Integers  # Equal where cells have the same currency or unit; 0 where they have none.
+def joined(columns: list[pa.ChunkedArray]) -> pa.Array:
+    """The cells of `columns` as text, end to end."""
+    chunks = [chunk for column in columns for chunk in column.chunks]
+    return pa.chunked_array(chunks, pa.string()).cast(pa.large_string()).combine_chunks()
 
 
-def read_plain(cells: pa.Array) -> Floats | None:
-    """The values of `cells` if all are null or plain numbers, such as -1.5e3."""
+def read_plain(cells: pa.Array, decimal: str | None) -> Floats | None:
+    """The values of `cells` if all are null or plain numbers, such as -1.5e3.
+
+    A plain number has no mark but `decimal`, and none at all if that is None.
+    """
+    if decimal != "." and pc.any(pc.match_substring(cells, ".")).as_py():
+        return None
+    if decimal == ",":
+        cells = pc.replace_substring(cells, ",", ".")
     try:
         # A cast goes on after a failure, slowly, so a sample is tried first.
         pc.cast(cells[:: len(cells) // 200 + 1], pa.float64())
-        return np.asarray(pc.cast(cells, pa.float64()).to_numpy(zero_copy_only=False))
+        return np.array(pc.cast(cells, pa.float64()))
     except pa.ArrowInvalid:
         return None
 
 
-def read_both_ways(cells: pa.Array) -> Readings:
-    """Read trimmed `cells` with a decimal point and with a decimal comma."""
+def fit_integers(values: Floats) -> Booleans:
+    """Where `values` are whole numbers that a float holds exactly."""
+    return np.asarray((values == np.rint(values)) & (np.abs(values) < _EXACT_INTEGERS))
+
+
+def look_like_codes(cells: pa.Array, values: Floats) -> Booleans:
+    """Where trimmed `cells` are whole numbers whose `values` lost leading zeros or digits."""
+    lossy = (_flags(pc.starts_with(cells, "0")) & (values >= 1)) | (abs(values) >= _EXACT_INTEGERS)
+    if lossy.any():
+        lossy[lossy] = _matches(cells.filter(lossy), r"^[-+]?\d+$")
+    return np.asarray(lossy)
+
+
+def have_number_form(cells: pa.Array) -> Booleans:
+    """Where trimmed `cells` are digits, with no more than a sign and a unit around them."""
+    has_digit = _matches(cells, r"\d|(?i:inf)")  # The full pattern is slow to compile.
+    return _matches(cells, _PARTS) if has_digit.any() else has_digit
+
+
+def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, Integers]:
+    """Trimmed `cells` read with a decimal point and with a decimal comma, and their units.
+
+    A cell that is no number is NaN. Units are numbered from 1, and 0 stands for none.
+    """
     nothing = pa.scalar("", cells.type)
     found = pc.extract_regex(cells, _PARTS)
     part = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
     opened, closed = _flags(pc.equal(part["open"], "(")), _flags(pc.equal(part["close"], ")"))
     signs = pc.binary_join_element_wise(part["sign"], part["inner_sign"], nothing)
-    sign = np.where(opened | matches(signs, "[-−]"), -1.0, 1.0)
+    sign = np.where(opened | _matches(signs, "[-−]"), -1.0, 1.0)
     sign[(opened != closed) | (np.asarray(pc.utf8_length(signs)) + opened > 1)] = np.nan
     units = pc.utf8_trim_whitespace(
         pc.binary_join_element_wise(part["currency"], part["unit"], nothing)
     )
     unit_codes = np.asarray(units.dictionary_encode().indices) + 1
-    return Readings(
-        with_point=sign * _read(part["digits"], decimal=".", group=","),
-        with_comma=sign * _read(part["digits"], decimal=",", group="."),
-        units=np.where(_flags(pc.equal(units, "")), 0, unit_codes),
+    return (
+        sign * _read(part["digits"], "."),
+        sign * _read(part["digits"], ","),
+        np.where(_flags(pc.equal(units, "")), 0, unit_codes),
     )
 
 
-def evident_decimal(cells: pa.Array) -> str | None:
-    """The decimal mark, if some of `cells` fit only one and none fits only the other."""
-    readings = read_both_ways(pc.utf8_trim_whitespace(cells))
-    point, comma = ~np.isnan(readings.with_point), ~np.isnan(readings.with_comma)
+def evident_decimal(table: pa.Table) -> str | None:
+    """The decimal mark, if some of the first cells fit only one and none fits only the other."""
+    spread = range(0, table.num_columns, table.num_columns // 500 + 1)
+    cells = joined([table[i][: _SAMPLE_CELLS // len(spread)].cast(pa.string()) for i in spread])
+    cells = pc.utf8_trim_whitespace(cells)
+    cells = cells.filter(have_number_form(cells))
+    point, comma = (_matches(cells, rf"^[^\d.,]*{_digits(mark)}[^\d.,]*$") for mark in ".,")
     marks = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]
     return marks[0] if len(marks) == 1 else None
 
 
-def matches(cells: pa.Array, pattern: str) -> Booleans:
-    """Where `cells` hold the regular expression."""
+def _matches(cells: pa.Array, pattern: str) -> Booleans:
     return _flags(pc.match_substring_regex(cells, pattern))
 
 
@@ -82,13 +111,16 @@ def _flags(mask: pa.Array) -> Booleans:
     return np.asarray(mask.fill_null(False).to_numpy(zero_copy_only=False))
 
 
-def _read(digits: pa.Array, decimal: str, group: str) -> Floats:
-    separator = f"[{group}{_GROUPS}]"
-    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if group == "," else ""
-    whole = rf"(\d+|[1-9]\d{{0,2}}({separator}\d{{3}})+{lakhs})"
-    number = rf"^(({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|(?i:inf(inity)?))$"
-    valid = matches(digits, number)
-    plain = pc.replace_substring_regex(digits.filter(valid), separator, "")
+def _digits(decimal: str) -> str:
+    """The pattern of a number with this decimal mark, and perhaps with grouped thousands."""
+    lakhs = r"|[1-9]\d?(,\d\d)+,\d{3}" if decimal == "." else ""
+    whole = rf"(\d+|[1-9]\d{{0,2}}({_THOUSANDS[decimal]}\d{{3}})+{lakhs})"
+    return rf"(({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?|(?i:inf(inity)?))"
+
+
+def _read(digits: pa.Array, decimal: str) -> Floats:
+    valid = _matches(digits, f"^{_digits(decimal)}$")
+    plain = pc.replace_substring_regex(digits.filter(valid), _THOUSANDS[decimal], "")
     values = np.full(len(digits), np.nan)
-    values[valid] = pc.cast(pc.replace_substring(plain, decimal, "."), pa.float64())
+    values[valid] = read_plain(plain, decimal)
     return values

@@ -12,6 +12,7 @@ import pandas as pd
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.datasets.tables.files import read_cells
 from infolens.datasets.tables.frames import frame_from_arrow, tidy_frame
@@ -69,20 +70,20 @@ def read_table(
         Settles which table to read, where a workbook has several.
     """
     if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
+        raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
     name = name or ("table" if isinstance(source, bytes) else Path(source).name)
     if not isinstance(source, bytes):
         source = Path(source).expanduser()
         if source.is_fifo():
             source = source.read_bytes()
     read = partial(read_cells, source, name, encoding, delimiter, sheet)
-    cells = read(progress)
+    cells = read(decimal == ",", progress)
     if cells.typed:
         frame, notes = frame_from_arrow(cells.columns, name)
     else:
         quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
         frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
-    return Table(name, frame, _first_notes([*cells.notes, *notes], name), partial(read, silent))
+    return Table(name, frame, _first_notes([*cells.notes, *notes], name), partial(read, True))
 
 
 def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
@@ -108,7 +109,7 @@ def find_column(frame: pd.DataFrame, name: Hashable) -> str:
     if nearest := get_close_matches(_folded(name), spellings):
         hint = f"Did you mean {' or '.join(repr(spellings[key][0]) for key in nearest)}?"
     elif len(names) == 1:
-        hint = f"The only column is {listed(names)}. If that is several, use --delimiter."
+        hint = f"The only column is {listed(names)}. If that is several, use {option('delimiter')}."
     else:
         hint = f"The columns are {listed(names, 12)}."
     raise InputError(f"There is no column {name!r}. {hint}")

@@ -1,166 +1,147 @@
-"""Delimited text, as CSV and TSV files hold it, cut into cells.
+"""CSV and TSV files: the rows below the header, read in batches, less remarks and footnotes."""
 
-Arrow cuts regular batches of lines, several times as fast as `csv`. It cannot take quotes after a
-space, pad a row or say where a stray quote opened, so `csv` cuts the other batches.
-"""
-
-import csv
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain, islice
 from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+import pyarrow.compute as pc
+from pyarrow.csv import InvalidRow
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.datasets.tables.dialect import Dialect, find_dialect, split_lines
-from infolens.datasets.tables.layout import Cells, filled, listed, tidy_cells
+from infolens.core.options import option
+from infolens.datasets.tables import cutting
+from infolens.datasets.tables.dialect import Dialect, find_dialect
+from infolens.datasets.tables.layout import HEAD_ROWS, Cells, blank_rows, filled, listed, tidy_cells
+from infolens.datasets.tables.types import early_types
 
 _HEAD_CHARACTERS = 1 << 18
-_BATCH_CHARACTERS = 1 << 22
+_SMALLEST_BATCH = 1 << 22
 _LARGEST_BATCH = 1 << 28
-_WIDE = 2000  # Arrow reserves a whole batch of memory for each column, which is slow beyond this.
+_LONGEST_CELL = 1 << 26
 
 
 def read_delimited(
-    text: IO[str], name: str, delimiter: str | None, on_batch: Callable[[int], None]
+    text: IO[str], name: str, delimiter: str | None, as_text: bool, on_batch: Callable[[int], None]
 ) -> Cells:
-    """The cells of a delimited file. `on_batch` hears how many bytes they take so far."""
-    csv.field_size_limit(2**31 - 1)
+    """The cells of a delimited file. `on_batch` hears how many bytes they take so far.
+
+    Unless `as_text`, a long file is cut straight into the types that its first rows suggest, which
+    saves time and memory. `ArrowInvalid` is raised if a cell further down does not fit its type.
+    """
     head = text.readlines(_HEAD_CHARACTERS)
     while len(head) < 8 and (line := text.readline()):
         head.append(line)
     if head:
         head[0] = head[0].removeprefix("\ufeff")
-
     dialect = find_dialect(head, name, delimiter)
-    if any("\0" in column for column in dialect.header.names):
+    if any("\0" in column for column in dialect.heading.names):
         raise UnicodeError("NUL is valid UTF-8, but no part of a name")
+
     body = _Body(text, name, dialect)
-    # Each batch has a fixed cost for every column, so wide tables get large ones.
-    size = min(max(_BATCH_CHARACTERS, 4000 * max(map(len, head))), _LARGEST_BATCH)
-    batches, held = [body.schema.empty_table()] if len(head) == dialect.header_lines else [], 0
-    lines = head[dialect.header_lines :] + text.readlines(size)
-    while lines:
-        batches.append(body.read(lines))
-        held += sum(map(len, lines)) + 4 * len(lines) * len(body.schema)
+    size = _batch_characters(head)
+    first_rows = "".join(head[dialect.heading_lines :])
+    batch = first_rows + text.read(size) + text.readline()
+    if not as_text and len(batch) > size:
+        body.types = early_types(cutting.cut(first_rows, dialect.delimiter, body.types)[0])
+    held = body.read(batch)
+    on_batch(held)
+    while batch := text.read(size) + text.readline():
+        held += body.read(batch)
         on_batch(held)
-        lines = text.readlines(size)
-    header = replace(dialect.header, notes=dialect.header.notes + body.notes())
-    return tidy_cells(header, pa.concat_tables(batches), name, dialect.delimiter)
+    table = pa.concat_tables(body.batches)
+    heading = replace(dialect.heading, notes=dialect.heading.notes + body.judge_ragged(table))
+    return tidy_cells(heading, table, name, dialect.delimiter)
+
+
+def _batch_characters(head: list[str]) -> int:
+    """Each batch has a fixed cost for every column, so wide tables get large ones."""
+    return min(max(_SMALLEST_BATCH, 4000 * max(map(len, head))), _LARGEST_BATCH)
 
 
 class _Body:
-    """Cuts the lines below the header, batch by batch, and refuses rows of another width."""
+    """Collects the rows below the header. A ragged row, of another width, leaves a blank one."""
 
     def __init__(self, text: IO[str], name: str, dialect: Dialect) -> None:
-        self.text, self.name, self.delimiter = text, name, dialect.delimiter
-        self.names = dialect.header.names
-        self.schema = pa.schema((str(i), pa.string()) for i in range(len(self.names)))
-        self.lines_read = dialect.header_lines
+        self.text, self.name, self.dialect, self.delimiter = text, name, dialect, dialect.delimiter
+        names = dialect.heading.names
+        self.types = [pa.string()] * len(names)
+        self.named = max(position for position, cell in enumerate(names) if cell) + 1
+        self.batches: list[pa.Table] = []
         self.remarks: list[str] = []
-        self.cut_row: InputError | None = None
+        self.ragged: dict[int, str] = {}  # By position among the rows.
 
-    def read(self, lines: list[str]) -> pa.Table:
-        if (batch := self._read_regular(lines)) is not None:
-            if self.cut_row:
-                raise self.cut_row
-            self.lines_read += len(lines)
-            return batch
-        return _table_of(self._rows(lines), self.schema)
+    def read(self, batch: str) -> int:
+        """Cut the lines of `batch`, and tell how many bytes their cells take."""
+        table, ragged = cutting.cut(self._whole_rows(batch), self.delimiter, self.types)
+        if ragged:
+            start = sum(map(len, self.batches))
+            lines = "".join(self._mend(row, start + row.number - 1) + "\n" for row in ragged)
+            mended, _ = cutting.cut(lines, self.delimiter, self.types)
+            places = [row.number - 1 - earlier for earlier, row in enumerate(ragged)]
+            order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(mended)))
+            table = pa.concat_tables([table, mended]).take(order)
+        self.batches.append(table)
+        if len(self.ragged) > HEAD_ROWS:
+            raise self._refusal(min(self.ragged))
+        return int(table.get_total_buffer_size())
 
-    def notes(self) -> tuple[Note, ...]:
-        if not self.remarks:
+    def judge_ragged(self, table: pa.Table) -> tuple[Note, ...]:
+        """Refuse the ragged rows, unless they are footnotes below the last full row."""
+        end = np.flatnonzero(~blank_rows(table)).max(initial=-1) + 1 if self.ragged else 0
+        for earlier, (position, line) in enumerate(self.ragged.items()):
+            cells = cutting.cut_rows(line, self.delimiter)[0]
+            below_gap = position > end + earlier
+            is_prose = len(filled(cells)) <= 1 or (below_gap and " " in cells[0].strip())
+            if position < end or not is_prose:
+                raise self._refusal(position)
+        if not (skipped := [*self.remarks, *self.ragged.values()]):
             return ()
-        lines = counted(len(self.remarks), "line")
-        return (
-            Note("skipped-rows", self.name, f"skipped {lines} of remarks: {listed(self.remarks)}"),
+        message = f"skipped {counted(len(skipped), 'line')} of remarks: {listed(skipped)}"
+        return (Note("skipped-rows", self.name, message),)
+
+    def _whole_rows(self, batch: str) -> str:
+        """`batch`, and more of the file if it ends inside a quoted cell."""
+        batch = cutting.without_indents(batch, self.delimiter)
+        if (quote := cutting.find_open_quote(batch, self.delimiter)) is None:
+            return batch
+        is_cut_short = cutting.ends_inside_cell(batch, quote) and len(batch) - quote < _LONGEST_CELL
+        if is_cut_short and (more := "".join(self.text.readlines(len(batch) - quote))):
+            return self._whole_rows(batch + more)
+        above = len(re.findall(cutting.LINE_END, batch[:quote]))
+        line = re.split(cutting.LINE_END, batch, maxsplit=above + 1)[above]
+        raise InputError(
+            f"{self.name}, line {self._line_of(sum(map(len, self.batches))) + above:,}: a quote is "
+            f'opened and not closed in {listed([line])}. Close it; inside quotes, write " as "".'
         )
 
-    def _read_regular(self, lines: list[str]) -> pa.Table | None:
-        """Arrow's much faster reading, if each line is one full row."""
-        if len(self.names) > _WIDE:
-            return None
-        data = "".join(lines).encode()
-        spaced_quote = b'"' in data and f'{self.delimiter} "'.encode() in data
-        if self.delimiter == " " or lines[-1].count('"') % 2 or spaced_quote:
-            return None
-        try:
-            batch = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(
-                    column_names=self.schema.names, block_size=len(data) + 1, use_threads=False
-                ),
-                pyarrow.csv.ParseOptions(delimiter=self.delimiter),
-                pyarrow.csv.ConvertOptions(column_types=self.schema, check_utf8=False),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return batch if len(batch) == len(lines) else None
+    def _mend(self, row: InvalidRow, position: int) -> str:
+        """A line of the right width, which is blank unless only trailing delimiters were amiss."""
+        bare: str = row.text.rstrip(self.delimiter + " \t")
+        missing = len(self.types) - row.actual_columns + row.text.count(self.delimiter, len(bare))
+        if not bare or (row.actual_columns >= self.named and missing >= 0):
+            return bare + self.delimiter * int(missing)
+        if bare.startswith("#"):
+            self.remarks.append(bare)
+        else:
+            self.ragged[position] = row.text
+        return ""
 
-    def _rows(self, lines: list[str]) -> Iterator[list[str]]:
-        """The rows that start in `lines`. The last may run on into the rest of the file."""
-        width, last_line = len(self.names), self.lines_read + len(lines)
-        named = max(i for i, cell in enumerate(self.names) if cell) + 1
-        source: list[str] = []
-        below_gap = False
-        for row in split_lines(_recorded(chain(lines, self.text), source), self.delimiter):
-            if len(source) > 1:
-                self._check_quotes(source)
-            if not (count := len(filled(row))):
-                below_gap = True
-            elif len(row) >= named and not filled(row[width:]):
-                if self.cut_row:
-                    raise self.cut_row
-                below_gap = False
-                yield row[:width] + [""] * (width - len(row))
-            elif row[0].startswith("#"):
-                self.remarks.append(source[0].strip())
-            elif count == 1 or (below_gap and " " in row[0].strip()):
-                # A footnote, unless a full row follows.
-                self.remarks.append(source[0].strip())
-                self.cut_row = self.cut_row or self._ragged(row, source[0])
-            else:
-                raise self.cut_row or self._ragged(row, source[0])
-            self.lines_read += len(source)
-            source.clear()
-            if self.lines_read >= last_line:
-                return
+    def _line_of(self, position: int) -> int:
+        """The line on which the row at `position` starts. Cells may hold line breaks."""
+        above = pa.concat_tables(self.batches)[:position].columns if position else []
+        texts = [column.cast(pa.string()) for column in above if column.type != pa.float64()]
+        breaks = [pc.sum(pc.count_substring_regex(text, cutting.LINE_END)) for text in texts]
+        return self.dialect.heading_lines + position + 1 + sum(int(n.as_py()) for n in breaks)
 
-    def _check_quotes(self, source: list[str]) -> None:
-        """A stray quote would silently swallow every row up to the next one."""
-        try:
-            list(split_lines(source, self.delimiter, strict=True))
-        except csv.Error as error:
-            raise InputError(
-                f"{self.name}, line {self.lines_read + 1:,}: a quote is opened and not closed in "
-                f'{listed([source[0].strip()])}. Close it; inside quotes, write " as "".'
-            ) from error
-
-    def _ragged(self, row: list[str], line: str) -> InputError:
+    def _refusal(self, position: int) -> InputError:
+        line = self.ragged[position]
+        cells = counted(len(cutting.cut_rows(line, self.delimiter)[0]), "cell")
         return InputError(
-            f"{self.name}, line {self.lines_read + 1:,}: {listed([line.strip()])} has "
-            f"{counted(len(row), 'cell')} and the header has {len(self.names):,}. Mend that line, "
-            f"or name the delimiter with --delimiter if it is not {self.delimiter!r}."
+            f"{self.name}, line {self._line_of(position):,}: {listed([line.strip()])} has {cells} "
+            f"and the header has {len(self.types):,}. Mend that line, or name the delimiter with "
+            f"{option('delimiter')} if it is not {self.delimiter!r}."
         )
-
-
-def _table_of(rows: Iterator[list[str]], schema: pa.Schema) -> pa.Table:
-    """Transpose `rows` as one array, and so hold few of their cells as Python strings at a time."""
-    cells, width = chain.from_iterable(rows), len(schema)
-    parts = [pa.array(part, pa.string()) for part in iter(lambda: list(islice(cells, 1 << 16)), [])]
-    flat = pa.chunked_array(parts, pa.string()).combine_chunks()
-    height = len(flat) // width
-    flat = flat.take(np.arange(len(flat), dtype=np.int32).reshape(height, width).T.ravel())
-    return pa.Table.from_arrays(
-        [flat.slice(i * height, height) for i in range(width)], schema=schema
-    )
-
-
-def _recorded(lines: Iterator[str], record: list[str]) -> Iterator[str]:
-    for line in lines:
-        record.append(line)
-        yield line

@@ -12,7 +12,8 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.exceptions import FileCreateError
 
 from infolens.core.errors import InputError
-from infolens.datasets.tables.layout import HEAD_ROWS, Cells, find_header, listed, tidy_cells
+from infolens.core.options import option
+from infolens.datasets.tables.layout import HEAD_ROWS, Cells, find_heading, listed, tidy_cells
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
 
@@ -21,13 +22,13 @@ def read_workbook(file: IO[bytes], name: str, sheet: str | None) -> Cells:
     """The cells of `sheet`, or of the only sheet that holds a table."""
     workbook = CalamineWorkbook.from_filelike(file)
     values = workbook.get_sheet_by_name(_choose_sheet(workbook, name, sheet)).to_python()
-    header = find_header([[_as_text(value) for value in row] for row in values[:HEAD_ROWS]], name)
-    rows = values[header.end :]
+    heading = find_heading([[_as_text(value) for value in row] for row in values[:HEAD_ROWS]], name)
+    rows = values[heading.end :]
     columns = {
         str(position): pa.array([_as_text(row[position]) for row in rows], pa.string())
-        for position in range(len(header.names))
+        for position in range(len(heading.names))
     }
-    return tidy_cells(header, pa.table(columns), name)
+    return tidy_cells(heading, pa.table(columns), name)
 
 
 def _choose_sheet(workbook: CalamineWorkbook, name: str, sheet: str | None) -> str:
@@ -44,7 +45,9 @@ def _choose_sheet(workbook: CalamineWorkbook, name: str, sheet: str | None) -> s
         sheets = map(workbook.get_sheet_by_name, shown)
         titles = [s.name for s in sheets if s.height > 1 and s.width > 1] or titles[:1]
     if len(titles) > 1:
-        raise InputError(f"{name} has tables on {listed(titles, 10)}. Choose one with --sheet.")
+        raise InputError(
+            f"{name} has tables on {listed(titles, 10)}. Choose one with {option('sheet')}."
+        )
     return titles[0]
 
 

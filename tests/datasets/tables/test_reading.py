@@ -121,7 +121,7 @@ def test_every_format_gives_the_same_table_whatever_its_suffix(tmp_path):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_other_encodings_are_named_by_the_user(encoding):
     data = CLEAN.replace("Ann", "Zoë").encode(encoding)
-    with pytest.raises(InputError, match=r"t\.csv is not UTF-8 .* --encoding"):
+    with pytest.raises(InputError, match=r"t\.csv is not UTF-8 .* encoding="):
         read_table(data, name="t.csv")
     assert read_table(data, encoding=encoding).frame["name"][0] == "Zoë"
 
@@ -139,7 +139,7 @@ def test_other_encodings_are_named_by_the_user(encoding):
         (b"size,label\n1,5,cat\n2,5,dog\n3,5,cat\n", {}, "line 2"),
         (b'a,b\n1,"x\n2,y\n3,z\n', {}, "line 2: a quote is opened"),
         (b'a,b\n1,"x\n2,y\n3,"z\n4,w\n', {}, "line 2: a quote is opened"),
-        (CLEAN.encode(), {"encoding": "klingon"}, "Unknown --encoding"),
+        (CLEAN.encode(), {"encoding": "klingon"}, "Unknown encoding"),
         (CLEAN.encode(), {"delimiter": "::"}, "one character"),
         (CLEAN.encode(), {"decimal": ";"}, "a point or a comma"),
         (gzip.compress(CLEAN.encode())[:-12], {}, "damaged or cut short"),
@@ -162,7 +162,7 @@ def test_paths_that_are_no_table(tmp_path):
 
 def test_other_delimiters_are_named_by_the_user():
     text = CLEAN.replace(",", "  ")
-    with pytest.raises(InputError, match="--delimiter"):
+    with pytest.raises(InputError, match="`delimiter`"):
         find_column(read(text).frame, "label")
     pd.testing.assert_frame_equal(read(text, delimiter=" ").frame, EXPECTED)
 
@@ -191,7 +191,7 @@ def test_a_header_that_looks_like_data_is_noted():
 
 def test_quoted_line_breaks_survive_the_ends_of_batches(monkeypatch):
     monkeypatch.setattr(table_text, "_HEAD_CHARACTERS", 50)
-    monkeypatch.setattr(table_text, "_LARGEST_BATCH", 20)
+    monkeypatch.setattr(table_text, "_batch_characters", lambda head: 20)
     texts = [f'one\n"two", {i}\nthree' if i % 7 == 0 else f"plain {i}" for i in range(60)]
     frame = pd.DataFrame({"n": range(60), "text": texts})
     pd.testing.assert_frame_equal(read(frame.to_csv(index=False)).frame, frame)
@@ -220,7 +220,7 @@ def test_numbers_stored_as_text_in_a_workbook():
 
 def test_a_workbook_of_several_tables_needs_a_sheet():
     data = workbook(Train=[["a", "b"], [1, 2]], Test=[["a", "b"], [3, 4]])
-    with pytest.raises(InputError, match=r"'Train', 'Test'.*--sheet"):
+    with pytest.raises(InputError, match=r"'Train', 'Test'.*`sheet`"):
         read_table(data)
     with pytest.raises(InputError, match="no sheet 'Val'"):
         read_table(data, sheet="Val")

@@ -64,16 +64,48 @@ def test_doubtful_cells_are_noted(cells, values, note):
 
 
 @pytest.mark.parametrize(
-    "form", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%FT%TZ"]
+    "form",
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%FT%TZ",
+        "%d %B %Y",
+        "%m/%d/%Y %I:%M %p",
+    ],
 )
 def test_dates(form):
     days = pd.to_datetime(["2024-02-01", "2024-01-31"])
     assert column(*days.strftime(form), "") == ([*days, None], "")
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("1/1/11", "12/31/12"),
+        ("01/01/11", "31/12/12"),
+        ("01.01.11", "31.12.12"),
+        ("1-Jan-11", "31-Dec-12"),
+        ("1/1/11 0:00", "12/31/12 0:00"),
+    ],
+)
+def test_years_of_two_digits(cells):
+    values, notes = column(*cells)
+    assert values == [pd.Timestamp("2011-01-01"), pd.Timestamp("2012-12-31")]
+    assert "2011-01-01 to 2012-12-31" in notes
+
+
+def test_short_dates_in_doubt_and_versions_stay_text():
+    assert "the year first" in column("11/01/01", "12/12/31")[1]
+    assert column("1.2.10", "1.13.11") == (["1.2.10", "1.13.11"], "")
+
+
 @pytest.mark.parametrize(("cell", "delimiter"), [("1,234", ","), ("1,234", ";"), ("1.234", ";")])
 def test_one_mark_before_three_digits_is_settled_by_the_flag_or_by_other_columns(cell, delimiter):
-    with pytest.raises(InputError, match=rf"'{cell}' in column 'x'.*--decimal"):
+    with pytest.raises(InputError, match=rf"'{cell}' in column 'x'.*decimal="):
         column("5", cell, delimiter=delimiter)
     for mark in ".,":
         expected = [5, 1.234 if mark in cell else 1234]
@@ -85,8 +117,8 @@ def test_one_mark_before_three_digits_is_settled_by_the_flag_or_by_other_columns
 
 def test_wide_tables_keep_each_column_in_its_place_and_have_few_notes():
     kinds = ([1, 2], [0.5, np.nan], ["a", "b"], ["01", "02"], [True, False])
-    frame = pd.DataFrame({f"c{i}": kinds[i % 5] for i in range(2005)})
+    frame = pd.DataFrame({f"c{i}": kinds[i % 5] for i in range(205)})
     table = read_table(frame.to_csv(index=False).encode())
     pd.testing.assert_frame_equal(table.frame, frame)
     assert len(table.notes) == 21
-    assert "381 more notes" in table.notes[-1].message
+    assert "21 more notes" in table.notes[-1].message

@@ -1,0 +1,94 @@
+"""Delimited text cut into cells. Arrow does all the cutting."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+_CACHE_BYTES = 1 << 19
+LINE_END = r"\r\n?|\n"
+_OPEN_CELL = r'"(?:[^"]++|"")*+'  # A quoted cell, up to its closing quote.
+
+
+def cut(
+    text: str, delimiter: str, types: Sequence[pa.DataType]
+) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The rows that have one cell for each of `types`, and apart from them the ragged rows."""
+    schema = pa.schema((str(position), kind) for position, kind in enumerate(types))
+    ragged = []
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
+    data = text.encode() or b"\n"
+    # Numbers are parsed faster from blocks that fit the processor's cache. A row must fit too.
+    block = max(_CACHE_BYTES, 2000 * len(types)) if set(types) != {pa.string()} else len(data) + 1
+    table = csv.read_csv(
+        pa.BufferReader(data),
+        csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),
+        csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values='"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        csv.ConvertOptions(column_types=schema, null_values=[""], check_utf8=False),
+    )
+    return table, ragged
+
+
+def cut_rows(text: str, delimiter: str) -> list[list[str]]:
+    """The cells of a few rows, which may differ in length."""
+    lone_cells, longer_rows = cut(without_indents(text, delimiter), delimiter, [pa.string()])
+    rows = [[cell] for cell in lone_cells[0].to_pylist()]
+    # Arrow has a cost for every column, so it is given the longer rows with one cell on each line.
+    cell_end = delimiter + "\n"
+    lines = "".join(row.text + delimiter for row in longer_rows).replace(delimiter, cell_end)
+    column = cut(lines, delimiter, [pa.string()] * 2)[0][0]
+    cells = iter(pc.replace_substring(column, cell_end, delimiter).to_numpy())
+    for row in longer_rows:
+        rows.insert(row.number - 1, list(islice(cells, row.actual_columns)))
+    return rows
+
+
+def without_indents(text: str, delimiter: str) -> str:
+    """`text` less the spaces that start its cells, where Arrow would misread them.
+
+    It would miss the quote in `1, "Doe, Jane"`, and take several spaces for several delimiters.
+    """
+    if delimiter != " " and ('"' not in text or ' "' not in text):
+        return text
+    return re.sub(rf'{_cell_start(delimiter)}(?=[ "]) *({_OPEN_CELL}"?)?', r"\1", text)
+
+
+def find_open_quote(text: str, delimiter: str) -> int | None:
+    """The position of the first quote that opens a cell and is not closed.
+
+    Arrow would let such a cell swallow every row up to the next quote. So a cell of several lines
+    counts as closed only if it ends at its closing quote.
+    """
+    if '"' not in text:
+        return None
+    start = _cell_start(delimiter)
+    harmless = (
+        r'[^"]++',
+        rf'{start}"(?:[^"\r\n]++|"")*+"',  # A quoted cell on one line.
+        rf'{start}{_OPEN_CELL}"(?= *(?:[{re.escape(delimiter)}\r\n]|\Z))',  # One on several lines.
+        rf'(?!{start})"',  # A quote inside a cell, as in 5".
+    )
+    checked = re.match(f"(?:{'|'.join(harmless)})*+", text)
+    assert checked
+    return checked.end() if checked.end() < len(text) else None
+
+
+def ends_inside_cell(text: str, quote: int) -> bool:
+    """Whether the cell that opens at position `quote` runs on to the end of `text`."""
+    return re.compile(_OPEN_CELL).fullmatch(text, quote) is not None
+
+
+def _cell_start(delimiter: str) -> str:
+    return rf"(?<![^{re.escape(delimiter)}\r\n])"
