@@ -76,7 +76,8 @@ def test_the_verdict_follows_the_evidence(findings):
         return table_document(changed).verdict
 
     firm, wide, none = verdict(0.5, 0.45, 0.55), verdict(0.5, 0.2, 0.8), verdict(0.1, 0, 0.3)
-    assert "0.50 bits about y, 50% of its entropy" in firm.headline
+    assert firm.headline.startswith("A model predicts y with an accuracy of ")
+    assert "0.50 bits about it, of the 1.00 bits" in firm.sentences[1]
     assert "0.20 to 0.80 bits" in wide.sentences[-1]
     assert "no clear information" in none.headline
     leak = verdict(1, 1, 1, leaks=("a", "b"))

@@ -1,5 +1,6 @@
 """One function for the main job, whatever form the data has."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ def analyze(
     example: str | None = None,
     task: str | None = None,
     group: Any = None,
+    time: str | None = None,
+    drop: str | Sequence[str] = (),
     max_samples: int | None = None,
     hard_examples: bool = False,
     representations: Any = None,
@@ -57,6 +60,10 @@ def analyze(
         for tables as for images.
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
+    time : str, optional
+        For a table, a column of dates or numbers. Models then predict later rows from earlier ones.
+    drop : str or list of str
+        For a table, columns that must not be used to predict.
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
@@ -77,6 +84,7 @@ def analyze(
         effort=effort,
         device=device,
     )
+    for_tables = given(time=time, drop=drop if len(drop) else None)
     labelling = given(target=target, task=task, group=group)
     reading = ReadingOptions(encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet)
     with showing(progress) as tell:
@@ -91,23 +99,35 @@ def analyze(
             **run,
         )
         if isinstance(source, ImageSet):
+            refuse_options(for_tables, "images")
             return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
         refuse_options(scoring | given(size=size), "a table")
         findings = analyze_table(
-            source, **labelling, max_samples=max_samples, every_row=hard_examples, n_jobs=-1, **run
+            source,
+            **labelling,
+            **for_tables,
+            max_samples=max_samples,
+            every_row=hard_examples,
+            n_jobs=-1,
+            **run,
         )
         return Analysis(findings)
 
 
 def analyze_and_write(
-    data: Path | None, *, out: Path | None, hard_examples: Path | None, **options: Any
+    data: Path | None,
+    *,
+    out: Path | None,
+    hard_examples: Path | None,
+    issues: Path | None,
+    **options: Any,
 ) -> CommandOutput:
-    """The work of `infolens analyze`: `analyze`, with its page and its examples kept in files."""
+    """The work of `infolens analyze`: `analyze`, with its page and its tables kept in files."""
     inputs = [] if data is None else [data]
     if out is not None:
         check_output(out, *inputs)
-    if hard_examples is not None:
-        check_table_output(hard_examples, *inputs)
+    for table in filter(None, (hard_examples, issues)):
+        check_table_output(table, *inputs)
     analysis = analyze(data, hard_examples=hard_examples is not None, **options)
 
     written = []
@@ -117,4 +137,7 @@ def analyze_and_write(
     if hard_examples is not None and analysis.examples is not None:
         write_table(analysis.examples.drop(columns="row"), hard_examples)
         written.append(hard_examples)
+    if issues is not None:
+        write_table(analysis.issues.astype("string"), issues)
+        written.append(issues)
     return replace(output_of(analysis), written=written)

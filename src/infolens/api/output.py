@@ -9,8 +9,12 @@ from infolens.report.document import Document
 
 @dataclass(frozen=True)
 class CommandOutput:
-    """A result as a `document` for people and as `json` for programs, and the files `written`."""
+    """A result as a `document` for people and as `json` for programs, and the files `written`.
+
+    `warned` says whether the data has a fault.
+    """
 
     document: Document
     json: object
     written: Sequence[Path] = ()
+    warned: bool = False

@@ -1,7 +1,11 @@
 """The result of `analyze`, in each form in which it is shown or kept."""
 
+from copy import deepcopy
+from typing import Any
+
 import pandas as pd
 
+from infolens.analysis.audit.findings import DataWarning, Issue
 from infolens.analysis.images.analysis import ImageFindings
 from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
@@ -14,6 +18,7 @@ from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.report.text import harmless
+from infolens.report.warnings import suspect_issues, verdict_text, warnings_json, with_warnings
 from infolens.scoring.comparison import Comparison
 
 _NOTES_SHOWN = 20
@@ -25,9 +30,30 @@ class Analysis:
     def __init__(self, findings: ImageFindings | TableFindings) -> None:
         self._findings = findings
         if isinstance(findings, ImageFindings):
-            self._document, self._json = image_document(findings), image_json(findings)
+            document, result = image_document(findings), image_json(findings)
         else:
-            self._document, self._json = table_document(findings), table_json(findings)
+            document, result = table_document(findings), table_json(findings)
+        self._document = with_warnings(document, findings.audit)
+        verdict = verdict_text(self._document.verdict)
+        self._json = result | {"verdict": verdict, "warnings": warnings_json(findings.audit)}
+
+    @property
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        """The best model's held-out metrics by name, each with `value`, `interval` and `blind`."""
+        return deepcopy(self._json["task"].get("metrics") or {})
+
+    @property
+    def warnings(self) -> list[DataWarning]:
+        """The faults of the data, each with `kind`, `message`, `subjects` and `remedy`."""
+        return list(self._findings.audit.warnings)
+
+    @property
+    def issues(self) -> pd.DataFrame:
+        """A row for each copy, conflict and suspect label: `example`, `kind`, `other`, `detail`."""
+        diagnosis = self._findings.diagnosis
+        suspects = [] if diagnosis is None else suspect_issues(diagnosis)
+        rows = [*self._findings.audit.issues, *suspects]
+        return pd.DataFrame(rows, columns=Issue._fields, dtype=object)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -65,7 +91,7 @@ class Analysis:
 
 def output_of(analysis: Analysis) -> CommandOutput:
     """The analysis as the command line shows it."""
-    return CommandOutput(analysis._document, analysis._json)
+    return CommandOutput(analysis._document, analysis._json, warned=bool(analysis.warnings))
 
 
 def _kept(text: str, path: PathOrText | None) -> str:

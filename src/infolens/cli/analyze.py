@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from infolens.cli import options
 from infolens.cli.reading import with_reading_flags
@@ -22,6 +22,8 @@ def analyze(
     target: options.TargetColumns = None,
     task: options.TaskName = None,
     group: options.Group = None,
+    time: options.Time = None,
+    drop: options.Drop = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the report as one HTML page.")
     ] = None,
@@ -30,6 +32,13 @@ def analyze(
         Path | None,
         Option(metavar="FILE", help="Write a table of every example's information, hardest first."),
     ] = None,
+    issues: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a table of every copy, conflict and suspect label."),
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with status 3 if there is a warning, as in a CI job.")
+    ] = False,
     representation: options.Representations = None,
     family: options.Families = None,
     size: options.WorkingSize = None,
@@ -70,10 +79,13 @@ def analyze(
             data,
             out=out,
             hard_examples=hard_examples,
+            issues=issues,
             target=target,
             example=example,
             task=task,
             group=group,
+            time=time,
+            drop=drop or (),
             max_samples=max_samples,
             representations=with_imports(representation),
             families=with_imports(family),
@@ -86,3 +98,5 @@ def analyze(
             **reading,
         )
     print_output(output, as_json)
+    if strict and output.warned:
+        raise Exit(3)

@@ -51,6 +51,18 @@ TaskName = Annotated[
         "and 1, for tables as for images). By default the target's values decide.",
     ),
 ]
+Time = Annotated[
+    str | None,
+    Option(
+        "--time",
+        metavar="COL",
+        help="A table's column of dates or numbers. Later rows are predicted from earlier ones.",
+    ),
+]
+Drop = Annotated[
+    list[str] | None,
+    Option("--drop", metavar="COL", help="A table's column to leave out. Repeat it for several."),
+]
 Group = Annotated[
     str | None,
     Option(

@@ -9,6 +9,7 @@ import pandas as pd
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.datasets.sampling import partition, stratified_order
 from infolens.targets.base import Target
 
@@ -67,15 +68,24 @@ def split_rows(
 
 
 def fold_rows(
-    target: Target, folds: int, *, groups: Any = None, random_state: int = 0
+    target: Target,
+    folds: int,
+    *,
+    groups: Any = None,
+    time: Array | None = None,
+    random_state: int = 0,
 ) -> list[Fold]:
     """Stratified folds, in which each row is held out once.
 
-    With fewer groups or rows than `folds`, each is a fold of its own.
+    With fewer groups or rows than `folds`, each is a fold of its own. With each row's `time`, the
+    folds run forward instead: the rows are cut into one more period than there are folds, and each
+    period but the first is predicted from all that came before it.
     """
     rng = np.random.default_rng(random_state)
     codes = group_codes(groups, len(target))
     _check_enough(len(target), codes, 2, "Cross-validation")
+    if time is not None:
+        return _forward_folds(time, folds, codes, rng)
     folds = min(folds, len(target) if codes is None else int(codes.max()) + 1)
     strata = target.strata()
     if codes is None:
@@ -86,6 +96,30 @@ def fold_rows(
     else:
         fold = partition(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
     return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
+
+
+def _forward_folds(
+    time: Array, folds: int, groups: Integers | None, rng: np.random.Generator
+) -> list[Fold]:
+    """Rows of one time share a period. A group that spans a cut is kept on one side, at random."""
+    _, moment, sizes = np.unique(time, return_inverse=True, return_counts=True)
+    middles = (np.cumsum(sizes) - sizes / 2) / len(time)
+    period = np.unique((middles * (folds + 1)).astype(int), return_inverse=True)[1][moment]
+    forward = []
+    for at in range(1, period.max() + 1):
+        before, during = period < at, period == at
+        if groups is not None:
+            spanning = rng.permutation(np.intersect1d(groups[before], groups[during]))
+            before &= ~np.isin(groups, spanning[::2])
+            during &= ~np.isin(groups, spanning[1::2])
+        if before.any() and during.any():
+            forward.append(Fold(np.flatnonzero(before), np.flatnonzero(during)))
+    if not forward:
+        raise InputError(
+            "Folds cannot run forward in time, since no rows come before any others. "
+            f"Give {option('time')} a column with more distinct values."
+        )
+    return forward
 
 
 def group_codes(groups: Any, rows: int) -> Integers | None:

@@ -68,11 +68,16 @@ class Chart:
 
 @dataclass(frozen=True)
 class Picture:
-    """An image of uint8 `pixels`, shaped (height, width) or (height, width, 1 or 3)."""
+    """An image of uint8 `pixels`, shaped (height, width) or (height, width, 1 or 3).
+
+    A `photograph` is for a person to judge. It is shown smoothly, in its own shape, and at least
+    200 pixels wide, so give it up to 400. Any other picture shows its pixels as squares.
+    """
 
     pixels: Array
     caption: str
     detail: str = ""
+    photograph: bool = False
 
 
 @dataclass(frozen=True)
@@ -113,12 +118,22 @@ class KeyFigure:
 
 
 @dataclass(frozen=True)
+class Alert:
+    """A warning about the data: a short `title`, what was found, and what to do about it."""
+
+    title: str
+    finding: str
+    remedy: str
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The answer in plain words. A "caution" is one to read with care, such as a likely leak."""
 
     headline: str
     sentences: Sequence[str] = ()
     tone: Literal["finding", "caution"] = "finding"
+    alerts: Sequence[Alert] = ()
 
 
 @dataclass(frozen=True)

@@ -7,18 +7,15 @@ from html import escape
 from importlib.metadata import version
 from io import BytesIO
 from itertools import count
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import counted
-from infolens.report.document import NARROW, Chart, Document
+from infolens.report.document import NARROW, Chart, Document, Picture
 from infolens.report.text import harmless, similar_notes
 
-if TYPE_CHECKING:
-    from infolens.core.arrays import Array
 
 
 def page_html(document: Document) -> str:
@@ -41,7 +38,7 @@ def page_html(document: Document) -> str:
         svg=svg,
         phone_version=phone_version,
         NARROW=NARROW,
-        png_uri=_png_uri,
+        image_uri=_image_uri,
         counted=counted,
         kind=lambda block: type(block).__name__,
     )
@@ -67,9 +64,12 @@ def notebook_html(document: Document) -> str:
     )
 
 
-def _png_uri(pixels: Array) -> str:
+def _image_uri(picture: Picture) -> str:
+    """Large photographs become JPEGs, which keeps the page small enough to send to a colleague."""
     from PIL import Image
 
-    file = BytesIO()
-    Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels).save(file, "PNG")
-    return f"data:image/png;base64,{b64encode(file.getvalue()).decode()}"
+    pixels, file = picture.pixels, BytesIO()
+    kind = "jpeg" if picture.photograph and min(pixels.shape[:2]) > 100 else "png"
+    image = Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+    image.save(file, kind, quality=90)
+    return f"data:image/{kind};base64,{b64encode(file.getvalue()).decode()}"

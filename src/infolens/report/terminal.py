@@ -80,6 +80,9 @@ def _key_figures(figures: Sequence[KeyFigure]) -> RichTable:
 
 
 def _verdict(verdict: Verdict) -> Iterator[Text]:
+    for alert in verdict.alerts:
+        yield Text.assemble((f"Warning. {alert.title}: ", "bold red"), one_line(alert.finding))
+        yield Text(f"What to do: {one_line(alert.remedy)}\n")
     yield Text(one_line(verdict.headline), _TONE_STYLES[verdict.tone])
     for sentence in verdict.sentences:
         yield Text(one_line(sentence))

@@ -59,6 +59,11 @@ def number(value: float | None, decimals: int = 2) -> str:
     return f"{value:z,.{decimals}f}".replace("inf", "∞")
 
 
+def quantity(value: float) -> str:
+    """A number on any scale, to about four digits."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
 def interval(low: float, high: float, decimals: int = 2) -> str:
     """An interval for a table or a sentence: "1.05 to 1.19"."""
     return f"{number(low, decimals)} to {number(high, decimals)}"

@@ -1,7 +1,7 @@
 """The one out-of-fold loop, and the judging of held-out predictions. All is in nats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -14,6 +14,7 @@ from infolens.core.progress import Progress, silent, tracked
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.scoring.metrics import Metric, with_interval
 from infolens.targets.base import Target
 
 FOLDS = 5
@@ -46,6 +47,10 @@ class HeldOut:
         The blind guess that the predictions are held against.
     predictions : ndarray of shape (n, outputs)
         Calibrated logits, or numbers in the target's units.
+    uncalibrated : ndarray of shape (n, outputs)
+        The same, as the models gave them.
+    forward : bool
+        Whether the rows lie in the models' future.
     """
 
     rows: Integers
@@ -53,6 +58,19 @@ class HeldOut:
     groups: Array | None
     guess: Floats
     predictions: Floats
+    uncalibrated: Floats
+    forward: bool = False
+
+    @property
+    def answers(self) -> Floats:
+        """The predictions that metrics judge. Calibration would tell them of a changed future."""
+        return self.uncalibrated if self.forward else self.predictions
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """The usual metrics by name, led by the one that suits the task best."""
+        measured = self.target.metrics(self.answers)
+        return {name: with_interval(name, each, self.groups) for name, each in measured.items()}
 
     @cached_property
     def pointwise(self) -> Floats:
@@ -68,7 +86,7 @@ class HeldOut:
     @property
     def error(self) -> float:
         """The share of wrong answers, or the mean absolute error."""
-        return self.target.error(self.predictions)
+        return self.target.error(self.answers)
 
     def lead(self, other: "HeldOut") -> Estimate:
         """The nats by which this beats `other` on the same rows. It may be below zero."""
@@ -98,14 +116,19 @@ def cross_validate(
     groups: Array | None = None,
     progress: Progress = silent,
     stage: str = "Judging every example",
+    *,
+    forward: bool = False,
 ) -> HeldOut:
-    """Predict each fold's held-out rows, and judge them all together, in ascending order."""
+    """Predict each fold's held-out rows, and judge them all together, in ascending order.
+
+    `forward` says that the folds run forward in time.
+    """
     predictions = np.concatenate([learner(fold) for fold in tracked(folds, stage, progress)])
     rows = np.concatenate([fold.held_out for fold in folds])
     order = np.argsort(rows)
     # Against the blind guess of these very rows, what is saved is H(y) less the code length.
     guess = target.take(rows).blind_guess()
-    return judge(predictions[order], rows[order], guess, target, groups)
+    return replace(judge(predictions[order], rows[order], guess, target, groups), forward=forward)
 
 
 def judge(
@@ -115,8 +138,8 @@ def judge(
     labels = target.take(rows)
     if predictions.ndim == 3:
         predictions = guess + _blended(predictions - guess[:, np.newaxis], guess, labels)
-    calibrated = labels.calibrated(predictions, guess)
-    return HeldOut(rows, labels, None if groups is None else groups[rows], guess, calibrated)
+    groups = None if groups is None else groups[rows]
+    return HeldOut(rows, labels, groups, guess, labels.calibrated(predictions, guess), predictions)
 
 
 def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:

@@ -17,9 +17,7 @@ from scipy.optimize import minimize_scalar
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.notes import Note
-
-SUSPECT_ODDS = 20
-"""A label is suspect where another answer is this many times as likely."""
+from infolens.targets.metrics import Measurement
 
 _LARGEST_INVERSE_TEMPERATURE = 8.0
 
@@ -176,6 +174,14 @@ class Target(ABC):
     @abstractmethod
     def error(self, predictions: Floats) -> float:
         """The share of wrong answers, or the mean absolute error."""
+
+    @abstractmethod
+    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+        """The usual metrics by name, led by the one that suits these labels best."""
+
+    def confusion(self, predictions: Floats) -> Integers | None:
+        """For classes, how often each (the row) was taken for each (the column)."""
+        return None
 
     @abstractmethod
     def answers(self, calibrated: Floats) -> dict[str, Array]:

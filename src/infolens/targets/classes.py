@@ -9,7 +9,13 @@ from scipy.special import log_softmax
 from scipy.stats import entropy
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
-from infolens.targets.base import SUSPECT_ODDS, Predictor, Target, best_inverse_temperature
+from infolens.targets import metrics
+from infolens.targets.base import Predictor, Target, best_inverse_temperature
+from infolens.targets.metrics import Measurement
+from infolens.targets.mistakes import likely_mistakes
+
+_UNBALANCED_PAIR = 0.4  # the rarer class's share, below which accuracy flatters a blind guess
+_MOST_CONFUSION_CLASSES = 1000
 
 
 @dataclass(frozen=True)
@@ -80,15 +86,45 @@ class Classes(Target):
     def error(self, predictions: Floats) -> float:
         return float((predictions.argmax(axis=-1) != self.values).mean())
 
+    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+        """AUC leads for an unbalanced pair of classes, whose rarer one is the positive class."""
+        predicted, logs = predictions.argmax(axis=1), log_softmax(predictions, axis=1)
+        found = {
+            "accuracy": metrics.accuracy(predicted, self.values),
+            "balanced_accuracy": metrics.balanced_accuracy(predicted, self.values),
+        }
+        sizes = self._sizes()
+        if len(present := np.flatnonzero(sizes)) < 2:
+            return found
+        if len(sizes) > 2:
+            each = (metrics.auc(logs[:, code], self.values == code) for code in present)
+            return found | {"auc": metrics.averaged(each)}
+        rarer = int(sizes[1] <= sizes[0])
+        ranking = logs[:, rarer] - logs[:, 1 - rarer], self.values == rarer
+        ranked = {
+            "auc": metrics.auc(*ranking),
+            "average_precision": metrics.average_precision(*ranking),
+        }
+        return ranked | found if sizes[rarer] < _UNBALANCED_PAIR * len(self) else found | ranked
+
+    def confusion(self, predictions: Floats) -> Integers | None:
+        if self.outputs > _MOST_CONFUSION_CLASSES:
+            return None
+        cells = self.values * self.outputs + predictions.argmax(axis=1)
+        return np.bincount(cells, minlength=self.outputs**2).reshape(self.outputs, -1)
+
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         levels = np.array(self.levels, dtype=object)
         return {"label": levels[self.values], "predicted": levels[calibrated.argmax(axis=1)]}
 
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
-        own, likeliest = self._own(calibrated), calibrated.max(axis=1)
-        confident = (likeliest > np.log(0.5)) & (likeliest - own > np.log(SUSPECT_ODDS))
-        # The label must also be less likely than it is blind, or every rare class would qualify.
-        return np.asarray(confident & (own < guess[self.values]))
+        evidence, sizes = calibrated - guess, self._sizes()
+        mistaken = likely_mistakes(
+            lambda b: -self.code_lengths(guess + b * evidence), guess[self.values]
+        )
+        # A class with a single row may be a slip of the pen, and is no reason to doubt another.
+        likeliest = calibrated.argmax(axis=1)
+        return np.asarray(mistaken & (likeliest != self.values) & (sizes[likeliest] > 1))
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
         rows = pd.DataFrame(self.answers(calibrated))

@@ -4,14 +4,18 @@ Each label is coded on its own, so the entropy is the sum of the labels' entropi
 """
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
 from scipy.special import entr, expit, logit
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
-from infolens.targets.base import SUSPECT_ODDS, Predictor, Target, best_inverse_temperature
+from infolens.targets import metrics
+from infolens.targets.base import Predictor, Target, best_inverse_temperature
 from infolens.targets.classes import Classes
+from infolens.targets.metrics import Measurement
+from infolens.targets.mistakes import likely_mistakes
 
 _ROWS_FOR_A_COMBINATION = 10
 
@@ -71,14 +75,33 @@ class Labels(Target):
     def error(self, predictions: Floats) -> float:
         return float(((predictions > 0) != self.values).mean())
 
+    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+        """Each is the mean over the labels. One that all rows answer alike has no ranking."""
+        answered = list(zip((predictions.T > 0) * 1, self.values.T.astype(np.int64), strict=True))
+        found = {
+            measure.__name__: metrics.averaged(starmap(measure, answered))
+            for measure in (metrics.accuracy, metrics.balanced_accuracy)
+        }
+        varied = np.flatnonzero(np.ptp(self.values, axis=0))
+        rankings = [(predictions[:, label], self.values[:, label] > 0) for label in varied]
+        ranked = {
+            measure.__name__: metrics.averaged(starmap(measure, rankings))
+            for measure in (metrics.auc, metrics.average_precision)
+            if rankings
+        }
+        return ranked | found
+
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         return {"label": self._spelt(self.values > 0), "predicted": self._spelt(calibrated > 0)}
 
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
-        sign = 2 * self.values - 1
-        # The answer must also be less likely than it is blind, or every rare yes would qualify.
-        doubted = (sign * calibrated < -np.log(SUSPECT_ODDS)) & (sign * (calibrated - guess) < 0)
-        return np.asarray(doubted.any(axis=1))
+        evidence = calibrated - guess
+        mistaken = likely_mistakes(
+            lambda b: -_binary_code(guess + b * evidence, self.values).ravel(),
+            -_binary_code(guess, self.values).ravel(),
+        )
+        wrong = (calibrated > 0) != self.values
+        return np.asarray((mistaken.reshape(wrong.shape) & wrong).any(axis=1))
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
         saved = _binary_code(guess, self.values) - _binary_code(calibrated, self.values)

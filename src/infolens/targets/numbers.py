@@ -10,12 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
+from infolens.targets.metrics import Measurement
 
 _QUANTILE_BINS = 10
 _FINEST_SCALE = 1e-6  # of the target's own spread, which keeps a perfect prediction's code finite
 _MOST_SPREADS = 20
-_SUSPECT_ERRORS = 6  # mean errors: a Laplace density leaves one row in 400 further out
+_SUSPECT_ERRORS = 12
+_ROWS_FOR_A_RANGE = 100
 _TINY = np.finfo(float).tiny
 
 
@@ -94,6 +97,13 @@ class Numbers(Target):
     def error(self, predictions: Floats) -> float:
         return float(np.abs(self.values - predictions).mean())
 
+    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+        """Each is the mean over the targets."""
+        return {
+            measure.__name__: metrics.averaged(map(measure, predictions.T, self.values.T))
+            for measure in (metrics.mae, metrics.rmse, metrics.r2)
+        }
+
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         columns = {}
         for position, name in enumerate(self.names):
@@ -103,8 +113,14 @@ class Numbers(Target):
         return columns
 
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+        """Errors far beyond those of similar predictions, and beyond a blind guess's usual one.
+
+        A model's own errors have long tails, and grow with the prediction, so both are needed.
+        """
         errors = np.abs(self.values - calibrated)
-        return np.asarray((errors > _SUSPECT_ERRORS * errors.mean(axis=0)).any(axis=1))
+        usual = np.column_stack(list(map(_usual_errors, calibrated.T, errors.T)))
+        limits = np.maximum(_SUSPECT_ERRORS * usual, self._spread())
+        return np.asarray((errors > limits).any(axis=1))
 
     def typical(self) -> tuple[float, None]:
         return float(self.blind_guess()[0]), None
@@ -115,3 +131,12 @@ class Numbers(Target):
 
 def _best_factor(predicted: Floats, truth: Floats) -> float:
     return best_inverse_temperature(lambda b: np.log(np.abs(truth - b * predicted).mean() + _TINY))
+
+
+def _usual_errors(predicted: Floats, errors: Floats) -> Floats:
+    """The upper quartile of the errors in each row's range of predictions, or of all, if larger."""
+    usual = np.full(len(errors), np.quantile(errors, 0.75))
+    ranges = min(max(len(errors) // _ROWS_FOR_A_RANGE, 1), _QUANTILE_BINS)
+    for rows in np.array_split(np.argsort(predicted), ranges):
+        usual[rows] = max(usual[rows[0]], np.quantile(errors[rows], 0.75))
+    return usual

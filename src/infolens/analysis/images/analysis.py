@@ -1,11 +1,12 @@
 """The analysis of an image set: how learnable it is, and in which form."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from infolens.analysis.audit.findings import Audit
 from infolens.analysis.diagnosis import Diagnosis, diagnose
 from infolens.analysis.images.previews import photograph, preview
 from infolens.core.arrays import Array
@@ -60,6 +61,7 @@ class ImageFindings:
     previews: Mapping[str, Array]
     hardest: tuple[Array, ...]
     notes: tuple[Note, ...]
+    audit: Audit = field(default_factory=Audit)
 
     @property
     def learnable(self) -> bool:

@@ -48,6 +48,8 @@ def analyze_table(
     *,
     task: str | None = None,
     group: str | None = None,
+    time: str | None = None,
+    drop: str | Sequence[str] = (),
     max_samples: int | None = None,
     every_row: bool = False,
     n_jobs: int | None = None,
@@ -64,6 +66,10 @@ def analyze_table(
     task : {"classification", "regression", "multilabel"}, optional
     group : str, optional
         A column whose equal values keep rows in one fold. It is not used to predict.
+    time : str, optional
+        A column of dates or numbers, in which the folds run forward.
+    drop : list of str
+        Columns that are not used to predict.
     max_samples : int, optional
         The most rows that models see. By default they learn from up to 20,000.
     every_row : bool
@@ -73,7 +79,7 @@ def analyze_table(
     random_state : int
     progress : Progress
     """
-    data = label_table(table, target, task, group)
+    data = label_table(table, target, task, group, time=time, drop=drop)
     notes = [*data.notes, *check_classes(data.target)]
     sample, trained_on, told = model_rows(data, table.name, max_samples, every_row, random_state)
     notes += told
@@ -122,6 +128,7 @@ def analyze_table(
         interactions=find_pairs(problem, leading),
         tree=grow_tree(sample.take(trained_on), selection.positions),
         view=project_held_out(sample, folds[0], random_state),
+        held_out=best,
         held_out_rows=sample.rows[best.rows],
         diagnosis=_diagnosis(models, best, progress),
         notes=tuple(dict.fromkeys(notes)),
@@ -160,7 +167,7 @@ def _gain_curve(models: TableModels, count: int, progress: Progress) -> list[Cur
 
 def _diagnosis(models: TableModels, best: HeldOut, progress: Progress) -> Diagnosis:
     """The examples come from the `best` predictions, and the learning curve from one fold."""
-    data, first = models.data, models.folds[0]
+    data, first = models.data, max(models.folds, key=lambda fold: len(fold.train))
     positions = first.selected if len(first.selected) else first.everything
     curve, _ = information_curve(
         lambda fold: models.predict(positions, fold, quick=True),
@@ -168,5 +175,5 @@ def _diagnosis(models: TableModels, best: HeldOut, progress: Progress) -> Diagno
         models.random_state,
         progress,
     )
-    model = "a linear model and a forest"
-    return diagnose(model, curve, best, (data.rows + 1).tolist(), data.rows, every_row=True)
+    model, whole = "a linear model and a forest", len(best.rows) == len(data)
+    return diagnose(model, curve, best, (data.rows + 1).tolist(), data.rows, every_row=whole)

@@ -1,9 +1,10 @@
 """What the analysis of a table finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
+from infolens.analysis.audit.findings import Audit
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
@@ -11,6 +12,7 @@ from infolens.analysis.tables.tree import Branch
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
+from infolens.scoring.engine import HeldOut
 from infolens.scoring.intervals import Estimate
 from infolens.targets.base import Target
 
@@ -72,6 +74,8 @@ class TableFindings:
         For each of those, how many folds selected it too.
     curve : tuple of CurvePoint
         The gain curve. In a long table all points but the last rest on fewer folds.
+    held_out : HeldOut
+        The predictions behind the headline, in nats.
     held_out_rows : ndarray of shape (n,)
         The positions in the table of the rows that models were judged on.
     """
@@ -92,9 +96,11 @@ class TableFindings:
     interactions: tuple[InteractingPair, ...]
     tree: tuple[Branch, ...]
     view: PlaneView | None
+    held_out: HeldOut
     held_out_rows: Integers
     diagnosis: Diagnosis
     notes: tuple[Note, ...]
+    audit: Audit = field(default_factory=Audit)
 
     @property
     def samples(self) -> int:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from infolens.columns.matrix import to_matrix
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.sampling import sample_rows
-from infolens.datasets.splits import group_codes
+from infolens.datasets.splits import Fold, fold_rows, group_codes
 from infolens.datasets.tables.layout import listed
 from infolens.datasets.tables.reading import Table, find_column
 from infolens.targets.base import Target
@@ -26,7 +27,10 @@ _MAYBE_MISSING = ("NA", "null", "-")
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """The rows of a table that have a target. `rows` are their positions in the whole table."""
+    """The rows of a table that have a target. `rows` are their positions in the whole table.
+
+    Where there is a `time` for each row, folds run forward in it.
+    """
 
     features: pd.DataFrame
     columns: Columns
@@ -34,6 +38,7 @@ class Labelled:
     groups: Integers | None
     rows: Integers
     notes: tuple[Note, ...] = ()
+    time: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,6 +51,13 @@ class Labelled:
             self.target.take(rows),
             None if self.groups is None else self.groups[rows],
             self.rows[rows],
+            time=None if self.time is None else self.time[rows],
+        )
+
+    def folds(self, count: int, random_state: int) -> list[Fold]:
+        """Folds that keep the groups whole and, if there is a time, run forward in it."""
+        return fold_rows(
+            self.target, count, groups=self.groups, time=self.time, random_state=random_state
         )
 
     def sample(self, count: int, random_state: int) -> "Labelled":
@@ -56,35 +68,50 @@ class Labelled:
 
 
 def label_table(
-    table: Table, target: str | Sequence[str] | None, task: str | None, group: str | None = None
+    table: Table,
+    target: str | Sequence[str] | None,
+    task: str | None,
+    group: str | None = None,
+    *,
+    time: str | None = None,
+    drop: str | Sequence[str] = (),
 ) -> Labelled:
-    """Set the target and the group column apart, and drop the rows that have no target."""
+    """Set apart the target, the group and the columns to `drop`, and the rows with no target.
+
+    The `time` column orders the rows. Unless it is dropped too, it also predicts.
+    """
     frame, notes = table.frame, list(table.notes)
     try:
         names = _target_names(frame, target, notes)
         title = ", ".join(names)
-        group = None if group is None else find_column(frame, group)
-        if group in names:
-            raise InputError(f"{group!r} is the target. Group by another column.")
-        rows = np.flatnonzero(np.logical_and.reduce([_is_given(frame[name]) for name in names]))
-        if dropped := len(frame) - len(rows):
-            message = f"dropped {counted(dropped, 'row')} with no target"
-            notes.append(Note("unlabelled", title, message))
-            frame = frame.iloc[rows]
+        group, time = (None if name is None else find_column(frame, name) for name in (group, time))
+        dropped = [find_column(frame, name) for name in ([drop] if isinstance(drop, str) else drop)]
+        for role, chosen in {"group": [group], "time": [time], "drop": dropped}.items():
+            if clash := [name for name in names if name in chosen]:
+                raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
+        rows = _rows_with(frame, names, np.arange(len(frame)), "target", notes)
+        rows = _rows_with(frame, [] if time is None else [time], rows, "time", notes)
+        frame = frame if len(rows) == len(frame) else frame.iloc[rows]
         labels = make_target(frame[names], task)
-        features = frame.drop(columns=names if group is None else [*names, group])
+        features = frame.drop(columns=[*names, *dropped, *([] if group is None else [group])])
         if features.empty:
             raise InputError(f"There is no column to predict {title!r} from. Add some.")
+        times = None if time is None else _times(frame[time])
     except InputError as error:
         raise InputError(f"{table.name}: {error}") from error
     columns = read_columns(features, what=table.name)
     groups = group_codes(None if group is None else frame[group], len(frame))
+    if dropped:
+        notes.append(Note("dropped-columns", ", ".join(dropped), "left out, as asked"))
+    if time is not None:
+        message = "folds run forward in it: each period is predicted from all those before it"
+        notes.append(Note("forward-folds", time, message))
     if len(labels.names) > 1:
         joint = labels.as_column().names[0]
         message = f"models predict each one, but columns are ranked and selected by {joint}"
         notes.append(Note("several-targets", title, message))
     notes += [*labels.notes, *_class_notes(labels), *columns.notes]
-    return Labelled(features, columns, labels, groups, rows, tuple(notes))
+    return Labelled(features, columns, labels, groups, rows, tuple(notes), times)
 
 
 def _target_names(
@@ -103,6 +130,29 @@ def _target_names(
         message = f"taken as the target; {option('target')} names another"
         notes.append(Note("inferred-target", usual[0], message))
     return usual
+
+
+def _rows_with(
+    frame: pd.DataFrame, names: list[str], rows: Integers, role: str, notes: list[Note]
+) -> Integers:
+    """Those of `rows` that have a value in each of the columns. A note counts the others."""
+    kept = rows
+    for name in names:
+        kept = kept[_is_given(frame[name]).to_numpy()[kept]]
+    if lost := len(rows) - len(kept):
+        message = f"dropped {counted(lost, 'row')} with no {role}"
+        notes.append(Note("unlabelled", ", ".join(names), message))
+    return kept
+
+
+def _times(column: pd.Series) -> Floats:
+    cells = to_matrix(column, str(column.name))
+    if cells.categorical.any():
+        raise InputError(
+            f"{option('time')} takes a column of dates or numbers, but {column.name!r} holds text "
+            f"such as {column.iloc[0]!r}. Write dates as 2024-01-31."
+        )
+    return np.asarray(cells.matrix[:, 0], np.float64)
 
 
 def _is_given(labels: pd.Series) -> pd.Series:

@@ -12,7 +12,7 @@ import numpy as np
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
-from infolens.datasets.splits import Fold, fold_rows
+from infolens.datasets.splits import Fold
 from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
 from infolens.scoring.families.base import Training
 from infolens.scoring.families.tabular import Blend
@@ -61,8 +61,10 @@ class TableModels:
         def learner(fold: TableFold) -> Floats:
             return self.predict(columns_of(fold), Fold(fold.train, fold.held_out), quick)
 
-        data = self.data
-        return cross_validate(learner, self.folds, data.target, data.groups, progress, stage)
+        data, forward = self.data, self.data.time is not None
+        return cross_validate(
+            learner, self.folds, data.target, data.groups, progress, stage, forward=forward
+        )
 
     def judge_all_and_selected(self, progress: Progress) -> tuple[HeldOut, HeldOut]:
         """The held-out predictions from all the columns, and from the selected ones."""
@@ -94,7 +96,7 @@ def table_models(
 
     Models learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
-    splits = fold_rows(data.target, FOLDS, groups=data.groups, random_state=random_state)
+    splits = data.folds(FOLDS, random_state)
     usable, as_column, folds = np.flatnonzero(data.columns.usable), data.target.as_column(), []
     for others, held_out in tracked(splits, "Selecting columns in each fold", progress):
         train = np.intersect1d(others, trained_on)

@@ -9,15 +9,15 @@ from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import Block, Code, Document, Paragraph, Section, TextTable, Verdict
+from infolens.report.metrics import metric_blocks
 from infolens.report.tables.charts import curve_chart, ranking_chart, redundancy_chart, view_chart
 from infolens.report.tables.verdict import (
     decimals,
     error_text,
     key_figures,
-    quantity,
     table_verdict,
 )
-from infolens.report.text import number, one_line, shortened, task_of
+from infolens.report.text import number, one_line, quantity, shortened, task_of
 
 _PAGE_ROWS = 50
 _TERMINAL_ROWS = 10
@@ -28,6 +28,7 @@ _DISCOVERY_RATE = 0.05
 def table_document(findings: TableFindings) -> Document:
     """The whole report on a table."""
     sections = [
+        Section("How good the model is", metric_blocks(findings.held_out)),
         Section("Each column alone", list(_ranking(findings)), in_terminal=True),
         Section("Selected columns", list(_selected(findings)), in_terminal=True),
         Section("Interactions", list(_interactions(findings)), bool(findings.interactions)),

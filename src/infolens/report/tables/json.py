@@ -6,6 +6,7 @@ from typing import Any
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.analysis.tables.selection import TableSelection
 from infolens.report.diagnosis import diagnosis_json
+from infolens.report.metrics import confusion_json, metrics_json
 from infolens.scoring.intervals import Estimate
 
 _FORMAT = 1
@@ -25,6 +26,9 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
             "classes": findings.target.outputs if findings.target.discrete else None,
             "target_entropy": findings.target_entropy,
             **_usable(findings.best),
+            "model": "a blend of linear and tree models",
+            "metrics": metrics_json(findings.held_out.metrics),
+            "confusion": confusion_json(findings.held_out),
             "blind_error": findings.blind_error,
             "error_bounds": findings.bounds and asdict(findings.bounds),
         },

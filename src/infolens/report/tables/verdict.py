@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.core.notes import counted
 from infolens.report.document import KeyFigure, Verdict
-from infolens.report.text import interval, joined, number, outcomes, shortened
+from infolens.report.metrics import against_blind, leading, metric_figure, metric_phrase
+from infolens.report.text import interval, joined, number, outcomes, quantity, shortened
 
 _WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
 
@@ -14,10 +15,16 @@ def table_verdict(findings: TableFindings) -> Verdict:
     """How much the table says, which columns say it, and what to beware of."""
     information, target = findings.best.information, shortened(joined(findings.target.names), 40)
     if information.low > 0:
-        headline = f"The table tells {amount(findings, information.value)} about {target}"
+        name, metric = leading(findings.held_out.metrics)
+        headline = f"A model predicts {target} with {metric_phrase(name, metric)}"
+        told = f"The table tells {amount(findings, information.value)} about it"
         if findings.target.discrete:
-            headline += f", {information.value / findings.target_entropy:.0%} of its entropy"
-        sentences = [f"{_errors(findings)} Better models may find more.", _columns(findings)]
+            told += f", of the {amount(findings, findings.target_entropy)} that there are to know"
+        sentences = [
+            against_blind(name, metric),
+            f"{told}. Better models may find more.",
+            _columns(findings),
+        ]
     else:
         headline = f"The models found no clear information about {target}"
         sentences = [
@@ -51,9 +58,7 @@ def key_figures(findings: TableFindings) -> list[KeyFigure]:
     ):
         value, detail = amount(findings, usable.information.value), span(findings, usable)
         figures.append(KeyFigure(f"Usable, {name}", value, f"95% interval {detail}"))
-    name = "Held-out error" if findings.target.discrete else "Held-out mean absolute error"
-    blind = f"{error_text(findings, findings.blind_error)} for a blind guess"
-    return [*figures, KeyFigure(name, error_text(findings, findings.best.error), blind)]
+    return [metric_figure(findings.held_out.metrics), *figures]
 
 
 def decimals(findings: TableFindings) -> int:
@@ -78,19 +83,6 @@ def error_text(findings: TableFindings, error: float) -> str:
     return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"
 
 
-def quantity(value: float) -> str:
-    """A number on any scale, to about four digits."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
-
-
-def _errors(findings: TableFindings) -> str:
-    error, blind = (error_text(findings, e) for e in (findings.best.error, findings.blind_error))
-    if not findings.target.discrete:
-        return f"Held-out predictions are off by {error} on average, and a blind guess by {blind}."
-    answers = "rows" if findings.target.classes else "yes/no answers"
-    return f"The models get {error} of held-out {answers} wrong, and a blind guess {blind}."
-
-
 def _columns(findings: TableFindings) -> str:
     names, total = [step.name for step in findings.selected], len(findings.features)
     if not names:
@@ -99,8 +91,8 @@ def _columns(findings: TableFindings) -> str:
     point, reached = findings.enough, findings.selected_columns.information.value
     if point is not None and point.columns < len(names) and findings.best.information.low > 0:
         first = "first carries" if point.columns == 1 else f"first {point.columns} carry"
-        leading = _names(names[: point.columns])
-        return f"{selected} selected. The {first} at least 90% of what was found: {leading}."
+        first_names = _names(names[: point.columns])
+        return f"{selected} selected. The {first} at least 90% of what was found: {first_names}."
     sentence = f"{selected} selected: {_names(names)}."
     if reached < findings.all_columns.information.low / 2:
         sentence += f" On held-out rows, such a selection tells only {amount(findings, reached)}."

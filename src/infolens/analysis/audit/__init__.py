@@ -1,0 +1,1 @@
+"""Can the figure be trusted? Each check looks for information in a view that should have none."""

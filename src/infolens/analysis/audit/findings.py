@@ -1,0 +1,59 @@
+"""What an audit finds: warnings about the data set, and the examples that they concern."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+WarningKind = Literal[
+    "near-duplicates", "conflicting-labels", "shortcut", "leak", "drift", "repeated-rows"
+]
+
+
+@dataclass(frozen=True)
+class DataWarning:
+    """A fault of the data that can make a model look better than it will be in use.
+
+    Attributes
+    ----------
+    kind : str
+        "near-duplicates", "conflicting-labels", "shortcut", "leak", "drift" or "repeated-rows".
+    message : str
+        What was found, in full sentences.
+    subjects : tuple of str
+        The classes or columns that it concerns.
+    remedy : str
+        What to do about it.
+    undermines : bool
+        Whether the figures of this analysis suffer from it, or were already guarded against it.
+    """
+
+    kind: WarningKind
+    message: str
+    subjects: tuple[str, ...]
+    remedy: str
+    undermines: bool = True
+
+
+class Issue(NamedTuple):
+    """One affected `example`: a file's name, or a row's number from 1. `other` is its original."""
+
+    example: str | int
+    kind: str
+    other: str | int | None
+    detail: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The `warnings`, every affected example, and `questions` that only the user can settle."""
+
+    warnings: Sequence[DataWarning] = ()
+    issues: Sequence[Issue] = ()
+    questions: Sequence[str] = ()
+
+    def __add__(self, other: "Audit") -> "Audit":
+        return Audit(
+            (*self.warnings, *other.warnings),
+            (*self.issues, *other.issues),
+            (*self.questions, *other.questions),
+        )

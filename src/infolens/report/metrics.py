@@ -1,0 +1,117 @@
+"""How good a model is in the user's own metric, for images and tables alike."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from infolens.report.document import Block, KeyFigure, TextTable
+from infolens.report.text import quantity, shortened
+from infolens.scoring.engine import HeldOut
+from infolens.scoring.metrics import Metric
+
+TITLES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "auc": "AUC",
+    "average_precision": "average precision",
+    "mae": "mean absolute error",
+    "rmse": "root mean squared error",
+    "r2": "R²",
+}
+
+_MEANINGS = {
+    "accuracy": "The share of right answers.",
+    "balanced_accuracy": "The share of each class that is recognised, averaged over the classes.",
+    "auc": "The chance that an example of a class scores higher for it than another example does.",
+    "average_precision": "How pure the top of the ranking is, for the rarer class or each label.",
+    "mae": "The average size of an error, in the target's units.",
+    "rmse": "Like the mean absolute error, but large errors count for more.",
+    "r2": "The share of the target's variance that is explained.",
+}
+_MOST_CONFUSION_CLASSES = 12
+_CONFUSIONS_SHOWN = 12
+
+
+def metric_text(name: str, value: float) -> str:
+    """A metric's value in its usual form: "94.2%", "0.873" or "31.62"."""
+    if name.endswith("accuracy"):
+        return f"{value:.2%}" if 0.99 < value < 1 else f"{value:.1%}"
+    return quantity(value) if name in ("mae", "rmse") else f"{value:z.3f}"
+
+
+def metric_span(name: str, metric: Metric) -> str:
+    """Its interval: "93.0% to 95.1%"."""
+    return " to ".join(metric_text(name, end) for end in metric.interval)
+
+
+def metric_phrase(name: str, metric: Metric) -> str:
+    """For a sentence: "an accuracy of 94.2%"."""
+    article = "an" if TITLES[name][0] in "aAR" else "a"
+    return f"{article} {TITLES[name]} of {metric_text(name, metric.value)}"
+
+
+def against_blind(name: str, metric: Metric) -> str:
+    """The sentence that follows a `metric_phrase`."""
+    return (
+        f"The 95% interval is {metric_span(name, metric)}, and a blind guess, which ignores the "
+        f"input, gets {metric_text(name, metric.blind)}."
+    )
+
+
+def leading(metrics: Mapping[str, Metric]) -> tuple[str, Metric]:
+    """The metric that suits the task best, which a target always gives first."""
+    return next(iter(metrics.items()))
+
+
+def metric_figure(metrics: Mapping[str, Metric]) -> KeyFigure:
+    """The leading metric as a headline number."""
+    name, metric = leading(metrics)
+    detail = f"95% interval {metric_span(name, metric)}; blind {metric_text(name, metric.blind)}"
+    return KeyFigure(f"Held-out {TITLES[name]}", metric_text(name, metric.value), detail)
+
+
+def metrics_json(metrics: Mapping[str, Metric]) -> dict[str, Any]:
+    """Each metric's `value`, `interval` and `blind`."""
+    return {name: asdict(metric) for name, metric in metrics.items()}
+
+
+def confusion_json(held_out: HeldOut) -> dict[str, Any] | None:
+    """The `classes`, and `counts` with a row for each label and a column for each prediction."""
+    if (counts := held_out.target.confusion(held_out.answers)) is None:
+        return None
+    return {"classes": held_out.target.classes, "counts": counts.tolist()}
+
+
+def metric_blocks(held_out: HeldOut) -> list[Block]:
+    """The table of all the metrics and, for classes, the confusion matrix."""
+    rows = [
+        (
+            TITLES[name],
+            metric_text(name, metric.value),
+            metric_span(name, metric),
+            metric_text(name, metric.blind),
+            _MEANINGS[name],
+        )
+        for name, metric in held_out.metrics.items()
+    ]
+    header = ("metric", "held out", "95% interval", "blind guess", "what it means")
+    return [TextTable(header, rows, highlight=[0]), *_confusion_tables(held_out)]
+
+
+def _confusion_tables(held_out: HeldOut) -> list[TextTable]:
+    counts, classes = held_out.target.confusion(held_out.answers), held_out.target.classes
+    if counts is None or classes is None:
+        return []
+    if len(classes) <= _MOST_CONFUSION_CLASSES:
+        rows = [(name, *(f"{n:,}" for n in row)) for name, row in zip(classes, counts, strict=True)]
+        header = ("label", *(f"→ {shortened(name, 16)}" for name in classes))
+        caption = "The confusion matrix: each row counts what one label's examples were taken for."
+        return [TextTable(header, rows, caption)]
+    mistakes = counts - np.diag(counts.diagonal())
+    order = np.argsort(-mistakes, axis=None, kind="stable")[:_CONFUSIONS_SHOWN]
+    pairs = zip(*np.unravel_index(order, mistakes.shape), strict=True)
+    rows = [(classes[a], classes[b], f"{mistakes[a, b]:,}") for a, b in pairs if mistakes[a, b]]
+    caption = "The commonest confusions. The JSON result holds the whole confusion matrix."
+    return [TextTable(("label", "taken for", "examples"), rows, caption)] if rows else []
