@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import infolens as il
-from infolens.representations import pixels
+from infolens.representations import pixels, spatial
 from infolens.representations.candidates import MAPS
 from infolens.representations.normalisation import NORMALISATIONS
 
@@ -140,3 +140,27 @@ def test_masks_of_booleans_give_the_same_numbers_in_numpy_and_torch():
 def test_images_that_seem_to_have_their_channels_first_are_queried():
     with pytest.warns(il.InfolensWarning, match="3 high and 8 wide, with 8 channels"):
         il.make_representation("dct").fit(photographs((10, 3, 8, 8)))
+
+
+@pytest.mark.parametrize("name", ["dct", "block-dct", "dct-channels", "haar", "zca"])
+def test_long_sides_give_the_same_numbers_without_a_full_matrix(name, tmp_path, monkeypatch):
+    images = photographs((6, 11, 21, 3))
+    expected = il.make_representation(name).fit_transform(images)
+    monkeypatch.setattr(spatial, "_LONGEST_DENSE_SIDE", 0)
+    il.make_representation(name).fit(images).save(tmp_path / "saved")
+    loaded = il.load_representation(tmp_path / "saved")
+    found = loaded.transform(images)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    np.testing.assert_array_equal(loaded.inverse_transform(found), images)
+    in_torch = loaded.to_torch()(torch.tensor(images).permute(0, 3, 1, 2))
+    np.testing.assert_allclose(in_torch.permute(0, 2, 3, 1), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_a_strip_of_20_000_pixels_is_transformed_and_saved_small(name, tmp_path):
+    images = photographs((3, 2, 20_000, 1))
+    representation = il.make_representation(name).fit(images)
+    restored = representation.inverse_transform(representation.transform(images))
+    np.testing.assert_array_equal(restored, images)
+    representation.save(tmp_path / "saved")
+    assert (tmp_path / "saved").stat().st_size < 10**7

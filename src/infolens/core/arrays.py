@@ -18,3 +18,10 @@ def off_device(values: Any) -> Any:
     if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16.
         values = values.float()
     return values.numpy(force=True)
+
+
+def white_level(dtype: np.dtype[Any]) -> int:
+    """The value of a white pixel: 1 for floats, 65,535 for uint16, and 255 for other integers."""
+    if dtype.kind in "bf":
+        return 1
+    return 65_535 if dtype.name == "uint16" else 255

@@ -1,5 +1,6 @@
 """The table of representations, and the names of candidates made from them."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,11 @@ class ImageMap:
     fit: Callable[[Batches], list[Step]]
     summary: str
     needs_colour: bool = False
+    most_channels: float = math.inf
+
+    def suits(self, channels: int) -> bool:
+        """Whether the map is of use, and affordable, with so many channels."""
+        return channels == 3 if self.needs_colour else channels <= self.most_channels
 
 
 MAPS = {
@@ -29,7 +35,7 @@ MAPS = {
     "block-dct": ImageMap(spatial.block_dct, "frequencies of 8×8 blocks"),
     "dct-channels": ImageMap(spatial.dct_channels, "block frequencies as channels"),
     "haar": ImageMap(spatial.haar, "Haar wavelets"),
-    "zca": ImageMap(spatial.zca, "whitened 5×5 patches"),
+    "zca": ImageMap(spatial.zca, "whitened 5×5 patches", most_channels=32),
     "shuffle": ImageMap(spatial.shuffle, "shuffled pixels, as a control"),
 }
 
@@ -49,9 +55,9 @@ def parse_candidate(name: str) -> tuple[ImageMap, str]:
 def usable_candidates(
     names: Sequence[str] | None, channels: int
 ) -> tuple[list[str], tuple[Note, ...]]:
-    """The named candidates, or the default ones, less those that need absent colours."""
+    """The named candidates, or the default ones, less those that do not suit the channels."""
     names = list(dict.fromkeys(DEFAULT_CANDIDATES if names is None else names))
-    skipped = [name for name in names if parse_candidate(name)[0].needs_colour and channels != 3]
+    skipped = [name for name in names if not parse_candidate(name)[0].suits(channels)]
     reason = "the images are grey" if channels == 1 else f"the images have {channels} channels"
     if skipped and skipped == names:
         raise InputError(f"{', '.join(names)} cannot be used: {reason}. Try rgb or dct.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from infolens.core.arrays import Array, Floats, off_device
+from infolens.core.arrays import Array, Floats, off_device, white_level
 from infolens.core.errors import InputError
 from infolens.representations.steps import Step, in_precision
 
@@ -28,13 +28,6 @@ def as_images(images: ArrayLike) -> Array:
     if array.dtype.kind == "f" and not np.isfinite([array.min(), array.max()]).all():
         raise InputError("The images hold NaN or infinite values. Replace or drop them first.")
     return array if array.ndim == 4 else array[..., np.newaxis]
-
-
-def white_level(dtype: np.dtype[Any]) -> int:
-    """The value of a white pixel: integers count as 8-bit, unless they are uint16."""
-    if dtype.kind in "bf":
-        return 1
-    return 65_535 if dtype == np.uint16 else 255
 
 
 def precision(dtype: np.dtype[Any]) -> np.dtype[Any]:

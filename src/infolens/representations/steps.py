@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import numpy as np
 
 from infolens.core.arrays import Array
+from infolens.representations.long_sides import FastCosines, SparseSums
 
 
 class Step(Protocol):
@@ -141,6 +142,8 @@ STEPS: dict[str, type[Any]] = {
     "StackTiles": StackTiles,
     "Reorder": Reorder,
     "Curve": PowerLaw,
+    "FastCosines": FastCosines,
+    "SparseSums": SparseSums,
 }
 
 AnyStep = TypeVar("AnyStep", bound=Step)

@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Floats, white_level
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.representations.candidates import parse_candidate
 from infolens.representations.normalisation import NORMALISATIONS
-from infolens.representations.pixels import Batches, as_images, precision, white_level
+from infolens.representations.pixels import Batches, as_images, precision
 from infolens.representations.steps import in_precision
 from infolens.representations.storage import Fitted, read_fitted, write_fitted
 

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import infolens as il
 from infolens import InputError
 from infolens.datasets.images.loading import image_set_from_arrays, is_image_set, load_images
 from tests.datasets.pictures import assert_labels_match_pixels, assert_on_one_side, class_of, told
@@ -26,7 +27,9 @@ def test_usable_arrays_are_not_copied_and_labels_match_by_position():
         (np.moveaxis(IMAGES, 3, 1), IMAGES),
         (IMAGES.tolist(), IMAGES),
         (IMAGES / 255 - 0.5, (IMAGES / 255 - 0.5).astype(np.float32)),
-        (IMAGES.astype(np.uint16) * 257, IMAGES.astype(np.float32) * 257),
+        (IMAGES.astype(">u2") * 257, IMAGES.astype(np.float32) * 257 / 65_535),
+        (np.tile(IMAGES, 2), np.tile(IMAGES, 2)),
+        (np.moveaxis(IMAGES[..., :2], 3, 1), IMAGES[..., :2]),
     ],
 )
 def test_shapes_and_types_are_brought_to_one_form(given, expected):
@@ -103,3 +106,11 @@ def test_several_yes_or_no_labels_may_include_one_that_never_occurs(tmp_path):
     for images in (load_images(tmp_path / "a.npz"), image_set_from_arrays(IMAGES, answers)):
         assert images.target.task == "multilabel"
         np.testing.assert_array_equal(images.target.values, answers)
+
+
+@pytest.mark.parametrize(("dtype", "step"), [("u2", 1), (">u2", 900), ("i2", -5), ("i8", 1)])
+def test_whole_numbers_are_analysed_on_the_scale_that_a_representation_gives_them(dtype, step):
+    given = (IMAGES.astype(int) * step).astype(dtype)
+    analysed = image_set_from_arrays(given, LABELS).images
+    raw = il.make_representation("rgb+raw")
+    np.testing.assert_allclose(raw.fit_transform(analysed), raw.fit_transform(given), rtol=1e-6)

@@ -61,7 +61,7 @@ def test_a_class_called_train_is_a_class(write):
 def test_an_unlabelled_test_folder_is_left_out(write):
     images = load_images(write(class_folders(prefix="train/") | flat_folder([50, 51], "test/")))
     assert_labels_match_pixels(images, 40)
-    assert "2 images outside the class folders" in told(images)
+    assert "test/: 2 images with no labels left out" in told(images)
 
 
 def test_a_picture_beside_the_wrapping_folder_is_left_out(write):
@@ -84,7 +84,7 @@ def test_clutter_is_neither_class_nor_image(write):
     images = load_images(path)
     assert_labels_match_pixels(images, 40)
     assert images.target.classes == ("cat", "dog")
-    assert [note.subject for note in images.notes] == ["size", "split"]
+    assert [note.subject for note in images.notes] == ["labels", "size", "split"]
 
 
 def test_files_of_other_types_are_counted(write):
@@ -159,7 +159,7 @@ def test_a_held_out_copy_of_a_training_image_moves_to_its_side(write):
         (class_folders(range(0, 60, 2)) | {"dog/a.png": b"?"}, {}, "same label"),
         (dict.fromkeys(class_folders(), numbered(1)), {}, "only 1 distinct image"),
         (
-            class_folders(range(30), "train/a/") | class_folders(range(30, 40), "test/b/"),
+            class_folders(range(30), "train/a ") | class_folders(range(30, 40), "test/b "),
             {},
             "No class of the test images",
         ),

@@ -17,6 +17,7 @@ from infolens.datasets.examples.lane_views import HEIGHT, WIDTH, render
 from infolens.datasets.examples.lanes import pure_pursuit, random_road
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.decoding import resize
+from infolens.datasets.images.descriptions import with_labels_note
 from infolens.datasets.images.originals import ArrayOriginal
 from infolens.datasets.images.pixels import check_pixel_memory
 from infolens.datasets.images.sets import ImageSet, assemble, check_sample_size
@@ -86,7 +87,8 @@ def _lanes(count: int, size: Size, random_state: int, progress: Progress) -> Ima
     )
     drawn = f"{counted(count, 'simulated view')} of a road; {option('max_samples')} changes that"
     notes = [Note("sampled", "sample", drawn), size_note([(HEIGHT, WIDTH)], shape, 3)]
-    return assemble("lanes", images, source, notes=notes, random_state=random_state)
+    data = assemble("lanes", images, source, notes=notes, random_state=random_state)
+    return with_labels_note(data, "the simulated driver")
 
 
 def _view(state: Mapping[str, Any]) -> Array:
@@ -105,5 +107,6 @@ def _digits(max_samples: int | None, size: Size, random_state: int) -> ImageSet:
         size=size,
         max_samples=max_samples,
         name="digits",
+        origin="the example",
         random_state=random_state,
     )

@@ -1,19 +1,18 @@
-"""Image sets from arrays, in memory or in an .npz file."""
+"""Image sets from arrays, in memory or from an .npz file."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from infolens.core.arrays import Array, Integers, off_device
+from infolens.core.arrays import Array, Integers, off_device, white_level
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets import limits
 from infolens.datasets.images.decoding import Resolution, is_grey, resize
-from infolens.datasets.images.file_trees import open_zip, unpacked_size
-from infolens.datasets.images.levels import PixelRange
+from infolens.datasets.images.descriptions import with_labels_note
+from infolens.datasets.images.levels import PICTURE_BANDS, PixelRange
 from infolens.datasets.images.originals import ArrayOriginal
 from infolens.datasets.images.pixels import check_pixel_memory
 from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
@@ -21,6 +20,7 @@ from infolens.datasets.images.sizes import Size, check_size, size_note, working_
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.splits import group_codes
 
+BYTE_RANGE = PixelRange((0.0,), (256.0,))
 _OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
 
 
@@ -30,20 +30,26 @@ def image_set_from_arrays(
     *,
     task: str | None = None,
     groups: Any = None,
+    parts: Array | None = None,
     size: Size = "native",
     max_samples: int | None = None,
     name: str = "images",
+    origin: str = "the labels that were given",
     random_state: int = 0,
 ) -> ImageSet:
     """Check, sample, resize and split images that are already in memory.
 
     Parameters
     ----------
-    images : array-like of shape (n, height, width) or (n, height, width, 1 or 3)
-        Whole numbers from 0 to 255 become uint8. Anything else becomes float32, unscaled.
+    images : array-like of shape (n, height, width) or (n, height, width, channels)
+        They are scaled as `white_level` says: to uint8 where that is exact, and else to float32.
     y : array-like of shape (n,) or (n, targets)
         Matched to `images` by position.
     groups : array-like of shape (n,), optional
+    parts : ndarray of shape (n,), optional
+        "train", "val" or "test" for each image.
+    origin : str
+        Where the labels came from, in words that can follow "from".
 
     The other parameters are those of `load_images`.
     """
@@ -57,49 +63,32 @@ def image_set_from_arrays(
         )
     group_codes(groups, len(images))
     target, rows, sampling = label_and_sample(
-        name, y, task=task, parts=None, max_samples=max_samples, random_state=random_state
+        name, y, task=task, parts=parts, max_samples=max_samples, random_state=random_state
     )
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
-    pixels = _working_pixels(images, rows, shape)
-    pixel_range = None if images.dtype == np.uint8 else _pixel_range(images)
+    pixel_range, white = _pixel_range(images), white_level(images.dtype)
+    as_bytes = white == 255 and pixel_range in (None, BYTE_RANGE)
+    pixels = _working_pixels(images, rows, shape, as_bytes)
     source = ImageSource(
         files=np.array([f"row {row}" for row in range(len(images))], dtype=object),
         target=target,
         groups=None if groups is None else np.asarray(groups),
-        parts=None,
+        parts=parts,
         sample=rows,
         originals=lambda rows: (
             ArrayOriginal(partial(images.__getitem__, row), pixel_range) for row in rows
         ),
         pixel_range=pixel_range,
     )
-    notes += [*sampling, size_note([native], shape, pixels.shape[-1]), *_range_note(pixels)]
-    return assemble(name, pixels, source, positions=rows, notes=notes, random_state=random_state)
-
-
-def read_npz(path: Path, names: Sequence[str]) -> dict[str, Array]:
-    """The arrays called `names`. Nothing is unpickled."""
-    with open_zip(path) as archive:
-        limits.check_memory(unpacked_size(archive), f"Reading {path.name}", "Save a part of it.")
-        held = [member.removesuffix(".npy") for member in archive.namelist()]
-    if absent := [name for name in names if name not in held]:
-        raise InputError(
-            f"{path.name} has no array {absent[0]!r}; it holds {', '.join(held) or 'nothing'}. "
-            "Save it with numpy.savez(path, images=..., labels=...)."
-        )
-    try:
-        with np.load(path, allow_pickle=False) as arrays:
-            return {name: np.asarray(arrays[name]) for name in names}
-    except Exception as error:  # Damage shows as errors of zipfile, zlib, tokenize or NumPy.
-        raise InputError(
-            f"Cannot read {path.name}: {error}. Save it again, with arrays of numbers or text "
-            "and none of Python objects."
-        ) from error
+    notes += [*sampling, size_note([native], shape, pixels.shape[-1])]
+    notes += _scale_note(pixels, images.dtype)
+    data = assemble(name, pixels, source, positions=rows, notes=notes, random_state=random_state)
+    return with_labels_note(replace(data, white=1 if as_bytes else white), origin)
 
 
 def _as_stack(images: Any) -> tuple[Array, list[Note]]:
-    """A view of shape (n, height, width, 1 or 3)."""
+    """A view of shape (n, height, width, channels)."""
     try:
         stack = np.asarray(images)
     except ValueError as error:
@@ -108,56 +97,68 @@ def _as_stack(images: Any) -> tuple[Array, list[Note]]:
         raise InputError(f"Images must be an array of numbers, not of {stack.dtype}. Convert it.")
     if stack.ndim == 3:
         stack = stack[..., None]
-    if stack.ndim == 4 and 0 not in stack.shape[1:]:
-        if stack.shape[3] in (1, 3):
-            return stack, []
-        if stack.shape[1] in (1, 3):
-            return np.moveaxis(stack, 1, 3), [
-                Note("channel-order", "images", "read as (n, channels, height, width)")
-            ]
-    raise InputError(
-        f"The images have shape {np.shape(images)}. Give (n, height, width) for grey "
-        "or (n, height, width, 3) for colour."
-    )
+    if stack.ndim != 4 or 0 in stack.shape[1:]:
+        raise InputError(
+            f"The images have shape {np.shape(images)}. Give (n, height, width) for grey "
+            "or (n, height, width, 3) for colour."
+        )
+    _, first, middle, last = stack.shape
+    if last in PICTURE_BANDS:
+        return stack, []
+    # Of two ends that could be the bands, the one that leaves a square, or else the shorter, is.
+    if first in PICTURE_BANDS or (first != middle and (middle == last or first < last)):
+        stack, order = np.moveaxis(stack, 1, 3), "(n, channels, height, width)"
+    else:
+        order = "(n, height, width, channels)"
+    if stack.shape[-1] > limits.MAX_BANDS:
+        raise InputError(
+            f"The images have {stack.shape[-1]:,} bands, over the limit of {limits.MAX_BANDS:,}. "
+            "Keep some of them."
+        )
+    return stack, [Note("channel-order", "images", f"read as {order}")]
 
 
-def _pixel_range(images: Array) -> PixelRange:
-    """The values that stand for black and white in an array that is not of bytes."""
-    low, high = float(images.min()), float(images.max())
+def _pixel_range(images: Array) -> PixelRange | None:
+    """The values that stand for black and white in a picture of an array that is not of bytes."""
+    if images.dtype == np.uint8:
+        return None
+    lows, highs = images.min(axis=(0, 1, 2)), images.max(axis=(0, 1, 2))
+    low, high = float(lows.min()), float(highs.max())
+    if not -1e30 < low <= high < 1e30:
+        raise InputError("The images hold missing, infinite or huge values. Replace them.")
     if images.dtype.kind in "iu" and low >= 0 and high <= 255:
-        return PixelRange(0, 256)
+        return BYTE_RANGE
     if low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
-        return PixelRange(0, 1)
-    return PixelRange.covering(low, high)
+        return PixelRange((0.0,), (1.0,))
+    return PixelRange.covering(lows, highs)
 
 
-def _range_note(pixels: Array) -> list[Note]:
-    """Floats have white at 1, so tell if they lie well outside [0, 1]."""
+def _scale_note(pixels: Array, given: np.dtype[Any]) -> list[Note]:
+    """Tell of pixels that lie well outside [0, 1], or that their type leaves nearly black."""
     if pixels.dtype == np.uint8:
         return []
-    low, high = pixels.min(), pixels.max()
-    if low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
+    white, low, high = white_level(given), float(pixels.min()), float(pixels.max())
+    if white == 1 and low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
         return []
+    use = "used unscaled" if white == 1 else f"divided by {white:,}"
     message = (
-        f"values from {low:.4g} to {high:.4g} are used unscaled, with black at 0 and white at 1; "
-        "lab and +raw depend on that, so scale colours to that range before relying on those"
+        f"values from {low * white:.5g} to {high * white:.5g} are {use}, with black at 0 and white "
+        "at 1; lab and +raw depend on that, so scale colours to that range before relying on those"
     )
     return [Note("pixel-scale", "images", message)]
 
 
-def _working_pixels(images: Array, rows: Integers, shape: Resolution) -> Array:
+def _working_pixels(images: Array, rows: Integers, shape: Resolution, as_bytes: bool) -> Array:
     """The sampled rows at the working size. Images that need no change are not copied."""
-    if images.shape[-1] > 1 and all(is_grey(images[row]) for row in rows):
+    if images.shape[-1] == 3 and all(is_grey(images[row]) for row in rows):
         images = images[..., :1]
-    low, high = images.min(), images.max()
-    if not -1e30 < float(low) <= float(high) < 1e30:
-        raise InputError("The images hold missing, infinite or huge values. Replace them.")
-    fits_a_byte = images.dtype.kind in "iu" and low >= 0 and high <= 255
-    dtype = np.dtype(np.uint8 if fits_a_byte else np.float32)
+    dtype = np.dtype(np.uint8 if as_bytes else np.float32)
     if images.dtype == dtype and images.shape[:3] == (len(rows), *shape):
         return np.ascontiguousarray(images)
     check_pixel_memory(len(rows), shape, images.shape[-1] * dtype.itemsize)
     pixels = np.empty((len(rows), *shape, images.shape[-1]), dtype=dtype)
     for position, row in enumerate(rows):
         pixels[position] = resize(images[row].astype(dtype), shape)
+    if not as_bytes:
+        pixels /= white_level(images.dtype)
     return pixels

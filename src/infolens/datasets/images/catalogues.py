@@ -1,6 +1,6 @@
 """What is known of an image set before any pixel is read: names, labels, groups and parts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,80 +11,88 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.images.file_trees import Reader
+from infolens.datasets.images.labels.columns import default_targets, holds_lists, label_columns
+from infolens.datasets.images.labels.matching import split_column
+from infolens.datasets.images.parts import part_named
+from infolens.datasets.tables.layout import listed
 from infolens.datasets.tables.reading import find_column
 
-_PART_OF_WORD = {
-    "train": "train",
-    "training": "train",
-    "val": "val",
-    "valid": "val",
-    "validation": "val",
-    "test": "test",
-    "testing": "test",
-}
-_USUAL_TARGETS = ("label", "labels", "target", "class")
 _MOST_NAMED = 10
+_REPEATED_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """What the user asks of the labels. The fields are parameters of `load_images`."""
+
+    target: Sequence[str] = ()
+    task: str | None = None
+    group: str | None = None
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """One row an image. `readers(rows)` yields what reads each of some rows."""
+    """One row an image. `readers(rows)` yields what reads each of some rows.
+
+    `origin` says where the labels came from, in words that can follow "from".
+    """
 
     files: Array
     labels: pd.DataFrame
     groups: Array | None
     parts: Array | None
     readers: Callable[[Integers], Iterator[Reader]]
+    origin: str
     notes: tuple[Note, ...] = ()
 
 
-def part_named(word: object) -> str | None:
-    """The part, "train", "val" or "test", that a folder's name or a cell stands for."""
-    return _PART_OF_WORD.get(str(word).lower())
-
-
 def catalogue_of(
+    holder: str,
     files: Sequence[str],
     columns: pd.DataFrame,
     parts: Sequence[str | None],
     readers: Callable[[Integers], Iterator[Reader]],
+    labelling: Labelling,
     *,
-    target: Sequence[str],
-    group: str | None,
+    asked_for: Collection[str] = (),
     notes: Sequence[Note] = (),
 ) -> Catalogue:
-    """Pick targets and groups from `columns`, and drop the rows that have no label."""
+    """Pick targets and groups from the `columns` of a `holder`, and drop rows with no label."""
     notes = list(notes)
-    grouping = None if group is None else find_column(columns, group)
-    splitting = next((name for name in columns if _names_parts(columns[name])), None)
-    if splitting is not None:
+    grouping = None if labelling.group is None else find_column(columns, labelling.group)
+    if (splitting := split_column(columns)) is not None:
         parts = [part_named(cell) for cell in columns[splitting]]
-    names = list(dict.fromkeys(find_column(columns, name) for name in target))
+    names = list(dict.fromkeys(find_column(columns, name) for name in labelling.target))
     if not names:
-        names = [_default_target([name for name in columns if name not in (grouping, splitting)])]
-        if columns.shape[1] > 1:
-            message = f"predicting {names[0]!r}; {option('target')} changes that"
+        offered = columns[[name for name in columns if name not in (grouping, splitting)]]
+        names = default_targets(offered, asked_for) or _ask_for_target(holder, offered)
+        if columns.shape[1] > len(names):
+            message = f"predicting {listed(names)}; {option('target')} changes that"
             notes.append(Note("inferred-target", "target", message))
     if grouping in names:
         raise InputError(f"{grouping!r} is both the target and the group. Choose another group.")
+
     kept = np.flatnonzero(columns[names].notna().all(axis=1))
     if dropped := len(columns) - len(kept):
-        notes.append(
-            Note("unlabelled", "labels", f"{counted(dropped, 'image')} with no label left out")
-        )
-    given = np.array(parts, dtype=object)[kept]
-    if 0 < (outside := int(pd.isna(given).sum())) < len(kept):
-        why = f"{counted(outside, 'image')} in none of its parts"
-        notes.append(
-            Note("split-not-used", "split", f"the given split was not used: it leaves {why}")
-        )
+        message = f"{counted(dropped, 'image')} with no label left out"
+        notes.append(Note("unlabelled", "labels", message))
+    paths, labels = np.array(files, dtype=object)[kept], columns[names].iloc[kept]
+    if _has_a_row_for_each_label(paths, columns.iloc[kept], labels, labelling.task):
+        first = ~pd.Index(paths).duplicated()
+        labels = labels.groupby(paths, sort=False).agg(lambda cells: list(dict.fromkeys(cells)))
+        message = f"{len(kept):,} rows were joined into one for each of {first.sum():,} images"
+        notes.append(Note("joined-rows", holder, message))
+        paths, kept = paths[first], kept[first]
+    labels, reading = label_columns(labels, labelling.task)
+    given, unused = _given_parts(np.array(parts, dtype=object)[kept])
     return Catalogue(
-        files=np.array(files, dtype=object)[kept],
-        labels=columns[names].iloc[kept],
+        files=paths,
+        labels=labels,
         groups=None if grouping is None else columns[grouping].to_numpy()[kept],
-        parts=None if outside else given,
+        parts=given,
         readers=lambda rows: readers(kept[rows]),
-        notes=tuple(notes),
+        origin=f"column{'s' if len(names) > 1 else ''} {listed(names)} of {holder}",
+        notes=(*notes, *reading, *unused),
     )
 
 
@@ -102,15 +110,31 @@ def skipped_notes(skipped: Sequence[tuple[str, str]]) -> list[Note]:
     ]
 
 
-def _names_parts(column: pd.Series) -> bool:
-    return str(column.name).lower() == "split" and all(map(part_named, column.unique()))
+def _ask_for_target(holder: str, columns: pd.DataFrame) -> list[str]:
+    if columns.shape[1] == 0:
+        raise InputError(f"{holder} has no label column. Add one, or sort the images into folders.")
+    offered = ", ".join(map(str, columns))
+    raise InputError(f"Name the column of {holder} to predict with {option('target')}: {offered}.")
 
 
-def _default_target(names: Sequence[str]) -> str:
-    usual = names if len(names) == 1 else [n for n in names if str(n).lower() in _USUAL_TARGETS]
-    if len(usual) == 1:
-        return usual[0]
-    if not names:
-        raise InputError("The images have no label column. Add one, or sort them into folders.")
-    offered = ", ".join(map(str, names))
-    raise InputError(f"Name the column to predict with {option('target')}: {offered}.")
+def _has_a_row_for_each_label(
+    paths: Array, columns: pd.DataFrame, labels: pd.DataFrame, task: str | None
+) -> bool:
+    """Whether many images have several unlike rows, as when each row is a box round an object."""
+    if task in ("classification", "regression") or labels.shape[1] > 1:
+        return False
+    if labels.iloc[:, 0].dtype.kind == "f" or holds_lists(labels.iloc[:, 0]):
+        return False
+    if (images := len(set(paths))) == len(paths):
+        return False
+    unlike = len(columns.astype(str).set_index(paths).reset_index(names="").drop_duplicates())
+    return unlike > (1 + _REPEATED_SHARE) * images
+
+
+def _given_parts(parts: Array) -> tuple[Array | None, list[Note]]:
+    """The parts, if they make a split, and a note if they leave some images out."""
+    outside = int(pd.isna(parts).sum())
+    if 0 < outside < len(parts):
+        why = f"it leaves {counted(outside, 'image')} in none of its parts"
+        return None, [Note("split-not-used", "split", f"the given split was not used: {why}")]
+    return parts if len(set(parts)) > 1 else None, []

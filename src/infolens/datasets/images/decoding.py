@@ -1,42 +1,43 @@
 """One image file to pixels: upright, in its true colours and at the working size."""
 
-import io
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from numpy.typing import ArrayLike
+from PIL import ExifTags, Image, ImageOps
 
 from infolens.core.arrays import Array
-from infolens.datasets import limits
+from infolens.datasets.images.deep import Bands, read_deep_colour, read_tiff, tiff_layout
 from infolens.datasets.images.file_trees import Reader
+from infolens.datasets.images.levels import PixelRange, as_bytes
+from infolens.datasets.images.opening import (
+    UnreadableError,
+    check_extent,
+    is_image_name,
+    opened,
+    reporting_damage,
+)
+
+__all__ = [
+    "Decoded",
+    "ImageHeader",
+    "Resolution",
+    "UnreadableError",
+    "decode",
+    "decode_with_pillow",
+    "is_grey",
+    "is_image_name",
+    "read_bytes",
+    "read_header",
+    "resize",
+]
 
 Resolution = tuple[int, int]
 """Height and width."""
 
-_SUFFIXES_OF_FORMAT = {
-    "JPEG": (".jpg", ".jpeg", ".jpe", ".jfif"),
-    "PNG": (".png",),
-    "BMP": (".bmp",),
-    "GIF": (".gif",),
-    "TIFF": (".tif", ".tiff"),
-    "WEBP": (".webp",),
-    "PPM": (".ppm", ".pgm", ".pbm", ".pnm"),
-    "JPEG2000": (".jp2",),
-    "AVIF": (".avif",),
-}
-# Pillow has more formats, one of which runs an outside program; older versions lack AVIF.
-_FORMATS = [name for name in _SUFFIXES_OF_FORMAT if name in Image.registered_extensions().values()]
-IMAGE_SUFFIXES = tuple(suffix for name in _FORMATS for suffix in _SUFFIXES_OF_FORMAT[name])
-
 # Black and white shapes both stand out on this ground.
-_GROUND = (128, 128, 128)
+_GREY = 128
 _CAMERA_TAGS = (ExifTags.Base.Make, ExifTags.Base.Model)
-
-
-class UnreadableError(Exception):
-    """One image cannot be read. The message is a clause that says why."""
 
 
 @dataclass(frozen=True)
@@ -54,16 +55,24 @@ class ImageHeader:
 
 @dataclass(frozen=True)
 class Decoded:
-    """Pixels of shape (height, width, 1 or 3): uint8, or float32 from a file of over 8 bits."""
+    """Pixels of shape (height, width, bands): uint8, or float32 from a file of over 8 bits.
+
+    Those that still have to be laid on a ground have an `opacity`, from 0 to 1.
+    """
 
     pixels: Array
     native: Resolution
     transparent: bool = False
+    has_more_frames: bool = False
+    starts_with_rgb: bool = False
+    opacity: Array | None = None
 
-
-def is_image_name(name: str) -> bool:
-    """Whether a file's extension, in any letter case, is that of a format that is read."""
-    return name.lower().endswith(IMAGE_SUFFIXES)
+    def as_bytes(self, pixel_range: PixelRange | None = None) -> Array:
+        """The finished pixels as uint8. Deep ones are scaled by `pixel_range`."""
+        pixels = as_bytes(self.pixels, pixel_range)
+        if self.opacity is None:
+            return pixels
+        return np.asarray(np.rint(pixels * self.opacity + _GREY * (1 - self.opacity)), np.uint8)
 
 
 def read_bytes(read: Reader) -> bytes:
@@ -76,7 +85,10 @@ def read_bytes(read: Reader) -> bytes:
 
 def read_header(data: bytes) -> ImageHeader:
     """What an image file says of itself. No pixel is decoded."""
-    with _opened(data) as image:
+    if layout := tiff_layout(data):
+        height, width, bands = layout.shape
+        return ImageHeader("TIFF", width, height, f"{bands} x {layout.dtype}")
+    with opened(data) as image:
         # PNG's own method would decode the pixels, in case there are tags behind them.
         exif = Image.Image.getexif(image)
         make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in _CAMERA_TAGS)
@@ -88,26 +100,45 @@ def decode(
     data: bytes, shape: Resolution | None = None, *, least_side: int | None = None
 ) -> Decoded:
     """The image at `shape`, or else at its own size or any that has `least_side` pixels a side."""
-    if shape is not None:
-        least_side = 2 * max(shape)  # Twice the size leaves room to filter.
-    with _opened(data) as image:
+    if layout := tiff_layout(data):
+        with reporting_damage():
+            check_extent(*layout.shape, values=layout.size)
+            decoded = _from_bands(read_tiff(data, layout), shape)
+        return replace(decoded, starts_with_rgb=layout.starts_with_rgb)
+    with opened(data) as image:
+        if bands := read_deep_colour(data, image):
+            return _from_bands(bands, shape)
         return _decode(image, shape, least_side)
 
 
-@contextmanager
-def _opened(data: bytes) -> Iterator[Image.Image]:
-    try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if image.width * image.height > limits.MAX_PIXELS:
-                raise Image.DecompressionBombError
-            yield image
-    except Image.DecompressionBombError as error:
-        reason = f"it has more than the limit of {limits.MAX_PIXELS:,} pixels"
-        raise UnreadableError(reason) from error
-    except UnidentifiedImageError as error:
-        raise UnreadableError("the file is not an image, or its header is damaged") from error
-    except Exception as error:  # Pillow's decoders raise errors of many types on damaged files.
-        raise UnreadableError(str(error) or "the file is damaged") from error
+def decode_with_pillow(data: bytes, shape: Resolution) -> Decoded:
+    """`decode`, with only the high byte of deep colour and only the first three bands."""
+    with opened(data) as image:
+        return _decode(image, shape, None)
+
+
+def _from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
+    values, opacity = bands.values, bands.opacity
+    native = values.shape[0], values.shape[1]
+    shape = shape or native
+    if values.dtype != np.uint8:
+        values = _finite(values)
+    pixels = resize(values, shape)
+    transparent = opacity is not None and bool((opacity < 1).any())
+    return Decoded(
+        pixels[..., :1] if pixels.shape[-1] == 3 and is_grey(pixels) else pixels,
+        native,
+        transparent,
+        bands.has_more_frames,
+        opacity=None if opacity is None else resize(opacity.astype(np.float32), shape),
+    )
+
+
+def _finite(values: ArrayLike) -> Array:
+    floats = np.asarray(values, dtype=np.float32)
+    if not np.isfinite(floats).all():
+        raise ValueError("it holds infinite or missing values")
+    return floats
 
 
 def resize(pixels: Array, shape: Resolution) -> Array:
@@ -120,6 +151,10 @@ def resize(pixels: Array, shape: Resolution) -> Array:
 
 def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None) -> Decoded:
     width, height = image.size
+    # The further frames of a photograph are only previews of it.
+    has_more_frames = image.format != "MPO" and getattr(image, "is_animated", False)
+    if shape is not None:
+        least_side = 2 * max(shape)  # Twice the size leaves room to filter.
     if least_side is not None:
         image.draft(None, (least_side, least_side))  # JPEG decodes far faster at 1/2, 1/4 or 1/8.
     stored = image.size
@@ -128,13 +163,12 @@ def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None
     shape = shape or (image.height, image.width)
     if image.mode == "F" or image.mode.startswith("I"):
         # Pillow's own conversion to 8 bits clips at 255 instead of scaling.
-        deep = np.asarray(image, dtype=np.float32)[..., None]
-        if not np.isfinite(deep).all():
-            raise ValueError("it holds infinite or missing values")
-        return Decoded(resize(deep, shape), native)
+        deep = resize(_finite(image)[..., None], shape)
+        return Decoded(deep, native, has_more_frames=has_more_frames)
     flat, transparent = _flatten(image)
     pixels = np.atleast_3d(_resized(flat, shape))
-    return Decoded(pixels[..., :1] if is_grey(pixels) else pixels, native, transparent)
+    pixels = pixels[..., :1] if is_grey(pixels) else pixels
+    return Decoded(pixels, native, transparent, has_more_frames)
 
 
 def _turn_upright(image: Image.Image) -> None:
@@ -154,7 +188,7 @@ def _flatten(image: Image.Image) -> tuple[Image.Image, bool]:
     if not image.has_transparency_data:
         return image if image.mode in ("L", "RGB") else image.convert("RGB"), False
     layer = image.convert("RGBA")
-    flat = Image.new("RGB", image.size, _GROUND)
+    flat = Image.new("RGB", image.size, (_GREY,) * 3)
     flat.paste(layer, mask=layer)
     return flat, layer.getchannel("A").getextrema() != (255, 255)
 

@@ -12,8 +12,11 @@ from infolens.core.options import option
 from infolens.datasets import limits
 
 Reader = Callable[[], bytes]
-FileTree = dict[str, Reader]
-"""Maps each file's path, relative and with forward slashes, to a function that reads it."""
+FileTree = dict[str, Callable[..., bytes]]
+"""Maps each file's path, relative and with forward slashes, to a function that reads it.
+
+That function may be given a limit on the file's size, in place of the usual one.
+"""
 
 _CLUTTER = {"__macosx", "__pycache__", "@eadir", "thumbs.db", "desktop.ini"}
 _UTF8_NAME_FLAG = 0x800
@@ -56,6 +59,12 @@ def tidy_path(name: str) -> str:
     return "/".join(step for step in steps if step not in ("", "."))
 
 
+def read_file(path: Path, limit: int | None = None) -> bytes:
+    """The bytes of a file that is within the limit on its size."""
+    _check_size(path.stat().st_size, limit)
+    return path.read_bytes()
+
+
 def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
@@ -70,7 +79,7 @@ def _walk(root: Path) -> Iterator[tuple[str, Reader]]:
         for name in names:
             if not _is_clutter(name):
                 printable = os.fsencode(f"{prefix}/{name}").decode(errors="backslashreplace")
-                yield tidy_path(printable), partial(_read_file, here, name)
+                yield tidy_path(printable), partial(_read_in, here, name)
 
 
 def _leads_back(folder: Path) -> bool:
@@ -102,14 +111,14 @@ def _decoded(name: bytes, encoding: str) -> str:
         ) from error
 
 
-def _read_file(folder: Path, name: str) -> bytes:
-    path = folder / name
-    _check_size(path.stat().st_size)
-    return path.read_bytes()
+def _read_in(folder: Path, name: str, limit: int | None = None) -> bytes:
+    return read_file(folder / name, limit)
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    _check_size(member.file_size)
+def _read_member(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, limit: int | None = None
+) -> bytes:
+    _check_size(member.file_size, limit)
     try:
         with archive.open(member.filename) as stream:
             return stream.read(member.file_size)
@@ -117,6 +126,6 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise OSError(f"it cannot be unpacked ({error})") from error
 
 
-def _check_size(size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise OSError(f"it is over the limit of {limits.gigabytes(limits.MAX_FILE_BYTES)} a file")
+def _check_size(size: int, limit: int | None) -> None:
+    if size > (limit := limit or limits.MAX_FILE_BYTES):
+        raise OSError(f"it is over the limit of {limits.gigabytes(limit)} a file")

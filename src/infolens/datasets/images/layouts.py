@@ -1,164 +1,165 @@
-"""Recognising how a folder or zip is laid out, and labelling images by their folders."""
+"""Recognising how a folder or zip is laid out: which of its files and folders label the images."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.datasets.images.catalogues import Catalogue, catalogue_of, part_named
-from infolens.datasets.images.decoding import IMAGE_SUFFIXES, is_image_name
-from infolens.datasets.images.file_trees import FileTree
-from infolens.datasets.images.label_files import Parser, is_label_file, read_label_files
+from infolens.datasets.images.catalogues import Catalogue, Labelling, catalogue_of, skipped_notes
+from infolens.datasets.images.file_trees import FileTree, Reader
+from infolens.datasets.images.labels.columns import default_targets, named_as_labels
+from infolens.datasets.images.labels.discovery import LabelFinder
+from infolens.datasets.images.labels.files import LabelFile, TableParser, joined_columns
+from infolens.datasets.images.labels.folders import ClassFolders, read_class_folders
+from infolens.datasets.images.labels.matching import part_of_file
+from infolens.datasets.images.other_formats import images_in, other_files_notes
+from infolens.datasets.images.parts import words_of
+from infolens.datasets.tables.reading import find_column
+
+_WORDS_FOR_LABELS = {"label", "labels", "train", "training", "truth", "annotations"}
 
 
 def catalogue_tree(
-    name: str, tree: FileTree, *, target: Sequence[str], group: str | None, parse: Parser
+    root: Path, tree: FileTree, labelling: Labelling, labels: PathOrText | None, parse: TableParser
 ) -> Catalogue:
     """Catalogue the images of a folder or zip, from its label files or else its class folders."""
-    images = [path for path in tree if is_image_name(path)]
-    if not images:
-        raise InputError(
-            f"There are no images in {name}. Give a folder or zip that holds files ending in "
-            f"{', '.join(IMAGE_SUFFIXES)}."
-        )
-    label_files = [path for path in tree if is_label_file(path)]
-    root = _wrapping_folders(images + label_files)
-    label_files = _outermost(label_files, root)
-    labelled = read_label_files(tree, label_files, images, parse)
-    notes = _other_files_note(tree)
-    if labelled is None:
-        files, columns, more = _from_class_folders(name, images, root)
-        if label_files:
-            notes.append(
-                Note(
-                    "ignored-label-file",
-                    label_files[0],
-                    "not used: none of its columns names the images",
-                )
-            )
-        if group is not None or any(wanted.lower() != "label" for wanted in target):
-            raise InputError(
-                f"The labels in {name} are its folders' names, so there is no column for "
-                f"{option('target')} or {option('group')}. Leave them out, or add a labels.csv "
-                "that names the files."
-            )
+    images = images_in(root.name, tree)
+    finder, folders = LabelFinder(tree, images, parse), read_class_folders(images)
+    if labels is not None:
+        files = finder.chosen(labels, root)
     else:
-        files, columns, more = labelled
-        columns = _with_folder_column(files, columns, target, group)
-    return catalogue_of(
-        files,
-        columns,
-        _parts(files, root, class_folders=labelled is None),
-        lambda rows: (tree[files[row]] for row in rows),
-        target=target,
-        group=group,
-        notes=notes + more,
+        files = finder.standard() or _among_other_tables(finder, folders, labelling)
+    told = {*(file.path for file in files), *(note.subject for note in finder.notes)}
+    notes = [*other_files_notes(path for path in tree if path not in told), *finder.notes]
+    if files:
+        return _from_label_files(files, finder, labelling, notes)
+    if not folders.labels or (finder.notes and not folders.are_classes()):
+        raise InputError(
+            f"The images in {root.name} have no labels. Sort them into one folder a class, or give "
+            f"{option('labels')} a table with a column of file names and a column of labels."
+            + "".join(f"\n{note}." for note in finder.notes[:3])
+        )
+    if labelling.group is not None or any(name.lower() != "label" for name in labelling.target):
+        raise InputError(
+            f"The labels in {root.name} are its folders' names, so there is no column for "
+            f"{option('target')} or {option('group')}. Leave them out, or add a labels.csv that "
+            "names the files."
+        )
+    return _from_class_folders(tree, folders, labelling, notes)
+
+
+def _among_other_tables(
+    finder: LabelFinder, folders: ClassFolders, labelling: Labelling
+) -> list[LabelFile]:
+    """The label files among tables that have no standard name. Class folders may outrank them."""
+    files = finder.others()
+    asked = [*labelling.target, *([labelling.group] if labelling.group else [])]
+    asked = [name for name in asked if name.lower() != "folder"]
+    if fitting := [file for file in files if asked and _has_columns(file, asked)]:
+        return finder.without_rivals(fitting)
+    if folders.are_classes() and not _overrule(files, folders):
+        for file in files:
+            choice = option("labels", file.path)
+            finder.set_aside(file.path, f"the folders give the labels; {choice} changes that")
+        return []
+    asked_for = finder.submission_columns()
+    return finder.without_rivals(
+        [file for file in files if default_targets(file.columns, asked_for)] or files
     )
 
 
-def _wrapping_folders(paths: Sequence[str], root: str = "") -> str:
-    """The lone folders that lead down to the set, short of a last one that might be a class."""
-    inner = [path.removeprefix(root) for path in paths if path.startswith(root)]
-    inner = [path for path in inner if "/" in path or is_label_file(path)]
-    tops = {path.partition("/")[0] for path in inner}
-    holds_a_set = any(path.count("/") > (0 if is_label_file(path) else 1) for path in inner)
-    if len(tops) == 1 and holds_a_set:
-        return _wrapping_folders(paths, f"{root}{tops.pop()}/")
-    return root
+def _has_columns(file: LabelFile, names: Sequence[str]) -> bool:
+    try:
+        return all(find_column(file.columns, name) for name in names)
+    except InputError:
+        return False
 
 
-def _outermost(label_files: Sequence[str], root: str) -> list[str]:
-    """One label file a folder, labels.csv for choice: the top folder's, or else its subfolders'."""
-    by_folder: dict[str, str] = {}
-    for path in sorted(label_files, key=str.lower):
-        by_folder.setdefault(path.removeprefix(root).rpartition("/")[0], path)
-    if "" in by_folder:
-        return [by_folder[""]]
-    return [path for folder, path in by_folder.items() if "/" not in folder]
+def _overrule(files: Sequence[LabelFile], folders: ClassFolders) -> bool:
+    """Whether the files claim to label most images, and in other ways than the folders do.
+
+    So it is where each folder holds one patient or one camera.
+    """
+    claims = [
+        file
+        for file in files
+        if named_as_labels(file.columns)
+        or (_WORDS_FOR_LABELS & set(words_of(file.path)) and default_targets(file.columns))
+    ]
+    covered = {image for file in claims for image in file.images}
+    agreed = any(_repeats_folders(file, folders) for file in claims)
+    return len(covered) > len(folders.labels) / 2 and not agreed
 
 
-def _has_part_folders(steps: Collection[list[str]]) -> bool:
-    """Whether top folders are parts. Beside car/ and ship/, a train/ of images is a class."""
-    tops = {path[0] for path in steps if len(path) > 1}
-    return all(map(part_named, tops)) or any(
-        len(path) > 2 and part_named(path[0]) == "train" for path in steps
+def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:
+    """Whether some column has a value of its own for each folder."""
+    names = [folders.labels.get(image) for image in file.images]
+    return any(
+        len(set(zip(names, cells, strict=True))) == len(set(names)) == len(set(cells))
+        for cells in (list(map(str, file.columns[name])) for name in file.columns)
     )
-
-
-def _parts(files: Sequence[str], root: str, *, class_folders: bool) -> list[str | None]:
-    steps = [path.removeprefix(root).split("/") for path in files]
-    if class_folders:
-        given = _has_part_folders(steps)
-        return [part_named(path[0]) if given else None for path in steps]
-    return [next(filter(None, map(part_named, path[:-1])), None) for path in steps]
 
 
 def _from_class_folders(
-    name: str, images: Sequence[str], root: str
-) -> tuple[list[str], pd.DataFrame, list[Note]]:
-    steps = {path: path.removeprefix(root).split("/") for path in images if path.startswith(root)}
-    depth = 1 if _has_part_folders(steps.values()) else 0
-    labels = {
-        image: path[depth]
-        for image, path in steps.items()
-        if len(path) > depth + 1 and (depth == 0 or part_named(path[0]))
-    }
-    if not labels:
-        raise InputError(
-            f"The images in {name} have no labels. Sort them into one folder a class, or add a "
-            "labels.csv with a column of file names and a column of labels."
-        )
-    notes = []
-    if stray := [image for image in images if image not in labels]:
-        count = counted(len(stray), "image")
-        notes.append(
-            Note(
-                "unlabelled",
-                "files",
-                f"{count} outside the class folders left out, such as {stray[0]}",
-            )
-        )
-    if nested := [image for image in labels if len(steps[image]) > depth + 2]:
-        example = f"{nested[0]} is of class {labels[nested[0]]!r}"
-        notes.append(
-            Note(
-                "subfolders", "labels", f"subfolders count towards the folder above them: {example}"
-            )
-        )
-    return list(labels), pd.DataFrame({"label": list(labels.values())}), notes
+    tree: FileTree, folders: ClassFolders, labelling: Labelling, notes: Sequence[Note]
+) -> Catalogue:
+    images, origin = list(folders.labels), "the folders' names"
+    catalogue = catalogue_of(
+        origin,
+        images,
+        pd.DataFrame({"label": list(folders.labels.values())}),
+        [folders.parts.get(image) for image in images],
+        partial(_readers, tree, images),
+        replace(labelling, task=labelling.task or "classification"),
+        notes=[*notes, *folders.notes],
+    )
+    return replace(catalogue, origin=origin)
+
+
+def _from_label_files(
+    files: Sequence[LabelFile], finder: LabelFinder, labelling: Labelling, notes: Sequence[Note]
+) -> Catalogue:
+    images = [image for file in files for image in file.images]
+    notes = [*notes, *(note for file in files for note in file.notes)]
+    if unnamed := sorted(set(finder.images).difference(images)):
+        count = f"{counted(len(unnamed), 'image')} that no row names"
+        notes.append(Note("unlabelled", "files", f"{count} left out, such as {unnamed[0]}"))
+    parts = [part_of_file(file.path) for file in files for _ in file.images]
+    if len(set(parts)) == 1:
+        parts = [finder.index.parts[image] for image in images]
+    paths = [file.path for file in files]
+    return catalogue_of(
+        ", ".join(paths[:3]) + (f" and {len(paths) - 3:,} more" if paths[3:] else ""),
+        images,
+        _with_folder_column(images, joined_columns(files), labelling),
+        parts,
+        partial(_readers, finder.tree, images),
+        labelling,
+        asked_for=finder.submission_columns(),
+        notes=[*notes, *skipped_notes([row for file in files for row in file.absent])],
+    )
+
+
+def _readers(tree: FileTree, images: Sequence[str], rows: Integers) -> Iterator[Reader]:
+    return (tree[images[row]] for row in rows)
 
 
 def _with_folder_column(
-    files: Sequence[str], columns: pd.DataFrame, target: Sequence[str], group: str | None
+    images: Collection[str], columns: pd.DataFrame, labelling: Labelling
 ) -> pd.DataFrame:
     """Add each image's folder as a column, if it is asked for or is the only label there is."""
+    target, group = labelling.target, (labelling.group or "").lower()
     own = {str(name).lower() for name in columns}
-    asked = {name.lower() for name in (*target, group or "")}
+    asked = {*(name.lower() for name in target), group}
     if "folder" in own or ("folder" not in asked and (target or own - asked - {"split"})):
         return columns
     # Groups go by the whole path: cats/clip1 and dogs/clip1 are two videos.
-    folders = [PurePosixPath(file).parent for file in files]
-    whole = (group or "").lower() == "folder"
-    return columns.assign(folder=[str(folder) if whole else folder.name for folder in folders])
-
-
-def _other_files_note(tree: FileTree) -> list[Note]:
-    others = Counter(
-        PurePosixPath(path).suffix.lower() or "no extension"
-        for path in tree
-        if not (is_image_name(path) or is_label_file(path))
-    )
-    if not others:
-        return []
-    kinds = ", ".join(suffix for suffix, _ in others.most_common(5))
-    return [
-        Note(
-            "ignored-files",
-            "files",
-            f"{counted(others.total(), 'file')} of other types ignored ({kinds})",
-        )
-    ]
+    folders = [PurePosixPath(image).parent for image in images]
+    return columns.assign(folder=[str(f) if group == "folder" else f.name for f in folders])

@@ -1,20 +1,22 @@
 """Image sets from disk, in any of the layouts that people keep them in."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
+from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.datasets.images.arrays import image_set_from_arrays, read_npz
-from infolens.datasets.images.catalogues import Catalogue
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.catalogues import Catalogue, Labelling
 from infolens.datasets.images.decoding import is_image_name
+from infolens.datasets.images.descriptions import with_labels_note
 from infolens.datasets.images.file_trees import open_tree
-from infolens.datasets.images.label_files import Parser
+from infolens.datasets.images.labels.files import TableParser
 from infolens.datasets.images.layouts import catalogue_tree
+from infolens.datasets.images.npz import read_npz
 from infolens.datasets.images.originals import FileOriginal
 from infolens.datasets.images.parquet import catalogue_parquet, has_image_column
 from infolens.datasets.images.pixels import read_pixels
@@ -42,6 +44,7 @@ def load_images(
     target: Sequence[str] = (),
     task: str | None = None,
     group: str | None = None,
+    labels: PathOrText | None = None,
     size: Size = 64,
     max_samples: int | None = 4000,
     encoding: str = "utf-8",
@@ -55,14 +58,16 @@ def load_images(
     Parameters
     ----------
     path : path
-        A folder or zip with class folders, a labels.csv or a metadata.csv; an .npz with `images`
-        and `labels`; or Parquet with an image column.
+        A folder or zip with class folders or a label file; an .npz with arrays of images and
+        labels; or Parquet with an image column.
     target : sequence of str
         The label columns, or arrays of an .npz. By default the only one, or the one named so.
     task : {"classification", "regression", "multilabel"}, optional
         Inferred from the labels by default.
     group : str, optional
         A column whose values each stay on one side of the split.
+    labels : path, optional
+        The label file, on disk or within the folder or zip. By default it is looked for.
     size : int, (height, width) or "native"
         An int is an upper limit on the longer side.
     max_samples : int or None
@@ -76,16 +81,18 @@ def load_images(
     progress : Progress
     """
     path = Path(path).expanduser()
-    target = [target] if isinstance(target, str) else target
+    labelling = Labelling([target] if isinstance(target, str) else target, task, group)
     check_size(size)
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
     name = path.resolve().name
+    if path.is_file() and path.suffix.lower() in (".npz", ".parquet"):
+        refuse_options(given(labels=labels), f"{name}, which holds its own labels")
     if path.is_file() and path.suffix.lower() == ".npz":
-        return _load_npz(path, target, task, group, size, max_samples, random_state)
+        return _load_npz(path, labelling, size, max_samples, random_state)
     parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
-    catalogue = _catalogue(path.absolute(), name, target, group, encoding, parse)
-    labels, sample, notes = label_and_sample(
+    catalogue = _catalogue(path.absolute(), labelling, labels, encoding, parse)
+    whole, sample, notes = label_and_sample(
         name,
         catalogue.labels,
         task=task,
@@ -97,7 +104,7 @@ def load_images(
     readers, pixel_range = catalogue.readers, pixels.pixel_range
     source = ImageSource(
         files=catalogue.files,
-        target=labels,
+        target=whole,
         groups=catalogue.groups,
         parts=catalogue.parts,
         sample=pixels.rows,
@@ -105,47 +112,41 @@ def load_images(
         pixel_range=pixel_range,
     )
     notes = [*catalogue.notes, *notes, *pixels.notes]
-    return assemble(name, pixels.images, source, notes=notes, random_state=random_state)
+    data = assemble(name, pixels.images, source, notes=notes, random_state=random_state)
+    return with_labels_note(replace(data, pixel_range=pixel_range), catalogue.origin)
 
 
 def _catalogue(
-    path: Path, name: str, target: Sequence[str], group: str | None, encoding: str, parse: Parser
+    path: Path, labelling: Labelling, labels: PathOrText | None, encoding: str, parse: TableParser
 ) -> Catalogue:
+    name = path.resolve().name
     if path.is_file() and path.suffix.lower() == ".parquet":
-        return catalogue_parquet([path], target=target, group=group)
+        return catalogue_parquet(name, [path], labelling)
     if path.is_file() and path.suffix.lower() != ".zip":
         raise InputError(f"{name} is not an image set. Give a folder, .zip, .npz or .parquet.")
     tree = open_tree(path, encoding)
     shards = [path / file for file in tree if file.lower().endswith(".parquet")]
     shards = [shard for shard in shards if has_image_column(shard)]
     if len(shards) > 0 and sum(map(is_image_name, tree)) < MIN_IMAGES:
-        return catalogue_parquet(shards, target=target, group=group)
-    return catalogue_tree(name, tree, target=target, group=group, parse=parse)
+        refuse_options(given(labels=labels), f"{name}, which holds its own labels")
+        return catalogue_parquet(name, shards, labelling)
+    return catalogue_tree(path.resolve(), tree, labelling, labels, parse)
 
 
 def _load_npz(
-    path: Path,
-    target: Sequence[str],
-    task: str | None,
-    group: str | None,
-    size: Size,
-    max_samples: int | None,
-    random_state: int,
+    path: Path, labelling: Labelling, size: Size, max_samples: int | None, random_state: int
 ) -> ImageSet:
-    target = target or ["labels"]
-    arrays = read_npz(path, ["images", *target, *([] if group is None else [group])])
-    labels = arrays[target[0]]
-    if len(target) > 1:
-        if any(arrays[name].shape != (labels.size,) for name in target):
-            raise InputError(f"Several targets of {path.name} must each hold one number an image.")
-        labels = pd.DataFrame({name: arrays[name] for name in target})
-    return image_set_from_arrays(
-        arrays["images"],
-        labels,
-        task=task,
-        groups=None if group is None else arrays[group],
+    saved = read_npz(path, labelling)
+    data = image_set_from_arrays(
+        saved.images,
+        saved.labels,
+        task=labelling.task,
+        groups=saved.groups,
+        parts=saved.parts,
         size=size,
         max_samples=max_samples,
         name=path.name,
+        origin=saved.origin,
         random_state=random_state,
     )
+    return replace(data, notes=(*data.notes, *saved.notes))

@@ -49,7 +49,7 @@ class FileOriginal:
         return read_header(self.data())
 
     def pixels(self, side: int | None = None) -> Array:
-        return as_picture(decode(self.data(), least_side=side).pixels, self._pixel_range)
+        return as_picture(decode(self.data(), least_side=side).as_bytes(self._pixel_range))
 
 
 @dataclass(frozen=True)

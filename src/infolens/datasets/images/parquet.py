@@ -1,7 +1,6 @@
 """Parquet with an image column, as Hugging Face writes it: one file, or a folder of shards."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -15,8 +14,9 @@ import pyarrow.parquet as pq
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.images.catalogues import Catalogue, catalogue_of, part_named
+from infolens.datasets.images.catalogues import Catalogue, Labelling, catalogue_of
 from infolens.datasets.images.file_trees import Reader
+from infolens.datasets.images.parts import part_in, parts_among
 
 _BATCH_ROWS = 64
 # Without a buffer, PyArrow holds a whole row group of images at once.
@@ -32,11 +32,10 @@ def has_image_column(path: Path) -> bool:
         return False
 
 
-def catalogue_parquet(
-    shards: Sequence[Path], *, target: Sequence[str], group: str | None
-) -> Catalogue:
+def catalogue_parquet(name: str, shards: Sequence[Path], labelling: Labelling) -> Catalogue:
     """Catalogue the rows of some files, reading every column but the images."""
     frames, files, parts = [], [], []
+    folders = parts_among(shard.parent.name for shard in shards)
     for shard in shards:
         with _opened(shard) as file:
             frames.append(_label_columns(file))
@@ -44,8 +43,7 @@ def catalogue_parquet(
             rows = file.metadata.num_rows
         if not images:
             raise InputError(f"{shard.name} has no image column. Analyse it as a table.")
-        words = [*re.split(r"[-_.]", shard.stem), shard.parent.name]
-        parts += [next(filter(None, map(part_named, words)), None)] * rows
+        parts += [part_in(shard.stem) or folders.get(shard.parent.name)] * rows
         files += [f"{shard.name} row {row}" for row in range(rows)]
     starts = np.cumsum([0, *map(len, frames)])
 
@@ -57,12 +55,12 @@ def catalogue_parquet(
                     yield from _readers(shard, run[inside] - start)
 
     return catalogue_of(
+        name,
         files,
         pd.concat(frames, ignore_index=True),
-        parts if len(set(parts)) > 1 else [None] * len(parts),
+        parts,
         readers,
-        target=target,
-        group=group,
+        labelling,
         notes=[Note("image-column", "images", f"read from column {images[0]!r}")]
         if len(images) > 1
         else [],
@@ -89,16 +87,32 @@ def _image_columns(schema: pa.Schema) -> list[str]:
 
 
 def _label_columns(file: pq.ParquetFile) -> pd.DataFrame:
-    """The columns of plain values, with class codes replaced by their names."""
+    """The columns of plain values or lists of them, with class codes replaced by their names."""
     schema = file.schema_arrow
-    plain = [field.name for field in schema if not pa.types.is_nested(field.type)]
+    plain = [field.name for field in schema if _is_plain(field.type)]
     frame = file.read(plain).to_pandas(ignore_metadata=True)
     metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
     for name, feature in metadata.get("info", {}).get("features", {}).items():
-        if name in frame and "names" in feature:
+        if name not in frame:
+            continue
+        listing = feature[0] if isinstance(feature, list) else feature.get("feature", {})
+        if "names" in feature:
             # The code -1, which marks an unlabelled row, becomes a missing value.
             frame[name] = frame[name].map(dict(enumerate(feature["names"])))
+        elif "names" in listing:
+            frame[name] = frame[name].map(partial(_named, listing["names"]), na_action="ignore")
     return frame
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    """Lists of fractions, such as embeddings, are large and are no labels."""
+    if entry := getattr(kind, "value_type", None):
+        return not (pa.types.is_nested(entry) or pa.types.is_floating(entry))
+    return not pa.types.is_nested(kind)
+
+
+def _named(names: Sequence[str], codes: Integers) -> list[str]:
+    return [names[code] for code in codes if 0 <= code < len(names)]
 
 
 def _readers(shard: Path, rows: Integers) -> Iterator[Reader]:

@@ -1,7 +1,8 @@
 """Many image files to one array, decoded in threads."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,11 +20,11 @@ from infolens.datasets.images.decoding import (
     decode,
     read_bytes,
 )
-from infolens.datasets.images.levels import PixelRange
+from infolens.datasets.images.levels import PICTURE_BANDS, PixelRange
 from infolens.datasets.images.sizes import Size, size_note, typical_shape, working_shape
 from infolens.datasets.images.source import map_in_threads
 
-_PROBES = 101
+_IMAGES_TRIED = 101
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,21 @@ class Pixels:
 
 def read_pixels(catalogue: Catalogue, rows: Integers, size: Size, progress: Progress) -> Pixels:
     """Decode some ascending `rows` to uint8 at one working size, skipping unreadable files."""
-    shape = working_shape(_native_shape(catalogue, rows), size)
+    native, bands = _typical_form(catalogue, rows)
+    shape = working_shape(native, size)
+    stack = ImageStack(len(rows), shape, bands)
     results = tracked(_decoded(catalogue, rows, shape), "Reading images", progress, len(rows))
-    stack = _Stack(len(rows), shape)
     kept, skipped = [], []
     for row, result in zip(rows, results, strict=True):
         if isinstance(result, UnreadableError):
             skipped.append((catalogue.files[row], str(result)))
+        elif bands == 1 and result.starts_with_rgb:
+            kept.append(row)
+            stack.add(replace(result, pixels=result.pixels[..., :3]))
+        elif _fewest_bands(result) != bands:
+            own = counted(result.pixels.shape[-1], "band")
+            usual = "are grey or colour" if bands == 1 else f"have {bands}"
+            skipped.append((catalogue.files[row], f"it has {own}, and most images {usual}"))
         else:
             kept.append(row)
             stack.add(result)
@@ -68,47 +77,56 @@ def _decoded(
     return map_in_threads(lambda read: decode(read_bytes(read), shape), catalogue.readers(rows))
 
 
-def _native_shape(catalogue: Catalogue, rows: Integers) -> Resolution:
-    """The typical size of some evenly spread images."""
-    stride = max(1, len(rows) // _PROBES)
+def _fewest_bands(image: Decoded) -> int:
+    """Grey and colour images go together, and count as one band until colour is seen."""
+    bands: int = image.pixels.shape[-1]
+    return 1 if bands in PICTURE_BANDS else bands
+
+
+def _typical_form(catalogue: Catalogue, rows: Integers) -> tuple[Resolution, int]:
+    """The typical size of some evenly spread images, and their commonest number of bands."""
+    stride = max(1, len(rows) // _IMAGES_TRIED)
     for start in range(stride):
         results = list(_decoded(catalogue, rows[start::stride], (1, 1)))
-        if shapes := [result.native for result in results if isinstance(result, Decoded)]:
-            return typical_shape(shapes)
+        if images := [result for result in results if isinstance(result, Decoded)]:
+            [(bands, _)] = Counter(map(_fewest_bands, images)).most_common(1)
+            return typical_shape([image.native for image in images]), bands
     raise InputError(
         f"None of the images can be read. Check the files, such as "
         f"{catalogue.files[rows[stride - 1]]}: {results[0]}."
     )
 
 
-class _Stack:
-    """Collects images in one array, which stays grey until one of them has colour."""
+class ImageStack:
+    """Collects images in one array of bytes. A grey one stays so until an image has colour."""
 
-    def __init__(self, capacity: int, shape: Resolution) -> None:
-        check_pixel_memory(capacity, shape, 1)
+    def __init__(self, capacity: int, shape: Resolution, bands: int = 1) -> None:
+        check_pixel_memory(capacity, shape, bands)
         self._shape = shape
-        self._images = np.zeros((capacity, *shape, 1), dtype=np.uint8)
+        self._images = np.zeros((capacity, *shape, bands), dtype=np.uint8)
         self._natives: list[Resolution] = []
-        self._deep: dict[int, Array] = {}
-        self._transparent = 0
+        self._deep: dict[int, Decoded] = {}
+        self._transparent = self._animated = 0
 
     def add(self, image: Decoded) -> None:
-        position, capacity = len(self._natives), len(self._images)
+        position, capacity, bands = len(self._natives), len(self._images), image.pixels.shape[-1]
         self._natives.append(image.native)
         self._transparent += image.transparent
-        if image.pixels.dtype != np.uint8:
-            if not self._deep:
-                check_pixel_memory(capacity, self._shape, 5)
-            self._deep[position] = image.pixels
-            return
-        if image.pixels.shape[-1] > self._images.shape[-1]:
-            check_pixel_memory(capacity, self._shape, 3)
+        self._animated += image.has_more_frames
+        if bands > self._images.shape[-1]:
+            check_pixel_memory(capacity, self._shape, bands)
             grey = self._images[:position]
-            self._images = np.zeros((capacity, *self._shape, 3), dtype=np.uint8)
+            self._images = np.zeros((capacity, *self._shape, bands), dtype=np.uint8)
             self._images[:position] = grey
-        self._images[position] = image.pixels
+        if image.pixels.dtype == np.uint8:
+            self._images[position] = image.as_bytes()
+            return
+        if not self._deep:
+            check_pixel_memory(capacity, self._shape, bands * (1 + image.pixels.itemsize))
+        self._deep[position] = image
 
     def finish(self) -> tuple[Array, PixelRange | None, list[Note]]:
+        """The array, the range that deep images were scaled by, and notes."""
         notes = [size_note(self._natives, self._shape, self._images.shape[-1])]
         pixel_range = self._place_deep_images() if self._deep else None
         if self._deep:
@@ -117,12 +135,18 @@ class _Stack:
         if self._transparent:
             count = counted(self._transparent, "image")
             notes.append(Note("transparency", "transparency", f"{count} laid on a mid-grey ground"))
+        if self._animated:
+            count = counted(self._animated, "file")
+            notes.append(Note("frames", "frames", f"only the first frame of {count} was read"))
         return self._images[: len(self._natives)], pixel_range, notes
 
     def _place_deep_images(self) -> PixelRange:
         """Scale all of them alike, so that a bright image stays brighter than a dark one."""
-        deep = self._deep.values()
-        pixel_range = PixelRange.covering(min(map(np.min, deep)), max(map(np.max, deep)))
-        for position, pixels in self._deep.items():
-            self._images[position] = pixel_range.to_bytes(pixels)
+        lowest, highest = np.full((2, self._images.shape[-1]), [[np.inf], [-np.inf]])
+        for image in self._deep.values():
+            lowest = np.minimum(lowest, image.pixels.min(axis=(0, 1)))
+            highest = np.maximum(highest, image.pixels.max(axis=(0, 1)))
+        pixel_range = PixelRange.covering(lowest, highest)
+        for position, image in self._deep.items():
+            self._images[position] = image.as_bytes(pixel_range)
         return pixel_range

@@ -18,6 +18,7 @@ from infolens.datasets.images.duplicates import (
     number_originals,
     split_by_copies,
 )
+from infolens.datasets.images.levels import PixelRange
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import PARTS, Split, split_rows
@@ -32,8 +33,8 @@ class ImageSet:
     Attributes
     ----------
     name : str
-    images : ndarray of shape (n, height, width, 1 or 3)
-        uint8, or float32 where the source is an array of floats or of wider integers.
+    images : ndarray of shape (n, height, width, channels)
+        uint8, or float32 with white at 1 where the source is an array of floats or wider integers.
     target : Target
     files : tuple of str
         Where each image came from.
@@ -47,6 +48,10 @@ class ImageSet:
     source : ImageSource
         The whole labelled set at its own size. It stays in this process: a pickled copy, such as
         a search sends to its workers, has none.
+    white : int
+        What an array of wide integers was divided by, or 1.
+    pixel_range : PixelRange or None
+        What files of over 8 bits were scaled by.
     """
 
     name: str
@@ -58,6 +63,8 @@ class ImageSet:
     split: Split
     notes: tuple[Note, ...]
     source: ImageSource = field(repr=False, compare=False)
+    white: int = 1
+    pixel_range: PixelRange | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"source": None}

@@ -9,6 +9,7 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.datasets.images.decoding import Resolution
+from infolens.datasets.images.levels import describe_bands
 
 Size = int | tuple[int, int] | Literal["native"]
 
@@ -44,7 +45,7 @@ def working_shape(native: Resolution, size: Size) -> Resolution:
 def size_note(natives: Collection[Resolution], shape: Resolution, channels: int) -> Note:
     """Tell the working size, and the sizes that were brought to it."""
     distinct = sorted(set(natives), key=lambda native: (native[0] * native[1], native))
-    working = f"{_written(shape)} (height x width), {'grey' if channels == 1 else 'colour'}"
+    working = f"{_written(shape)} (height x width), {describe_bands(channels)}"
     if distinct == [shape]:
         return Note("size", "size", f"{working}, the images' own size")
     if len(distinct) == 1:
