@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from sklearn.metrics import log_loss
 
@@ -111,3 +112,22 @@ def test_other_files_are_refused_and_nothing_is_unpickled(tmp_path):
     for name, reason in reasons.items():
         with pytest.raises(il.InputError, match=reason):
             il.load_model(tmp_path / name)
+
+
+def test_a_model_scales_wide_integers_as_its_training_images_were(tmp_path):
+    images, labels = pictures()
+    words = images.astype(np.uint16) * 200
+    data = image_set_from_arrays(words, labels)
+    model = reloaded(data, tmp_path)
+    np.testing.assert_allclose(model.predict_proba(words), model.predict_proba(data.images))
+
+
+def test_a_model_reads_files_of_many_deep_bands_as_its_training_files_were(tmp_path):
+    for n, (image, label) in enumerate(zip(*pictures(side=8), strict=True)):
+        (tmp_path / "set" / label).mkdir(parents=True, exist_ok=True)
+        tifffile.imwrite(tmp_path / "set" / label / f"{n}.tif", np.tile(image, 2) * np.uint16(9))
+    data = load_images(tmp_path / "set")
+    model, paths = reloaded(data, tmp_path), [tmp_path / "set" / file for file in data.files]
+    np.testing.assert_allclose(model.predict_proba(paths), model.predict_proba(data.images))
+    with pytest.raises(il.InputError, match="trained on 6 bands"):
+        model.predict(pictures()[0])

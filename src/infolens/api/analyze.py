@@ -11,7 +11,7 @@ from infolens.api.loading import ReadingOptions, load
 from infolens.api.output import CommandOutput
 from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
-from infolens.core.files import check_output
+from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress
 from infolens.datasets.images.sets import ImageSet
@@ -37,6 +37,7 @@ def analyze(
     score: Score | None = None,
     effort: str | None = None,
     device: str | None = None,
+    labels: PathOrText | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
@@ -72,6 +73,8 @@ def analyze(
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
     size : int, (height, width) or "native", optional
         For images, the working size. An int limits the longer side, and the default is 64.
+    labels : path, optional
+        For a folder or zip of images, the table that labels them. By default it is looked for.
     encoding, delimiter, decimal, sheet : str, optional
         How to read a table, where its content does not tell.
     progress : bool or callable
@@ -86,7 +89,9 @@ def analyze(
     )
     for_tables = given(time=time, drop=drop if len(drop) else None)
     labelling = given(target=target, task=task, group=group)
-    reading = ReadingOptions(encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet)
+    reading = ReadingOptions(
+        labels=labels, encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet
+    )
     with showing(progress) as tell:
         run: dict[str, Any] = {"random_state": random_state, "progress": tell}
         source = load(
@@ -123,7 +128,7 @@ def analyze_and_write(
     **options: Any,
 ) -> CommandOutput:
     """The work of `infolens analyze`: `analyze`, with its page and its tables kept in files."""
-    inputs = [] if data is None else [data]
+    inputs = [path for path in (data, options.get("labels")) if path is not None]
     if out is not None:
         check_output(out, *inputs)
     for table in filter(None, (hard_examples, issues)):

@@ -25,7 +25,7 @@ _DEFAULT_SAMPLING: dict[str, Any] = {"size": 64, "max_samples": 4000}
 
 # The reading options that only one of the two readers takes.
 _FOR_TABLES_ONLY: tuple[str, ...] = ("sheet",)
-_FOR_IMAGES_ONLY: tuple[str, ...] = ()
+_FOR_IMAGES_ONLY: tuple[str, ...] = ("labels",)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +36,7 @@ class ReadingOptions:
     `cli/reading.py`.
     """
 
+    labels: PathOrText | None = None
     encoding: str | None = "utf-8"
     delimiter: str | None = None
     decimal: str | None = None

@@ -11,6 +11,10 @@ Command = Callable[..., None]
 
 def _all_flags(
     *,
+    labels: Annotated[
+        str | None,
+        Option(metavar="FILE", help="The table that labels the images, where it is not found."),
+    ] = None,
     encoding: Annotated[
         str, Option(metavar="NAME", help="The encoding of a text table, such as cp1252.")
     ] = "utf-8",

@@ -9,7 +9,7 @@ from infolens.cli import options
 from infolens.cli.reading import with_reading_flags
 
 
-@with_reading_flags()
+@with_reading_flags(without=("labels",))
 def select(
     table: options.TableFile,
     target: options.TargetColumn = None,

@@ -14,8 +14,15 @@ from scipy.special import softmax
 
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
-from infolens.core.notes import Note, warn_of
-from infolens.datasets.images.decoding import UnreadableError, decode, read_bytes, resize
+from infolens.core.notes import Note, counted, warn_of
+from infolens.datasets.images.decoding import (
+    UnreadableError,
+    decode,
+    decode_with_pillow,
+    read_bytes,
+    resize,
+)
+from infolens.datasets.images.levels import PICTURE_BANDS, PixelRange
 from infolens.networks.architectures import Architecture
 from infolens.networks.modules import build_network
 from infolens.representations.pixels import as_images
@@ -56,6 +63,8 @@ class TrainedModel:
     _weights: dict[str, Array]
     _scale: TargetScale | None
     _image_type: str
+    _white: int = 1
+    _pixel_range: PixelRange | None = None
 
     @cached_property
     def network(self) -> torch.nn.Module:
@@ -109,31 +118,37 @@ class TrainedModel:
         for image in [images] if isinstance(images, str | PathLike) else images:
             is_file = isinstance(image, str | PathLike)
             pixels = self._read(Path(image)) if is_file else self._resized(image)
-            if pixels.shape[-1] > channels:
+            bands = pixels.shape[-1]
+            if bands != channels and not {bands, channels} <= set(PICTURE_BANDS):
+                raise InputError(
+                    f"An image has shape {pixels.shape}, and the model was trained on "
+                    f"{counted(channels, 'band')}. Give (height, width, {channels})."
+                )
+            if bands > channels:
                 _tell("colour was turned to grey, which the model was trained on")
                 grey = pixels @ _LUMA
                 pixels = (grey.round() if pixels.dtype == np.uint8 else grey).astype(pixels.dtype)
             yield np.broadcast_to(pixels, (height, width, channels))
 
     def _read(self, path: Path) -> Array:
-        height, width, _ = self.image_shape
+        height, width, channels = self.image_shape
+        # A model that saw only ordinary pictures is given any other file as the nearest one.
+        ordinary = self._pixel_range is None and channels in PICTURE_BANDS
+        reader = decode_with_pillow if ordinary else decode
         try:
-            decoded = decode(read_bytes(path.read_bytes), (height, width))
+            decoded = reader(read_bytes(path.read_bytes), (height, width))
         except UnreadableError as why:
             raise InputError(f"Cannot read {path}: {why}. Leave it out, or replace it.") from why
-        if decoded.pixels.dtype != np.uint8 or self._image_type != "uint8":
+        unscaled = decoded.pixels.dtype != np.uint8 and self._pixel_range is None
+        if unscaled or self._image_type != "uint8":
             raise InputError(
                 f"The scale of {path} cannot be matched to the training images, since one of them "
                 "has over 8 bits. Read it into an array on their scale, and pass that."
             )
-        return decoded.pixels
+        return decoded.as_bytes(self._pixel_range)
 
     def _resized(self, image: Any) -> Array:
         pixels = as_images(np.asarray(image)[None])[0]
-        if pixels.shape[-1] not in (1, 3):
-            raise InputError(
-                f"An image has shape {pixels.shape}. Give (height, width, 3), or grey ones."
-            )
         is_bytes = pixels.dtype.kind in "iu" and 0 <= pixels.min() <= pixels.max() <= 255
         if self._image_type == "uint8" and not is_bytes:
             raise InputError(
@@ -143,7 +158,8 @@ class TrainedModel:
         height, width, _ = self.image_shape
         if pixels.shape[:2] != (height, width):
             _tell(f"resized to {height}x{width} (height x width), which the model was trained on")
-        return resize(pixels.astype(self._image_type), (height, width))
+        resized = resize(pixels.astype(self._image_type), (height, width))
+        return resized / self._white if self._white > 1 and pixels.dtype.kind in "iu" else resized
 
 
 def input_shape(representation: Representation, image_shape: tuple[int, ...]) -> tuple[int, ...]:

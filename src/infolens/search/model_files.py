@@ -11,6 +11,7 @@ from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.files import PathOrText
 from infolens.core.formats import ArchiveHeader, read_archive, write_archive
+from infolens.datasets.images.levels import PixelRange
 from infolens.networks.architectures import ARCHITECTURES
 from infolens.representations.transformer import load_representation
 from infolens.targets.base import TargetScale
@@ -31,6 +32,8 @@ def save_model(model: "TrainedModel", path: Path) -> None:
         "architecture": asdict(model._architecture),
         "image_shape": model.image_shape,
         "image_type": model._image_type,
+        "white": model._white,
+        "pixel_range": model._pixel_range and asdict(model._pixel_range),
         "classes": model.classes,
         "targets": model.targets,
         "validation_loss": model.validation_loss,
@@ -76,7 +79,7 @@ def _model(header: ArchiveHeader, arrays: Any) -> "TrainedModel":
         name: tuple(value) if isinstance(value, list) else value
         for name, value in header["architecture"].items()
     }
-    classes = header["classes"]
+    classes, deep = header["classes"], header.get("pixel_range")
     model = TrainedModel(
         representation=representation,
         image_shape=tuple(header["image_shape"]),
@@ -92,6 +95,8 @@ def _model(header: ArchiveHeader, arrays: Any) -> "TrainedModel":
         },
         _scale=TargetScale(arrays["centre"], arrays["spread"]) if classes is None else None,
         _image_type=header["image_type"],
+        _white=header.get("white", 1),
+        _pixel_range=deep and PixelRange(tuple(deep["low"]), tuple(deep["span"])),
     )
     model.network.eval()  # Weights that do not fit their architecture show now, not at first use.
     return model

@@ -56,5 +56,7 @@ def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
         _weights={name: values.numpy() for name, values in outcome.network.state_dict().items()},
         _scale=outcome.scale,
         _image_type=data.images.dtype.name,
+        _white=data.white,
+        _pixel_range=data.pixel_range,
     )
     return Success(model, outcome.epochs, time.perf_counter() - start)

@@ -92,6 +92,7 @@ def test_folders_that_are_no_classes_give_way_to_a_table(load, folder, header):
     ("name", "table"),
     [
         ("credits.csv", csv("file,author", [f"{n:03}.png,a{n % 3}" for n in range(40)])),
+        ("train_folds.csv", csv("file,fold", [f"{n:03}.png,{n % 5}" for n in range(40)])),
         ("birds.csv", csv("file,label", [f"{n:03}.png,{n % 2}" for n in range(40)])),
         ("metadata.jsonl", lines({"file_name": f"{n:03}.png", "text": f"{n}"} for n in range(40))),
         ("classes.csv", csv("id,label", [f"{n},c{n}" for n in range(6)])),

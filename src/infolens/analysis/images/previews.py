@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from infolens.core.arrays import Array
+from infolens.datasets.images.levels import PICTURE_BANDS, as_picture
 
 _CLIPPED_PERCENT = 1
 
@@ -21,8 +22,10 @@ def preview(values: Array) -> Array:
 
 
 def photograph(image: Array) -> Array:
-    """An image of bytes as it is, and any other as a `preview`."""
-    return image if image.dtype == np.uint8 else preview(image)
+    """An image of bytes as it is, and any other as a `preview`. Many bands become three."""
+    if image.dtype == np.uint8 or image.shape[-1] not in PICTURE_BANDS:
+        return as_picture(image)
+    return preview(image)
 
 
 def _mosaic(values: Array, depth: int) -> Array:

@@ -12,22 +12,22 @@ from infolens.core.arrays import Array
 from infolens.core.notes import Note
 from infolens.datasets.images.arrays import BYTE_RANGE
 from infolens.datasets.images.decoding import Decoded, decode_with_pillow, resize
-from infolens.datasets.images.originals import ArrayOriginal
+from infolens.datasets.images.originals import ArrayOriginal, FileOriginal
 from infolens.datasets.images.pixels import ImageStack
 from infolens.datasets.images.sets import ImageSet
-
-_NOTE = Note(
-    "kept-pixels",
-    "pixels",
-    "read as they were when the study began; a new study would scale them to their full range",
-)
 
 
 def as_first_read(data: ImageSet) -> ImageSet:
     """The same images, labels and split, with the pixels that release 0.1 gave."""
-    images = _unscaled(data) if data.white > 1 else _through_pillow(data)
+    if data.white > 1:
+        images = _unscaled(data)
+    elif isinstance(next(data.source.originals(data.source.sample)), FileOriginal):
+        images = _through_pillow(data)
+    else:
+        return data
     notes = [note for note in data.notes if note.kind not in ("pixel-scale", "pixel-depth")]
-    return replace(data, images=images, white=1, pixel_range=None, notes=(*notes, _NOTE))
+    kept = Note("kept-pixels", "pixels", "read as when the study began; a new study would differ")
+    return replace(data, images=images, white=1, pixel_range=None, notes=(*notes, kept))
 
 
 def _unscaled(data: ImageSet) -> Array:

@@ -20,10 +20,10 @@ from infolens.datasets.images.labels.files import LabelFile, TableParser, joined
 from infolens.datasets.images.labels.folders import ClassFolders, read_class_folders
 from infolens.datasets.images.labels.matching import part_of_file
 from infolens.datasets.images.other_formats import images_in, other_files_notes
-from infolens.datasets.images.parts import words_of
+from infolens.datasets.images.parts import without_part
 from infolens.datasets.tables.reading import find_column
 
-_WORDS_FOR_LABELS = {"label", "labels", "train", "training", "truth", "annotations"}
+_WORDS_FOR_LABELS = {"label", "labels", "ground", "truth", "annotations"}
 
 
 def catalogue_tree(
@@ -87,15 +87,17 @@ def _overrule(files: Sequence[LabelFile], folders: ClassFolders) -> bool:
 
     So it is where each folder holds one patient or one camera.
     """
-    claims = [
-        file
-        for file in files
-        if named_as_labels(file.columns)
-        or (_WORDS_FOR_LABELS & set(words_of(file.path)) and default_targets(file.columns))
-    ]
+    claims = list(filter(_claims_to_label, files))
     covered = {image for file in claims for image in file.images}
     agreed = any(_repeats_folders(file, folders) for file in claims)
     return len(covered) > len(folders.labels) / 2 and not agreed
+
+
+def _claims_to_label(file: LabelFile) -> bool:
+    """Whether a column is named as labels are, or the file is, as train.csv is."""
+    words = without_part(PurePosixPath(file.path).name.partition(".")[0])
+    plainly_named = _WORDS_FOR_LABELS.issuperset(words) and default_targets(file.columns)
+    return bool(named_as_labels(file.columns) or plainly_named)
 
 
 def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:

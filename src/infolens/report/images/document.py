@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from infolens.analysis.images.analysis import ImageFindings
 from infolens.core.notes import counted
+from infolens.datasets.images.levels import describe_bands
 from infolens.report.charts import Dot, dot_chart, label, series_style
 from infolens.report.diagnosis import diagnosis_json, diagnosis_sections
 from infolens.report.document import (
@@ -53,7 +54,7 @@ def image_document(findings: ImageFindings) -> Document:
     return Document(
         title=findings.name,
         subtitle=f"{counted(len(findings.target), 'image')} at {height}×{width}, "
-        f"{'grey' if channels == 1 else 'in colour'}; "
+        f"{'' if channels == 1 else 'in '}{describe_bands(channels)}; "
         + task_of(findings.target.task, findings.target.names),
         verdict=image_verdict(findings),
         figures=_key_figures(findings),

@@ -15,6 +15,7 @@ from infolens.core.files import replacing
 from infolens.core.formats import newer_format
 from infolens.core.notes import Note
 from infolens.core.options import option
+from infolens.datasets.images.first_release import as_first_read
 from infolens.datasets.images.sets import ImageSet
 from infolens.search.model import TrainedModel
 from infolens.search.model_files import BEST_MODEL, save_model
@@ -114,6 +115,7 @@ class Study:
     def _resume(self) -> None:
         try:
             manifest = json.loads((self.folder / MANIFEST).read_text(encoding="utf-8"))
+            self._keep_pixels(manifest)
             self._check(manifest)
             self.scores = tuple(CandidateScore(**score) for score in manifest["scores"])
             # Studies that were begun before notes had kinds store none.
@@ -144,6 +146,14 @@ class Study:
                     f"{'; '.join(changes)}. Repeat the command that began it, "
                     f"or give {option('study')} a new folder."
                 )
+
+    def _keep_pixels(self, manifest: dict[str, Any]) -> None:
+        """Go on with the pixels of the first release, if that began the study and read others."""
+        begun = manifest.get("data", {}).get("pixels")
+        if begun != self._identity["data"]["pixels"]:
+            earlier = as_first_read(self.data)
+            if (description := describe_data(earlier))["pixels"] == begun:
+                self.data, self._identity["data"] = earlier, description
 
     def _keep_split(self, digits: str) -> None:
         if len(digits) != len(self.data.images) or set(digits) != set("012"):

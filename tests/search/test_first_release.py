@@ -1,0 +1,45 @@
+"""A study goes on with the pixels that it began with, though they are now read differently."""
+
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
+import pytest
+
+from infolens import InputError
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.loading import load_images
+from infolens.search.study.folder import open_study
+from infolens.search.study.records import Settings
+from tests.datasets.pictures import write_folder
+from tests.search.studies import pictures
+
+SETTINGS = Settings(["rgb"], ["dense"], None, "random", 0)
+
+
+def resumed(folder, data, earlier_pixels):
+    with open_study(folder, replace(data, images=earlier_pixels), SETTINGS) as study:
+        study.begin([], [])
+    with open_study(folder, data, SETTINGS) as study:
+        return study.data
+
+
+@pytest.mark.parametrize(("factor", "dtype"), [(200, np.float32), (1, np.uint8)])
+def test_wide_integers_stay_unscaled(tmp_path, factor, dtype):
+    images, labels = pictures()
+    words = images.astype(np.uint16) * factor
+    data = resumed(tmp_path, image_set_from_arrays(words, labels), words.astype(dtype))
+    np.testing.assert_array_equal(data.images, words.astype(dtype), strict=True)
+    assert data.white == 1
+    changed = image_set_from_arrays(words + 1, labels)
+    with pytest.raises(InputError, match="pixels changed"), open_study(tmp_path, changed, SETTINGS):
+        pass
+
+
+def test_deep_colour_keeps_its_high_byte(tmp_path):
+    images, labels = pictures()
+    deep = {f"{labels[n]}/{n}.png": images[n].astype(np.uint16) * 16 for n in range(60)}
+    files = {name: imagecodecs.png_encode(values) for name, values in deep.items()}
+    data = load_images(write_folder(tmp_path / "set", files))
+    high_bytes = np.array([deep[file] >> 8 for file in data.files], dtype=np.uint8)
+    np.testing.assert_array_equal(resumed(tmp_path / "study", data, high_bytes).images, high_bytes)
