@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PIL import ExifTags, Image, ImageOps
 
 from infolens.core.arrays import Array
@@ -102,7 +101,8 @@ def decode(
     """The image at `shape`, or else at its own size or any that has `least_side` pixels a side."""
     if layout := tiff_layout(data):
         with reporting_damage():
-            check_extent(*layout.shape, values=layout.size)
+            height, width, count = layout.shape
+            check_extent(height, width, count, layout.size)
             decoded = _from_bands(read_tiff(data, layout), shape)
         return replace(decoded, starts_with_rgb=layout.starts_with_rgb)
     with opened(data) as image:
@@ -134,7 +134,7 @@ def _from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
     )
 
 
-def _finite(values: ArrayLike) -> Array:
+def _finite(values: Array) -> Array:
     floats = np.asarray(values, dtype=np.float32)
     if not np.isfinite(floats).all():
         raise ValueError("it holds infinite or missing values")
@@ -163,7 +163,7 @@ def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None
     shape = shape or (image.height, image.width)
     if image.mode == "F" or image.mode.startswith("I"):
         # Pillow's own conversion to 8 bits clips at 255 instead of scaling.
-        deep = resize(_finite(image)[..., None], shape)
+        deep = resize(_finite(np.asarray(image))[..., None], shape)
         return Decoded(deep, native, has_more_frames=has_more_frames)
     flat, transparent = _flatten(image)
     pixels = np.atleast_3d(_resized(flat, shape))

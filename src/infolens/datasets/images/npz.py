@@ -40,7 +40,8 @@ def read_npz(path: Path, labelling: Labelling) -> SavedArrays:
     with open_zip(path) as archive:
         size = unpacked_size(archive)
         held = [member.removesuffix(".npy") for member in archive.namelist()]
-    wanted = [_IMAGE_NAMES, *([[name] for name in labelling.target] or [_LABEL_NAMES])]
+    wanted: list[Sequence[str]] = [_IMAGE_NAMES]
+    wanted += [[name] for name in labelling.target] if labelling.target else [_LABEL_NAMES]
     wanted += [] if labelling.group is None else [[labelling.group]]
     by_part, notes = _arrays_by_part(path.name, held, wanted)
     copies = 1 if len(by_part) == 1 else 2  # Parts are read, and then joined.
