@@ -114,3 +114,21 @@ def test_a_parameter_may_come_and_go_after_the_process_has_begun():
         return bowl(trial) + (trial.suggest_float("z", 0, 1) if trial.number != 11 else 0)
 
     assert len(optimised(objective, 14).trials) == 14
+
+
+def test_a_region_that_returns_nan_is_left_although_the_values_fall_towards_it():
+    def objective(trial):
+        x = trial.suggest_float("x", -5, 5)
+        return math.nan if x > 0 else (x - 2) ** 2
+
+    failed = [t.params["x"] for t in optimised(objective, 32).trials if t.value is None]
+    assert len(failed) < 32 / 2  # as many as random draws would give
+    assert np.diff(np.sort(failed)).min() > 0.01
+
+
+def test_a_failure_by_accident_at_the_optimum_does_not_keep_it_away():
+    study = optimised(bowl, 10)
+    study.enqueue_trial({"x": 0.3, "y": -0.5})
+    study.optimize(lambda trial: math.nan * bowl(trial), 1)
+    study.optimize(bowl, 10)
+    assert study.best_value < 1e-3

@@ -6,6 +6,7 @@ from typing import Any
 from zlib import crc32
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 
 from infolens.core.extras import require
 
@@ -24,6 +25,7 @@ from infolens.search.sampler.hedge import nominate
 from infolens.search.sampler.surrogate import Surrogate, fit_kernel
 
 INITIAL_POINTS = 10
+_WITHOUT_A_VALUE = (TrialState.FAIL, TrialState.PRUNED)
 _NOMINEES = "gp_hedge:nominees"
 
 
@@ -33,7 +35,8 @@ class GPHedgeSampler(BaseSampler):
     Until 10 trials are complete it draws a random Latin hypercube. After that, expected
     improvement, probability of improvement and the lower confidence bound each nominate a point,
     and one is picked by how good its earlier nominees now look [1]_. Trials that are still running
-    count as having reached the best value so far (the minimum constant liar [2]_).
+    count as having reached the best value so far (the minimum constant liar [2]_). Where
+    neighbouring trials fail, as by returning NaN, or are pruned, they count as the worst so far.
 
     Parameters that only some trials have are drawn at random. The study has one objective.
 
@@ -78,15 +81,20 @@ class GPHedgeSampler(BaseSampler):
             if all(other.distributions.get(name) == search_space[name] for name in search_space)
         ]
         complete = [other for other in others if other.state == TrialState.COMPLETE]
+        failed = [other for other in others if other.state in _WITHOUT_A_VALUE]
         running = [other for other in others if other.state == TrialState.RUNNING]
         if not search_space or len(complete) < INITIAL_POINTS:
             return {}
 
         cube = self._cube(search_space)
-        points = cube.encode([other.params for other in complete + running])
+        finished = complete + failed
+        points = cube.encode([other.params for other in finished + running])
         sign = 1 if study.direction == StudyDirection.MINIMIZE else -1
         values = _below_worst(sign * np.array([other.value for other in complete]))
         kernel = self._kernel(points[: len(complete)], values, cube)
+        if failed:
+            values = np.append(values, _failure_values(kernel, points[: len(finished)], values))
+            kernel = fit_kernel(points[: len(finished)], values, cube.length_scales)
         lies = np.full(len(running), values.min())
         surrogate = Surrogate.fit(kernel, points, np.append(values, lies))
 
@@ -101,7 +109,7 @@ class GPHedgeSampler(BaseSampler):
         study._storage.set_trial_system_attr(trial._trial_id, _NOMINEES, nominees)
         rounds = [
             cube.encode(earlier)
-            for other in complete
+            for other in finished
             if (earlier := other.system_attrs.get(_NOMINEES))
         ]
         return nominees[
@@ -132,6 +140,21 @@ class GPHedgeSampler(BaseSampler):
             kernel = fit_kernel(points, values, cube.length_scales)
             self._last_fit = observations, kernel
         return kernel
+
+
+def _failure_values(kernel: Any, points: Floats, values: Floats) -> Floats:
+    """Values for the failed trials, whose `points` follow those of the trials with `values`.
+
+    A failure whose nearest neighbour failed too marks a bad region, and gets the worst value, 0.
+    A lone one may be an accident, so it gets the value that the process expects there.
+    """
+    successes = len(values)
+    surrogate = Surrogate.fit(kernel, points[:successes], values)
+    expected, _ = surrogate.predict(points[successes:])
+    distances = squareform(pdist(points))
+    np.fill_diagonal(distances, np.inf)
+    is_lone = distances[successes:].argmin(axis=1) < successes
+    return np.where(is_lone, expected, 0.0)
 
 
 def _below_worst(values: Floats) -> Floats:
