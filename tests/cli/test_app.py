@@ -4,6 +4,7 @@ import subprocess
 import sys
 import warnings
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 import typer
@@ -21,7 +22,7 @@ def run(command, *arguments):
     return CliRunner().invoke(group, arguments)
 
 
-def start(body, **environment):
+def start(body, stdout=subprocess.PIPE, **environment):
     """A real process, in which `infolens job` runs one line of Python."""
     program = (
         "import sys, time\n"
@@ -31,7 +32,7 @@ def start(body, **environment):
         "app.register(app.app, job)\n"
         "app.main()"
     )
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE) | {"stdout": stdout}
     command = [sys.executable, "-c", program, "job"]
     return subprocess.Popen(command, text=True, env=os.environ | environment, **pipes)
 
@@ -118,6 +119,24 @@ def test_a_closed_pipe_is_quiet():
         process.stdout.close()
         process.stdin.close()
         assert process.stderr.read() == ""
+
+
+def test_the_work_goes_on_when_nobody_reads_either_stream(tmp_path):
+    talk = "console.print_status('working'); console.print_json([1])"
+    with start(
+        f"sys.stdin.read(); {talk}; open({str(tmp_path / 'out')!r}, 'w').close()"
+    ) as process:
+        for stream in (process.stdout, process.stderr, process.stdin):
+            stream.close()
+        assert process.wait() == 0
+    assert (tmp_path / "out").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_result_that_finds_the_disk_full_is_a_clear_error():
+    with Path("/dev/full").open("w") as full, start("console.print_json([1])", full) as process:
+        message = "error: Cannot write to standard output: No space left on device.\n"
+        assert (process.stderr.read(), process.wait()) == (message, 2)
 
 
 def test_an_ascii_terminal_gets_escapes_and_no_crash():

@@ -1,9 +1,8 @@
 """The `infolens` command: its subcommands, and how every one of them ends."""
 
+import errno
 import inspect
-import io
 import re
-import sys
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
@@ -11,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from infolens.cli.streams import forgiving_streams
 from infolens.core.errors import InputError, MissingExtraError
 from infolens.core.options import naming_flags
 
@@ -66,6 +66,11 @@ def register(group: typer.Typer, command: Callable[..., None]) -> None:
         except (InputError, MissingExtraError) as error:
             print_error(str(error))
             raise typer.Exit(2) from None
+        except OSError as error:  # Caches and temporary files can also find the disk full.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            print_error(f"Cannot write {error.filename or 'a file'}: {error.strerror}.")
+            raise typer.Exit(2) from None
         except KeyboardInterrupt:
             print_status("Interrupted.")
             raise typer.Exit(130) from None
@@ -81,6 +86,5 @@ for _name in COMMANDS:
 
 def main() -> None:
     """Run the command line."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a name's characters.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="infolens")
+    with forgiving_streams():
+        app(prog_name="infolens")

@@ -57,7 +57,6 @@ def print_json(result: object, notes: Iterable[Note] = ()) -> None:
 
 def _print_result(text: str) -> None:
     sys.stdout.write(text.rstrip("\n") + "\n")
-    sys.stdout.flush()  # A closed pipe shows here, where Typer keeps it quiet, and not at exit.
 
 
 def print_notes(notes: Iterable[Note]) -> None:
