@@ -17,6 +17,10 @@ class Counted:
         Counted.arrivals += 1
 
 
+def note_slot(slot):
+    os.environ["CUDA_VISIBLE_DEVICES"] = str(slot)
+
+
 def act(data, job):
     if job == "die":
         os.kill(os.getpid(), signal.SIGKILL)

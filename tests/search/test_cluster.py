@@ -1,13 +1,20 @@
 import json
+import signal
 import socket
 from collections import deque
 from contextlib import ExitStack, closing, contextmanager
+from types import SimpleNamespace
 
+import distributed
 import pytest
+import torch
 
 import infolens as il
 from infolens.search.executors import cluster
-from tests.search.jobs import Counted, act
+from infolens.search.executors import scheduler as connection
+from infolens.search.executors.local import Failure
+from infolens.search.executors.workers import take_share_of_machine
+from tests.search.jobs import Counted, act, note_slot
 from tests.search.processes import PATIENCE, python, wait_until
 from tests.search.studies import outcomes, search
 
@@ -17,7 +24,7 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 @pytest.fixture
 def scheduler(tmp_path, monkeypatch):
     """A real scheduler's process and address."""
-    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", PATIENCE)
+    monkeypatch.setattr(connection, "SECONDS_TO_CONNECT", PATIENCE)
     file = tmp_path / "scheduler.json"
     options = [*LOCAL, "--port", 0, "--scheduler-file", file]
     with python("-m", "distributed.cli.dask_scheduler", *options) as process:
@@ -35,7 +42,7 @@ def worker(address, folder):
 def test_a_search_finishes_although_a_worker_is_killed(scheduler, tmp_path, undisturbed):
     _, address = scheduler
     with worker(address, tmp_path) as victim, worker(address, tmp_path):
-        with cluster.connect(address) as client:
+        with connection.connect(address) as client:
             client.wait_for_workers(2, timeout=PATIENCE)
 
         def kill_one(stage, done, total, detail=""):
@@ -48,29 +55,77 @@ def test_a_search_finishes_although_a_worker_is_killed(scheduler, tmp_path, undi
     assert il.load_model(tmp_path / "study").test_loss == result.winners[0].trial.test_loss
 
 
-def test_a_late_worker_gets_the_data_once_and_a_lost_scheduler_is_reported(scheduler, tmp_path):
-    process, address = scheduler
+@contextmanager
+def running(jobs, address, folder):
+    """The jobs' results and the workers, of which one is started whenever there is none."""
     with ExitStack() as stack:
         workers = []
 
         def start_worker(stage, done, total, detail=""):
-            if not workers:
-                workers.append(stack.enter_context(worker(address, tmp_path)))
+            if all(process.poll() is not None for process in workers):
+                workers.append(stack.enter_context(worker(address, folder)))
 
-        client = stack.enter_context(cluster.connect(address))
-        queue = deque([1, 2, 3, "hang"])
-        results = cluster.run_on_cluster(
-            act, Counted(), queue, client=client, name="test", progress=start_worker
-        )
-        stack.enter_context(closing(results))
-        assert {next(results)[1][:2] for _ in range(3)} == {(workers[0].pid, 1)}
-        process.kill()
+        client = stack.enter_context(connection.connect(address))
+        options = {"client": client, "name": "test", "progress": start_worker, "prepare": note_slot}
+        with closing(cluster.run_on_cluster(act, Counted(), deque(jobs), **options)) as results:
+            yield results, workers
+
+
+def test_the_only_worker_is_replaced_and_a_job_that_kills_workers_is_given_up(
+    scheduler, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cluster, "_MOST_LOST_WORKERS", 2)
+    with running([1, 2, "die", 3], scheduler[1], tmp_path) as (results, workers):
+        found = dict(results)
+    first, _, last = workers
+    assert isinstance(found.pop("die"), Failure)
+    # Each worker got the data once, and the last took the slot that the others had left.
+    assert found == {
+        job: (process.pid, 1, found[1][2], "0")
+        for job, process in {1: first, 2: first, 3: last}.items()
+    }
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+def test_a_lost_scheduler_is_reported_and_dask_says_nothing(
+    fault, scheduler, tmp_path, monkeypatch, caplog
+):
+    process, address = scheduler
+    with running([1, "hang"], address, tmp_path) as (results, _):
+        next(results)
+        # A killed scheduler must be noticed without waiting for its answer.
+        patience = 0.3 if fault == signal.SIGSTOP else PATIENCE
+        monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", patience)
+        monkeypatch.setattr(cluster, "SECONDS_TO_LEAVE", 0.1)
+        process.send_signal(fault)
         with pytest.raises(il.InputError, match="connection to the Dask scheduler was lost"):
             next(results)
+    assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_the_workers_of_each_machine_are_numbered_and_keep_their_slots():
+    dispatcher = cluster._Dispatcher(None, "test", deque(), None)
+    dispatcher._number_workers({"tcp://a:1", "tcp://a:2", "tcp://a:3", "tcp://b:1"})
+    dispatcher._number_workers({"tcp://a:9", "tcp://a:2", "tcp://a:3", "tcp://b:1"})
+    assert dispatcher._slots == {"tcp://a:9": 0, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 0}
+
+
+@pytest.mark.parametrize(
+    ("device", "gpus"), [("auto", [0, 1, 0]), ("cuda", [0, 1, 0]), ("cuda:1", []), ("cpu", [])]
+)
+def test_slots_share_out_the_gpus_unless_a_device_is_named(device, gpus, monkeypatch):
+    chosen, state = [], SimpleNamespace(nthreads=torch.get_num_threads())
+    monkeypatch.setattr(distributed, "get_worker", lambda: SimpleNamespace(state=state))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
+    for slot in range(3):
+        take_share_of_machine(device, slot)
+    assert chosen == gpus
 
 
 def test_an_unreachable_scheduler_is_named_before_anything_is_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr(connection, "SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as reserved:  # bound, so that nothing else listens there
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

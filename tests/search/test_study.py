@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import optuna
 import pytest
+import torch
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import infolens as il
@@ -15,6 +16,7 @@ from infolens.datasets.splits import Split
 from infolens.networks.training import DivergedError
 from infolens.scoring import candidates
 from infolens.search import trial as trial_module
+from infolens.search.model_files import save_model
 from infolens.search.study.journal import Journal
 from tests.search.studies import image_set, journal_lines, outcomes, pictures, search
 
@@ -138,24 +140,63 @@ def test_stopping_between_the_model_and_its_record_is_harmless(tmp_path, monkeyp
     assert search(tmp_path, 1).table.test_loss[0] == il.load_model(tmp_path).test_loss
 
 
-def test_failed_trials_get_the_penalty_and_the_search_goes_on(tmp_path, monkeypatch):
-    errors = [MemoryError("no room\nat all"), DivergedError("the loss was not finite")]
-    run_experiment = trial_module.run_experiment
+def fail_first(monkeypatch, *errors):
+    """Let the next trainings raise these errors, one each."""
+    remaining, run_experiment = list(errors), trial_module.run_experiment
 
     def unreliable(*arguments):
-        if errors:
-            raise errors.pop(0)
+        if remaining:
+            raise remaining.pop(0)
         return run_experiment(*arguments)
 
     monkeypatch.setattr(trial_module, "run_experiment", unreliable)
-    with pytest.raises(il.InputError, match=r"All 1 trial .* failed.*no room"):
-        search(tmp_path, 1)
+
+
+def test_failed_trials_get_the_penalty_and_a_diverged_one_keeps_it(tmp_path, monkeypatch):
+    fail_first(monkeypatch, MemoryError("no room\nat all"), DivergedError("the loss was NaN"))
     result = search(tmp_path, 11)
     failed = result.trials.dropna(subset="failure")
-    assert list(failed.failure) == ["MemoryError: no room", "it diverged: the loss was not finite"]
+    assert list(failed.failure) == ["MemoryError: no room", "it diverged: the loss was NaN"]
     assert list(failed.validation_loss) == pytest.approx([10 * math.log(3)] * 2)
     assert len(result.trials) == 11
-    assert sum("penalty" in note.message for note in result.notes) == 2
+    assert [note.kind for note in result.notes].count("failed-trials") == 2
+    assert list(search(tmp_path, 11).trials.dropna(subset="failure").number) == [1]
+
+
+def test_a_passing_lack_of_memory_leaves_no_trace_after_resuming(
+    tmp_path, monkeypatch, undisturbed
+):
+    fail_first(monkeypatch, *[torch.OutOfMemoryError("CUDA out of memory.")] * 11)
+    with pytest.raises(il.InputError, match=r"All 11 trials .* out of memory.*tries them again"):
+        search(tmp_path, 11)
+    assert outcomes(search(tmp_path, 11)) == outcomes(undisturbed)[:11]
+    lines = journal_lines(tmp_path)
+    assert outcomes(search(tmp_path, 11)) == outcomes(undisturbed)[:11]
+    assert journal_lines(tmp_path) == lines
+
+
+def test_models_follow_a_journal_that_is_cut_back_past_its_best_trial(copy, undisturbed):
+    kept = undisturbed.winners[0].trial.number
+    assert kept > 0
+    text = (copy / "trials.log").read_text()
+    (copy / "trials.log").write_text(text[: text.index(journal_lines(copy)[kept])])
+    with pytest.raises(il.InputError, match="has lost the trial"):
+        il.load_model(copy)
+
+    result = search(copy, 1)
+    assert outcomes(result) == outcomes(undisturbed)[:kept]
+    assert [note.kind for note in result.notes].count("repaired-models") == 2
+    assert list((copy / "models").iterdir()) == list(result.table.model)
+    assert il.load_model(copy).validation_loss == result.trials.validation_loss.min()
+
+
+def test_a_best_model_that_the_journal_lacks_gives_way_to_one_that_it_has(copy, undisturbed):
+    stranger = Path(__file__).parent / "study-format-1" / "best-model.npz"
+    save_model(replace(il.load_model(stranger), validation_loss=-1.0), copy / "best-model.npz")
+    with pytest.warns(il.InfolensWarning, match="has lost the trial"):
+        assert il.load_model(copy).test_loss == undisturbed.winners[0].trial.test_loss
+    (copy / "trials.log").unlink()
+    assert il.load_model(copy).validation_loss == -1
 
 
 def test_the_test_rows_steer_nothing(tmp_path):

@@ -1,6 +1,7 @@
 """A model on disk: an .npz of plain arrays with a JSON header, so that opening it runs no code."""
 
 from dataclasses import asdict
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -62,10 +63,23 @@ def load_model(path: PathOrText) -> "TrainedModel":
         With ``predict``, ``predict_proba``, ``classes``, ``representation`` and ``network``.
     """
     require("torch", "Loading a model")
-    if Path(path).is_dir():
-        path = Path(path, BEST_MODEL)
-        if not path.exists():
-            raise InputError(f"Cannot find {path}. Give a study that has a finished trial.")
+    if not Path(path).is_dir():
+        return _read_model(path)
+    folder = Path(path)
+    if not (folder / BEST_MODEL).exists():
+        raise InputError(
+            f"Cannot find {folder / BEST_MODEL}. Give a study that has a finished trial."
+        )
+    model = _read_model(folder / BEST_MODEL)
+    if find_spec("optuna") is None:  # It reads the journal, but a model can predict without it.
+        return model
+    from infolens.search.study.models import replacement_for_best
+
+    replacement = replacement_for_best(folder, model.validation_loss)
+    return model if replacement is None else _read_model(replacement)
+
+
+def _read_model(path: PathOrText) -> "TrainedModel":
     return read_archive(path, "a model saved by a search", FORMAT, _model)
 
 

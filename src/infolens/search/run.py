@@ -63,6 +63,7 @@ def run_trials(
         done = sum(trial.number < trials for trial in study.trials)
         progress("Searching", done, trials * len(pairs), _standing(study))
 
+    study.reopen_passing_failures(trials)
     report()
     agenda = Agenda(study, pairs, trials, device)
     with closing(executor(study.data, agenda.queue)) as results:
@@ -79,7 +80,8 @@ def _workers(
     if n_jobs is not None:
         either = f"{option('scheduler')} or {option('n_jobs')}"
         raise InputError(f"A cluster decides its own workers. Give {either}, not both.")
-    return cluster_executor(scheduler, f"infolens {platform.node()}:{folder.resolve()}", progress)
+    name = f"infolens {platform.node()}:{folder.resolve()}"
+    return cluster_executor(scheduler, name, device, progress)
 
 
 def _begin(study: Study, device: str, progress: Progress) -> None:
@@ -117,18 +119,20 @@ def _standing(study: Study) -> str:
 def _result(study: Study, notes: tuple[Note, ...]) -> SearchResult:
     data = study.data
     trials = tuple(sorted(study.trials, key=lambda trial: (trial.pair, trial.number)))
-    reasons = Counter(trial.failure for trial in trials if trial.failure is not None)
+    failed = Counter((t.failure, t.retry) for t in trials if t.failure is not None).most_common()
     winners = find_winners(trials, study.scores)
     if not winners:
+        (reason, retry), _ = failed[0]
+        remedy = "repeat the command, which tries them again" if retry else "begin a new study"
         raise InputError(
             f"All {counted(len(trials), 'trial')} in {study.folder} failed, most often so: "
-            f"{reasons.most_common(1)[0][0]}. Remove the cause, and begin a new study."
+            f"{reason}. Remove the cause, and {remedy}."
         )
-    penalty = f"failed and got the penalty loss of {penalty_loss(data):.3g}"
-    failures = [
-        Note("failed-trials", "trials", f"{n:,} {penalty}: {reason}")
-        for reason, n in reasons.most_common()
-    ]
+    failures = []
+    for (reason, retry), count in failed:
+        message = f"{count:,} failed and got the penalty loss of {penalty_loss(data):.3g}"
+        again = ", until resuming the search tries them again" if retry else ""
+        failures.append(Note("failed-trials", "trials", f"{message}{again}: {reason}"))
     return SearchResult(
         name=data.name,
         task=data.target.task,

@@ -42,7 +42,7 @@ def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
             data, job.candidate, job.architecture, Schedule(job.learning_rate), job.seed, job.device
         )
     except DivergedError as error:
-        return Failure(f"it diverged: {error}")
+        return Failure(f"it diverged: {error}", repeatable=True)
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
     model = TrainedModel(

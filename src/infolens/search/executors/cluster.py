@@ -1,21 +1,25 @@
 """Running jobs on a Dask cluster, under the same contract as the executors in `local`."""
 
+import pickle
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator
-from concurrent.futures import CancelledError
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import Any
+from itertools import count
+from typing import Any, Generic
 
-from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.comm.addressing import get_address_host
 
 from infolens.core.errors import InputError
 from infolens.core.progress import Progress
 from infolens.search.executors.local import AnyData, AnyJob, AnyResult, Failure
+from infolens.search.executors.scheduler import SECONDS_TO_LEAVE, in_background, live_workers
 
-SECONDS_TO_CONNECT = 15.0
-_SECONDS_BETWEEN_ROLL_CALLS = 1.0
+_SECONDS_BETWEEN_CHECKS = 0.5
+_MOST_LOST_WORKERS = 3  # A job that has lost so many is taken to be what kills them.
+_KILLS_WORKERS = Failure("every worker that took it died, as they do when memory runs out")
 
 # Training seeds PyTorch's one generator, so two jobs in a process would disturb each other.
 _ONE_JOB_AT_A_TIME = threading.Lock()
@@ -27,21 +31,10 @@ class _SharedData(WorkerPlugin):
     Scattered data would be lost with the workers that hold it, and dropped by the idle ones.
     """
 
-    def __init__(self, function: Callable[..., Any], data: object) -> None:
-        self.function, self.data = function, data
-
-
-def connect(address: str) -> Client:
-    """A client of the scheduler at `address`, to be used as a context manager."""
-    if not address.strip():
-        raise InputError("The scheduler's address is empty. Give one such as tcp://HOST:8786.")
-    try:
-        return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address}: {error}. Start one with `dask scheduler` "
-            "and give the address that it prints, such as tcp://HOST:8786."
-        ) from error
+    def __init__(
+        self, function: Callable[..., Any], data: object, prepare: Callable[[int], None] | None
+    ) -> None:
+        self.function, self.data, self.prepare = function, data, prepare
 
 
 def run_on_cluster(
@@ -52,72 +45,134 @@ def run_on_cluster(
     client: Client,
     name: str,
     progress: Progress,
+    prepare: Callable[[int], None] | None = None,
 ) -> Generator[tuple[AnyJob, AnyResult | Failure], None, None]:
     """Run one job at a time on each of the client's workers, however many there are just then.
 
-    Dask moves the job of a lost worker to another, and gives up on a job that keeps killing them.
-    The data is kept under `name`, where it replaces what a killed run left behind.
+    The data is kept under `name`, where it replaces what a killed run left behind. Before each
+    job, its worker calls `prepare` with its *slot*: its number among its machine's workers.
     """
-    running: dict[Future[AnyResult], tuple[AnyJob, str]] = {}
-    finished: SimpleQueue[Future[AnyResult]] = SimpleQueue()
-    waiting = False
-
-    def hand_out() -> None:
-        nonlocal waiting
-        if client.status != "running":
-            raise ConnectionError
-        workers = set(client.nthreads())
-        if waiting or not workers:
-            waiting = not workers
-            progress("Waiting for a Dask worker", min(len(workers), 1), 1)
-        idle = workers - {address for _, address in running.values()}
-        for address in sorted(idle)[: min(len(queue), max(len(workers) - len(running), 0))]:
-            job = queue.popleft()
-            future = client.submit(
-                _run_job, name, job, workers=[address], allow_other_workers=True, pure=False
-            )
-            running[future] = job, address
-            future.add_done_callback(finished.put)
-
+    dispatcher = _Dispatcher(client, name, queue, progress)
     try:
-        client.register_plugin(_SharedData(function, data), name=name)
-        while queue or running:
-            hand_out()
-            try:
-                future = finished.get(timeout=_SECONDS_BETWEEN_ROLL_CALLS)
-            except Empty:
-                continue
-            job, _ = running.pop(future)
-            result = _result_of(future)
-            hand_out()  # now, so that no worker idles while the caller thinks
-            yield job, result
+        _share(client, name, _SharedData(function, data, prepare))
+        dispatcher.hand_out()
+        while queue or dispatcher.running:
+            finished = dispatcher.collect()
+            dispatcher.hand_out()  # now, so that no worker idles while the caller thinks
+            if finished:
+                yield from finished
+                dispatcher.hand_out()
     except ImportError as error:
         raise InputError(
             f"The Dask cluster cannot run the trials: {error}. Install the same infolens, with "
             "its cluster extra, for the scheduler and for every worker."
         ) from error
-    except (OSError, CancelledError) as error:
-        raise InputError(
-            "The connection to the Dask scheduler was lost. Finished trials are saved: start the "
-            "scheduler again, and the same command resumes the search."
-        ) from error
     finally:
+        for _, outcome in dispatcher.running.values():
+            outcome.cancel()
         if client.status == "running":
-            with suppress(OSError, ValueError):
-                client.cancel(list(running))
-                client.unregister_worker_plugin(name)
+            removal = in_background(client, lambda: client.unregister_worker_plugin(name))
+            wait([removal], timeout=SECONDS_TO_LEAVE)
+            removal.cancel()
 
 
-def _result_of(future: "Future[AnyResult]") -> AnyResult | Failure:
-    try:
-        return future.result()
-    except KilledWorker:
-        return Failure("every worker that took it died, as they do when memory runs out")
+def _share(client: Client, name: str, shared: _SharedData) -> None:
+    """Send `shared` to every worker, for as long as that takes while the scheduler lives."""
+    while True:
+        live_workers(client)
+        sending = in_background(client, lambda: client.register_plugin(shared, name=name))
+        try:
+            while not wait([sending], timeout=_SECONDS_BETWEEN_CHECKS).done:
+                live_workers(client)
+        finally:
+            sending.cancel()
+        with suppress(OSError):  # A worker died meanwhile, so the sending is repeated.
+            sending.result()
+            return
 
 
-def _run_job(name: str, job: object) -> Any:
+class _Dispatcher(Generic[AnyJob]):
+    """Gives each job to one idle worker, and takes it back if that worker is lost.
+
+    Left to itself, Dask would give several jobs to a worker that has several threads. So a job is
+    pinned to an address, and since Dask then waits for that address for ever, it is moved here.
+    """
+
+    def __init__(self, client: Client, name: str, queue: deque[AnyJob], progress: Progress) -> None:
+        self._client, self._name, self._queue, self._progress = client, name, queue, progress
+        self.running: dict[str, tuple[AnyJob, Future[Any]]] = {}
+        self._slots: dict[str, int] = {}
+        self._lost_workers: Counter[AnyJob] = Counter()
+        self._waiting = False
+
+    def hand_out(self) -> None:
+        """Start a job on each idle worker."""
+        self._number_workers(live_workers(self._client))
+        if self._waiting or not self._slots:
+            self._waiting = not self._slots
+            self._progress("Waiting for a Dask worker", int(not self._waiting), 1)
+        for address in sorted(self._slots.keys() - self.running.keys())[: len(self._queue)]:
+            job = self._queue.popleft()
+            self.running[address] = job, self._start(job, address)
+
+    def collect(self) -> list[tuple[AnyJob, Any]]:
+        """Wait a moment, and give the jobs that have ended, each with its result."""
+        outcomes = [outcome for _, outcome in self.running.values()]
+        # With nothing running, a future that never ends makes this a pause.
+        wait(outcomes or [Future()], _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED)
+        finished = []
+        for address, (job, outcome) in list(self.running.items()):
+            if outcome.done():
+                del self.running[address]
+                finished.append((job, self._result(outcome)))
+            elif address not in self._slots:
+                del self.running[address]
+                outcome.cancel()
+                self._lost_workers[job] += 1
+                if self._lost_workers[job] < _MOST_LOST_WORKERS:
+                    self._queue.appendleft(job)
+                else:
+                    finished.append((job, _KILLS_WORKERS))
+        return finished
+
+    def _number_workers(self, addresses: set[str]) -> None:
+        """Forget the workers that left, and give each new one its machine's first free slot."""
+        slots = {address: slot for address, slot in self._slots.items() if address in addresses}
+        for address in sorted(addresses - slots.keys()):
+            host = get_address_host(address)
+            taken = {slot for other, slot in slots.items() if get_address_host(other) == host}
+            slots[address] = next(slot for slot in count() if slot not in taken)
+        self._slots = slots
+
+    def _start(self, job: AnyJob, address: str) -> Future[Any]:
+        # The scheduler opens a task's arguments, and would stall while it imported PyTorch for
+        # them. It passes bytes on unopened.
+        arguments = self._name, pickle.dumps(job), self._slots[address]
+
+        async def run() -> Any:
+            task = self._client.submit(_run_job, *arguments, workers=[address], pure=False)
+            try:
+                return await task
+            finally:
+                task.release()
+
+        return in_background(self._client, run)
+
+    def _result(self, outcome: Future[Any]) -> Any:
+        try:
+            return outcome.result()
+        except KilledWorker:  # Workers that came back under the same address kept dying.
+            return _KILLS_WORKERS
+        except Exception:
+            live_workers(self._client)  # A lost scheduler ends every job, and is the real cause.
+            raise
+
+
+def _run_job(name: str, pickled_job: bytes, slot: int) -> Any:
     """Run one job on a worker."""
     shared = get_worker().plugins[name]
     assert isinstance(shared, _SharedData)
     with _ONE_JOB_AT_A_TIME:
-        return shared.function(shared.data, job)
+        if shared.prepare is not None:
+            shared.prepare(slot)
+        return shared.function(shared.data, pickle.loads(pickled_job))

@@ -26,9 +26,13 @@ AnyResult = TypeVar("AnyResult")
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands for the result of a job that has none, such as one whose process died under it."""
+    """Stands for the result of a job that has none, such as one whose process died under it.
+
+    It is `repeatable` if the job itself is at fault, and would fail again on any machine.
+    """
 
     reason: str
+    repeatable: bool = False
 
 
 def run_here(

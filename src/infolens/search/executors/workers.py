@@ -40,18 +40,25 @@ def local_executor(n_jobs: int | None, device: str) -> Executor:
 
 
 @contextmanager
-def cluster_executor(address: str, name: str, progress: Progress) -> Iterator[Executor]:
+def cluster_executor(
+    address: str, name: str, device: str, progress: Progress
+) -> Iterator[Executor]:
     """The workers of the Dask scheduler at `address`."""
     require("distributed", "A search on a cluster")
-    from infolens.search.executors.cluster import connect, run_on_cluster
+    from infolens.search.executors.cluster import run_on_cluster
+    from infolens.search.executors.scheduler import connect
 
+    prepare = partial(take_share_of_machine, device)
     with connect(address) as client:
-        yield partial(run_on_cluster, _run_on_worker, client=client, name=name, progress=progress)
+        yield partial(
+            run_on_cluster, run_trial, client=client, name=name, progress=progress, prepare=prepare
+        )
 
 
-def _run_on_worker(data: ImageSet, job: TrainingJob) -> Success | Failure:
-    """A trial with all its Dask worker's threads, where Dask would give it one."""
+def take_share_of_machine(device: str, slot: int) -> None:
+    """Give a Dask worker's trial all its threads, and a GPU of its own where there are several."""
     from distributed import get_worker
 
     torch.set_num_threads(get_worker().state.nthreads)
-    return run_trial(data, job)
+    if device in ("auto", "cuda") and torch.cuda.is_available():
+        torch.cuda.set_device(slot % torch.cuda.device_count())

@@ -10,10 +10,11 @@ from infolens.representations.transformer import Representation
 from infolens.search.executors.local import Failure
 from infolens.search.losses import penalty_loss
 from infolens.search.model import input_shape
+from infolens.search.sampler.cube import Parameters
 from infolens.search.spaces import SPACES, fits
 from infolens.search.study.folder import Study
 from infolens.search.study.proposals import Allowed, batch_of, propose, seed_for
-from infolens.search.study.records import CandidateAndFamily, Trial
+from infolens.search.study.records import CandidateAndFamily, Trial, best_trial
 from infolens.search.trial import Success, TrainingJob
 
 
@@ -37,7 +38,7 @@ class Agenda:
         """Record a job's result, and queue its pair's next batch if this one is complete."""
         trial, model = self._open.pop(job), None
         if isinstance(result, Failure):
-            trial = replace(trial, failure=result.reason)
+            trial = replace(trial, failure=result.reason, retry=not result.repeatable)
         elif (loss := result.model.validation_loss) >= self._penalty:
             trial = replace(trial, failure=f"it diverged: its best validation loss was {loss:.3g}")
         else:
@@ -54,25 +55,42 @@ class Agenda:
             self.queue.extend(self._next_jobs(trial.pair))
 
     def _next_jobs(self, pair: CandidateAndFamily) -> list[TrainingJob]:
-        """The unfinished jobs of the pair's first unfinished batch."""
+        """The jobs that the pair needs next, which count as open from now on."""
         name, family = pair
+        jobs = {}
+        for trial in self._owed_trials(pair):
+            design = SPACES[family].architecture(trial.parameters)
+            seed = seed_for(self._study.settings.seed, family, trial.number)
+            job = TrainingJob(name, design, trial.parameters["learning_rate"], seed, self._device)
+            jobs[job] = trial
+        self._open |= jobs
+        return list(jobs)
+
+    def _owed_trials(self, pair: CandidateAndFamily) -> list[Trial]:
+        """The pair's best trial if its model is missing, or else the rest of its current batch."""
         finished = {trial.number: trial for trial in self._study.trials if trial.pair == pair}
+        best = best_trial(finished.values())
+        if best is not None and not (self._study.folder / best.model_file).exists():
+            return [self._untrained(pair, best.number, best.parameters, best.sampler_notes)]
         first = next((number for number in range(self._trials) if number not in finished), None)
         if first is None:
             return []
-        batch, seed = batch_of(first), self._study.settings.seed
+        batch, settings = batch_of(first), self._study.settings
         numbers = range(batch.start, min(batch.stop, self._trials))
         history = [finished[number] for number in range(batch.start)]
-        sampler, allowed = self._study.settings.sampler, self._size_check(pair)
-        proposals = propose(family, history, len(numbers), sampler, seed, allowed)
-        jobs = {}
-        for number, (parameters, notes) in zip(numbers, proposals, strict=True):
-            if number not in finished:
-                design, rate = SPACES[family].architecture(parameters), parameters["learning_rate"]
-                job = TrainingJob(name, design, rate, seed_for(seed, family, number), self._device)
-                jobs[job] = Trial(*pair, number, parameters, self._penalty, sampler_notes=notes)
-        self._open |= jobs
-        return list(jobs)
+        proposals = propose(
+            pair[1], history, len(numbers), settings.sampler, settings.seed, self._size_check(pair)
+        )
+        return [
+            self._untrained(pair, number, parameters, notes)
+            for number, (parameters, notes) in zip(numbers, proposals, strict=True)
+            if number not in finished
+        ]
+
+    def _untrained(
+        self, pair: CandidateAndFamily, number: int, parameters: Parameters, notes: Parameters
+    ) -> Trial:
+        return Trial(*pair, number, parameters, self._penalty, sampler_notes=notes)
 
     def _size_check(self, pair: CandidateAndFamily) -> Allowed:
         name, family = pair

@@ -1,7 +1,6 @@
 """The study folder: one process at a time, one data set and one choice of settings."""
 
 import json
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -11,15 +10,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from infolens.core.errors import InputError
-from infolens.core.files import replacing
+from infolens.core.files import write_text
 from infolens.core.formats import newer_format
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.datasets.images.first_release import as_first_read
 from infolens.datasets.images.sets import ImageSet
 from infolens.search.model import TrainedModel
-from infolens.search.model_files import BEST_MODEL, save_model
-from infolens.search.study.journal import Journal
+from infolens.search.model_files import save_model
+from infolens.search.study.journal import JOURNAL, Journal
+from infolens.search.study.models import copy_best_model, mismatch_notes, tidy_models
 from infolens.search.study.records import (
     CandidateScore,
     Settings,
@@ -31,7 +31,7 @@ from infolens.search.study.records import (
 )
 
 FORMAT = 1
-MANIFEST, JOURNAL = "study.json", "trials.log"
+MANIFEST = "study.json"
 
 
 @contextmanager
@@ -94,8 +94,7 @@ class Study:
             "notes": [asdict(note) for note in notes],
             "split": spell_split(self.data.split),
         }
-        with replacing(self.folder / MANIFEST) as scratch:
-            scratch.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+        write_text(json.dumps(manifest, indent=2) + "\n", self.folder / MANIFEST)
         self._resume()
 
     def record(self, trial: Trial, model: TrainedModel | None) -> None:
@@ -104,13 +103,18 @@ class Study:
         The model goes first and the one it beats goes last, so that wherever the process is
         killed, the best trial on record has its model.
         """
-        rivals = [*(other for other in self.trials if other.pair == trial.pair), trial]
-        if model is not None and best_trial(rivals) is trial:
+        rivals = [t for t in self.trials if t.pair == trial.pair and t.number != trial.number]
+        if model is not None and best_trial([*rivals, trial]) is trial:
             save_model(model, self.folder / trial.model_file)
+        best_before = best_trial(self.trials)
         self._journal.append(trial)
-        self._drop_beaten_models(rivals)
-        if best_trial(self.trials) is trial:
-            self._copy_best_model()
+        tidy_models(self.folder, self.trials)
+        if best_trial(self.trials) is not best_before:
+            copy_best_model(self.folder, self.trials)
+
+    def reopen_passing_failures(self, trials: int) -> None:
+        """Count the failures marked `retry`, among each pair's first `trials`, as still owed."""
+        self._journal.trials = [t for t in self.trials if not (t.retry and t.number < trials)]
 
     def _resume(self) -> None:
         try:
@@ -125,9 +129,9 @@ class Study:
             raise self._damaged() from error
         (self.folder / "models").mkdir(exist_ok=True)
         self._journal = Journal(self.folder / JOURNAL, self._lock)
-        for pair in {trial.pair for trial in self.trials}:
-            self._drop_beaten_models([trial for trial in self.trials if trial.pair == pair])
-        self._copy_best_model()
+        self.notes += tuple(mismatch_notes(self.folder, self.trials))
+        tidy_models(self.folder, self.trials)
+        copy_best_model(self.folder, self.trials)
 
     def _damaged(self) -> InputError:
         return InputError(
@@ -163,18 +167,6 @@ class Study:
             message = "kept from the study's first run; a new study would get another"
             kept = Note("split", "split", message)
             self.data = replace(self.data, split=read_split(digits), notes=(*notes, kept))
-
-    def _drop_beaten_models(self, rivals: list[Trial]) -> None:
-        best = best_trial(rivals)
-        for trial in rivals:
-            if trial is not best:
-                (self.folder / trial.model_file).unlink(missing_ok=True)
-
-    def _copy_best_model(self) -> None:
-        best = best_trial(self.trials)
-        if best is not None and (self.folder / best.model_file).exists():
-            with replacing(self.folder / BEST_MODEL) as scratch:
-                shutil.copyfile(self.folder / best.model_file, scratch)
 
 
 def _change(key: str, then: object, now: object) -> str:

@@ -2,6 +2,7 @@
 
 A trial goes in only when it has finished, as one line. However a search ends, the journal
 therefore holds no half-made trial, and the ones that were running are simply proposed again.
+A trial that is run a second time gets a second line, and the later one counts.
 """
 
 import os
@@ -18,7 +19,9 @@ from infolens.core.errors import InputError
 from infolens.search.spaces import SPACES
 from infolens.search.study.records import Trial
 
-_DETAILS = ("number", "test_loss", "epochs", "seconds", "failure")
+JOURNAL = "trials.log"
+
+_DETAILS = ("number", "test_loss", "epochs", "seconds", "failure", "retry")
 
 
 @contextmanager
@@ -51,15 +54,11 @@ class Journal:
 
     def __init__(self, path: Path, lock: Any) -> None:
         self._path = path
-        try:
+        with _reading(path):
             if path.exists():  # A full disk or a power cut can leave half a line at the end.
                 os.truncate(path, path.read_bytes().rfind(b"\n") + 1)
             self._storage = JournalStorage(JournalFileBackend(str(path), lock))
-            self.trials = list(self._read())
-        except (AssertionError, KeyError, OSError, TypeError, ValueError) as error:
-            raise InputError(
-                f"Cannot read the trials in {path}: {error}. Restore it, or start a new study."
-            ) from error
+            self.trials = _stored_trials(self._storage)
 
     def append(self, trial: Trial) -> None:
         """Record `trial`. It is on the disk when this returns."""
@@ -72,17 +71,44 @@ class Journal:
             study.add_trial(as_optuna_trial(trial, trial.validation_loss))
         except OSError as error:
             raise InputError(f"Cannot write {self._path}: {error.strerror or error}.") from error
-        self.trials.append(trial)
+        self.trials = _latest([*self.trials, trial])
 
-    def _read(self) -> Iterator[Trial]:
-        for name in optuna.get_all_study_names(self._storage):
-            candidate, family = name.split("/")
-            for stored in optuna.load_study(study_name=name, storage=self._storage).trials:
-                yield Trial(
-                    candidate,
-                    family,
-                    parameters=stored.params,
-                    validation_loss=stored.values[0],
-                    sampler_notes=stored.system_attrs,
-                    **{detail: stored.user_attrs[detail] for detail in _DETAILS},
-                )
+
+def read_trials(path: Path) -> list[Trial]:
+    """The trials in a journal, which is left as it is, so a search may be running."""
+    with _reading(path):
+        path.stat()  # Optuna would create a journal that is missing.
+        return _stored_trials(JournalStorage(JournalFileBackend(str(path))))
+
+
+def _stored_trials(storage: JournalStorage) -> list[Trial]:
+    trials = []
+    for name in optuna.get_all_study_names(storage):
+        candidate, family = name.split("/")
+        for stored in optuna.load_study(study_name=name, storage=storage).trials:
+            # Older journals have no `retry`.
+            details: dict[str, Any] = {"retry": False} | stored.user_attrs
+            trial = Trial(
+                candidate,
+                family,
+                parameters=stored.params,
+                validation_loss=stored.values[0],
+                sampler_notes=stored.system_attrs,
+                **{detail: details[detail] for detail in _DETAILS},
+            )
+            trials.append(trial)
+    return _latest(trials)
+
+
+def _latest(trials: list[Trial]) -> list[Trial]:
+    return list({(trial.pair, trial.number): trial for trial in trials}.values())
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (AssertionError, KeyError, OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot read the trials in {path}: {error}. Restore it, or start a new study."
+        ) from error

@@ -41,7 +41,10 @@ class CandidateScore:
 
 @dataclass(frozen=True)
 class Trial:
-    """The `number`-th trial proposed for its pair. A failed one has the penalty loss."""
+    """The `number`-th trial proposed for its pair. A failed one has the penalty loss.
+
+    `retry` marks a failure that may pass, such as a lack of memory. Resuming tries it again.
+    """
 
     name: str
     family: str
@@ -52,6 +55,7 @@ class Trial:
     epochs: int | None = None
     seconds: float | None = None
     failure: str | None = None
+    retry: bool = False
     sampler_notes: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -67,7 +71,19 @@ class Trial:
 def best_trial(trials: Iterable[Trial]) -> Trial | None:
     """The trial with the lowest validation loss, if any succeeded. Test losses play no part."""
     succeeded = (trial for trial in trials if trial.failure is None)
-    return min(succeeded, key=lambda t: (t.validation_loss, t.pair, t.number), default=None)
+    return min(succeeded, key=_merit, default=None)
+
+
+def best_of_each_pair(trials: Iterable[Trial]) -> list[Trial]:
+    """The best trial of each candidate and family that has one, the best of all first."""
+    best: dict[CandidateAndFamily, Trial] = {}
+    for trial in sorted((trial for trial in trials if trial.failure is None), key=_merit):
+        best.setdefault(trial.pair, trial)
+    return list(best.values())
+
+
+def _merit(trial: Trial) -> tuple[float, CandidateAndFamily, int]:
+    return trial.validation_loss, trial.pair, trial.number
 
 
 def describe_data(data: ImageSet) -> dict[str, str]:

@@ -10,7 +10,7 @@ from infolens.core.notes import Note
 from infolens.networks.architectures import Architecture
 from infolens.search.losses import LOSS_UNITS
 from infolens.search.spaces import SPACES
-from infolens.search.study.records import CandidateScore, Trial, best_trial
+from infolens.search.study.records import CandidateScore, Trial, best_of_each_pair
 
 _LEAST_LOSS = 1e-6  # Below this, single precision rounds a sure and right answer's loss to 0.
 
@@ -52,7 +52,7 @@ class SearchResult:
         `family`, `test_loss`, the scores `information` (bits) and `omi`, and its `model` file.
     trials : DataFrame
         Every trial: `name`, `family`, `number`, `parameters`, `validation_loss`, `test_loss`,
-        `epochs`, `seconds`, and the reason for any `failure`.
+        `epochs`, `seconds`, the reason for any `failure`, and whether resuming will `retry` it.
     loss_unit : {"nats", "relative L1"}
         The relative L1 loss of guessing the training median is 1.
     folder : Path
@@ -102,10 +102,9 @@ def find_winners(
 ) -> tuple[Winner, ...]:
     """Each pair's best trial, the best of all first."""
     score_of = {(score.name, score.family): score for score in scores}
-    best = [best_trial(t for t in trials if t.pair == pair) for pair in {t.pair for t in trials}]
     return tuple(
         Winner(trial, SPACES[trial.family].architecture(trial.parameters), score_of.get(trial.pair))
-        for trial in sorted(filter(None, best), key=lambda t: (t.validation_loss, t.pair))
+        for trial in best_of_each_pair(trials)
     )
 
 
