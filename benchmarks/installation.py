@@ -1,0 +1,89 @@
+"""Install infolens as a user would, outside the checkout, and analyse a table and some images.
+
+A wheel and the repository's git URL, which gives the last commit, are each installed with no extra
+and with all of them. Any arguments go to pip along with the extras, such as a build of PyTorch.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from benchmarks.harness import print_table
+
+ROOT = Path(__file__).resolve().parents[1]
+ANALYSES = {
+    "table": ["table.csv", "--target", "sign"],
+    "images": ["images", "--representation", "rgb", "--family", "dense"],
+}
+
+
+def run(*command, folder):
+    """The output of a command that cannot see the checkout's sources."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    options = {"cwd": folder, "env": environment, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.run(list(map(str, command)), check=True, **options).stdout
+
+
+def write_inputs(folder):
+    """A table and a folder of images, each of whose labels holds one bit that is easy to learn."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "c"])
+    table["sign"] = np.where(table["a"] > 0, "plus", "minus")
+    table.to_csv(folder / "table.csv", index=False)
+    for name, channel in {"red": 0, "blue": 2}.items():
+        (folder / "images" / name).mkdir(parents=True)
+        for number in range(60):
+            pixels = rng.integers(0, 128, (8, 8, 3), dtype=np.uint8)
+            pixels[..., channel] += 100
+            Image.fromarray(pixels).save(folder / "images" / name / f"{number}.png")
+
+
+def bits_found(programs, arguments, folder):
+    """What the installed command finds. It must also write its page."""
+    page = folder / "page.html"
+    page.unlink(missing_ok=True)
+    report = run(
+        programs / "infolens", "analyze", *arguments, "--out", page, "--json", folder=folder
+    )
+    bits = json.loads(report)["task"]["information"]
+    assert bits > 0.5, f"only {bits} bits were found in {arguments[0]}"
+    assert "<svg" in page.read_text(encoding="utf-8")
+    return f"{bits:.2f}"
+
+
+def installations(folder, pip_arguments):
+    """For each way to install, a row of what was found."""
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT, folder=folder)
+    (wheel,) = folder.glob("*.whl")
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    all_extras = ",".join(name for name in project["optional-dependencies"] if name != "dev")
+    venv.create(folder / "venv", with_pip=True)
+    programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+    pip = [programs / "python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    for extras in ("", all_extras):  # In this order, so that the first has no extra's packages.
+        for source, url in {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}.items():
+            wanted = [f"infolens[{extras}] @ {url}", *(pip_arguments if extras else [])]
+            run(*pip, "install", "--no-compile", *wanted, folder=folder)
+            found = [bits_found(programs, arguments, folder) for arguments in ANALYSES.values()]
+            run(*pip, "uninstall", "--yes", "infolens", folder=folder)
+            yield [source, extras or "none", *found]
+
+
+def main(*pip_arguments):
+    with TemporaryDirectory() as name:
+        write_inputs(folder := Path(name))
+        header = ["source", "extras", *(f"{data}, bits" for data in ANALYSES)]
+        print_table(header, installations(folder, pip_arguments))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
