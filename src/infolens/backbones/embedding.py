@@ -13,6 +13,7 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.datasets.images.decoding import resize
 from infolens.networks.examples import choose_device
+from infolens.networks.memory import advice_on_memory
 from infolens.networks.training import keep_freed_memory
 
 _IMAGES_A_LOOKUP = 64
@@ -54,9 +55,9 @@ def embed(
 
 def _inferred(backbone: Backbone, squares: Array, device: str) -> Floats:
     chosen = choose_device(device)
-    network = backbone.network.to(chosen)
     batches = torch.split(torch.from_numpy(squares), max(1, _PIXELS_A_BATCH // backbone.side**2))
-    with torch.no_grad():
+    with advice_on_memory(chosen), torch.no_grad():
+        network = backbone.network.to(chosen)
         # The channels stay last in memory, where convolutions are faster.
         embeddings = torch.cat([network(batch.to(chosen).movedim(-1, 1)) for batch in batches])
     if not embeddings.isfinite().all():

@@ -9,16 +9,29 @@ from infolens.targets.base import Target
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """The named device. "auto" is CUDA or MPS where there is one, else the CPU."""
+    """The named device. "auto" is CUDA or MPS where there is one, else the CPU.
+
+    Where no GPU's number is given, it is PyTorch's current one.
+    """
+    if name in ("auto", "cuda") and torch.cuda.is_available():
+        return torch.device("cuda", torch.cuda.current_device())
     if name == "auto":
-        mps = torch.backends.mps.is_available()
-        return torch.device("cuda" if torch.cuda.is_available() else "mps" if mps else "cpu")
+        return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
     try:
-        return torch.zeros(1, device=name).device
+        return torch.empty(0, device=name).device
     except (AssertionError, ImportError, RuntimeError) as error:
         raise InputError(
             f"PyTorch cannot use the device {name!r} here. Choose auto, cpu, cuda or mps."
         ) from error
+
+
+def channels_first(batch: torch.Tensor) -> torch.Tensor:
+    """A copy of `batch` whose channels come first in memory, as PyTorch lays them out by default.
+
+    `contiguous` would not do. It returns a batch of one channel as it is, and from those strides
+    a convolution makes outputs with the channels last.
+    """
+    return batch.clone(memory_format=torch.contiguous_format)
 
 
 class Examples:
@@ -50,7 +63,7 @@ class Examples:
         """A batch with the channels first, though last in memory, where convolutions are faster."""
         batch = self._values.index_select(0, rows).to(self.device).float().movedim(-1, 1)
         # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
-        return batch.contiguous() if self.device.type == "mps" else batch
+        return channels_first(batch) if self.device.type == "mps" else batch
 
     def loss(self, outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
         """The target's own mean loss of a network's `outputs` for `rows`."""

@@ -30,7 +30,8 @@ class RepresentationModule(nn.Module):
         elif not images.is_floating_point():
             images = images / (65_535 if images.dtype == torch.uint16 else 255)
         values: torch.Tensor = self.steps(images.permute(0, 2, 3, 1))
-        return values.permute(0, 3, 1, 2).contiguous()
+        # With one channel, `contiguous` would keep the strides of channels that come last.
+        return values.permute(0, 3, 1, 2).clone(memory_format=torch.contiguous_format)
 
 
 class _StepModule(nn.Module):

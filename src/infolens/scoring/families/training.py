@@ -13,10 +13,12 @@ from torch import nn
 from torch.nn.parameter import is_lazy
 
 from infolens.core.arrays import Floats
+from infolens.core.errors import InputError
 from infolens.datasets.splits import Fold
 from infolens.networks.architectures import Architecture
-from infolens.networks.examples import Examples, choose_device
+from infolens.networks.examples import Examples, channels_first, choose_device
 from infolens.networks.lockstep import side_by_side
+from infolens.networks.memory import advice_on_memory
 from infolens.networks.modules import Shape, build_network
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import predict, train
@@ -52,10 +54,10 @@ def train_briefly(
         return network if copies == 1 else side_by_side(network, copies)
 
     try:
-        with afterwards:
+        with advice_on_memory(examples.device), afterwards:
             network = train(build, examples, fold.train, schedule, training.seed).network
             outputs = predict(network, examples, fold.held_out).float().cpu().numpy()
-    except UnusableError:
+    except (InputError, UnusableError):
         raise
     except Exception as error:
         if not callable(design):
@@ -85,7 +87,7 @@ class _UsersNetwork(nn.Module):
         afterwards.callback(self.network.load_state_dict, deepcopy(weights), strict=False)
 
     def forward(self, batch: torch.Tensor) -> torch.Tensor:
-        result = self.network(batch.contiguous())
+        result = self.network(channels_first(batch))
         if not isinstance(result, torch.Tensor):
             raise UnusableError(f"it gave a {type(result).__name__}, not a tensor")
         if result.shape != (expected := (len(batch), self.outputs)):
