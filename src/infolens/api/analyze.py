@@ -42,6 +42,8 @@ def analyze(
     delimiter: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    no_header: bool = False,
+    transpose: bool = False,
     random_state: int = 0,
     progress: Progress | bool = True,
 ) -> Analysis:
@@ -77,6 +79,8 @@ def analyze(
         For a folder or zip of images, the table that labels them. By default it is looked for.
     encoding, delimiter, decimal, sheet : str, optional
         How to read a table, where its content does not tell.
+    no_header, transpose : bool
+        Whether a table's file starts with data, and whether it has a variable in each row.
     progress : bool or callable
         Whether to show progress in a terminal or a notebook, or a function that is told of it.
     """
@@ -90,7 +94,13 @@ def analyze(
     for_tables = given(time=time, drop=drop if len(drop) else None)
     labelling = given(target=target, task=task, group=group)
     reading = ReadingOptions(
-        labels=labels, encoding=encoding, delimiter=delimiter, decimal=decimal, sheet=sheet
+        labels=labels,
+        encoding=encoding,
+        delimiter=delimiter,
+        decimal=decimal,
+        sheet=sheet,
+        no_header=no_header,
+        transpose=transpose,
     )
     with showing(progress) as tell:
         run: dict[str, Any] = {"random_state": random_state, "progress": tell}

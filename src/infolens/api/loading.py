@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
@@ -19,13 +18,14 @@ from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.loading import is_image_set, load_images
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
+from infolens.datasets.tables.frames import is_frame
 from infolens.datasets.tables.reading import Table, read_table, table_from_frame
 
 _DEFAULT_SAMPLING: dict[str, Any] = {"size": 64, "max_samples": 4000}
 
 # The reading options that only one of the two readers takes.
-_FOR_TABLES_ONLY: tuple[str, ...] = ("sheet",)
 _FOR_IMAGES_ONLY: tuple[str, ...] = ("labels",)
+_FOR_TABLES_ONLY: tuple[str, ...] = ("sheet", "no_header", "transpose")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +41,8 @@ class ReadingOptions:
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    no_header: bool = False
+    transpose: bool = False
 
     def chosen(self) -> dict[str, Any]:
         """The options that the user has set."""
@@ -92,7 +94,7 @@ def load(
         if isinstance(source, ImageSet):
             refuse_options(labelling, "this example, which comes with its labels")
         return source
-    if isinstance(data, pd.DataFrame):
+    if is_frame(data):
         return table_from_frame(data)
     if np.ndim(data[:1] if isinstance(data, list) else data) < 3 or target is None:
         raise InputError("Give a path, a DataFrame, or an array of images and their labels.")

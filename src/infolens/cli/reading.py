@@ -30,8 +30,15 @@ def _all_flags(
         Option(metavar=".|,", help="The decimal mark, where 1,234 could be read two ways."),
     ] = None,
     sheet: Annotated[
-        str | None, Option(metavar="NAME", help="The sheet to read, where several hold a table.")
+        str | None,
+        Option(metavar="NAME", help="The sheet, or the file in a zip, if several hold a table."),
     ] = None,
+    no_header: Annotated[
+        bool, Option("--no-header", help="The first row is data. Columns are named by position.")
+    ] = False,
+    transpose: Annotated[
+        bool, Option("--transpose", help="The file has a variable in each row, as for genes.")
+    ] = False,
 ) -> None:
     """This signature declares a flag for each field of `ReadingOptions`."""
 

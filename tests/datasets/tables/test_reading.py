@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
-from infolens.datasets.tables import files as table_files
 from infolens.datasets.tables import text as table_text
+from infolens.datasets.tables import unpacking
 from infolens.datasets.tables.reading import find_column, read_table, table_from_frame
 
 CLEAN = "name,size,count,label\nAnn,1.5,10,cat\nBo,2.25,20,dog\nCy,-3.5,30,cat\n"
@@ -200,7 +200,7 @@ def test_quoted_line_breaks_survive_the_ends_of_batches(monkeypatch):
 
 
 def test_a_table_past_the_memory_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(table_files, "_TEXT_COST", 1e15)
+    monkeypatch.setattr(unpacking, "_TEXT_COST", 1e15)
     with pytest.raises(InputError, match="memory"):
         read(CLEAN)
 

@@ -98,7 +98,7 @@ def label_table(
             raise InputError(f"There is no column to predict {title!r} from. Add some.")
         times = None if time is None else _times(frame[time])
     except InputError as error:
-        raise InputError(f"{table.name}: {error}") from error
+        raise InputError(f"{table.name}: {error}{table.layout_advice(target)}") from error
     columns = read_columns(features, what=table.name)
     groups = group_codes(None if group is None else frame[group], len(frame))
     if dropped:

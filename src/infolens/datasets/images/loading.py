@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from infolens.core.errors import InputError
@@ -24,6 +25,7 @@ from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
 from infolens.datasets.images.sizes import Size, check_size
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.limits import MIN_IMAGES
+from infolens.datasets.tables.folders import is_table
 from infolens.datasets.tables.reading import read_table
 
 __all__ = ["ImageSet", "Size", "image_set_from_arrays", "is_image_set", "load_images"]
@@ -33,9 +35,11 @@ def is_image_set(path: PathOrText) -> bool:
     """Whether `path` is for `load_images`, and not a table."""
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
-    if path.is_dir() or suffix in (".zip", ".npz"):
-        return True
-    return suffix == ".parquet" and has_image_column(path)
+    if path.is_dir():
+        return not is_table(path) or any(map(has_image_column, islice(path.rglob("*.parquet"), 10)))
+    if suffix == ".zip":
+        return not is_table(path)
+    return suffix == ".npz" or (suffix == ".parquet" and has_image_column(path))
 
 
 def load_images(

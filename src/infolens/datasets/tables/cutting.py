@@ -14,9 +14,12 @@ _OPEN_CELL = r'"(?:[^"]++|"")*+'  # A quoted cell, up to its closing quote.
 
 
 def cut(
-    text: str, delimiter: str, types: Sequence[pa.DataType]
+    text: str, delimiter: str, types: Sequence[pa.DataType], bare_na: bool = False
 ) -> tuple[pa.Table, list[csv.InvalidRow]]:
-    """The rows that have one cell for each of `types`, and apart from them the ragged rows."""
+    """The rows that have one cell for each of `types`, and apart from them the ragged rows.
+
+    With `bare_na`, an NA that has no quotes is null, and so is an empty cell.
+    """
     schema = pa.schema((str(position), kind) for position, kind in enumerate(types))
     ragged = []
 
@@ -36,7 +39,13 @@ def cut(
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        csv.ConvertOptions(column_types=schema, null_values=[""], check_utf8=False),
+        csv.ConvertOptions(
+            column_types=schema,
+            null_values=["", "NA"] if bare_na else [""],
+            strings_can_be_null=bare_na,
+            quoted_strings_can_be_null=not bare_na,
+            check_utf8=False,
+        ),
     )
     return table, ragged
 
@@ -83,6 +92,12 @@ def find_open_quote(text: str, delimiter: str) -> int | None:
     checked = re.match(f"(?:{'|'.join(harmless)})*+", text)
     assert checked
     return checked.end() if checked.end() < len(text) else None
+
+
+def has_bare_na(text: str, delimiter: str) -> bool:
+    """Whether `text` has a cell that is NA without quotes."""
+    inside_cell = rf"[^{re.escape(delimiter)}\r\n]"
+    return re.search(rf"NA(?<!{inside_cell}NA)(?!{inside_cell})", text) is not None
 
 
 def ends_inside_cell(text: str, quote: int) -> bool:

@@ -10,25 +10,34 @@ from itertools import chain, groupby
 
 from infolens.core.errors import InputError
 from infolens.core.options import option
+from infolens.datasets.tables.cells import FileOptions
 from infolens.datasets.tables.cutting import LINE_END, cut_rows
-from infolens.datasets.tables.layout import HEAD_ROWS, Heading, Row, filled, find_heading
+from infolens.datasets.tables.headings import find_heading
+from infolens.datasets.tables.layout import HEAD_ROWS, Heading, Row, filled
 
 # Commas come last, since they also stand inside the numbers and text of the other dialects.
 _DELIMITERS = ("\t", ";", "|", ",")
+_QUOTED = r'"[^"]*"?'
+_BARE_WORD = r"\b(?!(?:NA|NaN|Inf|TRUE|FALSE)\b)[^\W\d]"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """How a file's lines are cut, and how many of them come before its first row."""
+    """How a file's lines are cut, and how many of them come before its first row.
+
+    A file that `quotes_text` has all its words in quotes, as R writes them.
+    """
 
     delimiter: str
     heading: Heading
     heading_lines: int
+    quotes_text: bool
 
 
-def find_dialect(lines: list[str], name: str, delimiter: str | None) -> Dialect:
+def find_dialect(lines: list[str], name: str, options: FileOptions) -> Dialect:
     """The dialect of the file that starts with `lines`."""
+    delimiter = options.delimiter
     if not delimiter and lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         delimiter = hint[1]
     text = "".join(lines[:HEAD_ROWS])
@@ -39,12 +48,28 @@ def find_dialect(lines: list[str], name: str, delimiter: str | None) -> Dialect:
     delimiter = max(candidates, key=lambda candidate: _even_rows(heads[candidate]), default=",")
     head = heads.get(delimiter) or cut_rows(text, delimiter)
 
-    heading = find_heading(head, name)
-    rows = [row for row in head[heading.end :] if len(filled(row)) > 1]
-    if delimiter != "," and _has_row_labels(heading.names, rows):
-        heading = replace(heading, names=["", *heading.names])
+    heading = find_heading(head, name, options)
     line_breaks = re.findall(LINE_END, " ".join(chain.from_iterable(head[: heading.end])))
-    return Dialect(delimiter, heading, heading.end + len(line_breaks))
+    heading_lines = heading.end + len(line_breaks)
+    body = "".join(lines[heading_lines:HEAD_ROWS])
+    header_and_body = "".join(lines[max(heading_lines - 1, 0) : HEAD_ROWS])
+    quotes_text = '"' in text and not re.search(_BARE_WORD, re.sub(_QUOTED, "", header_and_body))
+
+    rows = [row for row in head[heading.end :] if len(filled(row)) > 1]
+    is_clear = delimiter != "," or (
+        quotes_text and body.startswith('"') and not _may_have_decimal_commas(body)
+    )
+    if is_clear and _has_row_labels(heading.names, rows):
+        heading = replace(heading, names=["", *heading.names])
+    return Dialect(delimiter, heading, heading_lines, quotes_text)
+
+
+def _may_have_decimal_commas(body: str) -> bool:
+    """Whether the comma that is one too many in each line of `body` may stand inside a number."""
+    numbers = re.sub(_QUOTED, "", body)
+    is_numbered = re.match(r'"\d+",', body)
+    has_pairs = all(re.search(r"\d,\d", line) for line in numbers.split())
+    return has_pairs and not is_numbered and not re.search(r"\d\.\d", numbers)
 
 
 def _checked(delimiter: str) -> str:
@@ -67,10 +92,7 @@ def _even_rows(head: list[list[str]]) -> int:
 
 
 def _has_row_labels(names: Row, rows: list[list[str]]) -> bool:
-    """Whether every row starts with a label that the header leaves out, as R's write.table does.
-
-    Among commas, one cell too many may as well be a decimal comma, so callers do not ask.
-    """
+    """Whether every row starts with a label that the header leaves out, as R's write.table does."""
     return (
         {len(row) for row in rows} == {len(names) + 1}
         and any(row[-1].strip() for row in rows)

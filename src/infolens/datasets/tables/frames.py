@@ -1,39 +1,46 @@
-"""Tables that already have types: DataFrames and Parquet files."""
+"""Tables that already have types: the frames of pandas, Polars, Arrow and their like."""
 
-from typing import IO
+from typing import Any
 
+import narwhals as nw
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.tables.layout import Cells, check_table_size, unique_names
+from infolens.datasets.tables.layout import unique_names
 
 
-def read_parquet(file: IO[bytes], name: str) -> Cells:
-    """The columns of a Parquet file. An index that pandas stored counts if it has a name."""
-    parquet = pq.ParquetFile(file)
-    metadata = parquet.metadata
-    stored = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-    check_table_size(2 * max(stored, 4 * metadata.num_rows * metadata.num_columns), name)
-    table = parquet.read(use_threads=False).replace_schema_metadata()
-    given = table.column_names
-    kept = [i for i, column in enumerate(given) if not column.startswith("__index_level_")]
-    names, notes = unique_names([given[i].strip() for i in kept])
-    return Cells(table.select(kept).rename_columns(names), tuple(notes), typed=True)
+def is_frame(data: Any) -> bool:
+    """Whether `data` is a data frame of any library that narwhals knows."""
+    return isinstance(data, pd.DataFrame | pa.Table) or isinstance(
+        nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame
+    )
 
 
-def frame_from_arrow(table: pa.Table, name: str) -> tuple[pd.DataFrame, list[Note]]:
+def frame_from_any(data: Any, name: str) -> tuple[pd.DataFrame, list[Note]]:
+    """Any library's frame as a tidy one of pandas. A lazy frame, such as Dask's, is computed."""
+    if not isinstance(data, pd.DataFrame | pa.Table):
+        frame = nw.from_native(data).lazy().collect()
+        data = frame.to_native() if frame.implementation.is_pandas() else frame.to_arrow()
+    return (
+        _tidy_frame(data, name) if isinstance(data, pd.DataFrame) else _frame_from_arrow(data, name)
+    )
+
+
+def _frame_from_arrow(table: pa.Table, name: str) -> tuple[pd.DataFrame, list[Note]]:
     """Arrow columns as a frame of numbers, truth values, dates and text."""
     for position, field in enumerate(table.schema):
         if pa.types.is_decimal(field.type):
             table = table.set_column(position, field.name, table[position].cast(pa.float64()))
+        elif pa.types.is_dictionary(field.type):  # pandas cannot take Polars' unsigned codes.
+            signed = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
+            table = table.set_column(position, field.name, table[position].cast(signed))
     frame = table.to_pandas(date_as_object=False, use_threads=False)
-    return tidy_frame(frame, name)
+    return _tidy_frame(frame, name)
 
 
-def tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
+def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
     """`frame` with unique text names and a plain index, less its columns of lists or bytes."""
     given = [
         " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)

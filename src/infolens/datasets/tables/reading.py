@@ -1,11 +1,12 @@
-"""Tables from disk: CSV and TSV, gzipped or not, Parquet and workbooks."""
+"""Tables from disk: text, Parquet and workbooks, compressed or not, and folders of them."""
 
 import unicodedata
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,9 +15,11 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
+from infolens.datasets.tables.cells import Cells, FileOptions
 from infolens.datasets.tables.files import read_cells
-from infolens.datasets.tables.frames import frame_from_arrow, tidy_frame
-from infolens.datasets.tables.layout import Cells, listed
+from infolens.datasets.tables.frames import frame_from_any
+from infolens.datasets.tables.layout import listed
+from infolens.datasets.tables.pixels import pixel_notes
 from infolens.datasets.tables.types import type_columns
 
 _MOST_NOTES = 20
@@ -37,12 +40,32 @@ class Table:
         What reading skipped or assumed.
     reread : callable or None
         Gives the cells as the file holds them, so that they can be copied unchanged.
+    row_names : tuple of str
+        The first cells of the header and of the rows that were skipped below it.
     """
 
     name: str
     frame: pd.DataFrame
     notes: tuple[Note, ...] = ()
     reread: Callable[[], Cells] | None = field(default=None, repr=False, compare=False)
+    row_names: tuple[str, ...] = ()
+
+    def layout_advice(self, wanted: str | Sequence[str] | None) -> str:
+        """What to add to an error about the `wanted` columns, if the layout may be its cause."""
+        asked = wanted if isinstance(wanted, list | tuple) else [wanted or ""]
+        names = {_folded(str(name)) for name in asked} - set(map(_folded, self.frame.columns))
+        is_file = self.reread is not None
+        first_cells = (
+            [*self.row_names, *map(str, self.frame.iloc[:, 0].unique())] if is_file else []
+        )
+        if rows := [cell for cell in first_cells if _folded(cell) in names]:
+            return (
+                f" {rows[0]!r} is the name of a row. If each column of the file is an example, "
+                f"use {option('transpose', True)}."
+            )
+        if any(note.kind == "header" for note in self.notes):
+            return f" If the file has no header, use {option('no_header', True)}."
+        return ""
 
 
 def read_table(
@@ -53,6 +76,8 @@ def read_table(
     delimiter: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    no_header: bool = False,
+    transpose: bool = False,
     progress: Progress = silent,
 ) -> Table:
     """Read a table, whose format is told by its content.
@@ -67,7 +92,11 @@ def read_table(
     decimal : {".", ","}, optional
         Settles cells such as 1,234, where no other number in the file does.
     sheet : str, optional
-        Settles which table to read, where a workbook has several.
+        Settles which table to read, where a workbook, a zip or a folder has several.
+    no_header : bool
+        The first row is data. Columns are named by position: "column 1", "column 2"...
+    transpose : bool
+        Each row of the file is a variable, named in its first cell, and each column an example.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
@@ -76,27 +105,33 @@ def read_table(
         source = Path(source).expanduser()
         if source.is_fifo():
             source = source.read_bytes()
-    read = partial(read_cells, source, name, encoding, delimiter, sheet)
-    cells = read(decimal == ",", progress)
+    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text=True)
+    cells = read_cells(
+        source, name, replace(options, as_text=transpose or decimal == ","), progress
+    )
     if cells.typed:
-        frame, notes = frame_from_arrow(cells.columns, name)
+        frame, notes = frame_from_any(cells.columns, name)
     else:
         quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
         frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
-    return Table(name, frame, _first_notes([*cells.notes, *notes], name), partial(read, True))
+    notes = [*pixel_notes(frame, name), *cells.notes, *notes]
+    reread = partial(read_cells, source, name, options)
+    return Table(name, frame, _first_notes(notes, name), reread, cells.row_names)
 
 
-def table_from_frame(frame: pd.DataFrame, name: str = "table") -> Table:
-    """A user's DataFrame as a `Table`. The DataFrame itself is left as it is."""
-    frame, notes = tidy_frame(frame, name)
-    return Table(name, frame, _first_notes(notes, name))
+def table_from_frame(frame: Any, name: str = "table") -> Table:
+    """A frame of pandas, Polars, Arrow or Dask as a `Table`. The frame itself is left as it is."""
+    frame, notes = frame_from_any(frame, name)
+    return Table(name, frame, _first_notes([*pixel_notes(frame, name), *notes], name))
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> str:
-    """The column called `name`, in any letter case if that leaves no doubt."""
+    """The column called `name`, in any letter case if that leaves no doubt. 4 finds "column 4"."""
     name = str(name)
     if name in frame.columns:
         return name
+    if f"column {name}" in frame.columns:
+        return f"column {name}"
     names = [str(column) for column in frame.columns]
     spellings: dict[str, list[str]] = {}
     for column in names:

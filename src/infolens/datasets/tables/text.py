@@ -1,7 +1,6 @@
 """CSV and TSV files: the rows below the header, read in batches, less remarks and footnotes."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import IO
 
@@ -14,8 +13,9 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.tables import cutting
+from infolens.datasets.tables.cells import Cells, FileOptions
 from infolens.datasets.tables.dialect import Dialect, find_dialect
-from infolens.datasets.tables.layout import HEAD_ROWS, Cells, blank_rows, filled, listed, tidy_cells
+from infolens.datasets.tables.layout import HEAD_ROWS, blank_rows, filled, listed, tidy_cells
 from infolens.datasets.tables.types import early_types
 
 _HEAD_CHARACTERS = 1 << 18
@@ -24,20 +24,18 @@ _LARGEST_BATCH = 1 << 28
 _LONGEST_CELL = 1 << 26
 
 
-def read_delimited(
-    text: IO[str], name: str, delimiter: str | None, as_text: bool, on_batch: Callable[[int], None]
-) -> Cells:
-    """The cells of a delimited file. `on_batch` hears how many bytes they take so far.
+def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
+    """The cells of a delimited file.
 
-    Unless `as_text`, a long file is cut straight into the types that its first rows suggest, which
-    saves time and memory. `ArrowInvalid` is raised if a cell further down does not fit its type.
+    Unless they are wanted as text, a long file is cut straight into the types that its first rows
+    suggest. `ArrowInvalid` is raised if a cell further down does not fit its type.
     """
     head = text.readlines(_HEAD_CHARACTERS)
     while len(head) < 8 and (line := text.readline()):
         head.append(line)
     if head:
         head[0] = head[0].removeprefix("\ufeff")
-    dialect = find_dialect(head, name, delimiter)
+    dialect = find_dialect(head, name, options)
     if any("\0" in column for column in dialect.heading.names):
         raise UnicodeError("NUL is valid UTF-8, but no part of a name")
 
@@ -45,16 +43,23 @@ def read_delimited(
     size = _batch_characters(head)
     first_rows = "".join(head[dialect.heading_lines :])
     batch = first_rows + text.read(size) + text.readline()
-    if not as_text and len(batch) > size:
-        body.types = early_types(cutting.cut(first_rows, dialect.delimiter, body.types)[0])
-    held = body.read(batch)
-    on_batch(held)
+    if len(batch) > size and not options.as_text:
+        body.types = early_types(body.cut(first_rows)[0])
+    body.read(batch)
     while batch := text.read(size) + text.readline():
-        held += body.read(batch)
-        on_batch(held)
+        body.read(batch)
     table = pa.concat_tables(body.batches)
-    heading = replace(dialect.heading, notes=dialect.heading.notes + body.judge_ragged(table))
+    notes = dialect.heading.notes
+    if body.has_bare_na:
+        notes += (Note("missing-marks", name, "read NA without quotes as missing, as R writes it"),)
+        table = pa.table(list(map(_with_empty_text, table.columns)), table.column_names)
+    heading = replace(dialect.heading, notes=notes + body.judge_ragged(table))
     return tidy_cells(heading, table, name, dialect.delimiter)
+
+
+def _with_empty_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    has_null_text = column.null_count and column.type != pa.float64()
+    return column.cast(pa.string()).fill_null("") if has_null_text else column
 
 
 def _batch_characters(head: list[str]) -> int:
@@ -71,23 +76,27 @@ class _Body:
         self.types = [pa.string()] * len(names)
         self.named = max(position for position, cell in enumerate(names) if cell) + 1
         self.batches: list[pa.Table] = []
+        self.has_bare_na = False
         self.remarks: list[str] = []
         self.ragged: dict[int, str] = {}  # By position among the rows.
 
-    def read(self, batch: str) -> int:
-        """Cut the lines of `batch`, and tell how many bytes their cells take."""
-        table, ragged = cutting.cut(self._whole_rows(batch), self.delimiter, self.types)
+    def cut(self, lines: str) -> tuple[pa.Table, list[InvalidRow]]:
+        if self.dialect.quotes_text and not self.has_bare_na:
+            self.has_bare_na = cutting.has_bare_na(lines, self.delimiter)
+        return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na)
+
+    def read(self, batch: str) -> None:
+        table, ragged = self.cut(self._whole_rows(batch))
         if ragged:
             start = sum(map(len, self.batches))
             lines = "".join(self._mend(row, start + row.number - 1) + "\n" for row in ragged)
-            mended, _ = cutting.cut(lines, self.delimiter, self.types)
+            mended, _ = self.cut(lines)
             places = [row.number - 1 - earlier for earlier, row in enumerate(ragged)]
             order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(mended)))
             table = pa.concat_tables([table, mended]).take(order)
         self.batches.append(table)
         if len(self.ragged) > HEAD_ROWS:
             raise self._refusal(min(self.ragged))
-        return int(table.get_total_buffer_size())
 
     def judge_ragged(self, table: pa.Table) -> tuple[Note, ...]:
         """Refuse the ragged rows, unless they are footnotes below the last full row."""
@@ -124,7 +133,7 @@ class _Body:
         missing = len(self.types) - row.actual_columns + row.text.count(self.delimiter, len(bare))
         if not bare or (row.actual_columns >= self.named and missing >= 0):
             return bare + self.delimiter * int(missing)
-        if bare.startswith("#"):
+        if bare.startswith(("#", "!series_matrix")):
             self.remarks.append(bare)
         else:
             self.ragged[position] = row.text
@@ -135,7 +144,7 @@ class _Body:
         above = pa.concat_tables(self.batches)[:position].columns if position else []
         texts = [column.cast(pa.string()) for column in above if column.type != pa.float64()]
         breaks = [pc.sum(pc.count_substring_regex(text, cutting.LINE_END)) for text in texts]
-        return self.dialect.heading_lines + position + 1 + sum(int(n.as_py()) for n in breaks)
+        return self.dialect.heading_lines + position + 1 + sum(int(n.as_py() or 0) for n in breaks)
 
     def _refusal(self, position: int) -> InputError:
         line = self.ragged[position]

@@ -15,8 +15,8 @@ from infolens.core.arrays import Array, Booleans, Floats
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.tables import numbers
+from infolens.datasets.tables.cells import Cells, check_table_size
 from infolens.datasets.tables.columns import ColumnReader
-from infolens.datasets.tables.layout import Cells
 
 _BLOCK_CELLS = 1 << 15
 _MANY_ROWS = 200
@@ -46,6 +46,7 @@ def type_columns(
 ) -> tuple[pd.DataFrame, list[Note]]:
     """A frame of numbers, truth values, dates and text, and notes on doubtful columns."""
     table, columns, names = cells.columns, cells.columns.columns, cells.columns.column_names
+    check_table_size(table.get_total_buffer_size() + 8 * len(table) * len(columns), name)
     reader = ColumnReader(name, decimal, numbers.evident_decimal(table), cells.delimiter)
     integers, floats = _SameType(table, np.int64), _SameType(table, np.float64)
     others: dict[int, Any] = {}

@@ -2,6 +2,8 @@
 
 import datetime
 import math
+import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,16 +15,38 @@ from xlsxwriter.exceptions import FileCreateError
 
 from infolens.core.errors import InputError
 from infolens.core.options import option
-from infolens.datasets.tables.layout import HEAD_ROWS, Cells, find_heading, listed, tidy_cells
+from infolens.datasets.tables.cells import Cells, FileOptions, check_table_size
+from infolens.datasets.tables.headings import find_heading
+from infolens.datasets.tables.layout import HEAD_ROWS, listed, tidy_cells
+from infolens.datasets.tables.sheets import inspect_sheet
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
+_COST = 4  # The peak memory of reading, as a multiple of the unpacked XML.
+_SIXTEEN_DIGITS = 10**15  # Spreadsheets keep fifteen digits of a number.
 
 
-def read_workbook(file: IO[bytes], name: str, sheet: str | None) -> Cells:
-    """The cells of `sheet`, or of the only sheet that holds a table."""
+def read_workbook(
+    file: IO[bytes], name: str, options: FileOptions, archive: zipfile.ZipFile | None = None
+) -> Cells:
+    """The cells of the chosen sheet, or of the only one with a table. `archive` is its zip."""
+    if archive:
+        check_table_size(_COST * sum(member.file_size for member in archive.infolist()), name)
+    file.seek(0)
     workbook = CalamineWorkbook.from_filelike(file)
-    values = workbook.get_sheet_by_name(_choose_sheet(workbook, name, sheet)).to_python()
-    heading = find_heading([[_as_text(value) for value in row] for row in values[:HEAD_ROWS]], name)
+    titles = _sheets_to_consider(workbook, name, options.sheet)
+    notes = {title: inspect_sheet(archive, title, name) if archive else [] for title in titles}
+    sheets = list(map(workbook.get_sheet_by_name, titles))
+    sheet, *others = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets[
+        :1
+    ]
+    if others:
+        tables = listed([table.name for table in (sheet, *others)], 10)
+        raise InputError(f"{name} has tables on {tables}. Choose one with {option('sheet')}.")
+
+    values = sheet.to_python()
+    head = [[_as_text(value) for value in row] for row in values[:HEAD_ROWS]]
+    heading = find_heading(head, name, options)
+    heading = replace(heading, notes=(*notes[sheet.name], *heading.notes))
     rows = values[heading.end :]
     columns = {
         str(position): pa.array([_as_text(row[position]) for row in rows], pa.string())
@@ -31,24 +55,17 @@ def read_workbook(file: IO[bytes], name: str, sheet: str | None) -> Cells:
     return tidy_cells(heading, pa.table(columns), name)
 
 
-def _choose_sheet(workbook: CalamineWorkbook, name: str, sheet: str | None) -> str:
+def _sheets_to_consider(workbook: CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
     titles = workbook.sheet_names
     if not titles:
         raise InputError(f"{name} has no sheets. Save it again.")
     if sheet is not None:
         for title in titles:
             if title.strip().casefold() == sheet.strip().casefold():
-                return title
+                return [title]
         raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {listed(titles, 10)}.")
-    if len(titles) > 1:
-        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = map(workbook.get_sheet_by_name, shown)
-        titles = [s.name for s in sheets if s.height > 1 and s.width > 1] or titles[:1]
-    if len(titles) > 1:
-        raise InputError(
-            f"{name} has tables on {listed(titles, 10)}. Choose one with {option('sheet')}."
-        )
-    return titles[0]
+    shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    return shown or titles[:1]
 
 
 def _as_text(value: object) -> str:
@@ -86,12 +103,14 @@ class _EveryDigit(float):
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
-    """What a workbook has no exact type for, such as a 19-digit ID, is written as text."""
+    """What a workbook has no exact type for, such as a 16-digit ID, is written as text."""
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and math.isfinite(value) and float(value) == value:
+    elif _is_long_whole_number(value):
+        sheet.write_string(row, column, str(int(value)))
+    elif isinstance(value, int | float) and math.isfinite(value):
         sheet.write_number(row, column, _EveryDigit(value))
     elif isinstance(value, datetime.date) and value.year > 1900 and not _has_zone(value):
         sheet.write_datetime(row, column, value)
@@ -102,6 +121,12 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
             f"Row {row:,} has a cell of {len(text):,} characters, and a workbook holds at most "
             f"{_LONGEST_TEXT:,}. Write a .csv or .parquet file instead."
         )
+
+
+def _is_long_whole_number(value: Any) -> bool:
+    """IDs with gaps are held as floats, which have every digit up to 2**53."""
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
+    return (is_whole or isinstance(value, int)) and abs(value) >= _SIXTEEN_DIGITS
 
 
 def _has_zone(value: datetime.date) -> bool:

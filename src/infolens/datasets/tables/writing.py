@@ -8,10 +8,13 @@ import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, check_output, replacing
+from infolens.core.notes import Note, counted, warn_of
+from infolens.datasets.tables.layout import listed
 from infolens.datasets.tables.reading import Table
 from infolens.datasets.tables.workbooks import write_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+_FORMULA_START = r"[=@]|[-+].*[(!|]"
 
 
 def check_table_output(path: PathOrText, *inputs: PathOrText) -> None:
@@ -29,6 +32,7 @@ def write_table(frame: pd.DataFrame, path: PathOrText, *, delimiter: str = ",") 
         elif suffix == ".xlsx":
             write_workbook(frame, scratch)
         else:
+            warn_of(_formula_notes(frame, Path(path).name))
             # The name in a gzip header would otherwise be the scratch file's.
             with scratch.open("wb") as file:
                 frame.to_csv(
@@ -55,6 +59,24 @@ def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
     else:
         frame = cells.columns.select(names).to_pandas(integer_object_nulls=True)
         write_table(frame, path, delimiter=";" if cells.delimiter == ";" else ",")
+
+
+def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:
+    """A text file cannot mark a cell as text, so a spreadsheet may take it for a formula."""
+    texts = [
+        frame.columns.to_series(),
+        *(column for _, column in frame.items() if column.dtype.kind == "O"),
+    ]
+    cells = [
+        cell
+        for text in texts
+        for cell in text[text.astype(str).str.match(_FORMULA_START, na=False)]
+    ]
+    message = (
+        f"a spreadsheet may run {counted(len(cells), 'cell')} as a formula: {listed(list(map(str, cells)))}. "
+        "The text is written unchanged; write an .xlsx file to keep it as text there"
+    )
+    return [Note("formula-like-text", name, message)] if cells else []
 
 
 def _suffix(path: PathOrText) -> str:
