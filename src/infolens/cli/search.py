@@ -9,7 +9,7 @@ from infolens.cli import options
 from infolens.cli.reading import with_reading_flags
 
 
-@with_reading_flags(without=("sheet",))
+@with_reading_flags(without=("sheet", "no_header", "transpose"))
 def search(
     study: Annotated[
         Path, Option(metavar="DIR", help="The folder for the trials, the models and the page.")

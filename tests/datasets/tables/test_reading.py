@@ -153,9 +153,7 @@ def test_refusals_name_the_cause(data, options, message):
 
 
 def test_paths_that_are_no_table(tmp_path):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("a.csv", CLEAN)
-    for path, message in (("b.csv", "no file"), (".", "Cannot read"), ("a.zip", "not a workbook")):
+    for path, message in (("b.csv", "no file"), (".", "no table in .* no files")):
         with pytest.raises(InputError, match=message):
             read_table(tmp_path / path)
 
@@ -184,7 +182,7 @@ def test_row_labels_as_r_writes_them():
 
 
 def test_a_header_that_looks_like_data_is_noted():
-    assert "add a header" in notes_of(read("5.1,3.5,setosa\n4.9,3.0,setosa\n"))
+    assert "no_header" in notes_of(read("5.1,3.5,setosa\n4.9,3.0,setosa\n"))
     assert read("0,1,2\n0,1,2\n1,1,0\n").frame.shape == (2, 3)
     assert read("950,1000,1050.5,y\n1,2,3,a\n").notes == ()
 

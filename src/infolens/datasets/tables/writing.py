@@ -63,17 +63,12 @@ def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
 
 def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:
     """A text file cannot mark a cell as text, so a spreadsheet may take it for a formula."""
-    texts = [
-        frame.columns.to_series(),
-        *(column for _, column in frame.items() if column.dtype.kind == "O"),
-    ]
-    cells = [
-        cell
-        for text in texts
-        for cell in text[text.astype(str).str.match(_FORMULA_START, na=False)]
-    ]
+    cells: list[str] = []
+    for values in [frame.columns, *(v for _, v in frame.items() if v.dtype.kind == "O")]:
+        text = values.dropna().astype(str)
+        cells += list(text[text.str.match(_FORMULA_START)])
     message = (
-        f"a spreadsheet may run {counted(len(cells), 'cell')} as a formula: {listed(list(map(str, cells)))}. "
+        f"a spreadsheet may run {counted(len(cells), 'cell')} as a formula: {listed(cells)}. "
         "The text is written unchanged; write an .xlsx file to keep it as text there"
     )
     return [Note("formula-like-text", name, message)] if cells else []
