@@ -11,11 +11,13 @@ from infolens.api.loading import ReadingOptions, load
 from infolens.api.output import CommandOutput
 from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
+from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
+from infolens.datasets.tables.pixels import pixel_notes
 from infolens.datasets.tables.writing import check_table_output, write_table
 from infolens.scoring.comparison import Score
 
@@ -116,7 +118,10 @@ def analyze(
         if isinstance(source, ImageSet):
             refuse_options(for_tables, "images")
             return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
-        refuse_options(scoring | given(size=size), "a table")
+        for_images = scoring | given(size=size)
+        if for_images and (pixels := pixel_notes(source.frame, source.name)):
+            raise InputError(f"{pixels[0]}.")
+        refuse_options(for_images, "a table")
         findings = analyze_table(
             source,
             **labelling,

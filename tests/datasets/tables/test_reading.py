@@ -1,7 +1,6 @@
 import datetime
 import gzip
 import io
-import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -236,6 +235,12 @@ def test_a_data_frame_gets_text_names_and_stays_unchanged():
     frame = pd.DataFrame(np.eye(3), columns=[0, "a", "a"], index=[7, 8, 9])
     assert list(table_from_frame(frame).frame.columns) == ["0", "a", "a (column 3)"]
     assert list(frame.columns) == [0, "a", "a"]
+
+
+def test_text_in_a_frame_is_trimmed_as_in_a_file():
+    frame = pd.DataFrame({"pet": ["cat\xa0", " cat", "cat"]})
+    assert table_from_frame(frame).frame["pet"].tolist() == ["cat"] * 3
+    assert frame["pet"].nunique() == 3
 
 
 def test_find_column():

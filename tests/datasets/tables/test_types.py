@@ -31,6 +31,7 @@ def column(*cells, beside="k", delimiter="\t", **options):
         (("NA", "2024-01-31", "-"), [None, pd.Timestamp("2024-01-31"), None]),
         (("NA", "true", "maybe"), ["NA", "true", "maybe"]),
         (("None", "NA"), ["None", "NA"]),
+        (("cat\xa0", "\u202fcat", "cat\u3000", "cat\u200b"), ["cat"] * 4),
         (("1.png", "2.png"), ["1.png", "2.png"]),
         (("3A", "4A"), ["3A", "4A"]),
         (("caf\xe9", "cafe\u0301"), ["caf\xe9", "caf\xe9"]),

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from infolens import InputError
+from infolens import InfolensWarning, InputError
 from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.datasets.tables.writing import check_table_output, copy_columns, write_table
 
@@ -23,6 +23,7 @@ FRAME = pd.DataFrame(
 )
 
 
+@pytest.mark.filterwarnings("ignore:.*as a formula")
 @pytest.mark.parametrize("suffix", [".csv", ".TSV", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx"])
 def test_every_format_keeps_every_value(tmp_path, suffix):
     path = tmp_path / f"out{suffix}"
@@ -53,6 +54,19 @@ def test_text_is_never_a_formula_or_a_link(tmp_path):
     write_table(FRAME, tmp_path / "out.xlsx")
     cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
     assert [(cell.data_type, cell.hyperlink) for cell in cells] == [("s", None)] * 4
+
+
+def test_text_that_a_spreadsheet_would_run_is_written_unchanged_with_a_note(tmp_path):
+    with pytest.warns(InfolensWarning, match=r"1 cell as a formula: '=1\+1'.*xlsx"):
+        write_table(pd.DataFrame({"a": ["=1+1", "-2", "b"]}), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split() == ["a", "=1+1", "-2", "b"]
+
+
+def test_whole_numbers_of_sixteen_digits_are_text_in_a_workbook(tmp_path):
+    numbers = [10**15 - 1, 10**15 + 1]
+    write_table(pd.DataFrame({"a": numbers, "b": map(float, numbers)}), tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert rows[1:] == [(numbers[0],) * 2, (str(numbers[1]),) * 2]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

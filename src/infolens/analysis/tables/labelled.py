@@ -17,6 +17,7 @@ from infolens.core.options import option
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import Fold, fold_rows, group_codes
 from infolens.datasets.tables.layout import listed
+from infolens.datasets.tables.pixels import refuse_pixel_lists
 from infolens.datasets.tables.reading import Table, find_column
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
@@ -96,6 +97,7 @@ def label_table(
         features = frame.drop(columns=[*names, *dropped, *([] if group is None else [group])])
         if features.empty:
             raise InputError(f"There is no column to predict {title!r} from. Add some.")
+        refuse_pixel_lists(features)
         times = None if time is None else _times(frame[time])
     except InputError as error:
         raise InputError(f"{table.name}: {error}{table.layout_advice(target)}") from error

@@ -15,7 +15,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.tables import numbers
 from infolens.datasets.tables.dates import read_dates
-from infolens.datasets.tables.layout import listed
+from infolens.datasets.tables.layout import SPACES, listed
 
 _MISSING, _MARKS = pa.array(numbers.MISSING), pa.array(numbers.MISSING_AMONG_NUMBERS)
 _TRUTH = pa.array(["true", "false"])
@@ -38,7 +38,7 @@ class ColumnReader:
         """`cells` trimmed, and their values if all are plain numbers or missing."""
         if (values := numbers.read_plain(cells, self.plain_mark)) is not None:
             return cells, values
-        cells = pc.utf8_trim_whitespace(cells)
+        cells = pc.utf8_trim(cells, SPACES)
         known = _without(cells, _MARKS)
         return cells, numbers.read_plain(known, self.plain_mark)
 

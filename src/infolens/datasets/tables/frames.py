@@ -8,24 +8,30 @@ import pyarrow as pa
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
-from infolens.datasets.tables.layout import unique_names
+from infolens.datasets.tables.layout import SPACES, unique_names
 
 
 def is_frame(data: Any) -> bool:
-    """Whether `data` is a data frame of any library that narwhals knows."""
-    return isinstance(data, pd.DataFrame | pa.Table) or isinstance(
-        nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame
-    )
+    """Whether `data` is a data frame of pandas, Dask or any library that narwhals knows."""
+    if isinstance(data, pd.DataFrame | pa.Table) or _is_dask_frame(data):
+        return True
+    return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
 def frame_from_any(data: Any, name: str) -> tuple[pd.DataFrame, list[Note]]:
-    """Any library's frame as a tidy one of pandas. A lazy frame, such as Dask's, is computed."""
-    if not isinstance(data, pd.DataFrame | pa.Table):
-        frame = nw.from_native(data).lazy().collect()
-        data = frame.to_native() if frame.implementation.is_pandas() else frame.to_arrow()
-    return (
-        _tidy_frame(data, name) if isinstance(data, pd.DataFrame) else _frame_from_arrow(data, name)
-    )
+    """Any library's frame as a tidy one of pandas. A lazy frame is computed whole."""
+    if _is_dask_frame(data):
+        data = data.compute()
+    if isinstance(data, pd.DataFrame):
+        return _tidy_frame(data, name)
+    if not isinstance(data, pa.Table):
+        data = nw.from_native(data).lazy().collect().to_arrow()
+    return _frame_from_arrow(data, name)
+
+
+def _is_dask_frame(data: Any) -> bool:
+    """narwhals needs a further package for these."""
+    return hasattr(type(data), "__dask_graph__") and hasattr(data, "columns")
 
 
 def _frame_from_arrow(table: pa.Table, name: str) -> tuple[pd.DataFrame, list[Note]]:
@@ -55,9 +61,21 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
         for column in nested
     ]
     frame = frame.drop(columns=nested) if nested else frame
+    for column in objects:
+        if column not in nested and _has_padding(frame[column]):
+            frame[column] = [_trimmed(value) for value in frame[column]]
     if frame.empty:
         raise InputError(f"{name} has no rows or no columns. Check that it is complete.")
     return frame, notes
+
+
+def _has_padding(column: pd.Series) -> bool:
+    return any(isinstance(value, str) and value != _trimmed(value) for value in column.unique())
+
+
+def _trimmed(value: Any) -> Any:
+    """Text loses the spaces around it, as it does in a text file."""
+    return value.strip(SPACES) if isinstance(value, str) else value
 
 
 def _holds_values(column: pd.Series) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.datasets.tables.cells import FileOptions
-from infolens.datasets.tables.layout import HEAD_ROWS, NUMBER, Heading, Row, filled, listed
+from infolens.datasets.tables.layout import HEAD_ROWS, NUMBER, SPACES, Heading, Row, filled, listed
 from infolens.datasets.tables.numbers import MISSING_AMONG_NUMBERS
 
 _MOST_SUBHEADINGS = 3
@@ -42,7 +42,7 @@ def find_heading(head: Sequence[Row], name: str, options: FileOptions) -> Headin
     skipped = [head[i] for i in used if i < end and i != chosen]
     row_names = tuple(head[i][0].strip() for i in block)
     return Heading(
-        [cell.strip() for cell in head[chosen]], end, _skipping(skipped, name), row_names
+        [cell.strip(SPACES) for cell in head[chosen]], end, _skipping(skipped, name), row_names
     )
 
 

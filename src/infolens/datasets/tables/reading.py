@@ -63,6 +63,8 @@ class Table:
                 f" {rows[0]!r} is the name of a row. If each column of the file is an example, "
                 f"use {option('transpose', True)}."
             )
+        if self.frame.columns[0].startswith("!Sample_"):
+            return f" A GEO series matrix has a gene in each row: use {option('transpose', True)}."
         if any(note.kind == "header" for note in self.notes):
             return f" If the file has no header, use {option('no_header', True)}."
         return ""

@@ -1,0 +1,219 @@
+import bz2
+import datetime
+import gzip
+import io
+import lzma
+import pickle
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlsxwriter
+
+from infolens import InputError
+from infolens.datasets import limits
+from infolens.datasets.images.loading import is_image_set
+from infolens.datasets.tables import unpacking
+from infolens.datasets.tables.reading import read_table, table_from_frame
+from infolens.datasets.tables.writing import copy_columns
+
+FRAME = pd.DataFrame({"size": [1.5, 2.25, 3.5], "label": ["cat", "dog", "cat"]})
+CSV = FRAME.to_csv(index=False).encode()
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def written(write):
+    write(data := io.BytesIO())
+    return data.getvalue()
+
+
+PACKED = {
+    "bzip2": bz2.compress(CSV),
+    "xz": lzma.compress(CSV),
+    "zstd": pa.compress(CSV, "zstd", asbytes=True),
+    "lz4": pa.compress(CSV, "lz4", asbytes=True),
+    "zip": zipped({"a/t.csv": CSV, "README.txt": "Pets", "__MACOSX/a/._t.csv": "x"}),
+    "gzip in zip": zipped({"t.csv.gz": gzip.compress(CSV)}),
+    "Parquet in zip": zipped({"t.parquet": FRAME.to_parquet()}),
+    "Parquet in gzip": gzip.compress(FRAME.to_parquet()),
+    "workbook in zip": zipped({"t.xlsx": written(lambda file: FRAME.to_excel(file, index=False))}),
+}
+
+
+@pytest.mark.parametrize("data", PACKED.values(), ids=PACKED)
+def test_packed_tables_are_read_whole_or_refused(data):
+    table = read_table(data)
+    pd.testing.assert_frame_equal(table.frame, FRAME)
+    assert table.notes == ()
+    with pytest.raises(InputError, match="cut short"):
+        read_table(data[:-9])
+
+
+def test_a_zip_of_several_tables_needs_a_choice():
+    data = zipped({"train.csv": CSV, "test.csv": b"size\n1\n"})
+    with pytest.raises(InputError, match=r"'test\.csv', 'train\.csv'.*sheet="):
+        read_table(data)
+    assert len(read_table(data, sheet="train.csv").frame) == 3
+
+
+@pytest.mark.parametrize(
+    ("files", "holds_images"),
+    [
+        (["t.csv", "README.md", "paper.pdf"], False),
+        (["y=1/part-0.parquet", "_SUCCESS", "y=1/.part-0.parquet.crc"], False),
+        (["train.csv", "train/1.png"], True),
+        (["train.csv", "train/1.dcm"], True),
+    ],
+)
+def test_folders_and_zips_of_tables_are_told_from_those_of_images(tmp_path, files, holds_images):
+    (tmp_path / "set.zip").write_bytes(zipped(dict.fromkeys(files, "")))
+    zipfile.ZipFile(tmp_path / "set.zip").extractall(tmp_path / "set")
+    assert is_image_set(tmp_path / "set") == is_image_set(tmp_path / "set.zip") == holds_images
+
+
+def test_parquet_parts_are_one_table(tmp_path):
+    keys = {2: "a%20b", 10: "a%20b", 11: "__HIVE_DEFAULT_PARTITION__"}
+    for number, key in keys.items():
+        (folder := tmp_path / "year=2024" / "zip=007" / f"town={key}").mkdir(0o777, True, True)
+        part = pa.table({"n": [number], "__null_dask_index__": [0]})
+        pq.write_table(part, folder / f"part.{number}.parquet")
+    assert read_table(tmp_path).frame.fillna("none").to_dict("list") == {
+        "n": [11, 2, 10],
+        "year": [2024] * 3,
+        "zip": ["007"] * 3,
+        "town": ["none", "a b", "a b"],
+    }
+    FRAME.to_parquet(tmp_path / "other.parquet")
+    with pytest.raises(InputError, match="different tables"):
+        read_table(tmp_path)
+    (tmp_path / "_delta_log").mkdir()
+    (tmp_path / "_delta_log" / "0.json").touch()
+    with pytest.raises(InputError, match="Delta Lake"):
+        read_table(tmp_path)
+
+
+def test_far_dates_as_spark_writes_them(tmp_path):
+    source = pa.table({"until": [datetime.datetime(9999, 12, 31), datetime.datetime(1, 1, 1)]})
+    pq.write_table(source, tmp_path / "in.parquet", use_deprecated_int96_timestamps=True)
+    table = read_table(tmp_path / "in.parquet")
+    assert table.frame["until"].dt.year.tolist() == [9999, 1]
+    copy_columns(table, ["until"], tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet") == source
+
+
+ARFF = """% Pets
+@RELATION my pets
+@ATTRIBUTE\t'body size'\tINTEGER
+@attribute grade{1, 2}
+@attribute born date "yyyy-MM-dd"
+@attribute name string
+@data
+"""
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5, 2, 2024-01-31, 'Zoë, Jr'\r\n% remark\r\n0,1,2024-02-01,?\r\n",
+        "{0 1.5, 1 2, 2 2024-01-31, 3 'Zoë, Jr'}\n{2 2024-02-01, 3 ?}\n",
+    ],
+)
+def test_arff(rows):
+    assert read_table((ARFF + rows).encode()).frame.fillna({"name": ""}).to_dict("list") == {
+        "body size": [1.5, 0],
+        "grade": ["2", "1"],
+        "born": [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")],
+        "name": ["Zoë, Jr", ""],
+    }
+
+
+def test_libsvm():
+    frame = read_table(bz2.compress(b"# pets\n-1\n+1 1:0.5 3:-2e1 # first\n-1 2:7\n")).frame
+    assert list(frame) == ["label", "feature 1", "feature 2", "feature 3"]
+    assert frame.to_numpy().tolist() == [[-1, 0, 0, 0], [1, 0.5, 0, -20], [-1, 0, 7, 0]]
+    assert list(read_table(b"2 qid:7 0:1\n").frame) == ["label", "qid", "feature 0"]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (FRAME.to_json(orient="records").encode(), "a JSON file.*read_json"),
+        (FRAME.to_json(orient="records", lines=True).encode(), "JSON Lines.*lines=True"),
+        (written(FRAME.to_stata), "Stata.*read_stata"),
+        (written(FRAME.to_feather), "Feather.*read_feather"),
+        (FRAME.to_html().encode(), "HTML"),
+        (pickle.dumps(FRAME), "pickle"),
+        (written(lambda file: np.save(file, np.eye(2))), "NumPy"),
+        (gzip.compress(b"X\n\0\0\0\3"), "R data file.*write.csv"),
+        ((ARFF + "1,3,?,?\n").encode(), "not sound ARFF.*line 8"),
+        (b"1 3:1 2:1\n", "not sound libsvm"),
+        (b"1 2000000000:1\n", "more than 1,000,000 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_read_is_named(data, message):
+    with pytest.raises(InputError, match=message):
+        read_table(data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"1 5000:1\n" * 100,
+        (ARFF + "{}\n" * 10_000).encode(),
+        gzip.compress(b"x\n" + b"1\n" * 10**6),
+        zipped({"t.csv": b"x\n" + b"1\n" * 10**6}),
+    ],
+    ids=["libsvm", "ARFF", "gzip", "zip"],
+)
+def test_small_files_of_large_tables_are_refused(monkeypatch, data):
+    monkeypatch.setattr(limits, "MAX_MEMORY_BYTES", 10**6)
+    monkeypatch.setattr(unpacking, "_FAIR_SAMPLE", 1000)
+    with pytest.raises(InputError, match="memory"):
+        read_table(data)
+
+
+def test_a_stray_cell_refuses_only_its_own_sheet():
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("Clean")):
+        sheet.append(["a", "b"])
+        sheet.append([1, 2])
+    book.active["XFD1048576"] = "x"
+    book["Clean"]["XFD1048576"].number_format = "0.0"
+    with pytest.raises(InputError, match="extends to XFD1048576"):
+        read_table(data := written(book.save))
+    assert read_table(data, sheet="Clean").frame.shape == (1, 2)
+
+
+def test_formulas_with_no_stored_value_are_noted():
+    def notes(value):
+        with xlsxwriter.Workbook(data := io.BytesIO()) as book:
+            sheet = book.add_worksheet()
+            sheet.write_column(0, 0, ["a", 1, 2])
+            sheet.write(0, 1, "b")
+            for row in (1, 2):
+                sheet.write_formula(row, 1, "=1+1", value=value)
+        return " ".join(note.message for note in read_table(data.getvalue()).notes)
+
+    assert notes(2) == ""
+    assert "2 formulas with no stored value" in notes("")
+    assert "2 formulas with 0 as the stored value" in notes(0)
+
+
+def test_frames_of_other_libraries():
+    polars, dask = pytest.importorskip("polars"), pytest.importorskip("dask.dataframe")
+    coded = polars.from_pandas(FRAME).cast({"label": polars.Categorical})
+    for frame in (pa.table(FRAME), coded, coded.lazy(), dask.from_pandas(FRAME, 2)):
+        read = table_from_frame(frame).frame
+        assert read.to_dict("list") == FRAME.to_dict("list")
+        assert read["size"].dtype == float
