@@ -3,6 +3,7 @@
 from numbers import Integral
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -27,13 +28,16 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """Reduce `X` to the selected columns, which stay in the table's order."""
         check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame):
+        if not isinstance(X, pd.DataFrame) and not nw.dependencies.is_into_dataframe(X):
             return super().transform(_as_table(X))
+        X = X if isinstance(X, pd.DataFrame) else nw.from_native(X).to_pandas()
         # scikit-learn would make one array of the whole table, and objects of the numbers beside
         # text. A row of zeros is enough for it to check the names and show what `set_output` wants.
         sample = super().transform(pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.columns))
         reduced = X.iloc[:, self.get_support()]
-        return reduced.to_numpy() if isinstance(sample, np.ndarray) else reduced
+        if isinstance(sample, np.ndarray):
+            return reduced.to_numpy()
+        return reduced if isinstance(sample, pd.DataFrame) else nw.from_native(reduced).to_polars()
 
     def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
         X = _as_table(X)

@@ -30,7 +30,9 @@ def read_arff(text: IO[str], name: str) -> Cells:
         raise InputError(f"{name} has a header and no rows. Check that the file is complete.")
     names, notes = unique_names([attribute for attribute, _ in content["attributes"]])
     columns = zip(names, declared, zip(*content["data"], strict=True), strict=True)
-    table = pa.table({column: _typed(column, *rest, notes) for column, *rest in columns})
+    table = pa.table(
+        [_typed(column, kind, values, notes) for column, kind, values in columns], names
+    )
     return Cells(table, tuple(notes), typed=True)
 
 
