@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-PHONE, DESKTOP = 360, 1280
+PHONE, PAPER, DESKTOP = 390, 718, 1280  # Paper is A4 less its margins.
 
 FAULTS = """() => {
     const all = selector => [...document.querySelectorAll(selector)];
@@ -19,6 +19,14 @@ FAULTS = """() => {
         ...ids.filter((id, at) => ids.indexOf(id) != at).map(id => `repeated id: ${id}`),
         ...links.filter(id => !ids.includes(id)).map(id => `dangling link: ${id}`),
         ...(root.scrollWidth > root.clientWidth ? [`overflow at ${root.clientWidth} px`] : []),
+        ...all("section *")
+            .filter(element => element.scrollWidth > element.clientWidth + 1)
+            .filter(element => getComputedStyle(element).overflowX != "visible")
+            .filter(element => !element.closest(matchMedia("print").matches ? "svg" : "svg, pre"))
+            .map(element => `hidden sideways at ${root.clientWidth} px: ${element.className}`),
+        ...all(matchMedia("print").matches ? "section :is(p, td, li, code, figcaption)" : "none")
+            .filter(element => element.textContent && !element.checkVisibility())
+            .map(element => `not printed: ${element.textContent.slice(0, 40)}`),
     ];
 }"""
 
@@ -38,9 +46,10 @@ def chromium():
 
 @pytest.fixture
 def checked_page(chromium, tmp_path):
-    """Open HTML text, check it at phone and desktop width, and return the Playwright page.
+    """Open HTML text, check it on a phone, on paper and on a desktop, and return the page.
 
-    The page must ask for no other file, log no error, hold no injected element and not overflow.
+    The page must ask for no other file, log no error, hold no injected element and hide nothing
+    sideways. On paper it must show all its text, folded parts included.
     """
     context = chromium.new_context(offline=True)
 
@@ -61,7 +70,8 @@ def checked_page(chromium, tmp_path):
         page.on("console", on_console)
         page.on("pageerror", lambda error: faults.append(f"console: {error}"))
         page.goto(file.as_uri())
-        for width in (PHONE, DESKTOP):
+        for width, medium in ((PHONE, "screen"), (PAPER, "print"), (DESKTOP, "screen")):
+            page.emulate_media(media=medium)
             page.set_viewport_size({"width": width, "height": 800})
             faults += page.evaluate(FAULTS)
         assert not faults, "\n".join(faults)

@@ -43,6 +43,7 @@ def sample_document(names):
         axes.legend()
 
     table = TextTable([name, "bits"], [[each, "1.25"] for each in names], name, highlight=[0])
+    wide = TextTable([f"column {n}" for n in range(7)], [["12,345.67"] * 7])
     pictures = [Picture(pixels, name, name) for pixels in (ramp, ramp[..., :1], ramp[..., 0])]
     return Document(
         title=name,
@@ -52,6 +53,7 @@ def sample_document(names):
         sections=[
             Section("Scores", [table, dot_chart({name: dots}, "bits", name)], in_terminal=True),
             Section("Spectra", [Paragraph(name), Chart(spectra, name), Gallery(pictures, name)]),
+            Section("Method", [Paragraph(name), wide], folded=True),
             Section(name, [Paragraph(name), Code(f"load({name})", name)], in_terminal=True),
         ],
         notes=[Note(each, each, f"skipped {each}") for each in names],

@@ -23,10 +23,10 @@ def hostile_html():
 def test_names_stay_text_everywhere(checked_page, hostile_html):
     page = checked_page(hostile_html)
     names = [harmless(name) for name in HOSTILE_NAMES]
-    assert page.locator("td:first-child").all_text_contents() == names
+    assert page.locator("#section1 td:first-child").all_text_contents() == names
     assert page.locator(".notes b").all_text_contents() == names
     assert page.text_content("h1") == f"Use {' '.join(names)}."
-    assert page.locator("table").bounding_box()["width"] < 1000
+    assert page.locator("table").first.bounding_box()["width"] < 1000
     for chart in page.locator("svg").all():
         assert "$x$ and $\\frac{$" in chart.text_content()
         assert "_private" in chart.text_content()
@@ -47,6 +47,20 @@ def test_pictures_keep_their_pixels(checked_page, hostile_html):
     np.testing.assert_array_equal(colour.ravel(), np.arange(48))
     np.testing.assert_array_equal(one_channel, colour[..., 0])
     np.testing.assert_array_equal(grey, colour[..., 0])
+
+
+def test_code_can_be_copied_and_the_contents_stay_in_reach(checked_page, hostile_html):
+    page = checked_page(hostile_html)
+    page.evaluate("addEventListener('copy', () => { window.copied = String(getSelection()) })")
+    page.click("text=Copy")
+    assert page.evaluate("window.copied").strip().startswith("load(<script>")
+    page.evaluate("scrollTo(0, document.body.scrollHeight / 2)")
+    assert 0 <= page.locator("nav").bounding_box()["y"] < 800
+    assert page.locator("h2").all_text_contents()[-2] == "Method"
+    assert not page.locator(".folded table").is_visible()
+    page.click("nav summary")
+    page.click("nav >> text=Method")
+    assert page.locator(".folded table").is_visible()
 
 
 def test_many_notes_are_folded_and_none_is_lost(checked_page):
@@ -77,7 +91,16 @@ def test_the_same_document_gives_the_same_file(tmp_path, hostile_html):
 
 def test_the_page_check_sees_each_kind_of_fault(checked_page):
     faulty = '<img class="injected" src="absent.png"><p id="a" style="width: 500px">a<p id="a">'
+    faulty += f'<section><p hidden>a</p><div style="overflow: auto">{"a" * 99}</div></section>'
     with pytest.raises(AssertionError) as failure:
         checked_page(faulty)
-    for fault in ("request:", "console:", "injected element", "repeated id", "overflow at 360"):
+    for fault in (
+        "hidden sideways",
+        "not printed",
+        "request:",
+        "console:",
+        "injected element",
+        "repeated id",
+        "overflow at 390",
+    ):
         assert fault in str(failure.value)

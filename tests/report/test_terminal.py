@@ -8,13 +8,13 @@ from tests.report.documents import HOSTILE_NAMES, sample_document
 
 def table_lines(table, width=100):
     document = Document("data", Verdict("Done."), sections=[Section("T", [table], True)])
-    return terminal_text(document, width).splitlines()[3:-2]
+    return terminal_text(document, width).splitlines()[5:]
 
 
-def test_tables_come_first_and_the_verdict_last():
+def test_the_verdict_comes_first_and_the_evidence_follows():
     text = terminal_text(sample_document(["age"]))
     assert text.index("Scores") < text.index("1.25") < text.index("load(age)")
-    assert text.endswith("Use age.\nage carries the most.")
+    assert text.index("Use age.\nage carries the most.") < text.index("Scores")
     assert "Spectra" not in text
     assert "skipped" not in text
 
@@ -34,7 +34,11 @@ def test_figures_are_aligned_right_and_names_left():
 
 def test_a_long_table_says_how_much_is_left_out():
     lines = table_lines(TextTable(["n"], [[str(n)] for n in range(1200)], terminal_rows=2))
-    assert [line.strip() for line in lines[2:]] == ["0", "1", "… and 1,198 more rows"]
+    assert [line.strip() for line in lines[2:]] == [
+        "0",
+        "1",
+        "… and 1,198 more rows, which the page shows",
+    ]
 
 
 def test_a_narrow_terminal_wraps_cells_and_cuts_none():

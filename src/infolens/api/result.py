@@ -31,9 +31,11 @@ class Analysis:
         self._findings = findings
         if isinstance(findings, ImageFindings):
             document, result = image_document(findings), image_json(findings)
+            checked = "copies, conflicting labels and shortcuts"
         else:
             document, result = table_document(findings), table_json(findings)
-        self._document = with_warnings(document, findings.audit)
+            checked = "leaks, drift and repeated rows"
+        self._document = with_warnings(document, findings.audit, checked)
         verdict = verdict_text(self._document.verdict)
         self._json = result | {"verdict": verdict, "warnings": warnings_json(findings.audit)}
 

@@ -40,7 +40,7 @@ def print_output(output: CommandOutput, as_json: bool) -> None:
 
 
 def print_document(document: Document) -> None:
-    """Print the notes and then the document, so that the verdict is the last thing shown."""
+    """Print the notes and then the document, which opens with its verdict."""
     print_notes(document.notes)
     if sys.stdout.isatty():
         console = Console()

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 NARROW = 4.4
 """The width in inches of a chart that fits a phone, or half of a wide screen."""
 
+WHAT_A_BIT_IS = (
+    "A bit is the information in one fair yes-or-no answer: each bit that a model learns halves "
+    "the number of labels that it cannot tell apart, or its error for a number."
+)
+
+_PHONE_CHARACTERS = 44
 _NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
 
 
@@ -50,13 +56,22 @@ class TextTable:
             for column in range(len(self.header))
         ]
 
+    @property
+    def wide(self) -> bool:
+        """Whether the columns do not fit side by side on a phone, where each row is then a card."""
+        widths = (
+            max(len(text) for text in ("", *name.split(), *(row[column] for row in self.rows)))
+            for column, name in enumerate(self.header)
+        )
+        return sum(min(width, 20) + 2 for width in widths) > _PHONE_CHARACTERS
+
 
 @dataclass(frozen=True)
 class Chart:
     """A plot that `draw` puts on an empty figure, only when a page or an image file needs it.
 
     Sizes are in inches. Neighbouring `NARROW` charts stand side by side on a wide screen. A wider
-    one is drawn again for phones, or scrolls there if it is a heat map or has panels abreast.
+    one is drawn again for phones, or shrinks there if it is a heat map or has panels abreast.
     Pass users' names through `report.charts.label`. The terminal leaves charts out.
     """
 
@@ -101,11 +116,15 @@ Block = Paragraph | TextTable | Chart | Gallery | Code
 
 @dataclass(frozen=True)
 class Section:
-    """A titled run of blocks. It is always on the page, and in the terminal if `in_terminal`."""
+    """A titled run of blocks. It is always on the page, and in the terminal if `in_terminal`.
+
+    A `folded` one is background, such as the method. It goes to the end, and opens on a click.
+    """
 
     title: str
     blocks: Sequence[Block]
     in_terminal: bool = False
+    folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -127,6 +146,27 @@ class Alert:
 
 
 @dataclass(frozen=True)
+class Answers:
+    """The four questions that an analysis answers, each in a few plain sentences, and what next."""
+
+    quality: str
+    input: str
+    fixes: str
+    next_step: str
+    trust: str = ""
+
+    def by_question(self) -> list[tuple[str, str]]:
+        """Each question with its answer, in the order in which they are shown."""
+        return [
+            ("How good can a model get?", self.quality),
+            ("Can that figure be trusted?", self.trust),
+            ("What should the model see?", self.input),
+            ("What should be fixed?", self.fixes),
+            ("What next?", self.next_step),
+        ]
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The answer in plain words. A "caution" is one to read with care, such as a likely leak."""
 
@@ -134,11 +174,12 @@ class Verdict:
     sentences: Sequence[str] = ()
     tone: Literal["finding", "caution"] = "finding"
     alerts: Sequence[Alert] = ()
+    answers: Answers | None = None
 
 
 @dataclass(frozen=True)
 class Document:
-    """A whole report. The page opens with the verdict, and the terminal ends with it."""
+    """A whole report. It opens with the verdict, and the evidence follows."""
 
     title: str
     verdict: Verdict
@@ -146,3 +187,8 @@ class Document:
     figures: Sequence[KeyFigure] = ()
     sections: Sequence[Section] = ()
     notes: Sequence[Note] = ()
+
+    @property
+    def ordered_sections(self) -> list[Section]:
+        """The sections in their order, except that the folded ones come last."""
+        return sorted(self.sections, key=lambda section: section.folded)

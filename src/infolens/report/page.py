@@ -1,8 +1,9 @@
-"""A document as one self-contained HTML page: no script, and nothing fetched from elsewhere."""
+"""A document as one self-contained HTML page: nothing is fetched from elsewhere."""
 
 from __future__ import annotations
 
 from base64 import b64encode
+from hashlib import sha256
 from html import escape
 from importlib.metadata import version
 from io import BytesIO
@@ -13,9 +14,17 @@ from markupsafe import Markup
 
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import counted
-from infolens.report.document import NARROW, Chart, Document, Picture
+from infolens.report.document import NARROW, WHAT_A_BIT_IS, Chart, Document, Picture
 from infolens.report.text import harmless, similar_notes
 
+# These are all the code that the page may run. Its security policy names them by their hashes.
+_HANDLERS = {
+    "copy": "getSelection().selectAllChildren(this.nextElementSibling);"
+    "if (document.execCommand('copy')) this.textContent = 'Copied'",
+    "jump": "this.parentElement.open = false;"
+    "document.querySelector(`${event.target.hash} > .folded`)?.setAttribute('open', '')",
+    "print": "for (const part of document.querySelectorAll('section details')) part.open = true",
+}
 
 
 def page_html(document: Document) -> str:
@@ -38,6 +47,9 @@ def page_html(document: Document) -> str:
         svg=svg,
         phone_version=phone_version,
         NARROW=NARROW,
+        WHAT_A_BIT_IS=WHAT_A_BIT_IS,
+        handlers=_HANDLERS,
+        allowed=" ".join(map(_policy_hash, _HANDLERS.values())),
         image_uri=_image_uri,
         counted=counted,
         kind=lambda block: type(block).__name__,
@@ -58,10 +70,15 @@ def notebook_html(document: Document) -> str:
     # In a srcdoc, "#section" would otherwise be a link to the notebook's own address.
     html = page_html(document).replace("<head>", '<head><base href="about:srcdoc">', 1)
     return (
-        f'<iframe srcdoc="{escape(html)}" title="{escape(harmless(document.title))}" sandbox '
+        f'<iframe srcdoc="{escape(html)}" title="{escape(harmless(document.title))}" '
+        'sandbox="allow-scripts" '
         'style="box-sizing: border-box; width: 100%; height: 46rem; resize: vertical; '
         'border: 1px solid #e3e8ed; border-radius: 8px"></iframe>'
     )
+
+
+def _policy_hash(code: str) -> str:
+    return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"
 
 
 def _image_uri(picture: Picture) -> str:

@@ -1,4 +1,4 @@
-"""A document in the terminal: the tables first, and the verdict last, where the eye lands.
+"""A document in the terminal: as on the page, the verdict comes first and the evidence follows.
 
 Everything reaches Rich as `Text`, which it never reads as markup or emoji codes.
 """
@@ -13,7 +13,16 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from infolens.core.notes import counted
-from infolens.report.document import Block, Code, Document, KeyFigure, Paragraph, TextTable, Verdict
+from infolens.report.document import (
+    WHAT_A_BIT_IS,
+    Block,
+    Code,
+    Document,
+    KeyFigure,
+    Paragraph,
+    TextTable,
+    Verdict,
+)
 from infolens.report.text import harmless, one_line, shortened
 
 _LONGEST_CELL = 72
@@ -25,14 +34,20 @@ def terminal_view(document: Document) -> RenderableType:
     parts: list[RenderableType] = [Text(one_line(document.title), "bold")]
     if document.subtitle:
         parts.append(Text(one_line(document.subtitle), "dim"))
-    for section in document.sections:
-        if section.in_terminal:
-            parts += [Text(), Text(one_line(section.title), "bold cyan")]
-            for block in section.blocks:
-                parts += _block(block)
+    parts += [Text(), *_verdict(document.verdict)]
     if document.figures:
         parts += [Text(), _key_figures(document.figures)]
-    return Group(*parts, Text(), *_verdict(document.verdict))
+    if document.verdict.answers is not None:
+        parts.append(Text(WHAT_A_BIT_IS, "dim"))
+    sections = [section for section in document.ordered_sections if section.in_terminal]
+    for section in sections:
+        parts += [Text(), Text(one_line(section.title), "bold cyan")]
+        for block in section.blocks:
+            parts += _block(block)
+    if sections and document.verdict.answers is not None:  # The verdict may have scrolled away.
+        style = _TONE_STYLES[document.verdict.tone]
+        parts += [Text(), Text(f"In short: {one_line(document.verdict.headline)}", style)]
+    return Group(*parts)
 
 
 def terminal_text(document: Document, width: int = 100) -> str:
@@ -50,7 +65,7 @@ def _block(block: Block) -> Iterator[RenderableType]:
         case TextTable():
             yield _table(block)
             if (left_out := len(block.rows) - block.terminal_rows) > 0:
-                yield Text(f" … and {counted(left_out, 'more row')}", "dim")
+                yield Text(f" … and {counted(left_out, 'more row')}, which the page shows", "dim")
             if block.caption:
                 yield Text(one_line(block.caption), "dim")
         case Code():
@@ -86,3 +101,5 @@ def _verdict(verdict: Verdict) -> Iterator[Text]:
     yield Text(one_line(verdict.headline), _TONE_STYLES[verdict.tone])
     for sentence in verdict.sentences:
         yield Text(one_line(sentence))
+    for question, answer in verdict.answers.by_question() if verdict.answers else ():
+        yield Text.assemble((f"\n{question}\n", "bold"), one_line(answer))

@@ -18,24 +18,41 @@ _TITLES = {
 }
 
 
-def with_warnings(document: Document, audit: Audit) -> Document:
-    """The warnings go first, and a figure that they undermine is no longer the headline."""
-    verdict = document.verdict
+def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
+    """The warnings go first, and a figure that they undermine is no longer the headline.
+
+    `checked` names what the audit looked for.
+    """
     alerts = [Alert(_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
-    sentences = [*verdict.sentences, *audit.questions]
-    if any(warning.undermines for warning in audit.warnings):
-        headline = "Do not rely on these figures yet: they are probably too good."
+    verdict = replace(document.verdict, alerts=alerts)
+    if undermined := any(warning.undermines for warning in audit.warnings):
         doubted = f"With the data as it stands, and so not to be trusted: {verdict.headline}"
-        verdict = Verdict(headline, [doubted, *sentences], "caution")
+        verdict = replace(
+            verdict,
+            headline="Do not rely on these figures yet: they are probably too good.",
+            sentences=[doubted, *verdict.sentences],
+            tone="caution",
+        )
+    if (answers := verdict.answers) is None:
+        verdict = replace(verdict, sentences=[*verdict.sentences, *audit.questions])
+        return replace(document, verdict=verdict)
+    warnings = "the warning above" if len(alerts) == 1 else "the warnings above"
+    if undermined:
+        trust = f"No, because of {warnings}."
+        answers = replace(answers, next_step=f"Deal with {warnings}, and run the analysis again.")
+    elif alerts:
+        trust = f"The figures here allow for {warnings}, but a model of your own must do so too."
     else:
-        verdict = replace(verdict, sentences=sentences)
-    return replace(document, verdict=replace(verdict, alerts=alerts))
+        trust = f"The checks for {checked} found nothing wrong."
+    answers = replace(answers, trust=" ".join([trust, answers.trust, *audit.questions]).strip())
+    return replace(document, verdict=replace(verdict, answers=answers))
 
 
 def verdict_text(verdict: Verdict) -> str:
     """The whole verdict as one paragraph."""
     alerts = [f"Warning. {a.title}: {a.finding} {a.remedy}" for a in verdict.alerts]
-    return " ".join([*alerts, verdict.headline, *verdict.sentences])
+    answers = map(" ".join, verdict.answers.by_question()) if verdict.answers else ()
+    return " ".join([*alerts, verdict.headline, *verdict.sentences, *answers])
 
 
 def suspect_issues(diagnosis: Diagnosis) -> list[Issue]:
