@@ -145,7 +145,7 @@ def test_repeated_rows_stay_in_one_fold():
     frame = pd.DataFrame({**noise(60, 3), "y": np.arange(60) % 2})
     found = analyze(pd.concat([frame] * 3))
     assert found.best.information.low == 0
-    assert "120 rows repeated" in notes_of(found)
+    assert "120 of the 180 rows are copies" in notes_of(found)
 
 
 def test_the_order_of_rows_does_not_leak_through_category_codes():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import infolens as il
 from infolens.measures.estimators.neighbours import neighbour_information
-from infolens.measures.estimators.ranks import PairEstimator, sort_orders
+from infolens.measures.estimators.ranks import PairEstimator, sort_block
 from infolens.measures.variables import Variable
 from tests.measures.reference import distances, gaussian_pair, neighbour_nats
 
@@ -20,14 +20,14 @@ SHAPES = {
 
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=50))
-def test_sort_orders_sort(values):
+def test_sort_block_sorts(values):
     column = np.array(values)
-    np.testing.assert_array_equal(column[sort_orders(column[None])[0]], np.sort(column))
+    np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))
 
 
-def test_sort_orders_sort_values_that_differ_only_in_their_last_bits():
+def test_sort_block_sorts_values_that_differ_only_in_their_last_bits():
     column = np.append(1e10 + np.random.default_rng(0).normal(size=500), [-1, np.nan, 0])
-    np.testing.assert_array_equal(column[sort_orders(column[None])[0]], np.sort(column))
+    np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))
 
 
 @pytest.mark.parametrize("k", [1, 5])

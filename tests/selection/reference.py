@@ -25,14 +25,14 @@ CRITERIA = {
 
 
 def forward(method, X, y, count, keep=()):
-    """The chosen positions and their scores, every one computed afresh at every step."""
+    """The chosen positions and their scores, computed afresh at every step, bar copies."""
     order, gains = [], []
     for step in range(count):
         chosen = [X[:, j] for j in order]
         scores = {
             j: CRITERIA[method](X[:, j], y, chosen) if chosen else information(X[:, j], y)
             for j in range(X.shape[1])
-            if j not in order
+            if not any(entropy(X[:, j]) == entropy(s) == entropy(X[:, j], s) for s in chosen)
         }
         best = keep[step] if step < len(keep) else max(scores, key=lambda j: round(scores[j], 10))
         order.append(best)

@@ -4,9 +4,10 @@ import pytest
 
 from infolens.columns.typed import read_columns
 from infolens.measures.targets import read_target
+from infolens.selection.copies import find_copies
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.suspects import find_copies, find_leaks
+from infolens.selection.suspects import find_leaks
 
 
 def problem_of(columns, y):

@@ -1,10 +1,13 @@
 """Columns as small integer codes, for everything that counts."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from infolens.columns.kernels import bin_block, close_gaps
+from infolens.columns.sparse import entry_blocks
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
@@ -12,13 +15,15 @@ from infolens.core.notes import Note
 
 MAX_LEVELS = 256
 _TILE = 256
+_EVERY_VALUE = 2**40  # So many bins give each value its own.
+_SHORT_ROWS = 1000  # Shorter columns are quicker to sort together than to code one by one.
 
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """C-ordered uint8 `codes` of shape (columns, rows). Column j uses all of range(levels[j])."""
+    """uint8 `codes` of shape (columns, rows), C-ordered or CSR. Column j uses range(levels[j])."""
 
-    codes: Array
+    codes: Any
     levels: Integers
     notes: tuple[Note, ...]
 
@@ -29,24 +34,22 @@ def default_bins(rows: int) -> int:
 
 
 def discretise(columns: Columns, bins: int | None = None) -> Codes:
-    """Code every column. For a part of a large sparse matrix, pass `columns.take(positions)`.
+    """Code every column, a byte for each value.
 
     Discrete columns keep their levels, the rarest pooled beyond 256. Continuous ones are cut into
     at most `bins` quantile bins, with equal values in one bin. Missing is a level, the last.
     """
-    bins = default_bins(columns.rows) if bins is None else bins
-    if not (isinstance(bins, int | np.integer) and 2 <= bins < MAX_LEVELS):
-        raise InputError(f"bins is {bins!r}. Pass a whole number from 2 to {MAX_LEVELS - 1}.")
+    bins = _checked_bins(bins, columns.rows)
     codes = np.empty((len(columns), columns.rows), np.uint8)
     levels = np.zeros(len(columns), np.int64)
-    shifted = _shift_small_integers(columns, codes, levels)
-    for part in blocks(np.flatnonzero(~columns.discrete), columns.rows):
-        block = columns.values(part)
-        binned, filled = np.empty(block.shape, np.uint8), np.empty(len(part), np.int64)
-        bin_block(block, np.sort(block), int(bins), binned, filled)
-        codes[part], levels[part] = binned, filled
+    waiting = columns.discrete & ~_shift_small_integers(columns, codes, levels)
+    short = waiting & (columns.rows < _SHORT_ROWS)
+    for mask, count in ((~columns.discrete, bins), (short, _EVERY_VALUE)):
+        for part in blocks(np.flatnonzero(mask), columns.rows):
+            codes[part], levels[part] = _bin(columns.values(part), count)
+    waiting &= ~short | (levels >= MAX_LEVELS - 1)
     pooled = np.zeros(len(columns), bool)
-    for part in blocks(np.flatnonzero(columns.discrete & ~shifted), columns.rows):
+    for part in blocks(np.flatnonzero(waiting), columns.rows):
         for position, column in zip(part, columns.values(part), strict=True):
             code = level_codes(column)
             pooled[position] = code.max() >= MAX_LEVELS
@@ -54,6 +57,46 @@ def discretise(columns: Columns, bins: int | None = None) -> Codes:
             levels[position] = min(code.max() + 1, MAX_LEVELS)
     why = f"all but the {MAX_LEVELS - 1} commonest levels are pooled"
     return Codes(codes, levels, columns.notes_on(pooled & columns.usable, "pooled", why))
+
+
+def sparse_codes(columns: Columns, bins: int | None = None) -> Codes:
+    """`discretise` for sparse columns. The level that holds a column's zeros is numbered 0."""
+    bins = _checked_bins(bins, columns.rows)
+    levels, notes = np.zeros(len(columns), np.int64), list[Note]()
+    parts, order = [], []
+    for mask, count in ((~columns.discrete, bins), (columns.discrete, _EVERY_VALUE)):
+        for positions, values, rows, hidden in entry_blocks(columns.matrix, np.flatnonzero(mask)):
+            codes, levels[positions] = _bin(values, count, hidden)
+            # A column's last entry is a zero, unless it has none.
+            codes = np.where(codes == codes[:, -1:], 0, codes + (codes < codes[:, -1:]))
+            ends = np.append(0, np.cumsum(np.count_nonzero(codes, axis=1)))
+            entries = codes[codes > 0], rows[codes > 0], ends
+            parts.append(sparse.csr_array(entries, shape=(len(codes), columns.rows)))
+            order.append(positions)
+    places = np.argsort(np.concatenate(order))
+    crowded = np.flatnonzero(columns.discrete & (levels >= MAX_LEVELS - 1))
+    places[crowded] = len(columns) + np.arange(len(crowded))
+    for part in blocks(crowded, columns.rows):
+        coded = discretise(columns.take(part))
+        levels[part] = coded.levels
+        parts.append(sparse.csr_array(coded.codes))
+        notes.extend(coded.notes)
+    return Codes(sparse.vstack(parts, format="csr")[places], levels, tuple(notes))
+
+
+def _checked_bins(bins: int | None, rows: int) -> int:
+    if bins is None:
+        return default_bins(rows)
+    if not (isinstance(bins, int | np.integer) and 2 <= bins < MAX_LEVELS):
+        raise InputError(f"bins is {bins!r}. Pass a whole number from 2 to {MAX_LEVELS - 1}.")
+    return int(bins)
+
+
+def _bin(block: Floats, bins: int, hidden_zeros: int = 0) -> tuple[Array, Integers]:
+    """The codes and the levels of a block. A column's values beyond 255 levels share the last."""
+    codes, levels = np.empty(block.shape, np.uint8), np.empty(len(block), np.int64)
+    bin_block(block, np.sort(block), hidden_zeros, bins, np.empty(MAX_LEVELS - 2), codes, levels)
+    return codes, levels
 
 
 def level_codes(column: Floats) -> Integers:
@@ -95,7 +138,7 @@ def _shift_small_integers(columns: Columns, codes: Array, levels: Integers) -> A
                 codes[j : j + _TILE, i : i + 4 * _TILE] = tile.T
         codes[~shifted] = 0
         levels[:] = np.where(shifted, span + 1, 1)
-        close_gaps(codes, levels)
+        close_gaps(codes, levels, np.empty(MAX_LEVELS, np.uint8))
     return np.asarray(shifted)
 
 

@@ -67,6 +67,9 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
     if sparse.issparse(data):
         matrix = sparse.csc_array(data.reshape(-1, 1) if data.ndim == 1 else data)
         _check_shape(matrix, what)
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
         return CellMatrix(matrix, None, Coding())
     if isinstance(data, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         name = getattr(data, "name", None)
@@ -81,6 +84,14 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
     if _is_plain(array) and not (like and (like.values or like.origins)):
         return CellMatrix(array, labels, Coding())
     return _read_frame(pd.DataFrame(array), labels, what, like)
+
+
+def check_labels(data: Any) -> None:
+    """Refuse a table in which two columns have one name, for callers that know columns by name."""
+    labels = pd.Index(getattr(data, "columns", []))
+    if labels.has_duplicates:
+        twice = labels[labels.duplicated()][0]
+        raise InputError(f"Several columns are named {twice!r}. Give each its own name.")
 
 
 def _as_array(data: Any) -> Array:
@@ -120,15 +131,26 @@ def _read_frame(
     matrix = np.empty(frame.shape, order="F")
     for position, (_, cells) in enumerate(frame.items()):
         column = _as_quantities(cells)
-        if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).all():
-            coding.origins[position] = int(column.min())
-            column = column - column.min()
+        if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).any():
+            column, coding.origins[position] = _from_origin(column)
         if column.dtype.kind in "biuf":
             matrix[:, position] = column.to_numpy(np.float64, na_value=np.nan)
         else:
             codes, coding.values[position] = _factorised(column)
             matrix[:, position] = np.where(codes < 0, np.nan, codes)
     return CellMatrix(matrix, labels, coding)
+
+
+def _from_origin(column: pd.Series) -> tuple[pd.Series, int]:
+    """Huge whole numbers counted from the middle one, near which floats tell them apart.
+
+    If they lie in several far clusters, no origin serves, and they become categories.
+    """
+    distinct = np.sort(column.dropna().unique())
+    origin = int(distinct[len(distinct) // 2])
+    shifted = (column.astype(object) - origin).astype("Float64")
+    merged = shifted.nunique() <= 0.75 * len(distinct)
+    return column.astype("category") if merged else shifted, origin
 
 
 def _read_like(frame: pd.DataFrame, like: Coding) -> Floats:

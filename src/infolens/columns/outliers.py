@@ -7,7 +7,7 @@ import numpy as np
 from infolens.core.arrays import Floats
 
 _TAIL = 0.05
-_FAR = 10
+_FAR, _VERY_FAR = 10, 1000
 _FEWEST_IN_BULK = 4
 
 
@@ -26,10 +26,21 @@ def _limits(column: Floats) -> tuple[float, float]:
     values = values[~np.isnan(values)]
     tail = math.ceil(_TAIL * len(values))
     if len(values) < 2 * tail + _FEWEST_IN_BULK:
-        return -np.inf, np.inf
+        return _limits_of_few(values)
     low, high = values[tail], values[-1 - tail]
     width = high - low
     return (
         low - width if values[0] < low - _FAR * width else -np.inf,
         high + width if values[-1] > high + _FAR * width else np.inf,
+    )
+
+
+def _limits_of_few(values: Floats) -> tuple[float, float]:
+    """A handful of values have no bulk, so one is clipped only if the others vanish beside it."""
+    if len(values) < 3:
+        return -np.inf, np.inf
+    upper, lower = values[-1] - values[1], values[-2] - values[0]
+    return (
+        values[1] - upper if (values[1] - values[0]) / _VERY_FAR > upper else -np.inf,
+        values[-2] + lower if (values[-1] - values[-2]) / _VERY_FAR > lower else np.inf,
     )

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
 from infolens.columns.matrix import Coding, to_matrix
-from infolens.columns.survey import Survey, dense_block, survey
+from infolens.columns.survey import Survey, dense_block, some_columns, survey
 from infolens.columns.survey import blocks as blocks
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError, check_choice
@@ -60,6 +61,15 @@ class Columns:
         return int(self.matrix.shape[0])
 
     @property
+    def is_sparse(self) -> bool:
+        return bool(sparse.issparse(self.matrix))
+
+    @property
+    def entries_per_column(self) -> int:
+        """How many values the mean column stores, which is what reading it costs."""
+        return int(self.matrix.nnz // len(self) + 1) if self.is_sparse else self.rows
+
+    @property
     def usable(self) -> Booleans:
         """Which columns are neither constant nor identifiers."""
         return ~(self.constant | self.identifier)
@@ -90,8 +100,15 @@ class Columns:
         names = [self.name(position) for position in positions]
         coding = self.coding.take(positions)
         return Columns(
-            self.matrix[:, positions], names, coding, *(mask[positions] for mask in masks)
+            some_columns(self.matrix, positions),
+            names,
+            coding,
+            *(mask[positions] for mask in masks),
         )
+
+    def dense(self) -> "Columns":
+        """The same columns in a dense matrix."""
+        return replace(self, matrix=self.values().T)
 
     def take_rows(self, rows: Integers) -> "Columns":
         """The given rows, typed as the whole table is."""

@@ -11,8 +11,9 @@ from infolens.columns.typed import Columns, ColumnTypes
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
+from infolens.measures.estimators.centres import centre_notes
 from infolens.measures.estimators.counting import corrected_entropy, plugin_entropy
-from infolens.measures.estimators.gaussian import gaussian_entropy
+from infolens.measures.estimators.gaussian import deviations, gaussian_entropy
 from infolens.measures.estimators.neighbours import neighbour_entropy
 from infolens.measures.estimators.parzen import parzen_entropy
 from infolens.measures.estimators.ranks import NEIGHBOURS
@@ -24,7 +25,7 @@ from infolens.measures.estimators.table import (
     check_weights,
 )
 from infolens.measures.information import dimension_notes, estimate_information
-from infolens.measures.variables import Variable, countable, read_sample
+from infolens.measures.variables import Variable, countable, read_sample, without_repeats
 
 _NORMAL_IQR = 1.349
 
@@ -67,7 +68,12 @@ def entropy(
     divisor = nats_per(unit)
     check_estimator(estimator, n_neighbors)
     (columns,), weights = read_sample({"x": (x, types)}, sample_weight)
-    nats, notes = _entropy(_variable(columns, estimator, types), estimator, weights, n_neighbors)
+    variable = _variable(columns, estimator, types)
+    # The frequencies of levels are the entropy's very subject, so only measurements are thinned.
+    if variable.dimensions:
+        (columns,), weights = without_repeats([columns], weights)
+        variable = _variable(columns, estimator, types)
+    nats, notes = _entropy(variable, estimator, weights, n_neighbors)
     warn_of(_probability_notes(columns) + notes)
     return nats / divisor
 
@@ -90,6 +96,8 @@ def conditional_entropy(
     divisor = nats_per(unit)
     check_estimator(estimator, n_neighbors)
     tables, weights = read_sample({"y": (y, y_types), "given": (given, given_types)}, sample_weight)
+    if estimator != "plugin":
+        tables, weights = without_repeats(tables, weights)
     options = estimator, weights, n_neighbors
     whole, notes = _entropy(_variable(tables[0], estimator, y_types), *options)
     first, second = (as_variable(table, estimator) for table in tables)
@@ -140,6 +148,8 @@ def _entropy(
     nats += _differential_entropy(x.numbers, estimator, weights, k)
     if estimator != "gaussian":
         notes += dimension_notes(*x.numbers.shape)
+    if estimator == "neighbours":
+        notes += centre_notes(*x.numbers.shape)
     if estimator != "gaussian" and x.has_atom:
         why = "one value fills a tenth or more of a continuous column, which then has no density"
         notes.append(Note("unreliable", "The estimate is unreliable", why))
@@ -170,7 +180,7 @@ def _differential_entropy(
         if len(block) == 0:
             continue
         spreads = iqr(block, axis=1) / _NORMAL_IQR
-        scales = np.where(spreads > 0, spreads, block.std(axis=1))
+        scales = np.where(spreads > 0, spreads, deviations(block))
         block = (block - np.median(block, axis=1, keepdims=True)) / scales[:, None]
         if estimator == "parzen":
             standard = parzen_entropy(block, None if weights is None else weights[rows])

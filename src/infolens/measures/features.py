@@ -1,44 +1,22 @@
-"""What each column of a table tells about a target, a block of columns at a time."""
+"""What each column of a block tells about a target."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from joblib import Parallel, delayed
 
-from infolens.columns.binning import MAX_LEVELS, discretise, level_codes
+from infolens.columns.binning import MAX_LEVELS, Codes, discretise, level_codes, sparse_codes
+from infolens.columns.sparse import Entries, entry_blocks
 from infolens.columns.typed import Columns, blocks, read_columns
 from infolens.core.arrays import Floats, Integers
-from infolens.core.progress import Progress, tracked
 from infolens.measures.estimators import counting
 from infolens.measures.estimators.ranks import PairEstimator
-from infolens.measures.kernels.tables import count_tables
+from infolens.measures.kernels.tables import count_codes, count_entries, fill_level_zero
 from infolens.measures.significance import NullTest
 from infolens.targets.base import Target
 
 _COARSE_BINS = 4
 _TABLE_CELLS = 2**21
-
-
-def by_blocks(
-    job: Callable[[Columns], Floats],
-    columns: Columns,
-    out: Floats,
-    stage: str,
-    n_jobs: int | None,
-    progress: Progress,
-) -> Floats:
-    """Fill `out` with `job`'s results for the usable columns. A block has columns of one type."""
-    parts = [
-        part
-        for kind in (columns.discrete, ~columns.discrete)
-        for part in blocks(np.flatnonzero(kind & columns.usable), columns.rows)
-    ]
-    threads = Parallel(n_jobs, backend="threading", return_as="generator")
-    results = threads(delayed(lambda part: job(columns.take(part)))(part) for part in parts)
-    for result, part in zip(tracked(results, stage, progress, len(parts)), parts, strict=True):
-        out[part] = result
-    return out
 
 
 class FeatureScorer:
@@ -54,7 +32,9 @@ class FeatureScorer:
 
     def information(self, block: Columns) -> Floats:
         """Each column's information in nats, from 0 to the entropies of the discrete sides."""
-        if block.discrete.all():
+        if block.is_sparse:
+            nats = self._sparse_information(block)
+        elif block.discrete.all():
             nats = self._discrete_information(block)
         elif self.is_numeric:
             nats = self._pairs.numbers_with_number(block.values(), self.values)
@@ -68,10 +48,11 @@ class FeatureScorer:
         Coarse bins have the power to see a trend and fine ones see a ripple, so both are tested.
         """
         coarse, fine = self._binned_targets
-        ratios, p = self._evidence(discretise(block, _COARSE_BINS).codes, coarse)
+        code = sparse_codes if block.is_sparse else discretise
+        ratios, p = _of_tables(self._ratios_and_p_values, code(block, _COARSE_BINS), coarse)
         if self.is_numeric or not block.discrete.all():
             bins = int(np.clip(block.rows // (15 * (int(fine.max()) + 1)), 8, 32))
-            least = np.minimum(p, self._evidence(discretise(block, bins).codes, fine)[1])
+            least = np.minimum(p, _of_tables(self._test.p_values, code(block, bins), fine))
             p = least * (2 - least)  # Šidák's 1 − (1 − p)² for the better of two tests
         return np.column_stack([ratios, p])
 
@@ -80,18 +61,15 @@ class FeatureScorer:
         y = read_columns(self.values, types=None if self.is_numeric else "discrete")
         return [discretise(y, bins).codes[0].astype(np.int64) for bins in (_COARSE_BINS, 8)]
 
-    def _evidence(self, codes: Integers, target: Integers) -> Floats:
-        def judge(tables: Integers) -> Floats:
-            split = counting.count_entropy(tables.sum(axis=2))
-            ratios = counting.table_information(tables) / np.where(split > 0, split, np.inf)
-            return np.array([np.clip(ratios, 0, 1), self._test.p_values(tables)])
-
-        return _of_tables(judge, codes, target)
+    def _ratios_and_p_values(self, tables: Integers) -> Floats:
+        split = counting.count_entropy(tables.sum(axis=2))
+        ratios = counting.table_information(tables) / np.where(split > 0, split, np.inf)
+        return np.array([np.clip(ratios, 0, 1), self._test.p_values(tables)])
 
     def _discrete_information(self, block: Columns) -> Floats:
         binned = discretise(block)
         if not self.is_numeric and max(binned.levels.max(), self.outcomes.max()) < MAX_LEVELS:
-            return _of_tables(_bounded_information, binned.codes, self.outcomes)
+            return _of_tables(_bounded_information, binned, self.outcomes)
         codes = binned.codes.astype(np.int64)
         for pooled in np.flatnonzero(binned.levels == MAX_LEVELS):
             codes[pooled] = level_codes(block.values([int(pooled)])[0])
@@ -104,6 +82,39 @@ class FeatureScorer:
             )
         return np.asarray(np.minimum(nats, [counting.plugin_entropy(code) for code in codes]))
 
+    def _sparse_information(self, block: Columns) -> Floats:
+        """What dense columns would give. Those that the entries cannot settle are made dense."""
+        nats: Floats = np.empty(len(block))
+        dense = np.full(len(block), self.is_numeric)
+        if not self.is_numeric and block.discrete.all():
+            coded = sparse_codes(block)
+            nats = _of_tables(_bounded_information, coded, self.outcomes)
+            dense = coded.levels == MAX_LEVELS
+        elif not self.is_numeric:
+            added = (int(self.outcomes.max()) + 1) * (self._pairs.neighbours + 1)
+            dense = 2 * (np.diff(block.matrix.indptr) + added) > block.rows
+            for part in blocks(np.flatnonzero(~dense), added):
+                for entries in entry_blocks(block.matrix, part):
+                    nats[entries.positions] = self._of_entries(entries)
+        for part in blocks(np.flatnonzero(dense), block.rows):
+            nats[part] = self.information(block.take(part).dense())
+        return nats
+
+    def _of_entries(self, entries: Entries) -> Floats:
+        """A few zeros of each class join the entries, and the last stands for all the others."""
+        sizes, shown = np.bincount(self.outcomes), self._pairs.neighbours + 1
+        columns, stored = len(entries.values), entries.values != 0
+        classes = self.outcomes[entries.rows]
+        cells = (classes + len(sizes) * np.arange(columns)[:, None])[stored]
+        zeros = sizes - np.bincount(cells, minlength=columns * len(sizes)).reshape(columns, -1)
+        weights = [zeros > turn for turn in range(shown - 1)] + [(zeros - shown + 1).clip(0)]
+        added = np.tile(np.arange(len(sizes)), (columns, shown))
+        return self._pairs.entries_with_classes(
+            np.hstack([entries.values, np.zeros(added.shape)]),
+            np.hstack([classes, added]),
+            np.hstack([stored, *weights]),
+        )
+
 
 def _bounded_information(tables: Integers) -> Floats:
     return np.minimum(
@@ -111,13 +122,19 @@ def _bounded_information(tables: Integers) -> Floats:
     )
 
 
-def _of_tables(measure: Callable[[Integers], Floats], codes: Integers, target: Integers) -> Floats:
+def _of_tables(measure: Callable[[Integers], Floats], coded: Codes, target: Integers) -> Floats:
     """Apply `measure` to the columns' contingency tables, in bounded stacks of one shape."""
-    levels, classes = codes.max(axis=1).astype(int) + 1, int(target.max()) + 1
+    codes, cell, totals = coded.codes, target.astype(np.uint32), np.bincount(target)
     results, positions = [], []
-    for size in np.unique(levels):
-        alike = np.flatnonzero(levels == size)
-        for part in np.array_split(alike, 1 + len(alike) * size * classes // _TABLE_CELLS):
-            results.append(measure(count_tables(codes[part], target, size, classes)))
+    for size in np.unique(coded.levels):
+        alike = np.flatnonzero(coded.levels == size)
+        for part in np.array_split(alike, 1 + len(alike) * size * len(totals) // _TABLE_CELLS):
+            tables = np.zeros((len(part), size, len(totals)), np.uint32)
+            if isinstance(codes, np.ndarray):
+                count_codes(codes, part, cell, tables)
+            else:
+                count_entries(codes.indptr, codes.indices, codes.data, part, cell, tables)
+                fill_level_zero(totals, tables)
+            results.append(measure(tables.astype(np.int64)))
             positions.append(part)
     return np.concatenate(results, axis=-1)[..., np.argsort(np.concatenate(positions))]

@@ -11,6 +11,7 @@ from infolens.core.arrays import Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
 from infolens.measures.estimators import counting, gaussian
+from infolens.measures.estimators.centres import centre_notes
 from infolens.measures.estimators.neighbours import information_ceiling, neighbour_information
 from infolens.measures.estimators.parzen import parzen_information
 from infolens.measures.estimators.ranks import NEIGHBOURS, normal_scores
@@ -21,7 +22,7 @@ from infolens.measures.estimators.table import (
     check_estimator,
     check_weights,
 )
-from infolens.measures.variables import Variable, read_sample
+from infolens.measures.variables import Variable, read_sample, without_repeats
 
 DETERMINISTIC = (
     "the relation is deterministic, or too nearly so for this many rows. The true information "
@@ -70,6 +71,7 @@ def mutual_information(
     -----
     InfolensWarning
         If the relation is deterministic, or there are too few rows for the levels or dimensions.
+        If rows are copies of others, and so count once; or if only a sample of them is used.
 
     References
     ----------
@@ -83,6 +85,8 @@ def mutual_information(
     if given is not None:
         arguments["given"] = given, given_types
     tables, weights = read_sample(arguments, sample_weight)
+    if estimator != "plugin":
+        tables, weights = without_repeats(tables, weights)
     first, second, *rest = (as_variable(table, estimator) for table in tables)
     condition = rest[0] if rest else Variable.constant(tables[0].rows)
     nats, notes = estimate_information(first, second, condition, estimator, weights, n_neighbors)
@@ -119,6 +123,8 @@ def estimate_information(
 
     notes = [] if estimator == "plugin" else _sparsity_notes(joint, weights)
     notes += dimension_notes(joint.dimensions, len(joint.codes))
+    if chosen == "neighbours":
+        notes += centre_notes(joint.dimensions, len(joint.codes))
     if x.dimensions and y.dimensions:
         # A window of fixed width blurs a curve into a band, so only neighbours can tell.
         sharp = neighbour_information(x, y, z, int(k)) if chosen == "parzen" else nats

@@ -7,16 +7,23 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, ColumnTypes, read_columns
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Booleans, Floats
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
+from infolens.measures.blockwise import by_blocks
 from infolens.measures.estimators.neighbours import information_ceiling
-from infolens.measures.features import FeatureScorer, by_blocks
+from infolens.measures.features import FeatureScorer
 from infolens.measures.information import DETERMINISTIC
-from infolens.measures.targets import read_target, reading_notes
+from infolens.measures.targets import read_target, reading_notes, target_codes
 from infolens.targets.base import Target
+from infolens.targets.classes import Classes
+
+_SEARCHED_CELLS = 2 * 10**7
+_SPARSE_SHARE = 0.05
+_TARGET_BINS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +70,17 @@ def feature_information(
     Warns
     -----
     InfolensWarning
-        If a column is set aside as an identifier, or determines a numeric target; and if
-        y is read as quantities although it could hold class codes.
+        If a column is set aside as an identifier, or determines a numeric target; if rows are
+        copies of others, and so count once; and if y is read as quantities although it could
+        hold class codes.
     """
     divisor = nats_per(unit)
     columns = read_columns(X, types=types)
     target = read_target(y, columns.rows, task)
+    told = reading_notes(target) + columns.identifier_notes
+    columns, target, repeats = _without_repeats(columns, target)
     nats, notes = score_columns(columns, target, n_jobs=n_jobs)
-    warn_of(reading_notes(target) + columns.identifier_notes + notes)
+    warn_of(told + repeats + notes)
     return nats / divisor
 
 
@@ -126,11 +136,26 @@ def score_columns(
 ) -> tuple[Floats, tuple[Note, ...]]:
     """Each column's information in nats, and a note on those that determine a numeric target."""
     scorer, nats = FeatureScorer(target), np.zeros(len(columns))
-    by_blocks(scorer.information, columns, nats, "Scoring columns", n_jobs, progress)
+    binned = _too_costly_to_search(columns) & scorer.is_numeric
+    by_blocks(scorer.information, columns, ~binned, nats, "Scoring columns", n_jobs, progress)
+    if binned.any():
+        codes = target_codes(target, _TARGET_BINS)
+        classes = Classes(target.names, codes, levels=tuple(map(str, range(codes.max() + 1))))
+        score = FeatureScorer(classes).information
+        by_blocks(score, columns, binned, nats, "Scoring sparse columns", n_jobs, progress)
     ceiling = information_ceiling(scorer.outcomes) if scorer.is_numeric else np.inf
-    return nats, columns.notes_on(
-        ~columns.discrete & (nats >= ceiling), "deterministic", DETERMINISTIC
+    how = f"nearly all zeros, so scored against {_TARGET_BINS} quantile bins of the target"
+    return nats, (
+        *columns.notes_on(~columns.discrete & (nats >= ceiling), "deterministic", DETERMINISTIC),
+        *columns.notes_on(binned & columns.usable, "binned", how),
     )
+
+
+def _too_costly_to_search(columns: Columns) -> Booleans:
+    """The emptiest columns of a large sparse table, since a numeric target's search reads zeros."""
+    if not columns.is_sparse or columns.rows * len(columns) <= _SEARCHED_CELLS:
+        return np.zeros(len(columns), bool)
+    return np.asarray(np.diff(columns.matrix.indptr) < _SPARSE_SHARE * columns.rows)
 
 
 def rank_columns(
@@ -144,9 +169,12 @@ def rank_columns(
 ) -> ColumnRanking:
     """`rank_features` for callers that show progress and notes themselves."""
     divisor = nats_per(unit)
+    columns, target, repeats = _without_repeats(columns, target)
     nats, notes = score_columns(columns, target, n_jobs=n_jobs, progress=progress)
     scorer, evidence = FeatureScorer(target, random_state), np.tile([0.0, 1.0], (len(columns), 1))
-    by_blocks(scorer.evidence, columns, evidence, "Testing columns", n_jobs, progress)
+    by_blocks(
+        scorer.evidence, columns, columns.usable, evidence, "Testing columns", n_jobs, progress
+    )
     ratios, p_values = evidence.T
     q_values = np.ones(len(columns))
     q_values[columns.usable] = false_discovery_control(p_values[columns.usable])
@@ -163,4 +191,10 @@ def rank_columns(
         }
     ).iloc[np.lexsort((p_values, ~columns.usable, -nats))]
     table.attrs.update(unit=unit, task=target.task)
-    return ColumnRanking(table, columns.notes + notes)
+    return ColumnRanking(table, columns.notes + repeats + notes)
+
+
+def _without_repeats(columns: Columns, target: Target) -> tuple[Columns, Target, tuple[Note, ...]]:
+    if (repeats := repeated_rows(columns, target)) is None:
+        return columns, target, ()
+    return columns.take_rows(repeats.kept), target.take(repeats.kept), (repeats.note,)

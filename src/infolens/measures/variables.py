@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from infolens.columns.binning import joint_codes, pair_codes
+from infolens.columns.repeats import find_repeats
 from infolens.columns.typed import Columns, ColumnTypes, blocks, read_columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
+from infolens.core.notes import warn_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,17 @@ def read_sample(
         )
     kept = np.flatnonzero(weights)
     return [table.take_rows(kept) for table in tables], weights[kept]
+
+
+def without_repeats(
+    tables: list[Columns], weights: Floats | None
+) -> tuple[list[Columns], Floats | None]:
+    """The sample with each copied row once. It warns if there were any."""
+    if (repeats := find_repeats(tables)) is None:
+        return tables, weights
+    warn_of([repeats.note])
+    kept = repeats.kept
+    return [table.take_rows(kept) for table in tables], None if weights is None else weights[kept]
 
 
 def read_weights(data: Any, what: str) -> Floats:

@@ -9,9 +9,12 @@ import numpy as np
 
 from infolens.columns.matrix import to_matrix
 from infolens.columns.outliers import outlier_limits
-from infolens.core.arrays import Floats
+from infolens.columns.repeats import repeated_rows
+from infolens.columns.typed import read_columns
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, warn_of
+from infolens.measures.estimators.gaussian import deviations
 from infolens.measures.targets import read_target
 from infolens.projection.ascent import draw
 from infolens.projection.mixture import assign_gaussians, mixture_potentials
@@ -81,15 +84,24 @@ def information_potentials(
         ``v_in``, ``v_all``, ``v_between`` and ``information`` are floats. ``force_in``,
         ``force_all``, ``force_between`` and their sum ``force`` have shape (n, d): they are the
         gradients of V_in, V_all, −2 V_between and quadratic MI, with the windows held as they are.
+        The copies of a repeated row each get the force on that row.
     """
     check_choice("density", density, DENSITIES)
     points = _centred_points(features)
     target = read_target(y, len(points), task, several=True)
     warn_of(note for note in target_notes(target) if note not in target.notes)
+    originals: Integers = np.arange(len(points))
+    if repeats := repeated_rows(read_columns(points), target):
+        warn_of([repeats.note])
+        points, target, originals = (
+            points[repeats.kept],
+            target.take(repeats.kept),
+            repeats.originals,
+        )
     labels = WindowedTarget.of(target.values)
     (rows, dims), units = points.shape, np.ones(points.shape[1])
     if bandwidth is None:
-        spreads = points.clip(*outlier_limits(points)).std(axis=0)
+        spreads = deviations(points.clip(*outlier_limits(points)).T)
         units = np.where(spreads > 0, spreads, 1)
         points, bandwidth = points / units, (4 / ((dims + 2) * rows)) ** (1 / (dims + 4))
     elif not (isinstance(bandwidth, Real) and 0 < float(bandwidth) < math.inf):
@@ -113,9 +125,9 @@ def information_potentials(
         found = parzen_potentials(points, labels, bandwidth, partners)
     return replace(
         found,
-        force_in=found.force_in / units,
-        force_all=found.force_all / units,
-        force_between=found.force_between / units,
+        force_in=found.force_in[originals] / units,
+        force_all=found.force_all[originals] / units,
+        force_between=found.force_between[originals] / units,
     )
 
 

@@ -10,6 +10,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infolens.columns.encoder import fit_encoder
+from infolens.columns.matrix import check_labels
+from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
@@ -104,6 +106,10 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         X = self._checked(X, reset=True)
         target = read_target(y, len(X), self.task, several=True)
         columns = read_columns(X)
+        notes = target_notes(target)
+        if repeats := repeated_rows(columns, target):
+            columns, target = columns.take_rows(repeats.kept), target.take(repeats.kept)
+            notes += (repeats.note,)
         encoder = fit_encoder(columns)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         mapping = fit_mapping(
@@ -119,7 +125,7 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.mean_, self.limits_ = encoder.mean, encoder.limits
         self.encoded_names_ = encoder.names(columns.names)
         self.history_ = mapping.history
-        self.notes_ = target_notes(target) + encoder.notes + mapping.notes
+        self.notes_ = notes + encoder.notes + mapping.notes
         self.compression_, self.relevance_, self.information_plane_ = outcome(
             mapping.channels, self.beta
         )
@@ -156,6 +162,7 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """A DataFrame as it is, or else an array of numbers."""
+        check_labels(X)
         return validate_data(
             self,
             X,

@@ -11,6 +11,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from infolens.columns.matrix import check_labels
 from infolens.columns.typed import Columns, ColumnTypes, read_columns
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.errors import InputError
@@ -46,6 +47,7 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                 X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
             except ValueError as error:
                 raise InputError(f"X is no table of rows by columns. {error}") from error
+        check_labels(X)
         validate_data(self, X, skip_check_array=True)
         columns = read_columns(_narrowed(X), types=types)
         if columns.rows == 1:

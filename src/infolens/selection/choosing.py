@@ -10,10 +10,12 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import tracked
+from infolens.selection.copies import find_copies
+from infolens.selection.methods.forward import Steps
 from infolens.selection.methods.table import Method
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import opening_pair
-from infolens.selection.suspects import find_copies, leak_notes
+from infolens.selection.suspects import leak_notes
 
 _STEP_VALUES = 2 * 10**10  # values read by the steps of an automatic count
 _CELL_VALUES = 40  # what the chance level of one cell of counts costs, in values read
@@ -45,7 +47,7 @@ def choose(
 
     With no count, select those that beat the probes, or the `most` strongest of them.
     """
-    columns, alerts = problem.columns, []
+    columns, alerts = problem.columns, problem.repeat_notes
     candidates: Integers = np.flatnonzero(columns.usable)
     start = [position for position in kept if columns.usable[position]]
     if count is None:
@@ -57,13 +59,17 @@ def choose(
         if method.stepwise and steps >= 2 and not start:
             start = _opening(problem, candidates)
     gains = dict.fromkeys(kept, 0.0)
+    copies: dict[int, int] = {}
     if steps > 0:
-        chosen = islice(method.steps(problem, candidates, start), steps)
-        gains.update(tracked(chosen, "Choosing columns", problem.progress, steps))
+        ordered = method.steps(problem, candidates, start)
+        if count is not None and count < len(columns):
+            ordered = _without_copies(problem, ordered, kept, copies)
+        gains.update(tracked(islice(ordered, steps), "Choosing columns", problem.progress, steps))
+        problem.notes.extend(_copy_notes(problem, copies))
     if count is not None and len(gains) < count:
         spare = [int(p) for p in np.flatnonzero(~columns.usable) if p not in gains]
         gains.update(dict.fromkeys(spare[: count - len(gains)], 0.0))
-        alerts.append(_shortage(problem, count))
+        alerts.append(_shortage(problem, count, len(gains)))
     alerts += leak_notes(problem)
     notes = dict.fromkeys([*problem.target.notes, *columns.notes, *problem.notes, *alerts])
     positions = np.array(list(gains), np.int64)
@@ -85,6 +91,23 @@ def without_silenced(
         selection.notes + notes,
         selection.alerts,
     )
+
+
+def _without_copies(
+    problem: SelectionProblem, steps: Steps, kept: Sequence[int], copies: dict[int, int]
+) -> Steps:
+    """The first of several columns with the same information stands for them all.
+
+    The `kept` columns stay as they are. Each column that is passed over is added to `copies`.
+    """
+    chosen: dict[int, int] = {}
+    for position, gain in steps:
+        original = problem.original(position)
+        if position in kept or original not in chosen:
+            chosen[original] = position if position in kept else original
+            yield chosen[original], gain
+        if chosen[original] != position:
+            copies[position] = chosen[original]
 
 
 def _automatic(
@@ -150,10 +173,12 @@ def _opening(problem: SelectionProblem, candidates: Integers) -> list[int]:
     return pair
 
 
-def _shortage(problem: SelectionProblem, count: int) -> Note:
+def _shortage(problem: SelectionProblem, count: int, found: int) -> Note:
     total, asked = len(problem.columns), f"{counted(count, 'column')} asked for"
     if count > total:
         message = f"{asked}, but the table has {total:,}: all are selected"
+    elif found < count:
+        message = f"{asked}, but only {found:,} are not copies of others"
     else:
         message = f"{asked}: constants or identifiers make up the number"
     return Note("too-few-columns", "selection", message)

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, level_limit
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
-from infolens.datasets.sampling import sample_rows
-from infolens.measures.targets import target_codes
+from infolens.measures.targets import sample_keeping_rare, target_codes
+from infolens.selection.copies import find_original
 from infolens.selection.counting.counter import Counter
 from infolens.selection.counting.stores import store_columns
 from infolens.targets.base import Target
@@ -58,6 +59,16 @@ class SelectionProblem:
     def codes(self, position: int) -> Array:
         return self.counter.store.column(position)
 
+    def original(self, position: int) -> int:
+        """The first column with the same information as the one at `position`."""
+        if position not in self._originals:
+            self._originals[position] = find_original(self.columns, position, self.relevance)
+        return self._originals[position]
+
+    @cached_property
+    def _originals(self) -> dict[int, int]:
+        return {}
+
     def conditional(self, positions: Integers, given: int) -> Floats:
         """I(X; Y | given) of the columns at `positions`."""
         codes = self.codes(given)
@@ -68,11 +79,22 @@ class SelectionProblem:
         codes = self.codes(other)
         return self.counter.information(positions, about=codes, corrected=self.corrected)
 
+    def without_repeats(self) -> "SelectionProblem":
+        """The same with each copied row once, and a note if there were any."""
+        if (repeats := repeated_rows(self.columns, self.target)) is None:
+            return self
+        self.notes.append(repeats.note)
+        return self.on_rows(repeats.kept)
+
+    @property
+    def repeat_notes(self) -> list[Note]:
+        return [note for note in self.notes if note.kind == "repeated-rows"]
+
     def sampled(self, count: int, purpose: str) -> "SelectionProblem":
         """The same on at most `count` rows, with a note on the `purpose` if any are left out."""
         if self.columns.rows <= count:
             return self
-        rows = sample_rows(self.target, count, random_state=self.random_state)
+        rows = sample_keeping_rare(self.target, count, self.random_state)
         message = f"used a sample of {count:,} of the {counted(self.columns.rows, 'row')}"
         self.notes.append(Note("sampled", purpose, message))
         return self.on_rows(rows)

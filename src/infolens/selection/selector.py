@@ -111,6 +111,7 @@ class FeatureSelector(TableSelector):
         columns, target = self._read(X, y, self.task, self.types)
         kept = self._kept(columns)
         problem = SelectionProblem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
+        problem = problem.without_repeats()
         selection = choose(problem, method, self._count(len(kept)), kept)
         selection = self._scaled(problem, selection, kept)
         unit = method.units[0 if target.discrete else 1]

@@ -1,15 +1,10 @@
-"""Columns that deserve a second look: copies of others, and likely leaks of the target."""
-
-from collections.abc import Sequence
-from hashlib import blake2b
+"""Columns that deserve a second look, as likely leaks of the target."""
 
 import numpy as np
-import pandas as pd
 from scipy.stats import rankdata
 
 from infolens.columns.binning import level_codes
-from infolens.columns.typed import Columns
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Floats
 from infolens.core.notes import Note
 from infolens.selection.problem import SelectionProblem
 
@@ -17,25 +12,6 @@ _LEAK_SUSPECTS = 10
 _LEAK_ROWS = 100_000
 _LEAK_SHARE = 0.95
 _LEAK_PAIRS = 10
-
-
-def find_copies(columns: Columns, positions: Integers | Sequence[int]) -> dict[int, int]:
-    """Map each copy to the first of `positions` that it repeats.
-
-    A copy has the same levels under other names or, if continuous, the same or the reverse order.
-    """
-    originals: dict[bytes, int] = {}
-    first = {int(p): originals.setdefault(_fingerprint(columns, p), int(p)) for p in positions}
-    return {copy: original for copy, original in first.items() if copy != original}
-
-
-def _fingerprint(columns: Columns, position: int) -> bytes:
-    values = columns.values([position])[0]
-    if columns.discrete[position]:
-        return blake2b(pd.factorize(values, use_na_sentinel=False)[0].tobytes()).digest()
-    distinct = pd.unique(values[~np.isnan(values)])
-    rising = len(distinct) < 2 or distinct[0] < distinct[1]
-    return blake2b(level_codes(values if rising else -values).tobytes()).digest()
 
 
 def leak_notes(problem: SelectionProblem) -> list[Note]:

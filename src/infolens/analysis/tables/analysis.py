@@ -96,6 +96,7 @@ def analyze_table(
     )
     as_column = data.target.as_column()
     problem = SelectionProblem(data.columns, as_column, None, random_state, n_jobs, progress)
+    problem = problem.without_repeats()
     selection = select_relevant(problem)
     order = ranking.table.index.to_numpy()
     others = order[data.columns.usable[order] & ~np.isin(order, selection.positions)]

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from infolens.analysis.tables.labelled import Labelled
+from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
@@ -59,7 +60,9 @@ def project_table(
         progress(_STAGE, 0, 2)
         fitted = clone(model).fit(data.features, data.target)
         progress(_STAGE, 1, 2)
-        check = _check(data.sample(_MOST_CHECKED_ROWS, model.random_state), model)
+        repeats = repeated_rows(data.columns, data.target)
+        distinct = data if repeats is None else data.take(repeats.kept)
+        check = _check(distinct.sample(_MOST_CHECKED_ROWS, model.random_state), model)
         progress(_STAGE, 2, 2)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
@@ -67,8 +70,8 @@ def project_table(
     stem = "mmi_feature" if data.target.names[0].startswith("feature_") else "feature"
     features = pd.DataFrame(values, columns=[f"{stem}_{at + 1}" for at in range(values.shape[1])])
     notes = [*data.notes, *fitted.notes_]
-    if len(data) > _MOST_CHECKED_ROWS:
-        sample = f"used {_MOST_CHECKED_ROWS:,} of the {counted(len(data), 'row')}"
+    if len(distinct) > _MOST_CHECKED_ROWS:
+        sample = f"used {_MOST_CHECKED_ROWS:,} of the {counted(len(distinct), 'row')}"
         notes.append(Note("sampled", "held-out check", sample))
     correlations = _correlations(fitted, data.features, features)
     return ProjectedTable(

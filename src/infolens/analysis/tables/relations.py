@@ -11,9 +11,9 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.projection.transformer import MMIProjection
+from infolens.selection.copies import find_copies
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.suspects import find_copies
 from infolens.targets.base import Target
 
 _MAP_COLUMNS = 20

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.usable import MOST_MODEL_COLUMNS
+from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
@@ -25,7 +25,6 @@ _TRAINING_ROWS = (2000, 20_000)
 _TRAINING_CELLS = 1_000_000
 _JUDGED_ROWS = 100_000
 _JUDGED_PREDICTIONS = 5_000_000
-_MANY_COLUMNS = 64
 
 
 class ModelRows(NamedTuple):
@@ -99,22 +98,7 @@ def _with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
         message = "kept whole in every fold; p-values still count single rows"
         notes.append(Note("groups", "groups", message))
         return data
-    codes, repeats = _repeated_rows(data)
-    if not repeats:
+    if (repeats := repeated_rows(data.columns, data.target)) is None:
         return data
-    message = f"{counted(repeats, 'row')} repeated from others; copies stay in one fold"
-    notes.append(Note("duplicates", "duplicates", message))
-    return replace(data, groups=codes)
-
-
-def _repeated_rows(data: Labelled) -> tuple[Integers, int]:
-    """A code for each distinct row, and how many rows repeat another where chance would not.
-
-    In a table of a few discrete columns equal rows are to be expected, and count as distinct.
-    """
-    usable = np.flatnonzero(data.columns.usable)
-    if (~data.columns.discrete[usable]).sum() < 2 and len(usable) < _MANY_COLUMNS:
-        return np.arange(len(data)), 0
-    values = np.column_stack([data.columns.matrix[:, usable], data.target.values])
-    codes = pd.factorize(np.array([hash(row.tobytes()) for row in values]))[0]
-    return codes, len(data) - int(codes.max()) - 1
+    notes.append(repeats.note)
+    return replace(data, groups=repeats.originals)

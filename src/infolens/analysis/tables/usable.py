@@ -104,7 +104,7 @@ def table_models(
         columns, target = data.columns.take_rows(train), as_column.take(train)
         problem = SelectionProblem(
             columns, target.without_empty_classes(), None, random_state, n_jobs
-        )
+        ).without_repeats()
         selected = select_relevant(problem).positions
         rest = np.setdiff1d(usable, selected)
         strongest = rest[np.argsort(-problem.relevance[rest], kind="stable")]

@@ -81,6 +81,5 @@ def _cell_terms(cell: Array, x_count: Array, y_count: Array, rows: Array) -> Flo
         misses = rows[alone] - inside - hits
         case = joint_codes(np.array([inside, misses, hits], float))
         first = np.unique(case, return_index=True)[1]
-        shells = (counts[first].astype(np.int64) for counts in (inside, misses, hits))
-        terms[alone] -= lonely_excesses(*shells)[case]
+        terms[alone] -= lonely_excesses(inside[first], misses[first], hits[first])[case]
     return np.asarray(terms)

@@ -16,7 +16,7 @@ def gaussian_entropy(numbers: Floats, weights: Floats | None = None) -> float:
     spreads = np.linalg.svd(scaled, compute_uv=False)
     if len(spreads) < len(numbers) or spreads.min() < _RANK_TOLERANCE:
         return -np.inf
-    return float(np.log(spreads * scales * np.sqrt(math.tau * math.e)).sum())
+    return float((np.log(spreads * np.sqrt(math.tau * math.e)) + np.log(scales)).sum())
 
 
 def gaussian_information(x: Floats, y: Floats, z: Floats, weights: Floats | None = None) -> float:
@@ -37,6 +37,16 @@ def corrected_gaussian_information(x: Floats, y: Floats) -> float:
     return _canonical_information(first, second) - float(bias)
 
 
+def deviations(block: Floats) -> Floats:
+    """The standard deviation of each column of a (columns, rows) block, at any scale."""
+    return _standardised(block, None)[1]
+
+
+def _largest(block: Floats) -> Floats:
+    """In units of its largest value, no column's squares overflow or vanish."""
+    return np.asarray(np.abs(block).max(axis=1, initial=np.finfo(float).tiny))
+
+
 def _canonical_information(first: Floats, second: Floats) -> float:
     unexplained = 1 - np.linalg.svd(first @ second.T, compute_uv=False) ** 2
     return np.inf if (unexplained < 1e-13).any() else abs(float(np.log(unexplained).sum())) / 2
@@ -49,7 +59,8 @@ def _standardised(block: Floats, weights: Floats | None) -> tuple[Floats, Floats
     )
     shifted = block - block[:, :1]  # a constant becomes exactly 0
     centred = (shifted - (shifted @ shares)[:, None]) * np.sqrt(shares)
-    scales = np.linalg.norm(centred, axis=1)
+    largest = _largest(centred)
+    scales = np.linalg.norm(centred / largest[:, None], axis=1) * largest
     return centred / np.where(scales > 0, scales, 1)[:, None], scales
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import digamma
 
 from infolens.core.arrays import Floats, Integers
+from infolens.measures.estimators.centres import centre_weights
 from infolens.measures.estimators.counting import corrected_information, corrected_terms
 from infolens.measures.estimators.ranks import NEIGHBOURS, TAILS, PairEstimator, normal_scores
 from infolens.measures.estimators.trees import build_tree
@@ -27,19 +28,21 @@ def neighbour_information(x: Variable, y: Variable, z: Variable, k: int = NEIGHB
         if _is_one_number(y):
             return float(pairs.numbers_with_number(x.numbers, y.numbers[0])[0])
     x, y, z = (Variable(part.codes, normal_scores(part.numbers, TAILS)) for part in (x, y, z))
-    return float(_terms(x, y, z, k).mean())
+    return _mean_term(x, y, z, k)
 
 
 def _is_one_number(variable: Variable) -> bool:
     return variable.dimensions == 1 and not variable.has_levels
 
 
-def _terms(x: Variable, y: Variable, z: Variable, k: int) -> Floats:
-    """Each row's ψ(n_xyz) + ψ(n_z) − ψ(n_xz) − ψ(n_yz), the form of Frenzel and Pompe (2007)."""
+def _mean_term(x: Variable, y: Variable, z: Variable, k: int) -> float:
+    """The mean of ψ(n_xyz) + ψ(n_z) − ψ(n_xz) − ψ(n_yz), the form of Frenzel and Pompe (2007)."""
     joint = x & y & z
     peers = np.bincount(joint.codes)[joint.codes]
     tree, rows = build_tree(_points(joint))
-    rows = rows[peers[rows] > 1]  # in the tree's order, successive searches share the cache
+    weights = centre_weights(joint.numbers, joint.codes)
+    # In the tree's order, successive searches share the cache.
+    rows = rows[(peers[rows] > 1) & (weights[rows] > 0)]
     centres = _points(joint)[rows]
     radii = np.maximum(neighbour_distances(tree, centres, np.minimum(k, peers[rows] // 2)), _STEP)
     inside = count_inside(tree, centres, radii)
@@ -60,7 +63,7 @@ def _terms(x: Variable, y: Variable, z: Variable, k: int) -> Floats:
     # A row that is alone in its discrete levels has no neighbours, and is only counted.
     terms = corrected_terms(x.codes, y.codes, z.codes)
     terms[rows] = digamma(inside) + shadow(z) - (shadow(x & z) + shadow(y & z))
-    return terms
+    return float(terms @ weights)
 
 
 def _points(variable: Variable) -> Floats:
@@ -90,10 +93,11 @@ def neighbour_entropy(numbers: Floats, k: int = NEIGHBOURS) -> float:
     """
     rows = numbers.shape[1]
     steps = np.array([np.diff(np.unique(column)).min() for column in numbers])
-    tree = build_tree(numbers.T)[0]
-    radii = neighbour_distances(tree, tree.points, np.full(rows, min(k, rows // 2)))
+    tree, order = build_tree(numbers.T)
+    centres = tree.points[centre_weights(numbers, np.zeros(rows, np.int64))[order] > 0]
+    radii = neighbour_distances(tree, centres, np.full(len(centres), min(k, rows // 2)))
     # Equal steps of a decimal grid differ in their last bits, so the ball stays clear of its shell.
     radii = np.maximum(radii - steps.min() / 4, steps.min() / 4)
     sides = (2 * np.ceil(radii[:, None] / steps) - 1) * steps
-    inside = count_inside(tree, tree.points, radii)
+    inside = count_inside(tree, centres, radii)
     return float(digamma(rows) + np.mean(np.log(sides).sum(axis=1) - digamma(inside)))

@@ -4,10 +4,9 @@ import numpy as np
 from scipy.special import digamma, ndtri
 
 from infolens.core.arrays import Floats, Integers
-from infolens.measures.kernels import classes as class_kernels
-from infolens.measures.kernels import planes as plane_kernels
-from infolens.measures.kernels.ranks import UNIT, make_axis
-from infolens.measures.kernels.sorting import sort_columns
+from infolens.measures.kernels.classes import against_classes, empty_members
+from infolens.measures.kernels.planes import against_column, empty_strips
+from infolens.measures.kernels.ranks import MISSING, UNIT, empty_axis
 
 NEIGHBOURS = 3
 TAILS = 0.02
@@ -15,12 +14,28 @@ TAILS = 0.02
 tear apart the ends of a bounded variable. Plain ranks would make distances tie in every row."""
 
 
-def sort_orders(block: Floats) -> Integers:
-    """The rows of each column of a C-ordered (columns, rows) block by value, with NaN last."""
-    orders = np.empty(block.shape, np.int64)
-    for column in np.flatnonzero(sort_columns(block, orders)):
-        orders[column] = np.argsort(block[column])
-    return orders
+def sort_block(block: Floats) -> tuple[Floats, Integers]:
+    """Each column of a C-ordered (columns, rows) block sorted, with NaN last, and its order.
+
+    NumPy sorts values several times as fast as it finds their order. So the values become whole
+    numbers that sort alike, and carry their row in place of their last bits.
+    """
+    rows, bits = block.shape[1], block.view(np.int64)
+    row_mask = (1 << rows.bit_length()) - 1
+    orders = bits >> 63
+    orders &= 2**63 - 1
+    orders ^= bits
+    orders &= ~row_mask
+    orders |= np.arange(rows)
+    orders.sort()
+    orders &= row_mask
+    ordered = block.take(orders + rows * np.arange(len(block))[:, None], mode="clip")
+    # That misplaces values that differ only in their last bits, and a NaN with a sign.
+    wrong = (ordered[:, 1:] < ordered[:, :-1]).any(axis=1) | np.isnan(ordered[:, 0])
+    for column in np.flatnonzero(wrong):
+        mended = np.argsort(ordered[column], kind="stable")
+        ordered[column], orders[column] = ordered[column, mended], orders[column, mended]
+    return ordered, orders
 
 
 def score_table(rows: int, tails: float) -> Integers:
@@ -35,9 +50,11 @@ def normal_scores(block: Floats, tails: float = 0.0) -> Floats:
 
     Scores are multiples of 1 / `UNIT`, so their differences are exact.
     """
-    table, scores = score_table(block.shape[1], tails), np.empty(block.shape)
-    for column, order, score in zip(block, sort_orders(block), scores, strict=True):
-        score[order] = make_axis(column, order, table).scores[:-1] / UNIT
+    table, scores = score_table(block.shape[1], tails), np.full(block.shape, MISSING / UNIT)
+    for column, score in zip(block, scores, strict=True):
+        present = ~np.isnan(column)
+        _, levels, counts = np.unique(column[present], return_inverse=True, return_counts=True)
+        score[present] = table[2 * np.cumsum(counts) - counts + (~present).sum()][levels] / UNIT
     return scores
 
 
@@ -45,20 +62,37 @@ class PairEstimator:
     """Unclipped neighbour estimates in nats, for C-ordered blocks of shape (columns, `rows`)."""
 
     def __init__(self, rows: int, neighbours: int = NEIGHBOURS) -> None:
-        psi = digamma(np.arange(rows + 1.0))
-        self._constants = score_table(rows, TAILS), psi, min(neighbours, rows // 2)
+        self.neighbours = min(neighbours, rows // 2)
+        self._tables = score_table(rows, TAILS), digamma(np.arange(rows + 1.0))
+        self._ones = np.ones((1, rows), np.int32)
 
     def numbers_with_classes(self, block: Floats, classes: Integers) -> Floats:
-        orders = sort_orders(block)
-        return class_kernels.columns_against_classes(block, orders, classes, *self._constants)
+        ordered, orders = sort_block(block)
+        return self._with_classes(ordered, classes.astype(np.uint32).take(orders), self._ones)
+
+    def entries_with_classes(self, block: Floats, classes: Integers, weights: Integers) -> Floats:
+        """The same for entries that each stand for `weights` rows. All three have one shape."""
+        ordered, orders = sort_block(block)
+        classes, weights = (np.take_along_axis(each, orders, axis=1) for each in (classes, weights))
+        return self._with_classes(ordered, classes.astype(np.uint32), weights.astype(np.int32))
 
     def classes_with_number(self, block: Integers, y: Floats) -> Floats:
-        return class_kernels.classes_against_column(
-            block, y, sort_orders(y[None])[0], *self._constants
-        )
+        ordered, (order,) = sort_block(y[None])
+        return self._with_classes(ordered, block.astype(np.uint32).take(order, axis=1), self._ones)
 
     def numbers_with_number(self, block: Floats, y: Floats) -> Floats:
-        orders = sort_orders(block)
-        return plane_kernels.columns_against_column(
-            block, orders, y, sort_orders(y[None])[0], *self._constants
+        (ordered, orders), sorted_y, rows = sort_block(block), np.sort(y), len(y)
+        y_starts = np.searchsorted(sorted_y, y).take(orders)
+        room = (empty_axis(rows), empty_axis(rows)), empty_strips(rows)
+        nearest, nats = np.empty(self.neighbours + 1), np.empty(len(block))
+        against_column(
+            ordered, y_starts, sorted_y, self._ones[0], *room, *self._tables, nearest, nats
         )
+        return nats
+
+    def _with_classes(self, ordered: Floats, classes: Integers, weights: Integers) -> Floats:
+        (columns, entries), k = classes.shape, self.neighbours
+        room = empty_axis(entries), empty_members(entries, int(classes.max()) + 1, k)
+        nats = np.empty(columns)
+        against_classes(ordered, classes, weights, *room, *self._tables, k, nats)
+        return nats

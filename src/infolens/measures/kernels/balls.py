@@ -7,14 +7,14 @@ lose a whole shell of tied rows at once, unless that empties it; then `lonely_ex
 """
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Floats, Integers
+from infolens.core.compiled import kernel, subroutine
 
 _NEGLIGIBLE = 1e-12
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def lonely_excess(inside: int, misses: int, hits: int) -> float:
     """E ψ(inside + m) − ψ(inside), where m of the `misses` precede all `hits` in a random order.
 
@@ -30,10 +30,15 @@ def lonely_excess(inside: int, misses: int, hits: int) -> float:
     return excess
 
 
-@njit(cache=True, nogil=True)
 def lonely_excesses(inside: Integers, misses: Integers, hits: Integers) -> Floats:
     """`lonely_excess` of each entry."""
     excess = np.empty(len(inside))
-    for i in range(len(inside)):
-        excess[i] = lonely_excess(inside[i], misses[i], hits[i])
+    if len(excess):
+        _fill_excesses(np.array([inside, misses, hits], np.int64), excess)
     return excess
+
+
+@kernel()
+def _fill_excesses(shells: Integers, excess: Floats) -> None:
+    for i in range(len(excess)):
+        excess[i] = lonely_excess(shells[0, i], shells[1, i], shells[2, i])

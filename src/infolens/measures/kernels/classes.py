@@ -1,94 +1,114 @@
-"""Ross's neighbour estimator: one ordered column against classes, in linear time once sorted."""
+"""Ross's neighbour estimator: one ordered column against classes, in linear time once sorted.
+
+An entry may stand for several rows with one value and one class, as the zeros of a sparse column
+do. Its weight is their number. Such a value must have more than k entries in that class.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Floats, Integers
-from infolens.measures.kernels.ranks import Axis, count_near, make_axis, shell_excess
+from infolens.core.compiled import kernel, subroutine
+from infolens.measures.kernels.balls import lonely_excess
+from infolens.measures.kernels.ranks import FAR, Axis, count_below, fill_axis
 
 
-@njit(cache=True, nogil=True)
-def columns_against_classes(
-    block: Floats, orders: Integers, classes: Integers, table: Integers, psi: Floats, k: int
-) -> Floats:
-    """The information in nats between `classes` and each column of a (columns, rows) block."""
-    information = np.empty(len(block))
-    for j in range(len(block)):
-        axis = make_axis(block[j], orders[j], table)
-        information[j] = _information(axis, orders[j], classes, psi, k)
-    return information
+class Members(NamedTuple):
+    """The `scores` and `weights` of the entries, class by class, and where each class `ends`.
+
+    Each class is followed, and the first is preceded, by k places that are left free.
+    """
+
+    scores: Integers
+    weights: Integers
+    ends: Integers
 
 
-@njit(cache=True, nogil=True)
-def classes_against_column(
-    block: Integers, column: Floats, order: Integers, table: Integers, psi: Floats, k: int
-) -> Floats:
-    """The information in nats between `column` and each column of a block of codes."""
-    axis = make_axis(column, order, table)
-    information = np.empty(len(block))
-    for j in range(len(block)):
-        information[j] = _information(axis, order, block[j], psi, k)
-    return information
+def empty_members(entries: int, classes: int, k: int) -> Members:
+    """Room for the entries of one column after another."""
+    scores, weights = np.empty((2, entries + (classes + 1) * k), np.int64)
+    return Members(scores, weights, np.empty(classes + 1, np.int64))
 
 
-@njit(cache=True, nogil=True)
-def _information(axis: Axis, order: Integers, classes: Integers, psi: Floats, k: int) -> float:
-    rows, levels = len(order), 0
-    for code in classes:
-        levels = max(levels, code + 1)
-    ends = np.zeros(levels + 1, np.int64)
-    for code in classes:
-        ends[code + 1] += 1
-    for code in range(levels):
-        ends[code + 1] += ends[code]
-    grouped = np.empty(rows, np.int64)
-    for i in range(rows):
-        code = classes[order[i]]
-        grouped[ends[code]] = axis.scores[i]
-        ends[code] += 1
+@kernel()
+def against_classes(
+    ordered: Floats,
+    classes: Integers,
+    weights: Integers,
+    axis: Axis,
+    members: Members,
+    table: Integers,
+    psi: Floats,
+    k: int,
+    information: Floats,
+) -> None:
+    """Write the nats between each `ordered` column and the `classes` of its entries.
 
-    total, start = 0.0, 0
-    for code in range(levels):
-        size = ends[code] - start
-        if size > 1:
-            total += size * (psi[rows] - psi[size])
-            total += _class_sum(axis, grouped[start : ends[code]], psi, min(k, size // 2))
-        start = ends[code]
-    return total / rows
+    All three inputs have shape (columns, entries). `ordered` and `weights` may instead have one
+    row, which then serves every column.
+    """
+    rows, ends = len(psi) - 1, members.ends
+    for j in range(len(information)):
+        codes, weight = classes[j], weights[j % len(weights)]
+        if j < len(ordered):
+            fill_axis(axis, ordered[j], weight, table)
+        for code in range(len(ends)):
+            ends[code] = k
+        for i in range(len(codes)):
+            ends[codes[i] + 1] += weight[i] > 0
+        for code in range(1, len(ends)):
+            ends[code] += ends[code - 1]
+        for i in range(len(codes)):
+            if weight[i] > 0:
+                slot = ends[codes[i]]
+                members.scores[slot], members.weights[slot] = axis.ranked[i], weight[i]
+                ends[codes[i]] = slot + 1
+        total, start = 0.0, k
+        for code in range(len(ends) - 1):
+            total += _class_sum(axis, members, start, ends[code], psi, k)
+            start = ends[code] + k
+        information[j] = total / rows
 
 
-@njit(cache=True, nogil=True)
-def _class_sum(axis: Axis, members: Integers, psi: Floats, k: int) -> float:
-    """Σ ψ(members in the ball) − ψ(all rows in the ball), over the sorted `members` of a class."""
-    size, total, i = len(members), 0.0, 0
-    while i < size:
-        centre, end = members[i], i + 1
-        while end < size and members[end] == centre:
-            end += 1
-        if end - i > k:
-            total += (end - i) * (psi[end - i] - psi[count_near(axis, centre, 1)])
-            i = end
-            continue
+@subroutine()
+def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats, k: int) -> float:
+    """The sum of the terms of one class, whose sorted members lie from `start` to `stop`."""
+    scores, weights, _ = members
+    size = 0
+    for i in range(start, stop):
+        size += weights[i]
+    if size < 2:
+        return 0.0
+    for free in range(k):
+        scores[start - 1 - free], scores[stop + free] = -2 * FAR, 2 * FAR
+    k = k if k < size // 2 else size // 2
+    total, i = size * (psi[-1] - psi[size]), start
+    while i < stop:
         # The k nearest fill one of the windows of k + 1 members around this one.
-        radius = members[size - 1] - members[0]
-        for first in range(max(i - k, 0), min(i + 1, size - k)):
-            radius = min(radius, max(centre - members[first], members[first + k] - centre))
-        inside = 0
-        for other in range(max(i - k, 0), min(i + k + 1, size)):
-            inside += abs(members[other] - centre) < radius
-        term = psi[inside] - psi[count_near(axis, centre, radius)]
+        centre, radius = scores[i], FAR
+        for first in range(i - k, i + 1):
+            left, right = centre - scores[first], scores[first + k] - centre
+            reach = left if left > right else right
+            radius = reach if reach < radius else radius
+        end, copies, inside = i + 1, 1, 0
+        if radius == 0:
+            while scores[end] == centre:
+                copies += weights[end]
+                end += 1
+            radius, inside = 1, copies
+        else:
+            for other in range(i - k + 1, i + k):
+                inside += abs(scores[other] - centre) < radius
+        shadow = count_below(axis, centre + radius) - count_below(axis, centre - radius + 1)
+        total += copies * (psi[inside] - psi[shadow])
         if inside == 1:
-            term -= shell_excess(axis, centre, radius, _count_shell(members, i, radius))
-        total += (end - i) * term
+            hits, low, high = 0, i - 1, i + 1
+            while centre - scores[low] <= radius:
+                hits, low = hits + weights[low], low - 1
+            while scores[high] - centre <= radius:
+                hits, high = hits + weights[high], high + 1
+            closed = count_below(axis, centre + radius + 1) - count_below(axis, centre - radius)
+            total -= lonely_excess(shadow, closed - shadow - hits, hits)
         i = end
-    return total
-
-
-@njit(cache=True, nogil=True)
-def _count_shell(members: Integers, i: int, radius: int) -> int:
-    low = high = i
-    while low > 0 and members[i] - members[low - 1] <= radius:
-        low -= 1
-    while high + 1 < len(members) and members[high + 1] - members[i] <= radius:
-        high += 1
-    return high - low
+    return total  # type: ignore[no-any-return]

@@ -7,112 +7,119 @@ the order of y keeps a cursor in every strip, so a row finds its neighbours in a
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Floats, Integers
-from infolens.measures.kernels.ranks import FAR, Axis, count_near, make_axis, shell_excess
+from infolens.core.compiled import kernel, subroutine
+from infolens.measures.kernels.balls import lonely_excess
+from infolens.measures.kernels.ranks import FAR, Axis, count_below, fill_axis
 
 
 class Strips(NamedTuple):
-    """Scores `x` and `y` strip by strip. Strip s is starts[s]:starts[s + 1]."""
+    """Scores `x` and `y` strip by strip. Strip s is starts[s]:starts[s + 1].
+
+    `sweep` is the strip of each row in the order of (y, x), and `swept_x` its score.
+    """
 
     x: Integers
     y: Integers
     starts: Integers
     cursors: Integers
+    sweep: Integers
+    swept_x: Integers
 
 
-@njit(cache=True, nogil=True)
-def columns_against_column(
-    block: Floats,
-    orders: Integers,
+def empty_strips(rows: int) -> Strips:
+    """Room for the strips of one column after another."""
+    return Strips(*np.empty((6, rows + 1), np.int64))
+
+
+@kernel()
+def against_column(
+    ordered: Floats,
+    y_starts: Integers,
     y: Floats,
-    y_order: Integers,
+    ones: Integers,
+    axes: tuple[Axis, Axis],
+    strips: Strips,
     table: Integers,
     psi: Floats,
-    k: int,
-) -> Floats:
-    """The information in nats between `y` and each column of a (columns, rows) block."""
-    y_axis = make_axis(y, y_order, table)
-    run_starts, start = np.empty(len(y), np.int64), 0
-    for i in range(len(y)):
-        start = start if i < y_axis.run_ends[start] else i
-        run_starts[y_order[i]] = start
-    information = np.empty(len(block))
-    for j in range(len(block)):
-        x_axis = make_axis(block[j], orders[j], table)
-        strips, sweep = _cut_strips(x_axis, orders[j], y_axis, run_starts, k)
-        information[j] = _information(x_axis, y_axis, strips, sweep, psi, k)
-    return information
+    nearest: Floats,
+    information: Floats,
+) -> None:
+    """Write the nats between the sorted `y` and each `ordered` column of a (columns, rows) block.
+
+    `y_starts` tells for each entry how many rows have a smaller y. `nearest` has k + 1 places.
+    """
+    x_axis, y_axis = axes
+    rows, k = len(y), len(nearest) - 1
+    fill_axis(y_axis, y, ones, table)
+    for j in range(len(ordered)):
+        fill_axis(x_axis, ordered[j], ones, table)
+        count = _cut_strips(strips, x_axis, y_axis, y_starts[j], 1.5 * (k * rows) ** 0.5)
+        total, i = 0.0, 0
+        while i < rows:
+            strip = strips.sweep[i]
+            slot = strips.cursors[strip]
+            across, up, end = strips.x[slot], strips.y[slot], slot + 1
+            while (
+                end < strips.starts[strip + 1] and strips.y[end] == up and strips.x[end] == across
+            ):
+                end += 1
+            copies = end - slot
+            radius, inside = 1, copies
+            if copies <= k:
+                radius, inside = _find_nearest(strips, count, x_axis.ranked, strip, nearest), 0
+                for rank in range(k):
+                    inside += nearest[rank] < radius
+            hits = _count_box(strips, count, x_axis.ranked, strip, radius) - 1 if inside == 1 else 0
+            shadows = _shadow(x_axis, across, radius, hits, psi) + _shadow(
+                y_axis, up, radius, hits, psi
+            )
+            total += copies * (psi[inside] - shadows)
+            strips.cursors[strip] = end
+            i += copies
+        information[j] = psi[rows] + total / rows
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def _cut_strips(
-    x_axis: Axis, order: Integers, y_axis: Axis, run_starts: Integers, k: int
-) -> tuple[Strips, Integers]:
-    """The strips, and the strip of each row in the order of (y, x). Ties in x share a strip."""
-    rows = len(order)
-    width = 1.5 * np.sqrt(k * rows)
-    starts, count = np.zeros(rows + 1, np.int64), 0
-    sweep, swept_x = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    placed = np.zeros(rows, np.int32)
+    strips: Strips, x_axis: Axis, y_axis: Axis, y_starts: Integers, width: float
+) -> int:
+    """Fill `strips`, and return their number. Ties in x share a strip."""
+    xs, ys, starts, cursors, sweep, swept_x = strips
+    rows, count, starts[0] = len(y_starts), 1, 0
     for i in range(rows):
-        is_new = i > 0 and x_axis.run_ends[i - 1] == i
-        if is_new and x_axis.run_ends[i] - starts[count] > width:
+        cursors[i] = i
+    for level in range(x_axis.state[1]):
+        start, end = x_axis.below[level], x_axis.below[level + 1]
+        if level > 0 and end - starts[count - 1] > width:
+            starts[count] = start
             count += 1
-            starts[count] = i
-        run = run_starts[order[i]]
-        sweep[run + placed[run]], swept_x[run + placed[run]] = count, x_axis.scores[i]
-        placed[run] += 1
-    starts[count + 1] = rows
-
-    x, y = np.empty(rows, np.int64), np.empty(rows, np.int64)
-    cursors = starts[: count + 1].copy()
-    for i in range(rows):
-        slot = cursors[sweep[i]]
-        x[slot], y[slot] = swept_x[i], y_axis.scores[i]
-        cursors[sweep[i]] += 1
-    return Strips(x, y, starts[: count + 2], starts[: count + 1].copy()), sweep
+        for i in range(start, end):
+            slot = cursors[y_starts[i]]
+            sweep[slot], swept_x[slot], cursors[y_starts[i]] = count - 1, x_axis.ranked[i], slot + 1
+    starts[count] = rows
+    # Filled from their ends, the strips leave their cursors at their starts.
+    for strip in range(count):
+        cursors[strip] = starts[strip + 1]
+    for i in range(rows - 1, -1, -1):
+        slot = cursors[sweep[i]] - 1
+        xs[slot], ys[slot], cursors[sweep[i]] = swept_x[i], y_axis.ranked[i], slot
+    return count
 
 
-@njit(cache=True, nogil=True)
-def _information(
-    x_axis: Axis, y_axis: Axis, strips: Strips, sweep: Integers, psi: Floats, k: int
-) -> float:
-    rows, total, i = len(sweep), 0.0, 0
-    nearest = np.empty(k + 1)
-    while i < rows:
-        strip = sweep[i]
-        slot = strips.cursors[strip]
-        x, y, end = strips.x[slot], strips.y[slot], slot + 1
-        while end < strips.starts[strip + 1] and strips.y[end] == y and strips.x[end] == x:
-            end += 1
-        copies = end - slot
-        radius, inside = 1, copies
-        if copies <= k:
-            radius, inside = _find_nearest(strips, x_axis.scores, strip, nearest), 0
-            for distance in nearest:
-                inside += distance < radius
-        term = psi[inside] - psi[count_near(x_axis, x, radius)] - psi[count_near(y_axis, y, radius)]
-        if inside == 1:
-            hits = _count_box(strips, x_axis.scores, strip, radius) - 1
-            term -= shell_excess(x_axis, x, radius, hits) + shell_excess(y_axis, y, radius, hits)
-        total += copies * term
-        strips.cursors[strip] = end
-        i += copies
-    return float(psi[rows] + total / rows)
-
-
-@njit(cache=True, nogil=True, fastmath=True, forceinline=True)
-def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Floats) -> int:
+@subroutine(fastmath=True)
+def _find_nearest(
+    strips: Strips, count: int, sorted_x: Integers, home: int, nearest: Floats
+) -> int:
     """Fill `nearest` with the least distances from the row at `home`'s cursor; return the last."""
-    xs, ys, starts, cursors = strips
-    x, y, radius = xs[cursors[home]], ys[cursors[home]], float(FAR)
+    xs, ys, starts, cursors, _, _ = strips
+    x, y, radius = xs[cursors[home]], ys[cursors[home]], np.float64(FAR)
     for rank in range(len(nearest)):
         nearest[rank] = FAR
-    for side in (1, -1):
+    for side in range(1, -2, -2):
         strip = home if side == 1 else home - 1
-        while 0 <= strip < len(cursors):
+        while 0 <= strip < count:
             start, end = starts[strip], starts[strip + 1]
             gap = max(sorted_x[start] - x, x - sorted_x[end - 1])
             if gap >= radius:
@@ -124,8 +131,8 @@ def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Floats
                 if max(min(above, below), gap) >= radius:
                     break
                 # As floats, both candidates sink into the sorted list without a branch.
-                first = float(max(above, abs(xs[min(up, end - 1)] - x)))
-                second = float(max(below, abs(xs[max(down, start)] - x)))
+                first = np.float64(max(above, abs(xs[min(up, end - 1)] - x)))
+                second = np.float64(max(below, abs(xs[max(down, start)] - x)))
                 for rank in range(len(nearest)):
                     held = nearest[rank]
                     held, first = min(held, first), max(held, first)
@@ -136,20 +143,30 @@ def _find_nearest(strips: Strips, sorted_x: Integers, home: int, nearest: Floats
     return int(radius)
 
 
-@njit(cache=True, nogil=True)
-def _count_box(strips: Strips, sorted_x: Integers, home: int, radius: int) -> int:
+@subroutine()
+def _count_box(strips: Strips, count: int, sorted_x: Integers, home: int, radius: int) -> int:
     """How many rows are at most `radius` from the row at `home`'s cursor."""
-    xs, ys, starts, cursors = strips
-    x, y, count = xs[cursors[home]], ys[cursors[home]], 0
+    xs, ys, starts, cursors, _, _ = strips
+    x, y, found = xs[cursors[home]], ys[cursors[home]], 0
     strip = home
     while strip > 0 and x - sorted_x[starts[strip] - 1] <= radius:
         strip -= 1
-    while strip < len(cursors) and sorted_x[starts[strip]] - x <= radius:
+    while strip < count and sorted_x[starts[strip]] - x <= radius:
         slot = cursors[strip]
         while slot > starts[strip] and y - ys[slot - 1] <= radius:
             slot -= 1
         while slot < starts[strip + 1] and ys[slot] - y <= radius:
-            count += abs(xs[slot] - x) <= radius
+            found += abs(xs[slot] - x) <= radius
             slot += 1
         strip += 1
-    return count
+    return found
+
+
+@subroutine()
+def _shadow(axis: Axis, centre: int, radius: int, hits: int, psi: Floats) -> float:
+    """ψ of the rows in a ball's shadow on `axis`. A lonely ball has `hits` rows on its shell."""
+    inside = count_below(axis, centre + radius) - count_below(axis, centre - radius + 1)
+    if hits == 0:
+        return psi[inside]  # type: ignore[no-any-return]
+    closed = count_below(axis, centre + radius + 1) - count_below(axis, centre - radius)
+    return psi[inside] + lonely_excess(inside, closed - inside - hits, hits)  # type: ignore[no-any-return]

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Floats, Integers
-from infolens.measures.kernels.balls import lonely_excess
+from infolens.core.compiled import subroutine
 
 UNIT = 2**32
 """The score of one standard deviation."""
@@ -15,64 +14,85 @@ MISSING = 24 * UNIT
 FAR = 64 * UNIT
 """Further than any two scores are apart."""
 
+_REACH = 17 * UNIT // 8  # Only the score of a missing value lies further from 0.
+
 
 class Axis(NamedTuple):
-    """Sorted `scores`, the end of each one's run of ties, and where each bucket of them starts."""
+    """A sorted column, in a form that tells in a few steps how many rows lie below any score.
 
+    Attributes
+    ----------
+    ranked : ndarray
+        The score of each entry, in order.
+    scores, below : ndarray
+        The distinct scores, and the rows below each. One more of each closes them.
+    firsts : ndarray
+        The range of scores is cut into equal buckets. This is where each one starts in `scores`.
+    state : ndarray
+        The base-2 logarithm of a bucket's width, and the number of distinct scores.
+    """
+
+    ranked: Integers
     scores: Integers
-    run_ends: Integers
+    below: Integers
     firsts: Integers
-    shift: int
+    state: Integers
 
 
-@njit(cache=True, nogil=True)
-def make_axis(column: Floats, order: Integers, table: Integers) -> Axis:
-    """Score a `column`, which `order` sorts, by its mid-ranks in a `ranks.score_table`."""
-    rows = present = len(column)
-    scores, run_ends = np.empty(rows + 1, np.int64), np.empty(rows, np.int32)
-    scores[rows] = 4 * FAR
-    while present > 0 and np.isnan(column[order[present - 1]]):
-        present -= 1
-        scores[present], run_ends[present] = MISSING, rows
-    start = 0
-    for end in range(1, present + 1):
-        if end == present or column[order[end]] != column[order[start]]:
-            for i in range(start, end):
-                scores[i], run_ends[i] = table[start + end + rows - present], end
-            start = end
+def empty_axis(entries: int) -> Axis:
+    """Room for `fill_axis`, which can use it for one column after another."""
+    ranked, scores = np.empty((2, entries + 1), np.int64)
+    below, firsts = np.empty(entries + 1, np.int32), np.empty(4 * entries + 2, np.uint32)
+    return Axis(ranked, scores, below, firsts, np.zeros(2, np.int64))
+
+
+@subroutine()
+def fill_axis(axis: Axis, ordered: Floats, weights: Integers, table: Integers) -> None:
+    """Score `ordered` values, which stand for `weights` rows, by mid-ranks in a `score_table`."""
+    ranked, scores, below, firsts, state = axis
+    entries, rows = len(ordered), len(table) // 2
+    # Columns without ties all have the same axis.
+    rises = 1
+    for i in range(1, entries):
+        rises += ordered[i - 1] < ordered[i]
+    if rises == rows and state[1] == rows and scores[rows - 1] != MISSING:
+        return
+
+    distinct, total, missing, below[0] = 0, 0, 0, 0
+    for i in range(entries):
+        ranked[i] = distinct
+        total += weights[i]
+        below[distinct + 1] = total
+        present = ordered[i] == ordered[i]
+        missing += 0 if present else weights[i]
+        distinct += i + 1 == entries or (present and ordered[i] != ordered[i + 1])
+    for level in range(distinct):
+        is_gap = missing > 0 and level + 1 == distinct
+        scores[level] = MISSING if is_gap else table[below[level] + below[level + 1] + missing]
+    scores[distinct] = 4 * FAR
+    for i in range(entries):
+        ranked[i] = scores[ranked[i]]
 
     shift = 35
-    while shift > 0 and (8 * UNIT) >> shift < 2 * rows:
+    while (2 * _REACH) >> shift < 2 * distinct:
         shift -= 1
-    firsts = np.zeros(((8 * UNIT) >> shift) + 1, np.int32)
-    for i in range(rows):
-        firsts[_bucket(scores[i], shift) + 1] += 1
-    total = 0
-    for bucket in range(len(firsts)):
-        total += firsts[bucket]
-        firsts[bucket] = total
-    return Axis(scores, run_ends, firsts, shift)
+    level = 0
+    for bucket in range(((2 * _REACH) >> shift) + 1):
+        start = (bucket << shift) - _REACH
+        level += scores[level] < start
+        while scores[level] < start:
+            level += 1
+        firsts[bucket] = level
+    state[0], state[1] = shift, distinct
 
 
-@njit(cache=True, nogil=True, forceinline=True)
-def _bucket(score: int, shift: int) -> int:
-    return min(max(score + 4 * UNIT, 0), 8 * UNIT - 1) >> shift
-
-
-@njit(cache=True, nogil=True, forceinline=True)
-def count_near(axis: Axis, centre: int, radius: int) -> int:
-    """How many scores lie strictly within `radius` of `centre`."""
-    low = axis.firsts[_bucket(centre - radius, axis.shift)]
-    while axis.scores[low] <= centre - radius:
-        low = axis.run_ends[low]
-    high = axis.firsts[_bucket(centre + radius, axis.shift)]
-    while axis.scores[high] < centre + radius:
-        high = axis.run_ends[high]
-    return int(high - low)
-
-
-@njit(cache=True, nogil=True)
-def shell_excess(axis: Axis, centre: int, radius: int, hits: int) -> float:
-    """The `lonely_excess` of the shadow on `axis` of a ball with `hits` rows on its shell."""
-    inside = count_near(axis, centre, radius)
-    return lonely_excess(inside, count_near(axis, centre, radius + 1) - inside - hits, hits)
+@subroutine(forceinline=True)
+def count_below(axis: Axis, score: int) -> int:
+    """How many rows score less than `score`."""
+    place = 0 if score < -_REACH else 2 * _REACH if score > _REACH else score + _REACH
+    level = axis.firsts[place >> axis.state[0]]
+    # A bucket seldom holds two scores, so the first step is taken without a branch.
+    level += axis.scores[level] < score
+    while axis.scores[level] < score:
+        level += 1
+    return axis.below[level]  # type: ignore[no-any-return]

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Floats, Integers
+from infolens.core.compiled import kernel, subroutine
 
 
 class Tree(NamedTuple):
@@ -17,13 +17,36 @@ class Tree(NamedTuple):
     spans: Integers
 
 
-@njit(cache=True, nogil=True)
+_STACK = 128  # nodes that wait in a search, which has at most one for each level of the tree
+
+
 def neighbour_distances(tree: Tree, centres: Floats, ranks: Integers) -> Floats:
     """The distance from each centre to its ranks[i]-th nearest point, counted from 0."""
-    distances, stack = np.empty(len(centres)), np.empty(128, np.int64)
+    distances, nearest = np.empty(len(centres)), np.empty(ranks.max(initial=0) + 1)
+    _search_nearest(tree, centres, ranks, np.empty(_STACK, np.int64), nearest, distances)
+    return distances
+
+
+def count_inside(tree: Tree, centres: Floats, radii: Floats) -> Integers:
+    """How many points lie strictly within each centre's radius."""
+    counts = np.empty(len(centres), np.int64)
+    _search_inside(tree, centres, radii, np.empty(_STACK, np.int64), counts)
+    return counts
+
+
+@kernel()
+def _search_nearest(
+    tree: Tree,
+    centres: Floats,
+    ranks: Integers,
+    stack: Integers,
+    nearest: Floats,
+    distances: Floats,
+) -> None:
     for i in range(len(centres)):
         centre, last = centres[i], ranks[i]
-        nearest = np.full(last + 1, np.inf)
+        for rank in range(last + 1):
+            nearest[rank] = np.inf
         stack[0], depth = 1, 1
         while depth > 0:
             depth -= 1
@@ -43,13 +66,13 @@ def neighbour_distances(tree: Tree, centres: Floats, ranks: Integers) -> Floats:
                         held = nearest[rank]
                         nearest[rank], distance = min(held, distance), max(held, distance)
         distances[i] = nearest[last]
-    return distances
 
 
-@njit(cache=True, nogil=True)
-def count_inside(tree: Tree, centres: Floats, radii: Floats) -> Integers:
-    """How many points lie strictly within each centre's radius. Whole boxes count at once."""
-    counts, stack = np.zeros(len(centres), np.int64), np.empty(128, np.int64)
+@kernel()
+def _search_inside(
+    tree: Tree, centres: Floats, radii: Floats, stack: Integers, counts: Integers
+) -> None:
+    """A box that lies wholly inside is counted at once."""
     for i in range(len(centres)):
         centre, radius, count = centres[i], radii[i], 0
         stack[0], depth = 1, 1
@@ -68,10 +91,9 @@ def count_inside(tree: Tree, centres: Floats, radii: Floats) -> Integers:
                 for point in range(tree.spans[node, 0], tree.spans[node, 1]):
                     count += _distance(tree.points, point, centre) < radius
         counts[i] = count
-    return counts
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@subroutine(forceinline=True)
 def _box_distances(tree: Tree, node: int, centre: Floats) -> tuple[float, float]:
     """The least and the greatest distance from `centre` to a node's box."""
     least = most = 0.0
@@ -81,7 +103,7 @@ def _box_distances(tree: Tree, node: int, centre: Floats) -> tuple[float, float]
     return least, most
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@subroutine(forceinline=True)
 def _distance(points: Floats, point: int, centre: Floats) -> float:
     distance = 0.0
     for axis in range(len(centre)):

@@ -16,13 +16,14 @@ from scipy import special
 from scipy.stats import rankdata
 
 from infolens.columns.binning import joint_codes, level_codes
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Floats, Integers
 from infolens.selection.counting.counter import normal_deviate
 
 _TESTED_DEGREE, _GIVEN_DEGREE = 3, 6
 _TESTED_LEVELS, _GIVEN_LEVELS = 12, 64
 _LEADS = 4
 _PRODUCTS = 60
+_RARE_ROWS = 200
 _ROWS_A_TERM = 8
 _NEGLIGIBLE = 1e-9
 
@@ -38,6 +39,14 @@ class Expansion:
         else:
             self.terms = _curves(values, _TESTED_DEGREE)
             self.lead = self.terms[:, :1]
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        """Whether it is continuous, with no value in a tenth of the rows."""
+        return (
+            not self.discrete
+            and np.bincount(level_codes(self.values)).max() < len(self.values) / 10
+        )
 
     @cached_property
     def rich_terms(self) -> Floats:
@@ -58,6 +67,7 @@ class ResidualTest:
         self._basis = _regressors(target, given)
         self._target, self._leads = self._residuals(target.terms), self._residuals(target.lead)
         leads = np.hstack([np.empty((self._rows, 0)), *(column.lead for column in given)])
+        self._classes = _uneven_classes(target)
         self._modifiers = (leads - leads.mean(axis=0))[:, :_TESTED_LEVELS]
 
     def strength(self, column: Expansion) -> float:
@@ -67,7 +77,9 @@ class ResidualTest:
         if self._modifiers.size:
             views.append((self._residuals(_products(lead, self._modifiers)), self._leads))
         deviates = [self._deviate(_products(x, y)) for x, y in views]
-        log_p = special.log_ndtr(-max(deviates)) + np.log(len(views))
+        if self._classes is not None:
+            deviates.append(self._shift_by_class(lead, self._classes, column.is_smooth))
+        log_p = special.log_ndtr(-max(deviates)) + np.log(len(deviates))
         return float(-special.ndtri_exp(min(log_p, np.log(0.99))))
 
     def information(self, column: Expansion) -> float:
@@ -86,12 +98,39 @@ class ResidualTest:
         terms = _unit(terms)
         return _orthonormal(terms - self._basis @ (self._basis.T @ terms))
 
+    def _shift_by_class(self, residuals: Floats, classes: Integers, smooth: bool) -> float:
+        """An analysis of variance: how far each class's mean residual lies from 0.
+
+        A class is judged by its own variance where that is larger than the common one. For a
+        column with heaps of equal values that variance is taken about 0, since a few rows may
+        share a rare value by chance.
+        """
+        sizes, statistic = np.bincount(classes), 0.0
+        for residual in residuals.T:
+            sums, squares = np.bincount(classes, residual), np.bincount(classes, residual**2)
+            scatter = squares - sums**2 / sizes if smooth else squares
+            statistic += (sums**2 / np.maximum(scatter, sizes / self._freedom)).sum()
+        return float(normal_deviate(statistic, max((len(sizes) - 1) * residuals.shape[1], 1)))
+
     def _deviate(self, products: Floats) -> float:
         """Whiten the products by their own spread, which unequal variances cannot mislead."""
         whitened = _orthonormal(_unit(products))
         freedom = max(whitened.shape[1], 1)
         statistic = (whitened.sum(axis=0) ** 2).sum() * self._freedom / self._rows
         return float(normal_deviate(statistic, freedom))
+
+
+def _uneven_classes(target: Expansion) -> Integers | None:
+    """The classes, if there are too many for an indicator each, or if one has few rows.
+
+    Products with the indicator of a class of n rows can give a χ² of n at most.
+    """
+    if not target.discrete:
+        return None
+    classes = level_codes(target.values)
+    sizes = np.bincount(classes)
+    rare = sizes.min() < min(_RARE_ROWS, len(classes) / 10)
+    return classes if rare or len(sizes) > _LEADS + 1 else None
 
 
 def _regressors(target: Expansion, given: Sequence[Expansion]) -> Floats:

@@ -72,10 +72,10 @@ class MarkovBlanketSelector(TableSelector):
             raise InputError(f"alpha is {alpha!r}. Pass a number between 0 and 1, such as 0.01.")
         divisor = nats_per(self.unit)
         columns, target = self._read(X, y, self.task, self.types)
-        problem = SelectionProblem(columns, target, random_state=self._seed())
+        problem = SelectionProblem(columns, target, random_state=self._seed()).without_repeats()
         candidates = np.flatnonzero(columns.usable)
         blanket = find_blanket(problem, candidates, self.alpha) if len(candidates) else []
-        alerts = leak_notes(problem)
+        alerts = problem.repeat_notes + leak_notes(problem)
         if not blanket:
             message = f"nothing selected: no column depends on the target at alpha={alpha:g}"
             alerts.append(Note("nothing-kept", "Markov blanket", message))

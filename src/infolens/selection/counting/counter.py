@@ -92,8 +92,10 @@ class Counter:
 
     def entropies(self, positions: Integers) -> Floats:
         """H(X) of each column."""
-        counts = (np.bincount(self.store.column(position)) for position in positions)
-        return np.array([special.entr(count / self.rows).sum() for count in counts])
+        fill = self.store.against(np.zeros(self.rows, np.uint32), np.array([self.rows]))
+        counts = np.zeros((len(positions), self.store.levels[positions].max(), 1), np.uint32)
+        fill(positions, counts)
+        return np.asarray(special.entr(counts / self.rows).sum(axis=(1, 2)))
 
     @cached_property
     def _x_log_x(self) -> Floats:

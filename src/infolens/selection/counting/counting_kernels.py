@@ -1,36 +1,12 @@
-"""Compiled loops that fill contingency tables, one for each form in which codes are stored.
-
-Each adds to zeroed `tables` of shape (len(positions), levels, cells): for the columns at
-`positions`, how many rows have each level in each cell of a partition of the rows.
-"""
+"""Compiled loops that pack codes into bit planes, and count contingency tables from those."""
 
 import numpy as np
-from numba import njit
 
 from infolens.core.arrays import Array, Integers
+from infolens.core.compiled import kernel, subroutine
 
 
-@njit(cache=True, nogil=True)
-def count_codes(codes: Array, positions: Integers, cell: Array, tables: Array) -> None:
-    """Count (columns, rows) `codes`, where row i lies in `cell[i]`."""
-    cells = np.uint64(tables.shape[2])
-    for k in range(len(positions)):
-        column, table = codes[positions[k]], tables[k].reshape(-1)
-        for i in range(len(column)):
-            table[column[i] * cells + cell[i]] += 1
-
-
-@njit(cache=True, nogil=True)
-def count_entries(
-    starts: Integers, rows: Integers, codes: Array, positions: Integers, cell: Array, tables: Array
-) -> None:
-    """Count the stored entries of compressed columns, which leaves level 0 empty."""
-    for k in range(len(positions)):
-        for entry in range(starts[positions[k]], starts[positions[k] + 1]):
-            tables[k, codes[entry], cell[rows[entry]]] += 1
-
-
-@njit(cache=True, nogil=True)
+@kernel()
 def count_planes(planes: Array, positions: Integers, masks: Array, tables: Array) -> None:
     """Count (columns, levels - 1, words) bit `planes` in (cells, words) `masks`, bar level 0."""
     for k in range(len(positions)):
@@ -43,7 +19,7 @@ def count_planes(planes: Array, positions: Integers, masks: Array, tables: Array
                 tables[k, level + 1, cell] = total
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def _ones(word: np.uint64) -> np.uint64:
     """The number of set bits. LLVM knows this idiom, and emits the processor's own instruction."""
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
@@ -53,28 +29,23 @@ def _ones(word: np.uint64) -> np.uint64:
     return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
 
 
-@njit(cache=True, nogil=True)
-def fill_level_zero(totals: Integers, tables: Array) -> None:
-    """Give level 0 the rows of each cell, `totals` in all, that the other levels left."""
-    for k in range(len(tables)):
-        for cell in range(len(totals)):
-            rest = totals[cell]
-            for level in range(1, tables.shape[1]):
-                rest -= tables[k, level, cell]
-            tables[k, 0, cell] = rest
-
-
-@njit(cache=True, nogil=True)
 def pack_rows(matrix: Array, low: np.uint8, planes: Array) -> int:
     """Set bit i of `planes[j, level]` where the C-ordered byte `matrix[i, j]` is low + level + 1.
 
-    Words are built for a strip of columns at a time, which reads the rows in the order they lie.
     Returns the largest offset from `low`, modulo 256.
     """
-    rows, columns = matrix.shape
-    strip = min(columns, 2**14)
-    octets = np.empty((planes.shape[1], 8, strip), np.uint8)
-    words, largest = np.empty(strip, np.uint64), np.zeros(strip, np.uint8)
+    strip = min(matrix.shape[1], 2**14)
+    octets, largest = np.empty((planes.shape[1], 8, strip), np.uint8), np.zeros(strip, np.uint8)
+    _pack_strips(matrix, low, planes, octets, np.empty(strip, np.uint64), largest)
+    return int(largest.max())
+
+
+@kernel()
+def _pack_strips(
+    matrix: Array, low: np.uint8, planes: Array, octets: Array, words: Array, largest: Array
+) -> None:
+    """Words are built for a strip of columns at a time, which reads the rows as they lie."""
+    (rows, columns), strip = matrix.shape, len(words)
     for left in range(0, columns, strip):
         width = min(strip, columns - left)
         for top in range(0, rows, 64):
@@ -95,10 +66,9 @@ def pack_rows(matrix: Array, low: np.uint8, planes: Array) -> int:
                     words[j] = word
                 for j in range(width):
                     planes[left + j, level, top // 64] = words[j]
-    return int(largest.max())
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def narrow(values: Array, small: Array) -> bool:
     """Copy flat `values` to the int8 `small`, and tell whether all of them survive that."""
     for start in range(0, len(values), 4096):

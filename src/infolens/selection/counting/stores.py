@@ -8,18 +8,12 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from infolens.columns.binning import discretise
+from infolens.columns.binning import discretise, sparse_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Integers
 from infolens.core.notes import Note
-from infolens.selection.counting.counting_kernels import (
-    count_codes,
-    count_entries,
-    count_planes,
-    fill_level_zero,
-    narrow,
-    pack_rows,
-)
+from infolens.measures.kernels.tables import count_codes, count_entries, fill_level_zero
+from infolens.selection.counting.counting_kernels import count_planes, narrow, pack_rows
 
 _PLANE_PASSES = 200  # Beyond so many (level, cell) pairs, one pass over bytes is the quicker.
 _PLANE_LEVELS = 10
@@ -88,13 +82,16 @@ class PlaneStore:
 
 @dataclass(frozen=True, eq=False)
 class SparseStore:
-    """Only the rows that lack their column's commonest level, which is numbered 0."""
+    """Only the rows whose code is not 0, in `entries` of shape (columns, rows)."""
 
     entries: sparse.csr_array
     levels: Integers
 
     def column(self, position: int) -> Array:
-        return np.asarray(self.entries[[position]].toarray()[0])
+        stored = slice(*self.entries.indptr[position : position + 2])
+        codes = np.zeros(self.entries.shape[1], np.uint8)
+        codes[self.entries.indices[stored]] = self.entries.data[stored]
+        return codes
 
     def against(self, cell: Array, totals: Integers) -> Fill:
         count = partial(count_entries, self.entries.indptr, self.entries.indices, self.entries.data)
@@ -111,8 +108,9 @@ def store_columns(
 ) -> tuple[Store, tuple[Note, ...]]:
     """Code `columns` in the form that is quickest to count against a column and `classes`."""
     matrix = columns.matrix
-    if sparse.issparse(matrix):
-        return _sparse_store(columns, bins), ()
+    if columns.is_sparse:
+        coded = sparse_codes(columns, bins)
+        return SparseStore(coded.codes, coded.levels), coded.notes
     if matrix.dtype.itemsize == 1 and columns.discrete.all():
         # Small whole numbers are codes already. Their range is guessed, and checked while packing.
         glance = matrix[:: max(columns.rows // _GLANCE_ROWS, 1)]
@@ -171,16 +169,3 @@ def _pack(bits: Array, words: Array) -> None:
     """Write `bits` to the zeroed `words`, along the last axis."""
     octets = np.packbits(bits, axis=-1, bitorder="little")
     words.view(np.uint8)[..., : octets.shape[-1]] = octets
-
-
-def _sparse_store(columns: Columns, bins: int | None) -> SparseStore:
-    parts, levels = [], []
-    for part in blocks(np.arange(len(columns)), columns.rows):
-        coded = discretise(columns.take(part), bins)
-        for column in coded.codes:
-            commonest = np.bincount(column).argmax()
-            if commonest > 0:
-                column[:] = np.where(column == commonest, 0, column + (column < commonest))
-        parts.append(sparse.csr_array(coded.codes))
-        levels.append(coded.levels)
-    return SparseStore(sparse.vstack(parts, format="csr"), np.concatenate(levels))

@@ -44,7 +44,10 @@ def forest_gains(problem: SelectionProblem) -> Floats:
 def _single_precision(columns: Columns, random_state: int) -> Any:
     """The float32 table that trees need. As ranks, values that are huge or close stay apart."""
     if sparse.issparse(columns.matrix) and not np.isnan(columns.matrix.data).any():
-        matrix = columns.matrix.astype(np.float32)
+        matrix = columns.matrix.astype(np.float64)
+        largest = abs(matrix).max(axis=0).toarray().ravel()
+        matrix.data /= np.repeat(np.where(largest > 0, largest, 1), np.diff(matrix.indptr))
+        matrix = matrix.astype(np.float32)
         matrix.indices = matrix.indices.astype(np.int32)
         matrix.indptr = matrix.indptr.astype(np.int32)
         return matrix

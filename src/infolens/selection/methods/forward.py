@@ -38,6 +38,7 @@ def _by_mean(
     term: Callable[[Integers, int], Floats],
 ) -> Steps:
     scores, totals = problem.relevance[candidates], np.zeros(len(candidates))
+    originals = set()
     for step in range(len(candidates)):
         if step < len(start):
             best = int(np.flatnonzero(candidates == start[step])[0])
@@ -45,9 +46,12 @@ def _by_mean(
             best = int(scores.round(_DECIMALS).argmax())
         chosen = int(candidates[best])
         yield chosen, float(scores[best])
-        candidates = np.delete(candidates, best)
-        totals = np.delete(totals, best) + term(candidates, chosen)
-        scores = totals / (step + 1)
+        candidates, totals = np.delete(candidates, best), np.delete(totals, best)
+        # A copy of a chosen column is passed over, so it must not count in the mean.
+        if (original := problem.original(chosen)) not in originals:
+            originals.add(original)
+            totals += term(candidates, chosen)
+        scores = totals / len(originals)
 
 
 def cmim(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
@@ -67,7 +71,7 @@ def cmim(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) 
         steps = np.rint(scores[positions] * 10**_DECIMALS).astype(np.int64)
         return np.asarray(np.sort(positions - steps * len(scores)) % len(scores))
 
-    batch = max(_BATCH_VALUES // problem.columns.rows, 64)
+    batch = max(_BATCH_VALUES // problem.columns.entries_per_column, 64)
     queues = {0: best_first(candidates[~np.isin(candidates, start)])}
     while queues := {stage: queue for stage, queue in queues.items() if len(queue)}:
         stage = min(queues, key=lambda m: (-scores[queues[m][0]], queues[m][0]))

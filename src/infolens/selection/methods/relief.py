@@ -4,6 +4,7 @@ References: Kononenko (1994); Robnik-Šikonja and Kononenko (2003).
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -11,19 +12,18 @@ from joblib import Parallel, delayed
 from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.notes import Note
 from infolens.core.progress import tracked
-from infolens.selection.methods.relief_kernels import (
-    distances_from,
-    nearest_by_class,
-    sum_differences,
-)
+from infolens.measures.targets import sample_keeping_rare
+from infolens.selection.methods.relief_kernels import add_differences, fill_distances, find_nearest
 from infolens.selection.problem import SelectionProblem
 
 NEIGHBOURS = 10
 
 _DIFFERENCES = 2 * 10**11
 _FEWEST_ROWS, _MOST_ROWS = 500, 20_000
-_BLOCK_ROWS = 64
+_DISTANCES, _FEWEST_CENTRES = 4 * 10**6, 1000
+_BLOCK_ROWS, _BLOCK_DISTANCES, _BLOCK_PAIRS = 64, 2**17, 2**12
 _VECTOR = 64
 _NOMINAL_LEVELS = 10  # Numbers with more values than this are compared by size.
 
@@ -36,10 +36,26 @@ def relief_weights(problem: SelectionProblem) -> Floats:
     y = problem.target.values.ravel()
     numeric = not problem.target.discrete
     classes = np.zeros(len(y), np.int64) if numeric else level_codes(y.astype(float))
-    nearest = _neighbours(problem, values, scales, classes)
-    rows, others = np.nonzero(nearest >= 0)[0], nearest[nearest >= 0]
-    weights = _by_gap(y[rows], y[others]) if numeric else _by_class(classes, rows, others)
-    return sum_differences(values, scales, rows, others, weights)[: len(problem.columns)]
+    centres, totals = _centres(problem), np.zeros(values.shape[1])
+    found = _neighbours(problem, values, scales, classes, centres)
+    if numeric:
+        rows, others = map(np.concatenate, zip(*found, strict=True))
+        add_differences(values, scales, rows, others, _by_gap(y[rows], y[others]), totals)
+    else:
+        for rows, others in found:
+            weights = _by_class(classes, rows, others) / len(centres)
+            add_differences(values, scales, rows, others, weights, totals)
+    return totals[: len(problem.columns)]
+
+
+def _centres(problem: SelectionProblem) -> Integers:
+    """The rows whose neighbours are sought. With a sample of them, time is linear in the rows."""
+    rows = problem.columns.rows
+    count = max(_DISTANCES // rows, _FEWEST_CENTRES)
+    if count < rows:
+        message = f"compared a sample of {count:,} rows with their neighbours among {rows:,}"
+        problem.notes.append(Note("sampled", "relief", message))
+    return sample_keeping_rare(problem.target, count, problem.random_state)
 
 
 def _scaled(columns: Columns) -> tuple[Array, Floats]:
@@ -70,19 +86,32 @@ def _scaled(columns: Columns) -> tuple[Array, Floats]:
 
 
 def _neighbours(
-    problem: SelectionProblem, values: Array, scales: Floats, classes: Integers
-) -> Integers:
-    """Each row's nearest rows of every class, of shape (rows, classes, NEIGHBOURS)."""
-    count = min(NEIGHBOURS, int(np.bincount(classes).max()))
+    problem: SelectionProblem, values: Array, scales: Floats, classes: Integers, centres: Integers
+) -> Iterator[tuple[Integers, Integers]]:
+    """Pairs of a centre and one of its nearest rows of each class, a few centres at a time."""
+    sizes = np.bincount(classes)
+    shape = len(sizes), min(NEIGHBOURS, int(sizes.max()))
+    # The work space stays smaller than the table, or than a processor's cache.
+    room = max(values.size // 2, _BLOCK_DISTANCES) // len(values)
+    step = int(
+        np.clip(min(room, max(values.size // 16, _BLOCK_PAIRS) // math.prod(shape)), 1, _BLOCK_ROWS)
+    )
 
-    def search(start: int) -> Integers:
-        distances = distances_from(values, scales, start, min(start + _BLOCK_ROWS, len(values)))
-        return nearest_by_class(distances, start, classes, count)
+    def search(start: int) -> tuple[Integers, Integers]:
+        block = centres[start : start + step]
+        distances = np.empty((len(block), len(values)), np.float32)
+        fill_distances(values, scales, block, distances)
+        reach = np.full((len(block), *shape), np.inf, np.float32)
+        nearest = np.empty(reach.shape, np.int64)
+        find_nearest(distances, block, classes, reach, nearest)
+        filled = reach < np.inf
+        return np.repeat(block, filled.sum(axis=(1, 2))), nearest[filled]
 
-    starts = range(0, len(values), _BLOCK_ROWS)
+    starts = range(0, len(centres), step)
     pool = Parallel(problem.n_jobs, backend="threading", return_as="generator")
-    found = pool(map(delayed(search), starts))
-    return np.vstack(list(tracked(found, "Finding neighbours", problem.progress, len(starts))))
+    return tracked(
+        pool(map(delayed(search), starts)), "Finding neighbours", problem.progress, len(starts)
+    )
 
 
 def _by_class(classes: Integers, rows: Integers, others: Integers) -> Floats:
@@ -91,7 +120,7 @@ def _by_class(classes: Integers, rows: Integers, others: Integers) -> Floats:
     own, other = classes[rows], classes[others]
     hit = own == other
     share = np.where(hit, -1.0, sizes[other] / np.maximum(len(classes) - sizes[own], 1))
-    return np.asarray(share / np.minimum(sizes[other] - hit, NEIGHBOURS) / len(classes))
+    return np.asarray(share / np.minimum(sizes[other] - hit, NEIGHBOURS))
 
 
 def _by_gap(own: Floats, other: Floats) -> Floats:

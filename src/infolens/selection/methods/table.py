@@ -7,6 +7,7 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.measures.ranking import score_columns
+from infolens.selection.copies import find_copies
 from infolens.selection.methods.forest import forest_gains
 from infolens.selection.methods.forward import Steps, by_score, cmim, jmi, mrmr
 from infolens.selection.methods.probes import Weigh, beats_probes
@@ -14,6 +15,8 @@ from infolens.selection.methods.relief import relief_weights
 from infolens.selection.methods.scaling import above_probes, backward_elimination
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import screen
+
+_COMPARED_COLUMNS = 5000
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,12 @@ def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
         return replace(problem, columns=problem.columns.take(candidates))
 
     def steps(problem: SelectionProblem, candidates: Integers, start: Sequence[int]) -> Steps:
-        return by_score(weigh(among(problem, candidates)), candidates, start)
+        # Weighed side by side, copies would drain one another's weight.
+        few = len(candidates) <= _COMPARED_COLUMNS
+        copies = find_copies(problem.columns, candidates) if few else {}
+        originals = [copies.get(position, position) for position in candidates.tolist()]
+        distinct, places = np.unique(originals, return_inverse=True)
+        return by_score(weigh(among(problem, distinct))[places], candidates, start)
 
     def relevant(problem: SelectionProblem, candidates: Integers) -> Integers:
         # Drawn probes can show what takes three or more columns, but have less power for the rest.

@@ -1,0 +1,44 @@
+"""Work on a table a block of columns at a time, in threads."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from joblib import effective_n_jobs
+
+from infolens.columns.typed import Columns, blocks
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.progress import Progress, tracked
+
+
+def by_blocks(
+    job: Callable[[Columns], Floats],
+    columns: Columns,
+    chosen: Booleans,
+    out: Floats,
+    stage: str,
+    n_jobs: int | None,
+    progress: Progress,
+) -> Floats:
+    """Fill `out` with `job`'s results for the `chosen` columns that are usable.
+
+    The columns of a block have one type.
+    """
+
+    def fill(part: Integers) -> None:
+        out[part] = job(columns.take(part))
+
+    parts, threads = (
+        list(_parts(columns, chosen & columns.usable)),
+        min(effective_n_jobs(n_jobs), len(columns)),
+    )
+    with ThreadPoolExecutor(threads) as pool:
+        results = map(fill, parts) if threads == 1 else pool.map(fill, parts)
+        for _ in tracked(results, stage, progress, len(parts)):
+            pass
+    return out
+
+
+def _parts(columns: Columns, chosen: Booleans) -> Iterator[Integers]:
+    for kind in (columns.discrete, ~columns.discrete):
+        yield from blocks(np.flatnonzero(kind & chosen), columns.entries_per_column)
