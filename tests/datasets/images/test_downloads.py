@@ -275,3 +275,33 @@ def test_a_table_too_large_to_search_can_still_be_named(load, monkeypatch):
     with pytest.raises(InputError, match=r"all\.csv: it is over the limit"):
         load(files)
     assert_labels_match_pixels(load(files, labels="all.csv"), 30)
+
+
+def test_a_test_table_without_the_label_column_tells_which_that_is(load):
+    files = flat_folder(TRAIN, "train/") | flat_folder(TEST, "test/")
+    files["train.csv"] = csv("id,site,kind", [f"{n},s{n % 3},{class_of(n)}" for n in TRAIN])
+    images = load(files | {"test.csv": csv("id,site", [f"{n},s{n % 3}" for n in TEST])})
+    assert_labels_match_pixels(images, 30)
+    assert "from column 'kind' of train.csv" in told(images)
+
+
+@pytest.mark.parametrize("mark", [0, -1])
+def test_placeholders_in_a_test_table_are_no_labels(load, mark):
+    files = flat_folder() | {"train.csv": csv("id,label", [f"{n},{n % 2}" for n in TRAIN])}
+    images = load(files | {"test.csv": csv("id,label", [f"{n},{mark}" for n in TEST])})
+    assert sorted(numbers_in(images)) == list(TRAIN)
+    assert "10 images with no label" in told(images)
+
+
+def test_a_folder_for_each_patient_is_no_class_though_a_column_repeats_it(load):
+    files = {f"train_images/{n // 4}/{n:03}.png": numbered(n) for n in TRAIN}
+    rows = [f"{n // 4},{n:03},{class_of(n)}" for n in TRAIN]
+    files["train.csv"] = csv("patient_id,image_id,kind", rows)
+    assert_labels_match_pixels(load(files | {"sample_submission.csv": labels(TEST)}), 30)
+
+
+def test_of_two_tables_on_the_same_images_the_one_with_a_clear_label_is_used(load):
+    facts = csv("id,age,sex", [f"{n},{n + 20},m" for n in TRAIN])
+    images = load(flat_folder(TRAIN) | {"facts.csv": facts, "truth.csv": labels()})
+    assert_labels_match_pixels(images, 30)
+    assert "facts.csv: not used: truth.csv gives the labels" in told(images)

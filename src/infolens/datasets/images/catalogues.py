@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Booleans, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
@@ -19,6 +19,7 @@ from infolens.datasets.tables.reading import find_column
 
 _MOST_NAMED = 10
 _REPEATED_SHARE = 0.05
+_FEWEST_PLACEHOLDERS = 10
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def catalogue_of(
     if grouping in names:
         raise InputError(f"{grouping!r} is both the target and the group. Choose another group.")
 
-    kept = np.flatnonzero(columns[names].notna().all(axis=1))
+    labelled = columns[names].notna().all(axis=1) & ~_placeholders(columns[names], parts)
+    kept = np.flatnonzero(labelled)
     if dropped := len(columns) - len(kept):
         message = f"{counted(dropped, 'image')} with no label left out"
         notes.append(Note("unlabelled", "labels", message))
@@ -115,6 +117,13 @@ def _ask_for_target(holder: str, columns: pd.DataFrame) -> list[str]:
         raise InputError(f"{holder} has no label column. Add one, or sort the images into folders.")
     offered = ", ".join(map(str, columns))
     raise InputError(f"Name the column of {holder} to predict with {option('target')}: {offered}.")
+
+
+def _placeholders(labels: pd.DataFrame, parts: Sequence[str | None]) -> Booleans:
+    """The test rows, if their labels are withheld by writing the same 0 or −1 in all of them."""
+    test = np.array([part == "test" for part in parts], dtype=bool)
+    blank = any(labels[test].isin((mark,)).all(axis=None) for mark in (0, -1))
+    return test & (blank and _FEWEST_PLACEHOLDERS <= test.sum() < len(test))
 
 
 def _has_a_row_for_each_label(

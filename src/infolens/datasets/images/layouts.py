@@ -14,16 +14,13 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.images.catalogues import Catalogue, Labelling, catalogue_of, skipped_notes
 from infolens.datasets.images.file_trees import FileTree, Reader
-from infolens.datasets.images.labels.columns import default_targets, named_as_labels
+from infolens.datasets.images.labels.choice import among_other_tables
+from infolens.datasets.images.labels.columns import default_targets
 from infolens.datasets.images.labels.discovery import LabelFinder
 from infolens.datasets.images.labels.files import LabelFile, TableParser, joined_columns
 from infolens.datasets.images.labels.folders import ClassFolders, read_class_folders
 from infolens.datasets.images.labels.matching import part_of_file
 from infolens.datasets.images.other_formats import images_in, other_files_notes
-from infolens.datasets.images.parts import without_part
-from infolens.datasets.tables.reading import find_column
-
-_WORDS_FOR_LABELS = {"label", "labels", "ground", "truth", "annotations"}
 
 
 def catalogue_tree(
@@ -35,7 +32,7 @@ def catalogue_tree(
     if labels is not None:
         files = finder.chosen(labels, root)
     else:
-        files = finder.standard() or _among_other_tables(finder, folders, labelling)
+        files = finder.standard() or among_other_tables(finder, folders, labelling)
     told = {*(file.path for file in files), *(note.subject for note in finder.notes)}
     notes = [*other_files_notes(path for path in tree if path not in told), *finder.notes]
     if files:
@@ -53,60 +50,6 @@ def catalogue_tree(
             "names the files."
         )
     return _from_class_folders(tree, folders, labelling, notes)
-
-
-def _among_other_tables(
-    finder: LabelFinder, folders: ClassFolders, labelling: Labelling
-) -> list[LabelFile]:
-    """The label files among tables that have no standard name. Class folders may outrank them."""
-    files = finder.others()
-    asked = [*labelling.target, *([labelling.group] if labelling.group else [])]
-    asked = [name for name in asked if name.lower() != "folder"]
-    if fitting := [file for file in files if asked and _has_columns(file, asked)]:
-        return finder.without_rivals(fitting)
-    if folders.are_classes() and not _overrule(files, folders):
-        for file in files:
-            choice = option("labels", file.path)
-            finder.set_aside(file.path, f"the folders give the labels; {choice} changes that")
-        return []
-    asked_for = finder.submission_columns()
-    return finder.without_rivals(
-        [file for file in files if default_targets(file.columns, asked_for)] or files
-    )
-
-
-def _has_columns(file: LabelFile, names: Sequence[str]) -> bool:
-    try:
-        return all(find_column(file.columns, name) for name in names)
-    except InputError:
-        return False
-
-
-def _overrule(files: Sequence[LabelFile], folders: ClassFolders) -> bool:
-    """Whether the files claim to label most images, and in other ways than the folders do.
-
-    So it is where each folder holds one patient or one camera.
-    """
-    claims = list(filter(_claims_to_label, files))
-    covered = {image for file in claims for image in file.images}
-    agreed = any(_repeats_folders(file, folders) for file in claims)
-    return len(covered) > len(folders.labels) / 2 and not agreed
-
-
-def _claims_to_label(file: LabelFile) -> bool:
-    """Whether a column is named as labels are, or the file is, as train.csv is."""
-    words = without_part(PurePosixPath(file.path).name.partition(".")[0])
-    plainly_named = _WORDS_FOR_LABELS.issuperset(words) and default_targets(file.columns)
-    return bool(named_as_labels(file.columns) or plainly_named)
-
-
-def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:
-    """Whether some column has a value of its own for each folder."""
-    names = [folders.labels.get(image) for image in file.images]
-    return any(
-        len(set(zip(names, cells, strict=True))) == len(set(names)) == len(set(cells))
-        for cells in (list(map(str, file.columns[name])) for name in file.columns)
-    )
 
 
 def _from_class_folders(
@@ -128,6 +71,11 @@ def _from_class_folders(
 def _from_label_files(
     files: Sequence[LabelFile], finder: LabelFinder, labelling: Labelling, notes: Sequence[Note]
 ) -> Catalogue:
+    asked_for = finder.asked_for(files)
+    if len(files) > 1 and not labelling.target:
+        # A competition's test table has everything but the labels.
+        targets = set(default_targets(joined_columns(files), asked_for))
+        files = [file for file in files if targets & set(file.columns)] or files
     images = [image for file in files for image in file.images]
     notes = [*notes, *(note for file in files for note in file.notes)]
     if unnamed := sorted(set(finder.images).difference(images)):
@@ -144,7 +92,7 @@ def _from_label_files(
         parts,
         partial(_readers, finder.tree, images),
         labelling,
-        asked_for=finder.submission_columns(),
+        asked_for=asked_for,
         notes=[*notes, *skipped_notes([row for file in files for row in file.absent])],
     )
 

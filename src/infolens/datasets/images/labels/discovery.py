@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,7 +20,7 @@ from infolens.datasets.images.labels.files import (
     match_images,
     read_label_table,
 )
-from infolens.datasets.images.labels.matching import ImageIndex
+from infolens.datasets.images.labels.matching import ImageIndex, part_of_file
 from infolens.datasets.images.parts import words_of
 from infolens.datasets.tables.layout import listed
 
@@ -98,28 +98,44 @@ class LabelFinder:
                 files.append(file)
         return files
 
-    def submission_columns(self) -> list[str]:
-        """The columns of a competition's sample submission, which are what it asks for."""
+    def asked_for(self, files: Sequence[LabelFile]) -> list[str]:
+        """A competition's targets: its sample submission's columns, or the one test.csv lacks."""
+        columns = {part_of_file(file.path): set(file.columns) for file in files}
+        withheld = columns.get("train", set()) - columns["test"] if "test" in columns else set()
+        return self._submission_columns or (list(withheld) if len(withheld) == 1 else [])
+
+    @cached_property
+    def _submission_columns(self) -> list[str]:
         for path in filter(_holds_answers, self._tables()):
             with suppress(InputError):
                 read = partial(self.tree[path], limits.MAX_SEARCHED_TABLE_BYTES)
                 return list(read_label_table(path, read, self.parse).frame)
         return []
 
-    def without_rivals(self, files: Sequence[LabelFile]) -> list[LabelFile]:
-        """Files that label different images. Of two that overlap, one must be far the larger."""
-        kept: dict[LabelFile, set[str]] = {}
-        for file in sorted(files, key=lambda file: -len(set(file.images))):
-            images = set(file.images)
-            rivals = [other for other in kept if len(kept[other] & images) > len(images) / 2]
-            if not rivals:
-                kept[file] = images
-            elif len(images) <= len(kept[rivals[0]]) / 2:
-                self.set_aside(file.path, f"{rivals[0].path} labels more of the images")
+    def without_rivals(
+        self, files: Sequence[LabelFile], preferred: Collection[LabelFile] = ()
+    ) -> list[LabelFile]:
+        """Files that label different images.
+
+        Of two that overlap, one must be far the larger, or else the only `preferred` one.
+        """
+        images = {file: set(file.images) for file in files}
+        largest = max(map(len, images.values()), default=0)
+        first = [file for file in preferred if len(images[file]) > largest / 2]
+        kept: list[LabelFile] = []
+        for file in sorted(files, key=lambda file: (file not in first, -len(images[file]))):
+            half = len(images[file]) / 2
+            rival = next((k for k in kept if len(images[k] & images[file]) > half), None)
+            if rival is None:
+                kept.append(file)
+            elif len(images[file]) <= len(images[rival]) / 2 or (
+                rival in first and file not in first
+            ):
+                self.set_aside(file.path, f"{rival.path} gives the labels")
             else:
                 raise InputError(
-                    f"Both {rivals[0].path} and {file.path} could hold the labels. "
-                    f"Name one, as in {option('labels', rivals[0].path)}."
+                    f"Both {rival.path} and {file.path} could hold the labels. "
+                    f"Name one, as in {option('labels', rival.path)}."
                 )
         return [file for file in files if file in kept]
 

@@ -21,11 +21,12 @@ class ClassFolders:
     notes: tuple[Note, ...]
 
     def are_classes(self) -> bool:
-        """Whether the folders can be classes at all. images_1/ and images_2/ only share a load."""
+        """Whether the names sound like classes, as images_1/ and public_test/ do not."""
         names = set(self.labels.values())
         spellings = {tuple(words_of(name)) for name in names}
         numbered = len(spellings) == 1 and not STORAGE_WORDS.isdisjoint(spellings.pop())
-        return len(names) > 1 and not numbered and "images" not in map(str.lower, names)
+        storage = numbered or "images" in map(str.lower, names) or all(map(part_in, names))
+        return len(names) > 1 and not storage
 
 
 def read_class_folders(images: Sequence[str]) -> ClassFolders:
@@ -40,6 +41,8 @@ def read_class_folders(images: Sequence[str]) -> ClassFolders:
         for image in images
         if steps.get(image) and steps[image][0].lower() not in _UNLABELLED
     }
+    if {name.lower() for name in labels.values()} == {"images"}:
+        labels = {}
     labelled_parts = {parts.get(image) for image in labels}
     stray = [image for image in images if image not in labels]
     if stray := [image for image in stray if parts.get(image) in (None, *labelled_parts)]:
