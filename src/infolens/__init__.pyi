@@ -1,5 +1,7 @@
 from .api.analyze import analyze as analyze
 from .api.examples import rank_examples as rank_examples
+from .api.image_model import fit_image_model as fit_image_model
+from .api.images import load_example as load_example
 from .api.images import load_images as load_images
 from .api.result import Analysis as Analysis
 from .api.search import search_architectures as search_architectures

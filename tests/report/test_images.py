@@ -17,9 +17,10 @@ def analysis():
 
 def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysis, checked_page):
     page = checked_page(analysis.to_html())
-    assert page.locator("h1").inner_text().startswith("Keep rgb")
+    assert page.locator("h1").inner_text().endswith("from scratch. Keep rgb for conv models.")
     headings = page.locator("h2").all_inner_texts()
-    assert headings[:3] == ["The candidates", "Usable information", "Observed mutual information"]
+    assert headings.index("The best model") == 0
+    assert headings[4:7] == ["The candidates", "Usable information", "Observed mutual information"]
     assert page.locator("img").count() >= 3 + len(HOSTILE_NAMES)
     assert HOSTILE_NAMES[0] in page.locator("body").inner_text()
 
@@ -28,9 +29,12 @@ def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
     import torch
 
     monkeypatch.chdir(tmp_path)
-    scope = {"train_images": bars()[0], "your_network": torch.nn.Identity()}
+    scope = dict(zip(("images", "labels"), bars(), strict=True))
     exec(checked_page(analysis.to_html()).locator("pre").inner_text(), scope)
-    assert scope["model"](torch.zeros(2, 3, 12, 12)).shape == (2, 3, 12, 12)
+    batch = torch.from_numpy(scope["new_images"]).movedim(-1, 1)
+    assert scope["represent"](batch).shape == batch.shape
+    answers = scope["model"].classes[scope["model"].network(batch).argmax(dim=1)]
+    assert answers.tolist() == scope["model"].predict(scope["new_images"]).tolist()
 
 
 def test_it_shows_in_jupyter_and_at_a_prompt(analysis):

@@ -129,3 +129,10 @@ def test_groups_of_unrelated_rows_leave_the_gaussian_information():
     y = 0.8 * x[:, 0] + 0.6 * rng.normal(size=3000)
     low, high = il.omi(x, y, groups=np.arange(3000) // 100).interval
     assert low < -0.5 * np.log2(1 - 0.8**2) < high < low + 0.2
+
+
+def test_an_obvious_class_is_seen_with_fewer_rows_than_components():
+    rng = np.random.default_rng(0)
+    labels, rows = np.arange(40) % 2, rng.normal(size=(40, 400))
+    rows[:, :100] += 3 * labels[:, np.newaxis]
+    assert il.omi(rows, labels).information > 0.8

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, refuse_options
-from infolens.core.progress import Progress
+from infolens.core.progress import Progress, announce
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
 from infolens.datasets.tables.pixels import pixel_notes
 from infolens.datasets.tables.writing import check_table_output, write_table
+from infolens.report.images.models import early_figure
 from infolens.scoring.comparison import Score
 
 
@@ -35,6 +37,7 @@ def analyze(
     hard_examples: bool = False,
     representations: Any = None,
     families: Any = None,
+    backbones: Any = None,
     size: Size | None = None,
     score: Score | None = None,
     effort: str | None = None,
@@ -72,9 +75,12 @@ def analyze(
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
-        Judge every image of the sample, or every row of the table, out of fold.
+        Judge every image or row out of fold. Images beyond the sample need a backbone.
     representations, families, score, effort, device : optional
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
+    backbones : str, path or list of them, optional
+        For images, pretrained models by hub name or folder, or "none". ResNet-18 and DINOv2-small
+        run by default, unless `families` or ``score="omi"`` is given.
     size : int, (height, width) or "native", optional
         For images, the working size. An int limits the longer side, and the default is 64.
     labels : path, optional
@@ -89,6 +95,7 @@ def analyze(
     scoring = given(
         representations=representations,
         families=families,
+        backbones=backbones,
         score=score,
         effort=effort,
         device=device,
@@ -117,7 +124,22 @@ def analyze(
         )
         if isinstance(source, ImageSet):
             refuse_options(for_tables, "images")
-            return Analysis(analyze_images(source, **scoring, hard_examples=hard_examples, **run))
+            found = analyze_images(
+                source,
+                **scoring,
+                hard_examples=hard_examples,
+                on_early_figure=lambda model: announce(tell, early_figure(model)),
+                **run,
+            )
+            loading = given(
+                data=data if isinstance(data, str | PathLike) else None,
+                example=example,
+                **labelling,
+                **reading.chosen(),
+                max_samples=max_samples,
+                random_state=random_state or None,
+            )
+            return Analysis(replace(found, loading=loading))
         for_images = scoring | given(size=size)
         if for_images and (pixels := pixel_notes(source.frame, source.name)):
             raise InputError(f"{pixels[0]}.")

@@ -1,16 +1,21 @@
 """An image set as arrays, to train on with any other library."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.display import showing
+from infolens.core.errors import check_choice
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
+from infolens.datasets.examples import loading as examples
 from infolens.datasets.images import loading
+from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
 from infolens.targets.base import Target
 
@@ -55,12 +60,12 @@ class LabelledImages:
 
 
 def load_images(
-    path: PathOrText,
+    path: PathOrText | Array,
     size: Size = 64,
     *,
-    target: str | Sequence[str] = (),
+    target: Any = (),
     task: str | None = None,
-    group: str | None = None,
+    group: Any = None,
     max_samples: int | None = 4000,
     labels: PathOrText | None = None,
     encoding: str = "utf-8",
@@ -73,8 +78,9 @@ def load_images(
 
     Parameters
     ----------
-    path : path
-        A folder, .zip, .npz or Parquet file of labelled images.
+    path : path, or array of shape (n, height, width, channels)
+        A folder, .zip, .npz or Parquet file of labelled images. For an array, `target` and `group`
+        are the labels and the groups themselves.
     size : int, (height, width) or "native"
         An int is an upper limit on the longer side.
     max_samples : int or None
@@ -82,6 +88,10 @@ def load_images(
 
     The other parameters are those of `analyze`.
     """
+    if not isinstance(path, str | PathLike):
+        sampling: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
+        data = image_set_from_arrays(path, target, task=task, groups=group, size=size, **sampling)
+        return _labelled(data)
     with showing(progress) as tell:
         data = loading.load_images(
             path,
@@ -97,6 +107,22 @@ def load_images(
             random_state=random_state,
             progress=tell,
         )
+    return _labelled(data)
+
+
+def load_example(
+    name: str, size: Size | None = None, *, max_samples: int | None = None, random_state: int = 0
+) -> LabelledImages:
+    """`load_images` for the built-in image sets, "lanes" and "digits"."""
+    check_choice("example of images", name, ("lanes", "digits"))
+    data = examples.load_example(
+        name, size=size, max_samples=max_samples, random_state=random_state
+    )
+    assert isinstance(data, ImageSet)
+    return _labelled(data)
+
+
+def _labelled(data: ImageSet) -> LabelledImages:
     return LabelledImages(
         images=data.images,
         labels=_as_given(data.target),

@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from infolens.analysis.audit.findings import DataWarning, Issue
-from infolens.analysis.images.analysis import ImageFindings
+from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import Note
-from infolens.report.images.document import image_document, image_json
+from infolens.report.images.document import image_document
+from infolens.report.images.json import image_json
 from infolens.report.page import notebook_html, page_html
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document

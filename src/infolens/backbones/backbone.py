@@ -39,6 +39,8 @@ class Backbone:
         The model's weights, and the multiplications that one image costs.
     feature_weights : ndarray of shape (features,)
         How much each feature of an embedding counts. They sum to 1.
+    summary_features : int
+        How many of the first features are the model's summary of the whole image.
     digest : bytes
         A hash of the model's files, so that a changed model shares no cached embeddings.
     """
@@ -49,6 +51,7 @@ class Backbone:
     parameters: int
     multiplications: int
     feature_weights: Floats = field(repr=False)
+    summary_features: int
     digest: bytes = field(repr=False)
     notes: tuple[Note, ...] = ()
 
@@ -86,6 +89,7 @@ def load_backbone(name: str, progress: Progress = silent) -> Backbone:
         parameters=sum(weights.numel() for weights in network.parameters()),
         multiplications=multiplications,
         feature_weights=np.repeat(np.divide(PART_WEIGHTS, widths), widths),
+        summary_features=widths[0],
         digest=_digest(folder),
         notes=(Note("assumed-normalisation", name, assumption),) if preprocessing.assumed else (),
     )

@@ -1,12 +1,15 @@
 """Fine-tuning: training all of a backbone's weights, with a new head, on the user's labels."""
 
 import copy
+from functools import partial
 
 from torch import Tensor, nn
 
 from infolens.backbones.backbone import Backbone
 from infolens.core.arrays import Integers
+from infolens.core.progress import Progress, silent
 from infolens.networks.examples import Examples
+from infolens.networks.memory import advice_on_memory
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import train
 
@@ -18,7 +21,12 @@ _HEAD_RATE = 1.0
 
 
 def fine_tune(
-    backbone: Backbone, examples: Examples, rows: Integers, epochs: int, seed: int
+    backbone: Backbone,
+    examples: Examples,
+    rows: Integers,
+    epochs: int,
+    seed: int,
+    progress: Progress = silent,
 ) -> nn.Module:
     """A copy of the backbone with a linear head, trained on `rows`. It takes pixels to 255."""
     normalised = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.network.modules())
@@ -30,7 +38,9 @@ def fine_tune(
         return nn.Sequential(copy.deepcopy(backbone.network).requires_grad_(True), head)
 
     schedule = Schedule(rate, epochs, batch_size=_BATCH_SIZE, one_cycle=True)
-    return train(build, examples, rows, schedule, seed).network
+    on_step = partial(progress, f"Fine-tuning {backbone.name}")
+    with advice_on_memory(examples.device):
+        return train(build, examples, rows, schedule, seed, on_step=on_step).network
 
 
 class _Head(nn.Module):

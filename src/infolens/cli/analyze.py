@@ -39,6 +39,13 @@ def analyze(
     strict: Annotated[
         bool, Option("--strict", help="Exit with status 3 if there is a warning, as in a CI job.")
     ] = False,
+    backbone: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME|FOLDER|none",
+            help="A pretrained model, in place of ResNet-18 and DINOv2-small. Repeat it.",
+        ),
+    ] = None,
     representation: options.Representations = None,
     family: options.Families = None,
     size: options.WorkingSize = None,
@@ -53,15 +60,18 @@ def analyze(
     ] = None,
     effort: Annotated[
         str | None,
-        Option(metavar="quick|normal|thorough", help="How long to train. The default is normal."),
+        Option(
+            metavar="quick|normal|thorough", help="How long to train. By default normal, or less."
+        ),
     ] = None,
     device: options.Device = None,
     seed: options.Seed = 0,
     **reading: Any,
 ) -> None:
-    """Tell how learnable the data is, and which representation or columns to use.
+    """Tell how good a model can get, and which backbone, representation or columns to use.
 
     Images are scored on a stratified sample of at most 4,000, with the longer side at most 64.
+    Pretrained backbones see the originals. They run unless --family or --score omi is given.
     --family also takes linear and tree. It and --representation take your own as module:function.
 
     Examples:
@@ -89,6 +99,7 @@ def analyze(
             max_samples=max_samples,
             representations=with_imports(representation),
             families=with_imports(family),
+            backbones=backbone or None,
             size=size,
             score=score,
             effort=effort,

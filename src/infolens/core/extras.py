@@ -4,19 +4,13 @@ from importlib.util import find_spec
 
 from infolens.core.errors import MissingExtraError
 
-_EXTRA_OF_MODULE = {
-    "torch": "torch",
-    "optuna": "torch",
-    "transformers": "pretrained",
-    "platformdirs": "pretrained",
-    "distributed": "cluster",
-}
+_EXTRA_OF_MODULE = {"torch": "torch", "optuna": "torch", "distributed": "cluster"}
 
 
-def require(module: str, purpose: str) -> None:
+def require(module: str, purpose: str, extra: str | None = None) -> None:
     """Raise `MissingExtraError`, with the install command, unless `module` is installed."""
     if find_spec(module) is None:
-        extra = _EXTRA_OF_MODULE[module]
+        extra = extra or _EXTRA_OF_MODULE[module]
         raise MissingExtraError(
             f"{purpose} needs {module}, which is not installed. "
             f'In your copy of infolens, run: pip install ".[{extra}]"'

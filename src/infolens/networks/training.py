@@ -35,11 +35,13 @@ def train(
     schedule: Schedule,
     seed: int,
     validation_rows: Integers | None = None,
+    on_step: Callable[[int, int], None] = lambda done, total: None,
 ) -> Trained:
     """Train a new network on `rows`. The seed fixes its weights, batches and dropout.
 
     With `validation_rows`, training stops when the schedule's patience runs out and the best
-    epoch's weights are kept. The caller's random state is left as it was.
+    epoch's weights are kept. The caller's random state is left as it was. `on_step` hears how
+    many of all the steps are done.
     """
     keep_freed_memory()
     device = examples.device
@@ -61,6 +63,7 @@ def train(
                 loss = examples.loss(network(examples.inputs(batch)), batch)
                 loss.backward()  # type: ignore[no-untyped-call]
                 optimiser.step()
+                on_step(step + 1, schedule.epochs * batches)
             if validation_rows is None:
                 continue
             losses.append(mean_loss(network, examples, validation_rows))

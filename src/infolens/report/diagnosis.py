@@ -66,6 +66,14 @@ def more_data_advice(curve: Curve) -> str:
     return f"There is no clear sign that more data would help: {step}. A larger model may differ."
 
 
+def suspects_advice(diagnosis: Diagnosis) -> list[str]:
+    """A sentence for the verdict, if any label is suspect."""
+    if not (suspects := int(diagnosis.examples["suspect"].sum())):
+        return []
+    labels = counted(suspects, "label")
+    return [f"Check {labels} that may be wrong, which {option('issues')} lists."]
+
+
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     code = (
@@ -94,11 +102,14 @@ def _draw_curve(curve: Curve, figure: Figure) -> None:
 def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Section:
     examples = diagnosis.examples
     judged = counted(len(examples), "example" if diagnosis.every_row else "held-out example")
-    summary = (
-        f"Of {judged}, {examples['suspect'].sum():,} may be "
-        "mislabelled: the model is confident of another answer. Information below zero means "
-        "that the input points away from the label."
-    )
+    suspects = int(examples["suspect"].sum())
+    summary = f"Of {judged}, none is likely to be mislabelled. These are merely the hardest."
+    if suspects:
+        summary = (
+            f"Of {judged}, {suspects:,} may be mislabelled: the model is confident of another "
+            f"answer. {option('issues')} lists them all."
+        )
+    summary += " Information below zero means that the input points away from the label."
     if not diagnosis.every_row:
         summary += f" With {option('hard_examples')}, every example is judged out of fold."
     shown = examples.head(len(pictures) or _EXAMPLES_SHOWN)
@@ -115,7 +126,12 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
     blocks: list[Block] = [Paragraph(summary)]
     if pictures:
         gallery = [
-            Picture(pixels, f"{label}, taken for {answer}", f"{name}: {bits} bits. {flag}".strip())
+            Picture(
+                pixels,
+                f"{label}, taken for {answer}",
+                f"{name}: {bits} bits. {flag}".strip(),
+                photograph=True,
+            )
             for pixels, (name, label, answer, bits, flag) in zip(pictures, rows, strict=True)
         ]
         blocks.append(Gallery(gallery, "The hardest examples."))

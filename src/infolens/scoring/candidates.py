@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from infolens.core.arrays import off_device
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note
-from infolens.representations.candidates import DEFAULT_CANDIDATES, usable_candidates
+from infolens.representations.candidates import BASELINE, DEFAULT_CANDIDATES, usable_candidates
 from infolens.representations.normalisation import NORMALISATIONS
 from infolens.representations.pixels import Batches
 from infolens.representations.transformer import fitted_batches
@@ -44,6 +44,13 @@ def resolve_candidates(wanted: Any, problem: Problem) -> tuple[dict[str, Candida
     if arrays:
         message = "centred and divided by one standard deviation"
         notes.append(Note("normalised", ", ".join(arrays), message))
+    own = [name for name, entry in entries.items() if name not in (*built_in, *arrays)]
+    if own and built_in and problem.has_images:
+        message = (
+            "used as it comes, while built-in candidates are centred and scaled, which helps a "
+            f"network learn; {BASELINE}+raw is the pixels without that help"
+        )
+        notes.append(Note("not-normalised", ", ".join(own), message))
     return {name: _candidate(entry, problem) for name, entry in entries.items()}, notes
 
 

@@ -1,7 +1,7 @@
 """The result of comparing candidates: each family's ranking, its ties, and the advice."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import pandas as pd
@@ -10,6 +10,7 @@ from infolens.core.arrays import Floats
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.units import Unit, nats_per
+from infolens.scoring.engine import HeldOut
 from infolens.scoring.families.base import OmiModel
 from infolens.scoring.intervals import CONFIDENCE, Estimate
 from infolens.scoring.omi.score import OMI
@@ -33,13 +34,17 @@ class Placing:
 class Ranking:
     """The placings, best first, and what to use: the `baseline`, unless it is clearly beaten.
 
-    `gain` is the recommended candidate's lead over the baseline, where it has one.
+    `gain` is the recommended candidate's lead over the baseline, where it has one. Where models
+    were trained, `held_out` is the best candidate's first run, and `pointwise` holds the nats that
+    each candidate saves on each held-out row.
     """
 
     placings: tuple[Placing, ...]
     baseline: str | None
     recommended: str
     gain: Estimate | None = None
+    held_out: HeldOut | None = field(default=None, repr=False, compare=False)
+    pointwise: tuple[Floats, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def best(self) -> Placing:
@@ -122,14 +127,17 @@ def rank_by_training(
         for name in standings.order
     )
     best = placings[0]
+    pointwise = tuple(runs.mean(axis=0) for runs in standings.runs.values())
+    held_out = standings.first_runs.get(best.name)
+    ranking = Ranking(placings, baseline, best.name, held_out=held_out, pointwise=pointwise)
     if baseline not in standings.runs:
-        return Ranking(placings, None, best.name)
+        return replace(ranking, baseline=None)
     assert baseline is not None
     if best.information.low == 0 or not _unseats(standings, best.name, baseline, head_start):
-        return Ranking(placings, baseline, baseline)
+        return replace(ranking, recommended=baseline)
     lead, margin = standings.lead(best.name, baseline)
     gain = Estimate(lead, lead - margin, lead + margin) / nats_per(unit)
-    return Ranking(placings, baseline, best.name, gain)
+    return replace(ranking, gain=gain)
 
 
 def _unseats(standings: Standings, best: str, baseline: str, head_start: float) -> bool:

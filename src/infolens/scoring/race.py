@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.representations.pixels import Batches
+from infolens.scoring.engine import HeldOut
 from infolens.scoring.families.base import Family, Training
 from infolens.scoring.families.networks import length_for
 from infolens.scoring.intervals import CONFIDENCE, Estimate, Noise, sampling_noise
@@ -28,6 +29,12 @@ class Effort:
         """How many run in each round. There is always room for the baseline and two rivals."""
         return [min(candidates, max(3, math.ceil(share * candidates))) for share in self.shares]
 
+    def trainings(self, training_rows: int, device: str, random_state: int) -> list[Training]:
+        """The settings of each round, each with a seed of its own."""
+        seeds = np.random.default_rng(random_state).integers(2**31, size=len(self.shares))
+        length = self.length * length_for(training_rows)
+        return [Training(seed, length, device) for seed in seeds.tolist()]
+
 
 EFFORTS = {
     "quick": Effort(0.5, (1, 1 / 4)),
@@ -38,11 +45,15 @@ EFFORTS = {
 
 @dataclass(frozen=True)
 class Standings:
-    """One family's runs: for each candidate, pointwise nats of shape (seeds, held-out rows)."""
+    """One family's runs: for each candidate, pointwise nats of shape (seeds, held-out rows).
+
+    `first_runs` holds the predictions of each candidate's first seed.
+    """
 
     runs: Mapping[str, Floats]
     groups: Array | None = None
     ceiling: float = math.inf
+    first_runs: Mapping[str, HeldOut] = field(default_factory=dict)
 
     @property
     def order(self) -> list[str]:
@@ -94,17 +105,16 @@ class Race:
     ) -> tuple[Standings, list[Note]]:
         """Each round has one new seed for all its entrants: the leaders, and the `baseline`."""
         problem, runs, notes = self.problem, dict[str, Floats](), []
-        standings = Standings(runs, problem.held_out_groups, problem.target.ceiling())
+        first_runs: dict[str, HeldOut] = {}
+        standings = Standings(runs, problem.held_out_groups, problem.target.ceiling(), first_runs)
         rounds = self.effort.entrants(len(candidates))
-        seeds = np.random.default_rng(self.random_state).integers(2**31, size=len(rounds)).tolist()
-        length = self.effort.length * length_for(len(problem.train))
+        trainings = self.effort.trainings(len(problem.train), self.device, self.random_state)
         stage, done = f"Training {title}", 0
         self.progress(stage, done, sum(rounds))
-        for number, (count, seed) in enumerate(zip(rounds, seeds, strict=True)):
+        for number, (count, training) in enumerate(zip(rounds, trainings, strict=True)):
             # The advice hangs on the comparison with the baseline, so that never drops out.
             leaders = sorted(standings.order, key=lambda name: name != baseline)[:count]
             entrants = {name: candidates[name] for name in leaders} if number else candidates
-            training = Training(seed, length, self.device)
             for name, result in family.predict_each(
                 entrants, problem.target, problem.fold, training
             ):
@@ -112,7 +122,9 @@ class Race:
                     notes.append(Note("failed", f"{title} on {name}", f"skipped: {result}"))
                     runs.pop(name, None)
                 else:
-                    runs[name] = np.vstack([*runs.get(name, ()), problem.judge(result).pointwise])
+                    held_out = problem.judge(result)
+                    first_runs.setdefault(name, held_out)
+                    runs[name] = np.vstack([*runs.get(name, ()), held_out.pointwise])
                 done += 1
                 self.progress(stage, done, sum(rounds), name)
         self.progress(stage, sum(rounds), sum(rounds))

@@ -1,71 +1,40 @@
-"""The analysis of an image set: how learnable it is, and in which form."""
+"""The analysis of an image set: how good a model can get, and which way to go."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.audit.findings import Audit
-from infolens.analysis.diagnosis import Diagnosis, diagnose
+from infolens.analysis.images.backbone_choice import start_trials
+from infolens.analysis.images.diagnosis import Diagnoser
+from infolens.analysis.images.effort import race_effort, tuning_plan
+from infolens.analysis.images.findings import ImageFindings
+from infolens.analysis.images.models import (
+    Models,
+    PretrainedModel,
+    ScratchModel,
+    best_from_scratch,
+    best_of,
+    luck_in_bits,
+)
 from infolens.analysis.images.previews import photograph, preview
-from infolens.core.arrays import Array
-from infolens.core.errors import InputError
+from infolens.core.errors import InputError, check_choice
 from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
-from infolens.core.units import nats_per
 from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.splits import fold_rows
 from infolens.networks.architectures import ARCHITECTURES
 from infolens.scoring.candidates import built_in_names, resolve_candidates
 from infolens.scoring.compare import compare
-from infolens.scoring.comparison import Comparison, Score
-from infolens.scoring.curves import information_curve
-from infolens.scoring.engine import FOLDS, cross_validate
-from infolens.scoring.families.table import resolve_families
-from infolens.scoring.intervals import Estimate
+from infolens.scoring.comparison import Score
+from infolens.scoring.engine import Learner
+from infolens.scoring.families.base import Family
+from infolens.scoring.families.table import FAMILIES, resolve_families
 from infolens.scoring.learners import make_learner
 from infolens.scoring.naming import UnusableError
 from infolens.scoring.problems import image_problem
-from infolens.targets.base import Target
-
-_HARDEST_SHOWN = 15
-
-
-@dataclass(frozen=True, eq=False)
-class ImageFindings:
-    """All that the analysis found, in bits.
-
-    `information` is the most that any family, the `best_family`, got from any candidate. `share`
-    is that as a part of H(y) or, for numbers, the part of the mean error that it removes.
-    `previews` show the `original` in each candidate, and `hardest` the first of the diagnosis's
-    examples. `built_in` gives the built-in name, if any, that a candidate's name stands for.
-    `held_out_groups` counts the user's groups among the held-out images.
-    """
-
-    name: str
-    target: Target
-    shape: tuple[int, ...]
-    pixel_type: str
-    held_out_groups: int | None
-    built_in: Mapping[str, str]
-    target_entropy: float
-    best_family: str
-    information: Estimate
-    share: float
-    comparison: Comparison
-    diagnosis: Diagnosis | None
-    original: Array
-    previews: Mapping[str, Array]
-    hardest: tuple[Array, ...]
-    notes: tuple[Note, ...]
-    audit: Audit = field(default_factory=Audit)
-
-    @property
-    def learnable(self) -> bool:
-        return self.information.low > 0
+from infolens.scoring.race import EFFORTS
 
 
 def analyze_images(
@@ -73,78 +42,97 @@ def analyze_images(
     *,
     representations: Any = None,
     families: Any = None,
+    backbones: Any = None,
     score: Score = "usable",
-    effort: str = "normal",
+    effort: str | None = None,
     hard_examples: bool = False,
     device: str = "auto",
     random_state: int = 0,
     progress: Progress = silent,
+    on_early_figure: Callable[[PretrainedModel], None] = lambda model: None,
 ) -> ImageFindings:
-    """Compare the candidates, then look into the data with the family that did best."""
-    if hard_examples and score == "omi":
-        raise InputError(
-            f"Hard examples come from trained models. Leave out {option('score', 'omi')}."
-        )
+    """Judge frozen backbones, networks from scratch and one fine-tuning, then look into the data.
+
+    The backbones go first, since they give a good figure soonest. `on_early_figure` hears of the
+    cheapest one, and then of the best.
+    """
+    check_choice("score", score, ("usable", "omi"))
+    check_choice("effort", effort or "normal", EFFORTS)
     problem = image_problem(data)
+    candidates = resolve_candidates(representations, problem)[0]
+    by_default = families is None and score == "usable"
     families = tuple(ARCHITECTURES) if families is None else families
     resolved = resolve_families(families)
-    if hard_examples and all(family.needs_torch for family in resolved.values()):
-        require("torch", "Finding hard examples")
+
+    trials, notes = start_trials(backbones, by_default, data.source, device, progress)
+    if trials is not None:
+        on_early_figure(next(trials.frozen_models(problem)))
+    elif hard_examples:
+        _check_examples_can_be_judged(score, resolved)
+
+    frozen = [] if trials is None else list(trials.frozen_models(problem))
+    if (best_frozen := best_of(frozen)) is not None and best_frozen is not frozen[0]:
+        on_early_figure(best_frozen)
+
+    scratch_effort = effort or "normal"
+    if effort is None and by_default:
+        scratch_effort, told = race_effort(best_frozen, problem, device, random_state)
+        notes += told
     comparison = compare(
         problem,
         representations,
         families,
         score=score,
-        effort=effort,
+        effort=scratch_effort,
         device=device,
         random_state=random_state,
         progress=progress,
         notes=data.notes,
     )
-    rankings, notes = comparison.rankings, comparison.notes
-    tops = {family: ranking.best.information for family, ranking in rankings.items()}
-    family = max(tops, key=lambda family: (tops[family].low > 0, tops[family].value))
-    best = rankings[family].best
-
-    diagnosis, hardest = None, []
-    if comparison.score == "usable" and (best.information.low > 0 or hard_examples):
-        model = f"a longer run of {family} on {best.name}"
-        candidate = resolve_candidates(representations, problem)[0][best.name]
-        learner = make_learner(problem, candidate, resolved[family], device, random_state)
+    scratch, tuned = best_from_scratch(comparison, scratch_effort), None
+    if trials is not None:
+        name, tuning_effort = tuning_plan(frozen, scratch, effort)
         try:
-            curve, held_out = information_curve(learner, problem, random_state, progress)
-            if hard_examples:
-                target, groups = problem.target, problem.groups
-                folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)
-                held_out = cross_validate(learner, folds, target, groups, progress)
+            tuned = trials.tuned_model(name, problem, tuning_effort, random_state)
         except UnusableError as error:
-            notes += (Note("failed", model, f"no learning curve or hard examples: {error}"),)
-        else:
-            diagnosis = diagnose(
-                model, curve, held_out, data.files, data.positions, every_row=hard_examples
-            )
-            hardest = held_out.examples("bits")["row"][:_HARDEST_SHOWN].tolist()
+            notes.append(Note("failed", f"fine-tuning {name}", f"skipped: {error}"))
+        notes += trials.notes(bands=data.images.shape[-1])
+    luck = luck_in_bits(comparison, [*frozen, tuned], problem.held_out_groups, random_state)
+    models = Models(scratch, tuple(frozen), tuned, luck)
 
-    bit = nats_per("bits")
+    def learner_of(model: ScratchModel) -> Learner:
+        candidate, family = candidates[model.candidate], resolved[model.family]
+        return make_learner(problem, candidate, family, device, random_state)
+
+    diagnoser = Diagnoser(data, problem, hard_examples, random_state, progress)
+    found = diagnoser.with_best_of(models, trials, learner_of)
     return ImageFindings(
         name=data.name,
         target=data.target,
         shape=data.images.shape[1:],
-        pixel_type=data.images.dtype.name,
         held_out_groups=None if data.groups is None else len(pd.unique(problem.held_out_groups)),
         built_in=built_in_names(representations),
-        target_entropy=data.target.entropy() / bit,
-        best_family=family,
-        information=best.information,
-        share=data.target.share(best.information.value * bit),
+        architectures=tuple(name for name in ARCHITECTURES if resolved.get(name) is FAMILIES[name]),
         comparison=comparison,
-        diagnosis=diagnosis,
+        models=models,
+        lacks_backbones=backbones is None and by_default and trials is None,
+        diagnosis=found.diagnosis,
         original=photograph(data.images[0]),
         previews={
             name: preview(values)
             for name, values in comparison.samples.items()
             if values.ndim == 3 and values.shape[:2] != (1, 1)
         },
-        hardest=tuple(photograph(data.images[row]) for row in hardest),
-        notes=notes,
+        hardest=found.hardest,
+        notes=(*comparison.notes, *notes, *found.notes),
+        random_state=random_state,
     )
+
+
+def _check_examples_can_be_judged(score: Score, families: dict[str, Family]) -> None:
+    if score == "omi":
+        raise InputError(
+            f"Hard examples come from trained models. Leave out {option('score', 'omi')}."
+        )
+    if all(family.needs_torch for family in families.values()):
+        require("torch", "Finding hard examples")

@@ -1,13 +1,17 @@
-"""Coefficients as pictures that a person can look at."""
+"""Images and coefficients as pictures that a person can look at."""
 
 import math
 
 import numpy as np
 
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Integers
+from infolens.datasets.images.decoding import UnreadableError, resize
 from infolens.datasets.images.levels import PICTURE_BANDS, as_picture
+from infolens.datasets.images.originals import Original
+from infolens.datasets.images.source import ImageSource
 
 _CLIPPED_PERCENT = 1
+_LONGEST_SHOWN_SIDE = 400
 
 
 def preview(values: Array) -> Array:
@@ -26,6 +30,20 @@ def photograph(image: Array) -> Array:
     if image.dtype == np.uint8 or image.shape[-1] not in PICTURE_BANDS:
         return as_picture(image)
     return preview(image)
+
+
+def originals_to_show(source: ImageSource, rows: Integers) -> tuple[Array, ...]:
+    """The originals of some `rows` in their own shape, shrunk if they are large."""
+
+    def shrunk(original: Original) -> Array:
+        pixels = original.pixels(_LONGEST_SHOWN_SIDE)
+        factor = min(_LONGEST_SHOWN_SIDE / max(pixels.shape[:2]), 1)
+        height, width = (math.ceil(factor * side) for side in pixels.shape[:2])
+        return resize(pixels, (height, width))
+
+    blank = np.zeros((1, 1, 1), np.uint8)  # for a file that has gone since it was judged
+    found = source.map(shrunk, rows)
+    return tuple(blank if isinstance(pixels, UnreadableError) else pixels for pixels in found)
 
 
 def _mosaic(values: Array, depth: int) -> Array:

@@ -1,21 +1,21 @@
-"""The image analysis as a document, and as JSON."""
+"""The image analysis as a document."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from infolens.analysis.images.analysis import ImageFindings
+from infolens.analysis.images.findings import ImageFindings
+from infolens.analysis.images.models import PretrainedModel
 from infolens.core.notes import counted
 from infolens.datasets.images.levels import describe_bands
 from infolens.report.charts import Dot, dot_chart, label, series_style
-from infolens.report.diagnosis import diagnosis_json, diagnosis_sections
+from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import (
     Block,
     Chart,
-    Code,
     Document,
     Gallery,
     KeyFigure,
@@ -24,7 +24,10 @@ from infolens.report.document import (
     Section,
     TextTable,
 )
+from infolens.report.images.models import model_sections
+from infolens.report.images.snippet import usage_sections
 from infolens.report.images.verdict import image_verdict
+from infolens.report.metrics import metric_figure
 from infolens.report.text import interval, number, outcomes, task_of
 from infolens.representations.candidates import MAPS
 from infolens.scoring.comparison import Comparison, Placing, Ranking
@@ -35,16 +38,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MODELS: tuple[OmiModel, ...] = ("linear", "conv")
-
-_USAGE = """\
-import infolens as il
-from torch import nn
-
-# train_images: an array of {pixel_type}, of shape (n, {height}, {width}, {channels})
-il.make_representation("{name}").fit(train_images).save("representation.npz")
-
-# It takes (n, channels, height, width) batches. your_network sees {shape}.
-model = nn.Sequential(il.load_representation("representation.npz").to_torch(), your_network)"""
 
 
 def image_document(findings: ImageFindings) -> Document:
@@ -59,71 +52,34 @@ def image_document(findings: ImageFindings) -> Document:
         verdict=image_verdict(findings),
         figures=_key_figures(findings),
         sections=[
-            _gallery_section(findings),
-            *([_scores_section(comparison)] if comparison.score == "usable" else []),
-            _omi_section(comparison),
+            *model_sections(findings),
             *diagnosis_sections(findings.diagnosis, findings.hardest),
-            *_usage_sections(findings),
+            *usage_sections(findings),
+            _gallery_section(findings),
+            *([_scores_section(findings)] if comparison.score == "usable" else []),
+            _omi_section(comparison),
         ],
         notes=findings.notes,
     )
 
 
-def image_json(findings: ImageFindings) -> dict[str, Any]:
-    """The JSON document."""
-    target, rankings = findings.target, findings.comparison.rankings
-    verdict = image_verdict(findings)
-    return {
-        "format": 1,
-        "kind": "images",
-        "name": findings.name,
-        "unit": "bits",
-        "score": findings.comparison.score,
-        "verdict": " ".join([verdict.headline, *verdict.sentences]),
-        "task": {
-            "type": target.task,
-            "targets": target.names,
-            "samples": len(target),
-            "classes": target.outputs if target.discrete else None,
-            "image_shape": findings.shape,
-            "target_entropy": findings.target_entropy,
-            "information": findings.information.value,
-            "interval": [findings.information.low, findings.information.high],
-            "learnable": findings.learnable,
-        },
-        "recommended": {family: ranking.recommended for family, ranking in rankings.items()},
-        "representations": [
-            {
-                "name": placing.name,
-                "family": family,
-                "rank": rank,
-                "information": placing.information.value,
-                "interval": [placing.information.low, placing.information.high],
-                "tied_with": placing.tied_with,
-                "omi": placing.omi.score,
-                "omi_information": placing.omi.information,
-                "omi_entropy": placing.omi.entropy,
-            }
-            for family, ranking in rankings.items()
-            for rank, placing in enumerate(ranking.placings, start=1)
-        ],
-        **diagnosis_json(findings.diagnosis),
-        "notes": findings.notes,
-    }
-
-
 def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
-    information = findings.information
-    trained = findings.comparison.score == "usable"
+    information, model = findings.information, findings.model
+    metric = [] if model is None else [metric_figure(model.held_out.metrics)]
     amount = KeyFigure(
-        "Usable information" if trained else "Gaussian I(x;y)",
+        "Gaussian I(x;y)" if model is None else "Usable information",
         f"{number(information.value)} bits",
         f"95% interval {interval(information.low, information.high)}",
     )
     if not findings.target.discrete:
-        return [amount, KeyFigure("Error removed", f"{findings.share:.0%}", "against the median")]
+        return [
+            *metric,
+            amount,
+            KeyFigure("Error removed", f"{findings.share:.0%}", "against the median"),
+        ]
     entropy = f"{number(findings.target_entropy)} bits"
     return [
+        *metric,
         amount,
         KeyFigure("Label entropy H(y)", entropy, outcomes(findings.target)),
         KeyFigure("Share of H(y) learnt", f"{findings.share:.0%}", "a lower bound"),
@@ -140,9 +96,9 @@ def _gallery_section(findings: ImageFindings) -> Section:
     return Section("The candidates", [gallery])
 
 
-def _scores_section(comparison: Comparison) -> Section:
+def _scores_section(findings: ImageFindings) -> Section:
     blocks: list[Block] = []
-    for family, ranking in comparison.rankings.items():
+    for family, ranking in findings.comparison.rankings.items():
         dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
@@ -153,10 +109,13 @@ def _scores_section(comparison: Comparison) -> Section:
             _ranking_table(family, ranking),
         ]
     reading = (
-        "Intervals cover sampling and seed noise. Ties are judged on the same held-out images, "
-        "and so more sharply than the intervals suggest."
+        "Each family of networks was trained from scratch on each candidate. Intervals cover "
+        "sampling and seed noise. Ties are judged on the same held-out images, and so more "
+        "sharply than the intervals suggest."
     )
-    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
+    # Where a backbone wins, few will train from scratch, and the terminal spares them the tables.
+    wanted = not isinstance(findings.model, PretrainedModel)
+    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=wanted)
 
 
 def _ranking_table(family: str, ranking: Ranking) -> TextTable:
@@ -224,24 +183,3 @@ def _draw_spectra(spectra: Mapping[str, OMI], figure: Figure) -> None:
         axes.minorticks_off()
     axes.set(xlabel="component", ylabel="eigenvalue")
     figure.legend(loc="outside lower center", ncols=max(2, int(figure.get_figwidth() / 1.4)))
-
-
-def _usage_sections(findings: ImageFindings) -> list[Section]:
-    name = findings.comparison.recommended(findings.best_family)
-    if not findings.learnable or name not in findings.built_in:
-        return []
-    height, width, channels = findings.shape
-    *sides, depth = findings.comparison.samples[name].shape
-    code = _USAGE.format(
-        name=findings.built_in[name],
-        pixel_type=findings.pixel_type,
-        height=height,
-        width=width,
-        channels=channels,
-        shape=(depth, *sides),
-    )
-    introduction = (
-        f"These lines put {name}, the advice for {findings.best_family}, in front of your own "
-        "network. It gives the same numbers as were scored here."
-    )
-    return [Section("Use it", [Paragraph(introduction), Code(code)])]

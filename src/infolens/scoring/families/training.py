@@ -12,7 +12,7 @@ import torch
 from torch import nn
 from torch.nn.parameter import is_lazy
 
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.datasets.splits import Fold
 from infolens.networks.architectures import Architecture
@@ -44,7 +44,7 @@ def train_briefly(
     held-out row gets a row of predictions from each copy.
     """
     examples = Examples(inputs, target, fold.train, choose_device(training.device), copies)
-    schedule = replace(schedule, epochs=_epochs(schedule, len(fold.train), training.length))
+    schedule = brief_schedule(schedule, len(fold.train), training.length)
     afterwards = ExitStack()
 
     def build() -> nn.Module:
@@ -56,22 +56,27 @@ def train_briefly(
     try:
         with advice_on_memory(examples.device), afterwards:
             network = train(build, examples, fold.train, schedule, training.seed).network
-            outputs = predict(network, examples, fold.held_out).float().cpu().numpy()
+            return predictions_of(network, examples, fold.held_out)
     except (InputError, UnusableError):
         raise
     except Exception as error:
         if not callable(design):
             raise
         raise raised(error) from error
+
+
+def predictions_of(network: nn.Module, examples: Examples, rows: Integers) -> Floats:
+    """Logits, or numbers in the target's units."""
+    outputs = predict(network, examples, rows).float().cpu().numpy()
     if not np.isfinite(outputs).all():
         raise UnusableError("it gave NaN or infinite outputs")
     return outputs if examples.scale is None else examples.scale.restore(outputs)
 
 
-def _epochs(schedule: Schedule, rows: int, length: float) -> int:
-    """A tiny set needs more epochs than usual to learn at all."""
+def brief_schedule(schedule: Schedule, rows: int, length: float) -> Schedule:
+    """`length` times the epochs. A tiny set needs more epochs than usual to learn at all."""
     fewest = _FEWEST_STEPS * min(length, 2) / math.ceil(rows / schedule.batch_size)
-    return math.ceil(max(schedule.epochs * length, fewest))
+    return replace(schedule, epochs=math.ceil(max(schedule.epochs * length, fewest)))
 
 
 class _UsersNetwork(nn.Module):

@@ -13,6 +13,7 @@ from infolens.scoring.intervals import Estimate, Noise
 from infolens.targets.base import Target
 
 _FOLDS = 10
+_ROWS_FOR_A_COMPONENT = 4
 _LEAST_UNEXPLAINED = 1e-12
 
 
@@ -25,7 +26,9 @@ def gaussian_information(
     if not target.discrete and groups is None:
         return _jointly_gaussian(scores, target.values)
     # No formula gives the bias for classes, or for rows that resemble their group's.
-    x = scores / scores.std(axis=0)
+    # With nearly as many components as rows, all the rows would lie equally far from each other.
+    leading = scores[:, : len(scores) // _ROWS_FOR_A_COMPONENT]
+    x = leading / leading.std(axis=0)
 
     def learner(fold: Fold) -> Floats:
         return target.take(fold.train).predict_with(_Gaussian(x[fold.train], x[fold.held_out]))

@@ -1,0 +1,65 @@
+"""Spending the time where the answer is still open."""
+
+from collections.abc import Sequence
+
+from infolens.analysis.images.models import (
+    PretrainedModel,
+    ScratchModel,
+    best_of,
+    is_far_ahead,
+    strength,
+)
+from infolens.core.notes import Note
+from infolens.core.options import option
+from infolens.representations.candidates import BASELINE
+from infolens.representations.transformer import fitted_batches
+from infolens.scoring.families.table import FAMILIES
+from infolens.scoring.problems import Problem
+from infolens.scoring.race import EFFORTS
+
+_LITTLE_LEFT_TO_LEARN = 0.95  # the share of H(y) that a model has
+
+
+def race_effort(
+    frozen: PretrainedModel | None, problem: Problem, device: str, random_state: int
+) -> tuple[str, list[Note]]:
+    """A quick race is enough where a `frozen` backbone is far ahead of one trial from scratch."""
+    if frozen is None:
+        return "normal", []
+    view = fitted_batches(BASELINE, problem.training_inputs(), problem.inputs)
+    training = EFFORTS["normal"].trainings(len(problem.train), device, random_state)[0]
+    trial = FAMILIES["conv"].predict(view, problem.target, problem.fold, training)
+    if not is_far_ahead(frozen.held_out, problem.judge(trial)):
+        return "normal", []
+    message = (
+        "a pretrained backbone is far ahead, so networks from scratch got the quick effort; "
+        f"{option('effort', 'normal')} changes that"
+    )
+    return "quick", [Note("reduced-effort", "effort", message)]
+
+
+def tuning_plan(
+    frozen: Sequence[PretrainedModel], scratch: ScratchModel | None, effort: str | None
+) -> tuple[str, str]:
+    """Which backbone to fine-tune, and with what effort. `effort` is the user's, if they gave one.
+
+    Fine-tuning gains most where frozen embeddings suit the task badly, which shows when training
+    from scratch comes close to them. Elsewhere a quick trial is enough. Only the thorough effort
+    can afford the best backbone in place of the cheapest.
+    """
+    single = [model for model in frozen if len(model.backbones) == 1]
+    if effort == "thorough":
+        chosen = max(single, key=lambda model: strength(model.information))
+    else:
+        chosen = min(single, key=lambda model: model.multiplications)
+    usual = "normal" if _frozen_is_in_doubt(frozen, scratch) else "quick"
+    return chosen.backbones[0], effort or usual
+
+
+def _frozen_is_in_doubt(frozen: Sequence[PretrainedModel], scratch: ScratchModel | None) -> bool:
+    best = best_of(frozen)
+    if best is None or scratch is None or scratch.information.low == 0:
+        return False
+    held_out = best.held_out
+    learnt = held_out.target.share(held_out.information.value)
+    return learnt < _LITTLE_LEFT_TO_LEARN and not is_far_ahead(held_out, scratch.held_out)

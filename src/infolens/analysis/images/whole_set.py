@@ -1,0 +1,90 @@
+"""Judging the labels of every image of a set, of which the analysis took a sample."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from infolens.analysis.images.pretrained import BackboneTrials, read_squares
+from infolens.backbones.backbone import Backbone
+from infolens.backbones.embedding import embed
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.core.progress import tracked
+from infolens.datasets.images.catalogues import skipped_notes
+from infolens.datasets.images.decoding import UnreadableError
+from infolens.datasets.images.duplicates import number_originals
+from infolens.datasets.limits import check_memory
+from infolens.datasets.splits import Fold, fold_rows
+from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
+from infolens.scoring.families.base import Training
+
+_ROWS_AT_ONCE = 4000
+
+
+def judge_whole_set(
+    trials: BackboneTrials, names: Sequence[str], sample_groups: Array | None, random_state: int
+) -> tuple[HeldOut, Integers, list[Note]]:
+    """Each readable image, judged by a head on the backbones `names` that never saw it.
+
+    The heads learn from the sample alone, so the work grows only in proportion to the set. The
+    second result gives the row in the source of each row that was judged.
+    """
+    source = trials.source
+    inputs, rows, notes = _embed_whole_set(trials, names)
+    target = source.target.take(rows)
+    groups = (
+        _groups_of_copies(inputs, sample_groups) if source.groups is None else source.groups[rows]
+    )
+    head = trials.head(names, groups)
+
+    def learner(fold: Fold) -> Floats:
+        train = fold.train[fold.train < len(source.sample)]
+        parts = np.split(fold.held_out, range(_ROWS_AT_ONCE, len(fold.held_out), _ROWS_AT_ONCE))
+        return np.concatenate(
+            [head.fit_predict(inputs, target, Fold(train, part), Training()) for part in parts]
+        )
+
+    folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)
+    return cross_validate(learner, folds, target, groups, trials.progress), rows, notes
+
+
+def _embed_whole_set(
+    trials: BackboneTrials, names: Sequence[str]
+) -> tuple[Floats, Integers, list[Note]]:
+    """The embeddings and source rows of the sample, and then of the other readable images."""
+    source, sample = trials.source, trials.embeddings(names)
+    check_memory(
+        3 * len(source) * sample[0].nbytes,
+        f"Judging {counted(len(source), 'image')}",
+        f"Analyse a part of the set at a time, or leave out {option('hard_examples')}.",
+    )
+    others = np.setdiff1d(np.arange(len(source)), source.sample)
+    unreadable: dict[int, str] = {}
+
+    def readable_squares(backbone: Backbone) -> Iterator[Array]:
+        stage = f"Embedding the rest of the set with {backbone.name}"
+        squares = read_squares(source, others, backbone.side)
+        for row, square in zip(tracked(others, stage, trials.progress), squares, strict=True):
+            if isinstance(square, UnreadableError):
+                unreadable[row] = str(square)
+            else:
+                yield square
+
+    backbones = [trials.backbones[name] for name in names]
+    rest = np.hstack(
+        [embed(b, readable_squares(b), trials.cache, trials.device) for b in backbones]
+    )
+    rows = np.concatenate([source.sample, others[~np.isin(others, list(unreadable))]])
+    notes = skipped_notes([(source.files[row], reason) for row, reason in unreadable.items()])
+    return np.concatenate([sample, rest]), rows, notes
+
+
+def _groups_of_copies(embeddings: Floats, sample_groups: Array | None) -> Integers:
+    """Equal images form a group, which is that of the sampled one among them, if there is one."""
+    originals = number_originals(embeddings)
+    group_of_original = np.arange(originals.max() + 1)
+    if sample_groups is not None:
+        codes = np.unique(sample_groups, return_inverse=True)[1]
+        group_of_original[originals[: len(codes)]] = -1 - codes
+    return np.asarray(group_of_original[originals])

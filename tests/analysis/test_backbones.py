@@ -1,0 +1,159 @@
+"""Pretrained backbones in `analyze`. The tiny one is random, but it still tells colours apart."""
+
+import html
+import json
+import re
+import sys
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import infolens as il
+from infolens.analysis.images import backbone_choice
+from infolens.cli.app import app
+from tests.backbones.tiny import save_resnet
+from tests.pictures import write_class_folders
+
+QUICK = {"representations": ["rgb"], "families": ["linear"], "effort": "quick"}
+
+
+def stripes(count=90):
+    """Each class has one colour, in stripes that are too fine to be seen at 4 pixels a side."""
+    rng = np.random.default_rng(0)
+    labels = np.arange(count) % 3
+    images = rng.integers(100, 156, (count, 16, 16, 3))
+    for image, label in zip(images, labels, strict=True):
+        image[rng.integers(2) :: 2, :, label] += 90
+        image[..., label] -= 45
+    return images.astype(np.uint8), labels
+
+
+def printed_score(analysis, capsys, **scope):
+    code = re.search(r"<pre.*?>(.*?)</pre>", analysis.to_html(), re.DOTALL)[1]
+    exec(html.unescape(re.sub(r"</?code>", "", code)), scope)
+    return float(capsys.readouterr().out.split()[-1])
+
+
+def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_backbone, tmp_path):
+    other, heard = str(save_resnet(tmp_path, seed=1, size=20)), []
+    analysis = il.analyze(
+        *stripes(),
+        size=4,
+        backbones=[other, tiny_backbone],
+        progress=lambda stage, done, total, detail="": heard.append(f"{stage} {detail}"),
+        **QUICK,
+    )
+    found = json.loads(analysis.to_json())
+    rows = {(row["name"], row["mode"], row["size"]): row for row in found["backbones"]}
+    assert list(rows) == [
+        (tiny_backbone, "frozen", 16),
+        (other, "frozen", 20),
+        (f"{tiny_backbone} + {other}", "frozen", 20),
+        (tiny_backbone, "tuned", 16),
+    ]
+    best = max(rows.values(), key=lambda row: row["information"])
+    assert found["task"]["model"].startswith(f"{best['name']}, ")
+    assert found["task"]["metrics"] == best["metrics"]
+    assert 1.4 < found["task"]["information"] <= best["information"]
+    assert found["representations"][0]["information"] < 0.3
+    assert found["verdict"].startswith("A model reaches an accuracy of 100.0%")
+    assert found["learning_curve"]["model"].endswith("frozen")
+    assert len(analysis.examples) == 90
+    early = next(at for at, line in enumerate(heard) if "So far: an accuracy" in line)
+    assert not any(other in line or "Training" in line for line in heard[:early])
+
+
+@pytest.mark.parametrize("kind", ["classes", "pair", "numbers", "labels"])
+def test_the_lines_on_the_page_reproduce_the_headline(kind, tiny_backbone, capsys):
+    images, classes = stripes(150)
+    rng, groups = np.random.default_rng(1), np.arange(150) // 5
+    noisy = np.where(rng.random(150) < 0.2, rng.integers(3, size=150), classes)
+    labels = {
+        "classes": noisy,
+        "pair": noisy == 0,
+        "numbers": 10 * classes + rng.normal(size=150),
+        "labels": np.column_stack([noisy == 0, noisy < 2]) * 1,
+    }[kind]
+    analysis = il.analyze(images, labels, group=groups, size=4, backbones=tiny_backbone, **QUICK)
+    metric = next(iter(analysis.metrics.values()))
+    again = printed_score(analysis, capsys, images=images, labels=labels, groups=groups)
+    assert again == pytest.approx(metric["value"], rel=0.05)
+    assert metric["blind"] != pytest.approx(metric["value"], rel=0.2)
+
+
+def test_a_headline_from_scratch_is_reproduced_from_a_built_in_example(capsys):
+    options = QUICK | {"families": ["dense"], "max_samples": 300, "random_state": 3}
+    analysis = il.analyze(example="digits", **options)
+    expected = analysis.metrics["accuracy"]["value"]
+    assert printed_score(analysis, capsys) == pytest.approx(expected, abs=0.01)
+
+
+def test_a_fine_tuned_model_learns_and_leaves_other_models_alone(tiny_backbone):
+    images, labels = stripes()
+    model = il.fit_image_model(images[:60], labels[:60], backbones=tiny_backbone, tuned=True)
+    assert model.predict(images[60:]).tolist() == labels[60:].tolist()
+    np.testing.assert_allclose(model.predict_proba(images[60:]).sum(axis=1), 1, rtol=1e-5)
+
+
+def test_hard_examples_cover_the_images_beyond_the_sample(tiny_backbone, tmp_path):
+    images, labels = stripes()
+    labels[7] = 0
+    folder = write_class_folders(tmp_path / "set", images, [f"class {n}" for n in labels])
+    sampled = il.load_images(folder, max_samples=45).files
+    broken = next(f for f in folder.glob("class 2/*") if f"class 2/{f.name}" not in sampled)
+    broken.write_text("no image")
+    analysis = il.analyze(
+        folder, max_samples=45, hard_examples=True, backbones=tiny_backbone, **QUICK
+    )
+    assert analysis.examples["example"].nunique() == len(analysis.examples) == 89
+    assert analysis.examples["example"][0] == "class 0/7.png"
+    assert any(broken.name in str(note) for note in analysis.notes)
+
+
+def test_shuffled_labels_give_nothing(tiny_backbone):
+    images, labels = stripes()
+    shuffled = np.random.default_rng(0).permutation(labels)
+    found = json.loads(il.analyze(images, shuffled, backbones=tiny_backbone, **QUICK).to_json())
+    assert not found["task"]["learnable"]
+    assert found["task"]["information"] < 0.05
+
+
+def default_run(**options):
+    analysis = il.analyze(*stripes(45), size=4, representations=["rgb"], **options)
+    return json.loads(analysis.to_json())
+
+
+def test_default_backbones_run_and_shorten_a_race_that_cannot_win(tiny_backbone, monkeypatch):
+    monkeypatch.setattr(backbone_choice, "DEFAULT_BACKBONES", (tiny_backbone, "not/stored"))
+    found = default_run()
+    assert {row["name"] for row in found["backbones"]} == {tiny_backbone}
+    assert list(found["recommended"]) == ["dense", "conv", "resnet"]
+    assert {"reduced-effort", "missing-backbone"} <= {note["kind"] for note in found["notes"]}
+    for options in ({"families": ["linear"]}, {"score": "omi"}):
+        assert default_run(**options)["backbones"] == []
+    assert default_run(score="omi", backbones=tiny_backbone)["task"]["model"] is not None
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_offline_or_without_the_extra_the_run_goes_on_and_says_so(installed, monkeypatch):
+    if not installed:
+        monkeypatch.setitem(sys.modules, "transformers", None)
+    found = default_run(effort="quick")
+    assert found["backbones"] == []
+    assert "probably far too low" in found["verdict"]
+    assert ("cannot be reached" if installed else ".[pretrained]") in str(found["notes"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--example", "digits", "--backbone", "not/stored"], "cannot be reached"),
+        (["--example", "digits", "--backbone", "none", "--backbone", "x"], "beside other"),
+        (["--example", "diabetes", "--backbone", "x"], "--backbone cannot be set for a table"),
+    ],
+)
+def test_a_backbone_that_cannot_run_is_refused(arguments, message):
+    result = CliRunner().invoke(app, ["analyze", *arguments])
+    assert result.exit_code == 2
+    assert message in " ".join(result.stderr.split())

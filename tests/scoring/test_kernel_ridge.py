@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+from sklearn.kernel_ridge import KernelRidge as Reference
+
+from infolens.scoring.families.kernel_ridge import KernelRidge
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(30) ** 2 // 70])
+def test_left_out_predictions_are_those_of_fitting_again(groups):
+    rng = np.random.default_rng(0)
+    rows, values = rng.normal(size=(30, 4)) / 2, rng.normal(size=(30, 2))
+    codes, expected = np.arange(30) if groups is None else groups, np.empty_like(values)
+    for code in set(codes):
+        out, reference = codes == code, Reference(alpha=0.1, kernel="rbf", gamma=1 / 4)
+        expected[out] = reference.fit(rows[~out], values[~out]).predict(rows[out])
+    found = KernelRidge(rows, rows[:1], groups).left_out(values, 0.1)
+    np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def test_probabilities_are_near_the_true_ones_for_a_rare_class():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(900, 1))
+    truth = 1 / (1 + np.exp(3 - 2 * rows[:, 0]))
+    codes = (rng.random(900) < truth).astype(int)
+    found = np.exp(KernelRidge(rows[:600], rows[600:]).classify(codes[:600]))[:, 1]
+    assert np.abs(found - truth[600:]).mean() < 0.05
