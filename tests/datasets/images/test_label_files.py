@@ -143,9 +143,15 @@ def test_a_label_file_that_leads_nowhere_is_refused(load):
         load(flat_folder() | {"labels.csv": labels("x{}.png")})
 
 
-def test_a_label_file_without_a_header_is_refused(load):
-    with pytest.raises(InputError, match="no header"):
-        load(flat_folder() | {"labels.csv": labels(numbers=range(1, 40), header="000.png,cat")})
+@pytest.mark.parametrize("first", ["000.png,cat", "000,cat"])
+def test_a_label_file_without_a_header_keeps_its_first_row(load, first):
+    text = labels(first.replace("000", "{:03}").removesuffix(",cat"), range(1, 40), header=first)
+    assert_labels_match_pixels(load(flat_folder() | {"labels.csv": text}), 40)
+
+
+def test_a_header_of_numbers_is_not_taken_for_a_row(load):
+    text = labels("{:03}", header="0,1")
+    assert_labels_match_pixels(load(flat_folder() | {"labels.csv": text}), 40)
 
 
 def test_options_settle_an_ambiguous_label_file(load):

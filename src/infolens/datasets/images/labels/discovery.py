@@ -17,7 +17,7 @@ from infolens.datasets.images.file_trees import FileTree, Reader, read_file, tid
 from infolens.datasets.images.labels.files import (
     LabelFile,
     TableParser,
-    match_images,
+    read_label_file,
     read_label_table,
 )
 from infolens.datasets.images.labels.matching import ImageIndex, part_of_file
@@ -144,7 +144,7 @@ class LabelFinder:
         self.notes.append(Note("ignored-label-file", path, f"not used: {reason}"))
 
     def _read(self, path: str, read: Reader) -> LabelFile | None:
-        return match_images(read_label_table(path, read, self.parse), self.index)
+        return read_label_file(path, read, self.parse, self.index)
 
     def _tables(self) -> list[str]:
         """The tables, outermost first. A folder with very many has one for each image."""

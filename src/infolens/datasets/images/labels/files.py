@@ -36,7 +36,7 @@ class LabelFile:
     notes: tuple[Note, ...]
 
 
-def read_label_table(path: str, read: Reader, parse: TableParser) -> Table:
+def read_label_table(path: str, read: Reader, parse: TableParser, **options: bool) -> Table:
     """A label file as a table, whether or not it names any image."""
     try:
         data = read()
@@ -45,16 +45,31 @@ def read_label_table(path: str, read: Reader, parse: TableParser) -> Table:
         raise InputError(f"Cannot read {path}: {cause}. Check the file.") from error
     if path.lower().endswith(_JSON_SUFFIXES):
         return Table(path, _read_records(path, data))
-    return parse(data, name=path)
+    return parse(data, name=path, **options)
 
 
-def match_images(table: Table, index: ImageIndex) -> LabelFile | None:
-    """The rows of `table` with their images, or None if no column names the images."""
-    path, frame = table.name, table.frame
-    if (column := index.file_column(path, frame)) is None:
-        return None
+def read_label_file(
+    path: str, read: Reader, parse: TableParser, index: ImageIndex
+) -> LabelFile | None:
+    """The rows of a table with their images, or None if no column names the images."""
+    table = read_label_table(path, read, parse)
+    column = index.file_column(path, table.frame)
+    if column is not None and _lacks_a_header(table, column, index):
+        table = read_label_table(path, read, parse, no_header=True)
+        column = index.file_column(path, table.frame)
+    return None if column is None else _with_images(table, column, index)
+
+
+def _lacks_a_header(table: Table, column: str, index: ImageIndex) -> bool:
+    """Whether the name of the file column is itself that of an image which no row names."""
     if is_image_name(column):
-        raise InputError(f"{path} has no header. Add a first row such as: file,label")
+        return True
+    [hits] = index.matches(table.name, pd.DataFrame({column: [column]}), column)
+    return len(hits) == 1 and hits not in index.matches(table.name, table.frame, column)
+
+
+def _with_images(table: Table, column: str, index: ImageIndex) -> LabelFile:
+    path, frame = table.name, table.frame
     found = index.matches(path, frame, column)
     absent = [
         (str(cell), f"{path} names it, but {'several images match' if hits else 'it is absent'}")
