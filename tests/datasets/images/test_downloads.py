@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from infolens import InputError
+from infolens import InputError, analyze
 from infolens.datasets import limits
 from infolens.datasets.images.loading import load_images
 from tests.datasets.pictures import (
@@ -267,6 +267,13 @@ def test_a_format_that_is_not_read_is_refused_by_its_name(load, name, cause):
     files = {f"{class_of(n)}/{name.format(n)}": bytes(128) + b"DICM" for n in TRAIN}
     with pytest.raises(InputError, match=cause):
         load(files | {"preview.png": numbered(0)})
+
+
+@pytest.mark.parametrize(("name", "cause"), [("a.nii.gz", "NIfTI.*Convert"), ("a.png", "a folder")])
+def test_a_lone_image_is_not_taken_for_a_table(tmp_path, name, cause):
+    (tmp_path / name).write_bytes(numbered(0))
+    with pytest.raises(InputError, match=cause):
+        analyze(tmp_path / name)
 
 
 def test_a_table_too_large_to_search_can_still_be_named(load, monkeypatch):

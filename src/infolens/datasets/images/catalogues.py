@@ -123,7 +123,7 @@ def _placeholders(labels: pd.DataFrame, parts: Sequence[str | None]) -> Booleans
     """The test rows, if their labels are withheld by writing the same 0 or −1 in all of them."""
     test = np.array([part == "test" for part in parts], dtype=bool)
     blank = any(labels[test].isin((mark,)).all(axis=None) for mark in (0, -1))
-    return test & (blank and _FEWEST_PLACEHOLDERS <= test.sum() < len(test))
+    return test if blank and _FEWEST_PLACEHOLDERS <= test.sum() < len(test) else np.zeros_like(test)
 
 
 def _has_a_row_for_each_label(

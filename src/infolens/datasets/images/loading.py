@@ -19,6 +19,7 @@ from infolens.datasets.images.labels.files import TableParser
 from infolens.datasets.images.layouts import catalogue_tree
 from infolens.datasets.images.npz import read_npz
 from infolens.datasets.images.originals import FileOriginal
+from infolens.datasets.images.other_formats import holds_pictures, lone_file_error
 from infolens.datasets.images.parquet import catalogue_parquet, has_image_column
 from infolens.datasets.images.pixels import read_pixels
 from infolens.datasets.images.sets import ImageSet, assemble, label_and_sample
@@ -39,7 +40,9 @@ def is_image_set(path: PathOrText) -> bool:
         return not is_table(path) or any(map(has_image_column, islice(path.rglob("*.parquet"), 10)))
     if suffix == ".zip":
         return not is_table(path)
-    return suffix == ".npz" or (suffix == ".parquet" and has_image_column(path))
+    if suffix == ".parquet":
+        return has_image_column(path)
+    return suffix == ".npz" or holds_pictures(path.name)
 
 
 def load_images(
@@ -127,7 +130,7 @@ def _catalogue(
     if path.is_file() and path.suffix.lower() == ".parquet":
         return catalogue_parquet(name, [path], labelling)
     if path.is_file() and path.suffix.lower() != ".zip":
-        raise InputError(f"{name} is not an image set. Give a folder, .zip, .npz or .parquet.")
+        raise lone_file_error(name)
     tree = open_tree(path, encoding)
     shards = [path / file for file in tree if file.lower().endswith(".parquet")]
     shards = [shard for shard in shards if has_image_column(shard)]

@@ -25,7 +25,7 @@ _AS_NPZ = "and save them with numpy.savez(path, images=..., labels=...)"
 _DICOM = OtherFormat(
     "DICOM", r"\.(dcm|dicom|ima)", "Convert them to 16-bit PNG, with dcmj2pnm +on2 or pydicom"
 )
-_FORMATS = (
+_IMAGE_FORMATS = (
     _DICOM,
     OtherFormat("NIfTI", r"\.nii(\.gz)?", "Convert the slices you need to TIFF, with nibabel"),
     OtherFormat("ITK", r"\.(mha|mhd|nrrd)", "Convert the slices you need to TIFF, with SimpleITK"),
@@ -37,13 +37,18 @@ _FORMATS = (
     OtherFormat("slide", r"\.(svs|ndpi|mrxs)", "Convert tiles of them to PNG, with OpenSlide"),
     OtherFormat("microscope", r"\.(czi|nd2|lif)", "Convert them to TIFF, with bfconvert"),
     OtherFormat(
-        "graphics", r"\.(svg|psd|exr|jxl|tga|pdf|eps)", "Convert them to PNG, with ImageMagick"
+        "graphics", r"\.(svg|psd|exr|jxl|tga|eps)", "Convert them to PNG, with ImageMagick"
     ),
     OtherFormat("video", r"\.(mp4|avi|mov|mkv|webm)", "Convert frames to JPEG, with ffmpeg"),
+    OtherFormat("IDX", r"idx\d[-.]ubyte(\.gz)?", f"Read the arrays with torchvision, {_AS_NPZ}"),
+)
+# These may just as well hold a table.
+_FORMATS = (
+    *_IMAGE_FORMATS,
+    OtherFormat("PDF", r"\.pdf", "Convert their pages to PNG, with pdftoppm"),
     OtherFormat("NumPy", r"\.np[yz]", f"Stack the images, {_AS_NPZ}"),
     OtherFormat("HDF5", r"\.(h5|hdf5)", f"Read the arrays with h5py, {_AS_NPZ}"),
     OtherFormat("MATLAB", r"\.mat", f"Read the arrays with scipy.io.loadmat, {_AS_NPZ}"),
-    OtherFormat("IDX", r"idx\d[-.]ubyte(\.gz)?", f"Read the arrays with torchvision, {_AS_NPZ}"),
     OtherFormat(
         "pickle", r"data_batch_\d+|\.(pkl|pickle|pt)", f"If you trust them, load them, {_AS_NPZ}"
     ),
@@ -61,6 +66,19 @@ def format_of(path: str) -> OtherFormat | None:
     """The format that a file's name tells, if it may hold images and is not read."""
     match = _ANY_FORMAT.search(path)
     return _FORMATS[int(match.lastgroup[1:])] if match and match.lastgroup else None
+
+
+def holds_pictures(name: str) -> bool:
+    """Whether a file's name tells that it holds pictures, in a format that is read or not."""
+    return is_image_name(name) or format_of(name) in _IMAGE_FORMATS
+
+
+def lone_file_error(name: str) -> InputError:
+    """The refusal of a file that is given in place of a set."""
+    message = f"{name} is not an image set. Give a folder, .zip, .npz or .parquet."
+    if known := format_of(name):
+        message += f" {known.name} files are not read. {known.remedy}."
+    return InputError(message)
 
 
 def images_in(name: str, tree: FileTree) -> list[str]:
