@@ -47,9 +47,9 @@ def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path)
     assert (examples["example"].str.split("/").str[0] == examples["label"]).all()
 
 
-def test_the_terminal_report_has_the_tables_and_then_the_advice(folder):
+def test_the_terminal_report_has_the_advice_and_then_the_tables(folder):
     text = run(folder, *FEW, "--effort", "quick").stdout
-    assert text.index("95% interval") < text.index("shuffle") < text.index("Keep rgb for conv")
+    assert text.index("Keep rgb for conv") < text.index("shuffle")
 
 
 @pytest.mark.parametrize("score", ["usable", "omi"])

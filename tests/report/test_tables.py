@@ -80,6 +80,4 @@ def test_the_verdict_follows_the_evidence(findings):
     assert "0.50 bits about it, of the 1.00 bits" in firm.sentences[1]
     assert "0.20 to 0.80 bits" in wide.sentences[-1]
     assert "no clear information" in none.headline
-    leak = verdict(1, 1, 1, leaks=("a", "b"))
-    assert "Likely leak: y all but follows from a and b" in leak.headline
-    assert [v.tone for v in (firm, wide, none, leak)] == ["finding", *["caution"] * 3]
+    assert [v.tone for v in (firm, wide, none)] == ["finding", "caution", "caution"]

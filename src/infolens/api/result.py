@@ -38,7 +38,7 @@ class Analysis:
             checked = "leaks, drift and repeated rows"
         self._document = with_warnings(document, findings.audit, checked)
         verdict = verdict_text(self._document.verdict)
-        self._json = result | {"verdict": verdict, "warnings": warnings_json(findings.audit)}
+        self._json: dict[str, Any] = result | {"verdict": verdict, "warnings": warnings_json(findings.audit)}
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:

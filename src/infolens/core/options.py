@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from shlex import quote
 from typing import Any
 
 from infolens.core.errors import InputError
@@ -26,7 +27,10 @@ def option(parameter: str, value: object = None) -> str:
     """The option as the user would type it: ``task="regression"`` or ``--task regression``."""
     if _on_command_line:
         flag = _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")
-        return flag if value is None or value is True else f"{flag} {value}"
+        if value is None or value is True:
+            return flag
+        values = value if isinstance(value, list) else [value]
+        return " ".join(f"{flag} {quote(str(each))}" for each in values)
     if value is None:
         return f"`{parameter}`"
     return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"

@@ -123,6 +123,10 @@ class Target(ABC):
         """The target as one column of classes or numbers, for methods that compare columns."""
 
     @abstractmethod
+    def separately(self) -> list["Target"]:
+        """One target of a single column for each of the label columns."""
+
+    @abstractmethod
     def entropy(self) -> float:
         """The nats that a row's label takes to send with the best blind guess."""
 

@@ -52,6 +52,9 @@ class Classes(Target):
     def as_column(self) -> Target:
         return self
 
+    def separately(self) -> list[Target]:
+        return [self]
+
     def entropy(self) -> float:
         return float(entropy(self._sizes()))
 

@@ -44,6 +44,10 @@ class Labels(Target):
         name = f"the combination of {', '.join(self.names)}"
         return Classes((name,), codes.astype(np.int64), levels=tuple(levels))
 
+    def separately(self) -> list[Target]:
+        answers = zip(self.names, self.values.T.astype(np.int64), strict=True)
+        return [Classes((name,), codes, levels=("no", "yes")) for name, codes in answers]
+
     def entropy(self) -> float:
         shares = self.values.mean(axis=0)
         return float((entr(shares) + entr(1 - shares)).sum())

@@ -50,6 +50,9 @@ class Numbers(Target):
         name = f"the first principal component of {', '.join(self.names)}"
         return Numbers((name,), scores @ axis[:, np.newaxis])
 
+    def separately(self) -> list[Target]:
+        return [Numbers((name,), self.values[:, [at]]) for at, name in enumerate(self.names)]
+
     def entropy(self) -> float:
         """That of the best Laplace density, which depends on the targets' units."""
         spread = self._spread()

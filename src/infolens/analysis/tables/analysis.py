@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from infolens.analysis.audit.tables.audit import audit_table
 from infolens.analysis.diagnosis import Diagnosis, diagnose
 from infolens.analysis.tables.findings import Bounds, CurvePoint, TableFindings, Usable
 from infolens.analysis.tables.labelled import label_table
@@ -109,6 +110,9 @@ def analyze_table(
     folds, count = models.folds, len(selection.positions)
     curve = [*_gain_curve(models, count, progress), CurvePoint(count, selected.information / _BIT)]
 
+    audit, told = audit_table(sample, leading, find_leaks(problem), best, random_state)
+    notes += told
+
     return TableFindings(
         name=table.name,
         target=data.target,
@@ -124,7 +128,7 @@ def analyze_table(
         ),
         agreement=tuple(sum(p in fold.selected for fold in folds) for p in selection.positions),
         curve=tuple(curve) if count else (),
-        leaks=tuple(map(data.columns.name, find_leaks(problem))),
+        audit=audit,
         redundancy=map_redundancy(problem, leading),
         interactions=find_pairs(problem, leading),
         tree=grow_tree(sample.take(trained_on), selection.positions),

@@ -91,7 +91,6 @@ class TableFindings:
     selected: tuple[SelectedColumn, ...]
     agreement: tuple[int, ...]
     curve: tuple[CurvePoint, ...]
-    leaks: tuple[str, ...]
     redundancy: Redundancy
     interactions: tuple[InteractingPair, ...]
     tree: tuple[Branch, ...]
@@ -101,6 +100,12 @@ class TableFindings:
     diagnosis: Diagnosis
     notes: tuple[Note, ...]
     audit: Audit = field(default_factory=Audit)
+
+    @property
+    def leaks(self) -> tuple[str, ...]:
+        """The columns through which the target leaks into the figures."""
+        leaks = (w for w in self.audit.warnings if w.kind == "leak" and w.undermines)
+        return tuple(dict.fromkeys(name for leak in leaks for name in leak.subjects))
 
     @property
     def samples(self) -> int:

@@ -87,7 +87,8 @@ def label_table(
         title = ", ".join(names)
         group, time = (None if name is None else find_column(frame, name) for name in (group, time))
         dropped = [find_column(frame, name) for name in ([drop] if isinstance(drop, str) else drop)]
-        for role, chosen in {"group": [group], "time": [time], "drop": dropped}.items():
+        roles = {"group": {group}, "time": {time}, "drop": set[str | None](dropped)}
+        for role, chosen in roles.items():
             if clash := [name for name in names if name in chosen]:
                 raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
         rows = _rows_with(frame, names, np.arange(len(frame)), "target", notes)

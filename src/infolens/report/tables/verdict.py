@@ -38,11 +38,7 @@ def table_verdict(findings: TableFindings) -> Verdict:
             f"{counted(len(findings.held_out_rows), 'row')} leave much in doubt: anything from "
             f"{span(findings, findings.best)} bits fits them."
         )
-    if findings.leaks:
-        sentences.insert(0, f"Check that this is known before {target} is. If not, remove it.")
-        sentences.insert(1, f"{headline}.")
-        headline = f"Likely leak: {target} all but follows from {_names(findings.leaks)}"
-    careful = findings.leaks or doubtful or information.low == 0
+    careful = doubtful or information.low == 0
     return Verdict(f"{headline}.", sentences, "caution" if careful else "finding")
 
 

@@ -1,0 +1,106 @@
+"""Every check of a table, on a sample that keeps them cheap."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from infolens.analysis.audit.findings import Audit, DataWarning, Issue
+from infolens.analysis.audit.tables.cues import AuditedTable
+from infolens.analysis.audit.tables.drift import audit_drift, date_columns
+from infolens.analysis.audit.tables.leaks import (
+    column_leaks,
+    dominance_questions,
+    formula_leaks,
+    gap_leaks,
+    order_leaks,
+)
+from infolens.analysis.tables.labelled import Labelled
+from infolens.columns.repeats import repeated_rows
+from infolens.core.arrays import Integers
+from infolens.core.notes import Note, counted
+from infolens.scoring.engine import HeldOut
+
+_AUDITED_ROWS = 5000
+_MOST_TARGETS = 10
+_MANY_REPEATS = 0.05
+
+
+def audit_table(
+    data: Labelled, leading: Integers, determining: Sequence[int], best: HeldOut, random_state: int
+) -> tuple[Audit, list[Note]]:
+    """Look for leaks, drift and repeated rows.
+
+    Parameters
+    ----------
+    data : Labelled
+    leading : ndarray
+        The positions of the usable columns, the most relevant first.
+    determining : list of int
+        Those of them that all but determine the target alone.
+    best : HeldOut
+        The predictions behind the headline.
+    """
+    sample, notes = data.sample(_AUDITED_ROWS, random_state), []
+    if len(sample) < len(data):
+        message = f"looked for leaks and drift in a stratified sample of {len(sample):,} rows"
+        notes.append(Note("sampled", "audit", message))
+    whole = AuditedTable(sample, leading, random_state)
+    targets = sample.target.separately()
+    if len(targets) > _MOST_TARGETS:
+        message = f"looked for leaks of the first {_MOST_TARGETS} of the {len(targets):,} targets"
+        notes.append(Note("sampled", "audit", message))
+
+    in_time, leaks = _is_in_time_order(whole), []
+    for target in targets[:_MOST_TARGETS]:
+        each = replace(whole, data=replace(sample, target=target))
+        leaks += _leaks(each, determining if len(targets) == 1 else (), in_time)
+    found = Audit(leaks)
+    # The other checks would only measure a leak again, or a table's being sorted by its target.
+    if not any(leak.undermines for leak in leaks):
+        found += Audit(questions=list(dominance_questions(whole, best)))
+        if data.time is None and (not leaks or date_columns(whole)):
+            found += audit_drift(whole)
+    return found + _audit_repeats(data), notes
+
+
+def _leaks(table: AuditedTable, determining: Sequence[int], in_time: bool) -> list[DataWarning]:
+    """Each column is blamed once. Its gaps go first, since they are the more exact finding."""
+    columns, found = table.data.columns, list(gap_leaks(table))
+
+    def blamed() -> list[int]:
+        return [columns.position(name) for leak in found for name in leak.subjects]
+
+    found += column_leaks(table, [p for p in determining if p not in blamed()])
+    found += formula_leaks(table, np.array([*blamed(), *determining], np.int64))
+    return [*found, *order_leaks(table, in_time)]
+
+
+def _is_in_time_order(table: AuditedTable) -> bool:
+    data = table.data
+    times = [*data.columns.values(np.array(date_columns(table), np.int64))]
+    times += [] if data.time is None else [data.time]
+    steps = (np.diff(time[np.isfinite(time)]) for time in times)
+    return any((step >= 0).all() or (step <= 0).all() for step in steps)
+
+
+def _audit_repeats(data: Labelled) -> Audit:
+    """Each repeat is an issue. Many of them are worth a warning too."""
+    if (repeats := repeated_rows(data.columns, data.target)) is None:
+        return Audit()
+    copies = np.setdiff1d(np.arange(len(data)), repeats.kept)
+    originals = repeats.kept[repeats.originals[copies]]
+    issues = [
+        Issue(row + 1, "repeated-rows", other + 1, "the same values and the same target")
+        for row, other in zip(
+            data.rows[copies].tolist(), data.rows[originals].tolist(), strict=True
+        )
+    ]
+    if len(copies) < _MANY_REPEATS * len(data):
+        return Audit(issues=issues)
+    message = (
+        f"{len(copies):,} of the {counted(len(data), 'row')} repeat another row. The figures here "
+        "keep the copies of a row together, but a random split would put them on both sides."
+    )
+    remedy = "Remove the repeats before you split the data, or keep them on one side."
+    return Audit([DataWarning("repeated-rows", message, (), remedy, undermines=False)], issues)
