@@ -1,7 +1,9 @@
 """The analysis of an image set: how good a model can get, and which way to go."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -33,8 +35,11 @@ from infolens.scoring.families.base import Family
 from infolens.scoring.families.table import FAMILIES, resolve_families
 from infolens.scoring.learners import make_learner
 from infolens.scoring.naming import UnusableError
-from infolens.scoring.problems import image_problem
+from infolens.scoring.problems import Problem, image_problem
 from infolens.scoring.race import EFFORTS
+
+if TYPE_CHECKING:
+    from infolens.analysis.images.pretrained import BackboneTrials
 
 
 def analyze_images(
@@ -91,12 +96,10 @@ def analyze_images(
     )
     scratch, tuned = best_from_scratch(comparison, scratch_effort), None
     if trials is not None:
-        name, tuning_effort = tuning_plan(frozen, scratch, effort)
-        try:
-            tuned = trials.tuned_model(name, problem, tuning_effort, random_state)
-        except UnusableError as error:
-            notes.append(Note("failed", f"fine-tuning {name}", f"skipped: {error}"))
-        notes += trials.notes(bands=data.images.shape[-1])
+        tuned, told = _fine_tune(
+            trials, problem, tuning_plan(frozen, scratch, effort), random_state
+        )
+        notes += [*told, *trials.notes(bands=data.images.shape[-1])]
     luck = luck_in_bits(comparison, [*frozen, tuned], problem.held_out_groups, random_state)
     models = Models(scratch, tuple(frozen), tuned, luck)
 
@@ -127,6 +130,19 @@ def analyze_images(
         notes=(*comparison.notes, *notes, *found.notes),
         random_state=random_state,
     )
+
+
+def _fine_tune(
+    trials: BackboneTrials, problem: Problem, plan: tuple[str, str] | None, random_state: int
+) -> tuple[PretrainedModel | None, list[Note]]:
+    if plan is None:
+        message = f"skipped, since no model learnt anything; {option('effort', 'normal')} tries it"
+        return None, [Note("reduced-effort", "fine-tuning", message)]
+    name, effort = plan
+    try:
+        return trials.tuned_model(name, problem, effort, random_state), []
+    except UnusableError as error:
+        return None, [Note("failed", f"fine-tuning {name}", f"skipped: {error}")]
 
 
 def _check_examples_can_be_judged(score: Score, families: dict[str, Family]) -> None:

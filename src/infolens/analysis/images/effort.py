@@ -40,13 +40,17 @@ def race_effort(
 
 def tuning_plan(
     frozen: Sequence[PretrainedModel], scratch: ScratchModel | None, effort: str | None
-) -> tuple[str, str]:
+) -> tuple[str, str] | None:
     """Which backbone to fine-tune, and with what effort. `effort` is the user's, if they gave one.
 
     Fine-tuning gains most where frozen embeddings suit the task badly, which shows when training
     from scratch comes close to them. Elsewhere a quick trial is enough. Only the thorough effort
-    can afford the best backbone in place of the cheapest.
+    can afford the best backbone in place of the cheapest. Where no model has learnt anything, there
+    is no plan.
     """
+    best = best_of([*frozen, scratch])
+    if effort is None and (best is None or best.information.low == 0):
+        return None
     single = [model for model in frozen if len(model.backbones) == 1]
     if effort == "thorough":
         chosen = max(single, key=lambda model: strength(model.information))

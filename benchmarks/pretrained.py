@@ -1,0 +1,186 @@
+"""The headline of `analyze` with pretrained backbones: its accuracy, its labels and its cost.
+
+python -m benchmarks.pretrained headline|shuffled|labels
+python -m benchmarks.pretrained cost [SOURCE_FOLDER_OF_ANOTHER_RELEASE]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.fine_tuning import DINO, RESNET, SETS, load_set, references
+from benchmarks.harness import data_file, print_table
+from infolens.analysis.images.analysis import analyze_images
+from infolens.analysis.images.backbone_choice import start_trials
+from infolens.analysis.images.models import best_of
+from infolens.core.progress import silent
+from infolens.datasets.splits import Split, fold_rows
+from infolens.scoring.engine import FOLDS, cross_validate
+from infolens.scoring.problems import image_problem
+
+SHUFFLES, NOISY_RUNS = 20, 3
+
+
+def relabelled(data, labels):
+    return replace(data, target=replace(data.target, values=labels))
+
+
+def headline(name):
+    """The headline beside the references, trained and judged on the files that they were."""
+    data, tuned = load_set(name), references(name)
+    row_of = {file: row for row, file in enumerate(data.files)}
+    parts = [
+        [row_of[file] for file in tuned[DINO][part]] for part in ("train", "validation", "test")
+    ]
+    data = replace(data, split=Split(*map(np.array, parts)))
+    truth = data.target.values[parts[1] + parts[2]]
+
+    def reference_score(backbone):
+        if backbone not in tuned:
+            return "–"
+        answers = np.array(tuned[backbone]["answers"])
+        if data.target.classes is None:
+            return f"{np.abs(answers - truth).mean():.1f}°"
+        return f"{(answers == np.array(data.target.classes)[truth]).mean():.1%}"
+
+    def score(model):
+        metrics = model.held_out.metrics
+        if "mae" in metrics:
+            return f"{metrics['mae'].value:.1f}°"
+        return f"{metrics['accuracy'].value:.1%}"
+
+    models = analyze_images(data, representations=["rgb"]).models
+    ways = models.scratch, best_of(models.frozen), models.tuned, models.best
+    return name, len(parts[0]), *map(score, ways), *map(reference_score, (DINO, RESNET))
+
+
+def shuffled():
+    """The headline's bits, and whether it is called learnable, with the labels in random order."""
+    data = load_set("flowers", size=32, max_samples=400)
+    options = {"representations": ["rgb", "ycbcr", "dct"], "families": ["dense", "conv"]}
+    runs = []
+    for seed in range(SHUFFLES):
+        labels = np.random.default_rng(seed).permutation(data.target.values)
+        found = analyze_images(
+            relabelled(data, labels), backbones=[RESNET, DINO], random_state=seed, **options
+        )
+        runs.append((found.information.value, found.learnable))
+    bits, learnable = np.array(runs).T
+    return SHUFFLES, f"{bits.mean():.4f}", f"{bits.max():.4f}", int(learnable.sum())
+
+
+def changed_labels(name):
+    """How infolens and cleanlab find a tenth of the labels, changed to other classes at random."""
+    data = load_set(name)
+    trials, _ = start_trials([RESNET, DINO], False, data.source, "auto", silent)
+    count, classes = len(data.target), data.target.outputs
+    results = {}
+    for seed in range(NOISY_RUNS):
+        rng = np.random.default_rng(seed)
+        changed = rng.permutation(count) < count // 10
+        labels = (data.target.values + changed * rng.integers(1, classes, count)) % classes
+        problem = image_problem(relabelled(data, labels))
+        backbones = best_of(trials.frozen_models(problem)).backbones
+        folds = fold_rows(problem.target, FOLDS, groups=problem.groups)
+        ours = cross_validate(trials.learner(backbones, problem), folds, problem.target)
+        examples = ours.examples("bits").sort_values("row")
+        logistic = _logistic_probabilities(trials.embeddings(backbones), labels)
+        findings = {
+            "infolens": (examples["information"], examples["suspect"].to_numpy()),
+            "cleanlab, logistic regression": _by_cleanlab(labels, logistic),
+            "cleanlab, infolens's head": _by_cleanlab(labels, np.exp(ours.predictions)),
+        }
+        for method, (quality, suspect) in findings.items():
+            figures = (
+                roc_auc_score(changed, -quality),
+                suspect[changed].mean(),
+                changed[suspect].mean(),
+            )
+            results.setdefault(method, []).append(figures)
+    for method, figures in results.items():
+        auroc, recall, precision = np.mean(figures, axis=0)
+        yield name, method, f"{auroc:.3f}", f"{recall:.0%}", f"{precision:.0%}"
+
+
+def _logistic_probabilities(embeddings, labels):
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.001))
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
+    return cross_val_predict(model, embeddings, labels, cv=folds, method="predict_proba")
+
+
+def _by_cleanlab(labels, probabilities):
+    from cleanlab.filter import find_label_issues
+    from cleanlab.rank import get_label_quality_scores
+
+    suspect = find_label_issues(labels, probabilities, n_jobs=1)
+    return get_label_quality_scores(labels, probabilities), suspect
+
+
+# This runs in a process of its own, and with any release.
+_DEFAULT_RUN = """
+import json, resource, sys, time
+import infolens as il
+
+starts = {}
+progress = lambda stage, *_: starts.setdefault(stage, time.process_time())
+analysis = il.analyze(sys.argv[1], progress=progress)
+analysis.to_html("flowers.html")
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+print(json.dumps([time.process_time(), peak, starts]))
+"""
+
+
+def cost(title, **variables):
+    """The default run on flowers, with its page."""
+    command = [sys.executable, "-c", _DEFAULT_RUN, data_file("flowers.zip")]
+    output = subprocess.check_output(command, env=os.environ | variables)
+    seconds, peak, starts = json.loads(output)
+    print(*(f"{stage}: from {at:.0f} s" for stage, at in starts.items()), sep="\n", file=sys.stderr)
+    return (
+        title,
+        f"{seconds:.0f}",
+        f"{starts.get('Announcement', seconds):.0f}",
+        f"{peak / 1e9:.2f}",
+    )
+
+
+def costs(other_source=None):
+    with tempfile.TemporaryDirectory() as cache:
+        yield cost("an empty cache", INFOLENS_CACHE=cache)
+    if other_source is not None:
+        yield cost(other_source, PYTHONPATH=other_source)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["headline", *names]:
+            ways = ("from scratch", "frozen", "briefly tuned", "headline")
+            header = ("set", "training images", *ways, "DINOv2, tuned", "ResNet-18, tuned")
+            print_table(header, map(headline, names or SETS))
+        case ["shuffled"]:
+            print_table(("runs", "mean bits", "most bits", "called learnable"), [shuffled()])
+        case ["labels"]:
+            header = (
+                "set",
+                "method",
+                "AUROC",
+                "changed labels found",
+                "suspects that were changed",
+            )
+            print_table(
+                header, (r for name in ("flowers", "cifar10") for r in changed_labels(name))
+            )
+        case ["cost", *other]:
+            print_table(("run", "seconds", "to the first figure", "peak GB"), costs(*other))
+        case _:
+            sys.exit(__doc__)
