@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/infolens analyze --example lanes --out report.html
+	$(BIN)/infolens analyze --example lanes --backbone none --out report.html
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2
