@@ -1,8 +1,6 @@
 """Pretrained backbones in `analyze`. The tiny one is random, but it still tells colours apart."""
 
-import html
 import json
-import re
 import sys
 
 import numpy as np
@@ -30,8 +28,8 @@ def stripes(count=90):
 
 
 def printed_score(analysis, capsys, **scope):
-    code = re.search(r"<pre.*?>(.*?)</pre>", analysis.to_html(), re.DOTALL)[1]
-    exec(html.unescape(re.sub(r"</?code>", "", code)), scope)
+    section = next(section for section in analysis._document.sections if section.title == "Use it")
+    exec(section.blocks[-1].text, scope)
     return float(capsys.readouterr().out.split()[-1])
 
 
@@ -114,8 +112,10 @@ def test_hard_examples_cover_the_images_beyond_the_sample(tiny_backbone, tmp_pat
 def test_shuffled_labels_give_nothing(tiny_backbone):
     images, labels = stripes()
     shuffled = np.random.default_rng(0).permutation(labels)
-    found = json.loads(il.analyze(images, shuffled, backbones=tiny_backbone, **QUICK).to_json())
+    options = QUICK | {"backbones": tiny_backbone, "effort": None}
+    found = json.loads(il.analyze(images, shuffled, **options).to_json())
     assert not found["task"]["learnable"]
+    assert [row["mode"] for row in found["backbones"]] == ["frozen"]
     assert found["task"]["information"] < 0.05
 
 

@@ -61,6 +61,17 @@ def test_a_model_of_images_and_text_gives_its_half_for_images(tmp_path):
     assert embed(load_backbone(str(save(tmp_path, config))), pictures()).shape == (3, 72)
 
 
+def test_a_model_that_takes_only_its_own_size_gets_it(tmp_path):
+    config = transformers.SwinConfig(embed_dim=4, depths=[1] * 4, num_heads=[1] * 4)
+    assert load_backbone(str(save(tmp_path, config, size=224))).side == 224
+
+
+def test_a_masked_autoencoder_sees_every_patch_in_its_place(tmp_path):
+    config = transformers.ViTMAEConfig(**TRANSFORMER, image_size=16, patch_size=4)
+    backbone = load_backbone(str(save(tmp_path, config)))
+    np.testing.assert_array_equal(embed(backbone, pictures()), embed(backbone, pictures()))
+
+
 def test_a_missing_normalisation_is_told(tiny_backbone, tmp_path):
     folder = shutil.copytree(tiny_backbone, tmp_path / "copy")
     (folder / "preprocessor_config.json").unlink()

@@ -14,7 +14,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from infolens.backbones.hub import CONFIG, PREPROCESSOR, backbone_folder
 from infolens.backbones.network import PART_WEIGHTS, Embedder
-from infolens.backbones.preprocessing import read_preprocessing
+from infolens.backbones.preprocessing import Preprocessing, read_preprocessing
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
@@ -65,13 +65,13 @@ def load_backbone(name: str, progress: Progress = silent) -> Backbone:
     folder = backbone_folder(name, progress)
     try:
         preprocessing = read_preprocessing(folder)
-        model = _vision_model(folder)
-        network = Embedder(model, preprocessing).eval().requires_grad_(False)
-        side = _reduced_side(model.config, preprocessing.side)
+        network = _embedder(folder, preprocessing)
+        side = _reduced_side(network.model.config, preprocessing.side)
         try:
             widths, multiplications = _measure(network, side)
         except (RuntimeError, ValueError):
-            side = preprocessing.side
+            # It is loaded again, since the failed attempt can leave a model, such as Swin, changed.
+            network, side = _embedder(folder, preprocessing), preprocessing.side
             widths, multiplications = _measure(network, side)
     except InputError:
         raise
@@ -95,7 +95,7 @@ def load_backbone(name: str, progress: Progress = silent) -> Backbone:
     )
 
 
-def _vision_model(folder: Path) -> Any:
+def _embedder(folder: Path, preprocessing: Preprocessing) -> Embedder:
     """The model in `folder` or, of one such as CLIP that also reads text, the half for images."""
     from transformers import AutoModel
 
@@ -114,7 +114,7 @@ def _vision_model(folder: Path) -> Any:
     model = getattr(model, "vision_model", model)
     if model.main_input_name != "pixel_values":
         raise ValueError("it does not take images")
-    return model
+    return Embedder(model, preprocessing).eval().requires_grad_(False)
 
 
 @contextmanager

@@ -34,19 +34,28 @@ class Embedder(nn.Module):
         self.register_buffer("std", torch.tensor(preprocessing.std).reshape(-1, 1, 1))
         self._grey = getattr(model.config, "num_channels", 3) == 1
         self._reversed_channels = preprocessing.reversed_channels
-        self._options = {"output_hidden_states": True}
-        if "interpolate_pos_encoding" in inspect.signature(model.forward).parameters:
-            self._options["interpolate_pos_encoding"] = True
+        self._accepted = set(inspect.signature(model.forward).parameters)
+        if "noise" in self._accepted:  # A masked autoencoder would hide most of each image.
+            model.config.mask_ratio = 0.0
 
     def forward(self, pixels: Tensor) -> Tensor:
         return torch.cat(self.parts(pixels), dim=1)
 
     def parts(self, pixels: Tensor) -> list[Tensor]:
         """The three parts of the embedding, each of shape (n, features)."""
-        outputs = self.model(pixel_values=self._normalised(pixels), **self._options)
+        outputs = self.model(pixel_values=self._normalised(pixels), **self._options(pixels))
         layers = outputs.hidden_states
         inner = [layers[round(depth * (len(layers) - 1))] for depth in _DEPTHS]
         return [_summary(outputs.last_hidden_state), *map(_quarters, inner)]
+
+    def _options(self, pixels: Tensor) -> dict[str, Any]:
+        options: dict[str, Any] = {"output_hidden_states": True}
+        if "interpolate_pos_encoding" in self._accepted:
+            options["interpolate_pos_encoding"] = True
+        if "noise" in self._accepted:  # Patches are sorted by their noise, so they stay in order.
+            patches = (pixels.shape[-1] // self.model.config.patch_size) ** 2
+            options["noise"] = torch.arange(patches, device=pixels.device).expand(len(pixels), -1)
+        return options
 
     def _normalised(self, pixels: Tensor) -> Tensor:
         pixels = pixels.float().expand(-1, 3, -1, -1)

@@ -13,6 +13,7 @@ from infolens.core.progress import Progress, silent
 from infolens.datasets.splits import Fold
 from infolens.scoring.families.base import Family, Input, Training
 from infolens.scoring.families.kernel_ridge import KernelRidge
+from infolens.scoring.naming import UnusableError
 from infolens.targets.base import Target
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ class FineTuning(Family):
         from infolens.networks.examples import Examples, choose_device
         from infolens.scoring.families.training import predictions_of
 
+        if len(fold.train) < 2:
+            raise UnusableError("it needs at least two training images")
         examples = Examples(inputs, target, fold.train, choose_device(training.device))
         epochs = tuning_epochs(len(fold.train), training.length)
         network = fine_tune(
