@@ -19,8 +19,8 @@ def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysi
     page = checked_page(analysis.to_html())
     assert page.locator("h1").inner_text().endswith("from scratch. Keep rgb for conv models.")
     headings = page.locator("h2").all_inner_texts()
-    assert headings.index("The best model") == 0
-    assert headings[4:7] == ["The candidates", "Usable information", "Observed mutual information"]
+    order = ["The best model", "The candidates", "Usable information", "Hard examples", "Use it"]
+    assert [heading for heading in headings if heading in order] == order
     assert page.locator("img").count() >= 3 + len(HOSTILE_NAMES)
     assert HOSTILE_NAMES[0] in page.locator("body").inner_text()
 

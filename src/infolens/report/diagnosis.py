@@ -28,7 +28,11 @@ def diagnosis_sections(
     """The page's sections. `pictures` are those of the hardest examples, if they are images."""
     if diagnosis is None:
         return []
-    return [_curve_section(diagnosis), _examples_section(diagnosis, pictures)]
+    return [
+        _curve_section(diagnosis),
+        _examples_section(diagnosis, pictures),
+        _online_code_section(diagnosis),
+    ]
 
 
 def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, Any]:
@@ -58,8 +62,8 @@ def more_data_advice(curve: Curve) -> str:
     if gain is None:
         return "There are too few examples to tell whether more would help."
     step = (
-        f"going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} training examples changed usable "
-        f"information by {gain.value:+z.2f} bits ({interval(gain.low, gain.high)})"
+        f"going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} training examples changed the "
+        f"score by {gain.value:+z.2f} bits ({interval(gain.low, gain.high)})"
     )
     if gain.low > 0:
         return f"More data would probably help: {step}. The next doubling may add less."
@@ -76,16 +80,20 @@ def suspects_advice(diagnosis: Diagnosis) -> list[str]:
 
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
+    caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
+    chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
+    return Section("Would more data help?", [Paragraph(more_data_advice(curve)), chart])
+
+
+def _online_code_section(diagnosis: Diagnosis) -> Section:
+    curve = diagnosis.curve
     code = (
         f"The online code sends the {curve.sizes[-1]:,} training labels in blocks, and learns from "
         f"each block. It saves {curve.blind_code - curve.online_code:z,.0f} bits"
     )
     # The code length of a number depends on its units and precision, and only the saving does not.
     code += "." if diagnosis.classes is None else f" of the {curve.blind_code:,.0f} needed blind."
-    caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
-    chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
-    blocks: list[Block] = [Paragraph(more_data_advice(curve)), chart, Paragraph(code)]
-    return Section("Would more data help?", blocks)
+    return Section("The online code", [Paragraph(code)], folded=True)
 
 
 def _draw_curve(curve: Curve, figure: Figure) -> None:
@@ -124,6 +132,7 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
         )
     ]
     blocks: list[Block] = [Paragraph(summary)]
+    caption = f"The {len(shown)} hardest examples. {option('hard_examples')} lists them all."
     if pictures:
         gallery = [
             Picture(
@@ -134,10 +143,10 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
             )
             for pixels, (name, label, answer, bits, flag) in zip(pictures, rows, strict=True)
         ]
-        blocks.append(Gallery(gallery, "The hardest examples."))
+        blocks.append(Gallery(gallery, caption))
     else:
         header = ("row", "label", "predicted", "information (bits)", "")
-        blocks.append(TextTable(header, rows, "The hardest examples. Rows count from 1."))
+        blocks.append(TextTable(header, rows, f"{caption} Rows count from 1."))
     return Section("Hard examples", [*blocks, *_class_table(diagnosis)])
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ from infolens.report.document import (
 from infolens.report.images.models import model_sections
 from infolens.report.images.snippet import usage_sections
 from infolens.report.images.verdict import image_verdict
+from infolens.report.images.ways import family_advice
 from infolens.report.metrics import metric_figure
 from infolens.report.text import interval, number, outcomes, task_of
 from infolens.representations.candidates import MAPS
@@ -42,7 +44,6 @@ _MODELS: tuple[OmiModel, ...] = ("linear", "conv")
 
 def image_document(findings: ImageFindings) -> Document:
     """The whole report."""
-    comparison = findings.comparison
     height, width, channels = findings.shape
     return Document(
         title=findings.name,
@@ -53,11 +54,9 @@ def image_document(findings: ImageFindings) -> Document:
         figures=_key_figures(findings),
         sections=[
             *model_sections(findings),
+            *_scratch_sections(findings),
             *diagnosis_sections(findings.diagnosis, findings.hardest),
             *usage_sections(findings),
-            _gallery_section(findings),
-            *([_scores_section(findings)] if comparison.score == "usable" else []),
-            _omi_section(comparison),
         ],
         notes=findings.notes,
     )
@@ -86,6 +85,16 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
     ]
 
 
+def _scratch_sections(findings: ImageFindings) -> list[Section]:
+    """Where a backbone wins, few will train from scratch, so all of this is then background."""
+    comparison = findings.comparison
+    scores = [_scores_section(comparison)] if comparison.score == "usable" else []
+    sections = [_gallery_section(findings), *scores, _omi_section(comparison)]
+    if isinstance(findings.model, PretrainedModel):
+        return [replace(section, in_terminal=False, folded=True) for section in sections]
+    return sections
+
+
 def _gallery_section(findings: ImageFindings) -> Section:
     summaries = {name: MAPS[own].summary for name, own in findings.built_in.items() if own in MAPS}
     pictures = [
@@ -96,15 +105,16 @@ def _gallery_section(findings: ImageFindings) -> Section:
     return Section("The candidates", [gallery])
 
 
-def _scores_section(findings: ImageFindings) -> Section:
+def _scores_section(comparison: Comparison) -> Section:
     blocks: list[Block] = []
-    for family, ranking in findings.comparison.rankings.items():
+    for family, ranking in comparison.rankings.items():
         dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
         ]
         caption = "Blue marks the best candidate and those that are tied with it."
         blocks += [
+            Paragraph(family_advice(family, ranking)),
             dot_chart({family: dots}, "usable information (bits)", caption),
             _ranking_table(family, ranking),
         ]
@@ -113,9 +123,7 @@ def _scores_section(findings: ImageFindings) -> Section:
         "sampling and seed noise. Ties are judged on the same held-out images, and so more "
         "sharply than the intervals suggest."
     )
-    # Where a backbone wins, few will train from scratch, and the terminal spares them the tables.
-    wanted = not isinstance(findings.model, PretrainedModel)
-    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=wanted)
+    return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
 
 def _ranking_table(family: str, ranking: Ranking) -> TextTable:
@@ -167,7 +175,8 @@ def _omi_section(comparison: Comparison) -> Section:
         height=3.8,
     )
     blocks: list[Block] = [TextTable(header, rows, caption, terminal_rows=len(rows)), chart]
-    return Section("Observed mutual information", blocks, in_terminal=comparison.score == "omi")
+    ranks = comparison.score == "omi"
+    return Section("Observed mutual information", blocks, in_terminal=ranks, folded=not ranks)
 
 
 def _draw_spectra(spectra: Mapping[str, OMI], figure: Figure) -> None:

@@ -1,0 +1,95 @@
+"""Which way to go: a frozen backbone, fine-tuning, or from scratch in some representation."""
+
+from collections import defaultdict
+
+from infolens.analysis.images.findings import ImageFindings
+from infolens.analysis.images.models import JudgedModel, Models, PretrainedModel, best_of
+from infolens.report.metrics import leading, metric_text
+from infolens.report.text import interval, joined, number
+from infolens.scoring.comparison import Comparison, Ranking
+
+
+def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
+    """The answer to "What should the model see?"."""
+    models, comparison = findings.models, findings.comparison
+    if isinstance(best, PretrainedModel):
+        how = "frozen under a new last layer" if best.mode == "frozen" else "fine-tuned on them"
+        networks = "networks" if len(best.backbones) > 1 else "network"
+        sentences = [
+            f"The images at {best.side}×{best.side} pixels, through the pretrained {networks} "
+            f"{joined(best.backbones)}, {how}.",
+            *_cheaper_model(models, best),
+            *_other_ways(models, best),
+        ]
+        if models.scratch is not None:
+            sentences.append(f"If you must train from scratch, {representations(comparison)}.")
+        return " ".join(sentences)
+    rankings = comparison.rankings
+    gains = [family_advice(family, ranking) for family, ranking in rankings.items() if ranking.gain]
+    if gains:
+        gains.append("A lead can shrink in full training.")
+    advice = f"Train from scratch, and {representations(comparison)}."
+    return " ".join([advice, *gains, *_other_ways(models, best)])
+
+
+def representations(comparison: Comparison) -> str:
+    """The advice for each family: "keep rgb for conv; use dct for dense models"."""
+    families = defaultdict(list)
+    for family, ranking in comparison.rankings.items():
+        verb = "keep" if ranking.recommended == ranking.baseline else "use"
+        families[f"{verb} {ranking.recommended}"].append(family)
+    parts = [f"{advice} for {joined(names)}" for advice, names in families.items()]
+    return f"{'; '.join(parts)} models"
+
+
+def family_advice(family: str, ranking: Ranking) -> str:
+    """How a family's best candidate stands against the baseline."""
+    best = ranking.best
+    if best.information.low == 0:
+        return f"{family}: even the best candidate, {best.name}, does not clearly beat guessing."
+    if (gain := ranking.gain) is not None:
+        margin = f"{number(gain.value)} bits ({interval(gain.low, gain.high)})"
+        finding = f"{best.name} beats {ranking.baseline} by {margin}"
+    elif ranking.baseline in (None, best.name):
+        finding = f"{best.name} ranks first"
+    elif ranking.baseline in best.tied_with:
+        return f"{family}: {best.name} ranks first, but does not clearly beat {ranking.baseline}."
+    else:
+        return (
+            f"{family}: {best.name} ranks first, but its lead over {ranking.baseline} is too small "
+            "to count on in full training."
+        )
+    ties = f", and is tied with {joined(best.tied_with)}" if best.tied_with else ""
+    return f"{family}: {finding}{ties}."
+
+
+def _other_ways(models: Models, best: JudgedModel) -> list[str]:
+    ways: dict[str, JudgedModel | None] = {"the best frozen backbone": best_of(models.frozen)}
+    if models.tuned is not None:
+        ways[f"a brief fine-tuning of {models.tuned.backbones[0]}"] = models.tuned
+    ways["training from scratch"] = models.scratch
+    others = [
+        f"{way} gets {_score(model)}"
+        for way, model in ways.items()
+        if model is not None and model is not best
+    ]
+    return [f"In comparison, {joined(others)}."] if others else []
+
+
+def _cheaper_model(models: Models, best: PretrainedModel) -> list[str]:
+    """A frozen model that costs less to train or to run, and cannot be told from the best."""
+    as_good = [
+        model
+        for model in models.frozen
+        if (best.mode == "tuned" or model.multiplications < best.multiplications)
+        and best.held_out.lead(model.held_out).low <= 0
+    ]
+    if not as_good:
+        return []
+    cheapest = min(as_good, key=lambda model: model.multiplications)
+    return [f"A cheaper model ({cheapest.name}) gets {_score(cheapest)}, and is not clearly worse."]
+
+
+def _score(model: JudgedModel) -> str:
+    name, metric = leading(model.held_out.metrics)
+    return metric_text(name, metric.value)
