@@ -114,7 +114,7 @@ def test_far_dates_as_spark_writes_them(tmp_path):
 ARFF = """% Pets
 @RELATION my pets
 @ATTRIBUTE\t'body size'\tINTEGER
-@attribute grade{1, 2}
+@attribute grade{1, 2} % two grades
 @attribute born date "yyyy-MM-dd"
 @attribute name string
 @data
@@ -124,7 +124,7 @@ ARFF = """% Pets
 @pytest.mark.parametrize(
     "rows",
     [
-        "1.5, 2, 2024-01-31, 'Zoë, Jr'\r\n% remark\r\n0,1,2024-02-01,?\r\n",
+        "1.5, 2, 2024-01-31, 'Zoë, Jr'\r\n% remark\r\n0,1,2024-02-01,?,\r\n",
         "{0 1.5, 1 2, 2 2024-01-31, 3 'Zoë, Jr'}\n{2 2024-02-01, 3 ?}\n",
     ],
 )
@@ -155,7 +155,7 @@ def test_libsvm():
         (pickle.dumps(FRAME), "pickle"),
         (written(lambda file: np.save(file, np.eye(2))), "NumPy"),
         (gzip.compress(b"X\n\0\0\0\3"), "R data file.*write.csv"),
-        ((ARFF + "1,3,?,?\n").encode(), "not sound ARFF.*line 8"),
+        ((ARFF + "1,3%,?,?\n").encode(), "line 8: .* does not declare"),
         (b"1 3:1 2:1\n", "not sound libsvm"),
         (b"1 2000000000:1\n", "more than 1,000,000 columns"),
     ],

@@ -71,6 +71,7 @@ def test_a_target_that_is_a_row_is_pointed_out(tmp_path, target):
     "below",
     [
         "How old?,Which pet?,Happy?\n",
+        "How old?,cat,Happy?\n",
         'How old?,Which pet?,Happy?\n"{""ImportId"":""QID1""}",b,c\n',
         "How old?,Which pet?,Happy?\nyears,,\n",
     ],
@@ -91,6 +92,7 @@ def test_na_is_missing_only_where_other_text_is_quoted():
         "x": [1, 2, None],
         "at": ["EU", None, "NA"],
     }
+    assert columns('"x"\n1\nNA\n2\n') == {"x": [1, None, 2]}
     assert columns('"x","at"\n1,EU\n2,NA\n')["at"] == ["EU", "NA"]
 
 

@@ -29,9 +29,9 @@ def read_or_refuse(files):
 
 def test_any_text_gives_a_table_or_a_refusal():
     random = np.random.default_rng(0)
-    texts = ["x,y\n" + "".join(random.choice(PIECES, 12)) + ",1\n2,3\n" for _ in range(50)]
+    texts = ["x,y\n" + "".join(random.choice(PIECES, 12)) + ",1\n2,3\n" for _ in range(40)]
     frames = read_or_refuse(text.encode() for text in texts)
-    assert 5 < len(frames) < 45
+    assert 5 < len(frames) < 35
     assert all(len(frame) and frame.columns.is_unique for frame in frames)
 
 

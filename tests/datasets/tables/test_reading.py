@@ -196,6 +196,11 @@ def test_quoted_line_breaks_survive_the_ends_of_batches(monkeypatch):
         read(frame.to_csv(index=False) + "1,2,3\n")
 
 
+def test_other_delimiters_inside_long_quoted_cells_do_not_mislead():
+    frame = pd.DataFrame({"n": range(9), "code": ["a;\nb;\nc;\nd;\n" * 2 + "end\n" * 20 + "x"] * 9})
+    pd.testing.assert_frame_equal(read(frame.to_csv(index=False)).frame, frame)
+
+
 def test_a_table_past_the_memory_limit_is_refused(monkeypatch):
     monkeypatch.setattr(unpacking, "_TEXT_COST", 1e15)
     with pytest.raises(InputError, match="memory"):

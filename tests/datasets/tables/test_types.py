@@ -32,6 +32,7 @@ def column(*cells, beside="k", delimiter="\t", **options):
         (("NA", "true", "maybe"), ["NA", "true", "maybe"]),
         (("None", "NA"), ["None", "NA"]),
         (("cat\xa0", "\u202fcat", "cat\u3000", "cat\u200b"), ["cat"] * 4),
+        (("a b", "a\xa0b", "a b\0"), ["a b"] * 3),
         (("1.png", "2.png"), ["1.png", "2.png"]),
         (("3A", "4A"), ["3A", "4A"]),
         (("caf\xe9", "cafe\u0301"), ["caf\xe9", "caf\xe9"]),
@@ -99,8 +100,9 @@ def test_years_of_two_digits(cells):
     assert "2011-01-01 to 2012-12-31" in notes
 
 
-def test_short_dates_in_doubt_and_versions_stay_text():
+def test_short_dates_that_may_start_with_the_year_or_be_versions():
     assert "the year first" in column("11/01/01", "12/12/31")[1]
+    assert column("99-12-31")[0] == [pd.Timestamp("1999-12-31")]
     assert column("1.2.10", "1.13.11") == (["1.2.10", "1.13.11"], "")
 
 

@@ -10,22 +10,34 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets.tables.cells import Cells, check_table_size
 from infolens.datasets.tables.dates import read_dates
-from infolens.datasets.tables.layout import unique_names
+from infolens.datasets.tables.layout import listed, unique_names
 
 ARFF_START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*?)\s*""", re.IGNORECASE)
+_CAUSES = {
+    arff.BadAttributeName: "repeats an attribute's name",
+    arff.BadDataFormat: "does not have one value for each attribute",
+    arff.BadNominalValue: "has a value that its attribute does not declare",
+    arff.BadNumericalValue: "has text where a number is declared",
+}
 _CELL_BYTES = 50  # A cell is a Python object before it is put in a column.
 
 
 def read_arff(text: IO[str], name: str) -> Cells:
     """The columns of a dense or sparse ARFF file. Nominal ones are categories, even of digits."""
     lines = text.read().removeprefix("\ufeff").split("\n")
+    lines = [line.rstrip().removesuffix(",") for line in lines]
     declared = _simplify_declarations(lines, name)
     check_table_size(_CELL_BYTES * len(declared) * (len(lines) - len(declared)), name)
     try:
         content = arff.load(lines)
     except arff.ArffException as error:
-        raise InputError(f"{name} is not sound ARFF. {error} Mend that line.") from error
+        number = min(max(error.line, 1), len(lines))
+        cause = _CAUSES.get(type(error), "is not in a form that is read")
+        raise InputError(
+            f"{name}, line {number:,}: {listed([lines[number - 1].strip()])} {cause}. Mend that "
+            "line, or save the ARFF file again with Weka."
+        ) from error
     if not content["data"]:
         raise InputError(f"{name} has a header and no rows. Check that the file is complete.")
     names, notes = unique_names([attribute for attribute, _ in content["attributes"]])
@@ -52,7 +64,9 @@ def _simplify_declarations(lines: list[str], name: str) -> list[str]:
                     "MultiInstanceToPropositional filter."
                 )
             simple = {"date": "string", "integer": "real"}.get(kind, kind)
-            lines[number] = f"@attribute {match[1]} {match[2] if '{' in kind else simple}"
+            if "{" in kind:
+                simple = match[2].rpartition("}")[0] + "}"  # A comment may follow the values.
+            lines[number] = f"@attribute {match[1]} {simple}"
             declared.append(kind)
     return declared
 

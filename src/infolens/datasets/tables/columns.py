@@ -143,17 +143,20 @@ class ColumnReader:
                 return pd.array(truth, "boolean" if known.null_count else bool)
             if (dates := read_dates(column, known, self.notes)) is not None:
                 return dates.array
-        return _unify_accents(labels).to_pandas().array
+        return _unify_spellings(labels).to_pandas().array
 
 
 def _without(cells: pa.Array, marks: pa.Array) -> pa.Array:
     return pc.if_else(pc.is_in(cells, marks), None, cells)
 
 
-def _unify_accents(labels: pa.Array) -> pa.Array:
-    """Give text that differs only in how its accents are stored the first of its spellings."""
+def _unify_spellings(labels: pa.Array) -> pa.Array:
+    """Text that differs only in how its accents and spaces are stored gets its first spelling."""
     if pc.all(pc.string_is_ascii(labels)).as_py():
         return labels
     first: dict[str, str] = {}
-    texts = [t and first.setdefault(unicodedata.normalize("NFC", t), t) for t in labels.to_pylist()]
-    return pa.array(texts, labels.type)
+
+    def unified(text: str) -> str:
+        return first.setdefault(unicodedata.normalize("NFC", text).replace("\xa0", " "), text)
+
+    return pa.array([text and unified(text) for text in labels.to_pylist()], labels.type)

@@ -50,10 +50,11 @@ def cut(
     return table, ragged
 
 
-def cut_rows(text: str, delimiter: str) -> list[list[str]]:
-    """The cells of a few rows, which may differ in length."""
+def cut_rows(text: str, delimiter: str, count: int) -> list[list[str]]:
+    """The cells of the first `count` rows, which may differ in length."""
     lone_cells, longer_rows = cut(without_indents(text, delimiter), delimiter, [pa.string()])
-    rows = [[cell] for cell in lone_cells[0].to_pylist()]
+    rows = [[cell] for cell in lone_cells[0][:count].to_pylist()]
+    longer_rows = [row for row in longer_rows if row.number <= count]
     # Arrow has a cost for every column, so it is given the longer rows with one cell on each line.
     cell_end = delimiter + "\n"
     lines = "".join(row.text + delimiter for row in longer_rows).replace(delimiter, cell_end)
@@ -61,7 +62,7 @@ def cut_rows(text: str, delimiter: str) -> list[list[str]]:
     cells = iter(pc.replace_substring(column, cell_end, delimiter).to_numpy())
     for row in longer_rows:
         rows.insert(row.number - 1, list(islice(cells, row.actual_columns)))
-    return rows
+    return rows[:count]
 
 
 def without_indents(text: str, delimiter: str) -> str:

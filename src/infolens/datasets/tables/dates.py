@@ -26,7 +26,9 @@ def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> pd.Series | N
         return None
     text = cells.to_pandas()
     if short:
-        formats = {form.replace("%Y", "%y") for form in _formats(short.expand(r"\g<1>2000\3"))}
+        # pandas needs a full year, and a day in place of a leading year such as 99.
+        example = re.sub(r"^(3[2-9]|[4-9]\d|00)", "01", short.expand(r"\g<1>2000\3"))
+        formats = {form.replace("%Y", "%y") for form in _formats(example)}
         readings = _with_short_years(text, formats)
     else:
         readings = _readings(text, {"ISO8601"} if first[:4].isdigit() else _formats(first))

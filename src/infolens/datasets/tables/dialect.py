@@ -17,6 +17,7 @@ from infolens.datasets.tables.layout import HEAD_ROWS, Heading, Row, filled
 
 # Commas come last, since they also stand inside the numbers and text of the other dialects.
 _DELIMITERS = ("\t", ";", "|", ",")
+_HEAD_LINES = 20 * HEAD_ROWS  # A quoted cell may take many lines.
 _QUOTED = r'"[^"]*"?'
 _BARE_WORD = r"\b(?!(?:NA|NaN|Inf|TRUE|FALSE)\b)[^\W\d]"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*')
@@ -37,31 +38,35 @@ class Dialect:
 
 def find_dialect(lines: list[str], name: str, options: FileOptions) -> Dialect:
     """The dialect of the file that starts with `lines`."""
-    delimiter = options.delimiter
-    if not delimiter and lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        delimiter = hint[1]
-    text = "".join(lines[:HEAD_ROWS])
-    candidates = [_checked(delimiter)] if delimiter else [d for d in _DELIMITERS if d in text]
-    heads = {candidate: cut_rows(text, candidate) for candidate in candidates}
-    if not delimiter:
-        candidates = [candidate for candidate in candidates if _even_rows(heads[candidate])]
-    delimiter = max(candidates, key=lambda candidate: _even_rows(heads[candidate]), default=",")
-    head = heads.get(delimiter) or cut_rows(text, delimiter)
-
+    delimiter, head = _find_delimiter(lines, options.delimiter)
     heading = find_heading(head, name, options)
     line_breaks = re.findall(LINE_END, " ".join(chain.from_iterable(head[: heading.end])))
     heading_lines = heading.end + len(line_breaks)
     body = "".join(lines[heading_lines:HEAD_ROWS])
-    header_and_body = "".join(lines[max(heading_lines - 1, 0) : HEAD_ROWS])
-    quotes_text = '"' in text and not re.search(_BARE_WORD, re.sub(_QUOTED, "", header_and_body))
+    quotes_text = _quotes_all_words("".join(lines[:heading_lines][-1:]) + body)
 
     rows = [row for row in head[heading.end :] if len(filled(row)) > 1]
-    is_clear = delimiter != "," or (
-        quotes_text and body.startswith('"') and not _may_have_decimal_commas(body)
-    )
-    if is_clear and _has_row_labels(heading.names, rows):
-        heading = replace(heading, names=["", *heading.names])
+    if _has_row_labels(heading.names, rows):
+        are_quoted = quotes_text and body.startswith('"')
+        if delimiter != "," or (are_quoted and not _may_have_decimal_commas(body)):
+            heading = replace(heading, names=["", *heading.names])
     return Dialect(delimiter, heading, heading_lines, quotes_text)
+
+
+def _find_delimiter(lines: list[str], given: str | None) -> tuple[str, list[list[str]]]:
+    """The character that cuts the first rows most evenly, and those rows."""
+    if not given and lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
+        given = hint[1]
+    text = "".join(lines[:_HEAD_LINES])
+    candidates = [_checked(given)] if given else [d for d in _DELIMITERS if d in text or d == ","]
+    heads = {candidate: cut_rows(text, candidate, HEAD_ROWS) for candidate in candidates}
+    best = max(candidates, key=lambda candidate: _even_rows(heads[candidate]))
+    delimiter = best if _even_rows(heads[best]) else candidates[-1]
+    return delimiter, heads[delimiter]
+
+
+def _quotes_all_words(text: str) -> bool:
+    return '"' in text and not re.search(_BARE_WORD, re.sub(_QUOTED, "", text))
 
 
 def _may_have_decimal_commas(body: str) -> bool:

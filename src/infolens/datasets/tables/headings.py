@@ -92,7 +92,7 @@ def _describes(row: Row, below: Sequence[Row]) -> bool:
     columns = {i: [other[i] for other in below] for i in words}
     above_numbers = sum(_is_numeric(cells[:10]) for cells in columns.values())
     categories = [i for i, cells in columns.items() if 4 * len(set(cells)) < len(cells)]
-    is_foreign = len(categories) > 1 and all(row[i] not in columns[i] for i in categories)
+    is_foreign = sum(row[i] not in columns[i] for i in categories) > 1
     return above_numbers > 1 or (above_numbers == 1 and (len(words) == 1 or is_foreign))
 
 

@@ -18,8 +18,8 @@ from infolens.datasets.tables.numbers import MISSING_AMONG_NUMBERS
 Row = Sequence[str]
 
 HEAD_ROWS = 100
-# Every kind of space, and those of no width, which text copied from a web page often has.
-SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u2060\ufeff"
+# Every kind of space, and those of no width, which web pages and fixed-width exports leave.
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u2060\ufeff"
 NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 

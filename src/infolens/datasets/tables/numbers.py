@@ -96,7 +96,7 @@ def evident_decimal(table: pa.Table) -> str | None:
     """The decimal mark, if some of the first cells fit only one and none fits only the other."""
     spread = range(0, table.num_columns, table.num_columns // 500 + 1)
     cells = joined([table[i][: _SAMPLE_CELLS // len(spread)].cast(pa.string()) for i in spread])
-    cells = pc.utf8_trim_whitespace(cells)
+    cells = pc.utf8_trim_whitespace(cells.filter(_matches(cells, r"\d[.,]|[.,]\d")))
     cells = cells.filter(have_number_form(cells))
     point, comma = (_matches(cells, rf"^[^\d.,]*{_digits(mark)}[^\d.,]*$") for mark in ".,")
     marks = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]

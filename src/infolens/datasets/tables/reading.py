@@ -54,10 +54,8 @@ class Table:
         """What to add to an error about the `wanted` columns, if the layout may be its cause."""
         asked = wanted if isinstance(wanted, list | tuple) else [wanted or ""]
         names = {_folded(str(name)) for name in asked} - set(map(_folded, self.frame.columns))
-        is_file = self.reread is not None
-        first_cells = (
-            [*self.row_names, *map(str, self.frame.iloc[:, 0].unique())] if is_file else []
-        )
+        # Only a file can be read again in another way.
+        first_cells = map(str, [*self.row_names, *self.frame.iloc[:, 0]] if self.reread else [])
         if rows := [cell for cell in first_cells if _folded(cell) in names]:
             return (
                 f" {rows[0]!r} is the name of a row. If each column of the file is an example, "
@@ -102,22 +100,21 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
-    name = name or ("table" if isinstance(source, bytes) else Path(source).name)
+    name = name or ("table" if isinstance(source, bytes) else Path(source).absolute().name)
     if not isinstance(source, bytes):
         source = Path(source).expanduser()
         if source.is_fifo():
             source = source.read_bytes()
-    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text=True)
-    cells = read_cells(
-        source, name, replace(options, as_text=transpose or decimal == ","), progress
-    )
+    as_text = transpose or decimal == ","
+    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text)
+    cells = read_cells(source, name, options, progress)
     if cells.typed:
         frame, notes = frame_from_any(cells.columns, name)
     else:
         quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
         frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
     notes = [*pixel_notes(frame, name), *cells.notes, *notes]
-    reread = partial(read_cells, source, name, options)
+    reread = partial(read_cells, source, name, replace(options, as_text=True))
     return Table(name, frame, _first_notes(notes, name), reread, cells.row_names)
 
 

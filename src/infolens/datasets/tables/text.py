@@ -36,8 +36,8 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     if head:
         head[0] = head[0].removeprefix("\ufeff")
     dialect = find_dialect(head, name, options)
-    if any("\0" in column for column in dialect.heading.names):
-        raise UnicodeError("NUL is valid UTF-8, but no part of a name")
+    if any("\0" in line for line in head[: max(dialect.heading_lines, 1)]):
+        raise UnicodeError("NUL is valid UTF-8, but no part of a header")
 
     body = _Body(text, name, dialect)
     size = _batch_characters(head)
@@ -81,7 +81,8 @@ class _Body:
         self.ragged: dict[int, str] = {}  # By position among the rows.
 
     def cut(self, lines: str) -> tuple[pa.Table, list[InvalidRow]]:
-        if self.dialect.quotes_text and not self.has_bare_na:
+        # In a lone column, a missing cell would be taken for an empty line.
+        if self.dialect.quotes_text and len(self.types) > 1 and not self.has_bare_na:
             self.has_bare_na = cutting.has_bare_na(lines, self.delimiter)
         return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na)
 
@@ -102,7 +103,7 @@ class _Body:
         """Refuse the ragged rows, unless they are footnotes below the last full row."""
         end = np.flatnonzero(~blank_rows(table)).max(initial=-1) + 1 if self.ragged else 0
         for earlier, (position, line) in enumerate(self.ragged.items()):
-            cells = cutting.cut_rows(line, self.delimiter)[0]
+            cells = cutting.cut_rows(line, self.delimiter, 1)[0]
             below_gap = position > end + earlier
             is_prose = len(filled(cells)) <= 1 or (below_gap and " " in cells[0].strip())
             if position < end or not is_prose:
@@ -148,7 +149,7 @@ class _Body:
 
     def _refusal(self, position: int) -> InputError:
         line = self.ragged[position]
-        cells = counted(len(cutting.cut_rows(line, self.delimiter)[0]), "cell")
+        cells = counted(len(cutting.cut_rows(line, self.delimiter, 1)[0]), "cell")
         return InputError(
             f"{self.name}, line {self._line_of(position):,}: {listed([line.strip()])} has {cells} "
             f"and the header has {len(self.types):,}. Mend that line, or name the delimiter with "

@@ -25,6 +25,7 @@ _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _TEXT_COST = 3  # The peak memory of reading, as a multiple of the unpacked size.
 _MOST_RATIO = 5000  # Of the unpacked size to the packed one.
 _FAIR_SAMPLE = 32 * 10**6  # The unpacked bytes from which the whole size is estimated.
+_START_BYTES = 1 << 20  # The format is told from these. ARFF may start with long comments.
 _QUICK_BYTES = 10**7  # Less is read too fast to show progress.
 
 
@@ -46,7 +47,7 @@ def unpacked(file: IO[bytes], size: int, name: str, progress: Progress) -> io.Bu
         if size > _QUICK_BYTES:
             progress(f"Reading {name}", done // 10**6, size // 10**6, "MB")
 
-    return io.BufferedReader(_Counted(opener(file) if opener else file, on_read), 1 << 16)
+    return io.BufferedReader(_Counted(opener(file) if opener else file, on_read), _START_BYTES)
 
 
 class _Counted(io.RawIOBase):
