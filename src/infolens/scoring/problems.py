@@ -1,6 +1,6 @@
 """Labelled inputs, divided into the rows that models learn from and those that judge them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from infolens.core.arrays import Array, Floats, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.duplicates import drop_crossing_copies, number_originals
+from infolens.datasets.images.duplicates import groups_with_copies, leave_out_crossing_copies
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.splits import Fold, Split, split_rows
 from infolens.scoring.engine import HeldOut, judge
@@ -57,12 +57,13 @@ class Problem:
 def image_problem(data: ImageSet) -> Problem:
     """Short training needs no validation rows, so they join the test rows as judges.
 
-    Without groups, the copies of an image form one, so that folds do not part them either.
+    The copies of an image share a group, so that folds do not part them. Those that were found
+    after the split was made, as crops are, do not judge a model that has learnt from another copy.
     """
-    groups = data.groups
-    if groups is None and (originals := number_originals(data.images)).max() < len(originals) - 1:
-        groups = originals
-    return _from_split(data.images, data.target, groups, data.split)
+    groups = groups_with_copies(data.groups, data.copies)
+    problem = _from_split(data.images, data.target, groups, data.split)
+    unseen = problem.held_out[~np.isin(data.copies[problem.held_out], data.copies[problem.train])]
+    return replace(problem, held_out=unseen) if len(unseen) > 1 else problem
 
 
 def problem_without_test_rows(data: ImageSet) -> Problem:
@@ -107,9 +108,8 @@ def _grouped_images(
 ) -> tuple[Problem, tuple[Note, ...]]:
     """Split anew by `groups`. Held-out copies of other groups' images stay, but do not judge."""
     split = split_rows(data.target, groups=groups, random_state=random_state)
-    split, kept = drop_crossing_copies(data.name, split, number_originals(data.images))
-    held_out = kept[np.union1d(split.validation, split.test)]
-    problem = Problem(data.images, data.target, np.asarray(groups), kept[split.train], held_out)
+    split = leave_out_crossing_copies(data.name, split, data.copies)
+    problem = image_problem(replace(data, groups=np.asarray(groups), split=split))
     reading = [note for note in data.notes if note not in data.split.notes]
     return problem, (*reading, *split.notes)
 

@@ -115,6 +115,14 @@ class Target(ABC):
         return None
 
     @abstractmethod
+    def subsets(self) -> dict[str, Integers]:
+        """The rows of each class or label, or of each fifth of a number's values, by name."""
+
+    @abstractmethod
+    def spelt(self, row: int) -> str:
+        """One row's label, for a sentence."""
+
+    @abstractmethod
     def strata(self) -> Integers:
         """A code for each row. Samples and folds keep each code's share of the rows."""
 

@@ -46,6 +46,13 @@ class Classes(Target):
     def class_sizes(self) -> list[int]:
         return list(self.counts().values())
 
+    def subsets(self) -> dict[str, Integers]:
+        rows = np.split(np.argsort(self.values, kind="stable"), np.cumsum(self._sizes())[:-1])
+        return dict(zip(self.levels, rows, strict=True))
+
+    def spelt(self, row: int) -> str:
+        return self.levels[int(self.values[row])]
+
     def strata(self) -> Integers:
         return self.values
 

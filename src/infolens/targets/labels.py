@@ -31,6 +31,12 @@ class Labels(Target):
     def counts(self) -> dict[str, int]:
         return dict(zip(self.names, map(int, self.values.sum(axis=0)), strict=True))
 
+    def subsets(self) -> dict[str, Integers]:
+        return dict(zip(self.names, map(np.flatnonzero, self.values.T), strict=True))
+
+    def spelt(self, row: int) -> str:
+        return str(self._spelt(self.values[[row]] > 0)[0])
+
     def strata(self) -> Integers:
         """The rarest of each row's labels, with one more code for the rows that have none."""
         return np.unique(self._rarest(), return_inverse=True)[1]

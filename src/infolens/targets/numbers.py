@@ -35,6 +35,18 @@ class Numbers(Target):
         spread = self._spread()
         return TargetScale(self.blind_guess(), np.where(spread > 0, spread, 1.0))
 
+    def subsets(self) -> dict[str, Integers]:
+        subsets: dict[str, Integers] = {}
+        for name, values in zip(self.names, self.values.T, strict=True):
+            fifths = np.searchsorted(np.quantile(values, [0.2, 0.4, 0.6, 0.8]), values)
+            for fifth in np.unique(fifths):
+                rows = np.flatnonzero(fifths == fifth)
+                subsets[f"{name} from {values[rows].min():g} to {values[rows].max():g}"] = rows
+        return subsets
+
+    def spelt(self, row: int) -> str:
+        return ", ".join(f"{value:g}" for value in self.values[row])
+
     def strata(self) -> Integers:
         """The deciles of the first target."""
         first = self.values[:, 0]

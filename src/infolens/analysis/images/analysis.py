@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from infolens.analysis.audit.images.audit import audit_images
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.diagnosis import Diagnoser
 from infolens.analysis.images.effort import race_effort, tuning_plan
@@ -75,6 +76,10 @@ def analyze_images(
     elif hard_examples:
         _check_examples_can_be_judged(score, resolved)
 
+    embeddings = None if trials is None else trials.summaries(list(trials.backbones)[-1])
+    data, audit, evidence = audit_images(data, embeddings, random_state, progress)
+    problem = image_problem(data)
+
     frozen = [] if trials is None else list(trials.frozen_models(problem))
     if (best_frozen := best_of(frozen)) is not None and best_frozen is not frozen[0]:
         on_early_figure(best_frozen)
@@ -129,6 +134,8 @@ def analyze_images(
         hardest=found.hardest,
         notes=(*comparison.notes, *notes, *found.notes),
         random_state=random_state,
+        audit=audit,
+        evidence=evidence,
     )
 
 

@@ -108,8 +108,10 @@ class Diagnoser:
 
         learner = trials.learner(model.backbones, self.problem)
         curve, _ = information_curve(learner, self.problem, self.random_state, self.progress)
+        copies = self.data.source.copies
+        assert copies is not None
         held_out, rows, skipped = judge_whole_set(
-            trials, model.backbones, self.problem.groups, self.random_state
+            trials, model.backbones, copies, self.random_state
         )
         files = self.data.source.files[rows].tolist()
         found = diagnose(model.name, curve, held_out, files, rows, every_row=True)

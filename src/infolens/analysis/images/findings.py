@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from infolens.analysis.audit.findings import Audit
+from infolens.analysis.audit.images.audit import ImageEvidence
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.images.models import JudgedModel, Models, strength
 from infolens.core.arrays import Array
@@ -56,6 +57,7 @@ class ImageFindings:
     random_state: int
     loading: Mapping[str, Any] | None = None
     audit: Audit = field(default_factory=Audit)
+    evidence: ImageEvidence = field(default_factory=ImageEvidence)
 
     @property
     def model(self) -> JudgedModel | None:

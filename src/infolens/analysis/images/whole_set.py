@@ -13,7 +13,7 @@ from infolens.core.options import option
 from infolens.core.progress import tracked
 from infolens.datasets.images.catalogues import skipped_notes
 from infolens.datasets.images.decoding import UnreadableError
-from infolens.datasets.images.duplicates import number_originals
+from infolens.datasets.images.duplicates import groups_with_copies
 from infolens.datasets.limits import check_memory
 from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
@@ -23,19 +23,19 @@ _ROWS_AT_ONCE = 4000
 
 
 def judge_whole_set(
-    trials: BackboneTrials, names: Sequence[str], sample_groups: Array | None, random_state: int
+    trials: BackboneTrials, names: Sequence[str], copies: Integers, random_state: int
 ) -> tuple[HeldOut, Integers, list[Note]]:
     """Each readable image, judged by a head on the backbones `names` that never saw it.
 
     The heads learn from the sample alone, so the work grows only in proportion to the set. The
-    second result gives the row in the source of each row that was judged.
+    second result gives the row in the source of each row that was judged. Images that share a
+    code in `copies` share a fold.
     """
     source = trials.source
     inputs, rows, notes = _embed_whole_set(trials, names)
     target = source.target.take(rows)
-    groups = (
-        _groups_of_copies(inputs, sample_groups) if source.groups is None else source.groups[rows]
-    )
+    given = None if source.groups is None else source.groups[rows]
+    groups = groups_with_copies(given, copies[rows])
     head = trials.head(names, groups)
 
     def learner(fold: Fold) -> Floats:
@@ -78,13 +78,3 @@ def _embed_whole_set(
     rows = np.concatenate([source.sample, others[~np.isin(others, list(unreadable))]])
     notes = skipped_notes([(source.files[row], reason) for row, reason in unreadable.items()])
     return np.concatenate([sample, rest]), rows, notes
-
-
-def _groups_of_copies(embeddings: Floats, sample_groups: Array | None) -> Integers:
-    """Equal images form a group, which is that of the sampled one among them, if there is one."""
-    originals = number_originals(embeddings)
-    group_of_original = np.arange(originals.max() + 1)
-    if sample_groups is not None:
-        codes = np.unique(sample_groups, return_inverse=True)[1]
-        group_of_original[originals[: len(codes)]] = -1 - codes
-    return np.asarray(group_of_original[originals])

@@ -1,5 +1,6 @@
 """Copies of one image stay on one side of a split, or a network would score by memory."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from hashlib import sha256
 
@@ -10,6 +11,10 @@ from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
+from infolens.datasets.images.copies.search import find_copies
+from infolens.datasets.images.copies.thumbnails import thumbnail
+from infolens.datasets.images.levels import PixelRange, as_picture
+from infolens.datasets.images.source import ImageSource
 from infolens.datasets.splits import PARTS, Split, split_rows
 from infolens.targets.base import Target
 
@@ -18,6 +23,23 @@ def number_originals(images: Array) -> Integers:
     """A code for each image, which those with the same pixels share."""
     codes: dict[bytes, int] = {}
     return np.array([codes.setdefault(sha256(i.tobytes()).digest(), len(codes)) for i in images])
+
+
+def number_copies(images: Array, exact: Integers, source: ImageSource) -> Integers:
+    """A code for each of the sampled `images`, which its `exact` and its near copies share."""
+    picture = picture_reader(images)
+    thumbnails = np.array([thumbnail(picture(row)) for row in range(len(images))])
+    return find_copies(
+        thumbnails, exact, lambda rows: list(source.map(lambda o: o.header(), source.sample[rows]))
+    )
+
+
+def picture_reader(images: Array) -> Callable[[int], Array]:
+    """Gives a row of `images` as bytes in grey or RGB. Other types of pixel share one scale."""
+    if images.dtype == np.uint8:
+        return lambda row: as_picture(images[row])
+    low, high = float(images.min()), float(images.max())
+    return lambda row: as_picture(images[row], PixelRange((low,), (high - low or 1,)))
 
 
 def split_by_copies(
@@ -40,22 +62,43 @@ def split_by_copies(
     return replace(split, notes=(*split.notes, *notes))
 
 
-def drop_crossing_copies(name: str, split: Split, originals: Integers) -> tuple[Split, Integers]:
-    """The split without held-out copies of images on another side, and the rows that stay."""
-    sides = np.zeros(len(originals), dtype=np.int64)
+def leave_out_crossing_copies(name: str, split: Split, copies: Integers) -> Split:
+    """The split without the held-out copies of images on another side. They are in no part."""
+    sides = np.zeros(len(copies), dtype=np.int64)
     sides[split.validation], sides[split.test] = 1, 2
-    kept = np.flatnonzero(sides == _first_side(sides, originals))
-    if len(kept) == len(sides):
-        return split, kept
-    train, validation, test = (np.flatnonzero(sides[kept] == side) for side in range(len(PARTS)))
+    crossing = np.flatnonzero(sides != _first_side(sides, copies))
+    if len(crossing) == 0:
+        return split
+    validation, test = (np.setdiff1d(part, crossing) for part in (split.validation, split.test))
     if len(validation) == 0 or len(test) == 0:
         raise InputError(
             f"The held-out groups of {name} only repeat the images of other groups. "
             f"Remove the duplicates, or leave {option('group')} out."
         )
-    count = counted(len(sides) - len(kept), "held-out duplicate")
+    count = counted(len(crossing), "held-out duplicate")
     note = Note("dropped-duplicates", "split", f"{count} of images in other groups then left out")
-    return Split(train, validation, test, (*split.notes, note)), kept
+    return Split(split.train, validation, test, (*split.notes, note))
+
+
+def drop_crossing_copies(name: str, split: Split, originals: Integers) -> tuple[Split, Integers]:
+    """`leave_out_crossing_copies`, renumbered over the rows that stay, and those rows."""
+    split = leave_out_crossing_copies(name, split, originals)
+    parts = split.train, split.validation, split.test
+    kept = np.sort(np.concatenate(parts))
+    train, validation, test = (np.searchsorted(kept, part) for part in parts)
+    return Split(train, validation, test, split.notes), kept
+
+
+def groups_with_copies(groups: Array | None, copies: Integers) -> Array | None:
+    """Groups for folds and intervals, in which no two copies of an image are apart.
+
+    Among the user's `groups`, all copies count to the group of the first. Joining the groups that
+    share an image would let one blank frame join every video.
+    """
+    _, first, codes = np.unique(copies, return_index=True, return_inverse=True)
+    if len(first) == len(copies):
+        return groups
+    return copies if groups is None else groups[first[codes]]
 
 
 def copies_note(originals: Integers, files: Array) -> list[Note]:
@@ -69,6 +112,17 @@ def copies_note(originals: Integers, files: Array) -> list[Note]:
         f"{files[first]}); all copies of an image are kept on one side of the split"
     )
     return [Note("duplicates", "duplicates", message)]
+
+
+def near_copies_note(exact: Integers, copies: Integers) -> list[Note]:
+    """Count the images that are nearly, but not exactly, the same as an earlier one."""
+    if not (count := len(np.unique(exact)) - len(np.unique(copies))):
+        return []
+    message = (
+        f"{counted(count, 'image')} nearly the same as another at the working size, "
+        "and kept on the same side of the split as that one"
+    )
+    return [Note("near-copies", "near copies", message)]
 
 
 def _first_side(sides: Integers, originals: Integers) -> Integers:

@@ -15,6 +15,9 @@ from infolens.datasets import limits
 from infolens.datasets.images.duplicates import (
     copies_note,
     drop_crossing_copies,
+    leave_out_crossing_copies,
+    near_copies_note,
+    number_copies,
     number_originals,
     split_by_copies,
 )
@@ -41,7 +44,10 @@ class ImageSet:
     positions : ndarray of shape (n,)
         Each image's row in the array that it came from, or else its row here.
     groups : ndarray of shape (n,) or None
+    copies : ndarray of shape (n,)
+        A code for each image, which its exact and near copies share.
     split : Split
+        With groups, a held-out near copy of an image in another group is in no part.
     notes : tuple of Note
         Everything that was inferred, sampled, resized or skipped, the notes of `target` and
         `split` included.
@@ -60,6 +66,7 @@ class ImageSet:
     files: tuple[str, ...]
     positions: Integers
     groups: Array | None
+    copies: Integers
     split: Split
     notes: tuple[Note, ...]
     source: ImageSource = field(repr=False, compare=False)
@@ -144,17 +151,21 @@ def assemble(
             f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
             f"too few to hold any out. Add images, or raise {option('size')}."
         )
+    copies = number_copies(images, originals, source)
     kept: Integers = np.arange(len(images))
     if groups is None:
-        split = split_by_copies(target, originals, parts, random_state)
+        split = split_by_copies(target, copies, parts, random_state)
     else:
         # Joining the groups that share an image would let one blank frame join every video.
         split = split_rows(target, groups=groups, parts=parts, random_state=random_state)
         split, kept = drop_crossing_copies(name, split, originals)
+        # Near copies stay among the images, by which a stored study knows its data.
+        split = leave_out_crossing_copies(name, split, copies[kept])
         groups = groups[kept]
         notes = [*notes, _groups_note(groups)]
     target = target.take(kept).without_empty_classes()
     _check_classes_recur(name, target, split)
+    repeats = [*copies_note(originals, files), *near_copies_note(originals, copies)]
     return ImageSet(
         name=name,
         images=images if len(kept) == len(images) else images[kept],
@@ -162,8 +173,9 @@ def assemble(
         files=tuple(files[kept]),
         positions=np.arange(len(kept)) if positions is None else positions[kept],
         groups=groups,
+        copies=copies[kept],
         split=split,
-        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files)),
+        notes=(*target.notes, *notes, *split.notes, *repeats),
         source=replace(source, sample=sample[kept]).with_sampled_classes(),
     )
 

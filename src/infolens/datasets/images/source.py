@@ -41,6 +41,8 @@ class ImageSource:
         Yields the `Original` of each of some rows. Ascending rows are read fastest.
     pixel_range : PixelRange or None
         What `Original.pixels` scales to 256 levels, where the sample has deeper pixels.
+    copies : ndarray of shape (n,) or None
+        A code for each image that its exact and near copies share, once the set has been audited.
     """
 
     files: Array
@@ -50,6 +52,7 @@ class ImageSource:
     sample: Integers
     originals: Callable[[Integers], Iterator[Original]] = field(repr=False)
     pixel_range: PixelRange | None = None
+    copies: Integers | None = None
 
     def __len__(self) -> int:
         return len(self.files)

@@ -25,6 +25,7 @@ from infolens.report.document import (
     Section,
     TextTable,
 )
+from infolens.report.images.audit import audit_sections
 from infolens.report.images.models import model_sections
 from infolens.report.images.snippet import usage_sections
 from infolens.report.images.verdict import image_verdict
@@ -53,6 +54,7 @@ def image_document(findings: ImageFindings) -> Document:
         verdict=image_verdict(findings),
         figures=_key_figures(findings),
         sections=[
+            *audit_sections(findings.evidence),
             *model_sections(findings),
             *_scratch_sections(findings),
             *diagnosis_sections(findings.diagnosis, findings.hardest),

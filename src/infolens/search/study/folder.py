@@ -92,7 +92,7 @@ class Study:
             **self._identity,
             "scores": [asdict(score) for score in scores],
             "notes": [asdict(note) for note in notes],
-            "split": spell_split(self.data.split),
+            "split": spell_split(self.data),
         }
         write_text(json.dumps(manifest, indent=2) + "\n", self.folder / MANIFEST)
         self._resume()
@@ -160,9 +160,9 @@ class Study:
                 self.data, self._identity["data"] = earlier, description
 
     def _keep_split(self, digits: str) -> None:
-        if len(digits) != len(self.data.images) or set(digits) != set("012"):
+        if len(digits) != len(self.data.images) or set(digits) - {"3"} != set("012"):
             raise self._damaged()
-        if digits != spell_split(self.data.split):
+        if digits != spell_split(self.data):
             notes = [note for note in self.data.notes if note not in self.data.split.notes]
             message = "kept from the study's first run; a new study would get another"
             kept = Note("split", "split", message)

@@ -99,10 +99,10 @@ def describe_data(data: ImageSet) -> dict[str, str]:
     }
 
 
-def spell_split(split: Split) -> str:
-    """A digit for each row: 0 for training, 1 for validation and 2 for test."""
-    digits = np.full(len(split.train) + len(split.validation) + len(split.test), "0")
-    digits[split.validation], digits[split.test] = "1", "2"
+def spell_split(data: ImageSet) -> str:
+    """A digit for each row: 0 for training, 1 for validation, 2 for test and 3 for left out."""
+    digits, split = np.full(len(data.images), "3"), data.split
+    digits[split.train], digits[split.validation], digits[split.test] = "0", "1", "2"
     return "".join(digits)
 
 

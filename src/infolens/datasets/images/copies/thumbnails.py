@@ -1,0 +1,48 @@
+"""An image as a thumbnail, which is small enough to keep for every image of a large set."""
+
+import numpy as np
+from PIL import Image
+from scipy.fft import dctn
+
+from infolens.core.arrays import Array, Floats
+
+SIDE = 16
+_LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
+_FREQUENCIES = 8
+_NEARLY_WHITE = 248
+
+
+def thumbnail(picture: Array) -> Array:
+    """Bytes of shape (height, width, 1 or 3) as bytes of shape (16, 16, 4).
+
+    The channels are red, green, blue, and how much of each cell was too bright to be stored.
+    Brightening destroys the detail there, which the mean colour of a cell does not show.
+    """
+    clipped = as_image((picture >= _NEARLY_WHITE) * np.uint8(255)).convert("L")
+    small = as_image(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR).convert("RGB")
+    small.putalpha(clipped.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+    return np.asarray(small)
+
+
+def as_image(picture: Array) -> Image.Image:
+    """Bytes of shape (height, width, 1 or 3) as a Pillow image."""
+    return Image.fromarray(picture[..., 0] if picture.shape[-1] == 1 else picture)
+
+
+def luma(colours: Array) -> Floats:
+    """The brightness of thumbnails, or of other values whose last axis starts with RGB."""
+    return np.asarray(colours[..., :3].astype(np.float32) @ _LUMA)
+
+
+def fingerprints(thumbnails: Array) -> Floats:
+    """Unit vectors that stay nearly the same when an image is mirrored or brightened.
+
+    They hold the lowest frequencies of the brightness, without its mean.
+    """
+    spectra = dctn(luma(thumbnails), axes=(1, 2))[:, :_FREQUENCIES, :_FREQUENCIES]
+    # The very lowest frequencies are the strongest in any photograph, and would drown the others.
+    spectra *= np.sqrt(np.hypot(*np.indices(spectra.shape[1:])))
+    # Mirroring changes the sign of the odd horizontal frequencies, and nothing else.
+    spectra[:, :, 1::2] = np.abs(spectra[:, :, 1::2])
+    vectors = spectra.reshape(len(spectra), -1)
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9))
