@@ -43,7 +43,8 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     size = _batch_characters(head)
     first_rows = "".join(head[dialect.heading_lines :])
     batch = first_rows + text.read(size) + text.readline()
-    if len(batch) > size and not options.as_text:
+    is_long = size < min(len(batch), _LARGEST_BATCH)  # It has thousands of rows.
+    if is_long and not options.as_text:
         body.types = early_types(body.cut(first_rows)[0])
     body.read(batch)
     while batch := text.read(size) + text.readline():
