@@ -6,17 +6,15 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from infolens import InputError
-from infolens.analysis.tables import usable as tables_usable
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
-from infolens.analysis.tables.relations import copy_notes
+from infolens.analysis.tables.usable import table_models
 from infolens.core.progress import silent
 from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
-from infolens.selection.problem import SelectionProblem
 
 
 def analyze(columns, **options):
@@ -100,35 +98,16 @@ def test_wide_noise_tells_nothing():
     assert "500 strongest of the 1,500" in notes_of(found)
 
 
-def test_a_fold_selects_without_its_test_rows(monkeypatch):
+def test_a_fold_selects_without_its_test_rows():
     frame = pd.DataFrame({**noise(200, 8), "y": np.arange(200) % 2})
-    data = label_table(table_from_frame(frame), "y", None)
-    monkeypatch.setattr(tables_usable, "MOST_MODEL_COLUMNS", 3)
-    before = tables_usable.table_models(data, data.rows, 0, silent).folds[0]
-    frame.iloc[before.held_out, :8] = np.outer(frame["y"][before.held_out], np.arange(8.0))
-    data = label_table(table_from_frame(frame), "y", None)
-    after = tables_usable.table_models(data, data.rows, 0, silent).folds[0]
-    assert after.selected.tolist() == before.selected.tolist() == []
-    assert after.everything.tolist() == before.everything.tolist()
 
+    def first_fold():
+        data = label_table(table_from_frame(frame), "y", None)
+        return table_models(data, data.rows, 3, 0, silent).folds[0]
 
-def test_a_crowd_of_relevant_columns_is_cut_to_the_strongest(monkeypatch):
-    monkeypatch.setattr(tables_usable, "MOST_MODEL_COLUMNS", 2)
-    y = np.arange(400) % 2
-    columns = {name: x + (1 + i // 2) * y for i, (name, x) in enumerate(noise(400, 4).items())}
-    data = label_table(table_from_frame(pd.DataFrame({**columns, "y": y})), "y", None)
-    selection = tables_usable.select_relevant(SelectionProblem(data.columns, data.target))
-    assert set(selection.positions) == {2, 3}
-    assert "4 columns beat random probes; the 2 strongest" in notes_of(selection)
-
-
-def test_a_copy_must_agree_in_every_row():
-    x = noise(5000, 1)["n0"]
-    nearly = np.where(np.arange(5000) == 1, 99, x)
-    frame = pd.DataFrame({"x": x, "twice": 2 * x, "nearly": nearly, "y": np.arange(5000) % 2})
-    data = label_table(table_from_frame(frame), "y", None)
-    notes = copy_notes(SelectionProblem(data.columns, data.target), np.arange(3), np.arange(0))
-    assert list(map(str, notes)) == ["twice: a copy: the same information as 'x'"]
+    before = first_fold()
+    frame.iloc[before.held_out, :8] += np.outer(frame["y"][before.held_out], np.arange(8.0))
+    assert first_fold().selected.tolist() == before.selected.tolist()
 
 
 def test_rows_of_one_person_do_not_vouch_for_each_other():

@@ -49,7 +49,9 @@ def test_the_manual_lists_every_json_key(findings):
 
 def test_a_long_selection_is_cut_short_in_the_terminal():
     steps = tuple(SelectedColumn(f"gene{i}", 0.1) for i in range(501))
-    selection = TableSelection("t.csv", "y", "classification", 9, 600, "mi", "bits", steps, (), ())
+    selection = TableSelection(
+        "t.csv", ("y",), "classification", 9, 600, "mi", "bits", steps, (), ()
+    )
     text = terminal_text(selection_document(selection))
     assert "gene499" in text
     assert "gene500" not in text
@@ -71,13 +73,13 @@ def test_names_stay_text_and_fano_is_no_floor(findings):
 
 def test_the_verdict_follows_the_evidence(findings):
     def verdict(*estimate, **changes):
-        usable = Usable(Estimate(*estimate), 0.1)
+        usable = Usable(Estimate(*estimate), 0.1, findings.best.metrics)
         changed = replace(findings, all_columns=usable, selected_columns=usable, **changes)
         return table_document(changed).verdict
 
     firm, wide, none = verdict(0.5, 0.45, 0.55), verdict(0.5, 0.2, 0.8), verdict(0.1, 0, 0.3)
     assert firm.headline.startswith("A model predicts y with an accuracy of ")
-    assert "0.50 bits about it, of the 1.00 bits" in firm.sentences[1]
-    assert "0.20 to 0.80 bits" in wide.sentences[-1]
+    assert "0.50 bits of the 1.00 bits" in firm.answers.quality
+    assert "0.20 to 0.80 bits" in wide.answers.trust
     assert "no clear information" in none.headline
     assert [v.tone for v in (firm, wide, none)] == ["finding", "caution", "caution"]

@@ -51,7 +51,11 @@ def mixed():
     ids=repr,
 )
 def test_estimator_checks(selector):
-    results = check_estimator(selector, on_fail=None)
+    reason = "A weight says how much a row matters. A repeated row is a copy, and counts once."
+    differing = {
+        f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")
+    }
+    results = check_estimator(selector, expected_failed_checks=differing, on_fail=None)
     assert len(results) > 40
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
 

@@ -33,6 +33,8 @@ def analyze(
     group: Any = None,
     time: str | None = None,
     drop: str | Sequence[str] = (),
+    weight: str | None = None,
+    together: Sequence[Any] = (),
     max_samples: int | None = None,
     hard_examples: bool = False,
     representations: Any = None,
@@ -72,6 +74,10 @@ def analyze(
         For a table, a column of dates or numbers. Models then predict later rows from earlier ones.
     drop : str or list of str
         For a table, columns that must not be used to predict.
+    weight : str, optional
+        For a table, a column that says how much each row counts.
+    together : list of lists of str
+        For a table, sets of columns that are kept or dropped as one.
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
@@ -100,7 +106,9 @@ def analyze(
         effort=effort,
         device=device,
     )
-    for_tables = given(time=time, drop=drop if len(drop) else None)
+    for_tables = given(
+        time=time, drop=drop if len(drop) else None, weight=weight, together=together or None
+    )
     labelling = given(target=target, task=task, group=group)
     reading = ReadingOptions(
         labels=labels,
@@ -153,7 +161,15 @@ def analyze(
             n_jobs=-1,
             **run,
         )
-        return Analysis(findings)
+        options = given(
+            data=data if isinstance(data, str | PathLike) else None,
+            task=task,
+            group=group,
+            **for_tables,
+            **reading.chosen(),
+            random_state=random_state or None,
+        )
+        return Analysis(replace(findings, options=options))
 
 
 def analyze_and_write(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.sample import model_rows
-from infolens.analysis.tables.usable import most_informative, table_models
+from infolens.analysis.tables.usable import most_informative, selection_problem, table_models
 from infolens.columns.typed import read_columns
 from infolens.core.display import showing
 from infolens.core.errors import InputError
@@ -23,6 +23,7 @@ from infolens.scoring.families.table import resolve_families
 from infolens.scoring.learners import make_learner
 from infolens.scoring.naming import UnusableError
 from infolens.scoring.problems import Problem, problem_from_arrays
+from infolens.selection.usable.method import order_by_usable
 
 # The other notes on a problem tell of its split, which the folds replace.
 _READING_KINDS = ("channel-order", "pixel-scale")
@@ -88,7 +89,8 @@ def _judge_table(
     groups = group_codes(problem.groups, rows)
     data = Labelled(pd.DataFrame(problem.inputs), columns, problem.target, groups, np.arange(rows))
     judged, trained_on, notes = model_rows(data, "X", None, True, random_state)
-    models = table_models(judged, trained_on, random_state, progress)
+    count = order_by_usable(selection_problem(data, random_state, progress)).count
+    models = table_models(judged, trained_on, count, random_state, progress)
     unasked = [note for note in notes if note.kind != "groups"]
     return most_informative(*models.judge_all_and_selected(progress)), [*columns.notes, *unasked]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from infolens.analysis.tables.selection import select_columns
 from infolens.api.loading import ReadingOptions, load_table
@@ -14,32 +15,21 @@ from infolens.report.tables.json import selection_json
 
 def select(
     path: Path,
-    target: str | None,
+    target: Sequence[str] | None,
     *,
-    method: str,
-    count: int | None,
-    keep: Sequence[str],
-    task: str | None,
     out: Path | None,
     reading: ReadingOptions,
-    random_state: int,
     progress: Progress,
+    **options: Any,
 ) -> CommandOutput:
-    """Select columns of the table at `path`, and copy them with the target to `out`."""
+    """Select columns of the table at `path`, and copy them with the target to `out`.
+
+    The `options` are those of `select_columns`.
+    """
     if out is not None:
         check_table_output(out, path)
     table = load_table(path, reading, progress)
-    selection = select_columns(
-        table,
-        target,
-        method=method,
-        count=count,
-        keep=keep,
-        task=task,
-        n_jobs=-1,
-        random_state=random_state,
-        progress=progress,
-    )
+    selection = select_columns(table, target, **options, n_jobs=-1, progress=progress)
     written = []
     if out is not None:
         copy_columns(table, selection.kept, out)

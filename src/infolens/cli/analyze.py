@@ -24,6 +24,8 @@ def analyze(
     group: options.Group = None,
     time: options.Time = None,
     drop: options.Drop = None,
+    weight: options.Weight = None,
+    together: options.Together = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the report as one HTML page.")
     ] = None,
@@ -96,6 +98,8 @@ def analyze(
             group=group,
             time=time,
             drop=drop or (),
+            weight=weight,
+            together=options.column_sets(together),
             max_samples=max_samples,
             representations=with_imports(representation),
             families=with_imports(family),

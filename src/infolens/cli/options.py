@@ -3,6 +3,7 @@
 A command gives the default: `seed: Seed = 0`. The library checks names, and offers the nearest.
 """
 
+import csv
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -63,6 +64,18 @@ Drop = Annotated[
     list[str] | None,
     Option("--drop", metavar="COL", help="A table's column to leave out. Repeat it for several."),
 ]
+Weight = Annotated[
+    str | None,
+    Option("--weight", metavar="COL", help="A table's column that says how much each row counts."),
+]
+Together = Annotated[
+    list[str] | None,
+    Option(
+        "--together",
+        metavar="A,B,C",
+        help="A table's columns that are kept or dropped as one. Repeat it for several sets.",
+    ),
+]
 Group = Annotated[
     str | None,
     Option(
@@ -106,3 +119,8 @@ Families = Annotated[
         help="A family of networks: dense, conv or resnet. Repeat it for several.",
     ),
 ]
+
+
+def column_sets(together: list[str] | None) -> list[list[str]]:
+    """The names in each `Together`. One that holds a comma is quoted, as in a CSV file."""
+    return list(csv.reader(together or (), skipinitialspace=True))

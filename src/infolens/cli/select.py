@@ -12,24 +12,30 @@ from infolens.cli.reading import with_reading_flags
 @with_reading_flags(without=("labels",))
 def select(
     table: options.TableFile,
-    target: options.TargetColumn = None,
+    target: options.TargetColumns = None,
     method: Annotated[
         str,
         Option(
             "--method",
             metavar="NAME",
-            help="jmi, cmim, mrmr, mi, gain-ratio, relief, forest or scaling.",
+            help="usable (the fewest columns that lose nothing), blanket (a Markov blanket), jmi, "
+            "cmim, mrmr, mi, gain-ratio, relief, forest or scaling.",
         ),
     ] = "jmi",
     count: Annotated[
         int | None,
-        Option("-k", min=1, metavar="N", help="How many. By default, all that beat random probes."),
+        Option("-k", min=1, metavar="N", help="How many. By default, the method decides."),
     ] = None,
     keep: Annotated[
         list[str] | None,
         Option("--keep", metavar="COL", help="A column to select first. Repeat it for several."),
     ] = None,
+    together: options.Together = None,
     task: options.TaskName = None,
+    group: options.Group = None,
+    time: options.Time = None,
+    drop: options.Drop = None,
+    weight: options.Weight = None,
     out: Annotated[
         Path | None,
         Option(
@@ -45,7 +51,7 @@ def select(
     """Select the columns of a table that tell most about a target.
 
     Examples:
-      infolens select customers.csv --target churned
+      infolens select customers.csv --target churned --method usable --out essential.csv
       infolens select genes.parquet --target tumour --method cmim -k 20 --out reduced.csv
     """
     from infolens.api import select as api
@@ -59,7 +65,12 @@ def select(
             method=method,
             count=count,
             keep=keep or (),
+            together=options.column_sets(together),
             task=task,
+            group=group,
+            time=time,
+            drop=drop or (),
+            weight=weight,
             out=out,
             reading=ReadingOptions(**reading),
             random_state=seed,

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from sklearn.preprocessing import QuantileTransformer
 
 from infolens.columns.matrix import Coding, to_matrix
 from infolens.columns.outliers import outlier_limits
@@ -19,7 +18,6 @@ MISSING_LEVEL = "(missing)"
 _MOST_INDICATORS = 50
 _MOST_CODES = 250  # Boosted trees take no more than 255 categories.
 _ROWS_FOR_AN_INDICATOR = 10
-_QUANTILES = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +58,7 @@ class Encoder:
     def owners(self) -> Integers:
         """The position of the table's column behind each input."""
         indicated = [at for at, levels in self.levels.items() for _ in levels.indicated]
-        return np.array([*self.numeric, *self.gaps, *indicated], np.int64)
+        return np.concatenate([self.numeric, self.gaps, np.array(indicated, np.int64)])
 
     @property
     def indicated(self) -> list[str]:
@@ -136,12 +134,15 @@ def fit_encoder(columns: Columns) -> Encoder:
 
 def ranked(matrix: Floats, train: Integers) -> Floats:
     """Each value's rank among the `train` rows of its column, from 0 to 1. NaN stays NaN."""
-    known = ~np.isnan(matrix[train]).all(axis=0)
-    ranks = np.full(matrix.shape, np.nan)
-    if known.any():
-        quantiles = QuantileTransformer(n_quantiles=min(len(train), _QUANTILES), subsample=None)
-        ranks[:, known] = quantiles.fit(matrix[train][:, known]).transform(matrix[:, known])
-    return ranks
+    ranks = np.full(matrix.shape[::-1], np.nan)
+    for rank, column, known in zip(ranks, matrix.T, np.sort(matrix[train].T), strict=True):
+        if len(known := known[~np.isnan(known)]):
+            # Equal values share the mean of their ranks.
+            first = np.flatnonzero(np.append(True, known[1:] > known[:-1]))
+            middle = (first + np.append(first[1:], len(known)) - 1) / 2
+            rank[:] = np.interp(column, known[first], middle / max(len(known) - 1, 1))
+            rank[np.isnan(column)] = np.nan
+    return ranks.T
 
 
 def _fit_levels(columns: Columns, position: int) -> tuple[Levels, bool]:

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from infolens.columns.text import Texts, is_free_text
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
 
 _EXACT_INTEGERS = 2**53  # float64 tells no larger neighbours apart
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -21,11 +23,14 @@ class Coding:
     """What it takes to give another table's cells the same numbers, by column position.
 
     A categorical column's codes are positions in its `values`. A column of whole numbers that are
-    too large for a float is counted from its entry in `origins`.
+    too large for a float is counted from its entry in `origins`. A column of dates has its time
+    zone in `dates`, and a categorical column that holds free text has its words in `texts`.
     """
 
     values: dict[int, Any] = field(default_factory=dict)
     origins: dict[int, int] = field(default_factory=dict)
+    dates: dict[int, Any] = field(default_factory=dict)
+    texts: dict[int, Texts] = field(default_factory=dict)
 
     def names(self, position: int) -> list[str]:
         """The text of each of a categorical column's values."""
@@ -33,11 +38,9 @@ class Coding:
 
     def take(self, positions: Integers | Sequence[int]) -> "Coding":
         """The coding of some of the columns."""
-        moved = list(enumerate(map(int, positions))) if self.values or self.origins else []
-        return Coding(
-            {new: self.values[old] for new, old in moved if old in self.values},
-            {new: self.origins[old] for new, old in moved if old in self.origins},
-        )
+        maps: tuple[dict[int, Any], ...] = self.values, self.origins, self.dates, self.texts
+        moved = list(enumerate(map(int, positions))) if any(maps) else []
+        return Coding(*({new: old[at] for new, at in moved if at in old} for old in maps))
 
     def forgetting(self, columns: Booleans) -> "Coding":
         """The same without the values of some columns, which may be millions of names."""
@@ -71,6 +74,7 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
             matrix = matrix.copy()
             matrix.sum_duplicates()
         return CellMatrix(matrix, None, Coding())
+    data = as_pandas(data)
     if isinstance(data, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         name = getattr(data, "name", None)
         data = pd.Series(data).to_frame(what if name is None else name)
@@ -138,6 +142,10 @@ def _read_frame(
         else:
             codes, coding.values[position] = _factorised(column)
             matrix[:, position] = np.where(codes < 0, np.nan, codes)
+            if is_free_text(coding.values[position]):
+                coding.texts[position] = Texts(coding.values[position])
+        if cells.dtype.kind in "MO" and pd.api.types.infer_dtype(cells) in _DATES:
+            coding.dates[position] = getattr(cells.dtype, "tz", None)
     return CellMatrix(matrix, labels, coding)
 
 

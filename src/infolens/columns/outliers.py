@@ -4,16 +4,29 @@ import math
 
 import numpy as np
 
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Booleans, Floats
 
 _TAIL = 0.05
 _FAR, _VERY_FAR = 10, 1000
 _FEWEST_IN_BULK = 4
+_MANY_COLUMNS = 100
 
 
 def outlier_limits(numbers: Floats) -> Floats:
     """The lower and upper limit of each column, as (2, columns); infinite where none is needed."""
-    return np.array([_limits(column) for column in numbers.T]).reshape(-1, 2).T
+    limits = np.tile([[-np.inf], [np.inf]], numbers.shape[1])
+    for position in np.flatnonzero(~_plainly_compact(numbers)):
+        limits[:, position] = _limits(numbers[:, position])
+    return limits
+
+
+def _plainly_compact(numbers: Floats) -> Booleans:
+    """Columns with no ties, gaps or outliers. Finding them at once spares a wide table the loop."""
+    if numbers.shape[1] < _MANY_COLUMNS or len(numbers) < 2:
+        return np.zeros(numbers.shape[1], bool)
+    ordered, tail = np.sort(numbers.T), math.ceil(_TAIL * len(numbers))
+    bulk, whole = ordered[:, -1 - tail] - ordered[:, tail], ordered[:, -1] - ordered[:, 0]
+    return np.asarray((np.diff(ordered) > 0).all(axis=1) & (whole <= _FAR * bulk))
 
 
 def _limits(column: Floats) -> tuple[float, float]:

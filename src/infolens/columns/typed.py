@@ -74,6 +74,16 @@ class Columns:
         """Which columns are neither constant nor identifiers."""
         return ~(self.constant | self.identifier)
 
+    @property
+    def text(self) -> Booleans:
+        """Which columns hold free text. Counting makes nothing of it, but models read its words."""
+        return np.isin(np.arange(len(self)), list(self.coding.texts))
+
+    @property
+    def modelled(self) -> Booleans:
+        """Which columns the models of a table learn from: the usable ones, and free text."""
+        return self.usable | self.text
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The labels as text; x0, x1, ... where there are none."""
@@ -126,7 +136,9 @@ class Columns:
     @property
     def identifier_notes(self) -> tuple[Note, ...]:
         why = "set aside as an identifier: nearly every row has its own value"
-        return self.notes_on(self.identifier, "identifier", why)
+        text = "free text: the table's models read its words, and other methods set it aside"
+        names = self.notes_on(self.identifier & ~self.text, "identifier", why)
+        return names + self.notes_on(self.identifier & self.text, "free-text", text)
 
     def notes_on(self, mask: Booleans, kind: str, message: str) -> tuple[Note, ...]:
         """One note on all the columns of `mask`, or none if it is empty."""

@@ -26,14 +26,18 @@ _on_command_line = False
 def option(parameter: str, value: object = None) -> str:
     """The option as the user would type it: ``task="regression"`` or ``--task regression``."""
     if _on_command_line:
-        flag = _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")
         if value is None or value is True:
-            return flag
+            return flag(parameter)
         values = value if isinstance(value, list) else [value]
-        return " ".join(f"{flag} {quote(str(each))}" for each in values)
+        return " ".join(f"{flag(parameter)} {quote(str(each))}" for each in values)
     if value is None:
         return f"`{parameter}`"
     return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"
+
+
+def flag(parameter: str) -> str:
+    """The command line's name for a parameter."""
+    return _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.sampling import partition, stratified_order
@@ -126,13 +127,28 @@ def group_codes(groups: Any, rows: int) -> Integers | None:
     """Number the groups from 0. Rows whose group is missing form one group."""
     if groups is None:
         return None
-    if np.shape(groups) != (rows,):
+    if np.shape(groups := as_pandas(groups)) != (rows,):
         raise InputError(
             f"groups has shape {np.shape(groups)}, but there are {counted(rows, 'row')}. "
             "Give one group a row."
         )
     codes: Integers = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
     return codes
+
+
+def read_times(time: Any, rows: int, what: str) -> Array:
+    """Check that each of the `rows` has a date or a number, and give numbers in the same order."""
+    if np.shape(time := as_pandas(time)) != (rows,):
+        raise InputError(f"{what} has shape {np.shape(time)}. Give one for each of {rows:,} rows.")
+    column = pd.Series(time).infer_objects()
+    if column.isna().any():
+        raise InputError(f"{what} has gaps. Give every row a time, or drop those rows.")
+    if column.dtype.kind not in "biufmM" and not hasattr(column.iloc[0], "year"):
+        raise InputError(
+            f"{option('time')} takes a column of dates or numbers, but {what} holds text "
+            f"such as {column.iloc[0]!r}. Write dates as 2024-01-31."
+        )
+    return np.asarray(column.rank(method="dense"), np.float64)
 
 
 def _check_enough(rows: int, groups: Integers | None, needed: int, purpose: str) -> None:

@@ -15,6 +15,7 @@ from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError, check_choice
+from infolens.core.frames import as_pandas
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import option
 from infolens.measures.targets import read_target
@@ -162,7 +163,7 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
         """A DataFrame as it is, or else an array of numbers."""
-        check_labels(X)
+        check_labels(X := as_pandas(X))
         return validate_data(
             self,
             X,

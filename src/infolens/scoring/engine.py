@@ -13,8 +13,9 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.splits import Fold, fold_rows
-from infolens.scoring.intervals import Estimate, sampling_noise
+from infolens.scoring.intervals import Estimate, Noise, sampling_noise
 from infolens.scoring.metrics import Metric, with_interval
+from infolens.scoring.threads import in_threads
 from infolens.targets.base import Target
 
 FOLDS = 5
@@ -80,8 +81,7 @@ class HeldOut:
     @cached_property
     def information(self) -> Estimate:
         """Usable information in nats a row, with its 95% interval."""
-        noise = sampling_noise(self.pointwise, self.groups)
-        return Estimate.around(float(self.pointwise.mean()), noise, self.target.ceiling())
+        return Estimate.around(*self.mean(self.pointwise), self.target.ceiling())
 
     @property
     def error(self) -> float:
@@ -90,9 +90,14 @@ class HeldOut:
 
     def lead(self, other: "HeldOut") -> Estimate:
         """The nats by which this beats `other` on the same rows. It may be below zero."""
-        gains = self.pointwise - other.pointwise
-        mean, margin = float(gains.mean()), sampling_noise(gains, self.groups).margin()
+        mean, noise = self.mean(self.pointwise - other.pointwise)
+        margin = noise.margin()
         return Estimate(mean, mean - margin, mean + margin)
+
+    def mean(self, by_row: Floats) -> tuple[float, Noise]:
+        """The weighted mean of a number for each of the rows, and the noise in it."""
+        mean = float(self.target.mean(by_row))
+        return mean, sampling_noise(self.target.weighed(by_row - mean), self.groups)
 
     def examples(self, unit: Unit) -> pd.DataFrame:
         """Each row's label, prediction and information, hardest first."""
@@ -118,17 +123,31 @@ def cross_validate(
     stage: str = "Judging every example",
     *,
     forward: bool = False,
+    n_jobs: int | None = None,
 ) -> HeldOut:
     """Predict each fold's held-out rows, and judge them all together, in ascending order.
 
-    `forward` says that the folds run forward in time.
+    `forward` says that the folds run forward in time. `n_jobs` folds run at once, in threads.
     """
-    predictions = np.concatenate([learner(fold) for fold in tracked(folds, stage, progress)])
-    rows = np.concatenate([fold.held_out for fold in folds])
-    order = np.argsort(rows)
+    rows, predictions = out_of_fold(learner, folds, progress, stage, n_jobs)
     # Against the blind guess of these very rows, what is saved is H(y) less the code length.
     guess = target.take(rows).blind_guess()
-    return replace(judge(predictions[order], rows[order], guess, target, groups), forward=forward)
+    return replace(judge(predictions, rows, guess, target, groups), forward=forward)
+
+
+def out_of_fold(
+    learner: Callable[[_AnyFold], Floats],
+    folds: Sequence[_AnyFold],
+    progress: Progress = silent,
+    stage: str = "",
+    n_jobs: int | None = None,
+) -> tuple[Integers, Floats]:
+    """The rows that the folds hold out, in ascending order, and the predictions of them."""
+    predicted = tracked(in_threads(learner, folds, n_jobs), stage, progress, len(folds))
+    predictions = np.concatenate(list(predicted))
+    rows = np.concatenate([fold.held_out for fold in folds])
+    order = np.argsort(rows)
+    return rows[order], predictions[order]
 
 
 def judge(
@@ -148,12 +167,12 @@ def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
         return np.asarray(evidence.mean(axis=-1))
     blend = np.empty(evidence.shape[:2])
     for train, held_out in fold_rows(target, FOLDS):
-        weights = _blend_weights(evidence[train], guess, target.take(train))
+        weights = blend_weights(evidence[train], guess, target.take(train))
         blend[held_out] = evidence[held_out] @ weights
     return blend
 
 
-def _blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
+def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
     """The shares of the members that code `target` best. Calibration sets their total later."""
 
     def cost(weights: Floats) -> tuple[float, Floats]:

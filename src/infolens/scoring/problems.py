@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 
 from infolens.core.arrays import Array, Floats, Integers, off_device
 from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.duplicates import groups_with_copies, leave_out_crossing_copies
@@ -78,7 +79,7 @@ def problem_from_arrays(
     inputs: Any, y: Any, task: str | None, groups: Any, random_state: int
 ) -> tuple[Problem, tuple[Note, ...]]:
     """Check and split images, vectors or a DataFrame, and say how. Every row keeps its position."""
-    inputs, groups = off_device(inputs), off_device(groups)
+    inputs, groups = as_pandas(off_device(inputs)), as_pandas(off_device(groups))
     target = make_target(y, task)
     if issparse(inputs):
         raise InputError("Sparse inputs cannot be compared. Reduce them, or pass X.toarray().")

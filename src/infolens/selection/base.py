@@ -1,11 +1,13 @@
 """What the selectors share: reading any table, and handing back its columns unchanged."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
@@ -15,8 +17,14 @@ from infolens.columns.matrix import check_labels
 from infolens.columns.typed import Columns, ColumnTypes, read_columns
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
+from infolens.core.notes import Note
+from infolens.core.options import option
+from infolens.datasets.splits import group_codes, read_times
+from infolens.datasets.weights import read_row_weights
 from infolens.measures.targets import read_target
 from infolens.selection.counting.stores import WIDE_TYPES, as_bytes
+from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
 
 
@@ -29,19 +37,28 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """Reduce `X` to the selected columns, which stay in the table's order."""
         check_is_fitted(self)
-        if not isinstance(X, pd.DataFrame) and not nw.dependencies.is_into_dataframe(X):
+        if not nw.dependencies.is_into_dataframe(X):
             return super().transform(_as_table(X))
-        X = X if isinstance(X, pd.DataFrame) else nw.from_native(X).to_pandas()
+        frame = X if isinstance(X, pd.DataFrame) else nw.from_native(X, eager_only=True)
         # scikit-learn would make one array of the whole table, and objects of the numbers beside
         # text. A row of zeros is enough for it to check the names and show what `set_output` wants.
-        sample = super().transform(pd.DataFrame(np.zeros((1, X.shape[1])), columns=X.columns))
-        reduced = X.iloc[:, self.get_support()]
-        if isinstance(sample, np.ndarray):
-            return reduced.to_numpy()
-        return reduced if isinstance(sample, pd.DataFrame) else nw.from_native(reduced).to_polars()
+        zeros = pd.DataFrame(np.zeros((1, frame.shape[1])), columns=frame.columns)
+        sample, positions = super().transform(zeros), self.get_support(indices=True)
+        if isinstance(frame, pd.DataFrame):
+            reduced = frame.iloc[:, positions]
+        else:
+            reduced = frame[:, positions.tolist()].to_native()
+        if isinstance(sample, pd.DataFrame):
+            return as_pandas(reduced)
+        if not isinstance(sample, np.ndarray):
+            return nw.from_native(reduced).to_polars()
+        # `set_output` knows no Arrow, so an Arrow table stays one.
+        return reduced if isinstance(X, pa.Table) else as_pandas(reduced).to_numpy()
 
-    def _read(self, X: Any, y: Any, task: str | None, types: ColumnTypes) -> tuple[Columns, Target]:
-        X = _as_table(X)
+    def _read(
+        self, X: Any, y: Any, task: str | None, types: ColumnTypes, *, several: bool = False
+    ) -> tuple[Columns, Target]:
+        X = _as_table(as_pandas(X))
         if not hasattr(X, "columns"):
             try:
                 X = check_array(X, accept_sparse=True, dtype=None, ensure_all_finite=False)
@@ -52,7 +69,29 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         columns = read_columns(_narrowed(X), types=types)
         if columns.rows == 1:
             raise InputError("X has 1 sample, which tells nothing. Pass more rows.")
-        return columns, read_target(y, columns.rows, task)
+        return columns, read_target(y, columns.rows, task, several=several)
+
+    @staticmethod
+    def _on_given_rows(
+        problem: SelectionProblem, sample_weight: Any, groups: Any, time: Any = None
+    ) -> SelectionProblem:
+        """The `problem` with what `fit` was told of its rows, less repeats and weightless rows."""
+        rows = problem.columns.rows
+        time = None if time is None else read_times(time, rows, "time")
+        problem = replace(problem, groups=group_codes(groups, rows), time=time)
+        if sample_weight is not None:
+            weights = read_row_weights(sample_weight, rows, "sample_weight")
+            problem = problem if weights.all() else problem.on_rows(np.flatnonzero(weights))
+            weights = weights[weights > 0]
+            problem = replace(problem, target=problem.target.weighted(weights))
+        return problem.without_repeats()
+
+    @staticmethod
+    def _unheeded(problem: SelectionProblem) -> list[Note]:
+        """An alert if a method that counts rows was given their groups or their time."""
+        given = {"groups": problem.groups, "time": problem.time}
+        message = f"has no effect, except with {option('method', 'usable')}"
+        return [Note("unused-option", option(n), message) for n in given if given[n] is not None]
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):

@@ -65,11 +65,11 @@ def choose(
         if count is not None and count < len(columns):
             ordered = _without_copies(problem, ordered, kept, copies)
         gains.update(tracked(islice(ordered, steps), "Choosing columns", problem.progress, steps))
-        problem.notes.extend(_copy_notes(problem, copies))
+        problem.notes.extend(copy_notes(problem, copies))
     if count is not None and len(gains) < count:
         spare = [int(p) for p in np.flatnonzero(~columns.usable) if p not in gains]
         gains.update(dict.fromkeys(spare[: count - len(gains)], 0.0))
-        alerts.append(_shortage(problem, count, len(gains)))
+        alerts.append(shortage(problem, count, len(gains)))
     alerts += leak_notes(problem)
     notes = dict.fromkeys([*problem.target.notes, *columns.notes, *problem.notes, *alerts])
     positions = np.array(list(gains), np.int64)
@@ -124,7 +124,7 @@ def _automatic(
         found = np.sort(found[np.argsort(-problem.relevance[found], kind="stable")[:most]])
     pool = list(dict.fromkeys([*start, *found.tolist()]))
     copies = {c: o for c, o in find_copies(problem.columns, pool).items() if c not in start}
-    problem.notes.extend(_copy_notes(problem, copies))
+    problem.notes.extend(copy_notes(problem, copies))
     pool = sorted(set(pool) - set(copies))
     steps = len(pool)
     if method.stepwise and pool:
@@ -144,7 +144,7 @@ def _automatic(
     return np.array(pool, np.int64), steps
 
 
-def _copy_notes(problem: SelectionProblem, copies: dict[int, int]) -> list[Note]:
+def copy_notes(problem: SelectionProblem, copies: dict[int, int]) -> list[Note]:
     """A note on the copies of each of the first few originals, and one on all other copies."""
     named = list(dict.fromkeys(copies.values()))[:_NAMED_ORIGINALS]
     groups: dict[str, list[int]] = {}
@@ -173,7 +173,8 @@ def _opening(problem: SelectionProblem, candidates: Integers) -> list[int]:
     return pair
 
 
-def _shortage(problem: SelectionProblem, count: int, found: int) -> Note:
+def shortage(problem: SelectionProblem, count: int, found: int) -> Note:
+    """Why fewer than `count` useful columns were selected."""
     total, asked = len(problem.columns), f"{counted(count, 'column')} asked for"
     if count > total:
         message = f"{asked}, but the table has {total:,}: all are selected"

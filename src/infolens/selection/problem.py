@@ -10,6 +10,7 @@ from infolens.columns.typed import Columns, level_limit
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
+from infolens.datasets.weights import weighted_sample
 from infolens.measures.targets import sample_keeping_rare, target_codes
 from infolens.selection.copies import find_original
 from infolens.selection.counting.counter import Counter
@@ -28,6 +29,26 @@ class SelectionProblem:
     n_jobs: int | None = None
     progress: Progress = silent
     notes: list[Note] = field(default_factory=list)
+    groups: Integers | None = None
+    time: Floats | None = None
+
+    @cached_property
+    def for_counting(self) -> "SelectionProblem":
+        """The same with a target of one column, on rows that all count alike.
+
+        Weighted rows are drawn with chances in proportion to their weights, and none twice, so
+        tests of independence still hold.
+        """
+        problem, weights = self, self.target.weights
+        if weights is not None:
+            rows = weighted_sample(self.target, self.random_state)
+            message = f"used {len(rows):,} of the {len(weights):,} rows, drawn by their weights"
+            self.notes.append(Note("weighted-sample", "methods that count", message))
+            problem = self.on_rows(rows)
+        elif len(self.target.names) == 1:
+            return self
+        target = problem.target.weighted(None).as_column().without_empty_classes()
+        return replace(problem, target=target)
 
     @cached_property
     def counter(self) -> Counter:
@@ -102,4 +123,6 @@ class SelectionProblem:
     def on_rows(self, rows: Integers) -> "SelectionProblem":
         """The same on the given rows."""
         target = self.target.take(rows).without_empty_classes()
-        return replace(self, columns=self.columns.take_rows(rows), target=target)
+        groups, time = (None if x is None else x[rows] for x in (self.groups, self.time))
+        columns = self.columns.take_rows(rows)
+        return replace(self, columns=columns, target=target, groups=groups, time=time)

@@ -1,12 +1,14 @@
-"""The scikit-learn selector for every method in `METHODS`."""
+"""The scikit-learn selector for "usable" and for every method in `METHODS`."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from infolens.columns.typed import Columns, ColumnTypes
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import counted, warn_of
 from infolens.core.options import option
@@ -18,6 +20,10 @@ from infolens.selection.choosing import Selection, choose, without_silenced
 from infolens.selection.methods.scaling import final_factors
 from infolens.selection.methods.table import METHODS
 from infolens.selection.problem import SelectionProblem
+from infolens.selection.together import read_sets, units_of, with_companions
+from infolens.selection.usable.choosing import choose_usable
+
+METHOD_NAMES = (*METHODS, "usable")
 
 
 class FeatureSelector(TableSelector):
@@ -28,15 +34,18 @@ class FeatureSelector(TableSelector):
 
     Parameters
     ----------
-    method : {"jmi", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest", "scaling"}
+    method : {"jmi", "usable", "cmim", "mrmr", "mi", "gain-ratio", "relief", "forest", "scaling"}
         "jmi", the default, "cmim" and "mrmr" add one column at a time, given those chosen. "mi" and
         "gain-ratio" rank each column alone. "relief" and "forest" weigh all columns together.
         "scaling" fits a factor to each column, and eliminates those with the smallest.
+        "usable" drops the columns that add least to held-out models. It reads dates and free text.
     n_features : int or "auto", default="auto"
         How many columns to select, those in `keep` included. "auto" takes every column that does
-        better than random probes, bar exact copies.
+        better than random probes, bar exact copies; for "usable", the fewest that lose nothing.
     keep : sequence of names or positions, optional
         Columns that are selected first, whatever they tell.
+    together : sequence of sequences of names or positions, optional
+        Sets of columns that are kept or dropped as one, and count as one in `n_features`.
     task : {"classification", "regression"}, optional
         Inferred from y by default.
     types : {"discrete", "continuous"} or a mapping from columns to these, optional
@@ -72,12 +81,18 @@ class FeatureSelector(TableSelector):
     Brown, Pocock, Zhao and Luján (2012), Conditional likelihood maximisation, JMLR 13.
     """
 
+    scaling_factors_: Floats | None
+    compression_: Any
+    relevance_: Any
+    information_plane_: Any
+
     def __init__(
         self,
         method: str = "jmi",
         n_features: int | Literal["auto"] = "auto",
         *,
         keep: Iterable[Any] | None = None,
+        together: Iterable[Any] | None = None,
         task: str | None = None,
         types: ColumnTypes = None,
         bins: int | None = None,
@@ -89,6 +104,7 @@ class FeatureSelector(TableSelector):
         self.method = method
         self.n_features = n_features
         self.keep = keep
+        self.together = together
         self.task = task
         self.types = types
         self.bins = bins
@@ -97,38 +113,62 @@ class FeatureSelector(TableSelector):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Select columns of `X`. It warns of likely leaks, and of selecting none or too few."""
-        warn_of(self._select(X, y, silent).alerts)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, time: Any = None
+    ) -> Self:
+        """Select columns of `X`. It warns of likely leaks, and of selecting none or too few.
+
+        `sample_weight` says how much each row counts. "usable" keeps the rows of each of the
+        `groups` in one fold, and predicts later rows from earlier ones if it has their `time`.
+        """
+        warn_of(self._select(X, y, silent, sample_weight, groups, time).alerts)
         return self
 
-    def _select(self, X: Any, y: Any, progress: Progress) -> Selection:
-        check_choice("method", self.method, METHODS)
-        method, divisor = METHODS[self.method], nats_per(self.unit)
+    def _select(self, X: Any, y: Any, progress: Progress, *about_rows: Any) -> Selection:
+        check_choice("method", self.method, METHOD_NAMES)
+        by_models, divisor = self.method == "usable", nats_per(self.unit)
         check_beta(self.beta)
         if self.beta is not None and self.method != "scaling":
             raise InputError(f'beta means nothing to {self.method!r}. Set method="scaling".')
-        columns, target = self._read(X, y, self.task, self.types)
-        kept = self._kept(columns)
+        columns, target = self._read(X, y, self.task, self.types, several=by_models)
+        kept, sets = self._kept(columns), read_sets(self.together, columns.position)
+        count = self._count(len(units_of(kept, sets)))
         problem = SelectionProblem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
-        problem = problem.without_repeats()
-        selection = choose(problem, method, self._count(len(kept)), kept)
-        selection = self._scaled(problem, selection, kept)
-        unit = method.units[0 if target.discrete else 1]
+        problem = self._on_given_rows(problem, *about_rows)
+        self.scaling_factors_ = self.compression_ = self.relevance_ = self.information_plane_ = None
+        if by_models:
+            selection, unit = choose_usable(problem, count, kept, sets), "nats"
+        else:
+            selection = self._by_criterion(problem, count, kept, sets)
+            unit = METHODS[self.method].units[0 if target.discrete else 1]
         self.selected_, self.notes_ = selection.positions, selection.notes
         self.gains_ = selection.gains / (divisor if unit == "nats" else 1)
         self.gain_unit_ = self.unit if unit == "nats" else unit
         return selection
 
+    def _by_criterion(
+        self, problem: SelectionProblem, count: int | None, kept: list[int], sets: list[Integers]
+    ) -> Selection:
+        """Select by one of the `METHODS`, which know single columns only."""
+        problem, unheeded = problem.for_counting, tuple(self._unheeded(problem))
+        wanted = count
+        if count is not None and count <= len(problem.columns):
+            # At worst, every column of every set is chosen before the last unit is.
+            wanted = min(count + sum(len(members) - 1 for members in sets), len(problem.columns))
+        selection = choose(problem, METHODS[self.method], wanted, kept)
+        if self.method == "scaling":
+            selection = self._scaled(problem, selection, kept)
+        notes, alerts = selection.notes + unheeded, selection.alerts + unheeded
+        selection = replace(selection, notes=notes, alerts=alerts)
+        return with_companions(selection, sets, count) if sets else selection
+
     def _scaled(
         self, problem: SelectionProblem, selection: Selection, kept: list[int]
     ) -> Selection:
         """Set the attributes that only "scaling" fills, and let `beta` shorten the selection."""
-        self.scaling_factors_, channels = None, None
-        if self.method == "scaling":
-            self.scaling_factors_, channels = final_factors(problem, selection.positions, self.beta)
-            if channels and self.n_features == "auto":
-                selection = without_silenced(problem, selection, self.scaling_factors_, kept)
+        self.scaling_factors_, channels = final_factors(problem, selection.positions, self.beta)
+        if channels and self.n_features == "auto":
+            selection = without_silenced(problem, selection, self.scaling_factors_, kept)
         self.compression_, self.relevance_, self.information_plane_ = outcome(
             channels, self.beta, self.unit
         )
@@ -157,8 +197,13 @@ class FeatureSelector(TableSelector):
 
 
 def fit_quietly(
-    selector: FeatureSelector, X: Any, y: Any, progress: Progress = silent
+    selector: FeatureSelector,
+    X: Any,
+    y: Any,
+    progress: Progress = silent,
+    groups: Any = None,
+    time: Any = None,
 ) -> FeatureSelector:
     """Fit `selector` for a caller that shows `progress` and `notes_` itself, with no warnings."""
-    selector._select(X, y, progress)
+    selector._select(X, y, progress, None, groups, time)
     return selector

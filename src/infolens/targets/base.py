@@ -8,7 +8,7 @@ model's held-out predictions save against the blind guess (V-information, Xu et 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -65,6 +65,8 @@ class Target(ABC):
         One entry, or one row of entries, for each example.
     notes : tuple of Note
         Which task was inferred, where the labels could be read either way.
+    weights : ndarray of shape (n,), or None
+        How much each row counts. They are above zero, and average 1.
     task : str
         The name by which users know this kind of target.
     loss : str
@@ -76,6 +78,7 @@ class Target(ABC):
     names: tuple[str, ...]
     values: Array
     notes: tuple[Note, ...] = ()
+    weights: Floats | None = field(default=None, kw_only=True)
 
     task: ClassVar[str]
     loss: ClassVar[str]
@@ -96,7 +99,22 @@ class Target(ABC):
 
     def take(self, rows: Integers | Booleans) -> Self:
         """The same target on some rows. Class codes keep their meaning."""
-        return replace(self, values=self.values[rows])
+        taken = replace(self, values=self.values[rows])
+        return taken if self.weights is None else taken.weighted(self.weights[rows])
+
+    def weighted(self, weights: Floats | None) -> Self:
+        """The same target, with rows that count in proportion to their positive `weights`."""
+        if weights is None or (weights == weights[:1]).all():
+            return replace(self, weights=None)
+        return replace(self, weights=weights / weights.mean())
+
+    def weighed(self, by_row: Array) -> Array:
+        """Each row's entries times its weight, so that their plain mean is the weighted mean."""
+        return by_row if self.weights is None else np.asarray((by_row.T * self.weights).T)
+
+    def mean(self, by_row: Array) -> Any:
+        """The weighted mean over the rows."""
+        return self.weighed(by_row).mean(axis=0)
 
     def without_empty_classes(self) -> Self:
         """The same target, with any codes renumbered over the classes that have rows."""
@@ -176,7 +194,7 @@ class Target(ABC):
 
     @abstractmethod
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
-        """The mean loss, and the gradient of each row's loss with respect to its prediction."""
+        """The mean loss, and the gradient of each row's weighted loss by its prediction."""
 
     def blind_loss(self, other: Self) -> float:
         """The `loss` on `other` rows of a network that has learnt only the blind guess of these."""

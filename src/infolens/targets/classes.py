@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax
 from scipy.stats import entropy
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
@@ -63,11 +62,11 @@ class Classes(Target):
         return [self]
 
     def entropy(self) -> float:
-        return float(entropy(self._sizes()))
+        return float(entropy(self._sizes(self.weights)))
 
     def blind_guess(self) -> Floats:
         """The log frequencies. Half a row is added to each class, so that none is ruled out."""
-        sizes = self._sizes() + 0.5
+        sizes = self._sizes(self.weights) + 0.5
         return np.asarray(np.log(sizes / sizes.sum()))
 
     def predict_with(self, predictor: Predictor) -> Floats:
@@ -81,36 +80,40 @@ class Classes(Target):
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """The result holds log probabilities."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
-        factor = best_inverse_temperature(lambda b: self.code_lengths(guess + b * evidence).mean())
-        return np.asarray(log_softmax(guess + factor * evidence, axis=1))
+        factor = best_inverse_temperature(
+            lambda b: self.mean(self.code_lengths(guess + b * evidence))
+        )
+        return np.asarray(_log_softmax(guess + factor * evidence))
 
     def code_lengths(self, predictions: Floats) -> Floats:
-        return -self._own(log_softmax(predictions, axis=1))
+        return -self._own(_log_softmax(predictions))
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(predictions, axis=1)
+        logs = _log_softmax(predictions)
         gradient = np.exp(logs)
         gradient[np.arange(len(self)), self.values] -= 1
-        return float(-self._own(logs).mean()), gradient
+        return float(-self.mean(self._own(logs))), self.weighed(gradient)
 
     def error(self, predictions: Floats) -> float:
-        return float((predictions.argmax(axis=-1) != self.values).mean())
+        return float(self.mean(predictions.argmax(axis=-1) != self.values))
 
     def metrics(self, predictions: Floats) -> dict[str, Measurement]:
         """AUC leads for an unbalanced pair of classes, whose rarer one is the positive class."""
-        predicted, logs = predictions.argmax(axis=1), log_softmax(predictions, axis=1)
+        predicted, logs = predictions.argmax(axis=1), _log_softmax(predictions)
         found = {
-            "accuracy": metrics.accuracy(predicted, self.values),
-            "balanced_accuracy": metrics.balanced_accuracy(predicted, self.values),
+            "accuracy": metrics.accuracy(predicted, self.values, self.weights),
+            "balanced_accuracy": metrics.balanced_accuracy(predicted, self.values, self.weights),
         }
         sizes = self._sizes()
         if len(present := np.flatnonzero(sizes)) < 2:
             return found
         if len(sizes) > 2:
-            each = (metrics.auc(logs[:, code], self.values == code) for code in present)
+            each = (
+                metrics.auc(logs[:, code], self.values == code, self.weights) for code in present
+            )
             return found | {"auc": metrics.averaged(each)}
         rarer = int(sizes[1] <= sizes[0])
-        ranking = logs[:, rarer] - logs[:, 1 - rarer], self.values == rarer
+        ranking = logs[:, rarer] - logs[:, 1 - rarer], self.values == rarer, self.weights
         ranked = {
             "auc": metrics.auc(*ranking),
             "average_precision": metrics.average_precision(*ranking),
@@ -150,9 +153,16 @@ class Classes(Target):
         sizes = self._sizes()
         return self.levels[sizes.argmax()], float(sizes.max() / len(self))
 
-    def _sizes(self) -> Integers:
-        return np.bincount(self.values, minlength=len(self.levels))
+    def _sizes(self, weights: Floats | None = None) -> Array:
+        return np.bincount(self.values, weights, minlength=len(self.levels))
 
     def _own(self, by_class: Floats) -> Floats:
         """Each row's entry for its own class."""
         return np.asarray(by_class[np.arange(len(self)), self.values])
+
+
+def _log_softmax(logits: Floats) -> Floats:
+    """With few classes this is several times as fast as SciPy's, which reduces row by row."""
+    by_class = np.array(logits.T, order="C")
+    by_class = by_class - by_class.max(axis=0)
+    return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)

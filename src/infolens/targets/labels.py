@@ -4,7 +4,6 @@ Each label is coded on its own, so the entropy is the sum of the labels' entropi
 """
 
 from dataclasses import dataclass
-from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -48,19 +47,19 @@ class Labels(Target):
         pooled = np.array([*(f"{name}, in a rare combination" for name in self.names), "none"])
         codes, levels = pd.factorize(combinations.mask(rare, pooled[self._rarest()]), sort=True)
         name = f"the combination of {', '.join(self.names)}"
-        return Classes((name,), codes.astype(np.int64), levels=tuple(levels))
+        return Classes((name,), codes.astype(np.int64), levels=tuple(levels), weights=self.weights)
 
     def separately(self) -> list[Target]:
         answers = zip(self.names, self.values.T.astype(np.int64), strict=True)
         return [Classes((name,), codes, levels=("no", "yes")) for name, codes in answers]
 
     def entropy(self) -> float:
-        shares = self.values.mean(axis=0)
+        shares = self.mean(self.values)
         return float((entr(shares) + entr(1 - shares)).sum())
 
     def blind_guess(self) -> Floats:
         """Half a row is added to each answer, so that none is ruled out."""
-        return np.asarray(logit((self.values.sum(axis=0) + 0.5) / (len(self) + 1)))
+        return np.asarray(logit((self.weighed(self.values).sum(axis=0) + 0.5) / (len(self) + 1)))
 
     def predict_with(self, predictor: Predictor) -> Floats:
         """A label that these rows all answer alike keeps the blind guess."""
@@ -73,29 +72,30 @@ class Labels(Target):
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """Each label has its own factor, so one that cannot be learnt spoils no other."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
-        factors = list(map(_best_factor, evidence.T, guess, self.values.T))
+        factors = list(map(self._best_factor, evidence.T, guess, self.values.T))
         return np.asarray(guess + evidence * factors)
 
     def code_lengths(self, predictions: Floats) -> Floats:
         return np.asarray(_binary_code(predictions, self.values).sum(axis=1))
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
-        return float(self.code_lengths(predictions).mean()), expit(predictions) - self.values
+        gradient = self.weighed(expit(predictions) - self.values)
+        return float(self.mean(self.code_lengths(predictions))), gradient
 
     def error(self, predictions: Floats) -> float:
-        return float(((predictions > 0) != self.values).mean())
+        return float(self.weighed((predictions > 0) != self.values).mean())
 
     def metrics(self, predictions: Floats) -> dict[str, Measurement]:
         """Each is the mean over the labels. One that all rows answer alike has no ranking."""
         answered = list(zip((predictions.T > 0) * 1, self.values.T.astype(np.int64), strict=True))
         found = {
-            measure.__name__: metrics.averaged(starmap(measure, answered))
+            measure.__name__: metrics.averaged(measure(*each, self.weights) for each in answered)
             for measure in (metrics.accuracy, metrics.balanced_accuracy)
         }
         varied = np.flatnonzero(np.ptp(self.values, axis=0))
         rankings = [(predictions[:, label], self.values[:, label] > 0) for label in varied]
         ranked = {
-            measure.__name__: metrics.averaged(starmap(measure, rankings))
+            measure.__name__: metrics.averaged(measure(*each, self.weights) for each in rankings)
             for measure in (metrics.auc, metrics.average_precision)
             if rankings
         }
@@ -128,6 +128,11 @@ class Labels(Target):
         combinations, sizes = np.unique(self.values > 0, axis=0, return_counts=True)
         return self._spelt(combinations[[sizes.argmax()]])[0], float(sizes.max() / len(self))
 
+    def _best_factor(self, evidence: Floats, guess: float, answers: Floats) -> float:
+        return best_inverse_temperature(
+            lambda b: self.mean(_binary_code(guess + b * evidence, answers))
+        )
+
     def _rarest(self) -> Integers:
         """The position of each row's rarest label, or the number of labels where it has none."""
         sizes = np.where(self.values > 0, self.values.sum(axis=0), np.inf)
@@ -141,7 +146,3 @@ class Labels(Target):
 def _binary_code(logits: Floats, answers: Floats) -> Floats:
     """−log of the probability that the log odds give to each answer."""
     return np.asarray(np.logaddexp(0, (1 - 2 * answers) * logits))
-
-
-def _best_factor(evidence: Floats, guess: float, answers: Floats) -> float:
-    return best_inverse_temperature(lambda b: _binary_code(guess + b * evidence, answers).mean())

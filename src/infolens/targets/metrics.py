@@ -2,14 +2,13 @@
 
 A row's *influence* is how far the metric moves when the row weighs more, scaled so that the metric
 varies from sample to sample as the mean influence does. An interval therefore needs no bootstrap,
-and holds for groups of rows too.
+and holds for groups of rows too. Each metric takes the rows' `weights`, which average 1, or None.
 """
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from infolens.core.arrays import Booleans, Floats, Integers
 
@@ -36,70 +35,94 @@ def averaged(measurements: Iterable[Measurement]) -> Measurement:
     )
 
 
-def accuracy(predicted: Integers, codes: Integers) -> Measurement:
+def accuracy(predicted: Integers, codes: Integers, weights: Floats | None = None) -> Measurement:
     """The share of right answers. A blind guess names the commonest class."""
-    right = (predicted == codes).astype(float)
-    blind = np.bincount(codes).max() / len(codes)
-    return Measurement(float(right.mean()), right, float(blind), len(codes))
+    blind = np.bincount(codes, weights).max() / len(codes)
+    return Measurement(*_mean(predicted == codes, weights), float(blind), len(codes))
 
 
-def balanced_accuracy(predicted: Integers, codes: Integers) -> Measurement:
+def balanced_accuracy(
+    predicted: Integers, codes: Integers, weights: Floats | None = None
+) -> Measurement:
     """The mean, over the classes, of the share of each that is recognised."""
-    right, (_, own, sizes) = predicted == codes, np.unique(codes, False, True, True)
-    recalls = np.bincount(own, right) / sizes
-    influence = (right - recalls[own]) * len(codes) / (len(sizes) * sizes[own])
-    trials = len(sizes) * int(sizes.min())
+    right, (_, own, rows) = predicted == codes, np.unique(codes, False, True, True)
+    sizes = np.bincount(own, weights)
+    recalls = np.bincount(own, _weighed(right, weights)) / sizes
+    influence = _weighed(right - recalls[own], weights) * len(codes) / (len(sizes) * sizes[own])
+    trials = len(sizes) * int(rows.min())
     return Measurement(float(recalls.mean()), influence, 1 / len(sizes), trials)
 
 
-def auc(scores: Floats, positive: Booleans) -> Measurement:
+def auc(scores: Floats, positive: Booleans, weights: Floats | None = None) -> Measurement:
     """The chance that a positive row outscores a negative one, with DeLong's influences."""
-    positives, negatives = int(positive.sum()), int((~positive).sum())
-    ranks, wins = rankdata(scores), np.empty(len(scores))
-    wins[positive] = (ranks[positive] - rankdata(scores[positive])) / negatives
-    wins[~positive] = 1 - (ranks[~positive] - rankdata(scores[~positive])) / positives
-    value = float(wins[positive].mean())
-    influence = (wins - value) * len(scores) / np.where(positive, positives, negatives)
-    return Measurement(value, influence, 0.5, min(positives, negatives))
+    level = np.unique(scores, return_inverse=True)[1]
+    hits, misses = (np.bincount(level, _weighed(side, weights)) for side in (positive, ~positive))
+    # The share of each side that scores below a level, with ties counted as halves.
+    hits_below, misses_below = ((np.cumsum(x) - x / 2) / x.sum() for x in (hits, misses))
+    wins = np.where(positive, misses_below[level], 1 - hits_below[level])
+    value = float(misses_below @ hits / hits.sum())
+    influence = (wins - value) * len(scores) / np.where(positive, hits.sum(), misses.sum())
+    trials = int(min(positive.sum(), (~positive).sum()))
+    return Measurement(value, _weighed(influence, weights), 0.5, trials)
 
 
-def average_precision(scores: Floats, positive: Booleans) -> Measurement:
+def average_precision(
+    scores: Floats, positive: Booleans, weights: Floats | None = None
+) -> Measurement:
     """The mean, over the positive rows, of the share of positives among rows that score as high."""
-    _, level, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
-    hits, above = np.bincount(level, positive), np.cumsum(sizes)
+    level = np.unique(-scores, return_inverse=True)[1]
+    hits, above = np.bincount(level, _weighed(positive, weights)), np.bincount(level, weights)
+    above, share = np.cumsum(above), float(hits.sum() / len(scores))
     precision = np.cumsum(hits) / above
     value = float(precision @ hits / hits.sum())
     # A row counts in the precision at its own level and at every lower one.
     reach, expected = (np.cumsum((hits * x / above)[::-1])[::-1][level] for x in (1, precision))
-    influence = (positive * (precision[level] - value + reach) - expected) / positive.mean()
-    return Measurement(value, influence, float(positive.mean()), int(hits.sum()))
+    influence = (positive * (precision[level] - value + reach) - expected) / share
+    return Measurement(value, _weighed(influence, weights), share, int(positive.sum()))
 
 
-def mae(predicted: Floats, values: Floats) -> Measurement:
+def mae(predicted: Floats, values: Floats, weights: Floats | None = None) -> Measurement:
     """The mean absolute error. A blind guess is the median."""
-    errors = np.abs(values - predicted)
-    return Measurement(
-        float(errors.mean()), errors, float(np.abs(values - np.median(values)).mean())
-    )
+    blind, _ = _mean(np.abs(values - median(values, weights)), weights)
+    return Measurement(*_mean(np.abs(values - predicted), weights), blind)
 
 
-def rmse(predicted: Floats, values: Floats) -> Measurement:
+def rmse(predicted: Floats, values: Floats, weights: Floats | None = None) -> Measurement:
     """The root of the mean squared error. A blind guess is the mean."""
-    squares, blind, unit = _squared_errors(predicted, values)
-    root = float(np.sqrt(squares.mean()))
-    influence = unit * squares / (2 * root or 1)
-    return Measurement(unit * root, influence, unit * float(np.sqrt(blind.mean())))
+    squares, blind, unit = _squared_errors(predicted, values, weights)
+    mean_square, influence = _mean(squares, weights)
+    root, blind_root = mean_square**0.5, _mean(blind, weights)[0] ** 0.5
+    return Measurement(unit * root, unit * influence / (2 * root or 1), unit * blind_root)
 
 
-def r2(predicted: Floats, values: Floats) -> Measurement:
+def r2(predicted: Floats, values: Floats, weights: Floats | None = None) -> Measurement:
     """The share of the variance that is explained."""
-    squares, blind, _ = _squared_errors(predicted, values)
-    variance = blind.mean() or 1
-    left = float(squares.mean() / variance)
-    return Measurement(1 - left, (left * blind - squares) / variance, 0.0)
+    squares, blind, _ = _squared_errors(predicted, values, weights)
+    variance = _mean(blind, weights)[0] or 1
+    left = _mean(squares, weights)[0] / variance
+    return Measurement(1 - left, _weighed(left * blind - squares, weights) / variance, 0.0)
 
 
-def _squared_errors(predicted: Floats, values: Floats) -> tuple[Floats, Floats, float]:
+def median(values: Floats, weights: Floats | None) -> Floats:
+    """The median over the rows: half of the weight lies on either side of it."""
+    if weights is None:
+        return np.asarray(np.median(values, axis=0))
+    return np.asarray(np.quantile(values, 0.5, axis=0, weights=weights, method="inverted_cdf"))
+
+
+def _weighed(values: Floats | Booleans, weights: Floats | None) -> Floats:
+    return np.asarray(values * (1.0 if weights is None else weights))
+
+
+def _mean(values: Floats | Booleans, weights: Floats | None) -> tuple[float, Floats]:
+    """The weighted mean, and each row's influence on it."""
+    mean = float(_weighed(values, weights).mean())
+    return mean, _weighed(values - mean, weights)
+
+
+def _squared_errors(
+    predicted: Floats, values: Floats, weights: Floats | None
+) -> tuple[Floats, Floats, float]:
     """Those of the predictions and of the mean, in a unit in which they cannot overflow."""
-    unit = float(np.ptp(values)) or 1.0
-    return ((values - predicted) / unit) ** 2, ((values - values.mean()) / unit) ** 2, unit
+    unit, mean = float(np.ptp(values)) or 1.0, _mean(values, weights)[0]
+    return ((values - predicted) / unit) ** 2, ((values - mean) / unit) ** 2, unit

@@ -60,7 +60,7 @@ class Numbers(Target):
         scores = self.scale().standardise(self.values).clip(-_MOST_SPREADS, _MOST_SPREADS)
         axis = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False).Vh[0]
         name = f"the first principal component of {', '.join(self.names)}"
-        return Numbers((name,), scores @ axis[:, np.newaxis])
+        return Numbers((name,), scores @ axis[:, np.newaxis], weights=self.weights)
 
     def separately(self) -> list[Target]:
         return [Numbers((name,), self.values[:, [at]]) for at, name in enumerate(self.names)]
@@ -79,7 +79,7 @@ class Numbers(Target):
 
     def blind_guess(self) -> Floats:
         """Each target's median."""
-        return np.asarray(np.median(self.values, axis=0))
+        return metrics.median(self.values, self.weights)
 
     def predict_with(self, predictor: Predictor) -> Floats:
         scale = self.scale()
@@ -92,30 +92,31 @@ class Numbers(Target):
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """Each target has its own factor, so one that cannot be learnt spoils no other."""
         predicted = np.asarray(predictions, dtype=np.float64) - guess
-        factors = list(map(_best_factor, predicted.T, (self.values - guess).T))
+        factors = list(map(self._best_factor, predicted.T, (self.values - guess).T))
         return np.asarray(guess + predicted * factors)
 
     def code_lengths(self, predictions: Floats) -> Floats:
         errors = np.abs(self.values - predictions)
-        scale = np.maximum(errors.mean(axis=0), np.maximum(_FINEST_SCALE * self._spread(), _TINY))
+        scale = np.maximum(self.mean(errors), np.maximum(_FINEST_SCALE * self._spread(), _TINY))
         return np.asarray((np.log(2 * scale) + errors / scale).sum(axis=1))
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
         spread = self.scale().spread
         errors = (predictions - self.values) / spread
-        return float(np.abs(errors).sum(axis=1).mean()), np.sign(errors) / spread
+        return float(self.mean(np.abs(errors).sum(axis=1))), self.weighed(np.sign(errors) / spread)
 
     def blind_loss(self, other: Target) -> float:
         """Errors are measured on the scale of these rows, on which a network is trained."""
         return float(np.abs(self.scale().standardise(other.values)).mean())
 
     def error(self, predictions: Floats) -> float:
-        return float(np.abs(self.values - predictions).mean())
+        return float(self.weighed(np.abs(self.values - predictions)).mean())
 
     def metrics(self, predictions: Floats) -> dict[str, Measurement]:
         """Each is the mean over the targets."""
+        pairs = list(zip(predictions.T, self.values.T, strict=True))
         return {
-            measure.__name__: metrics.averaged(map(measure, predictions.T, self.values.T))
+            measure.__name__: metrics.averaged(measure(*pair, self.weights) for pair in pairs)
             for measure in (metrics.mae, metrics.rmse, metrics.r2)
         }
 
@@ -141,11 +142,12 @@ class Numbers(Target):
         return float(self.blind_guess()[0]), None
 
     def _spread(self) -> Floats:
-        return np.asarray(np.abs(self.values - self.blind_guess()).mean(axis=0))
+        return np.asarray(self.mean(np.abs(self.values - self.blind_guess())))
 
-
-def _best_factor(predicted: Floats, truth: Floats) -> float:
-    return best_inverse_temperature(lambda b: np.log(np.abs(truth - b * predicted).mean() + _TINY))
+    def _best_factor(self, predicted: Floats, truth: Floats) -> float:
+        return best_inverse_temperature(
+            lambda b: np.log(self.mean(np.abs(truth - b * predicted)) + _TINY)
+        )
 
 
 def _usual_errors(predicted: Floats, errors: Floats) -> Floats:

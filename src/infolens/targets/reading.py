@@ -8,6 +8,7 @@ import pandas as pd
 
 from infolens.core.arrays import Array, off_device
 from infolens.core.errors import InputError, check_choice
+from infolens.core.frames import as_pandas
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.targets.base import Target
@@ -45,6 +46,7 @@ def make_target(y: Any, task: str | None = None) -> Target:
 
 def _as_frame(y: Any) -> pd.DataFrame:
     """The labels as named columns with at least one row and no gaps."""
+    y = as_pandas(y)
     if isinstance(y, pd.Series):
         y = y.to_frame("target" if y.name is None else y.name)
     elif not isinstance(y, pd.DataFrame):

@@ -1,6 +1,8 @@
 """What the analysis of a table finds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -9,30 +11,32 @@ from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import Branch
+from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.scoring.engine import HeldOut
 from infolens.scoring.intervals import Estimate
+from infolens.scoring.metrics import Metric
 from infolens.targets.base import Target
-
-_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
 class Usable:
-    """Held-out information, and the share of wrong classes or the mean absolute error."""
+    """Held-out information, the share of wrong classes or the mean absolute error, and metrics."""
 
     information: Estimate
     error: float
+    metrics: Mapping[str, Metric]
 
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """The held-out information of the first so many selected `columns`."""
+    """The held-out information of the first so many essential `columns`, and their metrics."""
 
     columns: int
     information: Estimate
+    metrics: Mapping[str, Metric]
 
 
 @dataclass(frozen=True)
@@ -63,21 +67,25 @@ class TableFindings:
     blind_error : float
         The error of always guessing the commonest class, or the median.
     all_columns, selected_columns : Usable
-        By cross-validation in `folds` folds, each of which selects its own columns.
-    fold_counts : tuple of int
-        How many columns each fold selected.
+        By cross-validation in `folds` folds, each of which selects its own essential columns.
+    loss : Estimate
+        How much more all columns tell than the essential ones, on the same rows.
     features : DataFrame
         Every column, best first, as `rank_features` gives them.
+    verdicts : tuple of ColumnVerdict
+        One for each of those.
     selected : tuple of SelectedColumn
-        The columns that JMI selects on all rows, in order.
+        The essential columns, which "usable" selects on all rows, in order.
     agreement : tuple of int
         For each of those, how many folds selected it too.
     curve : tuple of CurvePoint
-        The gain curve. In a long table all points but the last rest on fewer folds.
+        The gain curve. All points but the last come from quicker models.
     held_out : HeldOut
         The predictions behind the headline, in nats.
     held_out_rows : ndarray of shape (n,)
         The positions in the table of the rows that models were judged on.
+    options : mapping
+        The options that `select` needs to find the same essential columns, by parameter name.
     """
 
     name: str
@@ -85,9 +93,11 @@ class TableFindings:
     blind_error: float
     all_columns: Usable
     selected_columns: Usable
-    fold_counts: tuple[int, ...]
+    loss: Estimate
+    folds: int
     bounds: Bounds | None
     features: pd.DataFrame
+    verdicts: tuple[ColumnVerdict, ...]
     selected: tuple[SelectedColumn, ...]
     agreement: tuple[int, ...]
     curve: tuple[CurvePoint, ...]
@@ -100,6 +110,7 @@ class TableFindings:
     diagnosis: Diagnosis
     notes: tuple[Note, ...]
     audit: Audit = field(default_factory=Audit)
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def leaks(self) -> tuple[str, ...]:
@@ -117,16 +128,12 @@ class TableFindings:
         return self.target.entropy() / nats_per("bits")
 
     @property
-    def folds(self) -> int:
-        return len(self.fold_counts)
-
-    @property
     def best(self) -> Usable:
         """The better of all columns and the selected ones: both bound the information below."""
         return max(self.all_columns, self.selected_columns, key=lambda u: u.information.value)
 
     @property
-    def enough(self) -> CurvePoint | None:
-        """The fewest columns on the curve that reach nine tenths of the information found."""
-        wanted = _NEARLY_ALL * self.best.information.value
-        return next((point for point in self.curve if point.information.value >= wanted > 0), None)
+    def model(self) -> str:
+        """The model behind the headline, in words."""
+        seen = "all the" if self.best is self.all_columns else "the essential"
+        return f"a blend of linear and tree models on {seen} columns"

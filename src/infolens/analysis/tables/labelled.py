@@ -4,21 +4,23 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from infolens.columns.matrix import to_matrix
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.datasets.sampling import sample_rows
-from infolens.datasets.splits import Fold, fold_rows, group_codes
+from infolens.datasets.splits import Fold, fold_rows, group_codes, read_times
 from infolens.datasets.tables.layout import listed
 from infolens.datasets.tables.pixels import refuse_pixel_lists
 from infolens.datasets.tables.reading import Table, find_column
+from infolens.datasets.weights import read_row_weights
+from infolens.selection.together import read_sets
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
 
@@ -30,7 +32,8 @@ _MAYBE_MISSING = ("NA", "null", "-")
 class Labelled:
     """The rows of a table that have a target. `rows` are their positions in the whole table.
 
-    Where there is a `time` for each row, folds run forward in it.
+    Where there is a `time` for each row, folds run forward in it. `together` holds the positions
+    of the columns in each set that is kept or dropped as one.
     """
 
     features: pd.DataFrame
@@ -40,6 +43,7 @@ class Labelled:
     rows: Integers
     notes: tuple[Note, ...] = ()
     time: Floats | None = None
+    together: Sequence[Integers] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -53,6 +57,7 @@ class Labelled:
             None if self.groups is None else self.groups[rows],
             self.rows[rows],
             time=None if self.time is None else self.time[rows],
+            together=self.together,
         )
 
     def folds(self, count: int, random_state: int) -> list[Fold]:
@@ -76,8 +81,10 @@ def label_table(
     *,
     time: str | None = None,
     drop: str | Sequence[str] = (),
+    weight: str | None = None,
+    together: Sequence[Any] = (),
 ) -> Labelled:
-    """Set apart the target, the group and the columns to `drop`, and the rows with no target.
+    """Set apart the target, the group, the weight, the columns to `drop`, and unlabelled rows.
 
     The `time` column orders the rows. Unless it is dropped too, it also predicts.
     """
@@ -85,21 +92,29 @@ def label_table(
     try:
         names = _target_names(frame, target, notes)
         title = ", ".join(names)
-        group, time = (None if name is None else find_column(frame, name) for name in (group, time))
+        group, time, weight = (
+            None if name is None else find_column(frame, name) for name in (group, time, weight)
+        )
         dropped = [find_column(frame, name) for name in ([drop] if isinstance(drop, str) else drop)]
-        roles = {"group": {group}, "time": {time}, "drop": set[str | None](dropped)}
+        roles = {"group": {group}, "time": {time}, "weight": {weight}, "drop": {None, *dropped}}
         for role, chosen in roles.items():
             if clash := [name for name in names if name in chosen]:
                 raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
         rows = _rows_with(frame, names, np.arange(len(frame)), "target", notes)
         rows = _rows_with(frame, [] if time is None else [time], rows, "time", notes)
+        rows, weights = (rows, None) if weight is None else _weights(frame, weight, rows, notes)
         frame = frame if len(rows) == len(frame) else frame.iloc[rows]
-        labels = make_target(frame[names], task)
-        features = frame.drop(columns=[*names, *dropped, *([] if group is None else [group])])
+        labels = make_target(frame[names], task).weighted(weights)
+        features = frame.drop(
+            columns=[*names, *dropped, *(n for n in (group, weight) if n is not None)]
+        )
         if features.empty:
             raise InputError(f"There is no column to predict {title!r} from. Add some.")
         refuse_pixel_lists(features)
-        times = None if time is None else _times(frame[time])
+        times = None if time is None else read_times(frame[time], len(frame), repr(time))
+        sets = read_sets(
+            together, lambda name: features.columns.get_loc(find_column(features, name))
+        )
     except InputError as error:
         raise InputError(f"{table.name}: {error}{table.layout_advice(target)}") from error
     columns = read_columns(features, what=table.name)
@@ -111,10 +126,10 @@ def label_table(
         notes.append(Note("forward-folds", time, message))
     if len(labels.names) > 1:
         joint = labels.as_column().names[0]
-        message = f"models predict each one, but columns are ranked and selected by {joint}"
+        message = f"models predict each one, but columns are ranked by {joint}"
         notes.append(Note("several-targets", title, message))
     notes += [*labels.notes, *_class_notes(labels), *columns.notes]
-    return Labelled(features, columns, labels, groups, rows, tuple(notes), times)
+    return Labelled(features, columns, labels, groups, rows, tuple(notes), times, sets)
 
 
 def _target_names(
@@ -148,14 +163,16 @@ def _rows_with(
     return kept
 
 
-def _times(column: pd.Series) -> Floats:
-    cells = to_matrix(column, str(column.name))
-    if cells.categorical.any():
-        raise InputError(
-            f"{option('time')} takes a column of dates or numbers, but {column.name!r} holds text "
-            f"such as {column.iloc[0]!r}. Write dates as 2024-01-31."
-        )
-    return np.asarray(cells.matrix[:, 0], np.float64)
+def _weights(
+    frame: pd.DataFrame, name: str, rows: Integers, notes: list[Note]
+) -> tuple[Integers, Floats]:
+    """Those of `rows` that weigh anything, and their weights."""
+    weights = read_row_weights(frame[name].iloc[rows], len(rows), f"The weight column {name!r}")
+    message = "each row counts by this weight, in the models and in their figures"
+    if weightless := int((weights == 0).sum()):
+        message += f"; dropped {counted(weightless, 'row')} of weight zero"
+    notes.append(Note("weights", name, message))
+    return rows[weights > 0], weights[weights > 0]
 
 
 def _is_given(labels: pd.Series) -> pd.Series:

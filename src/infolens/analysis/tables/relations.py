@@ -8,18 +8,14 @@ from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.usable import TableFold
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
-from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.projection.transformer import MMIProjection
-from infolens.selection.copies import find_copies
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
 
 _MAP_COLUMNS = 20
 _PAIR_COLUMNS = 60
-_COPY_COLUMNS = 2000
-_GLANCE_ROWS = 2000
 _INTERACTIONS = 8
 _VIEW_COLUMNS = 40
 _VIEW_ROWS = 1000
@@ -74,24 +70,9 @@ def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[Interactin
     )
 
 
-def copy_notes(problem: SelectionProblem, leading: Integers, selected: Integers) -> list[Note]:
-    """Notes on copies of unselected columns. Selection tells of the others itself."""
-    columns, positions = problem.columns, leading[:_COPY_COLUMNS]
-    # A glance at some rows rules out most columns, and spares sorting them whole.
-    glance = columns.take_rows(np.arange(0, columns.rows, columns.rows // _GLANCE_ROWS + 1))
-    suspects = find_copies(glance, positions)
-    positions = positions[np.isin(positions, [*suspects, *suspects.values()])]
-    name, copies = columns.name, find_copies(columns, positions)
-    return [
-        Note("copied-column", name(copy), f"a copy: the same information as {name(original)!r}")
-        for copy, original in copies.items()
-        if original not in selected
-    ]
-
-
 def project_held_out(data: Labelled, fold: TableFold, random_state: int) -> PlaneView | None:
     """A fold's test rows, in the plane that its training rows and their selected columns give."""
-    positions = fold.selected[:_VIEW_COLUMNS]
+    positions = fold.selected[data.columns.usable[fold.selected]][:_VIEW_COLUMNS]
     if len(positions) < 2 or len(fold.held_out) < _FEWEST_VIEW_ROWS:
         return None
     data = replace(data, target=data.target.as_column())

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.analysis.tables.usable import MOST_MODEL_COLUMNS
 from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
@@ -16,6 +15,7 @@ from infolens.datasets.limits import check_memory
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.tables.layout import listed
 from infolens.scoring.engine import FOLDS
+from infolens.scoring.families.inputs import MOST_TREE_COLUMNS
 from infolens.targets.base import Target
 
 FEWEST_ROWS = 20
@@ -43,8 +43,8 @@ def model_rows(
     Otherwise they learn from up to 20,000 rows, and fewer in a wide table. They are then judged
     on `every_row`, or on up to 100,000.
     """
-    usable, outputs = int(data.columns.usable.sum()), data.target.outputs
-    if not (width := min(usable, MOST_MODEL_COLUMNS)):
+    usable, outputs = int(data.columns.modelled.sum()), data.target.outputs
+    if not (width := min(usable, MOST_TREE_COLUMNS)):
         raise InputError(f"{name} has only constants and identifiers beside the target.")
     training = judging = max_samples
     if training is None or judging is None:
@@ -65,7 +65,9 @@ def model_rows(
             message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
         notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
     if usable > width:
-        message = f"saw the {width} strongest of the {usable:,} columns, chosen anew in each fold"
+        message = (
+            f"trees saw the {width} strongest of the {usable:,} columns, and the linear model all"
+        )
         notes.append(Note("strongest-columns", "models", message))
     trained_on = sample_rows(judged.target, training, random_state=random_state)
     return ModelRows(_with_repeats_grouped(judged, notes), trained_on, notes)

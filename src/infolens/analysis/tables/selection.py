@@ -1,15 +1,21 @@
 """The columns that one method selects from a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from infolens.analysis.tables.labelled import label_table
-from infolens.core.errors import InputError
+import numpy as np
+
+from infolens.analysis.tables.labelled import Labelled, label_table
+from infolens.core.errors import check_choice
 from infolens.core.notes import Note
-from infolens.core.options import option
+from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.datasets.tables.reading import Table, find_column
-from infolens.selection.selector import FeatureSelector, fit_quietly
+from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
+from infolens.selection.choosing import Selection
+from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
+from infolens.selection.together import with_companions
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,10 @@ class SelectedColumn:
 
 @dataclass(frozen=True)
 class TableSelection:
-    """`selected` is in the order chosen. `kept` holds them and the target in the table's order."""
+    """`selected` is in the order chosen. `kept` is all that is written, in the table's order."""
 
     name: str
-    target: str
+    targets: tuple[str, ...]
     task: str
     samples: int
     columns: int
@@ -38,44 +44,65 @@ class TableSelection:
 
 def select_columns(
     table: Table,
-    target: str | None = None,
+    target: str | Sequence[str] | None = None,
     *,
     method: str = "jmi",
     count: int | None = None,
     keep: Sequence[str] = (),
     task: str | None = None,
+    group: str | None = None,
+    time: str | None = None,
+    weight: str | None = None,
     n_jobs: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
+    **labelling: Any,
 ) -> TableSelection:
-    """Select `count` columns, led by those in `keep`; by default all that beat random probes."""
-    data = label_table(table, target, task)
-    label = data.target.names[0]
-    names = [name for name in (find_column(table.frame, name) for name in keep) if name != label]
-    if count is not None and count < len(set(names)):
-        raise InputError(
-            f"{option('n_features')} is {count}, and counts the columns of {option('keep')} too. "
-            "Raise it."
+    """Select `count` columns, led by those in `keep`. By default the method decides how many.
+
+    `labelling` holds further options of `label_table`.
+    """
+    check_choice("method", method, [*METHOD_NAMES, "blanket"])
+    data = label_table(table, target, task, group, time=time, weight=weight, **labelling)
+    # A model of the reduced table needs these again, so they are written beside the selection.
+    roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
+    asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
+    names = [name for name in asked if name in data.features.columns]
+    if method == "blanket":
+        refuse_options(given(n_features=count), "a Markov blanket, which has a size of its own")
+        selection, unit = _blanket(data, names, random_state), "bits"
+    else:
+        selector = FeatureSelector(
+            method,
+            "auto" if count is None else count,
+            keep=names,
+            together=[data.features.columns[members] for members in data.together],
+            n_jobs=n_jobs,
+            random_state=random_state,
         )
-    selector = FeatureSelector(
-        method,
-        "auto" if count is None else count,
-        keep=names,
-        task=data.target.task,
-        n_jobs=n_jobs,
-        random_state=random_state,
-    )
-    fit_quietly(selector, data.features, data.target, progress)
-    chosen = list(data.features.columns[selector.selected_])
+        fit_quietly(selector, data.features, data.target, progress, data.groups, data.time)
+        selection = Selection(selector.selected_, selector.gains_, selector.notes_, ())
+        unit = selector.gain_unit_
+    chosen, header = list(data.features.columns[selection.positions]), table.frame.columns
     return TableSelection(
         name=table.name,
-        target=label,
+        targets=data.target.names,
         task=data.target.task,
         samples=len(data),
         columns=len(data.columns),
         method=method,
-        gain_unit=selector.gain_unit_,
-        selected=tuple(map(SelectedColumn, chosen, selector.gains_.tolist())),
-        kept=tuple(table.frame.columns[table.frame.columns.isin([*chosen, label])]),
-        notes=tuple(dict.fromkeys([*data.notes, *selector.notes_])),
+        gain_unit=unit,
+        selected=tuple(map(SelectedColumn, chosen, selection.gains.tolist())),
+        kept=tuple(header[header.isin([*chosen, *asked, *roles, *data.target.names])]),
+        notes=tuple(dict.fromkeys([*data.notes, *selection.notes])),
     )
+
+
+def _blanket(data: Labelled, keep: list[str], random_state: int) -> Selection:
+    """The columns to `keep`, and then the Markov blanket."""
+    selector = MarkovBlanketSelector(random_state=random_state)
+    found = blanket_quietly(selector, data.features, data.target, data.groups, data.time)
+    gains = dict.fromkeys(map(data.columns.position, keep), 0.0)
+    gains.update(zip(found.positions.tolist(), found.gains.tolist(), strict=True))
+    found = replace(found, positions=np.array([*gains], int), gains=np.array([*gains.values()]))
+    return with_companions(found, data.together, None)

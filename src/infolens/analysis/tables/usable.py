@@ -1,11 +1,12 @@
 """Usable information of a table's columns, by cross-validation. Everything here is in nats.
 
-Selection runs anew on each fold's training rows, so it never sees the rows that judge it.
+Each fold orders the columns anew on its training rows, so no choice of columns has seen the rows
+that judge it. The folds share only the number of columns that are essential.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,24 +17,23 @@ from infolens.datasets.splits import Fold
 from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
 from infolens.scoring.families.base import Training
 from infolens.scoring.families.tabular import Blend
-from infolens.selection.choosing import Selection, choose
-from infolens.selection.methods.table import METHODS
+from infolens.scoring.threads import in_threads
 from infolens.selection.problem import SelectionProblem
-
-MOST_MODEL_COLUMNS = 500
+from infolens.selection.usable.folds import EncodedFold, encode_fold
+from infolens.selection.usable.method import order_by_usable
 
 
 class TableFold(NamedTuple):
-    """A fold's rows, and the columns that its training rows alone put forward.
-
-    `selected` is in the order chosen. `everything` is every usable column or, in a wide table,
-    the selected and the most informative ones.
-    """
+    """A fold's rows, and the essential `units` by its training rows alone, best first."""
 
     train: Integers
     held_out: Integers
-    selected: Integers
-    everything: Integers
+    units: list[Integers]
+
+    @property
+    def selected(self) -> Integers:
+        """The positions of the units' columns."""
+        return np.concatenate([self.train[:0], *self.units])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +43,18 @@ class TableModels:
     data: Labelled
     folds: Sequence[TableFold]
     random_state: int
+    n_jobs: int | None = None
 
-    def predict(self, positions: Integers, fold: Fold, quick: bool = False) -> Floats:
-        """One fold's predictions from the columns at `positions`."""
-        columns, training = self.data.columns.take(np.sort(positions)), Training(self.random_state)
+    def predict(self, positions: Integers | None, fold: Fold, quick: bool = False) -> Floats:
+        """One fold's predictions from the columns at `positions`, or else from all."""
+        columns = self.data.columns
+        columns = columns if positions is None else columns.take(np.sort(positions))
+        training = Training(self.random_state)
         return Blend(quick=quick).predict(columns, self.data.target, fold, training)
 
     def judge(
         self,
-        columns_of: Callable[[TableFold], Integers],
+        columns_of: Callable[[TableFold], Integers | None],
         progress: Progress = silent,
         stage: str = "",
         quick: bool = False,
@@ -61,18 +64,52 @@ class TableModels:
         def learner(fold: TableFold) -> Floats:
             return self.predict(columns_of(fold), Fold(fold.train, fold.held_out), quick)
 
-        data, forward = self.data, self.data.time is not None
-        return cross_validate(
-            learner, self.folds, data.target, data.groups, progress, stage, forward=forward
-        )
+        return self._cross_validate(learner, self.folds, progress, stage)
 
     def judge_all_and_selected(self, progress: Progress) -> tuple[HeldOut, HeldOut]:
-        """The held-out predictions from all the columns, and from the selected ones."""
-        everything = self.judge(lambda fold: fold.everything, progress, "Fitting all columns")
-        if all(len(fold.selected) == len(fold.everything) for fold in self.folds):
+        """The held-out predictions from all the columns, and from the essential ones."""
+        everything = self.judge(lambda _: None, progress, "Fitting all columns")
+        modelled = self.data.columns.modelled
+        if all(modelled[fold.selected].sum() == modelled.sum() for fold in self.folds):
             return everything, everything
-        stage = "Fitting the selected columns"
+        stage = "Fitting the essential columns"
         return everything, self.judge(lambda fold: fold.selected, progress, stage)
+
+    def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
+        """What the quick models of the selection get from each fold's first so many units."""
+        data, seed = self.data, self.random_state
+
+        def encoded(fold: TableFold) -> EncodedFold:
+            unit_of = np.repeat(np.arange(len(fold.units)), list(map(len, fold.units)))
+            rows = Fold(fold.train, fold.held_out)
+            return encode_fold(data.columns.take(fold.selected), unit_of, data.target, rows)
+
+        folds = list(in_threads(encoded, self.folds, self.n_jobs)) if counts else []
+
+        def judged(count: int) -> HeldOut:
+            units = np.arange(count)
+            return self._cross_validate(lambda fold: fold.predict(units, {}, seed)[0][:, 0], folds)
+
+        return list(map(judged, tracked(counts, "Tracing the gain curve", progress)))
+
+    def _cross_validate(
+        self,
+        learner: Callable[[Any], Floats],
+        folds: Sequence[Any],
+        progress: Progress = silent,
+        stage: str = "",
+    ) -> HeldOut:
+        data, forward = self.data, self.data.time is not None
+        return cross_validate(
+            learner,
+            folds,
+            data.target,
+            data.groups,
+            progress,
+            stage,
+            forward=forward,
+            n_jobs=self.n_jobs,
+        )
 
 
 def most_informative(*judged: HeldOut) -> HeldOut:
@@ -80,34 +117,39 @@ def most_informative(*judged: HeldOut) -> HeldOut:
     return max(judged, key=lambda held_out: held_out.information.value)
 
 
-def select_relevant(problem: SelectionProblem) -> Selection:
-    """JMI's automatic selection, among no more relevant columns than the models take."""
-    return choose(problem, METHODS["jmi"], None, (), most=MOST_MODEL_COLUMNS)
+def selection_problem(
+    data: Labelled, random_state: int, progress: Progress = silent, n_jobs: int | None = None
+) -> SelectionProblem:
+    """The problem that `FeatureSelector` makes of the same rows."""
+    problem = SelectionProblem(data.columns, data.target, None, random_state, n_jobs, progress)
+    return replace(problem, groups=data.groups, time=data.time).without_repeats()
 
 
 def table_models(
     data: Labelled,
     trained_on: Integers,
+    count: int,
     random_state: int,
     progress: Progress,
     n_jobs: int | None = None,
 ) -> TableModels:
-    """Make folds that hold out every row, and select columns in each one's training part.
+    """Make folds that hold out every row, and select `count` units in each one's training part.
 
     Models learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
+
+    def with_selection(fold: Fold) -> TableFold:
+        train = np.intersect1d(fold.train, trained_on)
+        train = train if len(train) else fold.train[: len(trained_on)]
+        if not count:
+            return TableFold(train, fold.held_out, [])
+        problem = selection_problem(data.take(train), random_state)
+        ordering = order_by_usable(problem, data.together, quick=True)
+        return TableFold(train, fold.held_out, ordering.units[:count])
+
     splits = data.folds(FOLDS, random_state)
-    usable, as_column, folds = np.flatnonzero(data.columns.usable), data.target.as_column(), []
-    for others, held_out in tracked(splits, "Selecting columns in each fold", progress):
-        train = np.intersect1d(others, trained_on)
-        train = train if len(train) else others[: len(trained_on)]
-        columns, target = data.columns.take_rows(train), as_column.take(train)
-        problem = SelectionProblem(
-            columns, target.without_empty_classes(), None, random_state, n_jobs
-        ).without_repeats()
-        selected = select_relevant(problem).positions
-        rest = np.setdiff1d(usable, selected)
-        strongest = rest[np.argsort(-problem.relevance[rest], kind="stable")]
-        everything = np.sort(np.concatenate([selected, strongest])[:MOST_MODEL_COLUMNS])
-        folds.append(TableFold(train, held_out, selected, everything))
-    return TableModels(data, folds, random_state)
+    folds = in_threads(with_selection, splits, n_jobs)
+    stage = "Selecting columns in each fold"
+    return TableModels(
+        data, list(tracked(folds, stage, progress, len(splits))), random_state, n_jobs
+    )

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
 from infolens.datasets.tables.layout import SPACES, unique_names
 
@@ -22,28 +23,12 @@ def frame_from_any(data: Any, name: str) -> tuple[pd.DataFrame, list[Note]]:
     """Any library's frame as a tidy one of pandas. A lazy frame is computed whole."""
     if _is_dask_frame(data):
         data = data.compute()
-    if isinstance(data, pd.DataFrame):
-        return _tidy_frame(data, name)
-    if not isinstance(data, pa.Table):
-        data = nw.from_native(data).lazy().collect().to_arrow()
-    return _frame_from_arrow(data, name)
+    return _tidy_frame(as_pandas(data), name)
 
 
 def _is_dask_frame(data: Any) -> bool:
     """narwhals needs a further package for these."""
     return hasattr(type(data), "__dask_graph__") and hasattr(data, "columns")
-
-
-def _frame_from_arrow(table: pa.Table, name: str) -> tuple[pd.DataFrame, list[Note]]:
-    """Arrow columns as a frame of numbers, truth values, dates and text."""
-    for position, field in enumerate(table.schema):
-        if pa.types.is_decimal(field.type):
-            table = table.set_column(position, field.name, table[position].cast(pa.float64()))
-        elif pa.types.is_dictionary(field.type):  # pandas cannot take Polars' unsigned codes.
-            signed = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
-            table = table.set_column(position, field.name, table[position].cast(signed))
-    frame = table.to_pandas(date_as_object=False, use_threads=False)
-    return _tidy_frame(frame, name)
 
 
 def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:

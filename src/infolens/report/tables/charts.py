@@ -11,6 +11,7 @@ from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
 from infolens.report.charts import ACCENT, INK, MUTED, Dot, dot_chart, label, series_style
 from infolens.report.document import Chart
+from infolens.report.metrics import TITLES, leading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,36 +21,41 @@ _LEGEND_CLASSES = 10
 
 
 def curve_chart(findings: TableFindings) -> Chart:
-    """Held-out information against the number of selected columns."""
+    """The leading metric against the number of essential columns."""
+    name, whole = leading(findings.all_columns.metrics)
     sizes = [point.columns for point in findings.curve]
     values, lows, highs = np.transpose(
-        [(p.information.value, p.information.low, p.information.high) for p in findings.curve]
+        [(p.metrics[name].value, *p.metrics[name].interval) for p in findings.curve]
     )
-    whole = findings.all_columns.information
 
     def draw(figure: Figure) -> None:
         axes, steps = figure.subplots(), np.arange(len(sizes))
-        axes.axhspan(whole.low, whole.high, color=MUTED, alpha=0.15, linewidth=0)
+        axes.axhspan(*whole.interval, color=MUTED, alpha=0.15, linewidth=0)
         axes.axhline(whole.value, color=MUTED, linestyle="--", linewidth=1.2, label="all columns")
         axes.vlines(steps, lows, highs, color=ACCENT, linewidth=3.5, alpha=0.4)
-        axes.plot(steps, values, "o-", color=ACCENT, label="the first selected columns")
+        axes.plot(steps, values, "o-", color=ACCENT, label="the first essential columns")
         axes.set_xticks(steps, [f"{size:,}" for size in sizes])
-        axes.set(xlabel="columns", ylabel="usable information (bits)", ylim=(0, None))
-        axes.legend(loc="lower right")
+        axes.set(xlabel="columns", ylabel=TITLES[name])
+        axes.legend(loc="lower right" if values[-1] >= values[0] else "upper right")
 
-    caption = "The gain curve: what the first selected columns tell, held out, with 95% intervals."
+    caption = (
+        f"The gain curve: the held-out {TITLES[name]} of the first essential columns, with 95% "
+        "intervals. The points before the last come from quicker models, which find a little less."
+    )
     return Chart(draw, caption)
 
 
 def ranking_chart(findings: TableFindings) -> Chart:
     """The strongest columns, each taken alone."""
     chosen = {step.name for step in findings.selected}
-    top = findings.features.head(_RANKED)
+    top = findings.features[findings.features["type"] != "text"].head(_RANKED)
     dots = [
         Dot(name, information, highlight=name in chosen)
         for name, information in zip(top["name"], top["information"], strict=True)
     ]
-    caption = "What each column tells alone." + " Selected columns are blue." * bool(chosen)
+    caption = "What the strongest columns tell alone." + " Essential columns are blue." * bool(
+        chosen
+    )
     return dot_chart({"": dots}, "information (bits)", caption, from_zero=True)
 
 
@@ -67,7 +73,10 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
         axes.grid(visible=False)
         figure.colorbar(image, shrink=0.7, label="share of information in common")
 
-    caption = "Darker pairs repeat each other more. At 1, one column follows from the other."
+    caption = (
+        "Darker pairs of the leading columns repeat each other more. Numbers and dates are counted "
+        "in a few ranges, so a column that follows from their finer detail shows less than 1."
+    )
     side = 2.4 + 0.2 * len(names)
     return Chart(draw, caption, width=side + 1.2, height=side)
 

@@ -10,34 +10,31 @@ from infolens.core.options import option
 from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import Block, Code, Document, Paragraph, Section, TextTable, Verdict
 from infolens.report.metrics import metric_blocks
-from infolens.report.tables.charts import curve_chart, ranking_chart, redundancy_chart, view_chart
-from infolens.report.tables.verdict import (
-    decimals,
-    error_text,
-    key_figures,
-    table_verdict,
-)
+from infolens.report.tables.charts import ranking_chart, redundancy_chart, view_chart
+from infolens.report.tables.columns import essential_blocks, verdict_blocks
+from infolens.report.tables.verdict import key_figures, table_verdict
+from infolens.report.tables.wording import decimals, error_text, left_out
 from infolens.report.text import number, one_line, quantity, shortened, task_of
+from infolens.selection.usable.method import DISCOVERY_RATE
 
 _PAGE_ROWS = 50
-_TERMINAL_ROWS = 10
 _SELECTION_ROWS = 500
-_DISCOVERY_RATE = 0.05
 
 
 def table_document(findings: TableFindings) -> Document:
     """The whole report on a table."""
     sections = [
+        Section("The essential columns", list(essential_blocks(findings)), in_terminal=True),
+        Section("A verdict on every column", list(verdict_blocks(findings)), in_terminal=True),
         Section("How good the model is", metric_blocks(findings.held_out)),
-        Section("Each column alone", list(_ranking(findings)), in_terminal=True),
-        Section("Selected columns", list(_selected(findings)), in_terminal=True),
-        Section("Interactions", list(_interactions(findings)), bool(findings.interactions)),
+        Section("Each column alone", list(_ranking(findings))),
+        Section("Interactions", list(_interactions(findings))),
         Section("Redundancy", list(_redundancy(findings))),
         Section("A small tree", list(_tree(findings))),
         Section("The rows in two dimensions", [view_chart(findings.view)] if findings.view else []),
         *diagnosis_sections(findings.diagnosis),
-        Section("Error bounds", list(_bounds(findings))),
-        Section("How this was measured", [Paragraph(_method(findings))]),
+        Section("Error bounds", list(_bounds(findings)), folded=True),
+        Section("How this was measured", [Paragraph(_method(findings))], folded=True),
     ]
     return Document(
         title=findings.name,
@@ -62,7 +59,7 @@ def selection_document(selection: TableSelection) -> Document:
     ]
     header = ("step", "column", f"gain ({selection.gain_unit})")
     table = TextTable(
-        header, rows, _left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows)
+        header, rows, left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows)
     )
     verdict = Verdict(f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.")
     if not steps:
@@ -71,7 +68,7 @@ def selection_document(selection: TableSelection) -> Document:
     return Document(
         title=selection.name,
         subtitle=_subtitle(
-            selection.samples, selection.columns, task_of(selection.task, [selection.target])
+            selection.samples, selection.columns, task_of(selection.task, selection.targets)
         ),
         verdict=verdict,
         sections=[Section(f"Selected by {selection.method}", [table], True)] if steps else [],
@@ -91,42 +88,20 @@ def _ranking(findings: TableFindings) -> Iterator[Block]:
             row.type,
             number(row.information, places),
             "< 0.001" if row.p_value < 0.001 else number(row.p_value, 3),
-            "yes" if row.q_value <= _DISCOVERY_RATE else "no",
+            "yes" if row.q_value <= DISCOVERY_RATE else "no",
         )
-        for row in features.head(_PAGE_ROWS).itertuples()
+        for row in features[features["type"] != "text"].head(_PAGE_ROWS).itertuples()
     ]
-    significant = int((features["q_value"] <= _DISCOVERY_RATE).sum())
+    significant = int((features["q_value"] <= DISCOVERY_RATE).sum())
     caption = (
-        f"Significant at a false-discovery rate of {_DISCOVERY_RATE:.0%}: "
-        f"{significant:,} of {counted(len(features), 'column')}."
+        f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
+        f"{significant:,} of {counted(len(features), 'column')}. These figures are estimated from "
+        "the values with no model, so they differ from the held-out ones. They take a date as one "
+        "number, and leave out free text."
     )
     yield ranking_chart(findings)
     header = ("column", "type", "information (bits)", "p-value", "significant")
-    yield TextTable(header, rows, caption + _left_out(len(features)), terminal_rows=_TERMINAL_ROWS)
-
-
-def _selected(findings: TableFindings) -> Iterator[Block]:
-    if not findings.selected:
-        return
-    places = decimals(findings)
-    reached = {point.columns: number(point.information.value, places) for point in findings.curve}
-    steps = zip(findings.selected[:_PAGE_ROWS], findings.agreement, strict=False)
-    rows = [
-        (f"{i}", step.name, number(step.gain, places + 1), reached.get(i, ""), f"{folds}")
-        for i, (step, folds) in enumerate(steps, start=1)
-    ]
-    header = ("step", "column", "gain (bits)", "usable so far (bits)", "folds")
-    caption = (
-        "Gain: what it adds to an earlier column, on average (JMI). "
-        f"Folds: how many of the {findings.folds} select it too."
-    )
-    yield curve_chart(findings)
-    caption += _left_out(len(findings.selected))
-    yield TextTable(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
-
-
-def _left_out(count: int, shown: int = _PAGE_ROWS) -> str:
-    return f" The JSON result lists all {count:,}." if count > shown else ""
+    yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
 
 
 def _interactions(findings: TableFindings) -> Iterator[Block]:
@@ -142,7 +117,7 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
     ]
     header = ("column", "with", "together (bits)", "beyond their sum (bits)")
     caption = "Pairs that tell more together than apart, with continuous values counted in bins."
-    yield TextTable(header, rows, caption, terminal_rows=3)
+    yield TextTable(header, rows, caption)
 
 
 def _redundancy(findings: TableFindings) -> Iterator[Block]:
@@ -189,13 +164,14 @@ def _bounds(findings: TableFindings) -> Iterator[Block]:
 
 
 def _method(findings: TableFindings) -> str:
-    fewest, most = min(findings.fold_counts), max(findings.fold_counts)
-    counts = counted(most, "column") if fewest == most else f"{fewest:,} to {most:,} columns"
     text = (
         "Usable information is how much shorter the code of a held-out label becomes with a "
         "model's help. The model is a calibrated blend of linear and tree models, cross-validated "
-        f"on {counted(len(findings.held_out_rows), 'row')} in {findings.folds} folds. Each fold "
-        f"selects on its training rows alone, and they took {counts}. The intervals reflect "
+        f"on {counted(len(findings.held_out_rows), 'row')} in {findings.folds} folds. The "
+        "essential columns are those left after dropping, round by round, the columns that add "
+        "least to the others, until more would lose something clear. To judge them, each fold "
+        "repeats that more roughly on its training rows alone and takes as many, which errs on the "
+        "low side. The headline is the better of these and all the columns. The intervals reflect "
         "which rows were drawn, not what a better model could find."
     )
     if not findings.target.discrete:

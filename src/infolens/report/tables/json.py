@@ -5,8 +5,10 @@ from typing import Any
 
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.analysis.tables.selection import TableSelection
+from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.report.diagnosis import diagnosis_json
 from infolens.report.metrics import confusion_json, metrics_json
+from infolens.report.tables.columns import reason, select_command
 from infolens.scoring.intervals import Estimate
 
 _FORMAT = 1
@@ -26,8 +28,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
             "classes": findings.target.outputs if findings.target.discrete else None,
             "target_entropy": findings.target_entropy,
             **_usable(findings.best),
-            "model": "a blend of linear and tree models",
-            "metrics": metrics_json(findings.held_out.metrics),
+            "model": findings.model,
             "confusion": confusion_json(findings.held_out),
             "blind_error": findings.blind_error,
             "error_bounds": findings.bounds and asdict(findings.bounds),
@@ -38,12 +39,21 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
             "all_columns": _usable(findings.all_columns),
             "selected_columns": _usable(findings.selected_columns),
         },
-        "features": findings.features.to_dict("records"),
+        "essential": {
+            "columns": [step.name for step in findings.selected],
+            **_estimate(findings.selected_columns.information),
+            "metrics": metrics_json(findings.selected_columns.metrics),
+            "command": select_command(findings),
+        },
+        "features": list(map(_feature, findings.features.to_dict("records"), findings.verdicts)),
         "selected": [
             {**asdict(step), "folds": folds}
             for step, folds in zip(findings.selected, findings.agreement, strict=True)
         ],
-        "gain_curve": [{"columns": p.columns, **_estimate(p.information)} for p in findings.curve],
+        "gain_curve": [
+            {"columns": p.columns, **_estimate(p.information), "metrics": metrics_json(p.metrics)}
+            for p in findings.curve
+        ],
         "leaks": list(findings.leaks),
         "redundancy": {
             "names": list(findings.redundancy.names),
@@ -65,7 +75,7 @@ def selection_json(selection: TableSelection) -> dict[str, Any]:
         "unit": selection.gain_unit,
         "task": {
             "type": selection.task,
-            "targets": [selection.target],
+            "targets": selection.targets,
             "samples": selection.samples,
         },
         "method": selection.method,
@@ -74,9 +84,19 @@ def selection_json(selection: TableSelection) -> dict[str, Any]:
     }
 
 
+def _feature(ranking: dict[str, Any], column: ColumnVerdict) -> dict[str, Any]:
+    verdict = {"verdict": column.verdict, "because": column.because, "reason": reason(column)}
+    parts = [{"name": name, "share": share} for name, share in column.parts.items()]
+    return ranking | verdict | {"parts": parts, "words": column.words}
+
+
 def _estimate(estimate: Estimate) -> dict[str, Any]:
     return {"information": estimate.value, "interval": [estimate.low, estimate.high]}
 
 
 def _usable(usable: Usable) -> dict[str, Any]:
-    return {**_estimate(usable.information), "error": usable.error}
+    return {
+        **_estimate(usable.information),
+        "error": usable.error,
+        "metrics": metrics_json(usable.metrics),
+    }

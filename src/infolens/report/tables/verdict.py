@@ -1,102 +1,126 @@
 """The analysis of a table, in a few plain sentences and figures."""
 
-from collections.abc import Sequence
-
-from infolens.analysis.tables.findings import TableFindings, Usable
+from infolens.analysis.tables.findings import TableFindings
 from infolens.core.notes import counted
-from infolens.report.document import KeyFigure, Verdict
-from infolens.report.metrics import against_blind, leading, metric_figure, metric_phrase
-from infolens.report.text import interval, joined, number, outcomes, quantity, shortened
+from infolens.report.diagnosis import suspects_advice
+from infolens.report.document import Answers, KeyFigure, Verdict
+from infolens.report.metrics import (
+    against_blind,
+    leading,
+    metric_figure,
+    metric_phrase,
+    metric_text,
+)
+from infolens.report.tables.wording import amount, names_text, span
+from infolens.report.text import joined, outcomes, shortened
 
 _WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
+_MUCH_LOST = 0.1  # of the information in all the columns
+_NAMES_SHOWN = 10
 
 
 def table_verdict(findings: TableFindings) -> Verdict:
-    """How much the table says, which columns say it, and what to beware of."""
+    """How good a model gets, which columns it needs, and what to do next."""
     information, target = findings.best.information, shortened(joined(findings.target.names), 40)
-    if information.low > 0:
-        name, metric = leading(findings.held_out.metrics)
-        headline = f"A model predicts {target} with {metric_phrase(name, metric)}"
-        told = f"The table tells {amount(findings, information.value)} about it"
-        if findings.target.discrete:
-            told += f", of the {amount(findings, findings.target_entropy)} that there are to know"
-        sentences = [
-            against_blind(name, metric),
-            f"{told}. Better models may find more.",
-            _columns(findings),
-        ]
-    else:
-        headline = f"The models found no clear information about {target}"
-        sentences = [
-            f"They do no better than a blind guess, within the noise of "
-            f"{counted(len(findings.held_out_rows), 'row')}. More rows or other models might.",
-            _columns(findings),
-        ]
-    doubtful = information.high - information.low > _WIDE * information.value
-    if doubtful and information.low > 0:
-        sentences.append(
-            f"{counted(len(findings.held_out_rows), 'row')} leave much in doubt: anything from "
-            f"{span(findings, findings.best)} bits fits them."
+    rows = counted(len(findings.held_out_rows), "row")
+    if information.low == 0:
+        answers = Answers(
+            quality=f"The models do no better than a blind guess, within the noise of {rows}.",
+            input=_columns(findings),
+            fixes="Check that the labels belong to these rows.",
+            next_step="Gather more rows, or columns that say more about the target.",
         )
-    careful = doubtful or information.low == 0
-    return Verdict(f"{headline}.", sentences, "caution" if careful else "finding")
+        headline = f"The models found no clear information about {target}."
+        return Verdict(headline, tone="caution", answers=answers)
+    name, metric = leading(findings.held_out.metrics)
+    headline = f"A model predicts {target} with {metric_phrase(name, metric)}"
+    if _set_suffices(findings) and len(findings.selected) < len(findings.features):
+        count, total = len(findings.selected), len(findings.features)
+        headline += (
+            f", and {count:,} of the {total:,} columns {'is' if count == 1 else 'are'} essential"
+        )
+    doubtful = information.high - information.low > _WIDE * information.value
+    doubt = (
+        f"{rows} leave much in doubt: anything from {span(findings, findings.best)} bits fits them."
+    )
+    answers = Answers(
+        quality=_quality(findings),
+        input=_columns(findings),
+        fixes=_fixes(findings),
+        next_step=_next_step(findings),
+        trust=doubt if doubtful else "",
+    )
+    return Verdict(f"{headline}.", tone="caution" if doubtful else "finding", answers=answers)
 
 
 def key_figures(findings: TableFindings) -> list[KeyFigure]:
-    """H(y), and the usable information of all columns and of the selected ones."""
-    kind = "of a Laplace density, in the target's units"
-    if findings.target.discrete:
-        kind = outcomes(findings.target)
-    figures = [KeyFigure("Entropy of the target", amount(findings, findings.target_entropy), kind)]
+    """The headline metric, and the usable information of the essential columns and of all."""
+    figures = [metric_figure(findings.held_out.metrics)]
     for name, usable in (
-        ("all columns", findings.all_columns),
-        ("selected columns", findings.selected_columns),
+        (counted(len(findings.selected), "essential column"), findings.selected_columns),
+        ("All columns", findings.all_columns),
     ):
         value, detail = amount(findings, usable.information.value), span(findings, usable)
-        figures.append(KeyFigure(f"Usable, {name}", value, f"95% interval {detail}"))
-    return [metric_figure(findings.held_out.metrics), *figures]
+        figures.append(KeyFigure(name, value, f"95% interval {detail}"))
+    if findings.target.discrete:
+        entropy = amount(findings, findings.target_entropy)
+        figures.append(KeyFigure("All there is to know", entropy, outcomes(findings.target)))
+    return figures
 
 
-def decimals(findings: TableFindings) -> int:
-    """Rare classes have so little entropy that two decimals would show none."""
-    return 4 if findings.target.discrete and findings.target_entropy < 0.2 else 2
+def _set_suffices(findings: TableFindings) -> bool:
+    """Whether there are essential columns, and they do not clearly lose much."""
+    whole = findings.all_columns.information.value
+    loses_much = findings.loss.low > 0 and findings.loss.value > _MUCH_LOST * whole
+    return bool(findings.selected) and not loses_much
 
 
-def amount(findings: TableFindings, information: float) -> str:
-    """Information with its unit."""
-    return f"{number(information, decimals(findings))} bits"
-
-
-def span(findings: TableFindings, usable: Usable) -> str:
-    """The interval of usable information."""
-    return interval(usable.information.low, usable.information.high, decimals(findings))
-
-
-def error_text(findings: TableFindings, error: float) -> str:
-    """A share of wrong classes, or an error in the target's units."""
-    if not findings.target.discrete:
-        return quantity(error)
-    return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"
+def _quality(findings: TableFindings) -> str:
+    name, metric = leading(findings.held_out.metrics)
+    told = f"The model learns {amount(findings, findings.best.information.value)}"
+    if findings.target.discrete:
+        told += f" of the {amount(findings, findings.target_entropy)} that there are to know"
+    return (
+        f"On rows that it has not seen, {findings.model} gets {metric_phrase(name, metric)}. "
+        f"{against_blind(name, metric)} {told}."
+    )
 
 
 def _columns(findings: TableFindings) -> str:
-    names, total = [step.name for step in findings.selected], len(findings.features)
+    names, found = [step.name for step in findings.selected], findings.best.information.low > 0
+    if not names and found:
+        return "All the columns: each tells too little to be picked out, and they add up."
     if not names:
-        return "No column does better than random probes, so none is selected."
-    selected = f"{len(names):,} of {counted(total, 'column')} {'is' if len(names) == 1 else 'are'}"
-    point, reached = findings.enough, findings.selected_columns.information.value
-    if point is not None and point.columns < len(names) and findings.best.information.low > 0:
-        first = "first carries" if point.columns == 1 else f"first {point.columns} carry"
-        first_names = _names(names[: point.columns])
-        return f"{selected} selected. The {first} at least 90% of what was found: {first_names}."
-    sentence = f"{selected} selected: {_names(names)}."
-    if reached < findings.all_columns.information.low / 2:
-        sentence += f" On held-out rows, such a selection tells only {amount(findings, reached)}."
-    return sentence
+        return "No column can be told from chance, so none is essential."
+    name, _ = leading(findings.held_out.metrics)
+    whole = findings.all_columns.metrics[name].value
+    listed = names_text(names, _NAMES_SHOWN)
+    if findings.loss.low == findings.loss.high == 0:
+        return f"Every column that it can use: {listed}."
+    figures = (
+        f"{metric_phrase(name, findings.selected_columns.metrics[name])}, against "
+        f"{metric_text(name, whole)} from all {len(findings.features):,}"
+    )
+    if _set_suffices(findings):
+        gives = "It gives" if len(names) == 1 else "They give"
+        return f"{counted(len(names), 'essential column')}: {listed}. {gives} {figures}."
+    return (
+        f"All the columns. The strongest, {listed}, give{'s' * (len(names) == 1)} only {figures}."
+    )
 
 
-def _names(names: Sequence[str], most: int = 5) -> str:
-    shown = [shortened(name, 40) for name in names[:most]]
-    if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
-    return joined(shown)
+def _fixes(findings: TableFindings) -> str:
+    suspects = suspects_advice(findings.diagnosis) or ["No label looks wrong."]
+    gain = findings.diagnosis.curve.last_gain
+    if gain is None or gain.low > 0:
+        return " ".join([*suspects, "More rows would probably help."])
+    return " ".join([*suspects, "There is no clear sign that more rows would help."])
+
+
+def _next_step(findings: TableFindings) -> str:
+    if not _set_suffices(findings):
+        return "Train on all the columns, and start with a linear model that has a ridge penalty."
+    return (
+        "Train boosted trees or a linear model on the essential columns. The command under "
+        "“The essential columns” writes them to a file."
+    )

@@ -1,22 +1,29 @@
 """The families that need no PyTorch: a linear model, boosted trees, and a blend for tables."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from infolens.columns.encoder import fit_encoder, ranked
+from infolens.columns.encoder import ranked
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats
 from infolens.datasets.splits import Fold
 from infolens.scoring.families.base import Family, Input, Training
-from infolens.scoring.families.estimators import Boosting, Forest, Linear
+from infolens.scoring.families.boosting import Boosting
+from infolens.scoring.families.estimators import Forest, Linear
+from infolens.scoring.families.inputs import FoldTable, TreeInputs
 from infolens.targets.base import Predictor, Target
 
 _PENALTIES = tuple(np.logspace(3, -2, 6).tolist())
-_MOST_DEVIATIONS = 5
 _RANK_OF_A_GAP = -0.2
 _FEWEST_BOOSTED_ROWS = 300
 _MOST_BOOSTED_OUTPUTS = 10
+_MOST_FOREST_ROWS = 5000
+_QUICK_TREES = 24
+_MANY_INPUTS = 50
+_WORD_FREEDOM = 10  # the inverse of the penalty on a text, as a vector of unit length
 
 
 class LinearFamily(Family):
@@ -31,16 +38,18 @@ class TreeFamily(Family):
     """Gradient-boosted trees."""
 
     def fit_predict(self, inputs: Floats, target: Target, fold: Fold, training: Training) -> Floats:
-        model = Boosting(inputs[fold.train], inputs[fold.held_out], training.seed, trees=600)
+        bins = 255 if inputs.shape[1] < _MANY_INPUTS else 31
+        model = Boosting(inputs[fold.train], inputs[fold.held_out], training.seed, 100, bins=bins)
         return target.take(fold.train).predict_with(model)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Blend(Family):
-    """A linear model, a forest and boosted trees, whose predictions the engine blends.
+    """A linear model, boosted trees and a forest, whose predictions the engine blends.
 
-    Their settings are fixed, and never tuned. Boosting is left out where it has too few rows to
-    learn from, where many classes would make it slow, and when `quick`.
+    Their settings are fixed. Boosting is left out where it has too few rows to learn from, or many
+    classes would make it slow. The forest is left out of long tables, where it costs most and adds
+    least. A `quick` blend is the linear model and `quick_trees`.
     """
 
     takes: Input = "columns"
@@ -49,32 +58,57 @@ class Blend(Family):
     def fit_predict(
         self, inputs: Columns, target: Target, fold: Fold, training: Training
     ) -> Floats:
-        known = target.take(fold.train)
-        suits = len(target) >= _FEWEST_BOOSTED_ROWS and target.outputs <= _MOST_BOOSTED_OUTPUTS
-        count = 3 if suits and not self.quick else 2
-        if not inputs.usable.any():
-            return np.tile(known.blind_guess()[:, np.newaxis], (len(fold.held_out), 1, count))
-        members = _members(inputs.take(np.flatnonzero(inputs.usable)), fold, training.seed)
-        return np.stack([known.predict_with(member) for member in members[:count]], axis=-1)
+        known, seed = target.take(fold.train), training.seed
+        boosted = len(target) >= _FEWEST_BOOSTED_ROWS and target.outputs <= _MOST_BOOSTED_OUTPUTS
+        forested = not boosted or len(target) <= _MOST_FOREST_ROWS
+        if not inputs.modelled.any():
+            members = 2 if self.quick else 1 + boosted + forested
+            return np.tile(known.blind_guess()[:, np.newaxis], (len(fold.held_out), 1, members))
+        table = FoldTable(inputs.take_rows(np.concatenate(fold[:2])), known)
+        models: list[Predictor] = [_linear(table, seed)]
+        if self.quick:
+            models.append(quick_trees(table.coded, known, seed))
+        if boosted and not self.quick:
+            models.append(_boosting(table.coded, known, seed))
+        if forested and not self.quick:
+            models.append(_forest(table, seed))
+        return np.stack([known.predict_with(model) for model in models], axis=-1)
 
 
-def _members(columns: Columns, fold: Fold, seed: int) -> list[Predictor]:
-    """The three models, each with the encoding that suits it."""
-    encoder = fit_encoder(columns.take_rows(fold.train))
-    rows, train = columns.take_rows(np.concatenate(fold[:2])), np.arange(len(fold.train))
+def quick_trees(inputs: TreeInputs, known: Target, seed: int) -> Boosting | Forest:
+    """A few trees that learn the `known` labels of the first rows, and predict all the others."""
+    rows, weights = len(known), known.weights
+    if known.outputs <= _MOST_BOOSTED_OUTPUTS:
+        train, held_out = np.split(inputs.matrix, [rows])
+        settings: dict[str, Any] = {"bins": 63, "largest_step": 0.25, "share_tried": 0.6}
+        return Boosting(
+            train, held_out, seed, _QUICK_TREES, inputs.categorical, **settings, weights=weights
+        )
+    train, held_out = np.split(_ranks(inputs, rows), [rows])
+    return Forest(train, held_out, seed, len(set(inputs.owners)), 10, weights=weights)
 
-    def parted(matrix: Floats) -> tuple[Floats, Floats, int]:
-        return matrix[: len(train)], matrix[len(train) :], seed
 
-    scores = encoder.standardised(rows).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
-    # The linear model is held back harder the more inputs it has.
-    linear = Linear(*parted(scores), [max(scores.shape[1] / 10, 1)], iterations=50)
+def _linear(table: FoldTable, seed: int) -> Linear:
+    """The model is held back harder the more inputs it has, but its words are not."""
+    scores, rows = table.scores, len(table.known)
+    penalty = max(table.width / 10, 1)
+    if table.words.shape[1]:
+        scores = sparse.hstack([scores, table.words * (_WORD_FREEDOM * penalty) ** 0.5], "csr")
+    return Linear(scores[:rows], scores[rows:], seed, [penalty], 50, weights=table.known.weights)
 
-    coded, categorical = encoder.coded(rows)
-    # Random cuts are spread evenly over the rows when they are made in ranks.
-    ranks = np.nan_to_num(ranked(coded, train), nan=_RANK_OF_A_GAP)
-    indicators = scores[:, scores.shape[1] - len(encoder.indicated) :]
-    forest = Forest(*parted(np.hstack([ranks, indicators])), len(columns))
 
-    coded[:, np.isnan(coded[train]).all(axis=0)] = 0  # Boosting refuses a column of gaps alone.
-    return [linear, forest, Boosting(*parted(coded), trees=160, categorical=categorical)]
+def _boosting(inputs: TreeInputs, known: Target, seed: int) -> Boosting:
+    train, held_out = np.split(inputs.matrix, [len(known)])
+    bins = 255 if train.shape[1] < _MANY_INPUTS else 31
+    return Boosting(train, held_out, seed, 80, inputs.categorical, bins, weights=known.weights)
+
+
+def _forest(table: FoldTable, seed: int) -> Forest:
+    rows = len(table.known)
+    train, held_out = np.split(np.hstack([_ranks(table.coded, rows), table.indicators]), [rows])
+    return Forest(train, held_out, seed, len(set(table.coded.owners)), weights=table.known.weights)
+
+
+def _ranks(inputs: TreeInputs, training_rows: int) -> Floats:
+    """A forest's random cuts are spread evenly over the rows when they are made in ranks."""
+    return np.nan_to_num(ranked(inputs.matrix, np.arange(training_rows)), nan=_RANK_OF_A_GAP)

@@ -11,6 +11,7 @@ from infolens.core.notes import Note, warn_of
 from infolens.core.units import Unit, nats_per
 from infolens.selection.base import TableSelector
 from infolens.selection.blanket.search import find_blanket, information_lost
+from infolens.selection.choosing import Selection
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes
 
@@ -65,22 +66,39 @@ class MarkovBlanketSelector(TableSelector):
         self.unit = unit
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Find the blanket of `y` in `X`, of shape (rows, columns). It warns of likely leaks."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Find the blanket of `y` in `X`, of shape (rows, columns). It warns of likely leaks.
+
+        `sample_weight` says how much each row counts. The tests take rows to be independent, so
+        `groups` only give a warning.
+        """
+        warn_of(self._find(X, y, sample_weight, groups))
+        return self
+
+    def _find(self, X: Any, y: Any, *about_rows: Any) -> list[Note]:
         alpha: Any = self.alpha
         if not (isinstance(alpha, Real) and 0 < float(alpha) < 1):
             raise InputError(f"alpha is {alpha!r}. Pass a number between 0 and 1, such as 0.01.")
         divisor = nats_per(self.unit)
         columns, target = self._read(X, y, self.task, self.types)
-        problem = SelectionProblem(columns, target, random_state=self._seed()).without_repeats()
+        problem = SelectionProblem(columns, target, random_state=self._seed())
+        problem = self._on_given_rows(problem, *about_rows).for_counting
         candidates = np.flatnonzero(columns.usable)
         blanket = find_blanket(problem, candidates, self.alpha) if len(candidates) else []
-        alerts = problem.repeat_notes + leak_notes(problem)
+        alerts = problem.repeat_notes + self._unheeded(problem) + leak_notes(problem)
         if not blanket:
             message = f"nothing selected: no column depends on the target at alpha={alpha:g}"
             alerts.append(Note("nothing-kept", "Markov blanket", message))
         self.selected_ = np.array(blanket, np.int64)
         self.information_lost_ = information_lost(problem, candidates, blanket) / divisor
         self.notes_ = tuple(dict.fromkeys([*target.notes, *columns.notes, *problem.notes, *alerts]))
-        warn_of(alerts)
-        return self
+        self._gains = problem.relevance[self.selected_] / divisor
+        return alerts
+
+
+def blanket_quietly(
+    selector: MarkovBlanketSelector, X: Any, y: Any, groups: Any = None, time: Any = None
+) -> Selection:
+    """Fit with no warnings. The gain of each column of the blanket is what it tells alone."""
+    alerts = selector._find(X, y, None, groups, time)
+    return Selection(selector.selected_, selector._gains, selector.notes_, tuple(alerts))

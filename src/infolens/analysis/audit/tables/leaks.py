@@ -73,7 +73,9 @@ def order_leaks(table: AuditedTable, in_time: bool) -> Iterator[DataWarning]:
     """
     data, target = table.data, _name(table)
     along, apart = [], []
-    for position in np.flatnonzero(data.columns.identifier)[:_MOST_IDENTIFIERS]:
+    for position in np.flatnonzero(data.columns.identifier & ~data.columns.text)[
+        :_MOST_IDENTIFIERS
+    ]:
         name = data.columns.name(position)
         if (order := _order_of(data.features.iloc[:, position])) is None:
             continue

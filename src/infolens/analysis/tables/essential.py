@@ -1,0 +1,90 @@
+"""What the analysis says of the essential columns: their gain curve, and every column's verdict."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from infolens.analysis.tables.findings import CurvePoint
+from infolens.analysis.tables.usable import TableModels
+from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
+from infolens.core.arrays import Integers
+from infolens.core.progress import Progress
+from infolens.core.units import nats_per
+from infolens.scoring.engine import HeldOut
+from infolens.scoring.families.inputs import FoldTable
+from infolens.scoring.families.tabular import quick_trees
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.usable.method import DISCOVERY_RATE, Ordering
+
+_CURVE_COUNTS = (1, 2, 3, 5, 8, 12, 20, 50)
+_MOST_TRIED_ALONE = 10
+_LEAST_PART = 0.02
+_WORDS = 10
+
+
+def gain_curve(
+    models: TableModels, ordering: Ordering, essential: HeldOut, progress: Progress
+) -> tuple[CurvePoint, ...]:
+    """What the first 1, 2, 3, 5, ... essential columns tell. The last point is that of them all."""
+    if not ordering.count:
+        return ()
+    counts = [count for count in _CURVE_COUNTS if count < ordering.count]
+    judged = zip(
+        [*counts, ordering.count], [*models.judge_first(counts, progress), essential], strict=True
+    )
+    return tuple(
+        CurvePoint(len(ordering.first(count)), each.information / nats_per("bits"), each.metrics)
+        for count, each in judged
+    )
+
+
+def judge_columns(
+    problem: SelectionProblem, ordering: Ordering, models: TableModels, ranking: pd.DataFrame
+) -> tuple[ColumnVerdict, ...]:
+    """The verdict on each column of the `ranking`, in its order."""
+    columns, essential = problem.columns, ordering.first(ordering.count)
+    with_parts = [
+        at for at in (*columns.coding.dates, *columns.coding.texts) if columns.modelled[at]
+    ]
+    relevant = ordering.relevant.copy()
+    # Counting sees neither an hour nor a word, so models have to say whether those tell anything.
+    unsettled = [at for at in with_parts if at not in essential and not relevant[at]]
+    for position in unsettled[:_MOST_TRIED_ALONE]:
+        relevant[position] = _tells_alone(models, position)
+    significant = (ranking["q_value"].sort_index() <= DISCOVERY_RATE).to_numpy()
+    verdicts = column_verdicts(problem, ordering, relevant, significant)
+    if carried := np.intersect1d(with_parts, essential).astype(int).tolist():
+        for position, (parts, words) in zip(
+            carried, _carriers(models, essential, carried), strict=True
+        ):
+            verdicts[position] = replace(verdicts[position], parts=parts, words=words)
+    return tuple(verdicts[position] for position in ranking.index)
+
+
+def _tells_alone(models: TableModels, position: int) -> bool:
+    return models.judge(lambda _: np.array([position]), quick=True).information.low > 0
+
+
+def _carriers(
+    models: TableModels, essential: Integers, positions: list[int]
+) -> list[tuple[dict[str, float], tuple[str, ...]]]:
+    """For each date or text: its parts' shares of what trees gain from it, and its words."""
+    data, fold = models.data, models.folds[-1]
+    known = data.target.take(fold.train)
+    rows = np.append(fold.train, fold.held_out[0])
+    table = FoldTable(data.columns.take(essential).take_rows(rows), known)
+    known.predict_with(trees := quick_trees(table.coded, known, models.random_state))
+    owners, words = essential[table.coded.owners], table.telling_words
+    found = []
+    for position in positions:
+        gains = pd.Series(trees.split_gains, table.coded.parts)[owners == position]
+        whole = "trend" if position in data.columns.coding.dates else "whole text"
+        gains = gains.groupby(level=0).sum().rename({"": whole}).sort_values(ascending=False)
+        shares = gains / (gains.sum() or 1)
+        own = words[essential[table.parts.word_owners[words]] == position][:_WORDS]
+        telling = (
+            tuple(table.parts.vocabulary[own]) if shares.get("words", 0) >= _LEAST_PART else ()
+        )
+        found.append((shares[shares >= _LEAST_PART].to_dict(), telling))
+    return found

@@ -1,0 +1,137 @@
+"""A verdict on every column: essential, redundant, noise or set aside, and why."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Booleans, Integers
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.screening import FALSE_ALARM
+from infolens.selection.usable.method import Ordering
+
+Ground = Literal[
+    "adds", "needs-partner", "in-a-set", "repeats", "adds-little", "noise", "constant", "identifier"
+]
+
+_VERDICTS = {
+    "adds": "essential",
+    "needs-partner": "essential",
+    "in-a-set": "essential",
+    "repeats": "redundant",
+    "adds-little": "redundant",
+    "noise": "noise",
+    "constant": "set-aside",
+    "identifier": "set-aside",
+}
+_MOST_SOURCES = 3
+_MOST_CANDIDATES = 30
+_FIRST_SHARE, _FURTHER_SHARE = 0.02, 0.1  # of a column's entropy
+_EXPLAINED = 0.8
+_SLIGHT_ALONE = 0.1  # of what the column tells beside its partner
+_ROWS_A_CELL = 5
+
+
+@dataclass(frozen=True)
+class ColumnVerdict:
+    """Why a column is or is not in the essential set.
+
+    Attributes
+    ----------
+    ground : str
+        An essential column "adds" to the others, "needs-partner" to tell anything, or is
+        "in-a-set" with one that adds. A redundant one "repeats" essential columns, or "adds-little"
+        to them though it is unlike any. The rest are "noise", "constant" or "identifier".
+    because : tuple of str
+        The partner, the rest of the set, or the essential columns that make it redundant.
+    parts : dict
+        For an essential date or text, each part's share of what trees gain from the column.
+    words : tuple of str
+        For an essential text, the words that go most clearly with the target.
+    """
+
+    name: str
+    ground: Ground
+    because: tuple[str, ...] = ()
+    parts: dict[str, float] = field(default_factory=dict)
+    words: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        return _VERDICTS[self.ground]
+
+
+def column_verdicts(
+    problem: SelectionProblem, ordering: Ordering, relevant: Booleans, significant: Booleans
+) -> list[ColumnVerdict]:
+    """One for each column, in the table's order. `problem` is one for counting.
+
+    `relevant` columns are known to tell something. Some of the `significant` ones are false
+    discoveries, so these count as noise unless they also repeat an essential column.
+    """
+    columns, essential = problem.columns, ordering.first(ordering.count)
+    countable = essential[columns.usable[essential]][:_MOST_CANDIDATES]
+    grounds: dict[int, tuple[Ground, list[int]]] = {}
+    for unit in ordering.units[: ordering.count]:
+        for position in unit.tolist():
+            if len(unit) > 1:
+                grounds[position] = "in-a-set", unit[unit != position].tolist()
+            elif partners := _partners(problem, position, countable):
+                grounds[position] = "needs-partner", partners
+            else:
+                grounds[position] = "adds", []
+    for position in np.setdiff1d(np.flatnonzero(relevant | significant), essential).tolist():
+        if sources := _sources(problem, position, countable):
+            grounds[position] = "repeats", sources
+        elif relevant[position] and len(essential):
+            grounds[position] = "adds-little", essential.tolist()
+    kinds = np.select([columns.modelled, columns.constant], ["noise", "constant"], "identifier")
+    verdicts = []
+    for position, (name, kind) in enumerate(zip(columns.names, kinds.tolist(), strict=True)):
+        ground, others = grounds.get(position, (kind, []))
+        verdicts.append(ColumnVerdict(name, ground, tuple(map(columns.name, others))))
+    return verdicts
+
+
+def _partners(problem: SelectionProblem, position: int, essential: Integers) -> list[int]:
+    """The essential columns without which the one at `position` tells next to nothing."""
+    columns, counter, own = problem.columns, problem.counter, np.array([position])
+    others = essential[essential != position]
+    with_parts = position in columns.coding.dates or position in columns.coding.texts
+    if with_parts or not len(others):
+        return []
+    alone = counter.information(own, corrected=True)[0]
+    beside = [counter.information(own, given=problem.codes(o), corrected=True)[0] for o in others]
+    partner = int(others[np.argmax(beside)])
+    if counter.passes(own, partner, FALSE_ALARM / len(others))[0]:
+        return [partner] if alone < _SLIGHT_ALONE * max(beside) else []
+    # It shows nothing even in a pair, so it acts with two or more others that show nothing either.
+    silent = essential[counter.evidence(essential).p_values > FALSE_ALARM]
+    return silent[silent != position].tolist() if position in silent and len(silent) > 2 else []
+
+
+def _sources(problem: SelectionProblem, position: int, essential: Integers) -> list[int]:
+    """The few essential columns that tell most about the one at `position`, each given the last."""
+    if not problem.columns.usable[position]:
+        return []
+    counter, own = problem.counter, problem.codes(position)
+    entropy = counter.entropies(np.array([position]))[0]
+    sources, given, explained = list[int](), None, 0.0
+    while len(sources) < min(_MOST_SOURCES, len(essential)) and explained < _EXPLAINED * entropy:
+        shared = counter.information(essential, about=own, given=given, corrected=True)
+        least = (_FURTHER_SHARE if sources else _FIRST_SHARE) * entropy
+        if shared.max() < max(least, 10 / counter.rows):
+            break
+        sources.append(int(essential[shared.argmax()]))
+        explained += shared.max()
+        given = _joint(given, problem.codes(sources[-1]))
+        if (int(given.max()) + 1) * _ROWS_A_CELL > counter.rows:
+            break
+    return sources
+
+
+def _joint(first: Array | None, second: Array) -> Array:
+    if first is None:
+        return second
+    return np.asarray(pd.factorize(first.astype(np.int64) * (int(second.max()) + 1) + second)[0])

@@ -1,0 +1,144 @@
+"""The essential columns, the command that writes them, and the verdict on every other column."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.tables.verdicts import ColumnVerdict
+from infolens.core.notes import counted
+from infolens.core.options import flag
+from infolens.report.document import Block, Code, Paragraph, TextTable
+from infolens.report.metrics import TITLES, leading, metric_text
+from infolens.report.tables.charts import curve_chart
+from infolens.report.tables.wording import amount, decimals, left_out, names_text
+from infolens.report.text import joined, number
+
+_PAGE_ROWS = 200
+_TERMINAL_ROWS = 25
+_UNSAVED_TABLE = "table.csv"
+_REASONS = {
+    "adds": "adds to the other essential columns",
+    "needs-partner": "tells only together with {}",
+    "in-a-set": "kept together with {}",
+    "repeats": "adds nothing clear given {}",
+    "adds-little": "tells a little, but adds nothing clear to the essential columns",
+    "noise": "cannot be told from chance",
+    "constant": "the same value in every row",
+    "identifier": "an identifier: nearly every row has its own value",
+}
+
+
+def reason(column: ColumnVerdict) -> str:
+    """Why the column got its verdict."""
+    return _REASONS[column.ground].format(names_text(column.because) if column.because else "")
+
+
+def select_command(findings: TableFindings) -> str:
+    """The command that selects the essential columns again, and writes them to a file."""
+    options = dict(findings.options)
+    path = str(options.pop("data", _UNSAVED_TABLE))
+    if (sets := options.get("together")) and all(isinstance(name, str) for name in sets):
+        options["together"] = [sets]
+    words = ["infolens", "select", f"./{path}" if path.startswith("-") else path]
+    for name, value in ({"target": findings.target.names, "method": "usable"} | options).items():
+        for each in value if isinstance(value, list | tuple) else [value]:
+            words += [flag(name)] if each is True else [flag(name), _argument(each)]
+    return shlex.join([*words, "--out", "essential.csv"])
+
+
+def _argument(value: Any) -> str:
+    """A set of columns is written as one line of a CSV file."""
+    if not isinstance(value, list | tuple):
+        return str(value)
+    quoted = ('"{}"'.format(n.replace('"', '""')) if {",", '"'} & set(n) else n for n in value)
+    return ",".join(quoted)
+
+
+def essential_blocks(findings: TableFindings) -> Iterator[Block]:
+    """The essential columns in their order, with the gain curve and the command."""
+    if not findings.selected:
+        return
+    name, _ = leading(findings.held_out.metrics)
+    reached = {
+        point.columns: (
+            metric_text(name, point.metrics[name].value),
+            number(point.information.value, decimals(findings)),
+        )
+        for point in findings.curve
+    }
+    steps = list(zip(findings.selected, findings.agreement, strict=True))[:_PAGE_ROWS]
+    rows = [
+        (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.folds}")
+        for at, (step, folds) in enumerate(steps, start=1)
+    ]
+    header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
+    caption = (
+        "The figures are held out: each fold orders the columns without the rows that judge it, "
+        "so its first columns may differ from these. Where few folds agree, another column would "
+        "serve about as well."
+    )
+    yield TextTable(
+        header,
+        rows,
+        caption + left_out(len(findings.selected), len(rows)),
+        terminal_rows=_TERMINAL_ROWS,
+    )
+    yield Paragraph(_comparison(findings))
+    yield from (Paragraph(_carriers(column)) for column in findings.verdicts if column.parts)
+    if len(findings.curve) > 1:
+        yield curve_chart(findings)
+    caption = "This writes the essential columns and the target to a file."
+    if "data" not in findings.options:
+        caption = f"Save the table as {_UNSAVED_TABLE}. {caption}"
+    yield Code(select_command(findings), caption)
+
+
+def _carriers(column: ColumnVerdict) -> str:
+    """The parts of a date or a text that the models use."""
+    shares = joined([f"{part} ({share:.0%})" for part, share in column.parts.items()])
+    text = f"Trees get what {column.name} tells from its {shares}."
+    if column.words:
+        text += f" The most telling words are {joined([f'“{word}”' for word in column.words])}."
+    return text + " Your own model needs the same parts."
+
+
+def _comparison(findings: TableFindings) -> str:
+    """How the figures of the essential columns and of all columns stand to each other."""
+    loss, total = findings.loss, counted(len(findings.features), "column")
+    if loss.high == loss.low == 0:
+        return "No column can be spared, so the figures are those of the whole table."
+    if loss.low > 0:
+        return (
+            f"All {total} tell {amount(findings, loss.value, 1)} more. The others each add too "
+            "little to be picked out reliably, so keep them if the last bit of accuracy matters."
+        )
+    if loss.high < 0:
+        return (
+            f"They tell {amount(findings, -loss.value, 1)} more than all {total} do, because the "
+            "others distract the models."
+        )
+    return f"What they tell differs from what all {total} tell by no more than chance would."
+
+
+def verdict_blocks(findings: TableFindings) -> Iterator[Block]:
+    """Every column by name: the essential ones in their order, then the rest by their verdict."""
+    steps = {step.name: at for at, step in enumerate(findings.selected)}
+    kinds = ["essential", "redundant", "noise", "set-aside"]
+    columns = sorted(
+        findings.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0))
+    )
+    # What was set aside is named even in a table that is too wide to list.
+    aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
+    rows = [
+        (column.name, column.verdict.replace("-", " "), reason(column))
+        for column in (*columns[:_PAGE_ROWS], *aside[:_TERMINAL_ROWS])
+    ]
+    caption = _tally(columns, kinds) + left_out(len(columns), len(rows))
+    yield TextTable(("column", "verdict", "why"), rows, caption, terminal_rows=_TERMINAL_ROWS)
+
+
+def _tally(columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:
+    verdicts = [column.verdict for column in columns]
+    counts = [f"{verdicts.count(k):,} {k.replace('-', ' ')}" for k in kinds if k in verdicts]
+    return f"Of {counted(len(columns), 'column')}: {joined(counts)}."

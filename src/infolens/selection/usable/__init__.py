@@ -1,0 +1,1 @@
+"""The method "usable": the fewest columns with which held-out models lose nothing clear."""

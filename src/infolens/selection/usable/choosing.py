@@ -1,0 +1,43 @@
+"""A selection by "usable", with a given count or the automatic one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from infolens.core.arrays import Integers
+from infolens.core.notes import Note, counted
+from infolens.selection.choosing import Selection, shortage
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.suspects import leak_notes
+from infolens.selection.together import units_of, with_companions
+from infolens.selection.usable.method import order_by_usable
+
+
+def choose_usable(
+    problem: SelectionProblem, count: int | None, kept: Sequence[int], sets: Sequence[Integers]
+) -> Selection:
+    """Select `count` units, led by the `kept` columns. By default, the fewest that lose nothing."""
+    columns, alerts = problem.columns, problem.repeat_notes
+    ordering = order_by_usable(problem, sets, kept)
+    leaders = [int(unit[0]) for unit in ordering.units[: count or ordering.count]]
+    gains = dict.fromkeys(kept, 0.0) | dict(zip(leaders, ordering.gains.tolist(), strict=False))
+    if count is None:
+        note = Note(
+            "automatic-count", "automatic count", _reason(len(leaders), len(ordering.units))
+        )
+        (problem.notes if gains else alerts).append(note)
+    elif len(units_of(gains, sets)) < count:
+        gains |= {int(at): 0.0 for at in np.flatnonzero(~columns.modelled) if at not in gains}
+        alerts.append(shortage(problem, count, count))
+    alerts += leak_notes(problem.for_counting)
+    notes = dict.fromkeys([*problem.target.notes, *columns.notes, *problem.notes, *alerts])
+    positions, values = np.array(list(gains), np.int64), np.array(list(gains.values()))
+    return with_companions(Selection(positions, values, tuple(notes), tuple(alerts)), sets, count)
+
+
+def _reason(count: int, units: int) -> str:
+    if not count:
+        return "nothing selected: no few columns give held-out models clear information"
+    if count == units:
+        return f"stopped at {count:,}: no column is left"
+    return f"stopped at {count:,}: {counted(units - count, 'more column')} would add nothing clear"

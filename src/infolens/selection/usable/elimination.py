@@ -1,0 +1,109 @@
+"""Backward elimination: drop the units that add least to the others, refit, and repeat."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.progress import tracked
+from infolens.selection.usable.trials import MOST_MEASURED_UNITS, Trial, Trials
+
+_TOLERATED_SHARE = 0.015
+_BEYOND_DOUBT = 1.5  # margins of a 95% interval, which is about three standard errors
+
+
+class Pace(NamedTuple):
+    """Each round drops this `share` of the units, until the `fewest` are left."""
+
+    share: float
+    fewest: int
+
+
+@dataclass(frozen=True, eq=False)
+class Elimination:
+    """The units in `order`, the last one left first, and the `trials` from the smallest up.
+
+    `information[k]` is the held-out nats of the first k units. Between two trials, the units that
+    left share the difference in proportion to their worth.
+    """
+
+    order: Integers
+    trials: list[Trial]
+    information: Floats
+
+    def enough(self, relevant: Booleans) -> int:
+        """The fewest units that lose nothing clear against the best trial.
+
+        A loss is clear if it exceeds both its standard error and a small share of the information.
+        """
+        best = max(self.trials, key=lambda trial: trial.held_out.information.value)
+        found = best.held_out.information
+        if not relevant.any() and found.value <= _BEYOND_DOUBT * (found.high - found.value):
+            return 0
+        sizes = [len(trial.units) for trial in self.trials]
+        leads = [best.held_out.lead(trial.held_out) for trial in self.trials]
+        errors = [(lead.high - lead.value) / 2 for lead in leads]
+        counts = np.arange(1, len(best.units) + 1)
+        tolerated = np.maximum(np.interp(counts, sizes, errors), _TOLERATED_SHARE * found.value)
+        return int(
+            counts[
+                np.argmax(self.information[counts] >= self.information[len(best.units)] - tolerated)
+            ]
+        )
+
+
+def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: Pace) -> Elimination:
+    """Order all the units. The first `kept` of them never leave.
+
+    `relevant` says which units beat random probes when their values were counted.
+    """
+    remaining, left, done = np.arange(len(relevant)), list[int](), list[Trial]()
+    sizes = _sizes(len(relevant), pace.share, max(pace.fewest, kept))
+    for staying in tracked([*sizes[1:], kept], "Dropping columns", trials.problem.progress):
+        done.append(trials.run(remaining))
+        left += _weakest(trials, done[-1], relevant, kept, len(remaining) - staying)
+        remaining = np.setdiff1d(remaining, left)
+    order = np.array([*range(kept), *left[::-1]])
+    return Elimination(order, done[::-1], _information(order, done[::-1]))
+
+
+def _sizes(units: int, pace: float, fewest: int) -> list[int]:
+    """How many units each trial has. While they are many, they fall fast."""
+    sizes = [units]
+    while (size := sizes[-1]) > fewest:
+        step = max(round(pace * size), min(size // 2, size - MOST_MEASURED_UNITS), 1)
+        sizes.append(max(size - step, fewest))
+    return sizes
+
+
+def _weakest(trials: Trials, trial: Trial, relevant: Booleans, kept: int, count: int) -> list[int]:
+    """The `count` units to drop, in turn. Those that show no sign of mattering go first."""
+    units, worth = trial.units, trial.worth
+    if trial.margin is None:
+        clear = np.argsort(np.argsort(-worth)) < (len(units) - count) / 2
+    else:
+        clear = worth > _BEYOND_DOUBT * trial.margin
+    standing = (relevant[units] | clear) + 2 * (units < kept)
+    own = trials.overlap.unexplained(units)
+    present, leaving = np.ones(len(units), bool), []
+    for _ in range(count):
+        current = worth[present]
+        if trial.margin is not None:
+            # A unit is worth more once another that covered for it has left.
+            growth = trials.overlap.unexplained(units[present]) / own[present]
+            current = current + (growth - 1) * (np.maximum(current, 0) + trial.margin[present] / 2)
+        weakest = np.flatnonzero(present)[np.lexsort((current, standing[present]))[0]]
+        present[weakest] = False
+        leaving.append(int(units[weakest]))
+    return leaving
+
+
+def _information(order: Integers, trials: list[Trial]) -> Floats:
+    information = [0.0]
+    for trial in trials:
+        added = order[len(information) - 1 : len(trial.units)]
+        worth = np.maximum(trial.worth[np.searchsorted(trial.units, added)], np.finfo(float).tiny)
+        gain = trial.held_out.information.value - information[-1]
+        information += (information[-1] + gain * np.cumsum(worth / worth.sum())).tolist()
+    return np.array(information)

@@ -1,0 +1,107 @@
+"""One fold's rows, encoded once, from which quick models learn with any of the units.
+
+A *unit* is what the method keeps or drops: one column, or several that belong together.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from infolens.columns.typed import Columns
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.datasets.splits import Fold
+from infolens.scoring.families.inputs import FoldTable, TreeInputs
+from infolens.scoring.families.tabular import quick_trees
+from infolens.selection.usable.least_squares import LeastSquares
+from infolens.targets.base import Target
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedFold:
+    """`inputs` for trees and `scores` for a linear model. Both begin with the training rows.
+
+    The labels of those are `known`. The owners of inputs and scores are the units' numbers.
+    """
+
+    held_out: Integers
+    known: Target
+    inputs: TreeInputs
+    scores: Floats
+    score_owners: Integers
+
+    def predict(
+        self, units: Integers, donors: dict[int, Integers], seed: int
+    ) -> tuple[Floats, Floats]:
+        """Predictions from the `units`, and what the trees' splits on each of them gained.
+
+        The predictions have the shape (rows, 1 + donors, outputs, 2). The last axis holds the
+        linear model and the trees. On the second, all the units come first, and then all but each
+        of those in `donors`.
+        """
+        trees, gains = self._trees(units, donors, seed)
+        return np.stack([self._linear(units, list(donors)), trees], axis=-1).swapaxes(0, 1), gains
+
+    def _linear(self, units: Integers, omitted: list[int]) -> Floats:
+        used, (weighed, products) = np.isin(self.score_owners, units), self._moments
+        model = LeastSquares(
+            weighed[:, used],
+            products[np.ix_(used, used)],
+            self.scores[len(self.known) :, used],
+            [self.score_owners[used] == unit for unit in omitted],
+        )
+        return self.known.predict_with(model).reshape(1 + len(omitted), len(self.held_out), -1)
+
+    def _trees(
+        self, units: Integers, donors: dict[int, Integers], seed: int
+    ) -> tuple[Floats, Floats]:
+        """Trees are not grown again: each held-out row takes a unit's values from its donor row."""
+        inputs = self.inputs.take(np.isin(self.inputs.owners, units))
+        held_out = inputs.matrix[len(self.known) :]
+        blocks, changed = [inputs.matrix], list[Booleans]()
+        for unit, rows in donors.items():
+            own = inputs.owners == unit
+            before, after = held_out[:, own], held_out[:, own][rows]
+            # A row that gets its own values back needs no second prediction.
+            changed.append(((before != after) & ~np.isnan(np.fmin(before, after))).any(axis=1))
+            blocks.append(held_out[changed[-1]])
+            blocks[-1][:, own] = after[changed[-1]]
+        model = quick_trees(replace(inputs, matrix=np.vstack(blocks)), self.known, seed)
+        plain, swapped = np.split(self.known.predict_with(model), [len(held_out)])
+        predictions = np.tile(plain, (1 + len(donors), 1, 1))
+        if donors:
+            predictions[1:][np.array(changed)] = swapped
+        gains = np.bincount(np.searchsorted(units, inputs.owners), model.split_gains, len(units))
+        return predictions, gains
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        train = self.scores[: len(self.known)]
+        weighed = np.asfortranarray(self.known.weighed(train))
+        return weighed, weighed.T @ train
+
+
+def encode_fold(columns: Columns, unit_of: Integers, target: Target, fold: Fold) -> EncodedFold:
+    """`unit_of` gives the number of each column's unit."""
+    known = target.take(fold.train)
+    table = FoldTable(columns.take_rows(np.concatenate(fold)), known)
+    inputs, scores, owners = table.coded, table.scores, table.score_owners
+    if table.parts.names:
+        inputs = _without_repeated_parts(inputs)
+        # The linear model reads the words that the trees read, and none of a date's parts.
+        whole, words = table.whole_scores, inputs.take(inputs.parts == "words")
+        scores = np.hstack([scores[:, whole], words.matrix])
+        owners = np.concatenate([owners[whole], words.owners])
+    scores = np.asfortranarray(scores - known.mean(scores[: len(known)]))
+    inputs = replace(inputs, owners=unit_of[inputs.owners])
+    return EncodedFold(fold.held_out, known, inputs, scores, unit_of[owners])
+
+
+def _without_repeated_parts(inputs: TreeInputs) -> TreeInputs:
+    """A column of weekdays serves any model, so it is not dropped in favour of a date's weekday."""
+    patterns = [pd.factorize(values)[0].tobytes() for values in inputs.matrix.T]
+    whole = set(compress(patterns, inputs.parts == ""))
+    repeated = np.array([pattern in whole for pattern in patterns])
+    return inputs.take(~repeated | np.isin(inputs.parts, ["", "words", "length", "digits"]))

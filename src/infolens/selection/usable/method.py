@@ -1,0 +1,130 @@
+"""The method from start to finish: which columns are tried, on which rows, and how many stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import false_discovery_control
+
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.notes import Note, counted
+from infolens.datasets.splits import fold_rows
+from infolens.selection.choosing import copy_notes
+from infolens.selection.copies import find_copies
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.screening import screen
+from infolens.selection.together import units_of
+from infolens.selection.usable.elimination import Pace, eliminate
+from infolens.selection.usable.trials import prepare_trials
+
+DISCOVERY_RATE = 0.05
+
+_FOLDS = 3
+_MOST_UNITS = 100
+_MOST_ROWS = 10_000
+_THOROUGH, _QUICK = Pace(0.2, 1), Pace(0.35, 3)
+_FEWEST_ROWS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Ordering:
+    """Every unit that models can use, best first. A unit is one column, or several kept as one.
+
+    Attributes
+    ----------
+    units : list of ndarray
+        The positions of each unit's columns.
+    gains : ndarray of shape (units,)
+        The held-out nats that each adds to those before it. Units that were not tried have 0.
+    count : int
+        How many of the first units lose nothing clear.
+    relevant : ndarray of bool, of shape (columns,)
+        The columns that beat random probes, alone or beside another.
+    """
+
+    units: list[Integers]
+    gains: Floats
+    count: int
+    relevant: Booleans
+
+    def first(self, count: int) -> Integers:
+        """The positions of the columns of the first `count` units."""
+        return np.concatenate([np.zeros(0, np.int64), *self.units[:count]])
+
+
+def order_by_usable(
+    problem: SelectionProblem,
+    sets: Sequence[Integers] = (),
+    kept: Sequence[int] = (),
+    *,
+    quick: bool = False,
+) -> Ordering:
+    """Order the columns, or their `sets`, by what each adds to the others. The `kept` ones lead.
+
+    A `quick` ordering holds out one part of the rows and not each in turn, and takes larger steps.
+    """
+    modelled = problem.columns.modelled
+    leading = [position for position in kept if modelled[position]]
+    units = units_of(dict.fromkeys([*leading, *np.flatnonzero(modelled).tolist()]), sets)
+    fixed, relevant = len(units_of(leading, sets)), _relevant(problem.for_counting)
+    tried, others = _shortlist(problem, units, fixed, relevant)
+    if not tried or not _can_hold_out(problem):
+        return Ordering([*tried, *others], np.zeros(len(units)), fixed, relevant)
+    sample = problem.sampled(_MOST_ROWS, "usable selection")
+    seed, groups, time = sample.random_state, sample.groups, sample.time
+    folds = fold_rows(sample.target, _FOLDS, groups=groups, time=time, random_state=seed)
+    trials = prepare_trials(sample, tried, folds[-1:] if quick else folds)
+    marked = np.array([relevant[unit].any() for unit in tried])
+    found = eliminate(trials, marked, fixed, _QUICK if quick else _THOROUGH)
+    gains = np.pad(np.diff(found.information), (0, len(others)))
+    count = max(found.enough(marked), fixed)
+    return Ordering([*(tried[at] for at in found.order), *others], gains, count, relevant)
+
+
+def _can_hold_out(problem: SelectionProblem) -> bool:
+    """Folds need a few rows, and two groups and two times if there are any."""
+    single = [x for x in (problem.groups, problem.time) if x is not None and x.min() == x.max()]
+    if single or problem.columns.rows < _FEWEST_ROWS:
+        message = "too few rows, groups or times to hold any out, so no model ordered the columns"
+        problem.notes.append(Note("too-few-rows", "usable selection", message))
+        return False
+    return True
+
+
+def _relevant(problem: SelectionProblem) -> Booleans:
+    usable = np.flatnonzero(problem.columns.usable)
+    found = screen(problem, usable) if len(usable) else usable
+    if len(usable) > _MOST_UNITS:
+        # Where many columns matter a little, few pass a bar that allows no false alarm at all.
+        rates = false_discovery_control(problem.counter.evidence(usable).p_values)
+        found = np.union1d(found, usable[rates <= DISCOVERY_RATE])
+    return np.isin(np.arange(len(problem.columns)), found)
+
+
+def _shortlist(
+    problem: SelectionProblem, units: Sequence[Integers], kept: int, relevant: Booleans
+) -> tuple[list[Integers], list[Integers]]:
+    """The units that models try, led by the kept ones, and the others by what they tell alone."""
+    columns, relevance = problem.columns, problem.for_counting.relevance
+    rest, with_parts = list(units[kept:]), [*columns.coding.dates, *columns.coding.texts]
+    tried, others = rest, []
+    if len(rest) > _MOST_UNITS:
+        # Counting sees neither the parts of a date nor the words of a text, so those always go on.
+        strength = relevance + relevant * (1 + relevance.max())
+        strength[with_parts] = np.inf
+        starts = np.cumsum([0, *map(len, rest[:-1])])
+        best = np.maximum.reduceat(strength[np.concatenate(rest)], starts)
+        ranked = [rest[at] for at in np.argsort(-best, kind="stable")]
+        count = min(int((best > relevance.max()).sum()), _MOST_UNITS)
+        tried, others = ranked[:count], ranked[count:]
+        message = (
+            f"models tried {counted(count, 'column')} of the {len(rest):,}: the strongest of those "
+            "that beat random probes, alone or beside another"
+        )
+        problem.notes.append(Note("screened", "usable selection", message))
+    lone = [int(unit[0]) for unit in (*units[:kept], *tried) if len(unit) == 1]
+    copies = find_copies(columns, [position for position in lone if position not in with_parts])
+    problem.notes.extend(copy_notes(problem, copies))
+    repeated = [unit for unit in tried if int(unit[0]) in copies]
+    tried = [unit for unit in tried if int(unit[0]) not in copies]
+    return [*units[:kept], *tried], [*others, *repeated]
