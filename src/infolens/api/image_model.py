@@ -93,7 +93,7 @@ def fit_image_model(
         Inferred from the labels by default.
     groups : array-like of shape (n,), optional
         Images of one group are left out together while a frozen head chooses its penalty.
-    effort : {"quick", "normal", "thorough"}
+    effort : {"minimal", "quick", "normal", "thorough"}
         How long a network trains.
     """
     check_choice("effort", effort, EFFORTS)

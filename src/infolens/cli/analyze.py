@@ -62,9 +62,7 @@ def analyze(
     ] = None,
     effort: Annotated[
         str | None,
-        Option(
-            metavar="quick|normal|thorough", help="How long to train. By default normal, or less."
-        ),
+        Option(metavar="LEVEL", help="How long to train: minimal, quick, normal or thorough."),
     ] = None,
     device: options.Device = None,
     seed: options.Seed = 0,

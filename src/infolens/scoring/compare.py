@@ -61,7 +61,7 @@ def compare_representations(
         Rows of one group are all trained on, or all held out.
     score : {"usable", "omi"}
         Usable information trains small models. OMI trains none, and is the weaker guide.
-    effort : {"quick", "normal", "thorough"}
+    effort : {"minimal", "quick", "normal", "thorough"}
     device : str
         Where networks train: "auto", "cpu", "cuda" or "mps".
     progress : bool or callable

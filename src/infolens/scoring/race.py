@@ -37,6 +37,7 @@ class Effort:
 
 
 EFFORTS = {
+    "minimal": Effort(0.25, (1, 1 / 4)),
     "quick": Effort(0.5, (1, 1 / 4)),
     "normal": Effort(1, (1, 1 / 3)),
     "thorough": Effort(2, (1, 1 / 2, 1 / 3)),

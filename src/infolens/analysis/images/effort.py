@@ -23,7 +23,7 @@ _LITTLE_LEFT_TO_LEARN = 0.95  # the share of H(y) that a model has
 def race_effort(
     frozen: PretrainedModel | None, problem: Problem, device: str, random_state: int
 ) -> tuple[str, list[Note]]:
-    """A quick race is enough where a `frozen` backbone is far ahead of one trial from scratch."""
+    """The shortest race will do where a `frozen` backbone is far ahead of a trial from scratch."""
     if frozen is None:
         return "normal", []
     view = fitted_batches(BASELINE, problem.training_inputs(), problem.inputs)
@@ -32,10 +32,10 @@ def race_effort(
     if not is_far_ahead(frozen.held_out, problem.judge(trial)):
         return "normal", []
     message = (
-        "a pretrained backbone is far ahead, so networks from scratch got the quick effort; "
+        "a pretrained backbone is far ahead, so networks from scratch got the minimal effort; "
         f"{option('effort', 'normal')} changes that"
     )
-    return "quick", [Note("reduced-effort", "effort", message)]
+    return "minimal", [Note("reduced-effort", "effort", message)]
 
 
 def tuning_plan(

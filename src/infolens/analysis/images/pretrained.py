@@ -11,9 +11,11 @@ from infolens.backbones.embedding import embed, squared
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.images.decoding import UnreadableError
 from infolens.datasets.images.source import ImageSource
+from infolens.datasets.limits import check_memory
 from infolens.networks.examples import choose_device
 from infolens.scoring.engine import HeldOut, Learner
 from infolens.scoring.families.base import Training
@@ -46,6 +48,7 @@ class BackboneTrials:
         self.source, self.device, self.progress = source, device, progress
         self.cache = EmbeddingCache()
         self._embeddings: dict[str, Floats] = {}
+        self._squares_by_side: dict[int, Array] = {}
 
     def notes(self, bands: int) -> list[Note]:
         """What the backbones saw, and anything amiss with them or with the cache."""
@@ -71,12 +74,11 @@ class BackboneTrials:
     def tuned_model(self, name: str, problem: Problem, effort: str, seed: int) -> PretrainedModel:
         """The backbone `name` after a brief fine-tuning."""
         backbone = self.backbones[name]
-        squares = np.empty((len(problem.target), backbone.side, backbone.side, 3), np.uint8)
-        for row, square in enumerate(self._sample(backbone)):
-            squares[row] = square
         family = FineTuning(backbone=backbone, progress=self.progress)
         training = Training(seed, EFFORTS[effort].length, self.device)
-        predictions = family.fit_predict(squares, problem.target, problem.fold, training)
+        predictions = family.fit_predict(
+            self._squares(backbone.side), problem.target, problem.fold, training
+        )
         return self._model((name,), problem.judge(predictions), effort)
 
     def learner(self, names: Sequence[str], problem: Problem) -> Learner:
@@ -92,8 +94,7 @@ class BackboneTrials:
         for name in names:
             if name not in self._embeddings:
                 backbone, stage = self.backbones[name], f"Embedding with {name}"
-                count = len(self.source.sample)
-                squares = tracked(self._sample(backbone), stage, self.progress, count)
+                squares = tracked(self._squares(backbone.side), stage, self.progress)
                 self._embeddings[name] = embed(backbone, squares, self.cache, self.device)
         return np.hstack([self._embeddings[name] for name in names])
 
@@ -101,12 +102,22 @@ class BackboneTrials:
         """The part of the sample's embeddings that sums up each whole image."""
         return self.embeddings([name])[:, : self.backbones[name].summary_features]
 
-    def _sample(self, backbone: Backbone) -> Iterator[Array]:
-        rows = self.source.sample
-        for row, square in zip(rows, read_squares(self.source, rows, backbone.side), strict=True):
-            if isinstance(square, UnreadableError):
-                raise InputError(f"{self.source.files[row]} can no longer be read: {square}.")
-            yield square
+    def _squares(self, side: int) -> Array:
+        """The sample as bytes of shape (n, side, side, 3). Files are read once for each size."""
+        if side not in self._squares_by_side:
+            rows = self.source.sample
+            purpose = f"{counted(len(rows), 'image')} of {side}x{side} for a backbone"
+            check_memory(len(rows) * side * side * 3, purpose, f"Lower {option('max_samples')}.")
+            squares = np.empty((len(rows), side, side, 3), np.uint8)
+            found = read_squares(self.source, rows, side)
+            stage = f"Reading the originals at {side} pixels"
+            for at, square in enumerate(tracked(found, stage, self.progress, len(rows))):
+                if isinstance(square, UnreadableError):
+                    file = self.source.files[rows[at]]
+                    raise InputError(f"{file} can no longer be read: {square}.")
+                squares[at] = square
+            self._squares_by_side[side] = squares
+        return self._squares_by_side[side]
 
     def _model(
         self, names: tuple[str, ...], held_out: HeldOut, tuning_effort: str | None = None

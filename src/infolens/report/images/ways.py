@@ -21,7 +21,7 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
             *_cheaper_model(models, best),
             *_other_ways(models, best),
         ]
-        if models.scratch is not None:
+        if models.scratch is not None and models.scratch.effort != "minimal":  # That is too rough.
             sentences.append(f"If you must train from scratch, {representations(comparison)}.")
         return " ".join(sentences)
     rankings = comparison.rankings
