@@ -43,25 +43,29 @@ def headline(name):
         [row_of[file] for file in tuned[DINO][part]] for part in ("train", "validation", "test")
     ]
     data = replace(data, split=Split(*map(np.array, parts)))
-    truth = data.target.values[parts[1] + parts[2]]
+    models = analyze_images(data, representations=["rgb"]).models
+    # The analysis sets aside held-out copies of training images, so the references lose them too.
+    rows = np.intersect1d(models.best.held_out.rows, parts[1] + parts[2])
+    classes, truth = data.target.classes, data.target.values[rows]
 
-    def reference_score(backbone):
+    def score(answers):
+        if classes is None:
+            return f"{np.abs(answers - truth).mean():.1f}°"
+        return f"{(answers == np.array(classes)[truth]).mean():.1%}"
+
+    def ours(model):
+        outputs = model.held_out.predictions[np.isin(model.held_out.rows, rows)]
+        return score(outputs if classes is None else np.array(classes)[outputs.argmax(axis=1)])
+
+    def theirs(backbone):
         if backbone not in tuned:
             return "–"
-        answers = np.array(tuned[backbone]["answers"])
-        if data.target.classes is None:
-            return f"{np.abs(answers - truth).mean():.1f}°"
-        return f"{(answers == np.array(data.target.classes)[truth]).mean():.1%}"
+        answers = dict(zip(parts[1] + parts[2], tuned[backbone]["answers"], strict=True))
+        return score(np.array([answers[row] for row in rows]))
 
-    def score(model):
-        metrics = model.held_out.metrics
-        if "mae" in metrics:
-            return f"{metrics['mae'].value:.1f}°"
-        return f"{metrics['accuracy'].value:.1%}"
-
-    models = analyze_images(data, representations=["rgb"]).models
     ways = models.scratch, best_of(models.frozen), models.tuned, models.best
-    return name, len(parts[0]), *map(score, ways), *map(reference_score, (DINO, RESNET))
+    sizes = f"{len(parts[0])}, {len(rows)}"
+    return name, sizes, *map(ours, ways), *map(theirs, (DINO, RESNET))
 
 
 def shuffled():
@@ -165,7 +169,7 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["headline", *names]:
             ways = ("from scratch", "frozen", "briefly tuned", "headline")
-            header = ("set", "training images", *ways, "DINOv2, tuned", "ResNet-18, tuned")
+            header = ("set", "training, held out", *ways, "DINOv2, tuned", "ResNet-18, tuned")
             print_table(header, map(headline, names or SETS))
         case ["shuffled"]:
             print_table(("runs", "mean bits", "most bits", "called learnable"), [shuffled()])

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _EXAMPLES_SHOWN = 12
 _CLASSES_SHOWN = 30
+_SMALL_GAIN = 0.03  # of the information that the model has
 
 
 def diagnosis_sections(
@@ -65,6 +66,8 @@ def more_data_advice(curve: Curve) -> str:
         f"going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} training examples changed the "
         f"score by {gain.value:+z.2f} bits ({interval(gain.low, gain.high)})"
     )
+    if gain.low > 0 and gain.value < _SMALL_GAIN * curve.information[-1].value:
+        return f"More data would help only a little: {step}."
     if gain.low > 0:
         return f"More data would probably help: {step}. The next doubling may add less."
     return f"There is no clear sign that more data would help: {step}. A larger model may differ."
@@ -111,7 +114,10 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
     examples = diagnosis.examples
     judged = counted(len(examples), "example" if diagnosis.every_row else "held-out example")
     suspects = int(examples["suspect"].sum())
-    summary = f"Of {judged}, none is likely to be mislabelled. These are merely the hardest."
+    summary = (
+        f"Of {judged}, none is clearly mislabelled. If a label is wrong, it is most likely "
+        "among the first of these."
+    )
     if suspects:
         summary = (
             f"Of {judged}, {suspects:,} may be mislabelled: the model is confident of another "

@@ -32,8 +32,8 @@ def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
     name, metric = leading(model.held_out.metrics)
     reached = f"A model reaches {metric_phrase(name, metric)}"
     if isinstance(model, PretrainedModel):
-        way = "Use a frozen backbone" if model.mode == "frozen" else "Fine-tune a backbone"
-        headline = f"{reached}. {way}."
+        way = "Use a frozen" if model.mode == "frozen" else "Fine-tune a"
+        headline = f"{reached}. {way} pretrained network."
     else:
         advice = representations(findings.comparison)
         headline = f"{reached} from scratch. {advice[0].upper()}{advice[1:]}."
@@ -88,7 +88,9 @@ def _fixes(findings: ImageFindings) -> str:
     if (diagnosis := findings.diagnosis) is None:
         return "The labels could not be judged, and the notes say why."
     judged = counted(len(diagnosis.examples), "image")
-    suspects = suspects_advice(diagnosis) or [f"No label looks wrong among the {judged} judged."]
+    suspects = suspects_advice(diagnosis) or [
+        f"None of the {judged} judged has a clearly wrong label."
+    ]
     return " ".join([*suspects, more_data_advice(diagnosis.curve)])
 
 
