@@ -1,5 +1,12 @@
-"""The time of `feature_information` beside scikit-learn's, warm, and the gain from a thread."""
+"""The time of `feature_information` beside scikit-learn's, warm, and the gain from a thread.
 
+python -m benchmarks.measures_speed [--threads]
+
+The gain from a second thread is measured by the clock, and needs two idle cores.
+"""
+
+import sys
+import time
 from functools import partial
 
 import numpy as np
@@ -10,15 +17,22 @@ import infolens as il
 from benchmarks.harness import print_table, timed
 
 ROWS = 20_000
+PEER_COLUMNS = 25
+processor_time = partial(timed, clock=time.process_time)
 
 
-def compare(name, X, y, peer):
-    il.feature_information(X[:, :2], y)
-    one, two = (timed(partial(il.feature_information, X, y, n_jobs=n), 5)[0] for n in (1, 2))
-    ranked = timed(partial(il.rank_features, X, y), 3)[0]
-    theirs = timed(partial(peer, X, y, random_state=0), 2)[0]
-    times = f"{theirs:.2f} s", f"{one:.3f} s", f"{theirs / one:.0f}×", f"{one / two:.1f}×"
-    return [name, *times, f"{ranked:.2f} s"]
+def against_peer(name, X, y, peer):
+    """The peer scores one column at a time, so its time on a slice stands for the rest."""
+    ours = processor_time(partial(il.feature_information, X, y), 7)[0]
+    ranked = processor_time(partial(il.rank_features, X, y), 2)[0]
+    part = processor_time(partial(peer, X[:, :PEER_COLUMNS], y, random_state=0), 2)[0]
+    theirs = part * X.shape[1] / PEER_COLUMNS
+    return [name, f"{theirs:.1f} s", f"{ours:.3f} s", f"{theirs / ours:.0f}×", f"{ranked:.2f} s"]
+
+
+def thread_gain(name, X, y, _):
+    one, two = (timed(partial(il.feature_information, X, y, n_jobs=n), 7)[0] for n in (1, 2))
+    return [name, f"{one:.3f} s", f"{two:.3f} s", f"{one / two:.2f}×"]
 
 
 def main():
@@ -26,15 +40,16 @@ def main():
     classes, X = rng.integers(10, size=ROWS), rng.normal(size=(ROWS, 200))
     X[:, :10] += classes[:, None] / 3
     numbers = X[:, :5].sum(axis=1) + rng.normal(size=ROWS)
+    cases = [
+        ("20,000 × 200, 10 classes", X, classes, mutual_info_classif),
+        ("20,000 × 200, 2 classes", X, classes < 5, mutual_info_classif),
+        ("20,000 × 50, numeric target", X[:, :50].copy(), numbers, mutual_info_regression),
+    ]
+    measure, header = against_peer, ["data", "scikit-learn", "infolens", "ratio", "`rank_features`"]
+    if "--threads" in sys.argv:
+        measure, header = thread_gain, ["data", "one thread", "two threads", "gain"]
     with threadpool_limits(1):
-        rows = [
-            compare("20,000 × 200, 10 classes", X, classes, mutual_info_classif),
-            compare(
-                "20,000 × 50, numeric target", X[:, :50].copy(), numbers, mutual_info_regression
-            ),
-        ]
-    header = ["data", "scikit-learn", "infolens", "ratio", "second thread", "`rank_features`"]
-    print_table(header, rows)
+        print_table(header, (measure(*case) for case in cases))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 import infolens as il
 from infolens.measures.estimators.neighbours import neighbour_information
-from infolens.measures.estimators.ranks import PairEstimator, sort_block
+from infolens.measures.estimators.ranks import PairEstimator
+from infolens.measures.kernels.sorting import sort_block
 from infolens.measures.variables import Variable
 from tests.measures.reference import distances, gaussian_pair, neighbour_nats
 
@@ -21,12 +22,12 @@ SHAPES = {
 
 @given(st.lists(st.floats(allow_infinity=False), min_size=1, max_size=50))
 def test_sort_block_sorts(values):
-    column = np.array(values)
+    column = np.resize(values, 2**15)
     np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))
 
 
 def test_sort_block_sorts_values_that_differ_only_in_their_last_bits():
-    column = np.append(1e10 + np.random.default_rng(0).normal(size=500), [-1, np.nan, 0])
+    column = np.append(1e10 + np.random.default_rng(0).normal(size=2**15), [-1, -np.nan, 0])
     np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))
 
 

@@ -67,3 +67,9 @@ def test_forest_takes_small_classes_without_a_warning():
 def test_mi_ranks_by_feature_information(table):
     y = table[:, 0] + table[:, 1] / 10
     assert weights("mi", table, y) == pytest.approx(feature_information(table, y))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_a_forest_ranks_alike_at_any_scale_of_the_target(scale):
+    X = np.random.default_rng(0).normal(size=(100, 3))
+    assert FeatureSelector("forest", 1).fit(X, (X[:, 2] + X[:, 0] / 3) * scale).selected_ == [2]

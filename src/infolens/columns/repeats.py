@@ -114,7 +114,7 @@ def _soon_told_apart(table: Columns) -> bool:
     positions, rows = np.flatnonzero(table.usable), np.arange(table.rows)
     fingerprints, start = np.zeros(table.rows, np.uint64), 0
     while start < len(positions) // 2:
-        part = positions[start : 2 * start + 2]
+        part = positions[start : 2 * start + 1]
         values = table.matrix[np.ix_(rows, part)]
         fingerprints += row_fingerprints(values, np.arange(len(part)), start)
         tied = _company(fingerprints) > 0

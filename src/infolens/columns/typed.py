@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from infolens.columns.matrix import Coding, to_matrix
@@ -87,7 +88,7 @@ class Columns:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The labels as text; x0, x1, ... where there are none."""
-        return tuple(map(self.name, range(len(self))))
+        return tuple(_names(self.labels, np.arange(len(self))))
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.labels is None else str(self.labels[position])
@@ -107,7 +108,7 @@ class Columns:
     def take(self, positions: Integers | Sequence[int]) -> "Columns":
         """The given columns, under their own names."""
         masks = self.categorical, self.discrete, self.constant, self.identifier
-        names = [self.name(position) for position in positions]
+        names = _names(self.labels, positions)
         coding = self.coding.take(positions)
         return Columns(
             some_columns(self.matrix, positions),
@@ -122,6 +123,11 @@ class Columns:
 
     def take_rows(self, rows: Integers) -> "Columns":
         """The given rows, typed as the whole table is."""
+        rows = np.arange(self.rows)[rows]
+        if np.array_equal(rows, np.arange(self.rows)):
+            return self
+        if not self.is_sparse and self.matrix.flags.f_contiguous:
+            return replace(self, matrix=self.matrix.T.take(rows, axis=1).T)
         return replace(self, matrix=self.matrix[rows])
 
     @property
@@ -179,6 +185,17 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
     columns.identifier[:] = _identifiers(columns, facts)
     _override(columns, types)
     return columns
+
+
+def _names(labels: Sequence[Any] | None, positions: Integers | Sequence[int]) -> list[str]:
+    places = np.asarray(positions, np.int64).tolist()
+    if labels is None:
+        return [f"x{place}" for place in places]
+    # An index is slow to give its labels one at a time.
+    chosen = (
+        labels[places].tolist() if isinstance(labels, pd.Index) else [labels[p] for p in places]
+    )
+    return list(map(str, chosen))
 
 
 def level_limit(rows: int) -> int:

@@ -10,7 +10,7 @@ from infolens.columns.sparse import Entries, entry_blocks
 from infolens.columns.typed import Columns, blocks, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.measures.estimators import counting
-from infolens.measures.estimators.ranks import PairEstimator
+from infolens.measures.estimators.ranks import PairEstimator, class_counts
 from infolens.measures.kernels.tables import count_codes, count_entries, fill_level_zero
 from infolens.measures.significance import NullTest
 from infolens.targets.base import Target
@@ -105,8 +105,7 @@ class FeatureScorer:
         sizes, shown = np.bincount(self.outcomes), self._pairs.neighbours + 1
         columns, stored = len(entries.values), entries.values != 0
         classes = self.outcomes[entries.rows]
-        cells = (classes + len(sizes) * np.arange(columns)[:, None])[stored]
-        zeros = sizes - np.bincount(cells, minlength=columns * len(sizes)).reshape(columns, -1)
+        zeros = sizes - class_counts(classes, stored, len(sizes))
         weights = [zeros > turn for turn in range(shown - 1)] + [(zeros - shown + 1).clip(0)]
         added = np.tile(np.arange(len(sizes)), (columns, shown))
         return self._pairs.entries_with_classes(

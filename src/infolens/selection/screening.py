@@ -15,6 +15,7 @@ _TEST_VALUES = 200  # what a test costs besides its rows, in values read
 _PARTNER_VALUES = 4 * 10**5  # the least that trying a partner costs, likewise
 _FEWEST_ROWS = 5000
 _FEWEST_PARTNERS = 10
+_WORTHWHILE_SHARE = 0.005  # With fewer partners, a full search would miss 99 hidden pairs in 100.
 _QUICK_VALUES = 10**8
 _BEYOND_DOUBT = 1e-6
 
@@ -78,6 +79,8 @@ def hidden_pairs(
     if problem.columns.rows > 2 * rows:
         problem = problem.sampled(rows, "pair search")
     partners = min(_affordable(problem.columns.rows, count // 2), count - 1)
+    if partners < _WORTHWHILE_SHARE * count:
+        partners = min(partners, _FEWEST_PARTNERS)
     if partners < count - 1:
         message = (
             f"{counted(count, 'column')} show nothing alone, too many to try all their pairs. "

@@ -1,41 +1,22 @@
 """Normal scores, and the neighbour estimators that score many single columns at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import digamma, ndtri
 
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.measures.kernels.classes import against_classes, empty_members
 from infolens.measures.kernels.planes import against_column, empty_strips
 from infolens.measures.kernels.ranks import MISSING, UNIT, empty_axis
+from infolens.measures.kernels.sorting import sort_block
 
 NEIGHBOURS = 3
 TAILS = 0.02
 """Neighbour searches leave this much of each tail out of the normal scores, which would otherwise
 tear apart the ends of a bounded variable. Plain ranks would make distances tie in every row."""
 
-
-def sort_block(block: Floats) -> tuple[Floats, Integers]:
-    """Each column of a C-ordered (columns, rows) block sorted, with NaN last, and its order.
-
-    NumPy sorts values several times as fast as it finds their order. So the values become whole
-    numbers that sort alike, and carry their row in place of their last bits.
-    """
-    rows, bits = block.shape[1], block.view(np.int64)
-    row_mask = (1 << rows.bit_length()) - 1
-    orders = bits >> 63
-    orders &= 2**63 - 1
-    orders ^= bits
-    orders &= ~row_mask
-    orders |= np.arange(rows)
-    orders.sort()
-    orders &= row_mask
-    ordered = block.take(orders + rows * np.arange(len(block))[:, None], mode="clip")
-    # That misplaces values that differ only in their last bits, and a NaN with a sign.
-    wrong = (ordered[:, 1:] < ordered[:, :-1]).any(axis=1) | np.isnan(ordered[:, 0])
-    for column in np.flatnonzero(wrong):
-        mended = np.argsort(ordered[column], kind="stable")
-        ordered[column], orders[column] = ordered[column, mended], orders[column, mended]
-    return ordered, orders
+_SORTED_CELLS = 2**16  # Larger work arrays would be asked of the system anew each time.
 
 
 def score_table(rows: int, tails: float) -> Integers:
@@ -58,41 +39,70 @@ def normal_scores(block: Floats, tails: float = 0.0) -> Floats:
     return scores
 
 
+def class_counts(classes: Integers, counted: Booleans | None = None, levels: int = 0) -> Integers:
+    """How many `counted` entries of each row of `classes` have each of at least `levels` codes."""
+    levels = max(levels, int(classes.max()) + 1)
+    cells = classes + levels * np.arange(len(classes))[:, None]
+    chosen = cells.ravel() if counted is None else cells[counted]
+    return np.bincount(chosen, minlength=levels * len(classes)).reshape(-1, levels)
+
+
 class PairEstimator:
     """Unclipped neighbour estimates in nats, for C-ordered blocks of shape (columns, `rows`)."""
 
     def __init__(self, rows: int, neighbours: int = NEIGHBOURS) -> None:
         self.neighbours = min(neighbours, rows // 2)
         self._tables = score_table(rows, TAILS), digamma(np.arange(rows + 1.0))
-        self._ones = np.ones((1, rows), np.int32)
+        self._ones = np.ones((1, rows), np.uint32)
 
     def numbers_with_classes(self, block: Floats, classes: Integers) -> Floats:
-        ordered, orders = sort_block(block)
-        return self._with_classes(ordered, classes.astype(np.uint32).take(orders), self._ones)
+        codes, nats = classes.astype(np.uint32), []
+        estimate = self._with_classes(len(codes), class_counts(classes[None]))
+        for part in np.array_split(block, min(1 + block.size // _SORTED_CELLS, len(block))):
+            ordered, orders = sort_block(part)
+            nats.append(estimate(ordered, codes.take(orders, mode="wrap"), self._ones))
+        return np.concatenate(nats)
 
     def entries_with_classes(self, block: Floats, classes: Integers, weights: Integers) -> Floats:
         """The same for entries that each stand for `weights` rows. All three have one shape."""
         ordered, orders = sort_block(block)
         classes, weights = (np.take_along_axis(each, orders, axis=1) for each in (classes, weights))
-        return self._with_classes(ordered, classes.astype(np.uint32), weights.astype(np.int32))
+        estimate = self._with_classes(block.shape[1], class_counts(classes, weights > 0))
+        return estimate(ordered, classes.astype(np.uint32), weights.astype(np.uint32))
 
     def classes_with_number(self, block: Integers, y: Floats) -> Floats:
         ordered, (order,) = sort_block(y[None])
-        return self._with_classes(ordered, block.astype(np.uint32).take(order, axis=1), self._ones)
+        estimate = self._with_classes(len(y), class_counts(block))
+        return estimate(ordered, block.astype(np.uint32).take(order, axis=1), self._ones)
 
     def numbers_with_number(self, block: Floats, y: Floats) -> Floats:
-        (ordered, orders), sorted_y, rows = sort_block(block), np.sort(y), len(y)
-        y_starts = np.searchsorted(sorted_y, y).take(orders)
+        (ordered, orders), rows = sort_block(block), len(y)
+        (sorted_y,), (y_order,) = sort_block(y[None])
+        y_starts = np.empty(rows, np.uint32)
+        y_starts[y_order] = np.searchsorted(sorted_y, sorted_y)
         room = (empty_axis(rows), empty_axis(rows)), empty_strips(rows)
         nearest, nats = np.empty(self.neighbours + 1), np.empty(len(block))
         against_column(
-            ordered, y_starts, sorted_y, self._ones[0], *room, *self._tables, nearest, nats
+            ordered,
+            y_starts.take(orders),
+            sorted_y,
+            self._ones[0],
+            *room,
+            *self._tables,
+            nearest,
+            nats,
         )
         return nats
 
-    def _with_classes(self, ordered: Floats, classes: Integers, weights: Integers) -> Floats:
-        (columns, entries), k = classes.shape, self.neighbours
-        room = empty_axis(entries), empty_members(entries, int(classes.max()) + 1, k)
-        nats = np.empty(columns)
-        against_classes(ordered, classes, weights, *room, *self._tables, k, nats)
-        return nats
+    def _with_classes(self, entries: int, counts: Integers) -> Callable[..., Floats]:
+        """`against_classes` for any number of blocks, which share its work arrays."""
+        room = empty_axis(entries), empty_members(entries, counts.shape[1], self.neighbours)
+
+        def estimate(ordered: Floats, classes: Integers, weights: Integers) -> Floats:
+            nats = np.empty(len(classes))
+            against_classes(
+                ordered, classes, weights, counts, *room, *self._tables, self.neighbours, nats
+            )
+            return nats
+
+        return estimate

@@ -10,8 +10,7 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.compiled import kernel, subroutine
-from infolens.measures.kernels.balls import lonely_excess
-from infolens.measures.kernels.ranks import FAR, Axis, count_below, fill_axis
+from infolens.measures.kernels.ranks import FAR, Axis, count_near, fill_axis, shell_excess
 
 
 class Strips(NamedTuple):
@@ -71,11 +70,13 @@ def against_column(
                 radius, inside = _find_nearest(strips, count, x_axis.ranked, strip, nearest), 0
                 for rank in range(k):
                     inside += nearest[rank] < radius
-            hits = _count_box(strips, count, x_axis.ranked, strip, radius) - 1 if inside == 1 else 0
-            shadows = _shadow(x_axis, across, radius, hits, psi) + _shadow(
-                y_axis, up, radius, hits, psi
-            )
-            total += copies * (psi[inside] - shadows)
+            x_shadow = count_near(x_axis, across, radius)
+            y_shadow = count_near(y_axis, up, radius)
+            total += copies * (psi[inside] - psi[x_shadow] - psi[y_shadow])
+            if inside == 1:
+                hits = _count_box(strips, count, x_axis.ranked, strip, radius) - 1
+                total -= shell_excess(x_axis, across, radius, x_shadow, hits)
+                total -= shell_excess(y_axis, up, radius, y_shadow, hits)
             strips.cursors[strip] = end
             i += copies
         information[j] = psi[rows] + total / rows
@@ -108,7 +109,7 @@ def _cut_strips(
     return count
 
 
-@subroutine(fastmath=True)
+@subroutine(fastmath=True, forceinline=True)
 def _find_nearest(
     strips: Strips, count: int, sorted_x: Integers, home: int, nearest: Floats
 ) -> int:
@@ -160,13 +161,3 @@ def _count_box(strips: Strips, count: int, sorted_x: Integers, home: int, radius
             slot += 1
         strip += 1
     return found
-
-
-@subroutine()
-def _shadow(axis: Axis, centre: int, radius: int, hits: int, psi: Floats) -> float:
-    """ψ of the rows in a ball's shadow on `axis`. A lonely ball has `hits` rows on its shell."""
-    inside = count_below(axis, centre + radius) - count_below(axis, centre - radius + 1)
-    if hits == 0:
-        return psi[inside]  # type: ignore[no-any-return]
-    closed = count_below(axis, centre + radius + 1) - count_below(axis, centre - radius)
-    return psi[inside] + lonely_excess(inside, closed - inside - hits, hits)  # type: ignore[no-any-return]

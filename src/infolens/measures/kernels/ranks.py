@@ -6,6 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.compiled import subroutine
+from infolens.measures.kernels.balls import lonely_excess
 
 UNIT = 2**32
 """The score of one standard deviation."""
@@ -87,12 +88,23 @@ def fill_axis(axis: Axis, ordered: Floats, weights: Integers, table: Integers) -
 
 
 @subroutine(forceinline=True)
-def count_below(axis: Axis, score: int) -> int:
-    """How many rows score less than `score`."""
-    place = 0 if score < -_REACH else 2 * _REACH if score > _REACH else score + _REACH
-    level = axis.firsts[place >> axis.state[0]]
+def count_near(axis: Axis, centre: int, radius: int) -> int:
+    """How many rows score strictly within `radius` of `centre`."""
+    _, scores, below, firsts, state = axis
+    least, beyond = centre - radius + 1, centre + radius
+    low = firsts[min(max(least + _REACH, 0), 2 * _REACH) >> state[0]]
+    high = firsts[min(max(beyond + _REACH, 0), 2 * _REACH) >> state[0]]
     # A bucket seldom holds two scores, so the first step is taken without a branch.
-    level += axis.scores[level] < score
-    while axis.scores[level] < score:
-        level += 1
-    return axis.below[level]  # type: ignore[no-any-return]
+    low += scores[low] < least
+    high += scores[high] < beyond
+    while scores[low] < least:
+        low += 1
+    while scores[high] < beyond:
+        high += 1
+    return below[high] - below[low]  # type: ignore[no-any-return]
+
+
+@subroutine()
+def shell_excess(axis: Axis, centre: int, radius: int, inside: int, hits: int) -> float:
+    """The `lonely_excess` of a ball with `hits` rows on its shell, and `inside` in its shadow."""
+    return lonely_excess(inside, count_near(axis, centre, radius + 1) - inside - hits, hits)

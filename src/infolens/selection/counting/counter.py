@@ -85,7 +85,11 @@ class Counter:
         """Whether each column's p-value, given the column at `partner`, is below `level`."""
         # Most fall short even on one degree of freedom, and need no chance level.
         floor = float(special.chdtri(1, level))
-        measured = self._measure(positions, self.store.column(partner), None, floor)
+        # Short columns take longer to fetch than to count, unless they are read as they lie.
+        order, measured = np.argsort(positions), np.empty((3, len(positions)))
+        measured[:, order] = self._measure(
+            positions[order], self.store.column(partner), None, floor
+        )
         passed: Booleans = measured[0] > floor
         passed[passed] = Evidence(*measured[:, passed]).p_values < level
         return passed

@@ -17,6 +17,7 @@ from infolens.selection.problem import SelectionProblem
 _TREES = 100
 _LEAF_ROWS = 5  # Smaller leaves mostly credit noise, to the columns with the most values.
 _MOST_ROWS = 20_000
+_SQUARABLE = 1e-140, 1e140
 
 
 def forest_gains(problem: SelectionProblem) -> Floats:
@@ -33,12 +34,17 @@ def forest_gains(problem: SelectionProblem) -> Floats:
     )
     problem.progress("Growing trees", 0, 1)
     table = _single_precision(problem.columns, problem.random_state)
+    # Trees stop where the error is tiny, so a numeric target is learnt at about unit size.
+    scale, y = problem.target.scale(), problem.target.values
+    spread = 1.0 if scale is None else 2.0 ** round(math.log2(scale.spread[0]))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MANY_CLASSES_WARNING)
-        forest.fit(table, problem.target.values.ravel())
+        forest.fit(table, y.ravel() / spread if numeric else y)
     problem.progress("Growing trees", 1, 1)
     gains = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest) / _TREES
-    return np.asarray(gains if numeric else gains * math.log(2))  # scikit-learn counts in bits
+    if numeric:
+        return np.asarray(gains * np.clip(spread, *_SQUARABLE) ** 2)
+    return np.asarray(gains * math.log(2))  # scikit-learn counts in bits
 
 
 def _single_precision(columns: Columns, random_state: int) -> Any:

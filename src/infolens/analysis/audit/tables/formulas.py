@@ -94,7 +94,7 @@ def _is_leak(table: AuditedTable, formula: Formula, share: float) -> bool:
 def _propose(table: AuditedTable, numeric: Integers, product: bool) -> Iterator[Formula]:
     """The best few pairs and triples, each with fitted weights and, where those allow, with ±1."""
     rows, discrete = table.halves[0].train, table.target.discrete
-    x = _terms(table.data.columns.take_rows(rows).values(numeric).T, product)
+    x = _terms(table.data.columns.values(numeric).T[rows], product)
     whole = _mostly_complete(x)
     x, y = x[whole], table.target.values[rows[whole]]
     y = _class_contrasts(y) if discrete else _terms(y, product)
