@@ -1,4 +1,5 @@
 from .api.analyze import analyze as analyze
+from .api.budget import budget as budget
 from .api.examples import rank_examples as rank_examples
 from .api.image_model import fit_image_model as fit_image_model
 from .api.images import load_example as load_example

@@ -1,4 +1,4 @@
-"""The result of `analyze`, in each form in which it is shown or kept."""
+"""The results of `analyze` and `budget`, in each form in which they are shown or kept."""
 
 from copy import deepcopy
 from typing import Any
@@ -11,6 +11,7 @@ from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import Note
+from infolens.report.document import Document
 from infolens.report.images.document import image_document
 from infolens.report.images.json import image_json
 from infolens.report.page import notebook_html, page_html
@@ -25,7 +26,34 @@ from infolens.scoring.comparison import Comparison
 _NOTES_SHOWN = 20
 
 
-class Analysis:
+class Report:
+    """A result, as a document for people and as JSON for programs."""
+
+    def __init__(self, document: Document, json: dict[str, Any]) -> None:
+        self._document, self._json = document, json
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        """All that was inferred, sampled or skipped, each with `kind`, `subject` and `message`."""
+        return tuple(self._document.notes)
+
+    def to_json(self, path: PathOrText | None = None) -> str:
+        """The strict JSON document, which is also written to `path` if one is given."""
+        return _kept(json_text(self._json), path)
+
+    def to_html(self, path: PathOrText | None = None) -> str:
+        """The self-contained page, which is also written to `path` if one is given."""
+        return _kept(page_html(self._document), path)
+
+    def __repr__(self) -> str:
+        notes = "".join(f"note: {note}\n" for note in self.notes[:_NOTES_SHOWN])
+        return harmless(notes) + terminal_text(self._document)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self._document)
+
+
+class Analysis(Report):
     """What `analyze` found. It prints as the terminal report, and shows in Jupyter as the page."""
 
     def __init__(self, findings: ImageFindings | TableFindings) -> None:
@@ -36,9 +64,9 @@ class Analysis:
         else:
             document, result = table_document(findings), table_json(findings)
             checked = "leaks, drift and repeated rows"
-        self._document = with_warnings(document, findings.audit, checked)
-        verdict = verdict_text(self._document.verdict)
-        self._json: dict[str, Any] = result | {"verdict": verdict, "warnings": warnings_json(findings.audit)}
+        document = with_warnings(document, findings.audit, checked)
+        verdict, warnings = verdict_text(document.verdict), warnings_json(findings.audit)
+        super().__init__(document, result | {"verdict": verdict, "warnings": warnings})
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
@@ -59,11 +87,6 @@ class Analysis:
         return pd.DataFrame(rows, columns=Issue._fields, dtype=object)
 
     @property
-    def notes(self) -> tuple[Note, ...]:
-        """All that was inferred, sampled or skipped, each with `kind`, `subject` and `message`."""
-        return self._findings.notes
-
-    @property
     def comparison(self) -> Comparison:
         """For images, the candidates' ranking, as `compare_representations` gives it."""
         if not isinstance(self._findings, ImageFindings):
@@ -75,21 +98,6 @@ class Analysis:
         """The examples that were judged, hardest first, as `rank_examples` gives them."""
         diagnosis = self._findings.diagnosis
         return None if diagnosis is None else diagnosis.examples.copy()
-
-    def to_json(self, path: PathOrText | None = None) -> str:
-        """The strict JSON document, which is also written to `path` if one is given."""
-        return _kept(json_text(self._json), path)
-
-    def to_html(self, path: PathOrText | None = None) -> str:
-        """The self-contained page, which is also written to `path` if one is given."""
-        return _kept(page_html(self._document), path)
-
-    def __repr__(self) -> str:
-        notes = "".join(f"note: {note}\n" for note in self.notes[:_NOTES_SHOWN])
-        return harmless(notes) + terminal_text(self._document)
-
-    def _repr_html_(self) -> str:
-        return notebook_html(self._document)
 
 
 def output_of(analysis: Analysis) -> CommandOutput:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +93,17 @@ def load_backbone(name: str, progress: Progress = silent) -> Backbone:
         digest=_digest(folder),
         notes=(Note("assumed-normalisation", name, assumption),) if preprocessing.assumed else (),
     )
+
+
+def at_side(backbone: Backbone, side: int) -> Backbone:
+    """The same backbone, set up for images of another size."""
+    try:
+        return replace(backbone, side=side, multiplications=_measure(backbone.network, side)[1])
+    except (RuntimeError, ValueError) as error:
+        raise InputError(
+            f"The backbone {backbone.name} cannot take images of {side}x{side} pixels. "
+            f"Use its usual size, which is {backbone.side}."
+        ) from error
 
 
 def _embedder(folder: Path, preprocessing: Preprocessing) -> Embedder:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
@@ -49,10 +50,12 @@ def named_backbones(wanted: Any, progress: Progress) -> list[Backbone]:
     return [_load(name, progress) for name in names]
 
 
-def default_backbones(progress: Progress) -> tuple[list[Backbone], list[Note]]:
+def default_backbones(
+    progress: Progress, names: Sequence[str] = DEFAULT_BACKBONES
+) -> tuple[list[Backbone], list[Note]]:
     """Those of the default backbones that can be had, and why the others cannot."""
     backbones, notes = [], []
-    for name in DEFAULT_BACKBONES:
+    for name in names:
         try:
             backbones.append(_load(name, progress))
         except MissingExtraError as error:

@@ -11,6 +11,7 @@ import numpy as np
 from joblib import cpu_count
 
 from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
 from infolens.datasets.images.decoding import UnreadableError
 from infolens.datasets.images.levels import PixelRange
 from infolens.datasets.images.originals import Original
@@ -66,6 +67,15 @@ class ImageSource:
         """
         rows = np.arange(len(self)) if rows is None else np.asarray(rows, dtype=np.int64)
         return map_in_threads(function, self.originals(rows))
+
+    def map_readable(
+        self, function: Callable[[Original], Result], rows: Integers
+    ) -> Iterator[Result]:
+        """`map`, for rows that were read before. One that fails now is an error."""
+        for row, result in zip(rows, self.map(function, rows), strict=True):
+            if isinstance(result, UnreadableError):
+                raise InputError(f"{self.files[row]} can no longer be read: {result}. Run again.")
+            yield result
 
     def with_sampled_classes(self) -> Self:
         """The source without the classes that the sample has lost to unreadable files."""

@@ -1,0 +1,132 @@
+"""From an image set to the cheapest setting that keeps its information."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from infolens.analysis.budget.findings import BudgetFindings, is_enough
+from infolens.analysis.budget.frontier import search_frontier
+from infolens.analysis.budget.judges import BackboneJudge, ConvJudge, Judge
+from infolens.analysis.budget.settings import Setting, grid, longest_side, rough_bytes
+from infolens.analysis.budget.trials import SettingTrials
+from infolens.analysis.images.backbone_choice import (
+    DEFAULT_BACKBONES,
+    default_backbones,
+    named_backbones,
+)
+from infolens.analysis.images.models import strength
+from infolens.core.extras import require
+from infolens.core.notes import Note
+from infolens.core.options import option
+from infolens.core.progress import Progress, silent
+from infolens.datasets.images.levels import PICTURE_BANDS
+from infolens.datasets.images.sets import ImageSet
+from infolens.scoring.problems import image_problem
+from infolens.scoring.race import EFFORTS
+
+# A judge cannot tell apart sizes beyond this many times its own input, and they are slow to try.
+_LARGEST_SIZE = 4
+_EXAMPLE_SIDE = 200
+
+
+def find_budget(
+    data: ImageSet,
+    *,
+    keep: float = 0.95,
+    backbones: Any = None,
+    side: int | None = None,
+    device: str = "auto",
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> BudgetFindings:
+    """Take the judge that learns most from the originals, and search the settings with it.
+
+    Backbones see images of `side` pixels, if that is given. The conv family sees the working size.
+    """
+    require("torch", "Finding the cheapest images")
+    problem, source, bands = image_problem(data), data.source, data.images.shape[-1]
+    native = Setting(longest_side(source), colour=bands > 1, quality=None)
+    frozen, notes = _backbone_judges(backbones, side, device, progress)
+    trainings = EFFORTS["normal"].trainings(len(problem.train), device, random_state)
+    conv = ConvJudge(data.images.shape[1:3], 3 if native.colour else 1, trainings)
+    judges: list[Judge] = [*frozen, conv]
+    contest = [SettingTrials(judge, source, problem, progress) for judge in judges]
+    trials = max(contest, key=lambda each: strength(each.information(None)))
+
+    def try_setting(setting: Setting) -> bool:
+        trials.run(setting)
+        return is_enough(trials.kept(setting), keep)
+
+    top = replace(native, size=min(native.size, _LARGEST_SIZE * max(trials.judge.shape)))
+    if trials.information(None).low > 0:
+        search_frontier(*rough_bytes(source, grid(top), progress), try_setting)
+    example = int(source.sample[np.random.default_rng(random_state).choice(problem.held_out)])
+    original, *tried = trials.results(example, _EXAMPLE_SIDE)
+    return BudgetFindings(
+        name=data.name,
+        target=data.target,
+        held_out=len(problem.held_out),
+        keep=keep,
+        judge=trials.judge.name,
+        judge_shape=trials.judge.shape,
+        native=native,
+        top=top,
+        original=original,
+        tried=tuple(sorted(tried, key=lambda each: each.bytes)),
+        transparent=any(note.kind == "transparency" for note in data.notes),
+        pixel_range=source.pixel_range,
+        bands=bands,
+        notes=(
+            # The working size is the conv family's alone. The judge's note tells what was used.
+            *(note for note in data.notes if note.kind != "size"),
+            *notes,
+            _judge_note(trials, contest),
+            *_picture_notes(data),
+            *(note for judge in frozen for note in (*judge.backbone.notes, *judge.cache.notes)),
+        ),
+    )
+
+
+def _backbone_judges(
+    wanted: Any, side: int | None, device: str, progress: Progress
+) -> tuple[list[BackboneJudge], list[Note]]:
+    """Every setting passes through the judge, so only the cheapest backbone runs by default."""
+    if wanted is None:
+        backbones, notes = default_backbones(progress, DEFAULT_BACKBONES[:1])
+    else:
+        backbones, notes = named_backbones(wanted, progress), []
+    if not backbones:
+        return [], notes
+    from infolens.backbones.backbone import at_side
+    from infolens.backbones.cache import EmbeddingCache
+
+    sized = [backbone if side is None else at_side(backbone, side) for backbone in backbones]
+    return [BackboneJudge(backbone, EmbeddingCache(), device) for backbone in sized], notes
+
+
+def _judge_note(chosen: SettingTrials, contest: Sequence[SettingTrials]) -> Note:
+    height, width = chosen.judge.shape
+    message = (
+        f"{chosen.judge.name}, which sees every image resized to {height}x{width} "
+        f"(height x width); {option('size')} changes that"
+    )
+    if len(contest) > 1:
+        scores = (f"{t.information(None).value:.2f} bits for {t.judge.name}" for t in contest)
+        message += f". The originals gave {'; '.join(scores)}"
+    return Note("judge", "judge", message)
+
+
+def _picture_notes(data: ImageSet) -> list[Note]:
+    """Every setting is an 8-bit picture, so whatever else the originals hold is never judged."""
+    reductions = []
+    if data.source.pixel_range is not None:
+        reductions.append(f"{data.source.pixel_range} became 256 levels")
+    if (bands := data.images.shape[-1]) not in PICTURE_BANDS:
+        thirds = f"the means of the first, middle and last third of the {bands:,} bands"
+        reductions.append(f"{thirds} became red, green and blue")
+    if not reductions:
+        return []
+    message = f"{' and '.join(reductions)}, for the originals too; what that loses is not measured"
+    return [Note("eight-bit-pictures", "pixels", message)]

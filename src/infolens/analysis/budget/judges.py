@@ -1,0 +1,84 @@
+"""The quick models that tell how much information a form of the images keeps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from infolens.core.arrays import Array
+from infolens.datasets.images.decoding import Resolution, resize
+from infolens.representations.candidates import BASELINE
+from infolens.representations.transformer import fitted_batches
+from infolens.scoring.engine import HeldOut
+from infolens.scoring.families.base import Training
+from infolens.scoring.families.pretrained import FrozenHead
+from infolens.scoring.families.table import FAMILIES
+from infolens.scoring.problems import Problem
+
+if TYPE_CHECKING:
+    from infolens.backbones.backbone import Backbone
+    from infolens.backbones.cache import EmbeddingCache
+
+
+class Judge(Protocol):
+    """A model that learns anew from each form of the images.
+
+    It enlarges small images to its own `shape`. It thus measures the detail that they have lost,
+    and not its own dislike of small inputs.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def shape(self) -> Resolution: ...
+
+    def runs(self, pictures: Iterable[Array], problem: Problem) -> list[HeldOut]:
+        """Learn from the training rows of `pictures`, and judge the others, once for each seed."""
+
+
+@dataclass(frozen=True)
+class BackboneJudge:
+    """A frozen backbone under a new head, which has no seed."""
+
+    backbone: Backbone
+    cache: EmbeddingCache
+    device: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.backbone.name}, frozen"
+
+    @property
+    def shape(self) -> Resolution:
+        return self.backbone.side, self.backbone.side
+
+    def runs(self, pictures: Iterable[Array], problem: Problem) -> list[HeldOut]:
+        from infolens.backbones.embedding import embed  # This needs the extra for backbones.
+
+        inputs = embed(self.backbone, pictures, self.cache, self.device)
+        head = FrozenHead.on([self.backbone], problem.groups)
+        return [problem.judge(head.fit_predict(inputs, problem.target, problem.fold, Training()))]
+
+
+@dataclass(frozen=True)
+class ConvJudge:
+    """The conv family, trained from scratch. Every setting gets the same `trainings`."""
+
+    shape: Resolution
+    channels: int
+    trainings: Sequence[Training]
+    name: str = "conv, from scratch"
+
+    def runs(self, pictures: Iterable[Array], problem: Problem) -> list[HeldOut]:
+        images = np.empty((len(problem.target), *self.shape, self.channels), np.uint8)
+        for row, picture in enumerate(pictures):
+            images[row] = resize(picture[..., : self.channels], self.shape)
+        view = fitted_batches(BASELINE, images[problem.train], images)
+        return [
+            problem.judge(FAMILIES["conv"].predict(view, problem.target, problem.fold, training))
+            for training in self.trainings
+        ]

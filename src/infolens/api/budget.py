@@ -1,0 +1,109 @@
+"""`budget`: the cheapest images that keep the information."""
+
+from copy import deepcopy
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from infolens.analysis.budget.analysis import find_budget
+from infolens.analysis.budget.findings import BudgetFindings
+from infolens.api.loading import ReadingOptions, load
+from infolens.api.output import CommandOutput
+from infolens.api.result import Report
+from infolens.core.display import showing
+from infolens.core.errors import InputError
+from infolens.core.files import PathOrText, check_output
+from infolens.core.options import given, option
+from infolens.core.progress import Progress
+from infolens.datasets.images.sets import ImageSet
+from infolens.report.budget.document import budget_document
+from infolens.report.budget.json import budget_json
+
+
+class Budget(Report):
+    """What `budget` found. It prints as the terminal report, and shows in Jupyter as the page."""
+
+    def __init__(self, findings: BudgetFindings) -> None:
+        super().__init__(budget_document(findings), budget_json(findings))
+
+    @property
+    def recommended(self) -> dict[str, Any]:
+        """One of the `settings`: the originals, if nothing cheaper is known to be good enough."""
+        return deepcopy(self._json["recommended"])
+
+    @property
+    def settings(self) -> list[dict[str, Any]]:
+        """The originals and each setting that was tried, with the keys that the JSON gives them."""
+        return deepcopy(self._json["settings"])
+
+    @property
+    def snippet(self) -> str | None:
+        """Python code that defines ``shrink``, which applies the recommended setting, if any."""
+        snippet: str | None = self._json["snippet"]
+        return snippet
+
+
+def budget(
+    images: Any = None,
+    target: Any = None,
+    *,
+    keep: float = 0.95,
+    example: str | None = None,
+    task: str | None = None,
+    group: Any = None,
+    max_samples: int | None = None,
+    backbones: Any = None,
+    size: int | None = None,
+    device: str | None = None,
+    labels: PathOrText | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    random_state: int = 0,
+    progress: Progress | bool = True,
+) -> Budget:
+    """Find the resolution, colour and JPEG quality that keep the information in the fewest bytes.
+
+    Parameters
+    ----------
+    images : path or array of shape (n, height, width, channels)
+        Any set of images that `analyze` reads.
+    keep : float
+        The share of the originals' information about the labels that must be kept.
+    backbones : str, path or list of them, optional
+        Pretrained models by hub name or folder, or "none". The default is ResNet-18. Whichever of
+        them and the conv family learns most from the originals judges the settings.
+    size : int, optional
+        The side of the judge's input, in pixels. Finer detail is not judged. By default it is 112
+        for most backbones, and at most 64 for the conv family.
+    target, example, task, group, max_samples, device, labels, encoding, delimiter, decimal
+        As in `analyze`, as are `random_state` and `progress`.
+    """
+    if not isinstance(keep, Real) or not 0 < float(keep) < 1:
+        raise InputError(
+            f"{option('keep')} is a share above 0 and below 1, such as 0.95, and not {keep!r}."
+        )
+    if size is not None and (not isinstance(size, Integral) or size < 1):
+        raise InputError(f"{option('size')} is a whole number of pixels, and not {size!r}.")
+    reading = ReadingOptions(labels=labels, encoding=encoding, delimiter=delimiter, decimal=decimal)
+    with showing(progress) as tell:
+        run: dict[str, Any] = {"random_state": random_state, "progress": tell}
+        options = given(target=target, task=task, group=group, size=size, max_samples=max_samples)
+        data = load(images, example=example, reading=reading, **options, **run)
+        if not isinstance(data, ImageSet):
+            raise InputError(
+                f"{data.name} is a table, and a budget is for images. "
+                "To find the fewest columns that keep the information, analyse it."
+            )
+        judging = given(backbones=backbones, side=size, device=device)
+        return Budget(find_budget(data, keep=float(keep), **judging, **run))
+
+
+def budget_and_write(images: Path | None, *, out: Path | None, **options: Any) -> CommandOutput:
+    """The work of `infolens budget`: `budget`, with its page kept in a file."""
+    if out is not None:
+        check_output(out, *filter(None, (images, options.get("labels"))))
+    result = budget(images, **options)
+    if out is not None:
+        result.to_html(out)
+    return CommandOutput(result._document, result._json, written=[out] if out else [])

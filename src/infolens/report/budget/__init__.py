@@ -1,0 +1,1 @@
+"""The cheapest images that keep the information, as a document and as JSON."""
