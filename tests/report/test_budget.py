@@ -40,6 +40,14 @@ def stripes():
     return noisy(np.array([lying, lying.T])[ODD, ..., None])
 
 
+@pytest.fixture(scope="module", autouse=True)
+def few_combinations():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("infolens.analysis.budget.frontier.MOST_COMBINATIONS", 1)
+        patch.setattr("infolens.analysis.budget.settings.QUALITIES", (50, None))
+        yield
+
+
 def shrink_of(snippet):
     scope = {}
     exec(snippet, scope)

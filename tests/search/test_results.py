@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.report.study.charts import score_chart
 from infolens.search.losses import guess_loss, penalty_loss
-from infolens.search.study.records import CandidateScore, Trial
+from infolens.search.model_files import load_model
+from infolens.search.study.records import CandidateScore, Trial, best_for_their_cost
 from infolens.search.study.results import Agreement, find_agreements, find_winners
 from tests.search.studies import image_set, pictures
 
@@ -40,6 +41,21 @@ def test_a_perfect_candidate_and_an_unscored_one_are_both_reported(undisturbed):
     search = replace(undisturbed, finished=trials, winners=winners, agreements=agreements)
     score_chart(search, "omi").draw(figure := Figure())
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["dct", "rgb"]
+
+
+def test_the_best_model_has_the_metric_and_the_size_that_are_reported(undisturbed):
+    model, data, row = load_model(undisturbed.folder), image_set(), undisturbed.table.iloc[0]
+    right = model.predict(data.images) == pictures()[1]
+    assert row.accuracy == pytest.approx(right[data.split.test].mean())
+    weights = list(model.network.parameters())
+    assert row.parameters == sum(w.numel() for w in weights)
+    assert row.multiplications == sum(w.numel() for w in weights if w.ndim == 2)
+
+
+def test_a_network_is_worth_its_cost_if_it_beats_every_cheaper_one():
+    pairs = [(30, 0.5), (10, 0.9), (20, 1.0), (10, 0.8), (40, 0.5)]
+    trials = [Trial("rgb", "dense", 0, {}, loss, multiplications=cost) for cost, loss in pairs]
+    assert best_for_their_cost(trials) == [trials[3], trials[0]]
 
 
 def test_the_loss_of_ignoring_the_images():

@@ -14,6 +14,8 @@ import infolens as il
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.splits import Split
 from infolens.networks.training import DivergedError
+from infolens.report.page import page_html
+from infolens.report.study.document import study_document
 from infolens.scoring import candidates
 from infolens.search import trial as trial_module
 from infolens.search.model_files import save_model
@@ -223,6 +225,16 @@ def test_a_study_of_format_1_still_resumes(tmp_path):
     before = journal_lines(folder)
     assert len(search(folder, 3).finished) == 3
     assert journal_lines(folder)[:2] == before
+
+
+def test_a_study_of_format_1_gets_sizes_and_the_metrics_of_its_models(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "study-format-1", tmp_path / "study")
+    result = search(folder, 2)
+    best, other = result.finished
+    assert best.metrics["accuracy"]["value"] > 0.9
+    assert other.metrics is None
+    assert other.parameter_count > other.multiplications > 0
+    assert "Loss against size" in page_html(study_document(result))
 
 
 @pytest.mark.parametrize(

@@ -29,12 +29,12 @@ class Budget(Report):
     @property
     def recommended(self) -> dict[str, Any]:
         """One of the `settings`: the originals, if nothing cheaper is known to be good enough."""
-        return deepcopy(self._json["recommended"])
+        return dict(deepcopy(self._json["recommended"]))
 
     @property
     def settings(self) -> list[dict[str, Any]]:
         """The originals and each setting that was tried, with the keys that the JSON gives them."""
-        return deepcopy(self._json["settings"])
+        return list(deepcopy(self._json["settings"]))
 
     @property
     def snippet(self) -> str | None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from infolens.report.document import Chart
 from infolens.report.text import one_line, shortened
@@ -29,7 +29,7 @@ def label(name: object, width: int = 28) -> str:
     return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text
 
 
-def series_style(position: int) -> dict[str, str]:
+def series_style(position: int) -> dict[str, Any]:
     """A colour and a marker for a class or a series; the first 42 pairs all differ."""
     return {"color": PALETTE[position % len(PALETTE)], "marker": MARKERS[position % len(MARKERS)]}
 

@@ -16,6 +16,7 @@ from infolens.scoring.problems import problem_without_test_rows
 from infolens.search.executors.workers import Executor, cluster_executor, local_executor
 from infolens.search.losses import LOSS_UNITS, guess_loss, penalty_loss
 from infolens.search.study.agenda import Agenda
+from infolens.search.study.costs import measured_trials
 from infolens.search.study.folder import Study, open_study
 from infolens.search.study.records import CandidateScore, best_trial
 from infolens.search.study.results import SearchResult, find_agreements, find_winners
@@ -50,7 +51,7 @@ def run_search(
             resumed = f"resumed with {counted(len(study.trials), 'trial')}"
             notes += (Note("resumed", "study", resumed),)
         run_trials(study, trials, device, executor, progress)
-    return _result(study, notes)
+        return _result(study, notes)
 
 
 def run_trials(
@@ -118,7 +119,7 @@ def _standing(study: Study) -> str:
 
 def _result(study: Study, notes: tuple[Note, ...]) -> SearchResult:
     data = study.data
-    trials = tuple(sorted(study.trials, key=lambda trial: (trial.pair, trial.number)))
+    trials = tuple(sorted(measured_trials(study), key=lambda trial: (trial.pair, trial.number)))
     failed = Counter((t.failure, t.retry) for t in trials if t.failure is not None).most_common()
     winners = find_winners(trials, study.scores)
     if not winners:

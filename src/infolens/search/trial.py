@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from infolens.datasets.images.sets import ImageSet
 from infolens.networks.architectures import Architecture
@@ -9,6 +10,7 @@ from infolens.networks.examples import choose_device
 from infolens.networks.experiment import run_experiment
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError
+from infolens.scoring.metrics import with_interval
 from infolens.search.executors.local import Failure
 from infolens.search.model import TrainedModel
 
@@ -26,9 +28,10 @@ class TrainingJob:
 
 @dataclass(frozen=True)
 class Success:
-    """The best epoch's model, which knows its losses, and what the training took."""
+    """The best epoch's model, which knows its losses, its test metrics, and what training took."""
 
     model: TrainedModel
+    metrics: dict[str, dict[str, Any]]
     epochs: int
     seconds: float
 
@@ -45,6 +48,7 @@ def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
         return Failure(f"it diverged: {error}", repeatable=True)
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
+    seconds = time.perf_counter() - start
     model = TrainedModel(
         representation=outcome.representation,
         image_shape=data.images.shape[1:],
@@ -59,4 +63,24 @@ def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
         _white=data.white,
         _pixel_range=data.pixel_range,
     )
-    return Success(model, outcome.epochs, time.perf_counter() - start)
+    return Success(model, metrics_on_test_rows(model, data), outcome.epochs, seconds)
+
+
+def metrics_on_test_rows(model: TrainedModel, data: ImageSet) -> dict[str, dict[str, Any]]:
+    """The metrics of the model's own answers, without calibration, as JSON holds them."""
+    rows = data.split.test
+    outputs = model._outputs(data.images[rows])
+    answers = outputs if model._scale is None else model._scale.restore(outputs)
+    groups = None if data.groups is None else data.groups[rows]
+    metrics = {
+        name: with_interval(name, measured, groups)
+        for name, measured in data.target.take(rows).metrics(answers).items()
+    }
+    return {
+        name: {
+            "value": float(m.value),
+            "interval": list(map(float, m.interval)),
+            "blind": float(m.blind),
+        }
+        for name, m in metrics.items()
+    }

@@ -31,9 +31,8 @@ def budget_document(findings: BudgetFindings) -> Document:
     """The terminal's report, and the page."""
     target, sections = findings.target, []
     if findings.tried:
-        curve = [Paragraph(_TERMS), frontier_chart(findings)]
         sections += [
-            Section("Bits against bytes", curve),
+            Section("Bits against bytes", [Paragraph(_TERMS), frontier_chart(findings)]),
             Section("One image at each setting on the frontier", [_gallery(findings)]),
         ]
         if (setting := findings.recommended.setting) is not None:

@@ -1,4 +1,4 @@
-"""The OMI paper's two figures, drawn for a search."""
+"""The OMI paper's two figures, drawn for a search, and the networks' losses against their cost."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
 from infolens.report.document import Chart
+from infolens.search.study.records import Trial, best_for_their_cost
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -89,6 +90,33 @@ def score_chart(search: SearchResult, score: Literal["information", "omi"]) -> C
         "of its best network. Where the score is right, the points fall from left to right."
     )
     return Chart(draw, caption, height=max(2.9, 0.25 * len(names)))
+
+
+def cost_chart(search: SearchResult) -> Chart:
+    """Every trial's test loss against the multiplications that one image costs its network."""
+    limit = _WORST_SHOWN * search.guess_loss
+    shown = [t for t in search.finished if t.test_loss is not None and t.test_loss < limit]
+
+    def points(trials: list[Trial]) -> tuple[list[int], list[float]]:
+        return [t.multiplications or 0 for t in trials], [t.test_loss or 0.0 for t in trials]
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        for position, family in enumerate(_by_family(search)):
+            trials = [trial for trial in shown if trial.family == family]
+            axes.scatter(*points(trials), s=22, alpha=0.7, label=family, **series_style(position))
+        axes.plot(*points(best_for_their_cost(search.finished)), color=INK, linewidth=1)
+        axes.set(xscale="log", xlabel="multiplications for one image")
+        axes.set_ylabel(f"test loss ({search.loss_unit})")
+        figure.legend(loc="outside upper center", ncols=3)
+
+    caption = (
+        "A dot for each trial. The line joins those whose validation loss is lower than that of "
+        "every cheaper network."
+    )
+    if any((trial.test_loss or 0.0) >= limit for trial in search.finished):
+        caption += f" Losses above {limit:.3g} get no dot."
+    return Chart(draw, caption)
 
 
 def _by_family(search: SearchResult) -> dict[str, list[Winner]]:

@@ -3,10 +3,17 @@
 from dataclasses import asdict
 from typing import Any
 
-from infolens.core.notes import counted
-from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
-from infolens.report.document import Code, Document, KeyFigure, Section, TextTable, Verdict
-from infolens.report.study.charts import score_chart, spread_chart
+from infolens.report.document import Code, Document, KeyFigure, Section, Verdict
+from infolens.report.metrics import TITLES
+from infolens.report.study.charts import cost_chart, score_chart, spread_chart
+from infolens.report.study.tables import (
+    agreements_table,
+    cheap_networks_table,
+    layers_text,
+    leading_metric,
+    metric_cell,
+    winners_table,
+)
 from infolens.report.text import number
 from infolens.search.model_files import BEST_MODEL
 from infolens.search.study.results import SearchResult, Winner
@@ -20,20 +27,25 @@ _LOSSES = {
 def study_document(search: SearchResult) -> Document:
     """The terminal's report, and the study's page."""
     best, unit = search.winners[0].trial, search.loss_unit
+    metric = leading_metric(search)
     failed = sum(trial.failure is not None for trial in search.finished)
     sections = [
-        Section("The best networks", [_winners(search)], True),
+        Section("The best networks", [winners_table(search)], True),
+        Section("Loss against size", [cost_chart(search), cheap_networks_table(search)]),
         Section("The spread of losses", [spread_chart(search)]),
     ]
     if search.agreements:
         charts = [score_chart(search, "information"), score_chart(search, "omi")]
-        sections.append(Section("Were the scores right?", [_agreements(search), *charts], True))
+        sections.append(
+            Section("Were the scores right?", [agreements_table(search), *charts], True)
+        )
     sections.append(Section("Using the best model", [_usage(search)], True))
     return Document(
         title=f"Architecture search on {search.name}",
         subtitle=f"{search.task.capitalize()}. {_LOSSES[search.task]}",
         verdict=_verdict(search),
         figures=[
+            KeyFigure(f"Test {TITLES[metric]}", metric_cell(best, metric), "of the best model"),
             KeyFigure("Test loss", number(best.test_loss, 3), f"{unit}, of the best model"),
             KeyFigure(
                 "Validation loss", number(best.validation_loss, 3), f"{unit}, which chose it"
@@ -74,6 +86,9 @@ def _winner_json(search: SearchResult, winner: Winner) -> dict[str, Any]:
         "number": trial.number,
         "validation_loss": trial.validation_loss,
         "test_loss": trial.test_loss,
+        "metrics": trial.metrics,
+        "parameters": trial.parameter_count,
+        "multiplications": trial.multiplications,
         "architecture": winner.architecture,
         "learning_rate": trial.parameters["learning_rate"],
         "information": score and score.information,
@@ -85,7 +100,13 @@ def _winner_json(search: SearchResult, winner: Winner) -> dict[str, Any]:
 def _verdict(search: SearchResult) -> Verdict:
     best = search.winners[0]
     rate = best.trial.parameters["learning_rate"]
-    sentences = [f"It has {_layers(best.architecture)}, and a learning rate of {rate:.2g}."]
+    metric = leading_metric(search)
+    sentences = [
+        f"Its {TITLES[metric]} on the test rows is {metric_cell(best.trial, metric)}, for "
+        f"{best.trial.parameter_count:,} parameters and {best.trial.multiplications:,} "
+        "multiplications an image.",
+        f"It has {layers_text(best.architecture)}, and a learning rate of {rate:.2g}.",
+    ]
     for agreement in search.agreements:
         favourite = f"For {agreement.family} networks, scoring favoured {agreement.favourite}"
         if agreement.favourite == agreement.lowest:
@@ -101,37 +122,6 @@ def _verdict(search: SearchResult) -> Verdict:
     return Verdict(headline, [warning, *sentences], "caution")
 
 
-def _winners(search: SearchResult) -> TextTable:
-    header = ["candidate", "family", "validation", "test", "rate", "network"]
-    rows = [
-        [
-            winner.trial.name,
-            winner.trial.family,
-            number(winner.trial.validation_loss, 3),
-            number(winner.trial.test_loss, 3),
-            f"{winner.trial.parameters['learning_rate']:.1e}",
-            _layers(winner.architecture),
-        ]
-        for winner in search.winners
-    ]
-    caption = f"Losses in {search.loss_unit}. The validation loss chose each network and the order."
-    return TextTable(header, rows, caption, highlight=[0])
-
-
-def _agreements(search: SearchResult) -> TextTable:
-    header = ["family", "scored highest", "lowest test loss", "regret", "ρ usable", "ρ OMI"]
-    rows = [
-        [a.family, a.favourite, a.lowest, f"{a.regret:.1%}", number(a.usable), number(a.omi)]
-        for a in search.agreements
-    ]
-    caption = (
-        "Regret is how much higher the test loss of the highest-scored candidate is than the "
-        "lowest. The rank correlation ρ is 1 where a higher score always meant a lower loss; it "
-        "needs three candidates."
-    )
-    return TextTable(header, rows, caption)
-
-
 def _usage(search: SearchResult) -> Code:
     lines = [
         "import infolens as il",
@@ -139,22 +129,3 @@ def _usage(search: SearchResult) -> Code:
         "model.predict(images)  # an array, or a list of files",
     ]
     return Code("\n".join(lines))
-
-
-def _layers(architecture: Architecture) -> str:
-    """An architecture in words."""
-    match architecture:
-        case Dense(widths, activations):
-            layers = (f"{w} {name}" for w, name in zip(widths, activations, strict=True))
-            return f"{counted(len(widths), 'layer')} ({', '.join(layers)})"
-        case Conv(filters, kernels, pooled, head):
-            layers = (
-                f"{count} of {side}×{side}{' pooled' if pool else ''}"
-                for count, side, pool in zip(filters, kernels, pooled, strict=True)
-            )
-            dense = f", then {counted(len(head), 'dense layer')} of {head[0]}" if head else ""
-            return f"{counted(len(filters), 'convolution')} ({', '.join(layers)}){dense}"
-        case ResNet(filters, convolutions, side):
-            depths = "+".join(map(str, convolutions))
-            blocks = counted(len(convolutions), "block")
-            return f"{blocks} ({depths} convolutions of {side}×{side}), from {filters} filters"

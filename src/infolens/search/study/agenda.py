@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from infolens.representations.transformer import Representation
 from infolens.search.executors.local import Failure
 from infolens.search.losses import penalty_loss
-from infolens.search.model import input_shape
 from infolens.search.sampler.cube import Parameters
 from infolens.search.spaces import SPACES, fits
+from infolens.search.study.costs import candidate_shape
 from infolens.search.study.folder import Study
 from infolens.search.study.proposals import Allowed, batch_of, propose, seed_for
 from infolens.search.study.records import CandidateAndFamily, Trial, best_trial
@@ -47,6 +46,7 @@ class Agenda:
                 trial,
                 validation_loss=loss,
                 test_loss=model.test_loss,
+                metrics=result.metrics,
                 epochs=result.epochs,
                 seconds=result.seconds,
             )
@@ -95,6 +95,6 @@ class Agenda:
     def _size_check(self, pair: CandidateAndFamily) -> Allowed:
         name, family = pair
         images, target = self._study.data.images, self._study.data.target
-        shape = input_shape(Representation(name).fit(images[:2]), images.shape[1:])
+        shape = candidate_shape(name, images)
         outputs, pixels = target.outputs, math.prod(images.shape[1:3])
         return lambda setting: fits(SPACES[family].architecture(setting), shape, outputs, pixels)

@@ -21,7 +21,7 @@ from infolens.search.study.records import Trial
 
 JOURNAL = "trials.log"
 
-_DETAILS = ("number", "test_loss", "epochs", "seconds", "failure", "retry")
+_DETAILS = ("number", "test_loss", "epochs", "seconds", "failure", "retry", "metrics")
 
 
 @contextmanager
@@ -86,8 +86,8 @@ def _stored_trials(storage: JournalStorage) -> list[Trial]:
     for name in optuna.get_all_study_names(storage):
         candidate, family = name.split("/")
         for stored in optuna.load_study(study_name=name, storage=storage).trials:
-            # Older journals have no `retry`.
-            details: dict[str, Any] = {"retry": False} | stored.user_attrs
+            # Older journals have no `retry` and no `metrics`.
+            details: dict[str, Any] = {"retry": False, "metrics": None} | stored.user_attrs
             trial = Trial(
                 candidate,
                 family,

@@ -44,6 +44,8 @@ class Trial:
     """The `number`-th trial proposed for its pair. A failed one has the penalty loss.
 
     `retry` marks a failure that may pass, such as a lack of memory. Resuming tries it again.
+    `metrics` are those of the test rows, as in JSON. The network's `parameter_count` and its
+    `multiplications` for one image are not stored, since they follow from the `parameters`.
     """
 
     name: str
@@ -56,6 +58,9 @@ class Trial:
     seconds: float | None = None
     failure: str | None = None
     retry: bool = False
+    metrics: dict[str, dict[str, Any]] | None = None
+    parameter_count: int | None = None
+    multiplications: int | None = None
     sampler_notes: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -80,6 +85,16 @@ def best_of_each_pair(trials: Iterable[Trial]) -> list[Trial]:
     for trial in sorted((trial for trial in trials if trial.failure is None), key=_merit):
         best.setdefault(trial.pair, trial)
     return list(best.values())
+
+
+def best_for_their_cost(trials: Iterable[Trial]) -> list[Trial]:
+    """The trials that beat all those of fewer multiplications in validation, cheapest first."""
+    succeeded = (trial for trial in trials if trial.failure is None)
+    best: list[Trial] = []
+    for trial in sorted(succeeded, key=lambda trial: (trial.multiplications, _merit(trial))):
+        if not best or trial.validation_loss < best[-1].validation_loss:
+            best.append(trial)
+    return best
 
 
 def _merit(trial: Trial) -> tuple[float, CandidateAndFamily, int]:

@@ -49,10 +49,12 @@ class SearchResult:
     ----------
     table : DataFrame
         The best trial of each candidate and family, lowest `validation_loss` first: `name`,
-        `family`, `test_loss`, the scores `information` (bits) and `omi`, and its `model` file.
+        `family`, `test_loss`, the scores `information` (bits) and `omi`, its `model` file, the
+        network's `parameters` and `multiplications` for one image, and each test metric by name.
     trials : DataFrame
         Every trial: `name`, `family`, `number`, `parameters`, `validation_loss`, `test_loss`,
-        `epochs`, `seconds`, the reason for any `failure`, and whether resuming will `retry` it.
+        `epochs`, `seconds`, the reason for any `failure`, whether resuming will `retry` it,
+        the test `metrics`, and the network's `parameter_count` and `multiplications`.
     loss_unit : {"nats", "relative L1"}
         The relative L1 loss of guessing the training median is 1.
     folder : Path
@@ -84,6 +86,9 @@ class SearchResult:
                 "information": winner.score and winner.score.information,
                 "omi": winner.score and winner.score.omi,
                 "model": self.folder / winner.trial.model_file,
+                "parameters": winner.trial.parameter_count,
+                "multiplications": winner.trial.multiplications,
+                **{name: metric["value"] for name, metric in (winner.trial.metrics or {}).items()},
             }
             for winner in self.winners
         )
