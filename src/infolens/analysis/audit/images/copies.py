@@ -12,8 +12,7 @@ from infolens.analysis.audit.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.datasets.images.copies.matching import are_mirrored
-from infolens.datasets.images.copies.search import NOTICEABLY_BRIGHTER
+from infolens.datasets.images.copies.matching import NOTICEABLY_BRIGHTER, are_mirrored
 from infolens.datasets.images.copies.thumbnails import luma
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.splits import PARTS, group_codes

@@ -32,7 +32,7 @@ class Survey:
         Ascending rows of the source. The other attributes follow their order.
     exact : ndarray of shape (n,)
         A code that files with the same content share.
-    thumbnails : ndarray of shape (n, 16, 16, 4)
+    thumbnails : ndarray of shape (n, 16, 16, 5)
     headers : list of ImageHeader
     inspected : ndarray of int
         The positions in `rows` of the images that are inspected for shortcuts. All are sampled.

@@ -1,35 +1,66 @@
 """How far apart the thumbnails of pairs of images are, in grey levels from 0 to 255.
 
-Every function takes two arrays of shape (pairs, 16, 16, 4). A difference is that of the place
+`first` and `second` have the shape (pairs, 16, 16, 5). A difference is that of the place
 where the two differ most. Copying spreads small errors over a whole image, while two photographs
 of one scene differ a lot wherever something has moved.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from infolens.core.arrays import Array, Booleans, Floats
-from infolens.datasets.images.copies.thumbnails import SIDE, luma
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.datasets.images.copies.thumbnails import CLIPPED, LIFTED, SIDE, luma
 
+NOTICEABLY_BRIGHTER = 5
+"""The grey levels by which the mean brightness of a brightened copy has changed, at least."""
+
+_PAIRS_A_BATCH = 1024
 _DISTRUST_OF_CLIPPING = 20
 _COLOUR_CELLS = 4
 _COLOUR_NOISE = 8
 _MOST_COLOUR_CHANGE = 0.6
 
 
+@dataclass(frozen=True)
+class Differences:
+    """How the images of each pair differ, with a mirrored one turned back.
+
+    Attributes
+    ----------
+    plain : ndarray of shape (pairs,)
+        The difference in brightness, as the images are.
+    unexplained : ndarray of shape (pairs,)
+        The `unexplained_difference`.
+    brightened : ndarray of shape (pairs,)
+        Whether one image is noticeably brighter than the other.
+    same_colours : ndarray of shape (pairs,)
+    """
+
+    plain: Floats
+    unexplained: Floats
+    brightened: Booleans
+    same_colours: Booleans
+
+
+def compare_pairs(thumbnails: Array, pairs: Integers) -> Differences:
+    """Compare the two rows of each of `pairs`, a batch at a time."""
+    batches = []
+    for some in np.array_split(pairs, len(pairs) // _PAIRS_A_BATCH + 1):
+        first, second = thumbnails[some[:, 0]], thumbnails[some[:, 1]]
+        mirrored = are_mirrored(first, second)
+        second[mirrored] = second[mirrored, :, ::-1]
+        gains = luma(first) - luma(second)
+        brightened = np.abs(gains.mean(axis=(1, 2))) >= NOTICEABLY_BRIGHTER
+        unexplained = unexplained_difference(first, second)
+        batches.append((_worst_place(gains), unexplained, brightened, colours_agree(first, second)))
+    return Differences(*map(np.concatenate, zip(*batches, strict=True)))
+
+
 def are_mirrored(first: Array, second: Array) -> Booleans:
     """Whether each of `second` resembles the mirror image of `first` more than `first` itself."""
     grey = luma(first)
     return np.asarray(((grey - grey[:, :, ::-1]) * luma(second)).sum(axis=(1, 2)) < 0)
-
-
-def facing(first: Array, second: Array) -> Array:
-    """`second`, with those mirrored back that `are_mirrored`."""
-    return np.where(are_mirrored(first, second).reshape(-1, 1, 1, 1), second[:, :, ::-1], second)
-
-
-def plain_difference(first: Array, second: Array) -> Floats:
-    """The difference in brightness, as the images are."""
-    return _worst_place(luma(first) - luma(second))
 
 
 def unexplained_difference(first: Array, second: Array) -> Floats:
@@ -52,7 +83,7 @@ def colours_agree(first: Array, second: Array) -> Booleans:
 def _residuals(original: Array, edited: Array) -> Floats:
     """What weighted least squares cannot explain of the brightness of `edited`.
 
-    The model is a cubic tone curve, which all three colours share, and a blend of each cell with
+    The model is a smooth tone curve, which all three colours share, and a blend of each cell with
     its four neighbours, which stands for blurring, sharpening and shifts of less than a cell.
     """
     colours = original[..., :3] / np.float32(128) - 1
@@ -65,9 +96,10 @@ def _residuals(original: Array, edited: Array) -> Floats:
         padded[:, 1:-1, :-2],
     ]
     tones = [np.ones_like(grey), grey, luma(colours**2), luma(colours**2 * colours)]
-    terms = np.stack([*tones, *(neighbour - grey for neighbour in neighbours)], axis=-1)
+    lifted = original[..., LIFTED] / np.float32(128) - 1
+    terms = np.stack([*tones, lifted, *(neighbour - grey for neighbour in neighbours)], axis=-1)
 
-    newly_clipped = (edited[..., 3] / 255 - original[..., 3] / 255).clip(min=0)
+    newly_clipped = (edited[..., CLIPPED] / 255 - original[..., CLIPPED] / 255).clip(min=0)
     weights = 1 / (1 + _DISTRUST_OF_CLIPPING * newly_clipped.reshape(-1, SIDE**2, 1))
     design = weights * terms.reshape(-1, SIDE**2, terms.shape[-1])
     wanted = weights * luma(edited).reshape(-1, SIDE**2, 1)
@@ -85,6 +117,7 @@ def _worst_place(errors: Floats) -> Floats:
 def _chroma(thumbnails: Array) -> Floats:
     """Each colour less the brightness, in a few large cells, since JPEG stores colour coarsely."""
     cell = SIDE // _COLOUR_CELLS
-    cells = thumbnails.reshape(-1, _COLOUR_CELLS, cell, _COLOUR_CELLS, cell, 4).mean(axis=(2, 4))
-    chroma = cells[..., :3] - luma(cells)[..., np.newaxis]
+    shape = (-1, _COLOUR_CELLS, cell, _COLOUR_CELLS, cell, 3)
+    cells = thumbnails[..., :3].reshape(shape).mean(axis=(2, 4))
+    chroma = cells - luma(cells)[..., np.newaxis]
     return np.asarray(chroma.reshape(-1, 3 * _COLOUR_CELLS**2))

@@ -4,14 +4,16 @@ Different images can be very alike, as the frames from one fixed camera are. A c
 be much closer to its original than the *crowd* is, which is the sixteenth nearest other image.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from infolens.core.arrays import Array, Booleans, Floats, Integers
-from infolens.datasets.images.copies import matching
+from infolens.core.arrays import Array, Booleans, Integers
+from infolens.datasets.images.copies.matching import Differences, compare_pairs
 from infolens.datasets.images.copies.neighbours import nearest_neighbours
 from infolens.datasets.images.copies.thumbnails import fingerprints, luma
 
@@ -21,22 +23,19 @@ HeaderReader = Callable[[Integers], Sequence[object]]
 MOST_VERSIONS = 16
 """The most different images that count as copies of each other. Exact copies count once."""
 
-NOTICEABLY_BRIGHTER = 5
-"""The grey levels by which the mean brightness of a brightened copy has changed, at least."""
-
 # Distances between fingerprints, as shares of the distance to the crowd.
 _PROPOSED = 0.6
 _MERELY_ALIKE = 0.35
 # Differences between thumbnails, in grey levels.
 _ROUNDING = 2.2
-_EDITING_AMONG_LOOK_ALIKES = 4
+_BRIGHTENING_AMONG_LOOK_ALIKES = 4
+_SAVING_AMONG_LOOK_ALIKES = 7
 _EDITING = (3, 12)
 
 _EDITING_AS_A_SHARE_OF_THE_CROWD = 0.3
 _SHARE_WITH_LOOK_ALIKES = 0.1
 _LEAST_CONTRAST = 2
 _IMAGES_FOR_A_VERSION = 6
-_PAIRS_A_BATCH = 1024
 
 
 def find_copies(thumbnails: Array, exact: Integers, headers: HeaderReader) -> Integers:
@@ -44,11 +43,11 @@ def find_copies(thumbnails: Array, exact: Integers, headers: HeaderReader) -> In
 
     Parameters
     ----------
-    thumbnails : ndarray of shape (n, 16, 16, 4)
+    thumbnails : ndarray of shape (n, 16, 16, 5)
     exact : ndarray of shape (n,)
         A code for each image that its exact copies share.
     headers : callable
-        It is asked only about the few pairs that their pixels leave in doubt.
+        It is asked only about the pairs that their pixels leave in doubt.
     """
     rows = np.unique(exact, return_index=True)[1]
     # Nothing shows whether one flat image was made from another.
@@ -86,41 +85,46 @@ def _confirmed_pairs(thumbnails: Array, headers: HeaderReader) -> Integers:
     has_look_alikes = merely_alike.any(axis=1).mean() > _SHARE_WITH_LOOK_ALIKES
 
     pairs = np.sort(np.column_stack([proposed.nonzero()[0], neighbours[proposed]]), axis=1)
-    pairs, found_at = np.unique(pairs, axis=0, return_index=True)
-    pairs = pairs[np.argsort(distances[proposed][found_at], kind="stable")]
-    confirmed = np.zeros(len(pairs), dtype=bool)
-    for start in range(0, len(pairs), _PAIRS_A_BATCH):
-        batch = slice(start, start + _PAIRS_A_BATCH)
-        first = thumbnails[pairs[batch, 0]]
-        second = matching.facing(first, thumbnails[pairs[batch, 1]])
-        if has_look_alikes:
-            same = _same_among_look_alikes(first, second, pairs[batch], headers)
-        else:
-            same = _same(first, second, crowd[pairs[batch]].min(axis=1))
-        confirmed[batch] = same & matching.colours_agree(first, second)
-    return np.asarray(pairs[confirmed])
+    pairs = np.unique(pairs, axis=0)
+    differences = compare_pairs(thumbnails, pairs)
+    if has_look_alikes:
+        return _confirmed_among_look_alikes(pairs, differences, headers)
+    # Where the images are all different, a copy may have been edited quite heavily.
+    contrast = luma(thumbnails[pairs[:, 0]]).std(axis=(1, 2))
+    allowed = _EDITING_AS_A_SHARE_OF_THE_CROWD * crowd[pairs].min(axis=1) * contrast
+    same = differences.unexplained <= allowed.clip(*_EDITING)
+    return _closest_first(pairs, differences, same)
 
 
-def _same(first: Array, second: Array, crowd: Floats) -> Booleans:
-    """Where images are all different, a copy may have been edited quite heavily."""
-    crowd_in_grey_levels = crowd * luma(first).std(axis=(1, 2))
-    allowed = np.clip(_EDITING_AS_A_SHARE_OF_THE_CROWD * crowd_in_grey_levels, *_EDITING)
-    return np.asarray(matching.unexplained_difference(first, second) <= allowed)
-
-
-def _same_among_look_alikes(
-    first: Array, second: Array, pairs: Integers, headers: HeaderReader
-) -> Booleans:
+def _confirmed_among_look_alikes(
+    pairs: Integers, differences: Differences, headers: HeaderReader
+) -> Integers:
     """Two shots from one camera can be as close as a copy is, so a copy needs a sign of editing.
 
     That is a change of brightness, or of the file's size, format or quality.
     """
-    same = matching.plain_difference(first, second) <= _ROUNDING
-    close = matching.unexplained_difference(first, second) <= _EDITING_AMONG_LOOK_ALIKES
-    brightened = np.abs((luma(first) - luma(second)).mean(axis=(1, 2))) >= NOTICEABLY_BRIGHTER
-    same |= close & brightened
-    if (doubtful := close & ~same).any():
-        rows = np.unique(pairs[doubtful])
-        header_of = dict(zip(rows, headers(rows), strict=True))
-        same[doubtful] = [header_of[one] != header_of[other] for one, other in pairs[doubtful]]
-    return same
+    same = differences.plain <= _ROUNDING
+    same |= differences.brightened & (differences.unexplained <= _BRIGHTENING_AMONG_LOOK_ALIKES)
+    doubtful = ~same & (differences.unexplained <= 2 * _SAVING_AMONG_LOOK_ALIKES)
+    rows = np.unique(pairs[doubtful])
+    header_of = dict(zip(rows.tolist(), headers(rows), strict=True))
+    saved_alike = np.zeros(len(pairs), dtype=bool)
+    saved_alike[doubtful] = [header_of[one] == header_of[other] for one, other in pairs[doubtful]]
+    same |= ~saved_alike & (differences.unexplained <= _SAVING_AMONG_LOOK_ALIKES)
+
+    # A copy of one shot also resembles the next shot. It belongs to the closer of the two.
+    shots = {frozenset(pair) for pair in pairs[saved_alike].tolist()}
+    partners = defaultdict[int, list[int]](list)
+    confirmed = []
+    for one, other in _closest_first(pairs, differences, same).tolist():
+        joined = product([one, *partners[one]], [other, *partners[other]])
+        if shots.isdisjoint(map(frozenset, joined)):
+            confirmed.append((one, other))
+            partners[one].append(other)
+            partners[other].append(one)
+    return np.array(confirmed, dtype=np.int64).reshape(-1, 2)
+
+
+def _closest_first(pairs: Integers, differences: Differences, same: Booleans) -> Integers:
+    chosen = same & differences.same_colours
+    return np.asarray(pairs[chosen][np.argsort(differences.unexplained[chosen], kind="stable")])

@@ -7,21 +7,28 @@ from scipy.fft import dctn
 from infolens.core.arrays import Array, Floats
 
 SIDE = 16
+CLIPPED, LIFTED = 3, 4
+"""The channels of a thumbnail that follow red, green and blue."""
+
 _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
 _FREQUENCIES = 8
 _NEARLY_WHITE = 248
+_SQUARE_ROOTS = np.rint(np.sqrt(255 * np.arange(256))).astype(np.uint8)
+_BILINEAR = Image.Resampling.BILINEAR
 
 
 def thumbnail(picture: Array) -> Array:
-    """Bytes of shape (height, width, 1 or 3) as bytes of shape (16, 16, 4).
+    """Bytes of shape (height, width, 1 or 3) as bytes of shape (16, 16, 5).
 
-    The channels are red, green, blue, and how much of each cell was too bright to be stored.
-    Brightening destroys the detail there, which the mean colour of a cell does not show.
+    The first three channels are each cell's mean colour. That does not foretell what a change of
+    tone does to a cell with both light and dark pixels, so two more follow: how much of the cell
+    is too bright to be stored, and its brightness once the shadows are lifted.
     """
+    image = as_image(picture)
     clipped = as_image((picture >= _NEARLY_WHITE) * np.uint8(255)).convert("L")
-    small = as_image(picture).resize((SIDE, SIDE), Image.Resampling.BILINEAR).convert("RGB")
-    small.putalpha(clipped.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    return np.asarray(small)
+    lifted = Image.fromarray(_SQUARE_ROOTS.take(np.asarray(image.convert("L"))))
+    colours, *planes = (each.resize((SIDE, SIDE), _BILINEAR) for each in (image, clipped, lifted))
+    return np.dstack([np.asarray(each) for each in (colours.convert("RGB"), *planes)])
 
 
 def as_image(picture: Array) -> Image.Image:
