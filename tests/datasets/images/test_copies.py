@@ -120,3 +120,11 @@ def test_near_copies_in_other_groups_are_kept_but_never_judge():
     problem, _ = problem_from_arrays(images, shown % 2, None, groups, 0)
     for fold in [problem.fold, *fold_rows(problem.target, 5, groups=problem.groups)]:
         assert not np.isin(shown[fold.held_out], shown[fold.train]).any()
+
+
+def test_classes_whose_images_are_all_alike_can_still_be_split():
+    labels = np.arange(96) // 8
+    noise = np.random.default_rng(0).integers(3, size=(96, 32, 32, 3), dtype=np.uint8)
+    data = image_set_from_arrays(photographs(12)[labels] // 2 + noise, labels)
+    assert set(labels[data.split.test]) <= set(labels[data.split.train])
+    assert "not taken for copies" in told(data)

@@ -25,13 +25,35 @@ def number_originals(images: Array) -> Integers:
     return np.array([codes.setdefault(sha256(i.tobytes()).digest(), len(codes)) for i in images])
 
 
-def number_copies(images: Array, exact: Integers, source: ImageSource) -> Integers:
-    """A code for each of the sampled `images`, which its `exact` and its near copies share."""
+def number_copies(
+    images: Array, exact: Integers, source: ImageSource
+) -> tuple[Integers, list[Note]]:
+    """A code for each sampled image, which its `exact` and its near copies share, and a note."""
     picture = picture_reader(images)
     thumbnails = np.array([thumbnail(picture(row)) for row in range(len(images))])
-    return find_copies(
+    copies = find_copies(
         thumbnails, exact, lambda rows: list(source.map(lambda o: o.header(), source.sample[rows]))
     )
+    if not (count := int(exact.max() - copies.max())):
+        return exact, []
+    if fill_their_classes(copies, source.target.take(source.sample)):
+        message = (
+            "most classes hold nearly the same image throughout, which is not taken for copies"
+        )
+        return exact, [Note("near-copies", "near copies", message)]
+    message = (
+        f"{counted(count, 'image')} nearly the same as another at the working size, "
+        "and kept on the same side of the split as that one"
+    )
+    return copies, [Note("near-copies", "near copies", message)]
+
+
+def fill_their_classes(copies: Integers, target: Target) -> bool:
+    """Whether most classes hold nothing but copies of one image, so that none could be held out.
+
+    Images that are so alike are then taken to be what their class looks like.
+    """
+    return bool((pd.Series(copies).groupby(target.strata()).transform("nunique") == 1).mean() > 0.5)
 
 
 def picture_reader(images: Array) -> Callable[[int], Array]:
@@ -112,17 +134,6 @@ def copies_note(originals: Integers, files: Array) -> list[Note]:
         f"{files[first]}); all copies of an image are kept on one side of the split"
     )
     return [Note("duplicates", "duplicates", message)]
-
-
-def near_copies_note(exact: Integers, copies: Integers) -> list[Note]:
-    """Count the images that are nearly, but not exactly, the same as an earlier one."""
-    if not (count := len(np.unique(exact)) - len(np.unique(copies))):
-        return []
-    message = (
-        f"{counted(count, 'image')} nearly the same as another at the working size, "
-        "and kept on the same side of the split as that one"
-    )
-    return [Note("near-copies", "near copies", message)]
 
 
 def _first_side(sides: Integers, originals: Integers) -> Integers:

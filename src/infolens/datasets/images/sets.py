@@ -16,7 +16,6 @@ from infolens.datasets.images.duplicates import (
     copies_note,
     drop_crossing_copies,
     leave_out_crossing_copies,
-    near_copies_note,
     number_copies,
     number_originals,
     split_by_copies,
@@ -151,7 +150,7 @@ def assemble(
             f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
             f"too few to hold any out. Add images, or raise {option('size')}."
         )
-    copies = number_copies(images, originals, source)
+    copies, near = number_copies(images, originals, source)
     kept: Integers = np.arange(len(images))
     if groups is None:
         split = split_by_copies(target, copies, parts, random_state)
@@ -165,7 +164,6 @@ def assemble(
         notes = [*notes, _groups_note(groups)]
     target = target.take(kept).without_empty_classes()
     _check_classes_recur(name, target, split)
-    repeats = [*copies_note(originals, files), *near_copies_note(originals, copies)]
     return ImageSet(
         name=name,
         images=images if len(kept) == len(images) else images[kept],
@@ -175,7 +173,7 @@ def assemble(
         groups=groups,
         copies=copies[kept],
         split=split,
-        notes=(*target.notes, *notes, *split.notes, *repeats),
+        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files), *near),
         source=replace(source, sample=sample[kept]).with_sampled_classes(),
     )
 

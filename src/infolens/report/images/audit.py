@@ -36,7 +36,9 @@ def _mark_blocks(mark: Mark, example: Exhibit) -> list[Block]:
             " The images differ in shape, so the map joins nine patches of them: the corners, the "
             "middles of the sides, and the centre."
         )
-    picture = Picture(example.picture, example.file, "shows it clearly", photograph=True)
+    picture = Picture(
+        example.picture, example.file, "an image that shows it clearly", photograph=True
+    )
     return [
         Paragraph(f"Images of {subject!r} have {mark.what}."),
         Chart(partial(_draw_map, mark), caption, width=NARROW),
@@ -54,11 +56,10 @@ def _draw_map(mark: Mark, figure: Figure) -> None:
 
 def _copies_introduction(evidence: ImageEvidence) -> Paragraph:
     found = counted(evidence.copies, "copy was", "copies were")
-    shown = "Each is" if len(evidence.pairs) == evidence.copies else f"{len(evidence.pairs)} are"
-    return Paragraph(
-        f"{found} found. {shown} shown here after its original, from the files themselves, and "
-        f"{option('issues')} lists them all."
-    )
+    text = f"{found} found. Each pair shows an original and then its copy, as the files hold them."
+    if len(evidence.pairs) < evidence.copies:
+        text += f" These are {len(evidence.pairs)} of the pairs, and {option('issues')} lists all."
+    return Paragraph(text)
 
 
 def _side_by_side(copy: Copy, original: Exhibit, repeat: Exhibit) -> Gallery:

@@ -17,13 +17,17 @@ from infolens.core.progress import Progress, silent
 from infolens.datasets.images.copies.crops import find_crops
 from infolens.datasets.images.copies.search import find_copies, join_copies
 from infolens.datasets.images.decoding import UnreadableError
-from infolens.datasets.images.duplicates import groups_with_copies, picture_reader
+from infolens.datasets.images.duplicates import (
+    fill_their_classes,
+    groups_with_copies,
+    picture_reader,
+)
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.splits import group_codes
 from infolens.targets.base import Target
 
-_COPIES_SHOWN = 8
+_COPIES_SHOWN = 6
 _MARKS_SHOWN = 3
 _SHOWN_SIDE = 400
 
@@ -64,6 +68,8 @@ def audit_images(
     if embeddings is not None:
         crops = sampled[find_crops(embeddings, picture_reader(data.images), codes[sampled])]
         codes, cropped[crops[:, 0]] = join_copies(codes, crops), True
+    if fill_their_classes(codes, source.target.take(survey.rows)):
+        codes = survey.exact
     copies = list_copies(source, survey, codes, cropped)
     data = _with_copies(data, codes[sampled])
 

@@ -61,22 +61,27 @@ def find_copies(thumbnails: Array, exact: Integers, headers: HeaderReader) -> In
 def join_copies(codes: Integers, pairs: Integers) -> Integers:
     """Give the two rows of each pair one code, in the order of `pairs`.
 
-    No more than `MOST_VERSIONS` codes become one. A chain of images that each resemble the next,
-    such as a slow video, is so cut into pieces, and never swallows the set.
+    At most `MOST_VERSIONS` codes become one, and fewer in a small set. A chain of images that each
+    resemble the next, such as a slow video, is so cut into pieces, and never swallows the set.
     """
+    most = _most_versions(len(np.unique(codes)))
     linked = codes[pairs]
     sets = DisjointSet(np.unique(linked).tolist())
     for one, other in linked.tolist():
-        if sets.subset_size(one) + sets.subset_size(other) <= MOST_VERSIONS:
+        if sets.subset_size(one) + sets.subset_size(other) <= most:
             sets.merge(one, other)
     joined = np.arange(codes.max() + 1)
     joined[list(sets)] = [sets[code] for code in sets]
     return np.asarray(pd.factorize(joined[codes])[0])
 
 
+def _most_versions(images: int) -> int:
+    return min(MOST_VERSIONS, images // _IMAGES_FOR_A_VERSION)
+
+
 def _confirmed_pairs(thumbnails: Array, headers: HeaderReader) -> Integers:
     """Pairs of rows that are copies, closest first."""
-    count = min(MOST_VERSIONS, len(thumbnails) // _IMAGES_FOR_A_VERSION)
+    count = _most_versions(len(thumbnails))
     neighbours, distances = nearest_neighbours(fingerprints(thumbnails), count)
     crowd = distances[:, -1]
     nearer_crowd = np.minimum(crowd[:, np.newaxis], crowd[neighbours])
