@@ -27,8 +27,9 @@ ANALYSES = {
 
 
 def run(*command, folder):
-    """The output of a command that cannot see the checkout's sources."""
+    """The output of a command that cannot see the checkout's sources, and downloads no model."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["HF_HUB_OFFLINE"] = "1"
     options = {"cwd": folder, "env": environment, "stdout": subprocess.PIPE, "text": True}
     return subprocess.run(list(map(str, command)), check=True, **options).stdout
 
@@ -69,13 +70,15 @@ def installations(folder, pip_arguments):
     venv.create(folder / "venv", with_pip=True)
     programs = folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
     pip = [programs / "python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    for extras in ("", all_extras):  # In this order, so that the first has no extra's packages.
-        for source, url in {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}.items():
-            wanted = [f"infolens[{extras}] @ {url}", *(pip_arguments if extras else [])]
+    # Older versions of pip refuse a git URL that names no host.
+    repository = ROOT.as_uri().replace("file://", "git+file://localhost")
+    for extras in ("", f"[{all_extras}]"):  # The first must find no extra's packages there.
+        for source, url in {"wheel": wheel.as_uri(), "git": repository}.items():
+            wanted = [f"infolens{extras} @ {url}", *(pip_arguments if extras else [])]
             run(*pip, "install", "--no-compile", *wanted, folder=folder)
             found = [bits_found(programs, arguments, folder) for arguments in ANALYSES.values()]
             run(*pip, "uninstall", "--yes", "infolens", folder=folder)
-            yield [source, extras or "none", *found]
+            yield [source, extras.strip("[]") or "none", *found]
 
 
 def main(*pip_arguments):
