@@ -22,7 +22,9 @@ def test_the_verdict_comes_first_and_the_evidence_follows():
 def test_names_are_neither_markup_nor_commands():
     text = terminal_text(sample_document(HOSTILE_NAMES))
     assert all(harmless(name) in text for name in HOSTILE_NAMES[:-2])
-    assert all(line.isprintable() and cell_len(line) <= 100 for line in text.splitlines())
+    assert all(line.isprintable() for line in text.splitlines())
+    too_long = [line for line in text.splitlines() if cell_len(line) > 100]
+    assert too_long == [harmless(f"load({' '.join(HOSTILE_NAMES)})")]  # Code stays on its line.
 
 
 def test_figures_are_aligned_right_and_names_left():

@@ -44,7 +44,7 @@ def print_document(document: Document) -> None:
     print_notes(document.notes)
     if sys.stdout.isatty():
         console = Console()
-        console.print(terminal_view(document), width=min(console.width, 120))
+        console.print(terminal_view(document), width=min(console.width, 120), crop=False)
     else:
         _print_result(terminal_text(document, width=120))
 

@@ -54,7 +54,7 @@ def terminal_text(document: Document, width: int = 100) -> str:
     """The terminal's view as a string without colours."""
     text = StringIO()
     console = Console(file=text, width=width, color_system=None, force_jupyter=False)
-    console.print(terminal_view(document))
+    console.print(terminal_view(document), crop=False)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
@@ -71,7 +71,8 @@ def _block(block: Block) -> Iterator[RenderableType]:
         case Code():
             if block.caption:
                 yield Text(one_line(block.caption), "dim")
-            yield Text(harmless(block.text), overflow="fold")
+            # The terminal wraps a long line itself, and it can then be pasted as one.
+            yield Text(harmless(block.text), overflow="ignore", no_wrap=True)
 
 
 def _table(table: TextTable) -> RichTable:
