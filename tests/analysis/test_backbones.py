@@ -87,7 +87,7 @@ def test_a_headline_from_scratch_is_reproduced_from_a_built_in_example(capsys):
     assert printed_score(analysis, capsys) == pytest.approx(expected, abs=0.01)
 
 
-def test_a_fine_tuned_model_learns_and_leaves_other_models_alone(tiny_backbone):
+def test_a_fine_tuned_model_learns_and_gives_probabilities(tiny_backbone):
     images, labels = stripes()
     model = il.fit_image_model(images[:60], labels[:60], backbones=tiny_backbone, tuned=True)
     assert model.predict(images[60:]).tolist() == labels[60:].tolist()

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from infolens.analysis.images.backbone_choice import named_backbones
 from infolens.core.arrays import Array, Floats, off_device
@@ -42,23 +41,16 @@ class ImageModel:
     classes: Array | None
     network: nn.Module | None
     _target: Target
+    _labels: Array
     _outputs: Callable[[Array], Floats]
 
     def predict(self, images: Any) -> Array:
         """Each image's class, its numbers, or 0 and 1 for each yes/no label."""
-        outputs = self._outputs(as_images(images))
-        if self.classes is not None:
-            return np.asarray(self.classes[outputs.argmax(axis=1)])
-        if self._target.discrete:
-            return (outputs > 0).astype(np.int64)
-        return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+        return self._target.decided(self._outputs(as_images(images)), self._labels)
 
     def predict_proba(self, images: Any) -> Floats:
         """The probability of each class, or of a yes to each label."""
-        if not self._target.discrete:
-            raise InputError("Numbers have no probabilities. Call predict.")
-        outputs = self._outputs(as_images(images))
-        return np.asarray(expit(outputs) if self.classes is None else softmax(outputs, axis=1))
+        return self._target.probabilities(self._outputs(as_images(images)))
 
 
 def fit_image_model(
@@ -117,13 +109,5 @@ def fit_image_model(
             network, outputs = fitter.tuned(loaded[0])
         else:
             network, outputs = None, fitter.frozen(loaded, group_codes(groups, len(target)))
-    return ImageModel(_classes_as_given(labels, target), network, target, outputs)
-
-
-def _classes_as_given(labels: Any, target: Target) -> Array | None:
-    if target.classes is None:
-        return None
-    given = np.asarray(off_device(labels))
-    if given.size > len(target):  # One-hot columns name their classes.
-        return np.array(target.classes)
-    return np.asarray(given.ravel()[np.unique(target.values, return_index=True)[1]])
+    given = np.array(off_device(labels))
+    return ImageModel(target.classes_as_given(given), network, target, given, outputs)

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.targets.metrics import Measurement
 
@@ -216,6 +217,18 @@ class Target(ABC):
     @abstractmethod
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         """Columns that show each row's label, and what was predicted, in the user's own terms."""
+
+    @abstractmethod
+    def decided(self, predictions: Floats, labels: Array) -> Array:
+        """The likeliest answer for each prediction, written like the user's own `labels`."""
+
+    def probabilities(self, predictions: Floats) -> Floats:
+        """The probability of each class, or of a yes to each label."""
+        raise InputError("Numbers have no probabilities. Ask for the predictions themselves.")
+
+    def classes_as_given(self, labels: Array) -> Array | None:
+        """The `classes` as they are written in the user's `labels`, which made this target."""
+        return None
 
     @abstractmethod
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:

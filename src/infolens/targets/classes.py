@@ -130,6 +130,17 @@ class Classes(Target):
         levels = np.array(self.levels, dtype=object)
         return {"label": levels[self.values], "predicted": levels[calibrated.argmax(axis=1)]}
 
+    def decided(self, predictions: Floats, labels: Array) -> Array:
+        return np.asarray(self.classes_as_given(labels)[predictions.argmax(axis=1)])
+
+    def probabilities(self, predictions: Floats) -> Floats:
+        return np.asarray(np.exp(_log_softmax(predictions)))
+
+    def classes_as_given(self, labels: Array) -> Array:
+        if labels.size > len(self):  # One-hot columns name their classes.
+            return np.array(self.levels)
+        return np.asarray(labels.ravel()[np.unique(self.values, return_index=True)[1]])
+
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
         evidence, sizes = calibrated - guess, self._sizes()
         mistaken = likely_mistakes(

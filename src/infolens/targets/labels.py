@@ -104,6 +104,12 @@ class Labels(Target):
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         return {"label": self._spelt(self.values > 0), "predicted": self._spelt(calibrated > 0)}
 
+    def decided(self, predictions: Floats, labels: Array) -> Array:
+        return (predictions > 0).astype(labels.dtype)
+
+    def probabilities(self, predictions: Floats) -> Floats:
+        return np.asarray(expit(predictions))
+
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
         evidence = calibrated - guess
         mistaken = likely_mistakes(

@@ -128,6 +128,9 @@ class Numbers(Target):
             columns[f"predicted{suffix}"] = calibrated[:, position]
         return columns
 
+    def decided(self, predictions: Floats, labels: Array) -> Array:
+        return predictions.reshape(len(predictions), *labels.shape[1:])
+
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
         """Errors far beyond those of similar predictions, and beyond a blind guess's usual one.
 

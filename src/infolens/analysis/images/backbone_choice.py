@@ -51,11 +51,11 @@ def named_backbones(wanted: Any, progress: Progress) -> list[Backbone]:
 
 
 def default_backbones(
-    progress: Progress, names: Sequence[str] = DEFAULT_BACKBONES
+    progress: Progress, names: Sequence[str] = ()
 ) -> tuple[list[Backbone], list[Note]]:
     """Those of the default backbones that can be had, and why the others cannot."""
     backbones, notes = [], []
-    for name in names:
+    for name in names or DEFAULT_BACKBONES:
         try:
             backbones.append(_load(name, progress))
         except MissingExtraError as error:

@@ -1,6 +1,7 @@
 """Pretrained backbones on an image set: frozen under a new head, and briefly fine-tuned."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,12 +9,11 @@ from infolens.analysis.images.models import PretrainedModel
 from infolens.backbones.backbone import Backbone
 from infolens.backbones.cache import EmbeddingCache
 from infolens.backbones.embedding import embed, squared
-from infolens.core.arrays import Array, Floats, Integers
-from infolens.core.errors import InputError
+from infolens.core.arrays import Array, Floats
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.images.decoding import UnreadableError
+from infolens.datasets.images.originals import Original
 from infolens.datasets.images.source import ImageSource
 from infolens.datasets.limits import check_memory
 from infolens.networks.examples import choose_device
@@ -24,12 +24,10 @@ from infolens.scoring.problems import Problem
 from infolens.scoring.race import EFFORTS
 
 
-def read_squares(
-    source: ImageSource, rows: Integers, side: int
-) -> Iterator[Array | UnreadableError]:
-    """The originals of some `rows` as a backbone sees them, or why they cannot be read."""
+def square_of(original: Original, side: int) -> Array:
+    """An original as a backbone sees it."""
     # JPEGs decode faster at a reduced scale. Twice the side leaves room to filter.
-    return source.map(lambda original: squared(original.pixels(2 * side), side), rows)
+    return squared(original.pixels(2 * side), side)
 
 
 class BackboneTrials:
@@ -109,12 +107,9 @@ class BackboneTrials:
             purpose = f"{counted(len(rows), 'image')} of {side}x{side} for a backbone"
             check_memory(len(rows) * side * side * 3, purpose, f"Lower {option('max_samples')}.")
             squares = np.empty((len(rows), side, side, 3), np.uint8)
-            found = read_squares(self.source, rows, side)
+            found = self.source.map_readable(partial(square_of, side=side), rows)
             stage = f"Reading the originals at {side} pixels"
             for at, square in enumerate(tracked(found, stage, self.progress, len(rows))):
-                if isinstance(square, UnreadableError):
-                    file = self.source.files[rows[at]]
-                    raise InputError(f"{file} can no longer be read: {square}.")
                 squares[at] = square
             self._squares_by_side[side] = squares
         return self._squares_by_side[side]

@@ -1,10 +1,11 @@
 """Judging the labels of every image of a set, of which the analysis took a sample."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
-from infolens.analysis.images.pretrained import BackboneTrials, read_squares
+from infolens.analysis.images.pretrained import BackboneTrials, square_of
 from infolens.backbones.backbone import Backbone
 from infolens.backbones.embedding import embed
 from infolens.core.arrays import Array, Floats, Integers
@@ -64,7 +65,7 @@ def _embed_whole_set(
 
     def readable_squares(backbone: Backbone) -> Iterator[Array]:
         stage = f"Embedding the rest of the set with {backbone.name}"
-        squares = read_squares(source, others, backbone.side)
+        squares = source.map(partial(square_of, side=backbone.side), others)
         for row, square in zip(tracked(others, stage, trials.progress), squares, strict=True):
             if isinstance(square, UnreadableError):
                 unreadable[row] = str(square)
