@@ -11,8 +11,8 @@ from infolens.representations.patches import sample_patches
 from infolens.representations.pixels import Batches
 from infolens.scoring.omi.convolution import pooled_responses
 
-RNG = np.random.default_rng(0)
-SMOOTH = 20 * gaussian_filter(RNG.normal(size=(400, 20, 22, 3)), (0, 2, 2, 0.5))
+NOISE = np.random.default_rng(0).normal(size=(400, 20, 22, 3))
+SMOOTH = 20 * gaussian_filter(NOISE, (0, 2, 2, 0.5))
 BRIGHT = SMOOTH[:, :10].mean(axis=(1, 2, 3)) > 0
 
 
@@ -24,7 +24,12 @@ def entropy_by_svd(x, components=50):
 
 @pytest.mark.parametrize(
     "x",
-    [SMOOTH, (SMOOTH + 1000).astype(np.float32), RNG.normal(size=(400, 900)), SMOOTH[:, 0, ::3, 0]],
+    [
+        SMOOTH,
+        (SMOOTH + 1000).astype(np.float32),
+        NOISE.reshape(400, -1)[:, :900],
+        SMOOTH[:, 0, ::3, 0],
+    ],
     ids=["smooth", "offset in single precision", "flat spectrum", "few columns"],
 )
 def test_the_entropy_is_that_of_a_thin_svd_in_any_batches(x, monkeypatch):
@@ -33,7 +38,8 @@ def test_the_entropy_is_that_of_a_thin_svd_in_any_batches(x, monkeypatch):
 
 
 def test_components_that_do_not_vary_are_left_out():
-    x = 5 * RNG.normal(size=(400, 3)) @ RNG.normal(size=(3, 200))
+    rng = np.random.default_rng(1)
+    x = 5 * rng.normal(size=(400, 3)) @ rng.normal(size=(3, 200))
     assert il.omi(x.astype(np.float32), BRIGHT).entropy == pytest.approx(entropy_by_svd(x, 3))
 
 
@@ -44,6 +50,13 @@ def test_regression_is_unbiased_on_few_rows():
         y = np.column_stack([0.8 * x[:, 0] + 0.6 * rng.normal(size=150), rng.normal(size=150)])
         found.append(il.omi(x, y).information)
     assert np.mean(found) == pytest.approx(-0.5 * np.log2(1 - 0.8**2), abs=0.05)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_a_numeric_target_changes_nothing(unit):
+    x = NOISE[:, 0, 0]
+    y = x[:, 0] + NOISE[:, 1, 0, 0]
+    assert il.omi(x, unit * y).information == pytest.approx(il.omi(x, y).information)
 
 
 def test_two_gaussian_classes_give_their_known_information():
@@ -60,7 +73,8 @@ def test_two_gaussian_classes_give_their_known_information():
 @pytest.mark.parametrize("model", ["linear", "conv"])
 def test_it_lies_between_nothing_and_the_label_entropy(model):
     assert 0.5 < il.omi(SMOOTH, BRIGHT, model).information <= 1
-    for shuffled in (RNG.permutation(BRIGHT), RNG.permutation(400) % 80, RNG.normal(size=400)):
+    rng = np.random.default_rng(1)
+    for shuffled in (rng.permutation(BRIGHT), rng.permutation(400) % 80, rng.normal(size=400)):
         result = il.omi(SMOOTH, shuffled, model)
         assert 0 <= result.information < 0.06
         assert result.interval[0] == 0
@@ -84,11 +98,12 @@ def test_pooled_responses_are_a_convolution_followed_by_pooling():
 
 
 def test_the_images_are_never_all_floats_at_once(monkeypatch):
-    images = RNG.integers(256, size=(3000, 40, 40, 3), dtype=np.uint8)
-    images[:, :20] //= RNG.integers(1, 9, (3000, 1, 40, 3), dtype=np.uint8)
+    rng = np.random.default_rng(1)
+    images = rng.integers(256, size=(3000, 40, 40, 3), dtype=np.uint8)
+    images[:, :20] //= rng.integers(1, 9, (3000, 1, 40, 3), dtype=np.uint8)
     monkeypatch.setattr(pixels, "_BATCH_VALUES", 2**16)
     tracemalloc.start()
-    il.omi(images, RNG.normal(size=3000), representation="ycbcr")
+    il.omi(images, rng.normal(size=3000), representation="ycbcr")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 2 * images.size  # single precision would take four bytes a value

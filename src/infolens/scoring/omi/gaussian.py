@@ -53,8 +53,9 @@ def _jointly_gaussian(scores: Floats, values: Floats) -> Estimate:
 
 def _basis(columns: Floats) -> Floats:
     """An orthonormal basis of the columns' span, whatever their scales."""
-    norms = np.linalg.norm(columns, axis=0)
-    basis, lengths, _ = np.linalg.svd(columns[:, norms > 0] / norms[norms > 0], full_matrices=False)
+    largest = np.abs(columns).max(axis=0)
+    scaled = columns[:, largest > 0] / largest[largest > 0]  # Its squares cannot overflow.
+    basis, lengths, _ = np.linalg.svd(scaled / np.linalg.norm(scaled, axis=0), full_matrices=False)
     return np.asarray(basis[:, lengths > 1e-8])
 
 
