@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from infolens.core.notes import Note, counted
 from infolens.datasets.images.parts import STORAGE_WORDS, part_in, parts_among, words_of
 
-Steps = dict[str, list[str]]
+FolderPaths = dict[str, list[str]]
 """For each image, the folders that lead to it from some folder above."""
 
 _UNLABELLED = {"unlabelled", "unlabeled"}
@@ -55,15 +55,15 @@ def read_class_folders(images: Sequence[str]) -> ClassFolders:
     return ClassFolders(labels, parts, tuple(notes))
 
 
-def _tops(steps: Steps) -> set[str]:
+def _tops(steps: FolderPaths) -> set[str]:
     return {path[0] for path in steps.values() if path}
 
 
-def _inside(steps: Steps, folder: str) -> Steps:
+def _inside(steps: FolderPaths, folder: str) -> FolderPaths:
     return {image: path[1:] for image, path in steps.items() if path and path[0] == folder}
 
 
-def _unwrapped(steps: Steps, classes: frozenset[str] = frozenset()) -> Steps:
+def _unwrapped(steps: FolderPaths, classes: frozenset[str] = frozenset()) -> FolderPaths:
     """Pass through lone folders, short of one of the `classes` or a last one that might be."""
     tops = _tops(steps)
     if len(tops) == 1 and not tops & classes and any(len(path) > 1 for path in steps.values()):
@@ -71,7 +71,7 @@ def _unwrapped(steps: Steps, classes: frozenset[str] = frozenset()) -> Steps:
     return steps
 
 
-def _part_folders(steps: Steps) -> dict[str, str]:
+def _part_folders(steps: FolderPaths) -> dict[str, str]:
     """The top folders that are parts. Beside car/ and ship/, a train/ of images is a class."""
     tops = _tops(steps)
     subfolders = {top: _tops(_inside(steps, top)) for top in tops if part_in(top)}
@@ -91,10 +91,10 @@ def _share(subfolders: dict[str, set[str]], one: str, other: str) -> bool:
 
 
 def _within_parts(
-    steps: Steps, part_folders: dict[str, str]
-) -> tuple[Steps, dict[str, str], list[Note]]:
+    steps: FolderPaths, part_folders: dict[str, str]
+) -> tuple[FolderPaths, dict[str, str], list[Note]]:
     """The steps below the part folders, each image's part, and notes on parts without labels."""
-    below: Steps = {}
+    below: FolderPaths = {}
     parts: dict[str, str] = {}
     notes = []
     classes: frozenset[str] = frozenset()
