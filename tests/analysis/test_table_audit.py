@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits, load_iris
 from typer.testing import CliRunner
 
 import infolens as il
@@ -25,17 +26,17 @@ def sound(numeric, seed=0):
     return frame.assign(y=y + 9 if numeric else (y > 0) * 1), rng
 
 
-def audit(frame):
-    data = label_table(table_from_frame(frame), "y", None)
-    problem = SelectionProblem(data.columns, data.target)
+def audit(frame, target="y"):
+    data = label_table(table_from_frame(frame), target, None)
+    problem = SelectionProblem(data.columns, data.target.as_column())
     order = np.argsort(-problem.relevance)
     table = AuditedTable(data, order[data.columns.usable[order]], 0)
     best = table.judge_columns(table.halves[0])
     return audit_table(data, table.leading, find_leaks(problem), best, 0)[0]
 
 
-def found(frame):
-    return [(warning.kind, set(warning.subjects)) for warning in audit(frame).warnings]
+def found(frame, target="y"):
+    return [(warning.kind, set(warning.subjects)) for warning in audit(frame, target).warnings]
 
 
 KINDS = pytest.mark.parametrize("numeric", [False, True], ids=["classes", "numbers"])
@@ -80,6 +81,54 @@ def test_gaps_order_and_identifiers_that_give_the_target_away(numeric):
     assert found(named) == [("leak", {"case"})]
 
 
+@pytest.mark.parametrize("load", [load_iris, load_digits])
+def test_two_classes_that_several_measurements_separate_are_no_leak(load):
+    x, y = load(return_X_y=True)
+    frame = pd.DataFrame(x).assign(y=y).query("y < 2").sample(frac=1, random_state=0)
+    assert found(frame) == []
+    assert found(frame.assign(code=7 * frame["y"])) == [("leak", {"code"})]
+
+
+@KINDS
+def test_a_copy_with_gaps_is_blamed_alone(numeric):
+    frame, rng = sound(numeric)
+    assert found(frame.assign(copy=frame["y"].mask(rng.random(ROWS) < 0.3))) == [("leak", {"copy"})]
+
+
+def test_a_copy_of_one_of_several_labels_is_a_leak():
+    frame, rng = sound(False)
+    frame = frame.assign(z=rng.integers(2, size=ROWS), never=0, copy=frame["y"])
+    assert found(frame, ["never", "z", "y"]) == [("leak", {"copy"})]
+
+
+def test_gaps_that_another_column_explains_are_no_leak():
+    frame, rng = sound(True)
+    garages = rng.integers(3, size=ROWS)
+    frame = frame.assign(garage_age=frame["c"].where(garages > 0), y=frame["y"] + 6 * (garages > 0))
+    assert found(frame) == [("leak", {"garage_age"})]
+    assert found(frame.assign(garages=garages)) == []
+
+
+def test_seasons_are_neither_a_leak_nor_drift():
+    rng, days = np.random.default_rng(0), pd.date_range("2020-01-01", periods=730)
+    warmth = 10 * np.sin(2 * np.pi * np.arange(730) / 365) + 2 * rng.normal(size=730)
+    y = 2 * warmth + 3 * rng.normal(size=730)
+    assert found(pd.DataFrame({"warmth": warmth, "y": y})) == []
+    assert found(pd.DataFrame({"day": days, "month": days.month, "y": y})) == []
+
+
+def test_a_class_that_dies_out_is_drift():
+    frame, _ = sound(False)
+    frame["y"] *= np.arange(ROWS) < 0.45 * ROWS
+    assert found(frame.assign(day=pd.date_range("2024", periods=ROWS))) == [("drift", {"day"})]
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_small_classes_are_audited_quietly():
+    frame, rng = sound(False)
+    assert found(frame[:120].assign(y=[f"k{k}" for k in rng.permutation(120) // 3])) == []
+
+
 def test_one_strong_column_gets_a_question_and_no_warning():
     frame, rng = sound(True)
     result = audit(frame.assign(c=frame["y"] + rng.normal(size=ROWS) / 2))
@@ -105,6 +154,11 @@ def test_forward_folds_give_the_error_of_the_future():
     random, forward = (il.analyze(frame, time=time) for time in (None, "clock"))
     assert forward.metrics["mae"]["value"] > 2 * random.metrics["mae"]["value"]
     assert set(forward.examples["row"]) == set(np.flatnonzero(frame["clock"] >= 40))
+
+
+def test_an_empty_time_column_is_named():
+    with pytest.raises(il.InputError, match="in 'when'"):
+        il.analyze(sound(True)[0].assign(when=np.nan), time="when")
 
 
 def test_the_command_warns_first_lists_issues_and_lets_the_user_act(tmp_path):

@@ -102,6 +102,8 @@ def label_table(
                 raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
         rows = _rows_with(frame, names, np.arange(len(frame)), "target", notes)
         rows = _rows_with(frame, [] if time is None else [time], rows, "time", notes)
+        if time is not None and not len(rows):
+            raise InputError(f"No row has both a target and a {option('time')} in {time!r}.")
         rows, weights = (rows, None) if weight is None else _weights(frame, weight, rows, notes)
         frame = frame if len(rows) == len(frame) else frame.iloc[rows]
         labels = make_target(frame[names], task).weighted(weights)

@@ -20,6 +20,8 @@ from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
 from infolens.scoring.engine import HeldOut
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.suspects import find_leaks
 
 _AUDITED_ROWS = 5000
 _MOST_TARGETS = 10
@@ -37,7 +39,8 @@ def audit_table(
     leading : ndarray
         The positions of the usable columns, the most relevant first.
     determining : list of int
-        Those of them that all but determine the target alone.
+        Those of them that all but determine the target alone. Of several targets, each is searched
+        anew.
     best : HeldOut
         The predictions behind the headline.
     """
@@ -46,15 +49,16 @@ def audit_table(
         message = f"looked for leaks and drift in a stratified sample of {len(sample):,} rows"
         notes.append(Note("sampled", "audit", message))
     whole = AuditedTable(sample, leading, random_state)
-    targets = sample.target.separately()
+    targets = [each for each in sample.target.separately() if np.ptp(each.values)]
     if len(targets) > _MOST_TARGETS:
         message = f"looked for leaks of the first {_MOST_TARGETS} of the {len(targets):,} targets"
         notes.append(Note("sampled", "audit", message))
 
     in_time, leaks = _is_in_time_order(whole), []
     for target in targets[:_MOST_TARGETS]:
-        each = replace(whole, data=replace(sample, target=target))
-        leaks += _leaks(each, determining if len(targets) == 1 else (), in_time)
+        if len(sample.target.names) > 1:
+            determining = find_leaks(SelectionProblem(sample.columns, target, None, random_state))
+        leaks += _leaks(replace(whole, data=replace(sample, target=target)), determining, in_time)
     found = Audit(leaks)
     # The other checks would only measure a leak again, or a table's being sorted by its target.
     if not any(leak.undermines for leak in leaks):
@@ -66,7 +70,7 @@ def audit_table(
 
 def _leaks(table: AuditedTable, determining: Sequence[int], in_time: bool) -> list[DataWarning]:
     """Each column is blamed once. Its gaps go first, since they are the more exact finding."""
-    columns, found = table.data.columns, list(gap_leaks(table))
+    columns, found = table.data.columns, list(gap_leaks(table, determining))
 
     def blamed() -> list[int]:
         return [columns.position(name) for leak in found for name in leak.subjects]

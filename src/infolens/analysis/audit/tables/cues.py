@@ -13,6 +13,7 @@ from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.engine import HeldOut, cross_validate
 from infolens.scoring.families.base import Training
 from infolens.scoring.families.tabular import Blend
+from infolens.scoring.threads import fitting_quietly
 from infolens.targets.base import Target
 
 _FEWEST_LEAVES = 24
@@ -93,7 +94,8 @@ class _SmallTree:
     def classify(self, codes: Integers) -> Floats:
         leaves = max(_FEWEST_LEAVES, 2 * (int(codes.max()) + 1))
         tree = DecisionTreeClassifier(criterion="entropy", **self._size(leaves))
-        tree.fit(np.ascontiguousarray(self.train, np.float32), codes, check_input=False)
+        with fitting_quietly():
+            tree.fit(np.ascontiguousarray(self.train, np.float32), codes, check_input=False)
         return np.asarray(np.log(tree.predict_proba(self.held_out) + 1 / len(codes)))
 
     def regress(self, values: Floats) -> Floats:

@@ -8,11 +8,12 @@ from scipy.stats import rankdata
 
 from infolens.analysis.audit.findings import Audit, DataWarning
 from infolens.analysis.audit.tables.cues import AuditedTable
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Floats, Integers
 from infolens.core.options import option
 from infolens.core.units import nats_per
 from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.engine import HeldOut
+from infolens.targets.base import Target
 
 _FEWEST_ROWS = 200
 _MOST_DATES = 2
@@ -27,10 +28,14 @@ _STEADY_TARGET = 0.25
 
 @dataclass(frozen=True, eq=False)
 class _Comparison:
-    """The later rows as predicted from `random` other rows, and from as many earlier ones."""
+    """The later rows as predicted from `random` other rows, and from as many earlier ones.
+
+    `target` is that of all the rows, since the later ones may have a single class.
+    """
 
     random: HeldOut
     forward: HeldOut
+    target: Target
 
     @property
     def differs(self) -> bool:
@@ -38,7 +43,7 @@ class _Comparison:
         random, forward = (
             replace(h, predictions=h.uncalibrated) for h in (self.random, self.forward)
         )
-        lead, target = random.lead(forward), random.target
+        lead, target = random.lead(forward), self.target
         found = self.random.information.value if target.discrete else len(target.names)
         large = lead.value > _CLEAR_LOSS * found and target.share(lead.value) > _LEAST_LOSS
         # Twice the usual margin allows for the luck of training, which the interval leaves out.
@@ -127,8 +132,16 @@ def _compare(table: AuditedTable, date: int | None) -> _Comparison | None:
     if len(earlier) < max(len(recent), _FEWEST_ROWS / 3):
         return None
     mixed = np.concatenate([rng.permutation(earlier)[len(recent) :], recent])
-    judged = (table.judge_columns(Fold(train, held_out)) for train in (mixed, earlier))
-    return _Comparison(*(replace(each, forward=True) for each in judged))
+
+    def judged(train: Integers, without: Integers | None = None) -> HeldOut:
+        return replace(table.judge_columns(Fold(train, held_out), without), forward=True)
+
+    comparison = _Comparison(judged(mixed), judged(earlier), data.target)
+    if date is None or not comparison.differs:
+        return comparison
+    # A model may mistake a season for a trend in the date, and then does better without the date.
+    undated = replace(comparison, forward=judged(earlier, np.array([date])))
+    return comparison if undated.differs else undated
 
 
 def _comes_in_runs(table: AuditedTable) -> bool:

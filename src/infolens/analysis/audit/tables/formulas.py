@@ -23,6 +23,7 @@ _PAIRS_EXTENDED = 40
 _PROPOSALS = 2  # of each size, for sums and for products
 _MOST_CLASSES = 30
 _NEAR_ONE = 0.25
+_LEAST_PART = 0.01  # of a formula's spread, below which a column is only along for the ride
 
 # A sum or a ratio that leaves so little to know is a definition, and no law of nature. Fitted
 # weights can do more by chance, and so must leave less.
@@ -44,7 +45,7 @@ class Formula:
 
     @property
     def plain(self) -> bool:
-        return bool((np.abs(self.weights) == 1).all())
+        return len(self.weights) > 1 and bool((np.abs(self.weights) == 1).all())
 
     def text(self, names: list[str]) -> str:
         """Such as "a + b", "a / b" or "a − 2.5 × b"."""
@@ -103,11 +104,16 @@ def _propose(table: AuditedTable, numeric: Integers, product: bool) -> Iterator[
         complete = np.isfinite(x[:, subset]).all(axis=1) & np.isfinite(y).all(axis=1)
         if complete.sum() < _FEWEST_ROWS / 4:
             continue
-        weights = _fitted_weights(x[complete][:, subset], y[complete])
-        if weights.all():
-            yield Formula(numeric[subset], weights / weights[0] if discrete else weights, product)
+        terms = x[complete][:, subset]
+        weights = _fitted_weights(terms, y[complete])
+        needed = np.ptp(terms * weights, axis=0) > _LEAST_PART * np.ptp(terms @ weights)
+        positions, weights = numeric[subset[needed]], weights[needed]
+        if len(weights) == 1:  # This is a copy of the target, which its gaps had hidden.
+            yield Formula(positions, np.ones(1), product)
+        elif len(weights):
+            yield Formula(positions, weights / weights[0] if discrete else weights, product)
             if np.abs(np.abs(weights) / np.abs(weights).mean() - 1).max() < _NEAR_ONE:
-                yield Formula(numeric[subset], np.sign(weights), product)
+                yield Formula(positions, np.sign(weights), product)
 
 
 def _mostly_complete(x: Floats) -> Booleans:

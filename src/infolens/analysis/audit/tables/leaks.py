@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.stats import binom, spearmanr
 
 from infolens.analysis.audit.findings import DataWarning
 from infolens.analysis.audit.tables.cues import AuditedTable, share_of, worth
@@ -15,6 +15,10 @@ from infolens.core.options import option
 from infolens.scoring.engine import HeldOut
 
 _EASY_SHARE = 0.9
+_FAIRLY_EASY_SHARE = 0.5
+_VALUES_FOR_A_CODE = 2
+_MOST_EXPLAINING_COLUMNS = 100
+_MOST_EXPLAINING_VALUES = 5
 _GAP_SUSPECTS = 5
 _GAP_SHARE = 0.25
 _PURE = 0.97
@@ -22,6 +26,7 @@ _GOOD_PART = 0.2
 _MOST_OF_A_CLASS = 0.65
 _BY_CHANCE = 1e-9
 _ORDER_SHARE = 0.5
+_SORTED = 0.7
 _MOST_IDENTIFIERS = 5
 _MOST_OF_IT = 0.8
 _NOTABLE_SHARE = 0.2
@@ -31,14 +36,16 @@ def column_leaks(table: AuditedTable, determining: Sequence[int]) -> Iterator[Da
     """A warning for each of the columns that all but determine the target alone.
 
     Where the other columns do nearly as well, a measurement that does so only shows an easy task.
+    The more columns do so, the less it takes to believe that.
     """
     if not determining:
         return
     columns, target = table.data.columns, _name(table)
     others = table.judge_columns(table.halves[0], without=np.array(determining))
-    easy = table.target.discrete and (share_of(others) > _EASY_SHARE or len(determining) > 3)
+    enough = _EASY_SHARE if len(determining) == 1 else _FAIRLY_EASY_SHARE
+    easy = table.target.discrete and (share_of(others) > enough or len(determining) > 3)
     for position in determining:
-        if columns.discrete[position] or not easy:
+        if not easy or _is_code(table, position):
             name = columns.name(position)
             yield _leak(f"{target} all but follows from {name} alone.", [name], target)
 
@@ -52,7 +59,7 @@ def formula_leaks(table: AuditedTable, known: Integers) -> Iterator[DataWarning]
         yield _leak(message, names, target)
 
 
-def gap_leaks(table: AuditedTable) -> Iterator[DataWarning]:
+def gap_leaks(table: AuditedTable, determining: Sequence[int]) -> Iterator[DataWarning]:
     """A warning for each column whose being missing gives the target away."""
     columns, strata, target = table.data.columns, table.target.strata(), _name(table)
     classes = strata if table.target.discrete else (strata > np.median(strata)) * 1
@@ -61,7 +68,8 @@ def gap_leaks(table: AuditedTable) -> Iterator[DataWarning]:
         held_out = table.judge_cue(gaps.astype(float))
         share = share_of(held_out)
         marks = any(_marks(side, classes) for side in (gaps, ~gaps))
-        if share >= _GAP_SHARE or (share > 0 and marks):
+        telling = share >= _GAP_SHARE or (share > 0 and marks)
+        if telling and not _are_structural(gaps, table, determining):
             message = f"Whether {name} is missing gives {target} away: {worth(held_out)}."
             yield _leak(message, [name], target)
 
@@ -88,7 +96,9 @@ def order_leaks(table: AuditedTable, in_time: bool) -> Iterator[DataWarning]:
         message = f"The identifier {name} gives {target} away: {worth(held_out)}. {unharmed}"
         remedy = f"Keep {name} away from your own model, and check how the rows were collected."
         yield DataWarning("leak", message, (name,), remedy, undermines=False)
-    if not in_time and share_of(held_out := table.judge_cue(data.rows * 1.0)) >= _ORDER_SHARE:
+    if in_time or share_of(held_out := table.judge_cue(data.rows * 1.0)) < _ORDER_SHARE:
+        return
+    if not _is_a_series(table, share_of(held_out)):
         cue = "".join(["The order of the rows", *(f", and with it {name}," for name in along[:1])])
         message = f"{cue} gives {target} away: {worth(held_out)}. {unharmed}"
         remedy = (
@@ -122,6 +132,36 @@ def _leak(message: str, names: Sequence[str], target: str) -> DataWarning:
         f"If not, run again with {option('drop', list(names))}."
     )
     return DataWarning("leak", message, tuple(names), remedy)
+
+
+def _is_code(table: AuditedTable, position: int) -> bool:
+    """Whether a column may spell the classes in another way, and is no measurement or count."""
+    columns = table.data.columns
+    values = len(np.unique(columns.values([position])))
+    return (
+        bool(columns.categorical[position]) or values <= _VALUES_FOR_A_CODE * table.target.outputs
+    )
+
+
+def _are_structural(gaps: Booleans, table: AuditedTable, determining: Sequence[int]) -> bool:
+    """Whether a complete column says where the gaps are, as "no garage" does for a garage's age."""
+    others = table.leading[~np.isin(table.leading, determining)][:_MOST_EXPLAINING_COLUMNS]
+    return any(
+        len(values := np.unique(column[side])) <= _MOST_EXPLAINING_VALUES
+        and not np.isin(column[~side], values).any()
+        for column in table.data.columns.values(others)
+        if not np.isnan(column).any()
+        for side in (gaps, ~gaps)
+    )
+
+
+def _is_a_series(table: AuditedTable, share: float) -> bool:
+    """Whether a number rises and falls along the rows, and the columns tell that `share` too."""
+    if table.target.discrete:
+        return False
+    if abs(spearmanr(table.data.rows, table.target.strata()).statistic) > _SORTED:
+        return False
+    return share_of(table.judge_columns(table.halves[0])) > _EASY_SHARE * share
 
 
 def _most_telling_gaps(table: AuditedTable) -> Integers:
