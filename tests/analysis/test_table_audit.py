@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, make_regression
 from typer.testing import CliRunner
 
 import infolens as il
@@ -115,6 +115,12 @@ def test_seasons_are_neither_a_leak_nor_drift():
     y = 2 * warmth + 3 * rng.normal(size=730)
     assert found(pd.DataFrame({"warmth": warmth, "y": y})) == []
     assert found(pd.DataFrame({"day": days, "month": days.month, "y": y})) == []
+    assert found(pd.DataFrame({"day": days, "warmth": warmth, "y": y})[:400]) == []
+
+
+def test_an_error_that_is_next_to_nothing_shows_no_drift():
+    x, y = make_regression(300, 20, random_state=0)
+    assert found(pd.DataFrame(x).assign(y=y)) == []
 
 
 def test_a_class_that_dies_out_is_drift():

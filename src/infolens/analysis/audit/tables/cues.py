@@ -54,9 +54,7 @@ class AuditedTable:
 
         def learner(fold: Fold) -> Floats:
             training = Training(self.random_state)
-            members = Blend(quick=True).predict(columns, self.target, fold, training)
-            # They count equally, since weights that were fitted to later rows would hide a drift.
-            return np.asarray(members.mean(axis=-1))
+            return Blend(quick=True).predict(columns, self.target, fold, training)
 
         return cross_validate(learner, [fold], self.target, self.data.groups)
 

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from infolens.analysis.audit.findings import Audit, DataWarning
 from infolens.analysis.audit.tables.cues import AuditedTable
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Floats
 from infolens.core.options import option
 from infolens.core.units import nats_per
 from infolens.datasets.splits import Fold, fold_rows
@@ -20,6 +20,7 @@ _MOST_DATES = 2
 _MOST_TREND_COLUMNS = 40
 _CLEAR_LOSS = 0.15  # of the information for classes, or of the error for numbers
 _LEAST_LOSS = 0.03  # of all there is to know
+_LEAST_ERROR = 0.02  # of a blind guess's
 _BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 _ALIKE_NEIGHBOURS = 0.7
 _STEADY_COLUMN = 0.8
@@ -46,6 +47,9 @@ class _Comparison:
         lead, target = random.lead(forward), self.target
         found = self.random.information.value if target.discrete else len(target.names)
         large = lead.value > _CLEAR_LOSS * found and target.share(lead.value) > _LEAST_LOSS
+        if not target.discrete:  # An error that is next to nothing may double by chance.
+            blind = target.error(target.blind_guess())
+            large = large and forward.error - random.error > _LEAST_ERROR * blind
         # Twice the usual margin allows for the luck of training, which the interval leaves out.
         return large and lead.low > lead.value / 2
 
@@ -132,16 +136,12 @@ def _compare(table: AuditedTable, date: int | None) -> _Comparison | None:
     if len(earlier) < max(len(recent), _FEWEST_ROWS / 3):
         return None
     mixed = np.concatenate([rng.permutation(earlier)[len(recent) :], recent])
-
-    def judged(train: Integers, without: Integers | None = None) -> HeldOut:
-        return replace(table.judge_columns(Fold(train, held_out), without), forward=True)
-
-    comparison = _Comparison(judged(mixed), judged(earlier), data.target)
-    if date is None or not comparison.differs:
-        return comparison
-    # A model may mistake a season for a trend in the date, and then does better without the date.
-    undated = replace(comparison, forward=judged(earlier, np.array([date])))
-    return comparison if undated.differs else undated
+    random = table.judge_columns(Fold(mixed, held_out))
+    # Later dates lie beyond all that this model has seen, and it would take a season for a trend.
+    forward = table.judge_columns(
+        Fold(earlier, held_out), None if date is None else np.array([date])
+    )
+    return _Comparison(replace(random, forward=True), replace(forward, forward=True), data.target)
 
 
 def _comes_in_runs(table: AuditedTable) -> bool:
