@@ -51,9 +51,9 @@ class GPHedgeSampler(BaseSampler):
 
     References
     ----------
-    .. [1] Brochu, Hoffman and de Freitas, "Portfolio Allocation for Bayesian Optimization", 2010.
+    .. [1] Hoffman, Brochu and de Freitas, "Portfolio Allocation for Bayesian Optimization", 2011.
     .. [2] Chevalier and Ginsbourger, "Fast Computation of the Multi-points Expected Improvement
-       with Applications in Batch Selection", 2012.
+       with Applications in Batch Selection", 2013.
     """
 
     def __init__(
