@@ -91,7 +91,8 @@ def search_architectures(
 
     References
     ----------
-    Zilly, Hetzel, Censi and Frazzoli, arXiv:1912.09399, sections 3.3 to 3.6 and the appendix.
+    Zilly, Hetzel, Censi and Frazzoli, "Information lies in the eye of the beholder", sections 3.3
+    to 3.6 and the appendix. A later version is arXiv:1912.09399.
     """
     _require_extras()
     read = partial(image_set_from_arrays, images, y, groups=groups, random_state=random_state)

@@ -109,7 +109,8 @@ def information_bias_bound(
 
     References
     ----------
-    Zilly, Hetzel, Censi and Frazzoli, arXiv:1912.09399, Lemma 2.
+    Zilly, Hetzel, Censi and Frazzoli, "Information lies in the eye of the beholder", Lemma 2.
+    A later version is arXiv:1912.09399.
     """
     of_x, of_y, of_both = (
         entropy_bias_bound(levels, samples, unit=unit)
