@@ -2,7 +2,7 @@
 
 import tempfile
 import warnings
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +58,7 @@ def lightgbm(data, **settings):
 
 def lightgbm_predictions(data, fold, columns):
     X, y = for_lightgbm(data)[list(columns)], data.target.values.ravel()
+    X = X.add_prefix("x")  # LightGBM would take a numbered categorical column for a position.
     model = lightgbm(data).fit(X.iloc[fold.train], y[fold.train])
     if data.target.discrete:
         return np.log(model.predict_proba(X.iloc[fold.held_out]) + 1e-12)
@@ -76,6 +77,15 @@ def judged_bits(name, chosen):
     predictions = (_predictions(name, at, sorted(map(int, c))) for at, c in enumerate(chosen))
     held_out = cross_validate(lambda _: next(predictions), data.folds(FOLDS, 0), data.target)
     return held_out.information.value / np.log(2)
+
+
+@stored
+def lightgbm_metric(name, metric):
+    """Default LightGBM on all the columns, in five folds."""
+    data = labelled(name)
+    learner = partial(lightgbm_predictions, data, columns=range(len(data.columns)))
+    held_out = cross_validate(learner, data.folds(5, 0), data.target)
+    return held_out.target.metrics(held_out.uncalibrated)[metric].value
 
 
 def as_numbers(data):

@@ -181,5 +181,6 @@ def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
 
     members = evidence.shape[-1]
     even = np.full(members, 1 / members)
-    found = minimize(cost, even, jac=True, bounds=[(0, 4)] * members, options={"maxiter": 20}).x
+    limits = {"maxiter": 20, "maxls": 5, "ftol": 1e-5}
+    found = minimize(cost, even, jac=True, bounds=[(0, 4)] * members, options=limits).x
     return np.asarray(found / found.sum() if found.any() else even)

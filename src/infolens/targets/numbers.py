@@ -6,6 +6,7 @@ Each bit of information therefore halves that error.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Numbers(Target):
 
     def scale(self) -> TargetScale:
         """The median of each column, and the mean absolute deviation from it."""
-        spread = self._spread()
+        spread = self._spread
         return TargetScale(self.blind_guess(), np.where(spread > 0, spread, 1.0))
 
     def subsets(self) -> dict[str, Integers]:
@@ -67,7 +68,7 @@ class Numbers(Target):
 
     def entropy(self) -> float:
         """That of the best Laplace density, which depends on the targets' units."""
-        spread = self._spread()
+        spread = self._spread
         return float(np.log(2 * math.e * spread[spread > 0]).sum())
 
     def ceiling(self) -> float:
@@ -79,7 +80,7 @@ class Numbers(Target):
 
     def blind_guess(self) -> Floats:
         """Each target's median."""
-        return metrics.median(self.values, self.weights)
+        return self._median.copy()
 
     def predict_with(self, predictor: Predictor) -> Floats:
         scale = self.scale()
@@ -97,7 +98,7 @@ class Numbers(Target):
 
     def code_lengths(self, predictions: Floats) -> Floats:
         errors = np.abs(self.values - predictions)
-        scale = np.maximum(self.mean(errors), np.maximum(_FINEST_SCALE * self._spread(), _TINY))
+        scale = np.maximum(self.mean(errors), np.maximum(_FINEST_SCALE * self._spread, _TINY))
         return np.asarray((np.log(2 * scale) + errors / scale).sum(axis=1))
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
@@ -138,12 +139,17 @@ class Numbers(Target):
         """
         errors = np.abs(self.values - calibrated)
         usual = np.column_stack(list(map(_usual_errors, calibrated.T, errors.T)))
-        limits = np.maximum(_SUSPECT_ERRORS * usual, self._spread())
+        limits = np.maximum(_SUSPECT_ERRORS * usual, self._spread)
         return np.asarray((errors > limits).any(axis=1))
 
     def typical(self) -> tuple[float, None]:
         return float(self.blind_guess()[0]), None
 
+    @cached_property
+    def _median(self) -> Floats:
+        return metrics.median(self.values, self.weights)
+
+    @cached_property
     def _spread(self) -> Floats:
         return np.asarray(self.mean(np.abs(self.values - self.blind_guess())))
 

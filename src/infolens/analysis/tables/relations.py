@@ -18,7 +18,7 @@ _MAP_COLUMNS = 20
 _PAIR_COLUMNS = 60
 _INTERACTIONS = 8
 _VIEW_COLUMNS = 40
-_VIEW_ROWS = 1000
+_VIEW_ROWS = 500
 _FEWEST_VIEW_ROWS = 30
 
 
@@ -77,7 +77,7 @@ def project_held_out(data: Labelled, fold: TableFold, random_state: int) -> Plan
         return None
     data = replace(data, target=data.target.as_column())
     train, test = (data.take(rows).sample(_VIEW_ROWS, random_state) for rows in fold[:2])
-    projection = MMIProjection(2, n_init=2, task=data.target.task, random_state=random_state)
+    projection = MMIProjection(2, n_init=1, task=data.target.task, random_state=random_state)
     try:
         projection.fit(train.features.iloc[:, positions], train.target.values.ravel())
     except InputError:  # These rows may hold one class, or span fewer than two dimensions.

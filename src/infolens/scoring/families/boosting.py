@@ -45,7 +45,7 @@ class Boosting(TreeModel):
         settings = task | {
             "learning_rate": min(9 / rounds, self.largest_step),
             "feature_fraction_bynode": self.share_tried,
-            "num_leaves": int(np.clip(rows // 200, 6, 31)),
+            "num_leaves": int(np.clip(rows // 400, 6, 31)),
             "min_data_in_leaf": leaf_rows,
             "min_data_per_group": leaf_rows,
             "min_data_in_bin": min(3, leaf_rows),

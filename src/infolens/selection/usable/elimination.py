@@ -9,7 +9,7 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.progress import tracked
 from infolens.selection.usable.trials import MOST_MEASURED_UNITS, Trial, Trials
 
-_TOLERATED_SHARE = 0.015
+_PRICE, _TOLERATED_LOSS = 0.005, 0.02  # shares of the most information that any trial found
 _BEYOND_DOUBT = 1.5  # margins of a 95% interval, which is about three standard errors
 
 
@@ -33,24 +33,24 @@ class Elimination:
     information: Floats
 
     def enough(self, relevant: Booleans) -> int:
-        """The fewest units that lose nothing clear against the best trial.
+        """How many of the first units to keep.
 
-        A loss is clear if it exceeds both its standard error and a small share of the information.
+        Each must pay for itself with a small share of the information, and with more than luck
+        gives. Those left out may lose only a little in all, beyond the standard error of that loss.
         """
-        best = max(self.trials, key=lambda trial: trial.held_out.information.value)
-        found = best.held_out.information
+        best = max((trial.held_out for trial in self.trials), key=lambda h: h.information.value)
+        found = best.information
         if not relevant.any() and found.value <= _BEYOND_DOUBT * (found.high - found.value):
             return 0
+        # The luckiest of n useless units saves about log n nats on all the rows together.
+        luck = np.where(relevant[self.order], 1, 2 + np.log(len(relevant))) / len(best.rows)
+        prices = np.cumsum(np.maximum(_PRICE * found.value, luck))
+        leads = [best.lead(trial.held_out) for trial in self.trials]
         sizes = [len(trial.units) for trial in self.trials]
-        leads = [best.held_out.lead(trial.held_out) for trial in self.trials]
-        errors = [(lead.high - lead.value) / 2 for lead in leads]
-        counts = np.arange(1, len(best.units) + 1)
-        tolerated = np.maximum(np.interp(counts, sizes, errors), _TOLERATED_SHARE * found.value)
-        return int(
-            counts[
-                np.argmax(self.information[counts] >= self.information[len(best.units)] - tolerated)
-            ]
-        )
+        counts, losses = np.arange(1, sizes[-1] + 1), found.value - self.information[1:]
+        errors = np.interp(counts, sizes, [(lead.high - lead.value) / 2 for lead in leads])
+        tolerated = losses <= _TOLERATED_LOSS * found.value + errors + 1e-12
+        return int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
 
 
 def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: Pace) -> Elimination:
