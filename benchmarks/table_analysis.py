@@ -1,19 +1,23 @@
 """What `analyze` finds in the public tables, against scikit-learn's default boosted trees.
 
 Run `python -m benchmarks.table_analysis`, or name some of the tables. The peer gets the same rows
-in five folds of its own, and the same calibration.
+in five folds of its own, and the same calibration. `python -m benchmarks.table_analysis speed`
+times the whole command, page included, against cross-validating default LightGBM.
 """
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
 
+from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
+from infolens.api.result import Analysis
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.tables.reading import read_table
 from infolens.scoring.engine import judge
@@ -65,6 +69,39 @@ def result(name):
     )
 
 
+def whole_command(name, threads):
+    file, target, _ = peers.TABLES[name]
+    Analysis(analyze_table(read_table(data_file(file)), target, n_jobs=threads)).to_html()
+
+
+def speed(name):
+    """One thread is timed by the processor. The gain of a second needs an otherwise idle machine."""
+    data = peers.labelled(name)
+    X, y = peers.for_lightgbm(data), data.target.values.ravel()
+    cross_validation = partial(cross_val_predict, peers.lightgbm(data), X, y, cv=5)
+    peer, _ = timed(cross_validation, 1, time.process_time)
+    start = time.process_time()
+    alone, _ = timed(partial(whole_command, name, 1))
+    seconds = time.process_time() - start
+    paired, _ = timed(partial(whole_command, name, 2))
+    return name, f"{seconds:.1f}", f"{peer:.2f}", f"{seconds / peer:.1f}", f"{alone / paired:.2f}"
+
+
 if __name__ == "__main__":
-    header = ["table", "size", "H(y)", "all columns", "selected", "their bits", "peer", "CPU s"]
-    print_table(header, map(result, sys.argv[1:] or TARGETS))
+    # Compiling and importing happen once, and are not timed.
+    Analysis(analyze_table(read_table(data_file("titanic.csv")), "Survived")).to_html()
+    if sys.argv[1:] == ["speed"]:
+        header = ["table", "CPU s", "LightGBM's", "ratio", "gain of a second thread"]
+        print_table(header, map(speed, ["telco", "adult", "ames"]))
+    else:
+        header = [
+            "table",
+            "size",
+            "H(y)",
+            "all columns",
+            "essential",
+            "their bits",
+            "peer",
+            "CPU s",
+        ]
+        print_table(header, map(result, sys.argv[1:] or TARGETS))

@@ -45,11 +45,10 @@ def main():
     parser.add_argument("validation")
     paths = parser.parse_args()
 
-    relevant, best, svm = il.FeatureSelector(), il.FeatureSelector(n_features=COLUMNS), tuned_svm()
-    model = make_pipeline(relevant, best, svm).set_output(transform="pandas")
+    selector, svm = il.FeatureSelector("usable", COLUMNS), tuned_svm()
+    model = make_pipeline(selector, svm).set_output(transform="pandas")
     model.fit(*read(paths.train))
-    print(f"{len(relevant.selected_)} columns beat the probes:", *relevant.get_feature_names_out())
-    print(f"JMI keeps {len(best.selected_)} of them:", *best.get_feature_names_out())
+    print(f"The first {COLUMNS} columns:", *selector.feature_names_in_[selector.selected_])
     print(f"Cross-validation chooses {svm.best_params_}, at {1 - svm.best_score_:.2%} error")
 
     X, y = read(paths.validation)

@@ -50,7 +50,16 @@ class Elimination:
         counts, losses = np.arange(1, sizes[-1] + 1), found.value - self.information[1:]
         errors = np.interp(counts, sizes, [(lead.high - lead.value) / 2 for lead in leads])
         tolerated = losses <= _TOLERATED_LOSS * found.value + errors + 1e-12
-        return int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
+        count = int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
+        # One fit can beat another by luck. A unit's worth within a single fit does not share that.
+        while count > 1 and count in sizes and self._last_is_idle(self.trials[sizes.index(count)]):
+            count -= 1
+        return count
+
+    def _last_is_idle(self, trial: Trial) -> bool:
+        """Whether the worth of the trial's weakest unit is below its own standard error."""
+        last = np.searchsorted(trial.units, self.order[len(trial.units) - 1])
+        return trial.margin is not None and bool(trial.worth[last] < trial.margin[last] / 2)
 
 
 def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: Pace) -> Elimination:

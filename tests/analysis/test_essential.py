@@ -1,0 +1,105 @@
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from typer.testing import CliRunner
+
+import infolens as il
+from infolens.cli.app import app
+from infolens.columns.encoder import fit_encoder
+from infolens.columns.typed import read_columns
+from infolens.scoring.families.inputs import FoldTable
+from infolens.targets.reading import make_target
+
+
+@pytest.fixture(scope="module")
+def analysed(tmp_path_factory):
+    rng, rows = np.random.default_rng(0), 600
+    x, left, right, noise, error = rng.normal(size=(5, rows))
+    angry = rng.random(rows) < 0.5
+    when = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(2000, size=rows), "h")
+    table = pd.DataFrame(
+        {
+            "x, first": x,
+            "unit": "cm",
+            "rough x": x + 0.7 * rng.normal(size=rows),
+            "left": left > 0,
+            "right": right > 0,
+            "noise": noise,
+            "when": when,
+            "note": [
+                f"order {i} was {('fine', 'late')[int(a)]} again" for i, a in enumerate(angry)
+            ],
+            "name": [f"Ann Lee{i}" for i in range(rows)],
+            "share": rng.uniform(1, 1.2, rows),
+            "y": x + 2 * (left * right > 0) + 2 * angry + 2 * (when.hour // 8 == 1) + error / 5,
+        }
+    )
+    table.to_csv(path := tmp_path_factory.mktemp("essential") / "my table.csv", index=False)
+    analysis = il.analyze(path, "y", weight="share", together=["x, first", "unit"], random_state=3)
+    return analysis, json.loads(analysis.to_json())
+
+
+def test_every_column_has_a_verdict_and_its_reason(analysed):
+    analysis, result = analysed
+    assert {f["name"]: (f["verdict"], f["because"]) for f in result["features"]} == {
+        "x, first": ("essential", ["unit"]),
+        "unit": ("essential", ["x, first"]),
+        "left": ("essential", ["right"]),
+        "right": ("essential", ["left"]),
+        "when": ("essential", []),
+        "note": ("essential", []),
+        "rough x": ("redundant", ["x, first"]),
+        "noise": ("noise", []),
+        "name": ("set-aside", []),
+    }
+    assert "tells only together with right" in repr(analysis)
+
+
+def test_the_parts_and_words_that_carry_a_column_are_named(analysed):
+    features = {feature["name"]: feature for feature in analysed[1]["features"]}
+    assert features["when"]["parts"][0]["name"] == "hour"
+    assert set(features["note"]["words"][:2]) == {"fine", "late"}
+
+
+def test_the_figures_agree(analysed):
+    result = analysed[1]
+    essential, last = result["essential"], result["gain_curve"][-1]
+    assert last["columns"] == len(essential["columns"])
+    assert (last["information"], last["metrics"]) == (
+        essential["information"],
+        essential["metrics"],
+    )
+    whole = result["held_out"]["all_columns"]["information"]
+    assert result["task"]["information"] == max(whole, essential["information"])
+
+
+def test_the_printed_command_writes_the_same_columns(analysed, tmp_path, monkeypatch):
+    essential = analysed[1]["essential"]
+    monkeypatch.chdir(tmp_path)
+    printed = CliRunner().invoke(app, [*shlex.split(essential["command"])[1:], "--json"]).stdout
+    assert [step["name"] for step in json.loads(printed)["selected"]] == essential["columns"]
+    assert set(pd.read_csv("essential.csv")) == {*essential["columns"], "share", "y"}
+
+
+def test_a_blanket_on_the_command_line(tmp_path):
+    far, *noise = np.random.default_rng(0).normal(size=(3, 400))
+    table = pd.DataFrame({"far": far, "near": far + noise[0], "y": far + noise[0] + noise[1]})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    arguments = ["select", str(tmp_path / "t.csv"), "--method", "blanket", "--json"]
+    result = json.loads(CliRunner().invoke(app, arguments).stdout)
+    assert [step["name"] for step in result["selected"]] == ["near"]
+
+
+def test_the_linear_model_of_a_wide_table_is_that_of_all_its_columns(monkeypatch):
+    monkeypatch.setattr("infolens.scoring.families.inputs._BLOCK_CELLS", 10_000)
+    X = np.random.default_rng(0).normal(size=(40, 700))
+    columns, y = read_columns(X), X[:30].sum(axis=1)
+    whole = fit_encoder(columns.take_rows(np.arange(30))).standardised(columns).clip(-5, 5)
+    rotated = FoldTable(columns, make_target(y)).scores
+    ours, expected = (Ridge(70).fit(x[:30], y).predict(x[30:]) for x in (rotated, whole))
+    assert rotated.shape == (40, 30)
+    assert ours == pytest.approx(expected)
