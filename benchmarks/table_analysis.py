@@ -75,7 +75,7 @@ def whole_command(name, threads):
 
 
 def speed(name):
-    """One thread is timed by the processor. The gain of a second needs an otherwise idle machine."""
+    """One thread is timed by the processor. The gain of a second needs an idle machine."""
     data = peers.labelled(name)
     X, y = peers.for_lightgbm(data), data.target.values.ravel()
     cross_validation = partial(cross_val_predict, peers.lightgbm(data), X, y, cv=5)

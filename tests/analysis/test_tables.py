@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,13 +10,13 @@ from scipy.stats import entropy
 from infolens import InputError
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
-from infolens.analysis.tables.usable import table_models
-from infolens.core.progress import silent
+from infolens.analysis.tables.usable import selection_problem, table_models
 from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
+from infolens.selection.usable.method import order_by_usable
 
 
 def analyze(columns, **options):
@@ -103,7 +105,9 @@ def test_a_fold_selects_without_its_test_rows():
 
     def first_fold():
         data = label_table(table_from_frame(frame), "y", None)
-        return table_models(data, data.rows, 3, 0, silent).folds[0]
+        whole = selection_problem(data, 0)
+        ordering = replace(order_by_usable(whole), count=3)
+        return table_models(data, data.rows, whole, ordering).folds[0]
 
     before = first_fold()
     frame.iloc[before.held_out, :8] += np.outer(frame["y"][before.held_out], np.arange(8.0))

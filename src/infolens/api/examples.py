@@ -89,8 +89,8 @@ def _judge_table(
     groups = group_codes(problem.groups, rows)
     data = Labelled(pd.DataFrame(problem.inputs), columns, problem.target, groups, np.arange(rows))
     judged, trained_on, notes = model_rows(data, "X", None, True, random_state)
-    count = order_by_usable(selection_problem(data, random_state, progress)).count
-    models = table_models(judged, trained_on, count, random_state, progress)
+    whole = selection_problem(data, random_state, progress)
+    models = table_models(judged, trained_on, whole, order_by_usable(whole))
     unasked = [note for note in notes if note.kind != "groups"]
     return most_informative(*models.judge_all_and_selected(progress)), [*columns.notes, *unasked]
 

@@ -20,12 +20,12 @@ _QUICK_VALUES = 10**8
 _BEYOND_DOUBT = 1e-6
 
 
-def screen(problem: SelectionProblem, candidates: Integers) -> Integers:
+def screen(problem: SelectionProblem, candidates: Integers, *, all_pairs: bool = True) -> Integers:
     """The `candidates` that beat the probes alone, or given one other column.
 
     A probe is the column shuffled, within the levels of the other. Three kinds of test share the
     false alarms equally, each by Bonferroni's rule: a column alone, given a relevant column, and
-    given any other.
+    given any other. The last is the costliest, and is made only with `all_pairs`.
     """
     share = FALSE_ALARM / 3 / len(candidates)
     evidence = problem.counter.evidence(candidates)
@@ -43,8 +43,9 @@ def screen(problem: SelectionProblem, candidates: Integers) -> Integers:
             found[~found] = problem.counter.passes(ranked[~found], ranked[partner], level)
 
     follow_relevant()
-    found[~found] = np.isin(ranked[~found], hidden_pairs(problem, ranked[~found], share))
-    follow_relevant()
+    if all_pairs:
+        found[~found] = np.isin(ranked[~found], hidden_pairs(problem, ranked[~found], share))
+        follow_relevant()
     if not found.all() and (found & ~tried).any():
         message = f"the other columns were tried beside the {tried.sum():,} strongest only"
         problem.notes.append(Note("pair-search", "pair search", message))

@@ -99,7 +99,7 @@ def analyze_table(
     leading = leading[data.columns.usable[leading]]
     notes += [*told, *ranking_notes, *whole.notes]
 
-    models = table_models(sample, trained_on, ordering.count, random_state, progress, n_jobs)
+    models = table_models(sample, trained_on, whole, ordering)
     everything, selected = models.judge_all_and_selected(progress)
     best, folds = most_informative(everything, selected), models.folds
 

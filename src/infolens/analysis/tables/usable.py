@@ -19,8 +19,9 @@ from infolens.scoring.families.base import Training
 from infolens.scoring.families.tabular import Blend
 from infolens.scoring.threads import in_threads
 from infolens.selection.problem import SelectionProblem
+from infolens.selection.screening import FALSE_ALARM
 from infolens.selection.usable.folds import EncodedFold, encode_fold
-from infolens.selection.usable.method import order_by_usable
+from infolens.selection.usable.method import Ordering, order_by_usable
 
 
 class TableFold(NamedTuple):
@@ -125,18 +126,27 @@ def selection_problem(
     return replace(problem, groups=data.groups, time=data.time).without_repeats()
 
 
+def _needs_pair_search(problem: SelectionProblem, ordering: Ordering) -> bool:
+    """Whether an essential column shows nothing alone. If not, folds need not look for one."""
+    essential, usable = ordering.first(ordering.count), problem.columns.usable
+    evidence = problem.for_counting.counter.evidence(essential[usable[essential]])
+    return bool((evidence.p_values > FALSE_ALARM / 3 / max(usable.sum(), 1)).any())
+
+
 def table_models(
     data: Labelled,
     trained_on: Integers,
-    count: int,
-    random_state: int,
-    progress: Progress,
-    n_jobs: int | None = None,
+    whole: SelectionProblem,
+    ordering: Ordering,
 ) -> TableModels:
-    """Make folds that hold out every row, and select `count` units in each one's training part.
+    """Make folds that hold out every row, and select columns in each one's training part.
 
+    Each takes as many as the `ordering` of the `whole` problem keeps.
     Models learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
+
+    count, all_pairs = ordering.count, _needs_pair_search(whole, ordering)
+    random_state, progress, n_jobs = whole.random_state, whole.progress, whole.n_jobs
 
     def with_selection(fold: Fold) -> TableFold:
         train = np.intersect1d(fold.train, trained_on)
@@ -144,8 +154,8 @@ def table_models(
         if not count:
             return TableFold(train, fold.held_out, [])
         problem = selection_problem(data.take(train), random_state)
-        ordering = order_by_usable(problem, data.together, quick=True)
-        return TableFold(train, fold.held_out, ordering.units[:count])
+        own = order_by_usable(problem, data.together, quick=True, all_pairs=all_pairs)
+        return TableFold(train, fold.held_out, own.units[:count])
 
     splits = data.folds(FOLDS, random_state)
     folds = in_threads(with_selection, splits, n_jobs)

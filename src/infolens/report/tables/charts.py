@@ -9,14 +9,13 @@ import numpy as np
 from infolens.analysis.tables.findings import TableFindings
 from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
-from infolens.report.charts import ACCENT, INK, MUTED, Dot, dot_chart, label, series_style
-from infolens.report.document import Chart
+from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
+from infolens.report.document import NARROW, Chart
 from infolens.report.metrics import TITLES, leading
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_RANKED = 15
 _LEGEND_CLASSES = 10
 
 
@@ -43,20 +42,6 @@ def curve_chart(findings: TableFindings) -> Chart:
         "intervals. The points before the last come from quicker models, which find a little less."
     )
     return Chart(draw, caption)
-
-
-def ranking_chart(findings: TableFindings) -> Chart:
-    """The strongest columns, each taken alone."""
-    chosen = {step.name for step in findings.selected}
-    top = findings.features[findings.features["type"] != "text"].head(_RANKED)
-    dots = [
-        Dot(name, information, highlight=name in chosen)
-        for name, information in zip(top["name"], top["information"], strict=True)
-    ]
-    caption = "What the strongest columns tell alone." + " Essential columns are blue." * bool(
-        chosen
-    )
-    return dot_chart({"": dots}, "information (bits)", caption, from_zero=True)
 
 
 def redundancy_chart(redundancy: Redundancy) -> Chart:
@@ -114,4 +99,4 @@ def view_chart(view: PlaneView) -> Chart:
         f"{counted(view.columns, 'column')} that keep most information about the target. "
         "Neither the selection nor the projection saw these rows."
     )
-    return Chart(draw, caption, height=4.4)
+    return Chart(draw, caption, width=NARROW, height=3.8)

@@ -10,7 +10,7 @@ from infolens.core.options import option
 from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import Block, Code, Document, Paragraph, Section, TextTable, Verdict
 from infolens.report.metrics import metric_blocks
-from infolens.report.tables.charts import ranking_chart, redundancy_chart, view_chart
+from infolens.report.tables.charts import redundancy_chart, view_chart
 from infolens.report.tables.columns import essential_blocks, verdict_blocks
 from infolens.report.tables.verdict import key_figures, table_verdict
 from infolens.report.tables.wording import decimals, error_text, left_out
@@ -99,7 +99,6 @@ def _ranking(findings: TableFindings) -> Iterator[Block]:
         "the values with no model, so they differ from the held-out ones. They take a date as one "
         "number, and leave out free text."
     )
-    yield ranking_chart(findings)
     header = ("column", "type", "information (bits)", "p-value", "significant")
     yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
 

@@ -58,15 +58,17 @@ def order_by_usable(
     kept: Sequence[int] = (),
     *,
     quick: bool = False,
+    all_pairs: bool = True,
 ) -> Ordering:
     """Order the columns, or their `sets`, by what each adds to the others. The `kept` ones lead.
 
     A `quick` ordering holds out one part of the rows and not each in turn, and takes larger steps.
+    `all_pairs` is as in `screen`.
     """
     modelled = problem.columns.modelled
     leading = [position for position in kept if modelled[position]]
     units = units_of(dict.fromkeys([*leading, *np.flatnonzero(modelled).tolist()]), sets)
-    fixed, relevant = len(units_of(leading, sets)), _relevant(problem.for_counting)
+    fixed, relevant = len(units_of(leading, sets)), _relevant(problem.for_counting, all_pairs)
     tried, others = _shortlist(problem, units, fixed, relevant)
     if not tried or not _can_hold_out(problem):
         return Ordering([*tried, *others], np.zeros(len(units)), fixed, relevant)
@@ -91,9 +93,9 @@ def _can_hold_out(problem: SelectionProblem) -> bool:
     return True
 
 
-def _relevant(problem: SelectionProblem) -> Booleans:
+def _relevant(problem: SelectionProblem, all_pairs: bool) -> Booleans:
     usable = np.flatnonzero(problem.columns.usable)
-    found = screen(problem, usable) if len(usable) else usable
+    found = screen(problem, usable, all_pairs=all_pairs) if len(usable) else usable
     if len(usable) > _MOST_UNITS:
         # Where many columns matter a little, few pass a bar that allows no false alarm at all.
         rates = false_discovery_control(problem.counter.evidence(usable).p_values)
