@@ -103,3 +103,13 @@ def test_the_linear_model_of_a_wide_table_is_that_of_all_its_columns(monkeypatch
     ours, expected = (Ridge(70).fit(x[:30], y).predict(x[30:]) for x in (rotated, whole))
     assert rotated.shape == (40, 30)
     assert ours == pytest.approx(expected)
+
+
+def test_each_of_several_labels_gets_its_column_also_forward_in_time():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3)), columns=list("abc"))
+    table = table.assign(day=np.arange(150) // 3, high_a=table["a"] > 0, high_b=table["b"] > 0)
+    essential = json.loads(il.analyze(table, ["high_a", "high_b"], time="day").to_json())[
+        "essential"
+    ]
+    assert set(essential["columns"]) == {"a", "b"}
+    assert "--target high_a --target high_b --method usable --time day" in essential["command"]

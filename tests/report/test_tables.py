@@ -42,7 +42,7 @@ def test_json_keeps_every_key_of_format_1(findings):
 def test_the_manual_lists_every_json_key(findings):
     docs = Path(__file__).parents[2] / "docs"
     manual = (docs / "tables.md").read_text().partition("## JSON")[2]
-    manual += (docs / "formats.md").read_text()
+    manual += (docs / "formats.md").read_text() + (docs / "targets.md").read_text()
     names = {name for key in key_paths(table_json(findings)) for name in key.split("/")[1:]}
     assert {name for name in names if f"`{name}`" not in manual} == set()
 

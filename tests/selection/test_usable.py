@@ -4,6 +4,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import sklearn
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 
@@ -32,6 +33,27 @@ def test_a_weak_column_comes_before_a_near_copy_of_a_strong_one():
 def test_a_pair_is_found_among_many_columns():
     X = normal([f"x{i}" for i in range(120)], 300)
     assert set(chosen(X, X["x7"] * X["x90"] > 0)) == {"x7", "x90"}
+
+
+def test_a_crowd_of_near_copies_does_not_shut_out_a_weaker_column():
+    X = normal([f"x{i}" for i in range(121)], 300)
+    signal, weak = X.pop("x0"), X.pop("x1")
+    X = (X / 20).add(signal, axis=0).copy().assign(weak=weak)
+    assert "weak" in chosen(X, 1.5 * signal + weak)
+
+
+def test_sparse_input_with_many_classes():
+    X = np.random.default_rng(0).integers(4, size=(300, 5))
+    selector = FeatureSelector("usable", task="classification")
+    assert set(selector.fit(sparse.csr_array(X), 4 * X[:, 1] + X[:, 3]).selected_) == {1, 3}
+
+
+def test_metadata_for_others_passes_the_selector_by():
+    X, y = normal("ab", 60), np.arange(60) % 2
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = LogisticRegression().set_fit_request(sample_weight=True)
+        make_pipeline(FeatureSelector("mi", 1), model).fit(X, y, sample_weight=1 + 99 * y)
+    assert model.intercept_ > 3
 
 
 def test_noise_gives_nothing_but_a_count_is_still_met():

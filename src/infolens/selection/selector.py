@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
-import numpy as np
-
-from infolens.columns.typed import Columns, ColumnTypes
+from infolens.columns.typed import ColumnTypes
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError, check_choice
-from infolens.core.notes import counted, warn_of
-from infolens.core.options import option
+from infolens.core.notes import warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
 from infolens.projection.bottleneck import check_beta, outcome
+from infolens.selection.arguments import read_count, read_kept
 from infolens.selection.base import TableSelector
 from infolens.selection.choosing import Selection, choose, without_silenced
 from infolens.selection.methods.scaling import final_factors
@@ -81,6 +78,10 @@ class FeatureSelector(TableSelector):
     Brown, Pocock, Zhao and Luján (2012), Conditional likelihood maximisation, JMLR 13.
     """
 
+    # What is routed to a model or a splitter beside the selector passes it by, unless requested.
+    __metadata_request__fit: ClassVar = dict.fromkeys(("sample_weight", "groups", "time"), False)
+
+    together: Iterable[Any] | None = None
     scaling_factors_: Floats | None
     compression_: Any
     relevance_: Any
@@ -131,8 +132,8 @@ class FeatureSelector(TableSelector):
         if self.beta is not None and self.method != "scaling":
             raise InputError(f'beta means nothing to {self.method!r}. Set method="scaling".')
         columns, target = self._read(X, y, self.task, self.types, several=by_models)
-        kept, sets = self._kept(columns), read_sets(self.together, columns.position)
-        count = self._count(len(units_of(kept, sets)))
+        kept, sets = read_kept(self.keep, columns), read_sets(self.together, columns.position)
+        count = read_count(self.n_features, len(units_of(kept, sets)))
         problem = SelectionProblem(columns, target, self.bins, self._seed(), self.n_jobs, progress)
         problem = self._on_given_rows(problem, *about_rows)
         self.scaling_factors_ = self.compression_ = self.relevance_ = self.information_plane_ = None
@@ -173,27 +174,6 @@ class FeatureSelector(TableSelector):
             channels, self.beta, self.unit
         )
         return selection
-
-    def _kept(self, columns: Columns) -> list[int]:
-        keys = [] if self.keep is None else self.keep
-        keys = [keys] if isinstance(keys, str | Integral) else list(keys)
-        if any(isinstance(key, bool | np.bool_) for key in keys):
-            raise InputError("keep holds booleans. Pass the columns' names or positions.")
-        return list(dict.fromkeys(map(columns.position, keys)))
-
-    def _count(self, kept: int) -> int | None:
-        count: Any = self.n_features
-        if isinstance(count, str) and count == "auto":
-            return None
-        if not isinstance(count, Integral) or isinstance(count, bool) or int(count) < 1:
-            raise InputError(f'n_features is {count!r}. Pass a whole number from 1 up, or "auto".')
-        if int(count) < kept:
-            keep, n_features = option("keep"), option("n_features")
-            raise InputError(
-                f"{keep} names {counted(kept, 'column')}, but {n_features} is {count}, and counts "
-                f"them too. Raise {n_features}, or keep fewer."
-            )
-        return int(count)
 
 
 def fit_quietly(

@@ -1,7 +1,7 @@
 """The scikit-learn selector of a Markov blanket."""
 
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class MarkovBlanketSelector(TableSelector):
     Shah and Peters (2020), The hardness of conditional independence testing and the generalised
     covariance measure, Annals of Statistics 48.
     """
+
+    __metadata_request__fit: ClassVar = dict.fromkeys(("sample_weight", "groups"), False)
 
     def __init__(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -11,6 +12,7 @@ from infolens.core.notes import Note, counted
 from infolens.datasets.splits import fold_rows
 from infolens.selection.choosing import copy_notes
 from infolens.selection.copies import find_copies
+from infolens.selection.methods.forward import cmim
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import screen
 from infolens.selection.together import units_of
@@ -113,6 +115,12 @@ def _shortlist(
     if len(rest) > _MOST_UNITS:
         # Counting sees neither the parts of a date nor the words of a text, so those always go on.
         strength = relevance + relevant * (1 + relevance.max())
+        if relevant.sum() > _MOST_UNITS:
+            # The strongest may all repeat one another, so CMIM picks half of those that go on.
+            unlike = islice(
+                cmim(problem.for_counting, np.flatnonzero(relevant), ()), _MOST_UNITS // 2
+            )
+            strength[[position for position, _ in unlike]] += 1 + relevance.max()
         strength[with_parts] = np.inf
         starts = np.cumsum([0, *map(len, rest[:-1])])
         best = np.maximum.reduceat(strength[np.concatenate(rest)], starts)
@@ -120,7 +128,7 @@ def _shortlist(
         count = min(int((best > relevance.max()).sum()), _MOST_UNITS)
         tried, others = ranked[:count], ranked[count:]
         message = (
-            f"models tried {counted(count, 'column')} of the {len(rest):,}: the strongest of those "
+            f"models tried {counted(count, 'column')} of the {len(rest):,}: the best of those "
             "that beat random probes, alone or beside another"
         )
         problem.notes.append(Note("screened", "usable selection", message))
