@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import tempfile
 import time
 from functools import partial
@@ -36,7 +37,7 @@ def measure_command(name):
 
 
 def command(name):
-    return remembered(f"{name}: the command", partial(in_new_process, measure_command, name))
+    return remembered(name, "command", partial(in_new_process, measure_command, name))
 
 
 def setting_of(row):
@@ -75,11 +76,13 @@ def cost(name):
 
 
 if __name__ == "__main__":
+    names = sys.argv[1:] or list(SETS)
     # The sets take turns, so that a run that is cut short has seen the main settings of each.
     for position in range(2 + OTHERS):
-        for name in SETS:
-            trained(name, setting_of(checked(name)[position]))
+        for name in names:
+            setting = setting_of(checked(name)[position])
+            print(name, setting or "originals", trained(name, setting), flush=True)
     header = "set", "recommended", "bytes", "trained bits", "kept", "excess", "error in bits"
-    print_table(header, map(summary, SETS))
+    print_table(header, map(summary, names))
     header = "set", "judge", "settings", "processor seconds", "share of training", "peak GB"
-    print_table(header, map(cost, SETS))
+    print_table(header, map(cost, names))

@@ -26,7 +26,7 @@ from infolens.scoring.families.networks import Network
 from infolens.scoring.families.pretrained import FineTuning
 from infolens.scoring.problems import Problem
 
-RESULTS = Path(__file__).parent / "results" / "budget.json"
+RESULTS = Path(__file__).parent / "results" / "budget"
 SIDE, MOST_FRESH_IMAGES = 64, 600
 TUNING_LENGTH = 0.6  # This gives two epochs on each of these samples.
 SETS = {
@@ -36,9 +36,9 @@ SETS = {
         "data": "headpose.zip",
         "target": ["pan", "tilt"],
         "group": "person",
-        "max_samples": 1000,
+        "max_samples": 800,
     },
-    "lanes": {"example": "lanes", "max_samples": 1000},
+    "lanes": {"example": "lanes", "max_samples": 800},
 }
 CONV = Network(
     design=Conv((16, 32, 32), (5, 3, 3), (False, True, True), head=(64,), strided=True),
@@ -68,20 +68,20 @@ def training_and_fresh(name):
     return (source, train), (source, fresh)
 
 
-def remembered(key, measure):
-    """The stored result of that name, which is measured first if there is none."""
-    results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+def remembered(name, key, measure):
+    """One of a set's stored results, which is measured first if it is missing."""
+    path = RESULTS / f"{name}.json"
+    results = json.loads(path.read_text()) if path.exists() else {}
     if key not in results:
         results[key] = measure()
-        lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in results.items())
-        RESULTS.write_text("{\n" + ",\n".join(sorted(lines)) + "\n}\n")
-        print(key, results[key], flush=True)
+        RESULTS.mkdir(exist_ok=True)
+        path.write_text(json.dumps(results) + "\n")
     return results[key]
 
 
 def trained(name, setting):
     """The network's `bits`, the mean `bytes` of an image, and the processor `seconds`."""
-    return remembered(f"{name}: {setting or 'originals'}", lambda: _train(name, setting))
+    return remembered(name, str(setting or "originals"), lambda: _train(name, setting))
 
 
 @cache

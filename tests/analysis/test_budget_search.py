@@ -33,19 +33,21 @@ def asked(judge):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_tenth_of_the_grid_finds_nearly_the_cheapest_setting(seed):
+def test_an_eighth_of_the_grid_finds_nearly_the_cheapest_setting(seed):
     loss = losses(np.random.default_rng(seed))
     tried = asked(lambda setting: loss[setting] <= 0.05)
-    assert len(set(tried)) == len(tried) <= len(COSTS) / 10
+    assert len(set(tried)) == len(tried) <= len(COSTS) / 8
     found, cheapest = (min(COSTS[s] for s in some if loss[s] <= 0.05) for some in (tried, COSTS))
     assert found <= 1.3 * cheapest
+    assert min(map(COSTS.get, tried)) <= max(found / 2, 300)
     for axis in ("size", "colour", "quality"):
         assert any(is_alone(setting, axis, TOP) for setting in tried)
 
 
-def test_no_combination_is_tried_where_every_axis_alone_falls_short():
+def test_the_search_ends_early_where_every_axis_alone_falls_short():
     tried = asked(lambda setting: False)
-    assert all(any(is_alone(s, axis, TOP) for axis in ("size", "colour", "quality")) for s in tried)
+    assert all(s.size == TOP.size or s.quality in (None, 50) for s in tried)
+    assert len(tried) <= 10
 
 
 def test_the_allowance_for_luck_keeps_noisy_choices_honest():

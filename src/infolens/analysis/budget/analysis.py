@@ -20,7 +20,7 @@ from infolens.analysis.images.models import strength
 from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
-from infolens.core.progress import Progress, silent
+from infolens.core.progress import Progress, announce, silent
 from infolens.datasets.images.levels import PICTURE_BANDS
 from infolens.datasets.images.sets import ImageSet
 from infolens.scoring.problems import image_problem
@@ -28,7 +28,6 @@ from infolens.scoring.race import EFFORTS
 
 # A judge cannot tell apart sizes beyond this many times its own input, and they are slow to try.
 _LARGEST_SIZE = 4
-_EXAMPLE_SIDE = 200
 
 
 def find_budget(
@@ -50,20 +49,22 @@ def find_budget(
     native = Setting(longest_side(source), colour=bands > 1, quality=None)
     frozen, notes = _backbone_judges(backbones, side, device, progress)
     trainings = EFFORTS["normal"].trainings(len(problem.train), device, random_state)
-    conv = ConvJudge(data.images.shape[1:3], 3 if native.colour else 1, trainings)
+    conv = ConvJudge(data.images.shape[1:3], 3 if native.colour else 1, trainings, progress)
     judges: list[Judge] = [*frozen, conv]
     contest = [SettingTrials(judge, source, problem, progress) for judge in judges]
     trials = max(contest, key=lambda each: strength(each.information(None)))
 
     def try_setting(setting: Setting) -> bool:
         trials.run(setting)
-        return is_enough(trials.kept(setting), keep)
+        kept = trials.kept(setting)
+        announce(progress, f"Tried {setting}: it keeps {kept.value:z.0%} of the information.")
+        return is_enough(kept, keep)
 
     top = replace(native, size=min(native.size, _LARGEST_SIZE * max(trials.judge.shape)))
     if trials.information(None).low > 0:
         search_frontier(*rough_bytes(source, grid(top), progress), try_setting)
     example = int(source.sample[np.random.default_rng(random_state).choice(problem.held_out)])
-    original, *tried = trials.results(example, _EXAMPLE_SIDE)
+    original, *tried = trials.results(example)
     return BudgetFindings(
         name=data.name,
         target=data.target,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -9,7 +10,10 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from infolens.core.arrays import Array
+from infolens.core.options import option
+from infolens.core.progress import Progress, tracked
 from infolens.datasets.images.decoding import Resolution, resize
+from infolens.datasets.limits import check_memory
 from infolens.representations.candidates import BASELINE
 from infolens.representations.transformer import fitted_batches
 from infolens.scoring.engine import HeldOut
@@ -21,6 +25,8 @@ from infolens.scoring.problems import Problem
 if TYPE_CHECKING:
     from infolens.backbones.backbone import Backbone
     from infolens.backbones.cache import EmbeddingCache
+
+_BYTES_A_VALUE = 6  # a byte of the working images, a byte here, and a float
 
 
 class Judge(Protocol):
@@ -71,14 +77,18 @@ class ConvJudge:
     shape: Resolution
     channels: int
     trainings: Sequence[Training]
+    progress: Progress
     name: str = "conv, from scratch"
 
     def runs(self, pictures: Iterable[Array], problem: Problem) -> list[HeldOut]:
-        images = np.empty((len(problem.target), *self.shape, self.channels), np.uint8)
+        shape = len(problem.target), *self.shape, self.channels
+        remedy = f"Lower {option('size')} or {option('max_samples')}."
+        check_memory(_BYTES_A_VALUE * math.prod(shape), "Training the conv family", remedy)
+        images = np.empty(shape, np.uint8)
         for row, picture in enumerate(pictures):
             images[row] = resize(picture[..., : self.channels], self.shape)
         view = fitted_batches(BASELINE, images[problem.train], images)
         return [
             problem.judge(FAMILIES["conv"].predict(view, problem.target, problem.fold, training))
-            for training in self.trainings
+            for training in tracked(self.trainings, "Training conv", self.progress)
         ]

@@ -8,6 +8,7 @@ import numpy as np
 from infolens.analysis.budget.findings import JudgedSetting
 from infolens.analysis.budget.judges import Judge
 from infolens.analysis.budget.settings import Setting, stored
+from infolens.analysis.images.previews import originals_to_show
 from infolens.core.arrays import Array
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import nats_per
@@ -62,7 +63,7 @@ class SettingTrials:
         whole = standings.estimate(str(None)).value
         return Estimate(whole - loss, whole - loss - margin, whole - loss + margin) / whole
 
-    def results(self, example_row: int, example_side: int) -> list[JudgedSetting]:
+    def results(self, example_row: int) -> list[JudgedSetting]:
         """All the trials so far, with the originals first, each with one row of the source."""
         return [
             JudgedSetting(
@@ -71,13 +72,16 @@ class SettingTrials:
                 information=self.information(setting),
                 kept=self.kept(setting),
                 metrics=_mean_metrics(measured.runs),
-                example=self._example(example_row, setting, example_side),
+                example=self._example(example_row, setting),
             )
             for setting, measured in self._measured.items()
         ]
 
-    def _example(self, row: int, setting: Setting | None, side: int) -> Array:
-        (image,) = stored(self._source, np.array([row]), setting, side)
+    def _example(self, row: int, setting: Setting | None) -> Array:
+        rows = np.array([row])
+        if setting is None:
+            return originals_to_show(self._source, rows)[0]
+        (image,) = stored(self._source, rows, setting, setting.size)
         return image.pixels
 
     def _standings(self) -> Standings:

@@ -74,7 +74,7 @@ def _gallery(findings: BudgetFindings) -> Gallery:
         detail = f"{file_size(each.bytes)}, keeps {percent(each.kept.value)}"
         if each is findings.recommended:
             detail += ". Recommended."
-        pictures.append(Picture(each.example, title(each), detail))
+        pictures.append(Picture(each.example, title(each), detail, photograph=True))
     caption = "The same image, shown at one width. The figures are those of the whole sample."
     return Gallery(pictures, caption)
 

@@ -7,7 +7,8 @@ from infolens.core.options import option
 from infolens.report.budget.wording import described, file_size, percent, percent_span, title
 from infolens.report.document import Verdict
 from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
-from infolens.report.text import joined
+
+_MUCH_CHEAPER = 2 / 3
 
 
 def budget_verdict(findings: BudgetFindings) -> Verdict:
@@ -46,10 +47,10 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
         ]
         return Verdict("Keep the originals: nothing can be saved.", sentences)
 
-    saving = f"{file_size(chosen.bytes)} each in place of {file_size(findings.original.bytes)}"
+    sizes = f"{file_size(chosen.bytes)} in place of {file_size(findings.original.bytes)}"
     after = metric_text(name, chosen.metrics[name].value)
     sentences = [
-        f"That saves {_saved(findings)} of the bytes, and the {TITLES[name]} goes from "
+        f"An image then takes {sizes}, and the {TITLES[name]} goes from "
         f"{metric_text(name, metric.value)} to {after}. It is the cheapest setting found that "
         f"keeps {wanted}: on {held_out} it kept {percent(chosen.kept.value)}, with a 95% interval "
         f"of {percent_span(chosen.kept)}.",
@@ -58,6 +59,7 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
         "Next, convert a copy of your images with the snippet below, and train your own model on "
         "it once. Keep the originals until that model has confirmed the result.",
     ]
+    saving = f"that saves {_saved(findings)} of the bytes"
     return Verdict(f"Store the images as {described(chosen.setting)}: {saving}.", sentences)
 
 
@@ -79,19 +81,21 @@ def _axes(findings: BudgetFindings) -> str:
             if each.setting
         ]
         if steps:
-            sentences.append(f"{subject} alone: {joined(steps)}.")
+            sentences.append(f"{subject} alone: {', and '.join(steps)}.")
     return " ".join(sentences)
 
 
 def _step(setting: Setting, axis: str) -> str:
-    steps = {"size": f"a size of {setting.size:,} pixels", "quality": f"quality {setting.quality}"}
+    steps = {"size": f"{setting.size:,} px", "quality": f"quality {setting.quality}"}
     return steps.get(axis, "grey")
 
 
 def _doubts(findings: BudgetFindings, chosen: Setting) -> list[str]:
     """Where more images might save more, and where the judge's own input may hide a loss."""
     doubts = []
-    if likely := [each for each in findings.in_doubt if each.kept.value >= findings.keep]:
+    limit = _MUCH_CHEAPER * findings.recommended.bytes
+    likely = [e for e in findings.in_doubt if e.kept.value >= findings.keep and e.bytes < limit]
+    if likely:
         doubts.append(
             f"The set is too small to tell whether {_with_share(likely[0])}, would also do."
         )
