@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from infolens.columns.survey import blocks, some_columns
 from infolens.columns.text import Texts, is_free_text
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
@@ -133,7 +134,8 @@ def _read_frame(
     if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype) and _is_plain(frame.to_numpy()):
         return CellMatrix(frame.to_numpy(), labels, coding)
     matrix = np.empty(frame.shape, order="F")
-    for position, (_, cells) in enumerate(frame.items()):
+    for position in _copy_plain(frame, matrix).tolist():
+        cells = frame.iloc[:, position]
         column = _as_quantities(cells)
         if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).any():
             column, coding.origins[position] = _from_origin(column)
@@ -147,6 +149,16 @@ def _read_frame(
         if cells.dtype.kind in "MO" and pd.api.types.infer_dtype(cells) in _DATES:
             coding.dates[position] = getattr(cells.dtype, "tz", None)
     return CellMatrix(matrix, labels, coding)
+
+
+def _copy_plain(frame: pd.DataFrame, matrix: Floats) -> Integers:
+    """Copy the columns of ordinary numbers, many at a time, and give the positions of the rest."""
+    kinds = np.array([dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in frame.dtypes])
+    plain = np.isin(kinds, list("biuf"))
+    for part in blocks(np.flatnonzero(plain), len(frame)):
+        matrix[:, part] = values = some_columns(frame.iloc, part).to_numpy(np.float64)
+        plain[part] = (kinds[part] == "f") | (np.abs(values).max(axis=0) < _EXACT_INTEGERS)
+    return np.flatnonzero(~plain)
 
 
 def _from_origin(column: pd.Series) -> tuple[pd.Series, int]:
