@@ -19,6 +19,7 @@ from infolens.targets.base import Target
 _ROWS_A_BIN = 25
 _BINS = (4, 64)
 _TYPICAL_OF_A_CLASS = 3  # A value is typical if it is this many times as common as in the rest.
+_LEAST_TYPICAL_SHARE = 0.1
 _MOST_MEASURED = 20
 _MOST_DESCRIBED = 3
 
@@ -85,10 +86,13 @@ def _tellings(
     )
     tellings = sorted(filter(None, found), key=lambda telling: -telling.share)
     # Whatever marks out one class also says a little about each of the others: it is not them.
-    marked = [
-        t for t in tellings if _enrichment(levels, asked[t.subject]).max() >= _TYPICAL_OF_A_CLASS
-    ]
+    marked = [t for t in tellings if _has_typical_levels(levels, asked[t.subject])]
     return marked or tellings[:1]
+
+
+def _has_typical_levels(levels: Integers, belongs: Booleans) -> bool:
+    typical = _enrichment(levels, belongs) >= _TYPICAL_OF_A_CLASS
+    return bool(typical[levels[belongs]].mean() >= _LEAST_TYPICAL_SHARE)
 
 
 def _counted_information(levels: Integers, belongs: Booleans) -> float:

@@ -23,7 +23,7 @@ SMALLEST_SIDE = 2 * edges.GRID
 _MOST_MEASURED = 12
 _PIXELS_MEASURED = 200
 _PENALTY = 20
-_SHARED_SCENE = 0.002  # The squared mean sign that most pixels of a fixed camera's images exceed.
+_LEAST_IN_A_LAYOUT = 0.2  # A fixed camera's background drifts with time, and so tells a little.
 _PLACES = (
     ("at the top left", "at the top", "at the top right"),
     ("on the left", "in the middle", "on the right"),
@@ -76,9 +76,12 @@ def find_marks(
             belongs = asked[subject]
             pixels = contrast.cells.ravel()[edges.cell_numbers(patterns.shape[1:])]
             signs = patterns[:, pixels]
-            predictor = partial(_linear_model, signs, belongs)
+            # The inside of an opaque mark is flat, which shows as a sign of 0.
+            predictor = partial(_linear_model, np.hstack([signs, np.abs(signs)]), belongs)
             telling = measure(subject, belongs, predictor, groups, random_state)
-            if telling is None or (subject in marks and marks[subject].telling.bits > telling.bits):
+            if telling is None or (whole.has_a_layout and telling.share < _LEAST_IN_A_LAYOUT):
+                continue
+            if subject in marks and marks[subject].telling.bits > telling.bits:
                 continue
             likeness = signs[belongs] @ (contrast.own.mean - contrast.rest.mean)[pixels]
             example = int(np.flatnonzero(belongs)[likeness.argmax()])
@@ -98,8 +101,7 @@ def _suspects(
             contrasts[subject] = contrast
     marked = [name for name in contrasts if contrasts[name].is_a_mark(coarse, asked[name])]
     # Where a fixed camera saw each class in a sitting of its own, every background is a pattern.
-    shares_a_scene = np.median(whole.fixed) > _SHARED_SCENE * whole.mean.size / edges.GRID**2
-    if shares_a_scene and len(contrasts) > max(len(asked) / 2, 5):
+    if whole.has_a_layout and len(contrasts) > max(len(asked) / 2, 5):
         return {}
     marked.sort(key=lambda name: -contrasts[name].added.max())
     return {name: contrasts[name] for name in marked[:_MOST_MEASURED]}

@@ -21,8 +21,11 @@ _INNER = np.pad(np.ones((GRID - 4, GRID - 4), dtype=bool), 2)
 _LEAST_STRENGTH = 1.2
 _LEAST_STRENGTH_A_PIXEL = 0.02
 _LEAST_DEVIATIONS = 6
-_ADDED = 1.5  # A mark adds to the fixed pattern that the rest have, at least by this factor.
-_SHARPLY_ADDED = 8
+_ADDED = 1.3  # A mark adds to the fixed pattern that the rest have, at least by this factor.
+_LEAST_NEW = 0.4  # The share of a cell's strength from pixels where the rest have little pattern.
+_FAR_ABOVE_THE_REST = 4
+_CRISP_PIXELS, _CRISP_DIFFERENCE = 4, 0.6
+_SHARED_LAYOUT = 0.002  # The squared mean sign that most pixels of a fixed camera's images exceed.
 _QUIET_MIDDLE = 0.4  # of the strongest cell
 _PART_OF_THE_MARK = 0.2  # of the strongest cell
 _MOST_COARSE_DIFFERENCE = 0.5
@@ -60,6 +63,11 @@ class Template:
         """The strength, in each cell, of the pattern that these images share."""
         return cell_sums(self.mean**2 - self.noise)
 
+    @property
+    def has_a_layout(self) -> bool:
+        """Whether most places show the same thing in every image, as a fixed camera's do."""
+        return bool(np.median(self.fixed) > _SHARED_LAYOUT * self.mean.size / GRID**2)
+
     def total_entropy(self) -> Floats:
         """The nats that each pixel's signs take to send, for all the patterns together."""
         counts = np.array([self.bright, self.dark, self.count - self.bright - self.dark])
@@ -76,7 +84,11 @@ class Contrast:
     @cached_property
     def strengths(self) -> Floats:
         """How much the two differ in each cell."""
-        return cell_sums((self.own.mean - self.rest.mean) ** 2 - self.own.noise - self.rest.noise)
+        return cell_sums(self._squares)
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return (self.own.mean - self.rest.mean) ** 2 - self.own.noise - self.rest.noise
 
     @cached_property
     def added(self) -> Floats:
@@ -85,7 +97,10 @@ class Contrast:
         deviation = np.sqrt(2 * pixels) * (1 / self.own.count + 1 / self.rest.count)
         least = np.maximum(_LEAST_STRENGTH_A_PIXEL * pixels, _LEAST_DEVIATIONS * deviation)
         clear = self.strengths >= least.clip(min=_LEAST_STRENGTH)
-        return np.where(clear & (self.own.fixed > _ADDED * self.rest.fixed), self.strengths, 0)
+        # Images that lack another class's mark differ from the rest too, but add nothing.
+        new = cell_sums(self._squares * (np.abs(self.own.mean) > 3 * np.abs(self.rest.mean)))
+        adds = (new > _LEAST_NEW * self.strengths) & (self.own.fixed > _ADDED * self.rest.fixed)
+        return np.where(clear & adds, self.strengths, 0)
 
     @property
     def cells(self) -> Booleans:
@@ -97,7 +112,11 @@ class Contrast:
         if self.strengths[_INNER].max() < _QUIET_MIDDLE * self.added[~_INNER].max():
             return True
         strongest = np.unravel_index(self.added.argmax(), self.added.shape)
-        is_sharp = self.own.fixed[strongest] > _SHARPLY_ADDED * self.rest.fixed[strongest]
+        is_sharp = self.own.fixed[strongest] > _FAR_ABOVE_THE_REST * self.rest.fixed[strongest]
+        if self.rest.has_a_layout:
+            # Parts of the subject then have a place too, but never quite the same pixels.
+            crisp = np.abs(self.own.mean - self.rest.mean) > _CRISP_DIFFERENCE
+            is_sharp &= cell_sums(crisp.astype(float))[strongest] >= _CRISP_PIXELS
         own, rest = coarse[belongs], coarse[~belongs]
         difference = np.square(own.mean(axis=0) - rest.mean(axis=0)).sum()
         return bool(is_sharp and difference < _MOST_COARSE_DIFFERENCE * own.var(axis=0).sum())
