@@ -88,6 +88,13 @@ def test_a_study_keeps_its_split_when_the_images_would_be_split_otherwise(tmp_pa
     assert any("kept from the study's first run" in note.message for note in resumed.notes)
 
 
+def test_images_that_are_left_out_of_the_split_stay_out_on_resuming(tmp_path):
+    split = Split(np.arange(30), np.arange(30, 40), np.arange(40, 55))
+    begun = search(tmp_path, 1, **other_data(split=split))
+    assert json.loads((tmp_path / "study.json").read_text())["split"].endswith("233333")
+    assert search(tmp_path, 1).guess_loss == begun.guess_loss
+
+
 def test_a_study_of_the_top_candidates_outlives_a_change_of_the_built_in_ones(
     tmp_path, monkeypatch
 ):
