@@ -123,6 +123,7 @@ class SelectionProblem:
     def on_rows(self, rows: Integers) -> "SelectionProblem":
         """The same on the given rows."""
         target = self.target.take(rows).without_empty_classes()
-        groups, time = (None if x is None else x[rows] for x in (self.groups, self.time))
+        groups = None if self.groups is None else self.groups[rows]
+        time = None if self.time is None else self.time[rows]
         columns = self.columns.take_rows(rows)
         return replace(self, columns=columns, target=target, groups=groups, time=time)

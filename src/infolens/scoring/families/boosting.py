@@ -39,7 +39,7 @@ class Boosting(TreeModel):
     def regress(self, values: Floats) -> Floats:
         return self._predicted(values, self.trees, {"objective": "regression"})
 
-    def _predicted(self, y: Any, rounds: int, task: dict[str, Any]) -> Any:
+    def _predicted(self, y: Any, rounds: int, task: dict[str, Any]) -> Floats:
         rows = len(self.train)
         leaf_rows = min(20, rows // 20 + 1)
         settings = task | {
@@ -65,4 +65,4 @@ class Boosting(TreeModel):
         data = lightgbm.Dataset(self.train, y, weight=self.weights, categorical_feature=coded)
         model = lightgbm.train(settings, data, rounds, keep_training_booster=True)
         self.split_gains[:] += model.feature_importance("gain")
-        return model.predict(self.held_out, num_threads=1)
+        return np.asarray(model.predict(self.held_out, num_threads=1))

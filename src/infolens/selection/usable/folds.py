@@ -74,7 +74,7 @@ class EncodedFold:
         if donors:
             predictions[1:][np.array(changed)] = swapped
         gains = np.bincount(np.searchsorted(units, inputs.owners), model.split_gains, len(units))
-        return predictions, gains
+        return predictions, gains.astype(float)
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:

@@ -60,7 +60,7 @@ def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
     leaning = _leaning(target)
     simple = (np.bincount(unit_of)[unit_of] == 1) & ~columns.text
     simple[list(columns.coding.dates)] = False
-    for position in np.flatnonzero(simple):
+    for position in np.flatnonzero(simple).tolist():
         values = columns.values([position])[0]
         if columns.categorical[position]:
             codes = np.nan_to_num(values + 1).astype(np.int64)
