@@ -9,7 +9,7 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.progress import tracked
 from infolens.selection.usable.trials import MOST_MEASURED_UNITS, Trial, Trials
 
-_PRICE, _TOLERATED_LOSS = 0.005, 0.02  # shares of the most information that any trial found
+_PRICE, _TOLERATED_LOSS = 0.005, 0.02  # shares of what is at stake
 _BEYOND_DOUBT = 1.5  # margins of a 95% interval, which is about three standard errors
 
 
@@ -35,21 +35,24 @@ class Elimination:
     def enough(self, relevant: Booleans) -> int:
         """How many of the first units to keep.
 
-        Each must pay for itself with a small share of the information, and with more than luck
+        Each must pay for itself with a small share of what is at stake, and with more than luck
         gives. Those left out may lose only a little in all, beyond the standard error of that loss.
+        At stake is the best trial's information, or what that leaves unknown if it is less: near a
+        perfect score, a small share of the information is a large share of the errors.
         """
         best = max((trial.held_out for trial in self.trials), key=lambda h: h.information.value)
         found = best.information
         if not relevant.any() and found.value <= _BEYOND_DOUBT * (found.high - found.value):
             return 0
+        stake = min(found.value, best.target.ceiling() - found.value)
         # The luckiest of n useless units saves about log n nats on all the rows together.
         luck = np.where(relevant[self.order], 1, 2 + np.log(len(relevant))) / len(best.rows)
-        prices = np.cumsum(np.maximum(_PRICE * found.value, luck))
+        prices = np.cumsum(np.maximum(_PRICE * stake, luck))
         leads = [best.lead(trial.held_out) for trial in self.trials]
         sizes = [len(trial.units) for trial in self.trials]
         counts, losses = np.arange(1, sizes[-1] + 1), found.value - self.information[1:]
         errors = np.interp(counts, sizes, [(lead.high - lead.value) / 2 for lead in leads])
-        tolerated = losses <= _TOLERATED_LOSS * found.value + errors + 1e-12
+        tolerated = losses <= _TOLERATED_LOSS * stake + errors + 1e-12
         count = int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
         # One fit can beat another by luck. A unit's worth within a single fit does not share that.
         while count > 1 and count in sizes and self._last_is_idle(self.trials[sizes.index(count)]):
