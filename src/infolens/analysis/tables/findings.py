@@ -20,6 +20,8 @@ from infolens.scoring.intervals import Estimate
 from infolens.scoring.metrics import Metric
 from infolens.targets.base import Target
 
+_MUCH_LOST = 0.1  # of the information in all the columns
+
 
 @dataclass(frozen=True)
 class Usable:
@@ -131,6 +133,12 @@ class TableFindings:
     def best(self) -> Usable:
         """The better of all columns and the selected ones: both bound the information below."""
         return max(self.all_columns, self.selected_columns, key=lambda u: u.information.value)
+
+    @property
+    def loses_much(self) -> bool:
+        """Whether the essential columns clearly tell much less than all the columns."""
+        whole = self.all_columns.information.value
+        return self.loss.low > 0 and self.loss.value > _MUCH_LOST * whole
 
     @property
     def model(self) -> str:

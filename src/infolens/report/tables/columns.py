@@ -108,10 +108,16 @@ def _comparison(findings: TableFindings) -> str:
     loss, total = findings.loss, counted(len(findings.features), "column")
     if loss.high == loss.low == 0:
         return "No column can be spared, so the figures are those of the whole table."
-    if loss.low > 0:
+    if findings.loses_much:
         return (
             f"All {total} tell {amount(findings, loss.value, 1)} more. The others each add too "
-            "little to be picked out reliably, so keep them if the last bit of accuracy matters."
+            "little to be picked out, but together they matter, so keep them."
+        )
+    if loss.low > 0:
+        return (
+            f"All {total} tell {amount(findings, loss.value, 1)} more, partly because the folds "
+            "choose more roughly than this list was chosen. The other columns each add very "
+            "little, so keep them only if the last of the accuracy matters."
         )
     if loss.high < 0:
         return (

@@ -15,7 +15,6 @@ from infolens.report.tables.wording import amount, names_text, span
 from infolens.report.text import joined, outcomes, shortened
 
 _WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
-_MUCH_LOST = 0.1  # of the information in all the columns
 _NAMES_SHOWN = 10
 
 
@@ -70,9 +69,7 @@ def key_figures(findings: TableFindings) -> list[KeyFigure]:
 
 def _set_suffices(findings: TableFindings) -> bool:
     """Whether there are essential columns, and they do not clearly lose much."""
-    whole = findings.all_columns.information.value
-    loses_much = findings.loss.low > 0 and findings.loss.value > _MUCH_LOST * whole
-    return bool(findings.selected) and not loses_much
+    return bool(findings.selected) and not findings.loses_much
 
 
 def _quality(findings: TableFindings) -> str:
@@ -94,7 +91,9 @@ def _columns(findings: TableFindings) -> str:
         return "No column can be told from chance, so none is essential."
     name, _ = leading(findings.held_out.metrics)
     whole = findings.all_columns.metrics[name].value
-    listed = names_text(names, _NAMES_SHOWN)
+    listed = names_text(names, _NAMES_SHOWN) + " that are listed below" * (
+        len(names) > _NAMES_SHOWN
+    )
     if findings.loss.low == findings.loss.high == 0:
         return f"Every column that it can use: {listed}."
     figures = (
