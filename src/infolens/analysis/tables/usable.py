@@ -148,12 +148,14 @@ def table_models(
     count, all_pairs = ordering.count, _needs_pair_search(whole, ordering)
     random_state, progress, n_jobs = whole.random_state, whole.progress, whole.n_jobs
 
+    without_frame = replace(data, features=data.features.iloc[:, :0])  # It is slow to copy.
+
     def with_selection(fold: Fold) -> TableFold:
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
         if not count:
             return TableFold(train, fold.held_out, [])
-        problem = selection_problem(data.take(train), random_state)
+        problem = selection_problem(without_frame.take(train), random_state)
         own = order_by_usable(problem, data.together, quick=True, all_pairs=all_pairs)
         return TableFold(train, fold.held_out, own.units[:count])
 

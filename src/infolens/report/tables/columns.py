@@ -31,7 +31,8 @@ _REASONS = {
 
 def reason(column: ColumnVerdict) -> str:
     """Why the column got its verdict."""
-    return _REASONS[column.ground].format(names_text(column.because) if column.because else "")
+    wording = _REASONS[column.ground]
+    return wording.format(names_text(column.because)) if column.because else wording
 
 
 def select_command(findings: TableFindings) -> str:

@@ -86,6 +86,8 @@ def selection_json(selection: TableSelection) -> dict[str, Any]:
 
 def _feature(ranking: dict[str, Any], column: ColumnVerdict) -> dict[str, Any]:
     verdict = {"verdict": column.verdict, "because": column.because, "reason": reason(column)}
+    if not column.parts:
+        return ranking | verdict
     parts = [{"name": name, "share": share} for name, share in column.parts.items()]
     return ranking | verdict | {"parts": parts, "words": column.words}
 

@@ -17,7 +17,7 @@ MOST_TREE_COLUMNS = 500
 
 _MOST_DEVIATIONS = 5
 _TREE_WORDS = 60
-_BLOCK_CELLS = 2**21
+_BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,6 @@ class FoldTable:
     def scores(self) -> Floats:
         """For a linear model: every column's standardised inputs, or a rotation of them."""
         return self._linear[0]
-
-    @property
-    def width(self) -> int:
-        """How many standardised inputs there are."""
-        return self._linear[1]
 
     @property
     def score_owners(self) -> Integers:
@@ -118,38 +113,36 @@ class FoldTable:
     def _for_trees(self) -> tuple[Integers, Columns, Encoder]:
         columns, positions = self.parts.columns, np.arange(len(self.parts.columns))
         if len(columns) > MOST_TREE_COLUMNS:
-            positions = np.sort(np.argsort(-self._linear[2], kind="stable")[:MOST_TREE_COLUMNS])
+            positions = np.sort(np.argsort(-self._linear[1], kind="stable")[:MOST_TREE_COLUMNS])
             columns = columns.take(positions)
         return positions, columns, self._encoder(columns)
 
     @cached_property
-    def _linear(self) -> tuple[Floats, int, Floats]:
-        """The scores, how many inputs they stand for, and each column's `_association`."""
+    def _linear(self) -> tuple[Floats, Floats]:
+        """The scores, and each column's `_association`."""
         columns, rows = self.parts.columns, len(self.known)
         if len(columns) > max(MOST_TREE_COLUMNS, rows):
             return self._rotated_scores()
         encoder = self._encoder(columns) if len(columns) > MOST_TREE_COLUMNS else self._for_trees[2]
-        scores, strength = self._standardised(columns, encoder)
-        return scores, scores.shape[1], strength
+        return self._standardised(columns, encoder)
 
-    def _rotated_scores(self) -> tuple[Floats, int, Floats]:
+    def _rotated_scores(self) -> tuple[Floats, Floats]:
         """`_linear` for more columns than training rows, a block of columns at a time.
 
         Under a ridge penalty, only the products of rows matter. So the rows' coordinates in the
         space that the training rows span give the very same model as all the inputs would.
         """
         columns, rows = self.parts.columns, len(self.known)
-        products, width, strengths = np.zeros((columns.rows, rows)), 0, []
-        blocks = 1 + columns.rows * len(columns) // _BLOCK_CELLS
-        for positions in np.array_split(np.arange(len(columns)), min(blocks, len(columns))):
+        products, strengths = np.zeros((columns.rows, rows)), []
+        blocks = 1 + len(columns) // max(_BLOCK_CELLS // columns.rows, MOST_TREE_COLUMNS)
+        for positions in np.array_split(np.arange(len(columns)), blocks):
             block = columns.take(positions)
             scores, strength = self._standardised(block, self._encoder(block))
             products += scores @ scores[:rows].T
-            width += scores.shape[1]
             strengths.append(strength)
         variances, axes = np.linalg.eigh(products[:rows])
         scales = np.sqrt(np.maximum(variances, 1e-9 * max(variances[-1], 1)))
-        return products @ (axes / scales), width, np.concatenate(strengths)
+        return products @ (axes / scales), np.concatenate(strengths)
 
     def _encoder(self, columns: Columns) -> Encoder:
         return fit_encoder(replace(columns, matrix=columns.matrix[: len(self.known)]))

@@ -89,9 +89,12 @@ def quick_trees(inputs: TreeInputs, known: Target, seed: int) -> Boosting | Fore
 
 
 def _linear(table: FoldTable, seed: int) -> Linear:
-    """The model is held back harder the more inputs it has, but its words are not."""
+    """The model is held back harder the more inputs it has, but its words are not.
+
+    A wide table has only as many inputs as training rows, once they are rotated.
+    """
     scores, rows = table.scores, len(table.known)
-    penalty = max(table.width / 10, 1)
+    penalty = max(scores.shape[1] / 10, 1)
     if table.words.shape[1]:
         scores = sparse.hstack([scores, table.words * (_WORD_FREEDOM * penalty) ** 0.5], "csr")
     return Linear(scores[:rows], scores[rows:], seed, [penalty], 50, weights=table.known.weights)
