@@ -1,0 +1,34 @@
+"""Each kind of page keeps its content on a phone and on paper. Images and budgets have theirs."""
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+import infolens as il
+from infolens.cli.app import app
+from tests.pictures import bars
+from tests.surface import small_table
+
+
+def test_a_table_with_a_warning(checked_page):
+    X, y = small_table()
+    X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
+    page = checked_page(il.analyze(X.assign(target=y)).to_html())
+    assert page.locator(".alert").bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
+    assert page.locator(".answers dt").count() == 5
+
+
+def test_a_projection(checked_page, tmp_path):
+    X, y = small_table()
+    X.assign(target=y).to_csv(table := tmp_path / "table.csv", index=False)
+    arguments = ["project", str(table), "--plot", str(plot := tmp_path / "plot.html")]
+    CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert checked_page(plot.read_text(encoding="utf-8")).locator("svg:visible").count() > 0
+
+
+@pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
+def test_a_search(checked_page, tmp_path):
+    options = {"trials": 1, "representations": ["rgb", "dct"], "families": ["dense"], "n_jobs": 1}
+    il.search_architectures(*bars(60, side=8), study=tmp_path / "study", **options)
+    page = checked_page((tmp_path / "study" / "report.html").read_text(encoding="utf-8"))
+    assert page.locator("table").count() > 0
