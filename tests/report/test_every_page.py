@@ -14,7 +14,7 @@ def test_a_table_with_a_warning(checked_page):
     X, y = small_table()
     X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
     page = checked_page(il.analyze(X.assign(target=y)).to_html())
-    assert page.locator(".alert").bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
+    assert page.locator(".alert ~ h1").count() == 1
     assert page.locator(".answers dt").count() == 5
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infolens.report.images.verdict import _advice
+from infolens.report.images.ways import family_advice
 from infolens.scoring.comparison import rank_by_training
 from infolens.scoring.intervals import Noise, sampling_noise
 from infolens.scoring.race import Standings
@@ -39,7 +39,8 @@ def test_a_lead_must_exceed_the_familys_head_start(rival, head_start, ceiling, e
 
 @pytest.mark.parametrize(("noise", "reason"), [(0.01, "too small"), (2, "does not clearly beat")])
 def test_the_advice_tells_a_small_lead_from_a_tie(noise, reason):
-    assert reason in _advice("resnet", ranking({"rgb": 1.0, "zca": 1.1}, noise, head_start=0.15))
+    ranked = ranking({"rgb": 1.0, "zca": 1.1}, noise, head_start=0.15)
+    assert reason in family_advice("resnet", ranked)
 
 
 def test_copies_within_a_group_add_no_certainty():

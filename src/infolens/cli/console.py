@@ -133,6 +133,7 @@ class ProgressLines:
             print_status(detail)
             return
         now = self._clock()
-        if stage not in self._last_line or now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES:
+        due = stage not in self._last_line or now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES
+        if due and total:
             self._last_line[stage] = now
             print_status(f"{stage}: {done:,} of {total:,}" + (f" ({detail})" if detail else ""))

@@ -26,6 +26,7 @@ _HANDLERS = {
     "print": "for (const part of document.querySelectorAll('section details')) part.open = true",
 }
 
+
 def page_html(document: Document) -> str:
     """The whole page."""
     from infolens.report.figures import inline_svg, phone_version  # These load Matplotlib.
