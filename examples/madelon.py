@@ -43,10 +43,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("train")
     parser.add_argument("validation")
+    parser.add_argument("--method", choices=["usable", "jmi"], default="usable")
     paths = parser.parse_args()
 
-    selector, svm = il.FeatureSelector("usable", COLUMNS), tuned_svm()
-    model = make_pipeline(selector, svm).set_output(transform="pandas")
+    selector, svm = il.FeatureSelector(paths.method, COLUMNS), tuned_svm()
+    # "usable" first sets aside the columns that do not beat random probes. JMI needs that done.
+    screen = il.FeatureSelector() if paths.method == "jmi" else "passthrough"
+    model = make_pipeline(screen, selector, svm).set_output(transform="pandas")
     model.fit(*read(paths.train))
     print(f"The first {COLUMNS} columns:", *selector.feature_names_in_[selector.selected_])
     print(f"Cross-validation chooses {svm.best_params_}, at {1 - svm.best_score_:.2%} error")
