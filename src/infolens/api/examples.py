@@ -92,7 +92,8 @@ def _judge_table(
     whole = selection_problem(data, random_state, progress)
     models = table_models(judged, trained_on, whole, order_by_usable(whole))
     unasked = [note for note in notes if note.kind != "groups"]
-    return most_informative(*models.judge_all_and_selected(progress)), [*columns.notes, *unasked]
+    each = *models.judge_all_and_selected(progress), *models.judge_relevant(progress)
+    return most_informative(*each), [*columns.notes, *unasked]
 
 
 def _judge_with(

@@ -101,7 +101,8 @@ def analyze_table(
 
     models = table_models(sample, trained_on, whole, ordering)
     everything, selected = models.judge_all_and_selected(progress)
-    best, folds = most_informative(everything, selected), models.folds
+    best = most_informative(everything, selected, *models.judge_relevant(progress))
+    folds = models.folds
 
     audit, told = audit_table(sample, leading, find_leaks(problem), best, random_state)
     notes += told
@@ -112,6 +113,7 @@ def analyze_table(
         blind_error=best.target.error(best.guess),
         all_columns=_usable(everything),
         selected_columns=_usable(selected),
+        relevant_columns=None if best in (everything, selected) else _usable(best),
         loss=everything.lead(selected) / _BIT,
         folds=len(folds),
         bounds=_bounds(best),

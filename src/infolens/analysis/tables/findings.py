@@ -70,6 +70,8 @@ class TableFindings:
         The error of always guessing the commonest class, or the median.
     all_columns, selected_columns : Usable
         By cross-validation in `folds` folds, each of which selects its own essential columns.
+    relevant_columns : Usable or None
+        The same for all the columns that beat random probes, if they did better than either.
     loss : Estimate
         How much more all columns tell than the essential ones, on the same rows.
     features : DataFrame
@@ -95,6 +97,7 @@ class TableFindings:
     blind_error: float
     all_columns: Usable
     selected_columns: Usable
+    relevant_columns: Usable | None
     loss: Estimate
     folds: int
     bounds: Bounds | None
@@ -131,7 +134,9 @@ class TableFindings:
 
     @property
     def best(self) -> Usable:
-        """The better of all columns and the selected ones: both bound the information below."""
+        """The best of the sets of columns, each of which bounds the information below."""
+        if self.relevant_columns is not None:
+            return self.relevant_columns
         return max(self.all_columns, self.selected_columns, key=lambda u: u.information.value)
 
     @property
@@ -143,5 +148,7 @@ class TableFindings:
     @property
     def model(self) -> str:
         """The model behind the headline, in words."""
+        if self.relevant_columns is not None:
+            return "a blend of linear and tree models on every column that is not noise"
         seen = "all the" if self.best is self.all_columns else "the essential"
         return f"a blend of linear and tree models on {seen} columns"

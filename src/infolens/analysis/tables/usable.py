@@ -25,11 +25,15 @@ from infolens.selection.usable.method import Ordering, order_by_usable
 
 
 class TableFold(NamedTuple):
-    """A fold's rows, and the essential `units` by its training rows alone, best first."""
+    """A fold's rows, and the essential `units` by its training rows alone, best first.
+
+    `relevant` holds the positions of the columns that beat random probes on those rows.
+    """
 
     train: Integers
     held_out: Integers
     units: list[Integers]
+    relevant: Integers
 
     @property
     def selected(self) -> Integers:
@@ -75,6 +79,17 @@ class TableModels:
             return everything, everything
         stage = "Fitting the essential columns"
         return everything, self.judge(lambda fold: fold.selected, progress, stage)
+
+    def judge_relevant(self, progress: Progress) -> list[HeldOut]:
+        """The predictions from the relevant columns, if most are noise. Otherwise none.
+
+        Noise then drowns the models of all columns, while redundant ones may still help a little.
+        """
+        relevant = np.mean([len(fold.relevant) for fold in self.folds])
+        if not len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4:
+            return []
+        stage = "Fitting the relevant columns"
+        return [self.judge(lambda fold: np.union1d(fold.relevant, fold.selected), progress, stage)]
 
     def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
         """What the quick models of the selection get from each fold's first so many units."""
@@ -154,10 +169,10 @@ def table_models(
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
         if not count:
-            return TableFold(train, fold.held_out, [])
+            return TableFold(train, fold.held_out, [], train[:0])
         problem = selection_problem(without_frame.take(train), random_state)
         own = order_by_usable(problem, data.together, quick=True, all_pairs=all_pairs)
-        return TableFold(train, fold.held_out, own.units[:count])
+        return TableFold(train, fold.held_out, own.units[:count], np.flatnonzero(own.relevant))
 
     splits = data.folds(FOLDS, random_state)
     folds = in_threads(with_selection, splits, n_jobs)

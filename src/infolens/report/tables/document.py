@@ -170,8 +170,9 @@ def _method(findings: TableFindings) -> str:
         "essential columns are those left after dropping, round by round, the columns that add "
         "least to the others, until more would lose something clear. To judge them, each fold "
         "repeats that more roughly on its training rows alone and takes as many, which errs on the "
-        "low side. The headline is the better of these and all the columns. The intervals reflect "
-        "which rows were drawn, not what a better model could find."
+        "low side. The headline is the best of these, of all the columns and, where most are "
+        "noise, of those that are not. The intervals reflect which rows were drawn, not what a "
+        "better model could find."
     )
     if not findings.target.discrete:
         text += " The code is a Laplace one: each bit halves the mean absolute error."
