@@ -2,18 +2,21 @@ import json
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
+import huggingface_hub
 import numpy as np
 import pytest
 import torch
 import transformers
-from huggingface_hub import constants
+from huggingface_hub import constants, errors, file_download
 from sklearn.datasets import load_sample_images
 
 from infolens import InputError
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
 from infolens.backbones.hub import HubUnreachableError, backbone_folder
+from infolens.core.progress import silent
 from tests.backbones.tiny import MEAN, STD, TRANSFORMER, save, save_resnet
 
 
@@ -125,6 +128,25 @@ def test_a_name_fails_cleanly_offline_and_so_does_a_missing_folder():
         load_backbone("microsoft/resnet-18")
     with pytest.raises(InputError, match="is not a folder"):
         load_backbone("./no/such/folder")
+
+
+def test_a_stored_model_that_lacks_a_preprocessor_file_is_found_offline(tmp_path, monkeypatch):
+    commit, stored = "a" * 40, tmp_path / "models--someone--model"
+    snapshot = stored / "snapshots" / commit
+    snapshot.mkdir(parents=True)
+    (snapshot / "config.json").write_text("{}")
+    (snapshot / "model.safetensors").touch()
+    (stored / "refs").mkdir()
+    (stored / "refs" / "main").write_text(commit)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    answer = Mock(headers={"X-Repo-Commit": commit})
+    no_such_file = Mock(side_effect=errors.RemoteEntryNotFoundError("404", response=answer))
+
+    with monkeypatch.context() as online:
+        online.setattr(huggingface_hub, "get_hf_file_metadata", no_such_file)
+        online.setattr(file_download, "get_hf_file_metadata", no_such_file)
+        assert backbone_folder("someone/model", silent) == snapshot
+    assert backbone_folder("someone/model", silent) == snapshot
 
 
 def test_a_real_backbone_is_announced_downloaded_and_then_found_offline(tmp_path, monkeypatch):

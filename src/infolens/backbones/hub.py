@@ -1,6 +1,7 @@
 """From a backbone's name to a folder that holds its files, downloading them the first time."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -68,10 +69,12 @@ def _fetch(name: str, file: str, revision: str | None, progress: Progress) -> Pa
         if stored is not None:
             return Path(stored) if isinstance(stored, str) else None
         # This asks once, where a download would try again and again if there is no network.
-        size = hub.get_hf_file_metadata(url, timeout=_SECONDS_FOR_AN_ANSWER).size
-        if file.endswith(".safetensors"):
-            megabytes = (size or 0) / 1e6
-            announce(progress, f"Downloading {name} ({megabytes:,.0f} MB). This happens once.")
+        # A file that the model lacks is still asked for below, so that the cache notes its absence.
+        with suppress(errors.RemoteEntryNotFoundError):
+            size = hub.get_hf_file_metadata(url, timeout=_SECONDS_FOR_AN_ANSWER).size
+            if file.endswith(".safetensors"):
+                megabytes = (size or 0) / 1e6
+                announce(progress, f"Downloading {name} ({megabytes:,.0f} MB). This happens once.")
         return Path(hub.hf_hub_download(name, file, revision=revision))
     except errors.RemoteEntryNotFoundError:
         return None
