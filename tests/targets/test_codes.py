@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.stats import entropy
+from sklearn.metrics import roc_auc_score
 
 from infolens.targets.reading import make_target
 
@@ -67,3 +68,11 @@ def test_several_labels_add_up_their_channels_and_never_exceed_their_entropies()
     expected = 2 * np.log(2) - entropy([0.1, 0.9])
     assert information(9 * (2.0 * received - 1), y) == pytest.approx(expected, abs=0.01)
     assert information(50 * (2.0 * y - 1), y) <= make_target(y).entropy() <= 3 * np.log(2)
+
+
+def test_calibration_does_not_lift_the_auc_of_labels_that_cannot_be_learnt():
+    rng = np.random.default_rng(0)
+    y, scores = rng.integers(2, size=(100, 10)), rng.normal(size=(100, 10))
+    target = make_target(y, "multilabel")
+    calibrated = target.calibrated(scores, target.blind_guess())
+    assert roc_auc_score(y, calibrated) == pytest.approx(roc_auc_score(y, scores))

@@ -17,6 +17,9 @@ from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import likely_mistakes
 
 _ROWS_FOR_A_COMBINATION = 10
+# A factor of 0 would erase just those rankings that happen to be worse than chance on the held-out
+# rows, and so lift the mean AUC. This one keeps the order of the rows, and costs no information.
+_LEAST_FACTOR = 1e-9
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Labels(Target):
         """Each label has its own factor, so one that cannot be learnt spoils no other."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
         factors = list(map(self._best_factor, evidence.T, guess, self.values.T))
-        return np.asarray(guess + evidence * factors)
+        return np.asarray(guess + evidence * np.maximum(factors, _LEAST_FACTOR))
 
     def code_lengths(self, predictions: Floats) -> Floats:
         return np.asarray(_binary_code(predictions, self.values).sum(axis=1))
