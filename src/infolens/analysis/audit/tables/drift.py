@@ -62,7 +62,7 @@ class _Comparison:
             for judged in (self.random, self.forward)
         )
         return (
-            f"a quick model gets {title} of {random} there when it learns from random rows, "
+            f"a rough model gets {title} of {random} there when it learns from random rows, "
             f"but {forward} when it learns from earlier rows alone"
         )
 
@@ -87,7 +87,7 @@ def audit_drift(table: AuditedTable) -> Audit:
             message = f"By {name}, the later half of the rows follows other rules: {comparison}."
             remedy = (
                 "If the model is to predict the future, run again with "
-                f"{option('time', name)}, and expect that figure."
+                f"{option('time', name)}, and go by that run."
             )
             return Audit([DataWarning("drift", message, (name,), remedy)])
     return Audit()
@@ -107,7 +107,7 @@ def _audit_row_order(table: AuditedTable) -> Audit:
     message = f"The second half of the rows follows other rules: {comparison}."
     remedy = (
         "If the rows are in order of time and the model is to predict the future, name a column "
-        f"of dates or row numbers with {option('time')}, and expect that figure."
+        f"of dates or row numbers with {option('time')}, and go by that run."
     )
     return Audit([DataWarning("drift", message, (), remedy)])
 
