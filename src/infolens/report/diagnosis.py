@@ -78,7 +78,10 @@ def suspects_advice(diagnosis: Diagnosis) -> list[str]:
     if not (suspects := int(diagnosis.examples["suspect"].sum())):
         return []
     labels = counted(suspects, "label")
-    return [f"Check {labels} that may be wrong, which {option('issues')} lists."]
+    return [
+        f"Check {labels} that {'is' if suspects == 1 else 'are'} probably wrong, which "
+        f"{option('issues')} writes to a file. The page's other hard examples may hold more."
+    ]
 
 
 def _curve_section(diagnosis: Diagnosis) -> Section:
@@ -120,8 +123,9 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
     )
     if suspects:
         summary = (
-            f"Of {judged}, {suspects:,} may be mislabelled: the model is confident of another "
-            f"answer. {option('issues')} lists them all."
+            f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
+            f"label, and {option('issues')} writes those to a file. Only clear cases count, so "
+            "look at the other examples here too, until their labels are right."
         )
     summary += " Information below zero means that the input points away from the label."
     if not diagnosis.every_row:
@@ -132,7 +136,7 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
         for kind in ("label", "predicted")
     )
     rows = [
-        (str(name), label, answer, number(bits), "Check the label." if suspect else "")
+        (str(name), label, answer, number(bits), "Probably wrong." if suspect else "")
         for name, label, answer, bits, suspect in zip(
             shown["example"], labels, answers, shown["information"], shown["suspect"], strict=True
         )

@@ -22,8 +22,8 @@ NARROW = 4.4
 """The width in inches of a chart that fits a phone, or half of a wide screen."""
 
 WHAT_A_BIT_IS = (
-    "A bit is the information in one fair yes-or-no answer: each bit that a model learns halves "
-    "the number of labels that it cannot tell apart, or its error for a number."
+    "A bit is the information in one fair yes-or-no answer. Telling four equally common classes "
+    "apart takes two bits. For a numeric target, each bit halves the error."
 )
 
 _PHONE_CHARACTERS = 44

@@ -41,7 +41,7 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
         trust = f"No, because of {warnings}."
         answers = replace(answers, next_step=f"Deal with {warnings}, and run the analysis again.")
     elif alerts:
-        trust = f"The figures here allow for {warnings}, but a model of your own must do so too."
+        trust = f"Yes: it already allows for {warnings}. Your own training needs the same care."
     else:
         trust = f"The checks for {checked} found nothing wrong."
     answers = replace(answers, trust=" ".join([trust, answers.trust, *audit.questions]).strip())

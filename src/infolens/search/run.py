@@ -143,4 +143,5 @@ def _result(study: Study, notes: tuple[Note, ...]) -> SearchResult:
         winners=winners,
         agreements=find_agreements(winners),
         notes=(*data.notes, *notes, *study.notes, *failures),
+        test_rows=len(data.split.test),
     )

@@ -48,7 +48,7 @@ def image_document(findings: ImageFindings) -> Document:
     height, width, channels = findings.shape
     return Document(
         title=findings.name,
-        subtitle=f"{counted(len(findings.target), 'image')} at {height}×{width}, "
+        subtitle=f"{counted(len(findings.target), 'image')} (working copies at {height}×{width}), "
         f"{'' if channels == 1 else 'in '}{describe_bands(channels)}; "
         + task_of(findings.target.task, findings.target.names),
         verdict=image_verdict(findings),

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from infolens.core.notes import counted
+from infolens.core.options import option
 from infolens.report.document import Code, Document, KeyFigure, Section, Verdict
 from infolens.report.metrics import TITLES
 from infolens.report.study.charts import cost_chart, score_chart, spread_chart
@@ -22,6 +24,8 @@ _LOSSES = {
     "classification": "Losses are negative log-likelihoods in nats.",
     "regression": "Losses are L1, relative to that of guessing the training median.",
 }
+
+_FEW_TEST_ROWS = 100
 
 
 def study_document(search: SearchResult) -> Document:
@@ -105,7 +109,11 @@ def _verdict(search: SearchResult) -> Verdict:
         f"Its {TITLES[metric]} on the test rows is {metric_cell(best.trial, metric)}, for "
         f"{best.trial.parameter_count:,} parameters and {best.trial.multiplications:,} "
         "multiplications an image.",
-        f"It has {layers_text(best.architecture)}, and a learning rate of {rate:.2g}.",
+        f"That figure rests on {counted(search.test_rows, 'test image')}, which did not choose the "
+        f"model{', and so few leave much in doubt' if search.test_rows < _FEW_TEST_ROWS else ''}. "
+        "A search does not look for shortcuts, so run infolens analyze before you trust it.",
+        f"Next, load the saved model with the lines below, or raise {option('trials')} to go on.",
+        f"The model has {layers_text(best.architecture)}, and a learning rate of {rate:.2g}.",
     ]
     for agreement in search.agreements:
         favourite = f"For {agreement.family} networks, scoring favoured {agreement.favourite}"

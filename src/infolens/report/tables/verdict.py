@@ -109,7 +109,7 @@ def _columns(findings: TableFindings) -> str:
 
 
 def _fixes(findings: TableFindings) -> str:
-    suspects = suspects_advice(findings.diagnosis) or ["No label looks wrong."]
+    suspects = suspects_advice(findings.diagnosis) or ["No label is clearly wrong."]
     gain = findings.diagnosis.curve.last_gain
     if gain is None or gain.low > 0:
         return " ".join([*suspects, "More rows would probably help."])

@@ -70,6 +70,7 @@ class SearchResult:
     winners: tuple[Winner, ...]
     agreements: tuple[Agreement, ...]
     notes: tuple[Note, ...]
+    test_rows: int
 
     @property
     def loss_unit(self) -> str:
