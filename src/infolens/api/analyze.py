@@ -107,7 +107,10 @@ def analyze(
         device=device,
     )
     for_tables = given(
-        time=time, drop=drop if len(drop) else None, weight=weight, together=together or None
+        time=time,
+        drop=None if drop is None or not len(drop) else drop,
+        weight=weight,
+        together=together or None,
     )
     labelling = given(target=target, task=task, group=group)
     reading = ReadingOptions(
