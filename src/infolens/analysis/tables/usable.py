@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.datasets.splits import Fold
 from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
@@ -148,6 +148,10 @@ def _needs_pair_search(problem: SelectionProblem, ordering: Ordering) -> bool:
     return bool((evidence.p_values > FALSE_ALARM / 3 / max(usable.sum(), 1)).any())
 
 
+def _if_varied(values: Array | None) -> Array | None:
+    return None if values is None or values.min() == values.max() else values
+
+
 def table_models(
     data: Labelled,
     trained_on: Integers,
@@ -170,7 +174,10 @@ def table_models(
         train = train if len(train) else fold.train[: len(trained_on)]
         if not count:
             return TableFold(train, fold.held_out, [], train[:0])
-        problem = selection_problem(without_frame.take(train), random_state)
+        part = without_frame.take(train)
+        # These rows may all be of one period or one group. They are then divided at random.
+        part = replace(part, time=_if_varied(part.time), groups=_if_varied(part.groups))
+        problem = selection_problem(part, random_state)
         own = order_by_usable(problem, data.together, quick=True, all_pairs=all_pairs)
         return TableFold(train, fold.held_out, own.units[:count], np.flatnonzero(own.relevant))
 
