@@ -8,9 +8,11 @@ from sklearn.linear_model import Ridge
 from typer.testing import CliRunner
 
 import infolens as il
+from infolens.analysis.tables.analysis import analyze_table
 from infolens.cli.app import app
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import read_columns
+from infolens.datasets.tables.reading import table_from_frame
 from infolens.scoring.families.inputs import FoldTable
 from infolens.targets.reading import make_target
 
@@ -113,3 +115,22 @@ def test_each_of_several_labels_gets_its_column_also_forward_in_time():
     ]
     assert set(essential["columns"]) == {"a", "b"}
     assert "--target high_a --target high_b --method usable --time day" in essential["command"]
+
+
+@pytest.mark.parametrize(("role", "parts"), [("time", 3), ("group", 2)])
+def test_a_fold_that_learns_from_one_period_or_group_still_chooses_its_columns(role, parts):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3)), columns=list("abc"))
+    table = table.assign(part=np.arange(150) % parts, y=table["c"] > 0)
+    found = analyze_table(table_from_frame(table), **{role: "part"})
+    assert [column.name for column in found.selected] == ["c"]
+    assert found.agreement == (found.folds,)
+
+
+def test_columns_may_be_named_by_slices_of_the_header():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("abc"))
+    table = table.assign(high=table["a"] > 0, very_high=table["a"] > 0.5)
+    header = table.columns
+    analysis = il.analyze(table, header[3:], together=header[:2], drop=header[2:3])
+    essential = json.loads(analysis.to_json())["essential"]
+    assert set(essential["columns"]) == {"a", "b"}
+    assert "--drop c --together a,b" in essential["command"]

@@ -152,6 +152,13 @@ def test_a_faulty_representation_is_named_and_the_others_are_kept(faulty, messag
     assert comparison.table["name"].tolist() == ["rgb"]
 
 
+def test_a_function_beside_built_in_candidates_is_said_to_lack_their_normalisation():
+    candidates = {"identity": lambda images: images, "rgb": "rgb"}
+    comparison = il.compare_representations(IMAGES, LABELS, candidates, ["dense"], score="omi")
+    (note,) = (note for note in comparison.notes if note.kind == "not-normalised")
+    assert note.subject == "identity"
+
+
 def test_a_function_that_works_in_place_spoils_nothing():
     images = IMAGES.copy()
     il.compare_representations(images, LABELS, [scribble], ["dense"], score="omi")

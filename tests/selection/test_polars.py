@@ -12,3 +12,4 @@ def test_selected_columns_of_a_polars_frame_keep_their_types():
     selected = selector.fit_transform(X, 2 * a + b)
     assert selected.schema == {"a": polars.Float64, "b": polars.String}
     assert selected.equals(X.select("a", "b"))
+    assert selector.fit_transform(X.lazy(), 2 * a + b).equals(selected)

@@ -110,7 +110,7 @@ def analyze(
         time=time,
         drop=None if drop is None or not len(drop) else drop,
         weight=weight,
-        together=together or None,
+        together=None if together is None or not len(together) else together,
     )
     labelling = given(target=target, task=task, group=group)
     reading = ReadingOptions(

@@ -37,6 +37,8 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """Reduce `X` to the selected columns, which stay in the table's order."""
         check_is_fitted(self)
+        if nw.dependencies.is_polars_lazyframe(X):
+            X = X.collect()
         if not nw.dependencies.is_into_dataframe(X):
             return super().transform(_as_table(X))
         frame = X if isinstance(X, pd.DataFrame) else nw.from_native(X, eager_only=True)

@@ -21,7 +21,9 @@ def read_sets(together: Iterable[Any] | None, position: Callable[[Any], int]) ->
 
     `together` is a list of lists of columns, or a single list of columns.
     """
-    entries = [together] if isinstance(together, str) else list(together or ())
+    if together is None:
+        return []
+    entries = [together] if isinstance(together, str) else list(together)
     if entries and all(isinstance(entry, str | Integral) for entry in entries):
         entries = [entries]
     sets: list[set[int]] = []

@@ -137,7 +137,7 @@ def label_table(
 def _target_names(
     frame: pd.DataFrame, target: str | Sequence[str] | None, notes: list[Note]
 ) -> list[str]:
-    names = list(target) if isinstance(target, list | tuple) else [] if target is None else [target]
+    names = [] if target is None else np.atleast_1d(np.asarray(target, dtype=object)).tolist()
     if names:
         return list(dict.fromkeys(find_column(frame, name) for name in names))
     usual: list[str] = [name for name in frame.columns if name.lower() in _USUAL_TARGETS]

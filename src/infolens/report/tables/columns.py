@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from pandas.api.types import is_list_like
+
 from infolens.analysis.tables.findings import TableFindings
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
@@ -39,18 +41,18 @@ def select_command(findings: TableFindings) -> str:
     """The command that selects the essential columns again, and writes them to a file."""
     options = dict(findings.options)
     path = str(options.pop("data", _UNSAVED_TABLE))
-    if (sets := options.get("together")) and all(isinstance(name, str) for name in sets):
+    if len(sets := options.get("together", ())) and all(isinstance(name, str) for name in sets):
         options["together"] = [sets]
     words = ["infolens", "select", f"./{path}" if path.startswith("-") else path]
     for name, value in ({"target": findings.target.names, "method": "usable"} | options).items():
-        for each in value if isinstance(value, list | tuple) else [value]:
+        for each in value if is_list_like(value) else [value]:
             words += [flag(name)] if each is True else [flag(name), _argument(each)]
     return shlex.join([*words, "--out", "essential.csv"])
 
 
 def _argument(value: Any) -> str:
     """A set of columns is written as one line of a CSV file."""
-    if not isinstance(value, list | tuple):
+    if not is_list_like(value):
         return str(value)
     quoted = ('"{}"'.format(n.replace('"', '""')) if {",", '"'} & set(n) else n for n in value)
     return ",".join(quoted)
