@@ -40,12 +40,13 @@ def test_wrong_numbers_and_confident_mistakes_are_suspect():
     assert examples["row"][examples["suspect"]].tolist() == [x[:, 0].argmax()]
 
 
-def test_a_class_of_one_row_makes_no_other_row_a_suspect():
+def test_a_class_of_one_row_is_the_only_suspect():
     x = np.random.default_rng(4).normal(size=(600, 5))
     labels = np.where(x[:, 0] > 0, "p", "q")
     labels[3] = "r"
     examples = il.rank_examples(x, labels, family="linear")
-    assert set(examples["row"][examples["suspect"]]) <= {3}
+    assert set(examples["row"][examples["suspect"]]) == {3}
+    assert "r" not in set(examples["predicted"][examples["information"] < -1])
 
 
 def test_a_column_that_is_set_aside_is_named():

@@ -15,6 +15,7 @@ from infolens.targets.mistakes import likely_mistakes
 
 _UNBALANCED_PAIR = 0.4  # the rarer class's share, below which accuracy flatters a blind guess
 _MOST_CONFUSION_CLASSES = 1000
+_LARGE_CLASS = 50
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Classes(Target):
         seen, codes = np.unique(self.values, return_inverse=True)
         if len(seen) > 1:
             logits[:, seen] = predictor.classify(codes)
+        # A model can only learn a stray row by heart, and would claim all that lies beyond it.
+        if (stray := self._stray_classes()).any():
+            logits[:, stray] = np.minimum(logits[:, stray], self.blind_guess()[stray])
+            return _log_softmax(logits)
         return logits
 
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
@@ -148,6 +153,7 @@ class Classes(Target):
         )
         # A class with a single row may be a slip of the pen, and is no reason to doubt another.
         likeliest = calibrated.argmax(axis=1)
+        mistaken |= self._stray_classes()[self.values]
         return np.asarray(mistaken & (likeliest != self.values) & (sizes[likeliest] > 1))
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
@@ -166,6 +172,13 @@ class Classes(Target):
 
     def _sizes(self, weights: Floats | None = None) -> Array:
         return np.bincount(self.values, weights, minlength=len(self.levels))
+
+    def _stray_classes(self) -> Booleans:
+        """Which classes have a single row, where that is exceptional and the others are large."""
+        sizes = self._sizes()
+        single, others = sizes == 1, sizes[sizes > 1]
+        exceptional = len(others) > 1 and single.sum() * _LARGE_CLASS <= len(self)
+        return np.asarray(single & (exceptional and np.median(others) >= _LARGE_CLASS))
 
     def _own(self, by_class: Floats) -> Floats:
         """Each row's entry for its own class."""
