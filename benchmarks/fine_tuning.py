@@ -15,6 +15,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from transformers import AutoModel
 
 from benchmarks.harness import data_file
+from benchmarks.packaged_data import fashion
+from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.datasets.images.loading import load_images
 
 RESULTS = Path(__file__).parent / "results" / "fine-tuned"
@@ -33,6 +35,7 @@ SETS = {
     "faces": ("faces.zip", {"target": ["pose"], "group": "person"}),
     "groceries": ("groceries.zip", {"max_samples": SAMPLE}),
     "cifar10": ("cifar10.zip", {"max_samples": SAMPLE}),
+    "fashion": (None, {"max_samples": SAMPLE}),
 }
 # On the colour photographs, a frozen DINOv2 is so far ahead that ResNet-18 is not tuned.
 GREY_SETS = ("headpose", "faces")
@@ -40,6 +43,8 @@ GREY_SETS = ("headpose", "faces")
 
 def load_set(name, **options):
     file, settings = SETS[name]
+    if file is None:
+        return image_set_from_arrays(*fashion(), **settings | options)
     return load_images(data_file(file), **settings | options)
 
 
