@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/infolens analyze --example lanes --backbone none --effort quick --out report.html
+	$(BIN)/infolens analyze --example lanes --family conv --out report.html
 	$(BIN)/infolens analyze --example breast-cancer --out report-table.html
 
 test: .venv/installed
