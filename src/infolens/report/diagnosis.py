@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from infolens.report.text import interval, number
 from infolens.scoring.curves import Curve
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 _EXAMPLES_SHOWN = 12
@@ -84,6 +85,17 @@ def suspects_advice(diagnosis: Diagnosis) -> list[str]:
     ]
 
 
+def labels_and_answers(
+    examples: pd.DataFrame, spell: Callable[[object], str]
+) -> tuple[list[str], list[str]]:
+    """Each example's label and its prediction as text, with several targets side by side."""
+    labels, answers = (
+        [", ".join(map(spell, row)) for row in examples.filter(regex=f"^{kind}").to_numpy()]
+        for kind in ("label", "predicted")
+    )
+    return labels, answers
+
+
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
@@ -131,10 +143,7 @@ def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Sectio
     if not diagnosis.every_row:
         summary += f" With {option('hard_examples')}, every example is judged out of fold."
     shown = examples.head(len(pictures) or _EXAMPLES_SHOWN)
-    labels, answers = (
-        [", ".join(map(_value, row)) for row in shown.filter(regex=f"^{kind}").to_numpy()]
-        for kind in ("label", "predicted")
-    )
+    labels, answers = labels_and_answers(shown, _value)
     rows = [
         (str(name), label, answer, number(bits), "Probably wrong." if suspect else "")
         for name, label, answer, bits, suspect in zip(

@@ -5,6 +5,7 @@ from typing import Any
 
 from infolens.analysis.audit.findings import Audit, Issue
 from infolens.analysis.diagnosis import Diagnosis
+from infolens.report.diagnosis import labels_and_answers
 from infolens.report.document import Alert, Document, Verdict
 from infolens.report.text import quantity
 
@@ -58,10 +59,7 @@ def verdict_text(verdict: Verdict) -> str:
 def suspect_issues(diagnosis: Diagnosis) -> list[Issue]:
     """An issue for each suspect label, the most doubtful first."""
     suspects = diagnosis.examples[diagnosis.examples["suspect"]]
-    labels, answers = (
-        [", ".join(map(_cell, row)) for row in suspects.filter(regex=f"^{kind}").to_numpy()]
-        for kind in ("label", "predicted")
-    )
+    labels, answers = labels_and_answers(suspects, _cell)
     return [
         Issue(example, "suspect-label", None, f"labelled {label}, but predicted as {answer}")
         for example, label, answer in zip(suspects["example"], labels, answers, strict=True)
