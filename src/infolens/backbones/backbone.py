@@ -125,6 +125,7 @@ def _embedder(folder: Path, preprocessing: Preprocessing) -> Embedder:
     model = getattr(model, "vision_model", model)
     if model.main_input_name != "pixel_values":
         raise ValueError("it does not take images")
+    model = model.to(memory_format=torch.channels_last)  # Convolutions are faster that way.
     return Embedder(model, preprocessing).eval().requires_grad_(False)
 
 
