@@ -75,7 +75,8 @@ def test_where_colour_is_the_label_it_stays_and_the_pixels_go(findings):
 def test_the_page_opens_on_the_verdict_and_shows_the_frontier(findings, checked_page):
     page = checked_page(Budget(findings).to_html())
     assert page.inner_text("h1").startswith("Store the images as ")
-    assert "accuracy goes from 100.0% to 100.0%" in page.inner_text("header")
+    assert "accuracy of 100.0% from the originals" in page.inner_text("header")
+    assert "100.0% from the new files" in page.inner_text("header")
     assert page.locator(".gallery img").count() == len({*findings.frontier, findings.original})
 
 
@@ -94,6 +95,27 @@ def test_the_originals_stay_where_no_setting_is_known_to_do(findings, kept, conc
     assert words in found["verdict"]
     assert result.recommended == result.settings[0]
     assert result.snippet is None
+
+
+def test_a_cheaper_setting_that_seems_to_reach_the_aim_is_explained(findings):
+    cheapest, *others = findings.tried
+    tried = (replace(cheapest, kept=Estimate(0.96, 0.88, 1.04)), *others)
+    result = Budget(replace(findings, tried=tried))
+    assert result.recommended["bytes"] > cheapest.bytes
+    assert f"came close: {cheapest.setting}," in json.loads(result.to_json())["verdict"]
+    assert "unsure" in repr(result)
+
+
+def test_a_shortcut_is_warned_of_before_any_saving(tmp_path, monkeypatch):
+    monkeypatch.setattr("infolens.analysis.budget.analysis.search_frontier", lambda *_: None)
+    files = {
+        f"{label}/{row}.png": encoded(Image.fromarray(image).resize((16 + 8 * label, 16)), "PNG")
+        for row, (image, label) in enumerate(zip(hues(), ODD.tolist(), strict=True))
+    }
+    result = il.budget(write_folder(tmp_path, files), backbones="none")
+    found = json.loads(result.to_json())
+    assert "shortcut" in [warning["kind"] for warning in found["warnings"]]
+    assert "Do not rely on these figures" in found["verdict"]
 
 
 def test_the_command_keeps_fine_detail_without_a_backbone(tmp_path):

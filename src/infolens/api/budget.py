@@ -24,7 +24,8 @@ class Budget(Report):
     """What `budget` found. It prints as the terminal report, and shows in Jupyter as the page."""
 
     def __init__(self, findings: BudgetFindings) -> None:
-        super().__init__(budget_document(findings), budget_json(findings))
+        document = budget_document(findings)
+        super().__init__(document, budget_json(findings, document.verdict))
 
     @property
     def recommended(self) -> dict[str, Any]:

@@ -156,14 +156,15 @@ class Answers:
     trust: str = ""
 
     def by_question(self) -> list[tuple[str, str]]:
-        """Each question with its answer, in the order in which they are shown."""
-        return [
+        """Each question that has an answer, in the order in which they are shown."""
+        pairs = [
             ("How good can a model get?", self.quality),
             ("Can that figure be trusted?", self.trust),
             ("What should the model see?", self.input),
             ("What should be fixed?", self.fixes),
             ("What next?", self.next_step),
         ]
+        return [(question, answer) for question, answer in pairs if answer]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from infolens.analysis.audit.images.audit import audit_images
 from infolens.analysis.budget.findings import BudgetFindings, is_enough
 from infolens.analysis.budget.frontier import search_frontier
 from infolens.analysis.budget.judges import BackboneJudge, ConvJudge, Judge
@@ -43,8 +44,10 @@ def find_budget(
     """Take the judge that learns most from the originals, and search the settings with it.
 
     Backbones see images of `side` pixels, if that is given. The conv family sees the working size.
+    The audit goes first, since the cheapest images would keep a shortcut and nothing else.
     """
     require("torch", "Finding the cheapest images")
+    data, audit, evidence = audit_images(data, None, random_state, progress)
     problem, source, bands = image_problem(data), data.source, data.images.shape[-1]
     native = Setting(longest_side(source), colour=bands > 1, quality=None)
     frozen, notes = _backbone_judges(backbones, side, device, progress)
@@ -79,6 +82,8 @@ def find_budget(
         transparent=any(note.kind == "transparency" for note in data.notes),
         pixel_range=source.pixel_range,
         bands=bands,
+        audit=audit,
+        evidence=evidence,
         notes=(
             # The working size is the conv family's alone. The judge's note tells what was used.
             *(note for note in data.notes if note.kind != "size"),

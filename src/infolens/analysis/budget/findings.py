@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from infolens.analysis.audit.findings import Audit
+from infolens.analysis.audit.images.audit import ImageEvidence
 from infolens.analysis.budget.frontier import WORTH_A_TRIAL, is_alone
 from infolens.analysis.budget.settings import Setting
 from infolens.core.arrays import Array
@@ -70,6 +72,8 @@ class BudgetFindings:
         The richest setting of the grid, from which each axis was changed alone.
     transparent, pixel_range, bands
         What must be done to an original to make it an ordinary picture.
+    audit, evidence
+        The copies and shortcuts that were found, and the images that show them.
     """
 
     name: str
@@ -85,6 +89,8 @@ class BudgetFindings:
     transparent: bool
     pixel_range: PixelRange | None
     bands: int
+    audit: Audit
+    evidence: ImageEvidence
     notes: tuple[Note, ...]
 
     @property

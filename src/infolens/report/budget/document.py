@@ -1,6 +1,6 @@
 """The budget as a document: the verdict, the curve, the images, and how to apply the result."""
 
-from infolens.analysis.budget.findings import BudgetFindings, JudgedSetting
+from infolens.analysis.budget.findings import BudgetFindings, JudgedSetting, is_enough
 from infolens.analysis.budget.settings import grid
 from infolens.core.notes import counted
 from infolens.report.budget.charts import frontier_chart
@@ -17,8 +17,10 @@ from infolens.report.document import (
     Section,
     TextTable,
 )
+from infolens.report.images.audit import audit_sections
 from infolens.report.metrics import TITLES, leading, metric_text
 from infolens.report.text import number, task_of
+from infolens.report.warnings import with_warnings
 
 _TERMS = (
     "A setting is a size, colour or grey, and a JPEG quality or lossless PNG. The size is the most "
@@ -42,14 +44,15 @@ def budget_document(findings: BudgetFindings) -> Document:
             Section("Every setting that was tried", [_table(findings)], in_terminal=True),
             Section("Method", _method(findings), folded=True),
         ]
-    return Document(
+    document = Document(
         title=f"The cheapest images for {findings.name}",
         subtitle=f"{counted(len(target), 'image')}, {task_of(target.task, target.names)}",
         verdict=budget_verdict(findings),
         figures=_figures(findings),
-        sections=sections,
+        sections=[*sections, *audit_sections(findings.evidence)],
         notes=findings.notes,
     )
+    return with_warnings(document, findings.audit, "copies, conflicting labels and shortcuts")
 
 
 def _figures(findings: BudgetFindings) -> list[KeyFigure]:
@@ -89,16 +92,24 @@ def _table(findings: BudgetFindings) -> TextTable:
             number(each.information.value),
             percent(each.kept.value),
             number(None) if each is findings.original else percent_span(each.kept),
+            _whether_enough(each, findings.keep),
         )
         for each in findings.judged
     ]
-    header = ("setting", "bytes", TITLES[name], "bits", "kept", "95% interval")
+    header = ("setting", "bytes", TITLES[name], "bits", "kept", "95% interval", "enough")
     caption = (
         "Bytes are the mean size of a whole file. The share that is kept passes 100% by chance, or "
-        "where the model learns more easily from simpler images."
+        "where the model learns more easily from simpler images. A setting is unsure if its "
+        "interval is too wide to tell whether it keeps enough."
     )
     highlight = [findings.judged.index(findings.recommended)]
     return TextTable(header, rows, caption, highlight, terminal_rows=len(rows))
+
+
+def _whether_enough(judged: JudgedSetting, keep: float) -> str:
+    if is_enough(judged.kept, keep):
+        return "yes"
+    return "unsure" if judged.kept.high >= keep else "no"
 
 
 def _method(findings: BudgetFindings) -> list[Paragraph]:

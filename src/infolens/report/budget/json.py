@@ -5,12 +5,12 @@ from typing import Any
 
 from infolens.analysis.budget.findings import BudgetFindings, JudgedSetting
 from infolens.report.budget.snippet import setting_snippet
-from infolens.report.budget.verdict import budget_verdict
+from infolens.report.document import Verdict
 from infolens.report.metrics import metrics_json
-from infolens.report.warnings import verdict_text
+from infolens.report.warnings import verdict_text, warnings_json
 
 
-def budget_json(findings: BudgetFindings) -> dict[str, Any]:
+def budget_json(findings: BudgetFindings, verdict: Verdict) -> dict[str, Any]:
     """The JSON document. Its `settings` are the originals, and then the others, cheapest first."""
     target, chosen = findings.target, findings.recommended
     return {
@@ -28,7 +28,8 @@ def budget_json(findings: BudgetFindings) -> dict[str, Any]:
             "image_shape": findings.judge_shape,
         },
         "conclusion": findings.conclusion,
-        "verdict": verdict_text(budget_verdict(findings)),
+        "verdict": verdict_text(verdict),
+        "warnings": warnings_json(findings.audit),
         "recommended": _setting_json(findings, chosen),
         "settings": [_setting_json(findings, e) for e in (findings.original, *findings.tried)],
         "snippet": chosen.setting and setting_snippet(findings, chosen.setting).text,

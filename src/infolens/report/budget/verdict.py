@@ -5,62 +5,54 @@ from infolens.analysis.budget.settings import Setting
 from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.budget.wording import described, file_size, percent, percent_span, title
-from infolens.report.document import Verdict
-from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
-
-_MUCH_CHEAPER = 2 / 3
+from infolens.report.document import Answers, Verdict
+from infolens.report.metrics import against_blind, leading, metric_phrase, metric_text
 
 
 def budget_verdict(findings: BudgetFindings) -> Verdict:
-    """Every verdict ends with a next step."""
-    name, metric = leading(findings.original.metrics)
+    """Every verdict says how good the model gets, how sure that is, and what to do next."""
+    more = f"Add images, or raise {option('max_samples')} if the set has more."
     held_out = counted(findings.held_out, "held-out image")
-    more = f"add images, or raise {option('max_samples')} if the set has more"
-    if findings.conclusion == "nothing-learnt":
-        sentences = [
-            f"Even on the originals, the model gets {metric_phrase(name, metric)} on {held_out}, "
-            f"which is not clearly better than the {metric_text(name, metric.blind)} of a blind "
-            "guess. So there is no loss to measure.",
-            f"Next, {more}. If the labels depend on fine detail, raise {option('size')}.",
-        ]
-        headline = "Keep the originals: the set is too small, or too hard, to tell."
-        return Verdict(headline, sentences, "caution")
-
     wanted = f"{100 * findings.keep:g}% of the information about the labels"
-    originals = f"The originals take {file_size(findings.original.bytes)} each, and give"
-    originals += f" {metric_phrase(name, metric)}."
-    if findings.conclusion == "too-few-images":
-        sentences = [
-            f"{originals} With {held_out}, no cheaper setting can be shown to keep {wanted}.",
-            f"The most promising one is {_with_share(max(findings.in_doubt, key=_share))}.",
-            _axes(findings),
-            f"Next, {more}.",
-        ]
-        return Verdict("Keep the originals: the set is too small to tell.", sentences, "caution")
-
     chosen = findings.recommended
-    if chosen.setting is None:
-        sentences = [
-            f"{originals} No setting that clearly needs fewer bytes keeps {wanted}.",
-            _axes(findings),
-            f"Next, if you can afford to lose more, run again with a lower {option('keep')}.",
-        ]
-        return Verdict("Keep the originals: nothing can be saved.", sentences)
 
-    sizes = f"{file_size(chosen.bytes)} in place of {file_size(findings.original.bytes)}"
-    after = metric_text(name, chosen.metrics[name].value)
-    sentences = [
-        f"An image then takes {sizes}, and the {TITLES[name]} goes from "
-        f"{metric_text(name, metric.value)} to {after}. It is the cheapest setting found that "
-        f"keeps {wanted}: on {held_out} it kept {percent(chosen.kept.value)}, with a 95% interval "
-        f"of {percent_span(chosen.kept)}.",
-        _axes(findings),
-        *_doubts(findings, chosen.setting),
-        "Next, convert a copy of your images with the snippet below, and train your own model on "
-        "it once. Keep the originals until that model has confirmed the result.",
-    ]
-    saving = f"that saves {_saved(findings)} of the bytes"
-    return Verdict(f"Store the images as {described(chosen.setting)}: {saving}.", sentences)
+    if findings.conclusion == "nothing-learnt":
+        headline = "Keep the originals: the set is too small, or too hard, to tell."
+        trust = f"On {held_out}, the model is not clearly better than a blind guess."
+        advice = "The model learnt nothing from the originals, so there is no loss to measure."
+        next_step = f"{more} If the labels depend on fine detail, raise {option('size')}."
+    elif findings.conclusion == "too-few-images":
+        headline = "Keep the originals: the set is too small to tell."
+        promising = max(findings.in_doubt, key=lambda each: each.kept.value)
+        trust = (
+            f"With {held_out}, no cheaper setting can be shown to keep {wanted}. The most "
+            f"promising one is {_with_share(promising)}."
+        )
+        advice, next_step = _axes(findings), more
+    elif chosen.setting is None:
+        headline = "Keep the originals: nothing can be saved."
+        trust = f"On {held_out}, no setting that clearly needs fewer bytes keeps {wanted}."
+        advice = _axes(findings)
+        next_step = f"If you can afford to lose more, run again with a lower {option('keep')}."
+    else:
+        saving = f"that saves {_saved(findings)} of the bytes"
+        headline = f"Store the images as {described(chosen.setting)}: {saving}."
+        trust = (
+            f"The aim was to keep {wanted}. On {held_out}, this setting kept "
+            f"{percent(chosen.kept.value)}, with a 95% interval of {percent_span(chosen.kept)}."
+        )
+        trust = " ".join([trust, *_close_call(findings)])
+        advice = " ".join([_axes(findings), *_unseen_detail(findings, chosen.setting)])
+        next_step = (
+            'Convert a copy of your images with the lines under "Apply the setting", and train '
+            "your own model on it once. Keep the originals until that model confirms the result."
+        )
+
+    answers = Answers(
+        quality=_quality(findings), trust=trust, input=advice, fixes="", next_step=next_step
+    )
+    sure = findings.conclusion in ("saving", "no-saving")
+    return Verdict(headline, tone="finding" if sure else "caution", answers=answers)
 
 
 def _saved(findings: BudgetFindings) -> str:
@@ -68,10 +60,27 @@ def _saved(findings: BudgetFindings) -> str:
     return "over 99%" if saved > 0.99 else percent(saved)
 
 
+def _quality(findings: BudgetFindings) -> str:
+    """The metric before and after."""
+    original, chosen = findings.original, findings.recommended
+    name, metric = leading(original.metrics)
+    sentences = [
+        f"A quick model gets {metric_phrase(name, metric)} from the originals, which take "
+        f"{file_size(original.bytes)} each.",
+        against_blind(name, metric),
+    ]
+    if chosen is not original:
+        sentences.append(
+            f"It gets {metric_text(name, chosen.metrics[name].value)} from the new files, which "
+            f"take {file_size(chosen.bytes)}. A larger model may do better on both."
+        )
+    return " ".join(sentences)
+
+
 def _axes(findings: BudgetFindings) -> str:
     """What each axis costs alone, on both sides of the point where it stops being enough."""
     sentences = []
-    for axis, subject in (("size", "Resolution"), ("colour", "Colour"), ("quality", "JPEG")):
+    for axis, subject in (("size", "Shrinking"), ("colour", "Turning"), ("quality", "JPEG")):
         alone = findings.alone(axis)
         enough = [each for each in alone if is_enough(each.kept, findings.keep)]
         short = [each for each in alone if each not in enough]
@@ -81,37 +90,39 @@ def _axes(findings: BudgetFindings) -> str:
             if each.setting
         ]
         if steps:
-            sentences.append(f"{subject} alone: {', and '.join(steps)}.")
-    return " ".join(sentences)
+            sentences.append(f"{subject} {', and '.join(steps)}.")
+    return " ".join(["Each change was also tried alone.", *sentences])
 
 
 def _step(setting: Setting, axis: str) -> str:
-    steps = {"size": f"{setting.size:,} px", "quality": f"quality {setting.quality}"}
-    return steps.get(axis, "grey")
+    steps = {"size": f"to {setting.size:,} pixels", "quality": f"at quality {setting.quality}"}
+    return steps.get(axis, "the images grey")
 
 
-def _doubts(findings: BudgetFindings, chosen: Setting) -> list[str]:
-    """Where more images might save more, and where the judge's own input may hide a loss."""
-    doubts = []
-    limit = _MUCH_CHEAPER * findings.recommended.bytes
-    likely = [e for e in findings.in_doubt if e.kept.value >= findings.keep and e.bytes < limit]
-    if likely:
-        doubts.append(
-            f"The set is too small to tell whether {_with_share(likely[0])}, would also do."
-        )
+def _close_call(findings: BudgetFindings) -> list[str]:
+    """Why a cheaper setting that seems to reach the aim is not the recommended one."""
+    cheaper = findings.judged[: findings.judged.index(findings.recommended)]
+    close = [each for each in cheaper if round(each.kept.value, 2) >= findings.keep]
+    if not close:
+        return []
+    return [
+        f"A cheaper setting came close: {_with_share(close[0])}. That is too uncertain to "
+        "recommend, and more images would settle it."
+    ]
+
+
+def _unseen_detail(findings: BudgetFindings, chosen: Setting) -> list[str]:
+    """Where the judge's own input may hide a loss."""
     side = max(findings.judge_shape)
-    if side / 2 < chosen.size and side < findings.native.size:
-        doubts.append(
-            f"The model that judged this sees {side:,} pixels, and could spare little of that "
-            f"detail. If yours will see more, run again with {option('size')} set to its size."
-        )
-    return doubts
+    if chosen.size <= side / 2 or findings.native.size <= side:
+        return []
+    larger = ", so a larger file helps it only by softening JPEG's blocks" * (chosen.size > side)
+    return [
+        f"The quick model sees every image at {side:,} pixels{larger}. If your model will see "
+        f"more, run again with {option('size')} set to its size."
+    ]
 
 
 def _with_share(judged: JudgedSetting) -> str:
     size, share = file_size(judged.bytes), percent_span(judged.kept)
     return f"{title(judged)}, which takes {size} and keeps {share}"
-
-
-def _share(judged: JudgedSetting) -> float:
-    return judged.kept.value
