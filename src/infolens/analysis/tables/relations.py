@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.usable import TableFold
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.units import nats_per
 from infolens.projection.transformer import MMIProjection
@@ -15,8 +16,9 @@ from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
 
 _MAP_COLUMNS = 20
-_PAIR_COLUMNS = 60
-_INTERACTIONS = 8
+_FEWEST_AGREEMENTS = 20
+PAIR_COLUMNS = 60
+INTERACTIONS = 8
 _VIEW_COLUMNS = 40
 _VIEW_ROWS = 500
 _FEWEST_VIEW_ROWS = 30
@@ -54,7 +56,28 @@ def map_redundancy(problem: SelectionProblem, leading: Integers) -> Redundancy:
     matrix = redundancy_matrix(problem, positions)
     most = np.minimum.outer(matrix.diagonal(), matrix.diagonal())
     shared = np.divide(matrix, most, out=np.zeros_like(matrix), where=most > 0).clip(0, 1)
+    follows = _follows_exactly(problem.columns.values(positions))
+    shared[(follows | follows.T) & (most > 0)] = 1
     return Redundancy(tuple(map(problem.columns.name, positions)), shared)
+
+
+def _follows_exactly(values: Floats) -> Booleans:
+    """Entry [i, j] says whether the rows that agree in column i always agree in column j.
+
+    Counting in ranges hides that a weekday follows from a date. Where few rows repeat a value of
+    column i, or column j hardly varies among those, they could agree by chance.
+    """
+    codes = np.array([pd.factorize(column, use_na_sentinel=False)[0] for column in values])
+    follows = np.zeros((len(codes), len(codes)), dtype=bool)
+    for position, column in enumerate(codes):
+        first = np.unique(column, return_index=True)[1][column]
+        repeats = np.flatnonzero(first != np.arange(len(column)))
+        if 2 * len(repeats) < len(column):
+            continue
+        for other in np.flatnonzero((codes[:, repeats] == codes[:, first[repeats]]).all(axis=1)):
+            uncommon = len(repeats) - np.bincount(codes[other, repeats]).max()
+            follows[position, other] = uncommon >= _FEWEST_AGREEMENTS
+    return follows
 
 
 def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[InteractingPair, ...]:
@@ -66,7 +89,7 @@ def find_pairs(problem: SelectionProblem, leading: Integers) -> tuple[Interactin
             pair.information / bit,
             pair.synergy / bit,
         )
-        for pair in strongest_interactions(problem, leading[:_PAIR_COLUMNS], _INTERACTIONS)
+        for pair in strongest_interactions(problem, leading[:PAIR_COLUMNS], INTERACTIONS)
     )
 
 
