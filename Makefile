@@ -4,8 +4,11 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/infolens analyze --example lanes --family conv --out report.html
-	$(BIN)/infolens analyze --example breast-cancer --out report-table.html
+	$(BIN)/python examples/demo.py demo
+	$(BIN)/infolens analyze demo/tumours.csv --target diagnosis --out demo/tumours.html
+	$(BIN)/infolens analyze demo/roads --family conv --representation rgb --representation dct \
+		--size 32 --hard-examples demo/hard.csv --out demo/roads.html
+	@echo "Open demo/tumours.html and demo/roads.html in a browser."
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2
