@@ -33,7 +33,7 @@ def test_the_command_takes_up_the_librarys_study_and_reports_it(tmp_path):
     assert [row["family"] for row in report["agreement"]] == ["dense", "conv", "resnet"]
 
     page = (study / "report.html").read_text(encoding="utf-8")
-    for text in ("test loss (nats)", "usable information (bits)", "OMI", "&lt;b&gt;&amp;"):
+    for text in ("test loss (bits)", "usable information (bits)", "OMI", "&lt;b&gt;&amp;"):
         assert text in page
     assert "<b>&" not in page
 
@@ -42,7 +42,7 @@ def test_an_example_is_searched_and_shown_in_the_terminal(tmp_path):
     options = ["--size", 8, "--max-samples", 40, "--family", "dense", "--representation", "rgb"]
     result = run("--example", "lanes", "--study", tmp_path, "--trials", 1, "--jobs", 1, *options)
     assert result.exit_code == 0
-    assert "The best model is a dense network on rgb." in result.stdout
+    assert "as rgb (the pixels as they are), in a dense network" in result.stdout
     assert il.load_model(tmp_path).targets == ("angular velocity",)
 
 

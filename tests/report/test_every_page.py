@@ -7,15 +7,23 @@ from typer.testing import CliRunner
 import infolens as il
 from infolens.cli.app import app
 from tests.pictures import bars
+from tests.report.conftest import PHONE
 from tests.surface import small_table
+
+QUESTIONS = {"How good can a model get?", "Can that figure be trusted?", "What next?"}
 
 
 def test_a_table_with_a_warning(checked_page):
     X, y = small_table()
     X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
     page = checked_page(il.analyze(X.assign(target=y)).to_html())
-    assert page.locator(".alert ~ h1").count() == 1
+    assert page.locator(".alerts:has(.alert) ~ h1").count() == 1
     assert page.locator(".answers dt").count() == 5
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    assert page.locator("h1").bounding_box()["y"] < 300
+    assert not page.locator(".alert p").first.is_visible()
+    page.click(".alert summary")
+    assert page.locator(".alert p").first.is_visible()
 
 
 def test_a_projection(checked_page, tmp_path):
@@ -23,7 +31,9 @@ def test_a_projection(checked_page, tmp_path):
     X.assign(target=y).to_csv(table := tmp_path / "table.csv", index=False)
     arguments = ["project", str(table), "--plot", str(plot := tmp_path / "plot.html")]
     CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert checked_page(plot.read_text(encoding="utf-8")).locator("svg:visible").count() > 0
+    page = checked_page(plot.read_text(encoding="utf-8"))
+    assert page.locator("svg:visible").count() > 0
+    assert set(page.locator(".answers dt").all_inner_texts()) >= QUESTIONS
 
 
 @pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
@@ -32,3 +42,5 @@ def test_a_search(checked_page, tmp_path):
     il.search_architectures(*bars(60, side=8), study=tmp_path / "study", **options)
     page = checked_page((tmp_path / "study" / "report.html").read_text(encoding="utf-8"))
     assert page.locator("table").count() > 0
+    assert set(page.locator(".answers dt").all_inner_texts()) >= QUESTIONS
+    assert "nats" not in page.locator("body").text_content()

@@ -30,7 +30,7 @@ def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     scope = dict(zip(("images", "labels"), bars(), strict=True))
-    exec(checked_page(analysis.to_html()).locator("pre").inner_text(), scope)
+    exec(checked_page(analysis.to_html()).locator("pre").first.inner_text(), scope)
     batch = torch.from_numpy(scope["new_images"]).movedim(-1, 1)
     assert scope["represent"](batch).shape == batch.shape
     answers = scope["model"].classes[scope["model"].network(batch).argmax(dim=1)]
@@ -68,3 +68,10 @@ def test_a_high_score_from_two_groups_is_not_called_hopeless():
     y = images.mean(axis=(1, 2, 3)) + rng.normal(size=300) * np.array([0.01, 0.03, 0.06])[groups]
     analysis = il.analyze(images, y, group=groups, representations=["rgb"], families=["linear"])
     assert "too few groups" in analysis.to_json()
+    assert "What next? Add groups" in analysis.to_json()
+
+
+def test_a_ranking_by_omi_alone_says_that_it_gives_no_models_figure():
+    verdict = il.analyze(*bars(), representations=["rgb"], score="omi").to_json()
+    assert "How good can a model get? Better than guessing. No model was trained" in verdict
+    assert "Can that figure be trusted? Only with care." in verdict

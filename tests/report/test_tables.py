@@ -79,7 +79,8 @@ def test_the_verdict_follows_the_evidence(findings):
 
     firm, wide, none = verdict(0.5, 0.45, 0.55), verdict(0.5, 0.2, 0.8), verdict(0.1, 0, 0.3)
     assert firm.headline.startswith("A model predicts y with an accuracy of ")
-    assert "0.50 bits of the 1.00 bits" in firm.answers.quality
-    assert "0.20 to 0.80 bits" in wide.answers.trust
+    assert "1.00 bits about each label, and the model supplies 0.50 of them" in firm.answers.term
+    assert "leave much in doubt" in wide.answers.trust
+    assert not firm.answers.trust
     assert "no clear information" in none.headline
     assert [v.tone for v in (firm, wide, none)] == ["finding", "caution", "caution"]

@@ -51,7 +51,8 @@ def test_only_the_best_model_is_kept(undisturbed):
 def test_progress_tells_the_best_so_far(copy, undisturbed):
     heard = []
     search(copy, 19, progress=lambda *event: heard.append(event))
-    best = f"best so far: rgb, dense, {undisturbed.table.validation_loss[0]:.3f} nats"
+    bits = undisturbed.table.validation_loss[0] / np.log(2)
+    best = f"best so far: rgb, dense, loss {bits:.3f} (bits)"
     assert heard[0] == ("Searching", 18, 19, best)
     assert heard[-1][:3] == ("Searching", 19, 19)
 

@@ -20,6 +20,11 @@ class Diagnosis:
     classes: pd.DataFrame | None
     every_row: bool
 
+    @property
+    def suspects(self) -> int:
+        """How many of the examples probably have a wrong label."""
+        return int(self.examples["suspect"].sum())
+
 
 def diagnose(
     model: str,

@@ -122,6 +122,8 @@ def analyze(
         no_header=no_header,
         transpose=transpose,
     )
+    asked = given(data=data, example=example) | labelling | for_tables | scoring | reading.chosen()
+    asked |= given(size=size, max_samples=max_samples, random_state=random_state or None)
     with showing(progress) as tell:
         run: dict[str, Any] = {"random_state": random_state, "progress": tell}
         source = load(
@@ -150,7 +152,7 @@ def analyze(
                 max_samples=max_samples,
                 random_state=random_state or None,
             )
-            return Analysis(replace(found, loading=loading))
+            return Analysis(replace(found, loading=loading), asked)
         for_images = scoring | given(size=size)
         if for_images and (pixels := pixel_notes(source.frame, source.name)):
             raise InputError(f"{pixels[0]}.")
@@ -172,7 +174,7 @@ def analyze(
             **reading.chosen(),
             random_state=random_state or None,
         )
-        return Analysis(replace(findings, options=options))
+        return Analysis(replace(findings, options=options), asked)
 
 
 def analyze_and_write(

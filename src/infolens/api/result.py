@@ -1,5 +1,6 @@
 """The results of `analyze` and `budget`, in each form in which they are shown or kept."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -11,6 +12,7 @@ from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import Note
+from infolens.report.commands import with_commands
 from infolens.report.document import Document
 from infolens.report.images.document import image_document
 from infolens.report.images.json import image_json
@@ -47,6 +49,8 @@ class Report:
 
     def __repr__(self) -> str:
         notes = "".join(f"note: {note}\n" for note in self.notes[:_NOTES_SHOWN])
+        if len(self.notes) > _NOTES_SHOWN:
+            notes += f"note: and {len(self.notes) - _NOTES_SHOWN:,} more, which `notes` holds\n"
         return harmless(notes) + terminal_text(self._document)
 
     def _repr_html_(self) -> str:
@@ -56,7 +60,9 @@ class Report:
 class Analysis(Report):
     """What `analyze` found. It prints as the terminal report, and shows in Jupyter as the page."""
 
-    def __init__(self, findings: ImageFindings | TableFindings) -> None:
+    def __init__(
+        self, findings: ImageFindings | TableFindings, options: Mapping[str, Any] | None = None
+    ) -> None:
         self._findings = findings
         if isinstance(findings, ImageFindings):
             document, result = image_document(findings), image_json(findings)
@@ -65,6 +71,7 @@ class Analysis(Report):
             document, result = table_document(findings), table_json(findings)
             checked = "leaks, drift and repeated rows"
         document = with_warnings(document, findings.audit, checked)
+        document = with_commands(document, findings.audit, findings.diagnosis, options)
         verdict, warnings = verdict_text(document.verdict), warnings_json(findings.audit)
         super().__init__(document, result | {"verdict": verdict, "warnings": warnings})
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.charts import ACCENT
 from infolens.report.document import Block, Chart, Gallery, Paragraph, Picture, Section, TextTable
-from infolens.report.text import interval, number
+from infolens.report.text import interval, number, quantity
 from infolens.scoring.curves import Curve
 
 if TYPE_CHECKING:
@@ -59,46 +59,57 @@ def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, Any]:
 
 
 def more_data_advice(curve: Curve) -> str:
-    """A cautious sentence on whether more examples would help."""
-    gain = curve.last_gain
-    if gain is None:
-        return "There are too few examples to tell whether more would help."
-    step = (
-        f"going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} training examples changed the "
-        f"score by {gain.value:+z.2f} bits ({interval(gain.low, gain.high)})"
+    """A cautious sentence on whether more examples would help, with its evidence."""
+    if (gain := curve.last_gain) is None:
+        return f"{_would_more_help(curve)}."
+    return (
+        f"{_would_more_help(curve)}: going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} "
+        f"training examples changed the score by {gain.value:+z.2f} bits "
+        f"({interval(gain.low, gain.high)}). "
+        + ("The next doubling may add less." if gain.low > 0 else "A larger model may differ.")
     )
-    if gain.low > 0 and gain.value < _SMALL_GAIN * curve.information[-1].value:
-        return f"More data would help only a little: {step}."
-    if gain.low > 0:
-        return f"More data would probably help: {step}. The next doubling may add less."
-    return f"There is no clear sign that more data would help: {step}. A larger model may differ."
 
 
-def suspects_advice(diagnosis: Diagnosis) -> list[str]:
-    """A sentence for the verdict, if any label is suspect."""
-    if not (suspects := int(diagnosis.examples["suspect"].sum())):
-        return []
-    labels = counted(suspects, "label")
-    return [
-        f"Check {labels} that {'is' if suspects == 1 else 'are'} probably wrong, which "
-        f"{option('issues')} writes to a file. The page's other hard examples may hold more."
-    ]
+def what_to_fix(diagnosis: Diagnosis) -> str:
+    """The answer to "What should be fixed?"."""
+    labels = f"None of the {len(diagnosis.examples):,} labels that were judged is clearly wrong."
+    if suspects := diagnosis.suspects:
+        labels = (
+            f"{counted(suspects, 'label is', 'labels are')} probably wrong. Only clear cases "
+            "count, so look at all the “Hard examples” on the page, where more may be wrong."
+        )
+    return f"{labels} {_would_more_help(diagnosis.curve)}."
 
 
-def labels_and_answers(
-    examples: pd.DataFrame, spell: Callable[[object], str]
-) -> tuple[list[str], list[str]]:
+def labels_and_answers(examples: pd.DataFrame) -> tuple[list[str], list[str]]:
     """Each example's label and its prediction as text, with several targets side by side."""
     labels, answers = (
-        [", ".join(map(spell, row)) for row in examples.filter(regex=f"^{kind}").to_numpy()]
+        [", ".join(map(_cell, row)) for row in examples.filter(regex=f"^{kind}").to_numpy()]
         for kind in ("label", "predicted")
     )
     return labels, answers
 
 
+def _cell(value: object) -> str:
+    return quantity(value) if isinstance(value, float) else str(value)
+
+
+def _would_more_help(curve: Curve) -> str:
+    if (gain := curve.last_gain) is None:
+        return "There are too few examples to tell whether more would help"
+    if gain.low <= 0:
+        return "There is no clear sign that more data would help"
+    if gain.value < _SMALL_GAIN * curve.information[-1].value:
+        return "More data would help only a little"
+    return "More data would probably help"
+
+
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
-    caption = f"From {diagnosis.model}, with 95% intervals for the held-out sample."
+    caption = (
+        f"The learning curve of {diagnosis.model}, with 95% intervals. A curve that still rises at "
+        "its end means that more examples would help."
+    )
     chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
     return Section("Would more data help?", [Paragraph(more_data_advice(curve)), chart])
 
@@ -106,8 +117,10 @@ def _curve_section(diagnosis: Diagnosis) -> Section:
 def _online_code_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     code = (
-        f"The online code sends the {curve.sizes[-1]:,} training labels in blocks, and learns from "
-        f"each block. It saves {curve.blind_code - curve.online_code:z,.0f} bits"
+        f"Suppose that the {curve.sizes[-1]:,} training labels are sent in blocks, each compressed "
+        "by a model that has learnt from the blocks before it. That is the online code, and the "
+        "sooner a model learns, the more it saves. Here it "
+        f"saves {curve.blind_code - curve.online_code:z,.0f} bits"
     )
     # The code length of a number depends on its units and precision, and only the saving does not.
     code += "." if diagnosis.classes is None else f" of the {curve.blind_code:,.0f} needed blind."
@@ -126,47 +139,53 @@ def _draw_curve(curve: Curve, figure: Figure) -> None:
 
 
 def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Section:
-    examples = diagnosis.examples
-    judged = counted(len(examples), "example" if diagnosis.every_row else "held-out example")
-    suspects = int(examples["suspect"].sum())
-    summary = (
-        f"Of {judged}, none is clearly mislabelled. If a label is wrong, it is most likely "
-        "among the first of these."
+    shown = diagnosis.examples.head(len(pictures) or _EXAMPLES_SHOWN)
+    names, (labels, answers) = map(str, shown["example"]), labels_and_answers(shown)
+    bits = map(number, shown["information"])
+    flags = ("Probably wrong" if suspect else "Worth a look" for suspect in shown["suspect"])
+    rows = list(zip(names, labels, answers, bits, flags, strict=True))
+    caption = (
+        f"The {len(shown)} hardest examples, of which {option('hard_examples')} lists all (see "
+        "“The full lists”). The further the bits lie below zero, the more firmly the input "
+        "points away from the label."
     )
-    if suspects:
-        summary = (
-            f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
-            f"label, and {option('issues')} writes those to a file. Only clear cases count, so "
-            "look at the other examples here too, until their labels are right."
-        )
-    summary += " Information below zero means that the input points away from the label."
-    if not diagnosis.every_row:
-        summary += f" With {option('hard_examples')}, every example is judged out of fold."
-    shown = examples.head(len(pictures) or _EXAMPLES_SHOWN)
-    labels, answers = labels_and_answers(shown, _value)
-    rows = [
-        (str(name), label, answer, number(bits), "Probably wrong." if suspect else "")
-        for name, label, answer, bits, suspect in zip(
-            shown["example"], labels, answers, shown["information"], shown["suspect"], strict=True
-        )
-    ]
-    blocks: list[Block] = [Paragraph(summary)]
-    caption = f"The {len(shown)} hardest examples. {option('hard_examples')} lists them all."
+    listing: Block = TextTable(
+        ("row", "label", "predicted", "information (bits)", "verdict"),
+        rows,
+        f"{caption} Rows count from 1.",
+    )
     if pictures:
         gallery = [
             Picture(
                 pixels,
-                f"{label}, taken for {answer}",
-                f"{name}: {bits} bits. {flag}".strip(),
+                f"Labelled {label}, taken for {answer}",
+                f"{flag} ({information} bits). {name}",
                 photograph=True,
             )
-            for pixels, (name, label, answer, bits, flag) in zip(pictures, rows, strict=True)
+            for pixels, (name, label, answer, information, flag) in zip(pictures, rows, strict=True)
         ]
-        blocks.append(Gallery(gallery, caption))
-    else:
-        header = ("row", "label", "predicted", "information (bits)", "")
-        blocks.append(TextTable(header, rows, f"{caption} Rows count from 1."))
-    return Section("Hard examples", [*blocks, *_class_table(diagnosis)])
+        listing = Gallery(gallery, caption)
+    blocks = [Paragraph(_examples_summary(diagnosis)), listing, *_class_table(diagnosis)]
+    return Section("Hard examples", blocks)
+
+
+def _examples_summary(diagnosis: Diagnosis) -> str:
+    noun = "example" if diagnosis.every_row else "held-out example"
+    judged, suspects = counted(len(diagnosis.examples), noun), diagnosis.suspects
+    summary = (
+        f"Of {judged}, none is clearly mislabelled. These are the ones whose labels surprised the "
+        "model most. If any label is wrong, it is most likely among them."
+    )
+    if suspects:
+        summary = (
+            f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
+            f"label, and {option('issues')} lists those. That count is cautious: the next hardest "
+            "examples are often mislabelled too. Go through them in order, and stop where the "
+            "labels are right and the model is wrong."
+        )
+    if not diagnosis.every_row:
+        summary += f" With {option('hard_examples')}, the training examples are judged too."
+    return summary
 
 
 def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
@@ -176,13 +195,7 @@ def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
         (row.label, f"{row.examples:,}", number(row.information), f"{row.accuracy:.0%}")
         for row in diagnosis.classes.head(_CLASSES_SHOWN).itertuples()
     ]
-    caption = "Each class's difficulty, hardest first."
+    caption = "The classes, in order of how little the model learns about them."
     if len(diagnosis.classes) > _CLASSES_SHOWN:
-        caption = f"The {_CLASSES_SHOWN} hardest classes. The JSON result lists them all."
+        caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
     return [TextTable(("class", "examples", "information (bits)", "right"), rows, caption)]
-
-
-def _value(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell)
-    return number(cell, 0) if abs(cell) >= 100 else f"{cell:.3g}"

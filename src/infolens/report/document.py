@@ -26,7 +26,7 @@ WHAT_A_BIT_IS = (
     "apart takes two bits. For a numeric target, each bit halves the error."
 )
 
-_PHONE_CHARACTERS = 44
+_PHONE_CHARACTERS, _PAPER_CHARACTERS = 44, 110
 _NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
 
 
@@ -59,11 +59,22 @@ class TextTable:
     @property
     def wide(self) -> bool:
         """Whether the columns do not fit side by side on a phone, where each row is then a card."""
-        widths = (
-            max(len(text) for text in ("", *name.split(), *(row[column] for row in self.rows)))
-            for column, name in enumerate(self.header)
-        )
-        return sum(min(width, 20) + 2 for width in widths) > _PHONE_CHARACTERS
+        return self._least_width > _PHONE_CHARACTERS
+
+    @property
+    def crowded(self) -> bool:
+        """Whether the columns fit on paper only if their words are broken."""
+        return self._least_width > _PAPER_CHARACTERS
+
+    @property
+    def _least_width(self) -> int:
+        """In characters. Titles wrap at their spaces, and so does any long text in a cell."""
+        total = 0
+        for column, (title, numeric) in enumerate(zip(self.header, self.numeric, strict=True)):
+            cells = [row[column] for row in self.rows]
+            pieces = cells if numeric else [*(c[:12] for c in cells), *" ".join(cells).split()]
+            total += min(max(map(len, ["", *title.split(), *pieces])), 20) + 2
+        return total
 
 
 @dataclass(frozen=True)
@@ -147,13 +158,19 @@ class Alert:
 
 @dataclass(frozen=True)
 class Answers:
-    """The four questions that an analysis answers, each in a few plain sentences, and what next."""
+    """The questions that a report answers, each in a few plain sentences, and what to do next.
+
+    A question without an answer is left out. `command` takes the next step, and `term` is the one
+    line that defines the report's unit.
+    """
 
     quality: str
-    input: str
-    fixes: str
     next_step: str
     trust: str = ""
+    input: str = ""
+    fixes: str = ""
+    command: Code | None = None
+    term: str = WHAT_A_BIT_IS
 
     def by_question(self) -> list[tuple[str, str]]:
         """Each question that has an answer, in the order in which they are shown."""

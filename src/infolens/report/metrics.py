@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from infolens.core.units import nats_per
 from infolens.report.document import Block, KeyFigure, TextTable
-from infolens.report.text import quantity, shortened
+from infolens.report.text import number, quantity, shortened
 from infolens.scoring.engine import HeldOut
 from infolens.scoring.metrics import Metric
+from infolens.targets.base import Target
 
 TITLES = {
     "accuracy": "accuracy",
@@ -29,6 +31,13 @@ _MEANINGS = {
     "mae": "The average size of an error, in the target's units.",
     "rmse": "Like the mean absolute error, but large errors count for more.",
     "r2": "The share of the target's variance that is explained.",
+}
+WIDE = 0.6
+"""An interval that is wider than this share of its estimate leaves much in doubt."""
+
+_LESS_KNOWN = {
+    "auc": " AUC is the chance that a true case scores higher than a false one, so 1 is perfect.",
+    "r2": " R² is the share of the target's variance that is explained, so 1 is perfect.",
 }
 _MOST_CONFUSION_CLASSES = 12
 _CONFUSIONS_SHOWN = 12
@@ -53,10 +62,32 @@ def metric_phrase(name: str, metric: Metric) -> str:
 
 
 def against_blind(name: str, metric: Metric) -> str:
-    """The sentence that follows a `metric_phrase`."""
+    """The sentences that follow a `metric_phrase`."""
     return (
         f"The 95% interval is {metric_span(name, metric)}, and a blind guess, which ignores the "
-        f"input, gets {metric_text(name, metric.blind)}."
+        f"input, gets {metric_text(name, metric.blind)}.{_LESS_KNOWN.get(name, '')}"
+    )
+
+
+def leaves_doubt(metric: Metric) -> bool:
+    """Whether the interval is wide beside the model's lead over a blind guess."""
+    low, high = metric.interval
+    return high - low > WIDE * abs(metric.value - metric.blind)
+
+
+def what_bits_mean(target: Target, bits: float, decimals: int = 2) -> str:
+    """What a bit is, and what so many of them amount to for this `target`."""
+    bit, learnt = nats_per("bits"), number(bits, decimals)
+    share = f"{target.share(bits * bit):.0%}"
+    if target.discrete:
+        return (
+            "A bit is the information in one fair yes-or-no answer. A blind guess lacks "
+            f"{number(target.entropy() / bit, decimals)} bits about each label, and the model "
+            f"supplies {learnt} of them, or {share}."
+        )
+    return (
+        "A bit is the information in one fair yes-or-no answer, and each bit halves the error of a "
+        f"number. The model's {learnt} bits remove {share} of a blind guess's error."
     )
 
 

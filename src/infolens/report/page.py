@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from html import escape
@@ -14,7 +15,7 @@ from markupsafe import Markup
 
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import counted
-from infolens.report.document import NARROW, WHAT_A_BIT_IS, Chart, Document, Picture
+from infolens.report.document import NARROW, Chart, Document, Picture
 from infolens.report.text import harmless, similar_notes
 
 # These are all the code that the page may run. Its security policy names them by their hashes.
@@ -23,8 +24,10 @@ _HANDLERS = {
     "if (document.execCommand('copy')) this.textContent = 'Copied'",
     "jump": "this.parentElement.open = false;"
     "document.querySelector(`${event.target.hash} > .folded`)?.setAttribute('open', '')",
-    "print": "for (const part of document.querySelectorAll('section details')) part.open = true",
+    "print": "for (const part of document.querySelectorAll('section details, .alert'))"
+    " part.open = true",
 }
+_TO_TYPE = re.compile(r"(?<![^ (])(--[a-z][a-z-]{1,16}|infolens (analyze|select))\b")
 
 
 def page_html(document: Document) -> str:
@@ -43,11 +46,11 @@ def page_html(document: Document) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters["prose"] = _prose
     templates.globals.update(
         svg=svg,
         phone_version=phone_version,
         NARROW=NARROW,
-        WHAT_A_BIT_IS=WHAT_A_BIT_IS,
         handlers=_HANDLERS,
         allowed=" ".join(map(_policy_hash, _HANDLERS.values())),
         image_uri=_image_uri,
@@ -75,6 +78,11 @@ def notebook_html(document: Document) -> str:
         'style="box-sizing: border-box; width: 100%; height: 46rem; resize: vertical; '
         'border: 1px solid #e3e8ed; border-radius: 8px"></iframe>'
     )
+
+
+def _prose(text: str) -> Markup:
+    """Escaped `text` whose flags and commands look like code, and stay on one line."""
+    return Markup(_TO_TYPE.sub(r"<kbd>\g<0></kbd>", escape(text)))
 
 
 def _policy_hash(code: str) -> str:

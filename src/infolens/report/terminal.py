@@ -14,7 +14,6 @@ from rich.text import Text
 
 from infolens.core.notes import counted
 from infolens.report.document import (
-    WHAT_A_BIT_IS,
     Block,
     Code,
     Document,
@@ -37,14 +36,14 @@ def terminal_view(document: Document) -> RenderableType:
     parts += [Text(), *_verdict(document.verdict)]
     if document.figures:
         parts += [Text(), _key_figures(document.figures)]
-    if document.verdict.answers is not None:
-        parts.append(Text(WHAT_A_BIT_IS, "dim"))
+    if (answers := document.verdict.answers) is not None and answers.term:
+        parts.append(Text(one_line(answers.term), "dim"))
     sections = [section for section in document.ordered_sections if section.in_terminal]
     for section in sections:
         parts += [Text(), Text(one_line(section.title), "bold cyan")]
         for block in section.blocks:
             parts += _block(block)
-    if sections and document.verdict.answers is not None:  # The verdict may have scrolled away.
+    if sections and answers is not None:  # The verdict may have scrolled away.
         style = _TONE_STYLES[document.verdict.tone]
         parts += [Text(), Text(f"In short: {one_line(document.verdict.headline)}", style)]
     return Group(*parts)
@@ -95,7 +94,7 @@ def _key_figures(figures: Sequence[KeyFigure]) -> RichTable:
     return grid
 
 
-def _verdict(verdict: Verdict) -> Iterator[Text]:
+def _verdict(verdict: Verdict) -> Iterator[RenderableType]:
     for alert in verdict.alerts:
         yield Text.assemble((f"Warning. {alert.title}: ", "bold red"), one_line(alert.finding))
         yield Text(f"What to do: {one_line(alert.remedy)}\n")
@@ -104,3 +103,5 @@ def _verdict(verdict: Verdict) -> Iterator[Text]:
         yield Text(one_line(sentence))
     for question, answer in verdict.answers.by_question() if verdict.answers else ():
         yield Text.assemble((f"\n{question}\n", "bold"), one_line(answer))
+    if verdict.answers and verdict.answers.command:
+        yield from _block(verdict.answers.command)

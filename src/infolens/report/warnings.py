@@ -6,8 +6,8 @@ from typing import Any
 from infolens.analysis.audit.findings import Audit, Issue
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.report.diagnosis import labels_and_answers
-from infolens.report.document import Alert, Document, Verdict
-from infolens.report.text import quantity
+from infolens.report.document import Alert, Answers, Document, Verdict
+from infolens.report.text import joined
 
 _TITLES = {
     "near-duplicates": "Near copies",
@@ -26,27 +26,42 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     """
     alerts = [Alert(_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
     verdict = replace(document.verdict, alerts=alerts)
-    if undermined := any(warning.undermines for warning in audit.warnings):
-        doubted = f"With the data as it stands, and so not to be trusted: {verdict.headline}"
+    assert verdict.answers is not None
+    answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
+    if any(warning.undermines for warning in audit.warnings):
+        doubted = f"Taken at face value, {verdict.headline[0].lower()}{verdict.headline[1:]}"
         verdict = replace(
             verdict,
             headline="Do not rely on these figures yet: they are probably too good.",
             sentences=[doubted, *verdict.sentences],
             tone="caution",
         )
-    if (answers := verdict.answers) is None:
-        verdict = replace(verdict, sentences=[*verdict.sentences, *audit.questions])
-        return replace(document, verdict=verdict)
-    warnings = "the warning above" if len(alerts) == 1 else "the warnings above"
-    if undermined:
-        trust = f"No, because of {warnings}."
-        answers = replace(answers, next_step=f"Deal with {warnings}, and run the analysis again.")
-    elif alerts:
-        trust = f"Yes: it already allows for {warnings}. Your own training needs the same care."
-    else:
-        trust = f"The checks for {checked} found nothing wrong."
-    answers = replace(answers, trust=" ".join([trust, answers.trust, *audit.questions]).strip())
     return replace(document, verdict=replace(verdict, answers=answers))
+
+
+def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Answers:
+    """The `answers` in the light of the audit. They are `sure` if nothing else casts doubt."""
+    warnings = "the warning above" if len(audit.warnings) == 1 else "the warnings above"
+    opening = "Yes." if sure and not audit.questions else "Only with care."
+    if grave := [warning for warning in audit.warnings if warning.undermines]:
+        faults = joined(list(dict.fromkeys(f"the {warning.kind}" for warning in grave)))
+        trust = f"No. Because of {faults} above, a model will probably do worse in use."
+        steps = [grave[0].remedy]
+        if len(grave) > 1:
+            steps.append("Deal with the other warnings too.")
+        if grave[0].kind == "shortcut":  # The other remedies already ask for another run.
+            steps.append("Then run the analysis again.")
+        answers = replace(answers, next_step=" ".join(steps), command=None)
+    elif audit.warnings:
+        trust = (
+            f"{opening} It was measured so that the faults in {warnings} cannot inflate it. Your "
+            "own training needs the same care."
+        )
+    else:
+        trust = f"{opening} The checks for {checked} found nothing wrong."
+    if audit.warnings:
+        answers = replace(answers, fixes=f"Deal with {warnings} first. {answers.fixes}")
+    return replace(answers, trust=" ".join(filter(None, [trust, answers.trust, *audit.questions])))
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -59,15 +74,11 @@ def verdict_text(verdict: Verdict) -> str:
 def suspect_issues(diagnosis: Diagnosis) -> list[Issue]:
     """An issue for each suspect label, the most doubtful first."""
     suspects = diagnosis.examples[diagnosis.examples["suspect"]]
-    labels, answers = labels_and_answers(suspects, _cell)
+    labels, answers = labels_and_answers(suspects)
     return [
         Issue(example, "suspect-label", None, f"labelled {label}, but predicted as {answer}")
         for example, label, answer in zip(suspects["example"], labels, answers, strict=True)
     ]
-
-
-def _cell(value: object) -> str:
-    return quantity(value) if isinstance(value, float) else str(value)
 
 
 def warnings_json(audit: Audit) -> list[dict[str, Any]]:

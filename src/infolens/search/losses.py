@@ -2,12 +2,23 @@
 
 import numpy as np
 
+from infolens.core.units import nats_per
 from infolens.datasets.images.sets import ImageSet
 
 LOSS_UNITS = {"classification": "nats", "regression": "relative L1"}
 """The tasks that a search can take, each with the unit of its losses."""
 
+SHOWN_UNITS = {"classification": "bits", "regression": "relative error"}
+"""The units in which people are shown the losses, since every other report speaks in bits."""
+
 _PENALTY_FACTOR = 10
+
+
+def shown_loss(task: str, loss: float | None) -> float:
+    """A `loss` in the task's `SHOWN_UNITS`, or NaN if there is none."""
+    if loss is None:
+        return np.nan
+    return loss / nats_per("bits") if LOSS_UNITS[task] == "nats" else loss
 
 
 def guess_loss(data: ImageSet) -> float:

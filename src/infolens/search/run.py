@@ -14,7 +14,7 @@ from infolens.datasets.images.sets import ImageSet
 from infolens.scoring.compare import compare
 from infolens.scoring.problems import problem_without_test_rows
 from infolens.search.executors.workers import Executor, cluster_executor, local_executor
-from infolens.search.losses import LOSS_UNITS, guess_loss, penalty_loss
+from infolens.search.losses import SHOWN_UNITS, guess_loss, penalty_loss, shown_loss
 from infolens.search.study.agenda import Agenda
 from infolens.search.study.costs import measured_trials
 from infolens.search.study.folder import Study, open_study
@@ -113,7 +113,8 @@ def _standing(study: Study) -> str:
     best = best_trial(study.trials)
     if best is None:
         return ""
-    loss = f"{best.validation_loss:.3f} {LOSS_UNITS[study.data.target.task]}"
+    task = study.data.target.task
+    loss = f"loss {shown_loss(task, best.validation_loss):.3f} ({SHOWN_UNITS[task]})"
     return f"best so far: {best.name}, {best.family}, {loss}"
 
 

@@ -31,7 +31,7 @@ from infolens.scoring.problems import Problem
 if TYPE_CHECKING:
     from infolens.analysis.images.pretrained import BackboneTrials
 
-_HARDEST_SHOWN = 15
+_HARDEST_SHOWN = 16
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
 from infolens.datasets.splits import fold_rows
 from infolens.projection.transformer import MMIProjection, encoded
+from infolens.scoring.metrics import with_interval
+from infolens.targets import metrics
 from infolens.targets.base import Target
 
 _FOLDS = 4
@@ -27,7 +29,8 @@ _STAGE = "Constructing features"
 class Check:
     """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by guessing.
 
-    The lead over guessing is `clear` if it exceeds two standard errors.
+    The lead over guessing is `clear` if it exceeds two standard errors, and `interval` is the 95%
+    interval of the held-out figure.
     """
 
     metric: str
@@ -37,6 +40,7 @@ class Check:
     fitted: float
     baseline: float
     clear: bool
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,16 +99,19 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
     if discrete:
         guessed = y_unseen == np.bincount(y_seen).argmax()
         baseline, leads = float(guessed.mean()), (predicted == y_unseen).astype(float) - guessed
+        name, measured = "accuracy", metrics.accuracy(predicted, y_unseen)
     else:
         baseline, leads = 0.0, (y_unseen - y_unseen.mean()) ** 2 - (y_unseen - predicted) ** 2
+        name, measured = "r2", metrics.r2(predicted, y_unseen)
     return Check(
-        metric="accuracy" if discrete else "r2",
+        metric=name,
         neighbours=count,
         rows=len(test),
-        held_out=float(judge.score(unseen, y_unseen)),
+        held_out=measured.value,
         fitted=float(judge.score(seen, y_seen)),
         baseline=baseline,
         clear=bool(leads.mean() > 2 * leads.std() / np.sqrt(len(leads))),
+        interval=with_interval(name, measured, test.groups).interval,
     )
 
 

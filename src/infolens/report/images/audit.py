@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from infolens.analysis.audit.images.audit import Exhibit, ImageEvidence
+from infolens.analysis.audit.images.audit import MARKS_SHOWN, Exhibit, ImageEvidence
 from infolens.analysis.audit.images.copies import Copy
 from infolens.analysis.audit.images.marks import Mark
 from infolens.core.notes import counted
@@ -21,6 +21,8 @@ def audit_sections(evidence: ImageEvidence) -> list[Section]:
     sections = []
     if evidence.marks:
         blocks = [block for mark in evidence.marks for block in _mark_blocks(*mark)]
+        if len(evidence.marks) == MARKS_SHOWN:
+            blocks.append(Paragraph("These are the clearest marks. The warnings name them all."))
         sections.append(Section("Fixed marks", blocks))
     if evidence.pairs:
         pairs = [_side_by_side(*pair) for pair in evidence.pairs]
@@ -58,7 +60,10 @@ def _copies_introduction(evidence: ImageEvidence) -> Paragraph:
     found = counted(evidence.copies, "copy was", "copies were")
     text = f"{found} found. Each pair shows an original and then its copy, as the files hold them."
     if len(evidence.pairs) < evidence.copies:
-        text += f" These are {len(evidence.pairs)} of the pairs, and {option('issues')} lists all."
+        text += (
+            f" These are {len(evidence.pairs)} of the pairs, and {option('issues')} of infolens "
+            "analyze lists all."
+        )
     return Paragraph(text)
 
 

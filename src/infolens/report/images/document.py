@@ -68,7 +68,7 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
     information, model = findings.information, findings.model
     metric = [] if model is None else [metric_figure(model.held_out.metrics)]
     amount = KeyFigure(
-        "Gaussian I(x;y)" if model is None else "Usable information",
+        "Information, by a rough estimate" if model is None else "Usable information",
         f"{number(information.value)} bits",
         f"95% interval {interval(information.low, information.high)}",
     )
@@ -82,8 +82,8 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
     return [
         *metric,
         amount,
-        KeyFigure("Label entropy H(y)", entropy, outcomes(findings.target)),
-        KeyFigure("Share of H(y) learnt", f"{findings.share:.0%}", "a lower bound"),
+        KeyFigure("All there is to know", entropy, outcomes(findings.target)),
+        KeyFigure("Share of that learnt", f"{findings.share:.0%}", "a lower bound"),
     ]
 
 
@@ -114,16 +114,16 @@ def _scores_section(comparison: Comparison) -> Section:
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
         ]
-        caption = "Blue marks the best candidate and those that are tied with it."
+        caption = "Bars are 95% intervals. Blue marks the best candidate and those tied with it."
         blocks += [
             Paragraph(family_advice(family, ranking)),
             dot_chart({family: dots}, "usable information (bits)", caption),
             _ranking_table(family, ranking),
         ]
     reading = (
-        "Each family of networks was trained from scratch on each candidate. Intervals cover "
-        "sampling and seed noise. Ties are judged on the same held-out images, and so more "
-        "sharply than the intervals suggest."
+        "A candidate is a form of the images, and a family is a kind of network. Each family was "
+        "trained from scratch on each candidate. All were judged on the same held-out images, so "
+        "two can differ clearly although their intervals overlap."
     )
     return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
@@ -142,7 +142,8 @@ def _ranking_table(family: str, ranking: Ranking) -> TextTable:
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
     advised = [p.name for p in ranking.placings].index(ranking.recommended)
-    return TextTable(header, rows, highlight=[advised], terminal_rows=len(rows))
+    caption = f"The advice is {ranking.recommended}."
+    return TextTable(header, rows, caption, highlight=[advised], terminal_rows=len(rows))
 
 
 def _ends(placing: Placing) -> tuple[float, float]:
@@ -167,13 +168,15 @@ def _omi_section(comparison: Comparison) -> Section:
         for name, omis in comparison.omis.items()
     ]
     caption = (
-        "H(x) and MI = I(x;y) in bits, for a linear and a convolutional view. OMI = MI / H(x)."
+        "H(x) is how many bits the images hold, and MI is how many they share with the label, both "
+        "by a Gaussian model. OMI is MI / H(x): the higher, the easier a candidate should be to "
+        "learn from. The conv columns look at small patches, as a convolutional network does."
     )
     spectra = {name: omis["linear"] for name, omis in comparison.omis.items()}
     chart = Chart(
         partial(_draw_spectra, spectra),
-        "The covariance eigenvalues behind the linear H(x). Rotations share one spectrum, so rgb, "
-        "dct, block-dct, haar and shuffle lie on top of each other.",
+        "The covariance eigenvalues behind the linear H(x). Candidates that are rotations of each "
+        "other, as rgb and dct are, share one spectrum, so their lines lie on top of each other.",
         height=3.8,
     )
     blocks: list[Block] = [TextTable(header, rows, caption, terminal_rows=len(rows)), chart]

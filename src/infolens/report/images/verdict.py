@@ -1,31 +1,39 @@
 """The image analysis in plain words."""
 
-from dataclasses import replace
-from typing import Literal
-
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.images.models import JudgedModel, PretrainedModel
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.report.diagnosis import more_data_advice, suspects_advice
+from infolens.report.diagnosis import what_to_fix
 from infolens.report.document import Answers, Verdict
 from infolens.report.images.snippet import usage_sections
 from infolens.report.images.ways import representations, way_to_go
-from infolens.report.metrics import against_blind, leading, metric_phrase
+from infolens.report.metrics import (
+    against_blind,
+    leading,
+    leaves_doubt,
+    metric_phrase,
+    what_bits_mean,
+)
 from infolens.report.text import interval, joined, number
 
 _PROMISING_SHARE = 0.25
 _FEW_GROUPS, _FEW_IMAGES = 10, 100
+_UNJUDGED = "The labels could not be judged, and the notes say why."
+_WITHOUT_A_MODEL = "No model was trained, so there is only a rough estimate from linear statistics."
+_GET_A_BACKBONE = (
+    "Run the analysis again with a pretrained network. That needs the extra named pretrained, and "
+    "the internet for the first download."
+)
 
 
 def image_verdict(findings: ImageFindings) -> Verdict:
     """How good a model gets, which way to go, and what to do next."""
-    model = findings.model
-    if findings.learnable and model is not None:
-        return _model_verdict(findings, model)
-    verdict = _omi_verdict(findings) if findings.learnable else _unlearnt_verdict(findings)
-    caveat = [_no_backbone(findings)] if findings.lacks_backbones else []
-    return replace(verdict, sentences=[*verdict.sentences, *caveat])
+    if not findings.learnable:
+        return _unlearnt_verdict(findings)
+    if findings.model is None:
+        return _omi_verdict(findings)
+    return _model_verdict(findings, findings.model)
 
 
 def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
@@ -37,39 +45,40 @@ def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
     else:
         advice = representations(findings.comparison)
         headline = f"{reached} from scratch. {advice[0].upper()}{advice[1:]}."
-    quality = (
-        f"The best model ({model.name}) has {metric_phrase(name, metric)} on images that it never "
-        f"saw. {against_blind(name, metric)} {_in_bits(findings)}"
-    )
     answers = Answers(
-        quality=quality,
+        quality=f"{_quality(model)} Longer training and larger models can get more.",
         trust=" ".join(_caveats(findings, model)),
         input=way_to_go(findings, model),
-        fixes=_fixes(findings),
+        fixes=_UNJUDGED if findings.diagnosis is None else what_to_fix(findings.diagnosis),
         next_step=_next_step(findings),
+        term=what_bits_mean(findings.target, findings.information.value),
     )
-    tone: Literal["finding", "caution"] = "caution" if findings.lacks_backbones else "finding"
-    return Verdict(headline, tone=tone, answers=answers)
+    sure = not findings.lacks_backbones and not _thin_evidence(findings, model)
+    return Verdict(headline, tone="finding" if sure else "caution", answers=answers)
 
 
-def _in_bits(findings: ImageFindings) -> str:
-    information = findings.information
-    amount = f"{number(information.value)} bits ({interval(information.low, information.high)})"
-    if findings.target.discrete:
-        meaning = f"of the {number(findings.target_entropy)} that there are in a label"
-    else:
-        meaning = f"from an image, which cuts the mean error by {findings.share:.0%}"
-    return f"It gets {amount} {meaning}. Longer training and larger models can get more."
+def _quality(model: JudgedModel) -> str:
+    name, metric = leading(model.held_out.metrics)
+    return (
+        f"The best model ({model.name}) has {metric_phrase(name, metric)} on images that it never "
+        f"saw. {against_blind(name, metric)}"
+    )
 
 
 def _caveats(findings: ImageFindings, model: JudgedModel) -> list[str]:
-    caveats = [] if findings.models.pretrained else [_no_backbone(findings)]
+    from_scratch = [] if findings.models.pretrained else [_no_backbone(findings)]
+    return [*_thin_evidence(findings, model), *from_scratch]
+
+
+def _thin_evidence(findings: ImageFindings, model: JudgedModel) -> list[str]:
     groups, images = findings.held_out_groups, len(model.held_out.rows)
     if groups is not None and groups < _FEW_GROUPS:
-        caveats.append(f"The figure rests on only {counted(groups, 'held-out group')}.")
-    elif images < _FEW_IMAGES:
-        caveats.append(f"The figure rests on only {counted(images, 'held-out image')}.")
-    return caveats
+        return [f"The figure rests on only {counted(groups, 'held-out group')}."]
+    if images < _FEW_IMAGES:
+        return [f"The figure rests on only {counted(images, 'held-out image')}."]
+    if leaves_doubt(leading(model.held_out.metrics)[1]):
+        return ["Its interval is wide beside the lead over a blind guess."]
+    return []
 
 
 def _no_backbone(findings: ImageFindings) -> str:
@@ -84,61 +93,66 @@ def _no_backbone(findings: ImageFindings) -> str:
     )
 
 
-def _fixes(findings: ImageFindings) -> str:
-    if (diagnosis := findings.diagnosis) is None:
-        return "The labels could not be judged, and the notes say why."
-    judged = counted(len(diagnosis.examples), "image")
-    suspects = suspects_advice(diagnosis) or [
-        f"None of the {judged} judged has a clearly wrong label."
-    ]
-    return " ".join([*suspects, more_data_advice(diagnosis.curve)])
-
-
 def _next_step(findings: ImageFindings) -> str:
     if findings.lacks_backbones:
-        return (
-            "Run the analysis again with a backbone. That needs the extra named pretrained, and a "
-            "network for the first download."
-        )
-    diagnosis = findings.diagnosis
+        return _GET_A_BACKBONE
     step = "train your model in full"
     if usage_sections(findings):
-        step = 'start from the lines under "Use it" on the page'
-    if diagnosis is not None and diagnosis.examples["suspect"].any():
-        return f"Look at the suspect labels, correct the wrong ones, and then {step}."
+        step = "train the model with the lines under “Use it” on the page"
+    if findings.diagnosis is not None and findings.diagnosis.suspects:
+        return f"Look at the hard examples, correct the wrong labels, and then {step}."
     return f"{step[0].upper()}{step[1:]}."
 
 
 def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
     """A high score whose interval reaches zero shows too little evidence, not a hopeless task."""
-    information, groups = findings.information, findings.held_out_groups
+    model, information = findings.model, findings.information
+    evidence = _WITHOUT_A_MODEL if model is None else _quality(model)
+    caveats = [] if model is None else _caveats(findings, model)
     if findings.share < _PROMISING_SHARE:
-        sentences = [
-            "No model predicts the held-out labels clearly better than guessing does.",
-            "Check that the labels belong to the images. If they do, the task may need more "
-            f"examples ({option('max_samples')}), more detail ({option('size')}) or longer "
-            f"training ({option('effort')}).",
-        ]
-        return Verdict("Nothing learnable was found.", sentences, "caution")
-    draws, remedy = "images", "Add images."
-    if groups is not None:
-        draws, remedy = "groups", f"Each of {groups:,} held-out groups is one draw. Add groups."
-    doubt = (
-        f"The best score is {number(information.value)} bits, but its interval "
-        f"({interval(information.low, information.high)}) reaches zero, so it may be chance."
+        headline = "Nothing learnable was found."
+        quality = f"Hardly better than guessing, if at all. {evidence}"
+        fixes = "Check that the labels belong to the images."
+        step = (
+            f"If the labels are right, run again with more examples ({option('max_samples')}), "
+            f"more detail ({option('size')}) or longer training ({option('effort')})."
+        )
+        caveats.append("A quick analysis can miss a signal that is faint or lies in fine detail.")
+    else:
+        draws = "images" if findings.held_out_groups is None else "groups"
+        headline = f"There are too few {draws} to tell whether this is learnable."
+        quality = f"That is still open. {evidence}"
+        fixes = f"The set needs more {draws}."
+        step = f"Add {draws}, and run the analysis again."
+        caveats.append(
+            f"The best score is {number(information.value)} bits, but its interval "
+            f"({interval(information.low, information.high)}) reaches zero, so it may be chance."
+        )
+    answers = Answers(
+        quality=quality,
+        trust=" ".join(caveats),
+        input="No form of the images can be recommended until a model learns from one.",
+        fixes=fixes,
+        next_step=_GET_A_BACKBONE if findings.lacks_backbones else step,
     )
-    headline = f"There are too few {draws} to tell whether this is learnable."
-    return Verdict(headline, [doubt, remedy], "caution")
+    return Verdict(headline, tone="caution", answers=answers)
 
 
 def _omi_verdict(findings: ImageFindings) -> Verdict:
     rankings = findings.comparison.rankings
     recommended = rankings[findings.best_family].recommended
     leaders = [f"{ranking.best.name} for {family}" for family, ranking in rankings.items()]
-    sentences = [
-        f"The task is learnable: a Gaussian model of the leading components finds "
-        f"{number(findings.information.value)} bits.",
-        f"OMI is highest with {joined(leaders)}. It is a weak guide to training, so confirm any "
-        "change with usable information, which trains small networks.",
-    ]
-    return Verdict(f"Start with {recommended}: no network was trained.", sentences)
+    amount = "all there is to know about a label" if findings.target.discrete else "the error"
+    answers = Answers(
+        quality=f"Better than guessing. {_WITHOUT_A_MODEL} It accounts for {findings.share:.0%} of "
+        f"{amount} ({number(findings.information.value)} bits), and a trained network usually "
+        "gets far more.",
+        trust="The estimate shows that there is something to learn, but not how much.",
+        input=f"Start with {recommended}. OMI, a quick score of how easy each form of the images "
+        f"is to learn from, is highest with {joined(leaders)}, but it is a weak guide to training.",
+        fixes="Wrong labels cannot be found without training a model.",
+        next_step=f"For a model's real figure, run again without {option('score')}. That trains "
+        "networks, so infolens must be installed with its extra named torch or pretrained.",
+    )
+    headline = f"The task is learnable. Start with {recommended}: no network was trained."
+    return Verdict(headline, tone="caution", answers=answers)

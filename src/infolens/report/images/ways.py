@@ -29,6 +29,8 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
     if gains:
         gains.append("A lead can shrink in full training.")
     advice = f"Train from scratch, and {representations(comparison)}."
+    if not gains and any(len(r.placings) > 1 and r.baseline == "rgb" for r in rankings.values()):
+        advice += " That means the plain pixels: no other form of the images is clearly better."
     return " ".join([advice, *gains, *_other_ways(models, best)])
 
 

@@ -39,7 +39,12 @@ def projection_chart(result: ProjectedTable) -> Chart:
         if plane is not None:
             draw_plane(panels[1], plane, beta)
 
-    caption = f"{shown} at their constructed features."
+    caption = (
+        f"{shown} at their new features. The features were made from these very rows, so new rows "
+        "may lie less neatly."
+    )
+    if plane is not None:
+        caption += " Beside them is the trade of compression against relevance that each β gives."
     return Chart(draw, caption, width=7 if plane is None else 11, height=4.6)
 
 

@@ -7,6 +7,7 @@ from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
 from infolens.report.document import TextTable
 from infolens.report.metrics import TITLES, metric_text
 from infolens.report.text import number
+from infolens.search.losses import SHOWN_UNITS, shown_loss
 from infolens.search.spaces import SPACES
 from infolens.search.study.records import Trial, best_for_their_cost
 from infolens.search.study.results import SearchResult
@@ -24,29 +25,32 @@ def metric_cell(trial: Trial, name: str) -> str:
 
 def winners_table(search: SearchResult) -> TextTable:
     """The best network of each candidate and family."""
-    caption = "The validation loss chose each network and the order."
+    caption = (
+        "A candidate is a form of the images, such as rgb for the plain pixels, and a family is a "
+        "kind of network. The loss on the validation images chose each network and the order."
+    )
     return _networks(search, [winner.trial for winner in search.winners], caption)
 
 
 def cheap_networks_table(search: SearchResult) -> TextTable:
     """The networks on the line of the chart of loss against size."""
     caption = (
-        "These are the networks on the line. The study keeps the weights of only the best network "
-        "of each candidate and family."
+        "These are the networks on the line, and the JSON result lists every trial. The study "
+        "keeps the weights of only the best network of each candidate and family."
     )
     return _networks(search, best_for_their_cost(search.finished), caption)
 
 
 def _networks(search: SearchResult, trials: Sequence[Trial], caption: str) -> TextTable:
     metric, best = leading_metric(search), search.winners[0].trial
-    losses, sizes = ["validation", "test"], ["parameters", "multiplications"]
+    losses, sizes = ["validation loss", "test loss"], ["parameters", "multiplications"]
     header = ["candidate", "family", *losses, TITLES[metric], *sizes, "network"]
     rows = [
         [
             trial.name,
             trial.family,
-            number(trial.validation_loss, 3),
-            number(trial.test_loss, 3),
+            number(shown_loss(search.task, trial.validation_loss), 3),
+            number(shown_loss(search.task, trial.test_loss), 3),
             metric_cell(trial, metric),
             number(trial.parameter_count, 0),
             number(trial.multiplications, 0),
@@ -56,8 +60,8 @@ def _networks(search: SearchResult, trials: Sequence[Trial], caption: str) -> Te
         for trial in trials
     ]
     units = (
-        f"Losses are in {search.loss_unit}, the {TITLES[metric]} is that of the test rows, and "
-        "multiplications are for one image."
+        f"The unit of a loss is {SHOWN_UNITS[search.task]}, the {TITLES[metric]} is that of the "
+        "test images, and multiplications are for one image."
     )
     highlight = [row for row, trial in enumerate(trials) if trial is best]
     return TextTable(header, rows, f"{caption} {units}", highlight)
@@ -71,9 +75,10 @@ def agreements_table(search: SearchResult) -> TextTable:
         for a in search.agreements
     ]
     caption = (
-        "Regret is how much higher the test loss of the highest-scored candidate is than the "
-        "lowest. The rank correlation ρ is 1 where a higher score always meant a lower loss; it "
-        "needs three candidates."
+        "Before the search, each candidate got two quick scores, usable information and OMI. "
+        "Regret is how much higher the test loss of the candidate with the most usable "
+        "information is than the lowest. The rank correlation ρ is 1 where a higher score always "
+        "meant a lower loss; it needs three candidates."
     )
     return TextTable(header, rows, caption)
 

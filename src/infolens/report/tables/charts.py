@@ -59,8 +59,9 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
         figure.colorbar(image, shrink=0.7, label="share of information in common")
 
     caption = (
-        "Darker pairs of the leading columns repeat each other more. Numbers and dates are counted "
-        "in a few ranges, so a column that follows from their finer detail shows less than 1."
+        f"How much the {len(names)} leading columns repeat each other: 0 for unrelated ones, and 1 "
+        "where one follows exactly from the other. Otherwise, numbers and dates are counted in a "
+        "few ranges, which can understate what they share. The diagonal is left blank."
     )
     side = 2.4 + 0.2 * len(names)
     return Chart(draw, caption, width=side + 1.2, height=side)
@@ -99,4 +100,6 @@ def view_chart(view: PlaneView) -> Chart:
         f"{counted(view.columns, 'column')} that keep most information about the target. "
         "Neither the selection nor the projection saw these rows."
     )
+    if not target.discrete:
+        caption += " The highest and lowest 2% of the values share the colours at the scale's ends."
     return Chart(draw, caption, width=NARROW, height=3.8)

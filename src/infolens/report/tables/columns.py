@@ -1,15 +1,11 @@
 """The essential columns, the command that writes them, and the verdict on every other column."""
 
-import shlex
 from collections.abc import Iterator, Sequence
-from typing import Any
-
-from pandas.api.types import is_list_like
 
 from infolens.analysis.tables.findings import TableFindings
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
-from infolens.core.options import flag
+from infolens.report.commands import command_line
 from infolens.report.document import Block, Code, Paragraph, TextTable
 from infolens.report.metrics import TITLES, leading, metric_text
 from infolens.report.tables.charts import curve_chart
@@ -18,6 +14,7 @@ from infolens.report.text import joined, number
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS = 25
+_NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
 _REASONS = {
     "adds": "adds to the other essential columns",
@@ -34,28 +31,23 @@ _REASONS = {
 def reason(column: ColumnVerdict) -> str:
     """Why the column got its verdict."""
     wording = _REASONS[column.ground]
-    return wording.format(names_text(column.because)) if column.because else wording
+    if column.ground == "repeats" and len(column.because) > _NAMES_SHOWN:
+        return wording.format("the essential columns")
+    return wording.format(names_text(column.because, _NAMES_SHOWN)) if column.because else wording
 
 
 def select_command(findings: TableFindings) -> str:
     """The command that selects the essential columns again, and writes them to a file."""
-    options = dict(findings.options)
-    path = str(options.pop("data", _UNSAVED_TABLE))
-    if len(sets := options.get("together", ())) and all(isinstance(name, str) for name in sets):
-        options["together"] = [sets]
-    words = ["infolens", "select", f"./{path}" if path.startswith("-") else path]
-    for name, value in ({"target": findings.target.names, "method": "usable"} | options).items():
-        for each in value if is_list_like(value) else [value]:
-            words += [flag(name)] if each is True else [flag(name), _argument(each)]
-    return shlex.join([*words, "--out", "essential.csv"])
+    options = {"data": _UNSAVED_TABLE, "target": findings.target.names, "method": "usable"}
+    return command_line("select", {**options, **findings.options, "out": "essential.csv"})
 
 
-def _argument(value: Any) -> str:
-    """A set of columns is written as one line of a CSV file."""
-    if not is_list_like(value):
-        return str(value)
-    quoted = ('"{}"'.format(n.replace('"', '""')) if {",", '"'} & set(n) else n for n in value)
-    return ",".join(quoted)
+def select_code(findings: TableFindings) -> Code:
+    """That command with its caption."""
+    caption = "This writes the essential columns and the target to a file."
+    if "data" not in findings.options:
+        caption = f"Save the table as {_UNSAVED_TABLE}. {caption}"
+    return Code(select_command(findings), caption)
 
 
 def essential_blocks(findings: TableFindings) -> Iterator[Block]:
@@ -77,9 +69,9 @@ def essential_blocks(findings: TableFindings) -> Iterator[Block]:
     ]
     header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
     caption = (
-        "The figures are held out: each fold orders the columns without the rows that judge it, "
-        "so its first columns may differ from these. Where few folds agree, another column would "
-        "serve about as well."
+        f"The figures come from {findings.folds} folds, or parts of the rows, each predicted with "
+        "columns that were chosen without it, and so may differ from these. Where few folds agree "
+        "on a column, another would serve about as well. Only some steps are scored."
     )
     yield TextTable(
         header,
@@ -91,10 +83,7 @@ def essential_blocks(findings: TableFindings) -> Iterator[Block]:
     yield from (Paragraph(_carriers(column)) for column in findings.verdicts if column.parts)
     if len(findings.curve) > 1:
         yield curve_chart(findings)
-    caption = "This writes the essential columns and the target to a file."
-    if "data" not in findings.options:
-        caption = f"Save the table as {_UNSAVED_TABLE}. {caption}"
-    yield Code(select_command(findings), caption)
+    yield select_code(findings)
 
 
 def _carriers(column: ColumnVerdict) -> str:
@@ -127,7 +116,7 @@ def _comparison(findings: TableFindings) -> str:
             f"They tell {amount(findings, -loss.value, 1)} more than all {total} do, because the "
             "others distract the models."
         )
-    return f"What they tell differs from what all {total} tell by no more than chance would."
+    return f"They tell as much as all {total} do, within the margin of chance."
 
 
 def verdict_blocks(findings: TableFindings) -> Iterator[Block]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.tables.relations import INTERACTIONS, PAIR_COLUMNS
 from infolens.analysis.tables.selection import TableSelection
 from infolens.analysis.tables.tree import Branch
 from infolens.core.notes import counted
@@ -61,7 +62,13 @@ def selection_document(selection: TableSelection) -> Document:
     table = TextTable(
         header, rows, left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows)
     )
-    verdict = Verdict(f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.")
+    advice = (
+        "These gains are no model's score. To learn how good a model gets, and whether a column "
+        "leaks the target, run infolens analyze on the table."
+    )
+    verdict = Verdict(
+        f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.", [advice]
+    )
     if not steps:
         advice = f"Ask for a number with {option('n_features')} to get the best ones anyway."
         verdict = Verdict("No column does better than random probes.", [advice], "caution")
@@ -115,7 +122,10 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
         for pair in findings.interactions
     ]
     header = ("column", "with", "together (bits)", "beyond their sum (bits)")
-    caption = "Pairs that tell more together than apart, with continuous values counted in bins."
+    caption = (
+        f"The strongest pairs that tell more together than apart: up to {INTERACTIONS}, from at "
+        f"most {PAIR_COLUMNS} leading columns. Numbers are counted in a few ranges."
+    )
     yield TextTable(header, rows, caption)
 
 
@@ -164,8 +174,8 @@ def _bounds(findings: TableFindings) -> Iterator[Block]:
 
 def _method(findings: TableFindings) -> str:
     text = (
-        "Usable information is how much shorter the code of a held-out label becomes with a "
-        "model's help. The model is a calibrated blend of linear and tree models, cross-validated "
+        "Usable information is how many bits of a held-out label a model gets beyond a blind "
+        "guess. The model is a calibrated blend of linear and tree models, cross-validated "
         f"on {counted(len(findings.held_out_rows), 'row')} in {findings.folds} folds. The "
         "essential columns are those left after dropping, round by round, the columns that add "
         "least to the others, until more would lose something clear. To judge them, each fold "
@@ -175,5 +185,5 @@ def _method(findings: TableFindings) -> str:
         "better model could find."
     )
     if not findings.target.discrete:
-        text += " The code is a Laplace one: each bit halves the mean absolute error."
+        text += " For a number, each bit halves the mean absolute error."
     return text

@@ -2,19 +2,22 @@
 
 from infolens.analysis.tables.findings import TableFindings
 from infolens.core.notes import counted
-from infolens.report.diagnosis import suspects_advice
+from infolens.report.diagnosis import what_to_fix
 from infolens.report.document import Answers, KeyFigure, Verdict
 from infolens.report.metrics import (
+    WIDE,
     against_blind,
     leading,
     metric_figure,
     metric_phrase,
+    metric_span,
     metric_text,
+    what_bits_mean,
 )
-from infolens.report.tables.wording import amount, names_text, span
+from infolens.report.tables.columns import select_code
+from infolens.report.tables.wording import amount, decimals, names_text, span
 from infolens.report.text import joined, outcomes, shortened
 
-_WIDE = 0.6  # An interval wider than this share of its estimate leaves much in doubt.
 _NAMES_SHOWN = 10
 
 
@@ -24,7 +27,8 @@ def table_verdict(findings: TableFindings) -> Verdict:
     rows = counted(len(findings.held_out_rows), "row")
     if information.low == 0:
         answers = Answers(
-            quality=f"The models do no better than a blind guess, within the noise of {rows}.",
+            quality=f"Hardly better than guessing, if at all. {_quality(findings)}",
+            trust=f"A signal that is too faint to show in {rows} may still be there.",
             input=_columns(findings),
             fixes="Check that the labels belong to these rows.",
             next_step="Gather more rows, or columns that say more about the target.",
@@ -38,16 +42,16 @@ def table_verdict(findings: TableFindings) -> Verdict:
         headline += (
             f", and {count:,} of the {total:,} columns {'is' if count == 1 else 'are'} essential"
         )
-    doubtful = information.high - information.low > _WIDE * information.value
-    doubt = (
-        f"{rows} leave much in doubt: anything from {span(findings, findings.best)} bits fits them."
-    )
+    doubtful = information.high - information.low > WIDE * information.value
+    doubt = f"But {rows} leave much in doubt: anything from {metric_span(name, metric)} fits them."
     answers = Answers(
         quality=_quality(findings),
         input=_columns(findings),
-        fixes=_fixes(findings),
+        fixes=what_to_fix(findings.diagnosis),
         next_step=_next_step(findings),
         trust=doubt if doubtful else "",
+        command=select_code(findings) if _set_suffices(findings) else None,
+        term=what_bits_mean(findings.target, information.value, decimals(findings)),
     )
     return Verdict(f"{headline}.", tone="caution" if doubtful else "finding", answers=answers)
 
@@ -74,12 +78,9 @@ def _set_suffices(findings: TableFindings) -> bool:
 
 def _quality(findings: TableFindings) -> str:
     name, metric = leading(findings.held_out.metrics)
-    told = f"The model learns {amount(findings, findings.best.information.value)}"
-    if findings.target.discrete:
-        told += f" of the {amount(findings, findings.target_entropy)} that there are to know"
     return (
         f"On rows that it has not seen, {findings.model} gets {metric_phrase(name, metric)}. "
-        f"{against_blind(name, metric)} {told}."
+        f"{against_blind(name, metric)}"
     )
 
 
@@ -108,18 +109,12 @@ def _columns(findings: TableFindings) -> str:
     )
 
 
-def _fixes(findings: TableFindings) -> str:
-    suspects = suspects_advice(findings.diagnosis) or ["No label is clearly wrong."]
-    gain = findings.diagnosis.curve.last_gain
-    if gain is None or gain.low > 0:
-        return " ".join([*suspects, "More rows would probably help."])
-    return " ".join([*suspects, "There is no clear sign that more rows would help."])
-
-
 def _next_step(findings: TableFindings) -> str:
     if not _set_suffices(findings):
         return "Train on all the columns, and start with a linear model that has a ridge penalty."
+    step = "boosted trees, such as LightGBM, or a linear model on the essential columns."
     return (
-        "Train boosted trees or a linear model on the essential columns. The command under "
-        "“The essential columns” writes them to a file."
+        f"Check the suspect labels, and then train {step}"
+        if findings.diagnosis.suspects
+        else f"Train {step}"
     )

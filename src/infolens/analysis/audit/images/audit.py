@@ -28,7 +28,7 @@ from infolens.datasets.splits import group_codes
 from infolens.targets.base import Target
 
 _COPIES_SHOWN = 6
-_MARKS_SHOWN = 3
+MARKS_SHOWN = 3
 _SHOWN_SIDE = 400
 
 
@@ -123,7 +123,7 @@ def _evidence(
     others = sorted((copy for copy in copies if not copy.conflicts), key=lambda c: not c.crosses)
     conflicts = conflicts[: max(_COPIES_SHOWN // 2, _COPIES_SHOWN - len(others))]
     shown = [*conflicts, *others][:_COPIES_SHOWN]
-    examples = {mark: int(inspected[mark.example]) for mark in marks[:_MARKS_SHOWN]}
+    examples = {mark: int(inspected[mark.example]) for mark in marks[:MARKS_SHOWN]}
 
     rows = np.unique([*(c.row for c in shown), *(c.original for c in shown), *examples.values()])
     pictures = source.map(lambda o: shrunk(o.pixels(_SHOWN_SIDE), _SHOWN_SIDE), rows)

@@ -152,7 +152,7 @@ def _copies_warning(source: ImageSource, copies: Sequence[Copy]) -> DataWarning:
     else:
         message += "The figures here keep all copies of an image on one side of every split."
         remedy = "Remove the copies, or keep each on the side of its original in your own split. "
-    remedy += f"{option('issues')} lists them all."
+    remedy += _where_listed()
     return DataWarning("near-duplicates", message, _classes(source, copies), remedy, False)
 
 
@@ -164,8 +164,12 @@ def _conflicts_warning(source: ImageSource, conflicts: Sequence[Copy]) -> DataWa
         f"{source.files[example.row]} is labelled {example.label}, and "
         f"{source.files[example.original]} is labelled {example.original_label}."
     )
-    remedy = f"Keep one of each pair, with the right label. {option('issues')} lists them all."
+    remedy = f"Keep one of each pair, with the right label. {_where_listed()}"
     return DataWarning("conflicting-labels", message, _classes(source, conflicts), remedy, False)
+
+
+def _where_listed() -> str:
+    return f"For the whole list, see {option('issues')} of infolens analyze."
 
 
 def _classes(source: ImageSource, copies: Sequence[Copy]) -> tuple[str, ...]:

@@ -115,7 +115,7 @@ def _warning(
     facts = [_fact(cue, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]]
     message = f"The {cue.name} alone {tellings[0]}. {' '.join(facts)}"
     if more := len(tellings[_MOST_DESCRIBED:]):
-        message += f" It gives away {more:,} more."
+        message += f" It gives away {more:,} more, which the JSON result names."
     return DataWarning("shortcut", message, tuple(t.subject for t in tellings), cue.remedy)
 
 

@@ -10,7 +10,6 @@ from infolens.analysis.audit.findings import Audit, DataWarning
 from infolens.analysis.audit.tables.cues import AuditedTable
 from infolens.core.arrays import Floats
 from infolens.core.options import option
-from infolens.core.units import nats_per
 from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.engine import HeldOut
 from infolens.targets.base import Target
@@ -55,15 +54,14 @@ class _Comparison:
 
     def __str__(self) -> str:
         name = next(iter(self.random.metrics))
-        title = {"mae": "a mean absolute error", "auc": "an AUC"}.get(name, "an accuracy")
+        title = {"mae": "mean absolute error", "auc": "AUC"}.get(name, "accuracy")
         random, forward = (
-            f"{_figure(name, judged.metrics[name].value)} "
-            f"({judged.information.value / nats_per('bits'):.2f} bits)"
-            for judged in (self.random, self.forward)
+            _figure(name, h.metrics[name].value) for h in (self.random, self.forward)
         )
         return (
-            f"a rough model gets {title} of {random} there when it learns from random rows, "
-            f"but {forward} when it learns from earlier rows alone"
+            f"On the later half, a quick model's {title} is {random} when it learns from random "
+            f"rows, but {forward} when it learns from earlier rows alone. That model is much "
+            "weaker than the headline's, so only the gap between its two figures matters."
         )
 
 
@@ -84,10 +82,10 @@ def audit_drift(table: AuditedTable) -> Audit:
     for position in dates:
         name, comparison = data.columns.name(position), _compare(table, position)
         if comparison is not None and comparison.differs:
-            message = f"By {name}, the later half of the rows follows other rules: {comparison}."
+            message = f"By {name}, later rows follow other rules than earlier ones. {comparison}"
             remedy = (
                 "If the model is to predict the future, run again with "
-                f"{option('time', name)}, and go by that run."
+                f"{option('time', name)}. That run gives the figure to expect."
             )
             return Audit([DataWarning("drift", message, (name,), remedy)])
     return Audit()
@@ -100,14 +98,14 @@ def _audit_row_order(table: AuditedTable) -> Audit:
     if _comes_in_runs(table):
         question = (
             "Similar rows come in runs, as if from one place or person, and later runs are hard to "
-            f"predict from the others: {comparison}. Will the model meet new places or people "
+            f"predict from the others. {comparison} Will the model meet new places or people "
             f"in use? If so, name a column of them with {option('group')}."
         )
         return Audit(questions=[question])
-    message = f"The second half of the rows follows other rules: {comparison}."
+    message = f"The second half of the rows follows other rules than the first. {comparison}"
     remedy = (
         "If the rows are in order of time and the model is to predict the future, name a column "
-        f"of dates or row numbers with {option('time')}, and go by that run."
+        f"of dates or row numbers with {option('time')}. That run gives the figure to expect."
     )
     return Audit([DataWarning("drift", message, (), remedy)])
 

@@ -128,8 +128,8 @@ def _name(table: AuditedTable) -> str:
 
 def _leak(message: str, names: Sequence[str], target: str) -> DataWarning:
     remedy = (
-        f"Check that {'this is' if len(names) == 1 else 'these are'} known before {target} is. "
-        f"If not, run again with {option('drop', list(names))}."
+        f"Check that {' and '.join(names)} {'is' if len(names) == 1 else 'are'} known before "
+        f"{target} is. If not, run again with {option('drop', list(names))}."
     )
     return DataWarning("leak", message, tuple(names), remedy)
 

@@ -1,0 +1,98 @@
+"""Commands that a reader can copy from a report."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+from pandas.api.types import is_list_like
+
+from infolens.analysis.audit.findings import Audit
+from infolens.analysis.diagnosis import Diagnosis
+from infolens.core.options import flag
+from infolens.report.document import Code, Document, Section
+
+
+def command_line(command: str, options: Mapping[str, Any]) -> str:
+    """An `infolens` command. The `options` go by their names in Python, and `data` is a path."""
+    options = dict(options)
+    words = ["infolens", command]
+    if path := str(options.pop("data", "")):
+        words.append(f"./{path}" if path.startswith("-") else path)
+    if len(sets := options.get("together", ())) and all(isinstance(name, str) for name in sets):
+        options["together"] = [sets]
+    if is_list_like(options.get("size")):
+        options["size"] = "x".join(map(str, options["size"]))
+    for name, value in options.items():
+        for each in value if is_list_like(value) else [value]:
+            words += [flag(name)] if each is True else [flag(name), _argument(each)]
+    return shlex.join(words)
+
+
+def with_commands(
+    document: Document, audit: Audit, diagnosis: Diagnosis | None, options: Mapping[str, Any] | None
+) -> Document:
+    """Add the command for the next step, and the one that writes out every list in full.
+
+    `options` are those of this analysis. Only Python can repeat one that was given arrays or
+    functions, so its report points to the attributes of the result.
+    """
+    if options is None or not all(map(_can_be_typed, options.values())):
+        lines = ["analysis.issues  # every copy, conflict and suspect label"]
+        if diagnosis is not None:
+            lines.append("analysis.examples  # the examples that were judged, hardest first")
+        lines.append('analysis.to_json("result.json")  # the JSON result')
+        return _with_lists(document, Code("\n".join(lines), "The result of `analyze` holds them."))
+
+    def again(**more: Any) -> str:
+        return command_line("analyze", {**options, **more})
+
+    files = {"issues": "issues.csv"} | ({} if diagnosis is None else {"hard_examples": "hard.csv"})
+    ranking = "" if diagnosis is None else " hard.csv has every example, hardest first."
+    caption = (
+        "This command repeats the analysis. issues.csv then has every copy, conflict and suspect "
+        f"label.{ranking} result.json is the JSON result, which has every figure."
+    )
+    document = _with_lists(document, Code(f"{again(**files, json=True)} > result.json", caption))
+    if (answers := document.verdict.answers) is None:
+        return document
+    if remedies := _remedies(audit, options):
+        answers = replace(answers, command=Code(again(**remedies, out="report.html")))
+    elif answers.command is None and (audit.issues or (diagnosis and diagnosis.suspects)):
+        caption = "This writes every copy and suspect label to a file."
+        answers = replace(answers, command=Code(again(issues="issues.csv"), caption))
+    return replace(document, verdict=replace(document.verdict, answers=answers))
+
+
+def _with_lists(document: Document, code: Code) -> Document:
+    return replace(document, sections=[*document.sections, Section("The full lists", [code])])
+
+
+def _remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that leave the leaking columns out, and that follow a drifting date."""
+    grave = [warning for warning in audit.warnings if warning.undermines]
+    remedies: dict[str, Any] = {}
+    if leaks := [name for w in grave if w.kind == "leak" for name in w.subjects]:
+        dropped = options.get("drop", [])
+        dropped = dropped if is_list_like(dropped) else [dropped]
+        remedies["drop"] = list(dict.fromkeys([*dropped, *leaks]))
+    if dates := [name for w in grave if w.kind == "drift" for name in w.subjects]:
+        remedies["time"] = dates[0]
+    return remedies
+
+
+def _can_be_typed(value: Any) -> bool:
+    if isinstance(value, Mapping):  # The command line names the user's code as module:function.
+        return all(name is each or ":" in str(name) for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return all(map(_can_be_typed, value))
+    return isinstance(value, str | int | PathLike)
+
+
+def _argument(value: Any) -> str:
+    """A set of columns is written as one line of a CSV file."""
+    if not is_list_like(value):
+        return str(value)
+    quoted = ('"{}"'.format(n.replace('"', '""')) if {",", '"'} & set(n) else n for n in value)
+    return ",".join(quoted)

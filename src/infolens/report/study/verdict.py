@@ -1,0 +1,98 @@
+"""A search's result in plain words."""
+
+from infolens.core.notes import counted
+from infolens.core.options import option
+from infolens.report.document import Answers, Code, Verdict
+from infolens.report.metrics import against_blind, leading, leaves_doubt, metric_phrase
+from infolens.report.study.tables import layers_text
+from infolens.report.text import number
+from infolens.representations.candidates import MAPS
+from infolens.scoring.metrics import Metric
+from infolens.search.losses import shown_loss
+from infolens.search.study.results import SearchResult
+
+_FEW_TEST_ROWS = 100
+
+
+def best_metrics(search: SearchResult) -> dict[str, Metric]:
+    """The best network's metrics on the test images. A winner always has them."""
+    return {
+        name: Metric(metric["value"], tuple(metric["interval"]), metric["blind"])
+        for name, metric in (search.winners[0].trial.metrics or {}).items()
+    }
+
+
+def study_verdict(search: SearchResult) -> Verdict:
+    """How good the best network is, how far that can be trusted, and what to do with it."""
+    best = search.winners[0].trial
+    name, metric = leading(best_metrics(search))
+    learnt = best.test_loss is not None and best.test_loss < search.guess_loss
+    doubtful = search.test_rows < _FEW_TEST_ROWS or leaves_doubt(metric)
+    headline = f"The best network found reaches {metric_phrase(name, metric)}."
+    step = (
+        f"Use the saved model with these lines, or raise {option('trials')} to search on. All "
+        "these networks train from scratch, and infolens analyze tells whether a pretrained one "
+        "does better."
+    )
+    if not learnt:
+        headline = "Even the best network found is no better than ignoring the images."
+        step = (
+            "Do not use this model. Run infolens analyze on the images, which tells whether they "
+            "can be learnt at all, and whether a pretrained network does better."
+        )
+    answers = Answers(
+        quality=f"The best of {counted(len(search.finished), 'network')} has "
+        f"{metric_phrase(name, metric)} on images that it never saw. {against_blind(name, metric)}",
+        trust=_trust(search, doubtful=doubtful),
+        input=_network(search),
+        next_step=step,
+        command=_usage(search) if learnt else None,
+        term=_what_a_loss_is(search),
+    )
+    return Verdict(
+        headline, tone="finding" if learnt and not doubtful else "caution", answers=answers
+    )
+
+
+def _trust(search: SearchResult, *, doubtful: bool) -> str:
+    opening = "Yes, if the data is sound."
+    if doubtful:
+        opening = "Only with care: it is uncertain, and so is the order of the networks."
+    return (
+        f"{opening} It comes from {counted(search.test_rows, 'test image')}, which neither trained "
+        "nor chose the network. A search does not look for shortcuts or wrong labels, but infolens "
+        "analyze does."
+    )
+
+
+def _network(search: SearchResult) -> str:
+    winner = search.winners[0]
+    trial, known = winner.trial, MAPS.get(winner.trial.name)
+    form = trial.name if known is None else f"{trial.name} ({known.summary})"
+    return (
+        f"The images as {form}, in a {trial.family} network. It has "
+        f"{layers_text(winner.architecture)}, and a learning "
+        f"rate of {trial.parameters['learning_rate']:.2g}."
+    )
+
+
+def _what_a_loss_is(search: SearchResult) -> str:
+    if search.task == "regression":
+        return (
+            "The search ranks networks by their loss, which is their mean absolute error relative "
+            "to that of a blind guess. So 0 is perfect, and about 1 is useless."
+        )
+    return (
+        "The search ranks networks by their loss: how many bits, or fair yes-or-no answers, they "
+        "still lack about a label. So 0 is perfect, and a blind guess lacks "
+        f"{number(shown_loss(search.task, search.guess_loss))}."
+    )
+
+
+def _usage(search: SearchResult) -> Code:
+    lines = [
+        "import infolens as il",
+        f"model = il.load_model({str(search.folder)!r})",
+        "model.predict(images)  # an array, or a list of files",
+    ]
+    return Code("\n".join(lines))

@@ -1,0 +1,56 @@
+import shlex
+
+import numpy as np
+import pytest
+from typer.main import get_command
+
+from infolens.analysis.audit.findings import Audit, DataWarning, Issue
+from infolens.cli.app import app
+from infolens.report.commands import with_commands
+from infolens.report.document import Answers, Document, Verdict
+from infolens.report.warnings import with_warnings
+
+PLAIN = Document("data", Verdict("A model is good.", answers=Answers("Good.", "Train it.")))
+LEAK = DataWarning("leak", "It leaks.", ("paid out",), "Drop it.")
+DRIFT = DataWarning("drift", "It drifts.", ("day",), "Follow the days.")
+
+
+def report(audit, options):
+    return with_commands(with_warnings(PLAIN, audit, "faults"), audit, None, options)
+
+
+def parsed(code):
+    """The parameters that the command line reads from a command in a report."""
+    program, name, *words = shlex.split(code.text.removesuffix(" > result.json"))
+    assert (program, name) == ("infolens", "analyze")
+    return get_command(app).commands[name].make_context(name, words).params
+
+
+def test_the_next_command_acts_on_the_warnings_and_keeps_the_other_options():
+    options = {"data": "-my table.csv", "target": "y", "drop": "id", "no_header": True}
+    answers = report(Audit([LEAK, DRIFT]), options).verdict.answers
+    again = parsed(answers.command)
+    assert (list(again["drop"]), again["time"]) == (["id", "paid out"], "day")
+    assert str(again["data"]).endswith("-my table.csv")
+    assert again["no_header"]
+    assert answers.trust.startswith("No. Because of the leak and the drift above")
+    assert answers.next_step.startswith("Drop it.")
+
+
+def test_copies_get_the_command_that_lists_them():
+    copies = DataWarning("near-duplicates", "Copies.", (), "Remove them.", undermines=False)
+    audit = Audit([copies], [Issue("a.png", "near-duplicates", "b.png", "identical")])
+    options = {"example": "lanes", "size": (24, 32), "families": {"conv": "conv", "own:net": len}}
+    document = report(audit, options)
+    for code in (document.verdict.answers.command, *document.sections[-1].blocks):
+        again = parsed(code)
+        assert (str(again["issues"]), again["size"]) == ("issues.csv", (24, 32))
+        assert list(again["family"]) == ["conv", "own:net"]
+    assert document.verdict.answers.trust.startswith("Yes.")
+
+
+@pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}, None])
+def test_what_cannot_be_typed_gets_no_command(options):
+    document = report(Audit([LEAK]), options)
+    assert document.verdict.answers.command is None
+    assert document.sections[-1].blocks[0].text.startswith("analysis.issues")
