@@ -57,7 +57,7 @@ def analyze(
         Option(
             parser=str,
             metavar="usable|omi",
-            help="Rank by short training (the default) or by OMI, which needs no PyTorch.",
+            help="Rank by short training (the default), or by a rough score without PyTorch.",
         ),
     ] = None,
     effort: Annotated[
@@ -68,10 +68,13 @@ def analyze(
     seed: options.Seed = 0,
     **reading: Any,
 ) -> None:
-    """Tell how good a model can get, and which backbone, representation or columns to use.
+    """Tell how good a model can get, and what to fix.
+
+    The report also says whether that figure can be trusted, and which pretrained network, which
+    form of the images or which columns a model should see.
 
     Images are scored on a stratified sample of at most 4,000, with the longer side at most 64.
-    Pretrained backbones see the originals. They run unless --family or --score omi is given.
+    Backbones, which are pretrained networks, run unless --family or --score omi is given.
     --family also takes linear and tree. It and --representation take your own as module:function.
 
     Examples:

@@ -43,8 +43,8 @@ def _infolens(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """How learnable is your labelled data, in which form should a network see it, and which
-    columns matter?
+    """How good can a model get on your labelled images or table, can that figure be trusted, what
+    should the model see, and what should be fixed?
 
     \b
     Examples:

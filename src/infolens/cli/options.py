@@ -34,8 +34,8 @@ TargetColumns = Annotated[
     Option(
         "--target",
         metavar="COL",
-        help="The column to predict. Repeat it for several columns of 0 and 1, which are yes/no "
-        "labels, or for several numbers that images should predict.",
+        help="The column to predict. Repeat it for several numbers, or for several columns of 0 "
+        "and 1, which are yes/no labels.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
@@ -48,8 +48,8 @@ TaskName = Annotated[
     Option(
         "--task",
         metavar="NAME",
-        help="classification, regression or, in analyze, multilabel (several target columns of 0 "
-        "and 1, for tables as for images). By default the target's values decide.",
+        help="classification, regression or multilabel (several target columns of 0 and 1). By "
+        "default the target's values decide.",
     ),
 ]
 Time = Annotated[
@@ -107,8 +107,8 @@ Representations = Annotated[
     Option(
         "--representation",
         metavar="NAME",
-        help="A candidate: rgb, ycbcr, prec, lab, dct, block-dct, dct-channels, haar, zca or "
-        "shuffle, optionally followed by +std, +minmax or +raw. Repeat it for several.",
+        help="A form of the images: rgb, ycbcr, prec, lab, dct, block-dct, dct-channels, haar, zca "
+        "or shuffle, optionally followed by +std, +minmax or +raw. Repeat it for several.",
     ),
 ]
 Families = Annotated[

@@ -47,8 +47,9 @@ def project(
     as_json: options.Json = False,
     **reading: Any,
 ) -> None:
-    """Construct a few features that keep the most information about the target.
+    """Build a few new features from a table's columns.
 
+    They keep as much information about the target as they can.
     Text is encoded, gaps are filled, and identifiers and constants are set aside; notes say which.
 
     Examples:

@@ -22,7 +22,7 @@ def _all_flags(
         str | None,
         Option(
             metavar="CHAR",
-            help="What parts a text table's cells. Commas, semicolons, tabs and bars are found.",
+            help="What separates cells, if it is not a comma, semicolon, tab or bar.",
         ),
     ] = None,
     decimal: Annotated[

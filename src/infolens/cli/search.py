@@ -49,7 +49,10 @@ def search(
     as_json: options.Json = False,
     **reading: Any,
 ) -> None:
-    """Find the best network for each candidate and family, and save the best model.
+    """Search for the best small network for a set of images.
+
+    A candidate is a form of the images, and a family is a kind of network. Each pair is searched on
+    its own, and the best model is saved.
 
     By default all three families are searched on rgb, ycbcr, prec, dct and block-dct, with a
     stratified sample of at most 4,000 images whose longer side is at most 64. The same command
