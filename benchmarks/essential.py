@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale
 from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table
 from infolens.analysis.tables.analysis import analyze_table
-from infolens.analysis.tables.usable import selection_problem
+from infolens.analysis.tables.ordering import selection_problem
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.scoring.engine import cross_validate

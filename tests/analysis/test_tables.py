@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,13 +8,13 @@ from scipy.stats import entropy
 from infolens import InputError
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
-from infolens.analysis.tables.usable import selection_problem, table_models
+from infolens.analysis.tables.ordering import order_in_folds
+from infolens.analysis.tables.usable import table_models
 from infolens.datasets.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
-from infolens.selection.usable.method import order_by_usable
 
 
 def analyze(columns, **options):
@@ -100,18 +98,29 @@ def test_wide_noise_tells_nothing():
     assert "500 strongest of the 1,500" in notes_of(found)
 
 
+def test_threads_change_neither_the_findings_nor_what_progress_hears():
+    columns = noise(60, 3)
+    columns["y"] = columns["n0"] + columns["n1"] > 0
+
+    def run(n_jobs):
+        heard = []
+        found = analyze(columns, n_jobs=n_jobs, progress=lambda *step: heard.append(step))
+        return json_text(table_json(found)), sorted(heard)
+
+    assert run(1) == run(3)
+
+
 def test_a_fold_selects_without_its_test_rows():
     frame = pd.DataFrame({**noise(200, 8), "y": np.arange(200) % 2})
 
     def first_fold():
         data = label_table(table_from_frame(frame), "y", None)
-        whole = selection_problem(data, 0)
-        ordering = replace(order_by_usable(whole), count=3)
-        return table_models(data, data.rows, whole, ordering).folds[0]
+        models = table_models(data, data.rows, 0)
+        return models.folds[0].held_out, next(order_in_folds(models, all_pairs=True)).first(3)
 
-    before = first_fold()
-    frame.iloc[before.held_out, :8] += np.outer(frame["y"][before.held_out], np.arange(8.0))
-    assert first_fold().selected.tolist() == before.selected.tolist()
+    held_out, before = first_fold()
+    frame.iloc[held_out, :8] += np.outer(frame["y"][held_out], np.arange(8.0))
+    assert first_fold()[1].tolist() == before.tolist()
 
 
 def test_rows_of_one_person_do_not_vouch_for_each_other():

@@ -16,6 +16,7 @@ from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, announce
+from infolens.core.threads import default_threads
 from infolens.datasets.images.sets import ImageSet
 from infolens.datasets.images.sizes import Size
 from infolens.datasets.tables.pixels import pixel_notes
@@ -163,7 +164,7 @@ def analyze(
             **for_tables,
             max_samples=max_samples,
             every_row=hard_examples,
-            n_jobs=-1,
+            n_jobs=default_threads(),
             **run,
         )
         options = given(

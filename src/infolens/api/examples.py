@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.sample import model_rows
-from infolens.analysis.tables.usable import most_informative, selection_problem, table_models
+from infolens.analysis.tables.usable import most_informative, table_models
 from infolens.columns.typed import read_columns
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress
+from infolens.core.threads import default_threads
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.splits import fold_rows, group_codes
 from infolens.measures.targets import reading_notes
@@ -23,7 +25,7 @@ from infolens.scoring.families.table import resolve_families
 from infolens.scoring.learners import make_learner
 from infolens.scoring.naming import UnusableError
 from infolens.scoring.problems import Problem, problem_from_arrays
-from infolens.selection.usable.method import order_by_usable
+from infolens.scoring.threads import fitting_in_threads
 
 # The other notes on a problem tell of its split, which the folds replace.
 _READING_KINDS = ("channel-order", "pixel-scale")
@@ -89,11 +91,13 @@ def _judge_table(
     groups = group_codes(problem.groups, rows)
     data = Labelled(pd.DataFrame(problem.inputs), columns, problem.target, groups, np.arange(rows))
     judged, trained_on, notes = model_rows(data, "X", None, True, random_state)
-    whole = selection_problem(data, random_state, progress)
-    models = table_models(judged, trained_on, whole, order_by_usable(whole))
+    with fitting_in_threads(default_threads()):
+        whole = selection_problem(data, random_state, progress)
+        _, models = select_essential(whole, table_models(judged, trained_on, random_state))
+        judges = models.judge_all, models.judge_selected, models.judge_relevant
+        best = most_informative(*(judge(progress) for judge in judges))
     unasked = [note for note in notes if note.kind != "groups"]
-    each = *models.judge_all_and_selected(progress), *models.judge_relevant(progress)
-    return most_informative(*each), [*columns.notes, *unasked]
+    return best, [*columns.notes, *unasked]
 
 
 def _judge_with(

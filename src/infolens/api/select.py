@@ -8,6 +8,7 @@ from infolens.analysis.tables.selection import select_columns
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput
 from infolens.core.progress import Progress
+from infolens.core.threads import default_threads
 from infolens.datasets.tables.writing import check_table_output, copy_columns
 from infolens.report.tables.document import selection_document
 from infolens.report.tables.json import selection_json
@@ -29,7 +30,9 @@ def select(
     if out is not None:
         check_table_output(out, path)
     table = load_table(path, reading, progress)
-    selection = select_columns(table, target, **options, n_jobs=-1, progress=progress)
+    selection = select_columns(
+        table, target, **options, n_jobs=default_threads(), progress=progress
+    )
     written = []
     if out is not None:
         copy_columns(table, selection.kept, out)

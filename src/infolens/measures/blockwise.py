@@ -1,14 +1,13 @@
 """Work on a table a block of columns at a time, in threads."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.progress import Progress, tracked
+from infolens.core.threads import in_threads, sharing_threads
 
 
 def by_blocks(
@@ -28,13 +27,9 @@ def by_blocks(
     def fill(part: Integers) -> None:
         out[part] = job(columns.take(part))
 
-    parts, threads = (
-        list(_parts(columns, chosen & columns.usable)),
-        min(effective_n_jobs(n_jobs), len(columns)),
-    )
-    with ThreadPoolExecutor(threads) as pool:
-        results = map(fill, parts) if threads == 1 else pool.map(fill, parts)
-        for _ in tracked(results, stage, progress, len(parts)):
+    parts = list(_parts(columns, chosen & columns.usable))
+    with sharing_threads(n_jobs):
+        for _ in tracked(in_threads(fill, parts), stage, progress, len(parts)):
             pass
     return out
 

@@ -11,11 +11,11 @@ from scipy.optimize import minimize
 
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
+from infolens.core.threads import in_threads
 from infolens.core.units import Unit, nats_per
 from infolens.datasets.splits import Fold, fold_rows
 from infolens.scoring.intervals import Estimate, Noise, sampling_noise
 from infolens.scoring.metrics import Metric, with_interval
-from infolens.scoring.threads import in_threads
 from infolens.targets.base import Target
 
 FOLDS = 5
@@ -123,13 +123,12 @@ def cross_validate(
     stage: str = "Judging every example",
     *,
     forward: bool = False,
-    n_jobs: int | None = None,
 ) -> HeldOut:
     """Predict each fold's held-out rows, and judge them all together, in ascending order.
 
-    `forward` says that the folds run forward in time. `n_jobs` folds run at once, in threads.
+    `forward` says that the folds run forward in time. Where threads are shared, folds run at once.
     """
-    rows, predictions = out_of_fold(learner, folds, progress, stage, n_jobs)
+    rows, predictions = out_of_fold(learner, folds, progress, stage)
     # Against the blind guess of these very rows, what is saved is H(y) less the code length.
     guess = target.take(rows).blind_guess()
     return replace(judge(predictions, rows, guess, target, groups), forward=forward)
@@ -140,10 +139,9 @@ def out_of_fold(
     folds: Sequence[_AnyFold],
     progress: Progress = silent,
     stage: str = "",
-    n_jobs: int | None = None,
 ) -> tuple[Integers, Floats]:
     """The rows that the folds hold out, in ascending order, and the predictions of them."""
-    predicted = tracked(in_threads(learner, folds, n_jobs), stage, progress, len(folds))
+    predicted = tracked(in_threads(learner, folds), stage, progress, len(folds))
     predictions = np.concatenate(list(predicted))
     rows = np.concatenate([fold.held_out for fold in folds])
     order = np.argsort(rows)

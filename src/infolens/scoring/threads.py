@@ -1,19 +1,16 @@
-"""Fitting several models at once. Their libraries release Python's lock, so threads suffice."""
+"""Fitting several models at once, each on one thread and without the libraries' warnings."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
-from joblib import effective_n_jobs
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from infolens.core.threads import sharing_threads
 
 MANY_CLASSES_WARNING = "The number of unique classes"
 """How scikit-learn's doubt about small classes starts. The task is settled by then."""
-
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
 
 
 @contextmanager
@@ -24,14 +21,10 @@ def fitting_quietly() -> Iterator[None]:
         yield
 
 
-def in_threads(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], n_jobs: int | None
-) -> Iterator[_Result]:
-    """Yield `function` of each item, in order. `n_jobs` counts threads as in scikit-learn."""
-    threads = min(effective_n_jobs(n_jobs), len(items))
-    if threads <= 1:
-        yield from map(function, items)
-        return
+@contextmanager
+def fitting_in_threads(n_jobs: int | None) -> Iterator[None]:
+    """Share `n_jobs` threads among the fits in this block. Their number changes no result."""
     # All threads share one list of warning filters. Set here, it is right whichever ends last.
-    with fitting_quietly(), ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(function, items)
+    # Threads within a product of matrices would compete with ours, and round it differently.
+    with fitting_quietly(), threadpool_limits(1, "blas"), sharing_threads(n_jobs):
+        yield

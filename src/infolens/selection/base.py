@@ -14,6 +14,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from infolens.columns.matrix import check_labels
+from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, ColumnTypes, read_columns
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.errors import InputError
@@ -86,7 +87,7 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             problem = problem if weights.all() else problem.on_rows(np.flatnonzero(weights))
             weights = weights[weights > 0]
             problem = replace(problem, target=problem.target.weighted(weights))
-        return problem.without_repeats()
+        return problem.without_repeats(repeated_rows(problem.columns, problem.target))
 
     @staticmethod
     def _unheeded(problem: SelectionProblem) -> list[Note]:

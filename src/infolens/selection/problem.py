@@ -1,15 +1,15 @@
 """What every selection method is given."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
-from infolens.columns.repeats import repeated_rows
+from infolens.columns.repeats import Repeats
 from infolens.columns.typed import Columns, level_limit
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
+from infolens.core.threads import unlocked_cached_property
 from infolens.datasets.weights import weighted_sample
 from infolens.measures.targets import sample_keeping_rare, target_codes
 from infolens.selection.copies import find_original
@@ -32,7 +32,7 @@ class SelectionProblem:
     groups: Integers | None = None
     time: Floats | None = None
 
-    @cached_property
+    @unlocked_cached_property
     def for_counting(self) -> "SelectionProblem":
         """The same with a target of one column, on rows that all count alike.
 
@@ -50,7 +50,7 @@ class SelectionProblem:
         target = problem.target.weighted(None).as_column().without_empty_classes()
         return replace(problem, target=target)
 
-    @cached_property
+    @unlocked_cached_property
     def counter(self) -> Counter:
         """The table and the target as codes, ready to be counted."""
         target = target_codes(self.target, self.bins)
@@ -58,7 +58,7 @@ class SelectionProblem:
         self.notes.extend(notes)
         return Counter(store, target, self.n_jobs)
 
-    @cached_property
+    @unlocked_cached_property
     def corrected(self) -> bool:
         """Whether criteria subtract the information that chance gives.
 
@@ -70,7 +70,7 @@ class SelectionProblem:
         plain = self.target.discrete and (self.columns.discrete[usable] & few).all()
         return not plain
 
-    @cached_property
+    @unlocked_cached_property
     def relevance(self) -> Floats:
         """I(X;Y) of every column in nats, and 0 for those that are set aside."""
         relevance, usable = np.zeros(len(self.columns)), np.flatnonzero(self.columns.usable)
@@ -86,7 +86,7 @@ class SelectionProblem:
             self._originals[position] = find_original(self.columns, position, self.relevance)
         return self._originals[position]
 
-    @cached_property
+    @unlocked_cached_property
     def _originals(self) -> dict[int, int]:
         return {}
 
@@ -100,9 +100,9 @@ class SelectionProblem:
         codes = self.codes(other)
         return self.counter.information(positions, about=codes, corrected=self.corrected)
 
-    def without_repeats(self) -> "SelectionProblem":
+    def without_repeats(self, repeats: Repeats | None) -> "SelectionProblem":
         """The same with each copied row once, and a note if there were any."""
-        if (repeats := repeated_rows(self.columns, self.target)) is None:
+        if repeats is None:
             return self
         self.notes.append(repeats.note)
         return self.on_rows(repeats.kept)

@@ -8,25 +8,22 @@ import pandas as pd
 
 from infolens.analysis.audit.tables.audit import audit_table
 from infolens.analysis.diagnosis import Diagnosis, diagnose
-from infolens.analysis.tables.essential import gain_curve, judge_columns
+from infolens.analysis.tables.essential import curve_point, gain_curve, judge_columns
 from infolens.analysis.tables.findings import Bounds, TableFindings, Usable
 from infolens.analysis.tables.labelled import Labelled, label_table
+from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.relations import (
     find_pairs,
     map_redundancy,
     project_held_out,
 )
-from infolens.analysis.tables.sample import check_classes, model_rows, sample_message
+from infolens.analysis.tables.sample import ModelRows, check_classes, model_rows, sample_message
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import grow_tree
-from infolens.analysis.tables.usable import (
-    TableModels,
-    most_informative,
-    selection_problem,
-    table_models,
-)
+from infolens.analysis.tables.usable import TableModels, most_informative, table_models
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
+from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
 from infolens.datasets.tables.reading import Table
 from infolens.datasets.weights import weighted_sample
@@ -35,8 +32,9 @@ from infolens.measures.ranking import rank_columns
 from infolens.scoring.curves import information_curve
 from infolens.scoring.engine import HeldOut
 from infolens.scoring.problems import Problem
+from infolens.scoring.threads import fitting_in_threads
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
-from infolens.selection.usable.method import order_by_usable
 
 _BIT = nats_per("bits")
 _RANKING_ROWS = 100_000
@@ -81,7 +79,7 @@ def analyze_table(
     every_row : bool
         Without `max_samples`, judge every row even of a table with more than 100,000.
     n_jobs : int, optional
-        Threads for ranking, selection and the folds.
+        Threads. The findings do not depend on their number.
     random_state : int
     progress : Progress
     """
@@ -89,26 +87,41 @@ def analyze_table(
         table, target, task, group, time=time, drop=drop, weight=weight, together=together
     )
     notes = [*data.notes, *check_classes(data.target)]
-    sample, trained_on, told = model_rows(data, table.name, max_samples, every_row, random_state)
-    ranking, ranking_notes = _ranking(data, len(trained_on), random_state, progress, n_jobs)
+    rows = model_rows(data, table.name, max_samples, every_row, random_state)
+    with fitting_in_threads(n_jobs):
+        whole = selection_problem(data, random_state, from_any_thread(progress), n_jobs)
+        return _findings(table.name, data, rows, whole, [*notes, *rows.notes])
 
-    whole = selection_problem(data, random_state, progress, n_jobs)
-    ordering, problem = order_by_usable(whole, data.together), whole.for_counting
+
+def _findings(
+    name: str, data: Labelled, rows: ModelRows, whole: SelectionProblem, notes: list[Note]
+) -> TableFindings:
+    """Each task starts as soon as its inputs are known, beside the steps that others wait for."""
+    sample, random_state, progress = rows.judged, whole.random_state, whole.progress
+    ranked = Task(_ranking, data, len(rows.trained_on), random_state, progress)
+    models = table_models(sample, rows.trained_on, random_state)
+    on_all = Task(models.judge_all, progress)
+    ordering, models = select_essential(whole, models)
+    problem, folds = whole.for_counting, models.folds
+    view = Task(project_held_out, sample, folds[0], random_state)
+    first_points = Task(gain_curve, models, ordering, progress)
+    ranking, ranking_notes = ranked.result()
+    notes = [*notes, *ranking_notes, *whole.notes]
+
     essential = ordering.first(ordering.count)
     leading = pd.unique(np.concatenate([essential, ranking.index]))
     leading = leading[data.columns.usable[leading]]
-    notes += [*told, *ranking_notes, *whole.notes]
+    tree = Task(grow_tree, sample.take(rows.trained_on), essential[data.columns.usable[essential]])
 
-    models = table_models(sample, trained_on, whole, ordering)
-    everything, selected = models.judge_all_and_selected(progress)
-    best = most_informative(everything, selected, *models.judge_relevant(progress))
-    folds = models.folds
-
-    audit, told = audit_table(sample, leading, find_leaks(problem), best, random_state)
-    notes += told
+    selected = models.judge_selected(progress) or on_all.result()
+    everything = on_all.result()
+    best = most_informative(everything, selected, models.judge_relevant(progress))
+    audited = Task(audit_table, sample, leading, find_leaks(problem), best, random_state)
+    diagnosis = _diagnosis(models, best, best is not everything, progress)
+    audit, audit_notes = audited.result()
 
     return TableFindings(
-        name=table.name,
+        name=name,
         target=data.target,
         blind_error=best.target.error(best.guess),
         all_columns=_usable(everything),
@@ -125,21 +138,21 @@ def analyze_table(
             for position in unit.tolist()
         ),
         agreement=tuple(sum(p in fold.selected for fold in folds) for p in essential),
-        curve=gain_curve(models, ordering, selected, progress),
+        curve=(*first_points.result(), curve_point(essential, selected)) if ordering.count else (),
         audit=audit,
         redundancy=map_redundancy(problem, leading),
         interactions=find_pairs(problem, leading),
-        tree=grow_tree(sample.take(trained_on), essential[data.columns.usable[essential]]),
-        view=project_held_out(sample, folds[0], random_state),
+        tree=tree.result(),
+        view=view.result(),
         held_out=best,
         held_out_rows=sample.rows[best.rows],
-        diagnosis=_diagnosis(models, best, best is not everything, progress),
-        notes=tuple(dict.fromkeys(notes)),
+        diagnosis=diagnosis,
+        notes=tuple(dict.fromkeys([*notes, *audit_notes])),
     )
 
 
 def _ranking(
-    data: Labelled, least_rows: int, random_state: int, progress: Progress, n_jobs: int | None
+    data: Labelled, least_rows: int, random_state: int, progress: Progress
 ) -> tuple[pd.DataFrame, list[Note]]:
     """What each column tells alone, best first."""
     drawn = (
@@ -149,9 +162,7 @@ def _ranking(
     )
     ranked = drawn.sample(max(_RANKING_ROWS, least_rows), random_state)
     target = ranked.target.weighted(None).as_column().without_empty_classes()
-    ranking = rank_columns(
-        ranked.columns, target, random_state=random_state, n_jobs=n_jobs, progress=progress
-    )
+    ranking = rank_columns(ranked.columns, target, random_state=random_state, progress=progress)
     table, notes = ranking.table, list(ranking.notes)
     table.loc[np.flatnonzero(data.columns.text & data.columns.identifier), "type"] = "text"
     if len(ranked) < len(drawn):

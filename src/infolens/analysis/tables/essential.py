@@ -23,20 +23,15 @@ _LEAST_PART = 0.02
 _WORDS = 10
 
 
-def gain_curve(
-    models: TableModels, ordering: Ordering, essential: HeldOut, progress: Progress
-) -> tuple[CurvePoint, ...]:
-    """What the first 1, 2, 3, 5, ... essential columns tell. The last point is that of them all."""
-    if not ordering.count:
-        return ()
+def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> list[CurvePoint]:
+    """What the first 1, 2, 3, 5, ... essential columns tell, short of them all."""
     counts = [count for count in _CURVE_COUNTS if count < ordering.count]
-    judged = zip(
-        [*counts, ordering.count], [*models.judge_first(counts, progress), essential], strict=True
-    )
-    return tuple(
-        CurvePoint(len(ordering.first(count)), each.information / nats_per("bits"), each.metrics)
-        for count, each in judged
-    )
+    return list(map(curve_point, map(ordering.first, counts), models.judge_first(counts, progress)))
+
+
+def curve_point(positions: Integers, held_out: HeldOut) -> CurvePoint:
+    """What the columns at `positions` tell, by the `held_out` predictions from them."""
+    return CurvePoint(len(positions), held_out.information / nats_per("bits"), held_out.metrics)
 
 
 def judge_columns(

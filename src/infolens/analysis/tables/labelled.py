@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from infolens.columns.repeats import Repeats, repeated_rows
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
+from infolens.core.threads import unlocked_cached_property
 from infolens.datasets.sampling import sample_rows
 from infolens.datasets.splits import Fold, fold_rows, group_codes, read_times
 from infolens.datasets.tables.layout import listed
@@ -47,6 +49,10 @@ class Labelled:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @unlocked_cached_property
+    def repeats(self) -> Repeats | None:
+        return repeated_rows(self.columns, self.target)
 
     def take(self, rows: Integers) -> "Labelled":
         """Some of the rows. Class codes keep their meaning."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
@@ -100,7 +99,7 @@ def _with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
         message = "kept whole in every fold; p-values still count single rows"
         notes.append(Note("groups", "groups", message))
         return data
-    if (repeats := repeated_rows(data.columns, data.target)) is None:
+    if (repeats := data.repeats) is None:
         return data
     notes.append(repeats.note)
     return replace(data, groups=repeats.originals)

@@ -1,27 +1,20 @@
-"""Usable information of a table's columns, by cross-validation. Everything here is in nats.
-
-Each fold orders the columns anew on its training rows, so no choice of columns has seen the rows
-that judge it. The folds share only the number of columns that are essential.
-"""
+"""Usable information of a table's columns, by cross-validation. Everything here is in nats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
+from infolens.core.threads import in_threads
 from infolens.datasets.splits import Fold
 from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
 from infolens.scoring.families.base import Training
 from infolens.scoring.families.tabular import Blend
-from infolens.scoring.threads import in_threads
-from infolens.selection.problem import SelectionProblem
-from infolens.selection.screening import FALSE_ALARM
 from infolens.selection.usable.folds import EncodedFold, encode_fold
-from infolens.selection.usable.method import Ordering, order_by_usable
 
 
 class TableFold(NamedTuple):
@@ -48,7 +41,6 @@ class TableModels:
     data: Labelled
     folds: Sequence[TableFold]
     random_state: int
-    n_jobs: int | None = None
 
     def predict(self, positions: Integers | None, fold: Fold, quick: bool = False) -> Floats:
         """One fold's predictions from the columns at `positions`, or else from all."""
@@ -71,25 +63,27 @@ class TableModels:
 
         return self._cross_validate(learner, self.folds, progress, stage)
 
-    def judge_all_and_selected(self, progress: Progress) -> tuple[HeldOut, HeldOut]:
-        """The held-out predictions from all the columns, and from the essential ones."""
-        everything = self.judge(lambda _: None, progress, "Fitting all columns")
+    def judge_all(self, progress: Progress) -> HeldOut:
+        """The held-out predictions from all the columns."""
+        return self.judge(lambda _: None, progress, "Fitting all columns")
+
+    def judge_selected(self, progress: Progress) -> HeldOut | None:
+        """The same from the essential columns, unless those are all the columns in every fold."""
         modelled = self.data.columns.modelled
         if all(modelled[fold.selected].sum() == modelled.sum() for fold in self.folds):
-            return everything, everything
-        stage = "Fitting the essential columns"
-        return everything, self.judge(lambda fold: fold.selected, progress, stage)
+            return None
+        return self.judge(lambda fold: fold.selected, progress, "Fitting the essential columns")
 
-    def judge_relevant(self, progress: Progress) -> list[HeldOut]:
-        """The predictions from the relevant columns, if most are noise. Otherwise none.
+    def judge_relevant(self, progress: Progress) -> HeldOut | None:
+        """The predictions from the relevant columns, if most columns are noise.
 
         Noise then drowns the models of all columns, while redundant ones may still help a little.
         """
         relevant = np.mean([len(fold.relevant) for fold in self.folds])
         if not len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4:
-            return []
+            return None
         stage = "Fitting the relevant columns"
-        return [self.judge(lambda fold: np.union1d(fold.relevant, fold.selected), progress, stage)]
+        return self.judge(lambda fold: np.union1d(fold.relevant, fold.selected), progress, stage)
 
     def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
         """What the quick models of the selection get from each fold's first so many units."""
@@ -100,13 +94,14 @@ class TableModels:
             rows = Fold(fold.train, fold.held_out)
             return encode_fold(data.columns.take(fold.selected), unit_of, data.target, rows)
 
-        folds = list(in_threads(encoded, self.folds, self.n_jobs)) if counts else []
+        folds = list(in_threads(encoded, self.folds)) if counts else []
 
         def judged(count: int) -> HeldOut:
             units = np.arange(count)
             return self._cross_validate(lambda fold: fold.predict(units, {}, seed)[0][:, 0], folds)
 
-        return list(map(judged, tracked(counts, "Tracing the gain curve", progress)))
+        stage = "Tracing the gain curve"
+        return list(tracked(in_threads(judged, counts), stage, progress, len(counts)))
 
     def _cross_validate(
         self,
@@ -117,73 +112,23 @@ class TableModels:
     ) -> HeldOut:
         data, forward = self.data, self.data.time is not None
         return cross_validate(
-            learner,
-            folds,
-            data.target,
-            data.groups,
-            progress,
-            stage,
-            forward=forward,
-            n_jobs=self.n_jobs,
+            learner, folds, data.target, data.groups, progress, stage, forward=forward
         )
 
 
-def most_informative(*judged: HeldOut) -> HeldOut:
+def most_informative(*judged: HeldOut | None) -> HeldOut:
     """Each is a lower bound on the table's information, so the highest is the best of them."""
-    return max(judged, key=lambda held_out: held_out.information.value)
+    return max(filter(None, judged), key=lambda held_out: held_out.information.value)
 
 
-def selection_problem(
-    data: Labelled, random_state: int, progress: Progress = silent, n_jobs: int | None = None
-) -> SelectionProblem:
-    """The problem that `FeatureSelector` makes of the same rows."""
-    problem = SelectionProblem(data.columns, data.target, None, random_state, n_jobs, progress)
-    return replace(problem, groups=data.groups, time=data.time).without_repeats()
+def table_models(data: Labelled, trained_on: Integers, random_state: int) -> TableModels:
+    """Models with folds that hold out every row, and that have not yet selected any column.
 
-
-def _needs_pair_search(problem: SelectionProblem, ordering: Ordering) -> bool:
-    """Whether an essential column shows nothing alone. If not, folds need not look for one."""
-    essential, usable = ordering.first(ordering.count), problem.columns.usable
-    evidence = problem.for_counting.counter.evidence(essential[usable[essential]])
-    return bool((evidence.p_values > FALSE_ALARM / 3 / max(usable.sum(), 1)).any())
-
-
-def _if_varied(values: Array | None) -> Array | None:
-    return None if values is None or values.min() == values.max() else values
-
-
-def table_models(
-    data: Labelled,
-    trained_on: Integers,
-    whole: SelectionProblem,
-    ordering: Ordering,
-) -> TableModels:
-    """Make folds that hold out every row, and select columns in each one's training part.
-
-    Each takes as many as the `ordering` of the `whole` problem keeps.
-    Models learn only from the rows in `trained_on`, since fitting costs more than predicting.
+    They learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
-
-    count, all_pairs = ordering.count, _needs_pair_search(whole, ordering)
-    random_state, progress, n_jobs = whole.random_state, whole.progress, whole.n_jobs
-
-    without_frame = replace(data, features=data.features.iloc[:, :0])  # It is slow to copy.
-
-    def with_selection(fold: Fold) -> TableFold:
+    folds = []
+    for fold in data.folds(FOLDS, random_state):
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
-        if not count:
-            return TableFold(train, fold.held_out, [], train[:0])
-        part = without_frame.take(train)
-        # These rows may all be of one period or one group. They are then divided at random.
-        part = replace(part, time=_if_varied(part.time), groups=_if_varied(part.groups))
-        problem = selection_problem(part, random_state)
-        own = order_by_usable(problem, data.together, quick=True, all_pairs=all_pairs)
-        return TableFold(train, fold.held_out, own.units[:count], np.flatnonzero(own.relevant))
-
-    splits = data.folds(FOLDS, random_state)
-    folds = in_threads(with_selection, splits, n_jobs)
-    stage = "Selecting columns in each fold"
-    return TableModels(
-        data, list(tracked(folds, stage, progress, len(splits))), random_state, n_jobs
-    )
+        folds.append(TableFold(train, fold.held_out, [], train[:0]))
+    return TableModels(data, folds, random_state)

@@ -1,7 +1,6 @@
 """A table's columns in the forms that its models take, as learnt from one fold's training rows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from infolens.columns.encoder import Encoder, fit_encoder
 from infolens.columns.parts import Parts, split_into_parts
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.threads import unlocked_cached_property
 from infolens.targets.base import Target
 
 MOST_TREE_COLUMNS = 500
@@ -50,7 +50,7 @@ class FoldTable:
     columns: Columns
     known: Target
 
-    @cached_property
+    @unlocked_cached_property
     def parts(self) -> Parts:
         return split_into_parts(self.columns)
 
@@ -69,7 +69,7 @@ class FoldTable:
         """Which of those are not parts of a column."""
         return self._for_trees[2].owners < self.parts.whole
 
-    @cached_property
+    @unlocked_cached_property
     def words(self) -> Any:
         """For a linear model: each row's words, the rare ones weighing most, at unit length."""
         presence = self.parts.words
@@ -79,13 +79,13 @@ class FoldTable:
         lengths = np.sqrt(np.asarray(weighed.power(2).sum(axis=1)).ravel())
         return sparse.diags(1 / np.where(lengths > 0, lengths, 1)) @ weighed
 
-    @cached_property
+    @unlocked_cached_property
     def telling_words(self) -> Integers:
         """The few words that go most clearly with the target, the clearest first."""
         strength = self._association(self.parts.words[: len(self.known)])
         return np.argsort(-strength, kind="stable")[:_TREE_WORDS]
 
-    @cached_property
+    @unlocked_cached_property
     def coded(self) -> TreeInputs:
         """For trees: numbers, codes and telling words. A wide table gives its strongest columns."""
         positions, columns, encoder = self._for_trees
@@ -109,7 +109,7 @@ class FoldTable:
         _, columns, encoder = self._for_trees
         return encoder.raw(columns)[:, len(encoder.numeric) + len(encoder.gaps) :]
 
-    @cached_property
+    @unlocked_cached_property
     def _for_trees(self) -> tuple[Integers, Columns, Encoder]:
         columns, positions = self.parts.columns, np.arange(len(self.parts.columns))
         if len(columns) > MOST_TREE_COLUMNS:
@@ -117,7 +117,7 @@ class FoldTable:
             columns = columns.take(positions)
         return positions, columns, self._encoder(columns)
 
-    @cached_property
+    @unlocked_cached_property
     def _linear(self) -> tuple[Floats, Floats]:
         """The scores, and each column's `_association`."""
         columns, rows = self.parts.columns, len(self.known)

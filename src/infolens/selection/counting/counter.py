@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
 from scipy import special
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.threads import in_threads, sharing_threads
 from infolens.selection.counting.information_kernels import measure_tables
 from infolens.selection.counting.stores import Store
 
@@ -132,4 +133,5 @@ class Counter:
         parts = [positions[start : start + width] for start in range(0, len(positions), width)]
         if threads == 1:
             return np.hstack([measure(part) for part in parts])
-        return np.hstack(Parallel(threads, require="sharedmem")(map(delayed(measure), parts)))
+        with sharing_threads(threads):
+            return np.hstack(list(in_threads(measure, parts)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
+from infolens.scoring.threads import fitting_in_threads
 from infolens.selection.choosing import Selection, shortage
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes
@@ -18,7 +19,8 @@ def choose_usable(
 ) -> Selection:
     """Select `count` units, led by the `kept` columns. By default, the fewest that lose nothing."""
     columns, alerts = problem.columns, problem.repeat_notes
-    ordering = order_by_usable(problem, sets, kept)
+    with fitting_in_threads(problem.n_jobs):
+        ordering = order_by_usable(problem, sets, kept)
     leaders = [int(unit[0]) for unit in ordering.units[: count or ordering.count]]
     gains = dict.fromkeys(kept, 0.0) | dict(zip(leaders, ordering.gains.tolist(), strict=False))
     if count is None:

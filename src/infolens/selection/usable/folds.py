@@ -4,7 +4,6 @@ A *unit* is what the method keeps or drops: one column, or several that belong t
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -12,6 +11,7 @@ import pandas as pd
 
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.threads import unlocked_cached_property
 from infolens.datasets.splits import Fold
 from infolens.scoring.families.inputs import FoldTable, TreeInputs
 from infolens.scoring.families.tabular import quick_trees
@@ -76,7 +76,7 @@ class EncodedFold:
         gains = np.bincount(np.searchsorted(units, inputs.owners), model.split_gains, len(units))
         return predictions, gains.astype(float)
 
-    @cached_property
+    @unlocked_cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         train = self.scores[: len(self.known)]
         weighed = np.asfortranarray(self.known.weighed(train))

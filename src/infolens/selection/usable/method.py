@@ -60,17 +60,18 @@ def order_by_usable(
     kept: Sequence[int] = (),
     *,
     quick: bool = False,
-    all_pairs: bool = True,
+    relevant: Booleans | None = None,
 ) -> Ordering:
     """Order the columns, or their `sets`, by what each adds to the others. The `kept` ones lead.
 
     A `quick` ordering holds out one part of the rows and not each in turn, and takes larger steps.
-    `all_pairs` is as in `screen`.
+    `relevant` is the result of `find_relevant`, if the caller has it already.
     """
     modelled = problem.columns.modelled
     leading = [position for position in kept if modelled[position]]
     units = units_of(dict.fromkeys([*leading, *np.flatnonzero(modelled).tolist()]), sets)
-    fixed, relevant = len(units_of(leading, sets)), _relevant(problem.for_counting, all_pairs)
+    fixed = len(units_of(leading, sets))
+    relevant = find_relevant(problem) if relevant is None else relevant
     tried, others = _shortlist(problem, units, fixed, relevant)
     if not tried or not _can_hold_out(problem):
         return Ordering([*tried, *others], np.zeros(len(units)), fixed, relevant)
@@ -95,7 +96,9 @@ def _can_hold_out(problem: SelectionProblem) -> bool:
     return True
 
 
-def _relevant(problem: SelectionProblem, all_pairs: bool) -> Booleans:
+def find_relevant(problem: SelectionProblem, *, all_pairs: bool = True) -> Booleans:
+    """Which columns beat random probes when they are counted. `all_pairs` is as in `screen`."""
+    problem = problem.for_counting
     usable = np.flatnonzero(problem.columns.usable)
     found = screen(problem, usable, all_pairs=all_pairs) if len(usable) else usable
     if len(usable) > _MOST_UNITS:

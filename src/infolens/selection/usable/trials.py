@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from infolens.core.arrays import Floats, Integers
+from infolens.core.threads import in_threads
 from infolens.datasets.splits import Fold
 from infolens.scoring.engine import HeldOut, blend_weights, judge, out_of_fold
-from infolens.scoring.threads import in_threads
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.folds import EncodedFold, encode_fold
 from infolens.selection.usable.overlap import Overlap, summary_of
@@ -54,7 +54,7 @@ class Trials:
             members, gains[fold] = fold.predict(units, donors, problem.random_state)
             return members
 
-        rows, members = out_of_fold(learner, self.folds, n_jobs=problem.n_jobs)
+        rows, members = out_of_fold(learner, self.folds)
         labels = problem.target.take(rows)
         guess = labels.blind_guess()
         evidence = members.swapaxes(0, 1) - guess[:, np.newaxis]
@@ -76,7 +76,7 @@ def prepare_trials(
     unit_of = np.repeat(np.arange(len(units)), list(map(len, units)))
     encode = partial(encode_fold, columns, unit_of, problem.target)
     overlap = Overlap(summary_of(columns, unit_of, problem.target), problem.random_state)
-    return Trials(problem, list(in_threads(encode, folds, problem.n_jobs)), overlap)
+    return Trials(problem, list(in_threads(encode, folds)), overlap)
 
 
 def _neighbours(values: Floats) -> Integers:

@@ -16,7 +16,6 @@ from infolens.analysis.audit.tables.leaks import (
     order_leaks,
 )
 from infolens.analysis.tables.labelled import Labelled
-from infolens.columns.repeats import repeated_rows
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
 from infolens.scoring.engine import HeldOut
@@ -90,7 +89,7 @@ def _is_in_time_order(table: AuditedTable) -> bool:
 
 def _audit_repeats(data: Labelled) -> Audit:
     """Each repeat is an issue. Many of them are worth a warning too."""
-    if (repeats := repeated_rows(data.columns, data.target)) is None:
+    if (repeats := data.repeats) is None:
         return Audit()
     copies = np.setdiff1d(np.arange(len(data)), repeats.kept)
     originals = repeats.kept[repeats.originals[copies]]

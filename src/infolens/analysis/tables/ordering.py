@@ -1,0 +1,68 @@
+"""The essential columns, as all the rows select them and as each fold's training rows do.
+
+Each fold orders the columns anew, so no choice of columns has seen the rows that judge it. The
+folds share only the number of columns that are essential.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.usable import TableFold, TableModels
+from infolens.core.arrays import Array, Booleans
+from infolens.core.progress import Progress, silent, tracked
+from infolens.core.threads import in_threads
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.screening import FALSE_ALARM
+from infolens.selection.usable.method import Ordering, find_relevant, order_by_usable
+
+
+def selection_problem(
+    data: Labelled, random_state: int, progress: Progress = silent, n_jobs: int | None = None
+) -> SelectionProblem:
+    """The problem that `FeatureSelector` makes of the same rows."""
+    problem = SelectionProblem(data.columns, data.target, None, random_state, n_jobs, progress)
+    return replace(problem, groups=data.groups, time=data.time).without_repeats(data.repeats)
+
+
+def select_essential(whole: SelectionProblem, models: TableModels) -> tuple[Ordering, TableModels]:
+    """The ordering of the `whole` problem, and the `models` with as many columns in each fold."""
+    relevant = find_relevant(whole)
+    in_folds = order_in_folds(models, _needs_pair_search(whole, relevant))
+    ordering = order_by_usable(whole, models.data.together, relevant=relevant)
+    if not ordering.count:
+        return ordering, models
+    stage = "Selecting columns in each fold"
+    in_folds = tracked(in_folds, stage, whole.progress, len(models.folds))
+    folds = [
+        fold._replace(units=own.units[: ordering.count], relevant=np.flatnonzero(own.relevant))
+        for fold, own in zip(models.folds, in_folds, strict=True)
+    ]
+    return ordering, replace(models, folds=folds)
+
+
+def order_in_folds(models: TableModels, all_pairs: bool) -> Iterator[Ordering]:
+    """Start to order the columns on each fold's training rows. `all_pairs` is as in `screen`."""
+    data = replace(models.data, features=models.data.features.iloc[:, :0])  # It is slow to copy.
+
+    def ordered(fold: TableFold) -> Ordering:
+        part = data.take(fold.train)
+        # These rows may all be of one period or one group. They are then divided at random.
+        part = replace(part, time=_if_varied(part.time), groups=_if_varied(part.groups))
+        problem = selection_problem(part, models.random_state)
+        relevant = find_relevant(problem, all_pairs=all_pairs)
+        return order_by_usable(problem, data.together, quick=True, relevant=relevant)
+
+    return in_threads(ordered, models.folds)
+
+
+def _needs_pair_search(problem: SelectionProblem, relevant: Booleans) -> bool:
+    """Whether a `relevant` column shows nothing alone. If not, folds need not look for one."""
+    evidence = problem.for_counting.counter.evidence(np.flatnonzero(relevant))
+    return bool((evidence.p_values > FALSE_ALARM / 3 / max(problem.columns.usable.sum(), 1)).any())
+
+
+def _if_varied(values: Array | None) -> Array | None:
+    return None if values is None or values.min() == values.max() else values
