@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 import infolens as il
-from benchmarks.budget_training import SETS, SIDE, arguments, remembered, trained
+from benchmarks.budget_training import SETS, arguments, remembered, trained
 from benchmarks.harness import in_new_process, peak_bytes, print_table
 from infolens.analysis.budget.settings import Setting
 from infolens.backbones.cache import FOLDER_VARIABLE
 
-KEEP, OTHERS = 0.95, 6
+KEEP, OTHERS = 0.95, 5
 
 
 def measure_command(name):
@@ -23,7 +23,7 @@ def measure_command(name):
     with tempfile.TemporaryDirectory() as folder:
         os.environ[FOLDER_VARIABLE] = folder
         options = arguments(name)
-        result = il.budget(options.pop("data", None), **options, size=SIDE, progress=False)
+        result = il.budget(options.pop("data", None), **options, progress=False)
         result.to_html()
     found = json.loads(result.to_json())
     keys = ("size", "colour", "quality", "original", "bytes", "information", "kept_interval")

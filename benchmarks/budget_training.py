@@ -1,49 +1,40 @@
-"""The reference for `budget.py`: a network trained on the images at one setting.
+"""The reference for `budget.py`: ResNet-18, fine-tuned on the images at one setting.
 
-It learns from the training rows of the sample that `budget` gets, and is judged on images outside
-that sample. Each result is stored, so an interrupted run resumes.
+It learns from the training images of `budget`, and is tested on its held-out ones. Each result is
+stored, so an interrupted run resumes.
 """
 
 import json
 import time
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.fine_tuning import RESNET, Recipe, fine_tune
 from benchmarks.harness import data_file
+from infolens.analysis.audit.images.audit import audit_images
 from infolens.analysis.budget.settings import stored
 from infolens.api.loading import load
-from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import squared
 from infolens.core.units import nats_per
-from infolens.networks.architectures import Conv
-from infolens.networks.schedules import Schedule
-from infolens.representations.transformer import fitted_batches
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.networks import Network
-from infolens.scoring.families.pretrained import FineTuning
-from infolens.scoring.problems import Problem
+from infolens.networks.training import keep_freed_memory
+from infolens.scoring.problems import image_problem
 
-RESULTS = Path(__file__).parent / "results" / "budget"
-SIDE, MOST_FRESH_IMAGES = 64, 600
-TUNING_LENGTH = 0.6  # This gives two epochs on each of these samples.
+RESULTS = Path(__file__).parent / "results" / "fine-tuned"
+# The judge and the trained network see the same `size`. For flowers that is the default one.
 SETS = {
-    "flowers": {"data": "flowers.zip", "max_samples": 800},
-    "groceries": {"data": "groceries.zip", "max_samples": 1000},
-    "headpose": {
-        "data": "headpose.zip",
-        "target": ["pan", "tilt"],
-        "group": "person",
-        "max_samples": 800,
-    },
-    "lanes": {"example": "lanes", "max_samples": 800},
+    "flowers": {"data": "flowers.zip", "size": 112},
+    "groceries": {"data": "groceries.zip", "size": 64, "max_samples": 1500},
+    "headpose": {"data": "headpose.zip", "size": 64, "target": ["pan", "tilt"], "group": "person"},
+    "lanes": {"example": "lanes", "size": 64, "max_samples": 1200},
 }
-CONV = Network(
-    design=Conv((16, 32, 32), (5, 3, 3), (False, True, True), head=(64,), strided=True),
-    schedule=Schedule(3e-3, epochs=20, batch_size=32, one_cycle=True),
-)
+RECIPES = {
+    "flowers": Recipe(3e-4, epochs=5, batch=32, shift=7),
+    "groceries": Recipe(5e-4, epochs=6, batch=32, shift=4),
+    "headpose": Recipe(1e-3, epochs=5, batch=32, shift=4),
+    "lanes": Recipe(1e-3, epochs=8, batch=32),  # A shift would change the label.
+}
 
 
 def arguments(name):
@@ -51,59 +42,38 @@ def arguments(name):
     return {key: data_file(value) if key == "data" else value for key, value in SETS[name].items()}
 
 
-@cache
-def training_and_fresh(name):
-    """The source and rows of the training images, and of images that `budget` never sees."""
-    data = load(**arguments(name))
-    source, train = data.source, data.source.sample[data.split.train]
-    if name == "lanes":
-        other = load(example=name, max_samples=MOST_FRESH_IMAGES, random_state=1).source
-        return (source, train), (other, other.sample)
-    fresh = np.setdiff1d(np.arange(len(source)), source.sample)
-    if source.groups is not None:
-        fresh = fresh[~np.isin(source.groups[fresh], source.groups[train])]
-    if source.parts is not None:
-        fresh = fresh[source.parts[fresh] != "train"]
-    fresh = np.sort(np.random.default_rng(0).permutation(fresh)[:MOST_FRESH_IMAGES])
-    return (source, train), (source, fresh)
-
-
 def remembered(name, key, measure):
     """One of a set's stored results, which is measured first if it is missing."""
-    path = RESULTS / f"{name}.json"
-    results = json.loads(path.read_text()) if path.exists() else {}
-    if key not in results:
-        results[key] = measure()
+    path = RESULTS / f"budget, {name}, {key}.json"
+    if not path.exists():
         RESULTS.mkdir(exist_ok=True)
-        path.write_text(json.dumps(results) + "\n")
-    return results[key]
+        path.write_text(json.dumps(measure()) + "\n")
+    return json.loads(path.read_text())
 
 
-def trained(name, setting):
-    """The network's `bits`, the mean `bytes` of an image, and the processor `seconds`."""
-    return remembered(name, str(setting or "originals"), lambda: _train(name, setting))
+def trained(name, setting, seed=0):
+    """The network's `bits`, its `error`, and the processor `seconds`."""
+    key = f"{setting or 'originals'}, seed {seed}"
+    return remembered(name, key, lambda: _train(name, setting, seed))
 
 
 @cache
-def _resnet():
-    return FineTuning(backbone=load_backbone("microsoft/resnet-18"))
+def _audited(name):
+    return audit_images(load(**arguments(name)))[0]
 
 
-def _train(name, setting):
-    parts = training_and_fresh(name)
-    family = CONV if name == "lanes" else _resnet()
-    start = time.process_time()
-    images = [image for part in parts for image in stored(*part, setting, SIDE)]
-    pixels = np.stack([squared(image.pixels, SIDE) for image in images])
-    labels = np.concatenate([source.target.values[rows] for source, rows in parts])
-    target = replace(parts[0][0].target, values=labels)
-    problem = Problem(pixels, target, None, *np.split(np.arange(len(labels)), [len(parts[0][1])]))
-    if family is CONV:
-        pixels = fitted_batches("rgb", problem.training_inputs(), pixels).joined()
-    training = Training(length=1 if family is CONV else TUNING_LENGTH)
-    held_out = problem.judge(family.fit_predict(pixels, target, problem.fold, training))
+def _train(name, setting, seed):
+    keep_freed_memory()
+    data, side = _audited(name), SETS[name]["size"]
+    problem, start = image_problem(data), time.process_time()
+    images = stored(data.source, data.source.sample, setting, side)
+    pixels = np.stack([squared(image.pixels, side) for image in images])
+    taught = pixels[problem.train], problem.target.take(problem.train)
+    held_out = problem.judge(
+        fine_tune(RESNET, *taught, pixels[problem.held_out], RECIPES[name], seed)
+    )
     return {
         "bits": round(held_out.information.value / nats_per("bits"), 4),
-        "bytes": round(sum(image.bytes for image in images) / len(images), 1),
+        "error": round(held_out.error, 4),
         "seconds": round(time.process_time() - start, 1),
     }

@@ -1,4 +1,4 @@
-"""The reference for `pretrained.py`: backbones with all of their weights fine-tuned.
+"""The reference for `pretrained.py` and `budget.py`: backbones with all their weights tuned.
 
 It is plain PyTorch, and shares only the reading of the files with infolens. Each result is stored
 by file name, so an interrupted run resumes, and the rows can be found again.
@@ -8,6 +8,7 @@ import json
 import math
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,7 +22,7 @@ from infolens.datasets.images.loading import load_images
 
 RESULTS = Path(__file__).parent / "results" / "fine-tuned"
 DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-18"
-SIDE, BATCH, SAMPLE = 112, 16, 1000
+SIDE, SAMPLE = 112, 1000
 # For each backbone: its learning rate, and the least number of images that it is shown in all.
 RECIPES = {DINO: (2e-5, 1800), RESNET: (3e-4, 2400)}
 MEAN, STD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
@@ -39,6 +40,15 @@ SETS = {
 }
 # On the colour photographs, a frozen DINOv2 is so far ahead that ResNet-18 is not tuned.
 GREY_SETS = ("headpose", "faces")
+
+
+class Recipe(NamedTuple):
+    """How to train. Each image is moved by up to `shift` pixels each way whenever it is shown."""
+
+    rate: float
+    epochs: int
+    batch: int = 16
+    shift: int = 0
 
 
 def load_set(name, **options):
@@ -70,13 +80,25 @@ def linear_probe(inputs, labels):
     return head
 
 
-def fine_tune(name, pixels, labels, queries):
-    """The outputs for `queries` after AdamW on one cycle, with no early stopping."""
-    torch.manual_seed(0)
+def shifted(pixels, most):
+    """Each square image, moved at random. Its edge is repeated to fill the gap."""
+    if not most:
+        return pixels
+    side = pixels.shape[1]
+    padded = np.pad(pixels, ((0, 0), (most, most), (most, most), (0, 0)), mode="edge")
+    corners = torch.randint(2 * most + 1, (len(pixels), 2)).tolist()
+    return np.stack([padded[i, y : y + side, x : x + side] for i, (y, x) in enumerate(corners)])
+
+
+def fine_tune(name, pixels, target, queries, recipe, seed=0):
+    """Logits or numbers for `queries`, after AdamW on one cycle with no early stopping."""
+    torch.manual_seed(seed)
+    scale = target.scale()
+    labels = torch.tensor(scale.standardise(target.values).astype("f") if scale else target.values)
     backbone = AutoModel.from_pretrained(name, use_safetensors=True)
+    backbone.to(memory_format=torch.channels_last)
     head = linear_probe(all_features(backbone, pixels), labels)
-    rate, shown = RECIPES[name]
-    epochs, batches = max(3, round(shown / len(pixels))), math.ceil(len(pixels) / BATCH)
+    rate, epochs, batches = recipe.rate, recipe.epochs, math.ceil(len(pixels) / recipe.batch)
     parts = [{"params": backbone.parameters()}, {"params": head.parameters()}]
     optimiser = torch.optim.AdamW(parts, fused=True)
     cycle = torch.optim.lr_scheduler.OneCycleLR(optimiser, [rate, 1e-3], epochs * batches)
@@ -85,10 +107,12 @@ def fine_tune(name, pixels, labels, queries):
     for _ in range(epochs):
         for rows in torch.randperm(len(pixels)).tensor_split(batches):
             optimiser.zero_grad()
-            loss(head(features(backbone, pixels[rows.numpy()])), labels[rows]).backward()
+            batch = shifted(pixels[rows.numpy()], recipe.shift)
+            loss(head(features(backbone, batch)), labels[rows]).backward()
             optimiser.step()
             cycle.step()
-    return head(all_features(backbone, queries)).detach().numpy()
+    outputs = head(all_features(backbone, queries)).detach().numpy()
+    return scale.restore(outputs) if scale else outputs
 
 
 def reference(set_name, name):
@@ -110,12 +134,12 @@ def _measure(set_name, name):
     data = load_set(set_name, size=(SIDE, SIDE))
     split, files = data.split, np.array(data.files)
     held_out = np.concatenate([split.validation, split.test])
+    rate, shown = RECIPES[name]
+    recipe = Recipe(rate, epochs=max(3, round(shown / len(split.train))))
     taught = data.target.take(split.train)
-    scale = taught.scale()
-    labels = torch.tensor(scale.standardise(taught.values).astype("f") if scale else taught.values)
-    outputs = fine_tune(name, data.images[split.train], labels, data.images[held_out])
-    if scale:
-        answers = scale.restore(outputs).round(1)
+    outputs = fine_tune(name, data.images[split.train], taught, data.images[held_out], recipe)
+    if data.target.classes is None:
+        answers = outputs.round(1)
     else:
         answers = np.array(data.target.classes)[outputs.argmax(axis=1)]
     return {

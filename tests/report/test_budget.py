@@ -141,7 +141,9 @@ def test_numbers_and_several_labels_with_groups(task, tiny_backbone):
     result = il.budget(images, labels, task=task, group=group, backbones=tiny_backbone, keep=0.6)
     assert result.recommended["bytes"] < 16 * 16
     assert ("mae" if task == "regression" else "auc") in result.recommended["metrics"]
-    assert "groups" in [note.kind for note in result.notes]
+    notes = {note.kind: note.message for note in result.notes}
+    assert "groups" in notes
+    assert ("briefly fine-tuned" in notes["judge"]) == (task == "regression")
 
 
 def test_labels_that_cannot_be_learnt_get_no_trials():

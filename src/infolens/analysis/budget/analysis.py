@@ -55,7 +55,15 @@ def find_budget(
     conv = ConvJudge(data.images.shape[1:3], 3 if native.colour else 1, trainings, progress)
     judges: list[Judge] = [*frozen, conv]
     contest = [SettingTrials(judge, source, problem, progress) for judge in judges]
-    trials = max(contest, key=lambda each: strength(each.information(None)))
+    if frozen and not problem.target.discrete:
+        from infolens.analysis.budget.adaptation import adapted
+
+        backbone = frozen[contest.index(_strongest(contest[: len(frozen)]))].backbone
+        settings = grid(_top(native, backbone.side))
+        backbone = adapted(backbone, source, problem, settings, device, random_state, progress)
+        tuned = BackboneJudge(backbone, None, device, "briefly fine-tuned")
+        contest.append(SettingTrials(tuned, source, problem, progress))
+    trials = _strongest(contest)
 
     def try_setting(setting: Setting) -> bool:
         trials.run(setting)
@@ -63,7 +71,7 @@ def find_budget(
         announce(progress, f"Tried {setting}: it keeps {kept.value:z.0%} of the information.")
         return is_enough(kept, keep)
 
-    top = replace(native, size=min(native.size, _LARGEST_SIZE * max(trials.judge.shape)))
+    top = _top(native, max(trials.judge.shape))
     if trials.information(None).low > 0:
         search_frontier(*rough_bytes(source, grid(top), progress), try_setting)
     example = int(source.sample[np.random.default_rng(random_state).choice(problem.held_out)])
@@ -90,9 +98,18 @@ def find_budget(
             *notes,
             _judge_note(trials, contest),
             *_picture_notes(data),
-            *(note for judge in frozen for note in (*judge.backbone.notes, *judge.cache.notes)),
+            *(note for judge in frozen for note in judge.notes),
         ),
     )
+
+
+def _strongest(contest: Sequence[SettingTrials]) -> SettingTrials:
+    return max(contest, key=lambda each: strength(each.information(None)))
+
+
+def _top(native: Setting, side: int) -> Setting:
+    """The richest setting that is worth a trial, for a judge that sees `side` pixels."""
+    return replace(native, size=min(native.size, _LARGEST_SIZE * side))
 
 
 def _backbone_judges(

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from infolens.core.arrays import Array
+from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.images.decoding import Resolution, resize
@@ -48,19 +49,27 @@ class Judge(Protocol):
 
 @dataclass(frozen=True)
 class BackboneJudge:
-    """A frozen backbone under a new head, which has no seed."""
+    """A frozen backbone under a new head, which has no seed.
+
+    One that was fine-tuned for this set has no `cache`, since its embeddings serve no other run.
+    """
 
     backbone: Backbone
-    cache: EmbeddingCache
+    cache: EmbeddingCache | None
     device: str
+    state: str = "frozen"
 
     @property
     def name(self) -> str:
-        return f"{self.backbone.name}, frozen"
+        return f"{self.backbone.name}, {self.state}"
 
     @property
     def shape(self) -> Resolution:
         return self.backbone.side, self.backbone.side
+
+    @property
+    def notes(self) -> list[Note]:
+        return [*self.backbone.notes, *(self.cache.notes if self.cache else ())]
 
     def runs(self, pictures: Iterable[Array], problem: Problem) -> list[HeldOut]:
         from infolens.backbones.embedding import embed  # This needs the extra for backbones.

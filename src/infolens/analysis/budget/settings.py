@@ -25,6 +25,13 @@ _LOSSLESS = 101  # PNG ranks above every JPEG quality.
 _IMAGES_FOR_ROUGH_BYTES = 16
 
 
+class Stored(NamedTuple):
+    """The size of an image's file, and the pixels that are read back from it."""
+
+    bytes: int
+    pixels: Array
+
+
 @dataclass(frozen=True)
 class Setting:
     """How images are stored.
@@ -70,12 +77,10 @@ class Setting:
             image.save(file, "JPEG", quality=self.quality, optimize=True)
         return file.getvalue()
 
-
-class Stored(NamedTuple):
-    """The size of an image's file, and the pixels that are read back from it."""
-
-    bytes: int
-    pixels: Array
+    def store(self, pixels: Array) -> Stored:
+        """Make the file of an original's `pixels`, and read it back."""
+        file = self.encode(self.shrink(pixels))
+        return Stored(len(file), np.atleast_3d(np.asarray(Image.open(BytesIO(file)))))
 
 
 def grid(top: Setting) -> list[Setting]:
@@ -93,8 +98,7 @@ def stored(
     def store(original: Original) -> Stored:
         if setting is None:
             return Stored(len(original.data()), original.pixels(DECODING_MARGIN * side))
-        file = setting.encode(setting.shrink(original.pixels(DECODING_MARGIN * setting.size)))
-        return Stored(len(file), np.atleast_3d(np.asarray(Image.open(BytesIO(file)))))
+        return setting.store(original.pixels(DECODING_MARGIN * setting.size))
 
     return source.map_readable(store, rows)
 
