@@ -57,9 +57,10 @@ def with_commands(
     document = _with_lists(document, Code(f"{again(**files, json=True)} > result.json", caption))
     if (answers := document.verdict.answers) is None:
         return document
+    listed = audit.issues or (diagnosis and diagnosis.suspects)
     if remedies := _remedies(audit, options):
         answers = replace(answers, command=Code(again(**remedies, out="report.html")))
-    elif answers.command is None and (audit.issues or (diagnosis and diagnosis.suspects)):
+    elif answers.command is None and listed and not any(w.undermines for w in audit.warnings):
         caption = "This writes every copy and suspect label to a file."
         answers = replace(answers, command=Code(again(issues="issues.csv"), caption))
     return replace(document, verdict=replace(document.verdict, answers=answers))

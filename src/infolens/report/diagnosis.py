@@ -1,4 +1,4 @@
-"""The learning curve, hard examples and hard classes, for images and tables alike."""
+"""What should be fixed, and whether more data would help, for images and tables alike."""
 
 from __future__ import annotations
 
@@ -9,18 +9,15 @@ from typing import TYPE_CHECKING, Any
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.arrays import Array
 from infolens.core.notes import counted
-from infolens.core.options import option
 from infolens.report.charts import ACCENT
-from infolens.report.document import Block, Chart, Gallery, Paragraph, Picture, Section, TextTable
-from infolens.report.text import interval, number, quantity
+from infolens.report.document import Chart, Paragraph, Section
+from infolens.report.hard_examples import examples_section
+from infolens.report.text import interval
 from infolens.scoring.curves import Curve
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.figure import Figure
 
-_EXAMPLES_SHOWN = 12
-_CLASSES_SHOWN = 30
 _SMALL_GAIN = 0.03  # of the information that the model has
 
 
@@ -32,7 +29,7 @@ def diagnosis_sections(
         return []
     return [
         _curve_section(diagnosis),
-        _examples_section(diagnosis, pictures),
+        examples_section(diagnosis, pictures),
         _online_code_section(diagnosis),
     ]
 
@@ -81,19 +78,6 @@ def what_to_fix(diagnosis: Diagnosis) -> str:
     return f"{labels} {_would_more_help(diagnosis.curve)}."
 
 
-def labels_and_answers(examples: pd.DataFrame) -> tuple[list[str], list[str]]:
-    """Each example's label and its prediction as text, with several targets side by side."""
-    labels, answers = (
-        [", ".join(map(_cell, row)) for row in examples.filter(regex=f"^{kind}").to_numpy()]
-        for kind in ("label", "predicted")
-    )
-    return labels, answers
-
-
-def _cell(value: object) -> str:
-    return quantity(value) if isinstance(value, float) else str(value)
-
-
 def _would_more_help(curve: Curve) -> str:
     if (gain := curve.last_gain) is None:
         return "There are too few examples to tell whether more would help"
@@ -136,66 +120,3 @@ def _draw_curve(curve: Curve, figure: Figure) -> None:
     axes.set_xticks(curve.sizes, [f"{size:,}" for size in curve.sizes])
     axes.minorticks_off()
     axes.set(xlabel="training examples", ylabel="usable information (bits)", ylim=(0, None))
-
-
-def _examples_section(diagnosis: Diagnosis, pictures: Sequence[Array]) -> Section:
-    shown = diagnosis.examples.head(len(pictures) or _EXAMPLES_SHOWN)
-    names, (labels, answers) = map(str, shown["example"]), labels_and_answers(shown)
-    bits = map(number, shown["information"])
-    flags = ("Probably wrong" if suspect else "Worth a look" for suspect in shown["suspect"])
-    rows = list(zip(names, labels, answers, bits, flags, strict=True))
-    caption = (
-        f"The {len(shown)} hardest examples, of which {option('hard_examples')} lists all (see "
-        "“The full lists”). The further the bits lie below zero, the more firmly the input "
-        "points away from the label."
-    )
-    listing: Block = TextTable(
-        ("row", "label", "predicted", "information (bits)", "verdict"),
-        rows,
-        f"{caption} Rows count from 1.",
-    )
-    if pictures:
-        gallery = [
-            Picture(
-                pixels,
-                f"Labelled {label}, taken for {answer}",
-                f"{flag} ({information} bits). {name}",
-                photograph=True,
-            )
-            for pixels, (name, label, answer, information, flag) in zip(pictures, rows, strict=True)
-        ]
-        listing = Gallery(gallery, caption)
-    blocks = [Paragraph(_examples_summary(diagnosis)), listing, *_class_table(diagnosis)]
-    return Section("Hard examples", blocks)
-
-
-def _examples_summary(diagnosis: Diagnosis) -> str:
-    noun = "example" if diagnosis.every_row else "held-out example"
-    judged, suspects = counted(len(diagnosis.examples), noun), diagnosis.suspects
-    summary = (
-        f"Of {judged}, none is clearly mislabelled. These are the ones whose labels surprised the "
-        "model most. If any label is wrong, it is most likely among them."
-    )
-    if suspects:
-        summary = (
-            f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
-            f"label, and {option('issues')} lists those. That count is cautious: the next hardest "
-            "examples are often mislabelled too. Go through them in order, and stop where the "
-            "labels are right and the model is wrong."
-        )
-    if not diagnosis.every_row:
-        summary += f" With {option('hard_examples')}, the training examples are judged too."
-    return summary
-
-
-def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
-    if diagnosis.classes is None:
-        return []
-    rows = [
-        (row.label, f"{row.examples:,}", number(row.information), f"{row.accuracy:.0%}")
-        for row in diagnosis.classes.head(_CLASSES_SHOWN).itertuples()
-    ]
-    caption = "The classes, in order of how little the model learns about them."
-    if len(diagnosis.classes) > _CLASSES_SHOWN:
-        caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
-    return [TextTable(("class", "examples", "information (bits)", "right"), rows, caption)]

@@ -5,8 +5,8 @@ from typing import Any
 
 from infolens.analysis.audit.findings import Audit, Issue
 from infolens.analysis.diagnosis import Diagnosis
-from infolens.report.diagnosis import labels_and_answers
 from infolens.report.document import Alert, Answers, Document, Verdict
+from infolens.report.hard_examples import labels_and_answers
 from infolens.report.text import joined
 
 _TITLES = {
@@ -32,7 +32,7 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
         doubted = f"Taken at face value, {verdict.headline[0].lower()}{verdict.headline[1:]}"
         verdict = replace(
             verdict,
-            headline="Do not rely on these figures yet: they are probably too good.",
+            headline="Do not rely on these figures: they are probably too good.",
             sentences=[doubted, *verdict.sentences],
             tone="caution",
         )
@@ -60,7 +60,7 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
     else:
         trust = f"{opening} The checks for {checked} found nothing wrong."
     if audit.warnings:
-        answers = replace(answers, fixes=f"Deal with {warnings} first. {answers.fixes}")
+        answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
     return replace(answers, trust=" ".join(filter(None, [trust, answers.trust, *audit.questions])))
 
 

@@ -102,7 +102,10 @@ def _gallery_section(findings: ImageFindings) -> Section:
     pictures = [
         Picture(pixels, name, summaries.get(name, "")) for name, pixels in findings.previews.items()
     ]
-    caption = "One image as a network gets it: normalised, and here with its contrast stretched."
+    caption = (
+        "A candidate is a form in which a network could get the images. This is one image in each "
+        "form, normalised and with its contrast stretched."
+    )
     gallery = Gallery([Picture(findings.original, "original"), *pictures], caption)
     return Section("The candidates", [gallery])
 

@@ -44,8 +44,9 @@ def usage_sections(findings: ImageFindings) -> list[Section]:
     if not isinstance(model, PretrainedModel) and recommended in findings.built_in:
         steps.append(_representing(findings.built_in[recommended], findings, recommended))
         purposes.append(
-            f"The module `represent` puts {recommended}, the advice for {findings.best_family}, in "
-            "front of your own network. It gives the same numbers as were scored here."
+            f"The module called represent puts {recommended}, the advice for "
+            f"{findings.best_family}, in front of your own network. It gives the same numbers as "
+            "were scored here."
         )
     if not steps:
         return []

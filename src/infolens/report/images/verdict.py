@@ -7,7 +7,7 @@ from infolens.core.options import option
 from infolens.report.diagnosis import what_to_fix
 from infolens.report.document import Answers, Verdict
 from infolens.report.images.snippet import usage_sections
-from infolens.report.images.ways import representations, way_to_go
+from infolens.report.images.ways import described, representations, way_to_go
 from infolens.report.metrics import (
     against_blind,
     leading,
@@ -148,11 +148,12 @@ def _omi_verdict(findings: ImageFindings) -> Verdict:
         f"{amount} ({number(findings.information.value)} bits), and a trained network usually "
         "gets far more.",
         trust="The estimate shows that there is something to learn, but not how much.",
-        input=f"Start with {recommended}. OMI, a quick score of how easy each form of the images "
-        f"is to learn from, is highest with {joined(leaders)}, but it is a weak guide to training.",
+        input=f"Start with {described(recommended)}. OMI, a quick score of how easy each form of "
+        f"the images is to learn from, is highest with {joined(leaders)}, but it is a weak guide "
+        "to training.",
         fixes="Wrong labels cannot be found without training a model.",
         next_step=f"For a model's real figure, run again without {option('score')}. That trains "
         "networks, so infolens must be installed with its extra named torch or pretrained.",
     )
-    headline = f"The task is learnable. Start with {recommended}: no network was trained."
+    headline = "The task is learnable, but no network was trained, so how well is still open."
     return Verdict(headline, tone="caution", answers=answers)

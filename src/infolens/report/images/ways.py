@@ -6,6 +6,7 @@ from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.images.models import JudgedModel, Models, PretrainedModel, best_of
 from infolens.report.metrics import leading, metric_text
 from infolens.report.text import interval, joined, number
+from infolens.representations.candidates import MAPS
 from infolens.scoring.comparison import Comparison, Ranking
 
 
@@ -28,10 +29,16 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
     gains = [family_advice(family, ranking) for family, ranking in rankings.items() if ranking.gain]
     if gains:
         gains.append("A lead can shrink in full training.")
-    advice = f"Train from scratch, and {representations(comparison)}."
+    opening = "Train from scratch, and" if models.pretrained else "If you train from scratch,"
+    advice = f"{opening} {representations(comparison)}."
     if not gains and any(len(r.placings) > 1 and r.baseline == "rgb" for r in rankings.values()):
         advice += " That means the plain pixels: no other form of the images is clearly better."
     return " ".join([advice, *gains, *_other_ways(models, best)])
+
+
+def described(candidate: str) -> str:
+    """A candidate's name with what it means, if it is built in: "haar (Haar wavelets)"."""
+    return f"{candidate} ({MAPS[candidate].summary})" if candidate in MAPS else candidate
 
 
 def representations(comparison: Comparison) -> str:

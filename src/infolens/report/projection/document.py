@@ -130,12 +130,13 @@ def _verdict(result: ProjectedTable) -> Verdict:
     answers = Answers(
         quality=f"A simple model, which follows the {counted(check.neighbours, 'nearest row')} in "
         f"the new features, gets {reached}. {against_blind(check.metric, metric)} A model on all "
-        "the columns may get more. Each new feature is a mix of the table's columns.",
+        "the columns may get more.",
         trust=_trust(check, sure=sure, overfitted=overfitted),
         next_step=_next_step(check, overfitted=overfitted),
         term="" if result.model.beta is None else _BOTTLENECK_TERMS,
     )
-    return Verdict(f"{headline}.", tone="finding" if sure else "caution", answers=answers)
+    made = "Each new feature is a mix of the table's columns, made to tell most about the target."
+    return Verdict(f"{headline}.", [made], "finding" if sure else "caution", answers=answers)
 
 
 def _trust(check: Check, *, sure: bool, overfitted: bool) -> str:

@@ -3,10 +3,10 @@
 from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.document import Answers, Code, Verdict
+from infolens.report.images.ways import described
 from infolens.report.metrics import against_blind, leading, leaves_doubt, metric_phrase
 from infolens.report.study.tables import layers_text
 from infolens.report.text import number
-from infolens.representations.candidates import MAPS
 from infolens.scoring.metrics import Metric
 from infolens.search.losses import shown_loss
 from infolens.search.study.results import SearchResult
@@ -67,10 +67,9 @@ def _trust(search: SearchResult, *, doubtful: bool) -> str:
 
 def _network(search: SearchResult) -> str:
     winner = search.winners[0]
-    trial, known = winner.trial, MAPS.get(winner.trial.name)
-    form = trial.name if known is None else f"{trial.name} ({known.summary})"
+    trial = winner.trial
     return (
-        f"The images as {form}, in a {trial.family} network. It has "
+        f"The images as {described(trial.name)}, in a {trial.family} network. It has "
         f"{layers_text(winner.architecture)}, and a learning "
         f"rate of {trial.parameters['learning_rate']:.2g}."
     )

@@ -49,8 +49,8 @@ class Mark:
         subject = self.telling.subject
         message = f"Images of {subject!r} have {self.what}, which alone {self.telling}."
         remedy = (
-            "Crop or cover that place in the images of every class, or replace the marked images. "
-            "A model that learns the mark fails on images without it."
+            "Crop or cover the mark's place in the images of every class, or replace the marked "
+            "images. A model that learns the mark fails on images without it."
         )
         return DataWarning("shortcut", message, (subject,), remedy)
 
