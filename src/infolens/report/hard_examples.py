@@ -87,7 +87,8 @@ def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
         for row in diagnosis.classes.head(_CLASSES_SHOWN).itertuples()
     ]
     caption = (
-        "The classes, least well learnt first. The figures can differ from the headline model's."
+        "The classes in order of the bits that are learnt about them. The model that judged the "
+        "examples can differ from the headline's."
     )
     if len(diagnosis.classes) > _CLASSES_SHOWN:
         caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."

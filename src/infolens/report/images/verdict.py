@@ -117,6 +117,8 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
             f"If the labels are right, run again with more examples ({option('max_samples')}), "
             f"more detail ({option('size')}) or longer training ({option('effort')})."
         )
+        if not findings.models.pretrained:
+            step += f" On photographs, first try a pretrained network ({option('backbones')})."
         caveats.append("A quick analysis can miss a signal that is faint or lies in fine detail.")
     else:
         draws = "images" if findings.held_out_groups is None else "groups"

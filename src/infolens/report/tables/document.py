@@ -152,7 +152,7 @@ def _branch(branch: Branch, findings: TableFindings) -> str:
     line = f"{shortened(branch.condition or 'all', 70)}: {counted(branch.rows, 'row')}, {outcome}"
     if branch.gain is not None:
         line += f"; its split gains {number(branch.gain, decimals(findings))} bits"
-    return "    " * branch.depth + one_line(line)
+    return "│ " * branch.depth + one_line(line)
 
 
 def _bounds(findings: TableFindings) -> Iterator[Block]:
