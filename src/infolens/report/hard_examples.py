@@ -71,8 +71,8 @@ def _examples_summary(diagnosis: Diagnosis) -> str:
         summary = (
             f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
             f"label, and {option('issues')} lists those. That count is cautious: the next hardest "
-            "examples are often mislabelled too. Go through them in order, and stop where the "
-            "labels are right and the model is wrong."
+            "examples are often mislabelled too. Look at all of these, and go on in the full "
+            "list for as long as wrong labels keep turning up."
         )
     if not diagnosis.every_row:
         summary += f" With {option('hard_examples')}, the training examples are judged too."
