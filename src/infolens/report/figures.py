@@ -12,6 +12,7 @@ import matplotlib
 import matplotlib.style
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import LogFormatter, LogFormatterMathtext
 
 from infolens.core.errors import InputError
@@ -110,15 +111,19 @@ def _relinked(attribute: str, value: str, prefix: str) -> str:
 
 def _drawn(chart: Chart, kind: str) -> bytes:
     fonts = ["DejaVu Sans", *(font for font in _CJK_FONTS if font in get_font_names())]
-    style = _STYLE | {"font.family": [*fonts, "sans-serif"]}
+    style = _STYLE | {"font.family": [*fonts, "sans-serif"], "savefig.format": kind}
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         if kind == "svg":  # The viewer's fonts draw the text.
             warnings.filterwarnings("ignore", message="Glyph .* missing from")
-        figure = Figure(figsize=(chart.width, chart.height), layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure(figsize=(chart.width, chart.height), layout=layout)
         chart.draw(figure)
         _use_plain_log_ticks(figure)
+        # Left to `savefig`, the layout would cost a second drawing of the whole chart.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
         file = BytesIO()
-        figure.savefig(file, format=kind, dpi=160, metadata={"Date": None})
+        figure.savefig(file, dpi=160, metadata={"Date": None})
     return file.getvalue()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from infolens.analysis.tables.findings import TableFindings
 from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
-from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
+from infolens.report.charts import ACCENT, MUTED, label, series_style
 from infolens.report.document import NARROW, Chart
 from infolens.report.metrics import TITLES, leading
 
@@ -48,14 +48,24 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
     """A heat map of the information that columns share."""
     names = [label(name, 24) for name in redundancy.names]
     shared = np.where(np.eye(len(names), dtype=bool), np.nan, redundancy.shared)
+    gap = len(names) / 60
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         image = axes.imshow(shared, vmin=0, vmax=1, interpolation="none")
-        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
-        axes.set_yticks(range(len(names)), names)
-        axes.tick_params(labelcolor=INK)
-        axes.grid(visible=False)
+        # Plain texts are drawn in half the time of as many ticks.
+        axes.set(xticks=[], yticks=[])
+        style: dict[str, Any] = {"size": 9, "ha": "right", "va": "center"}
+        for place, name in enumerate(names):
+            axes.text(-0.5 - gap, place, name, **style)
+            axes.text(
+                place,
+                len(names) - 0.5 + 2 * gap,
+                name,
+                rotation=45,
+                rotation_mode="anchor",
+                **style,
+            )
         figure.colorbar(image, shrink=0.7, label="share of information in common")
 
     caption = (
