@@ -12,12 +12,13 @@ from functools import partial
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
+from threadpoolctl import threadpool_limits
 
+import infolens as il
 from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
-from infolens.api.result import Analysis
 from infolens.datasets.splits import fold_rows
 from infolens.datasets.tables.reading import read_table
 from infolens.scoring.engine import judge
@@ -71,28 +72,32 @@ def result(name):
 
 def whole_command(name, threads):
     file, target, _ = peers.TABLES[name]
-    Analysis(analyze_table(read_table(data_file(file)), target, n_jobs=threads)).to_html()
+    with threadpool_limits(threads):
+        il.analyze(data_file(file), target, progress=False).to_html()
 
 
-def speed(name):
-    """One thread is timed by the processor. The gain of a second needs an idle machine."""
+def speed(name, rounds=3):
+    """The best wall time of each, over rounds in which they take turns. It needs an idle machine.
+
+    LightGBM times two ways to count before each fit and takes the quicker, so it gets more tries.
+    """
     data = peers.labelled(name)
     X, y = peers.for_lightgbm(data), data.target.values.ravel()
-    cross_validation = partial(cross_val_predict, peers.lightgbm(data), X, y, cv=5)
-    peer, _ = timed(cross_validation, 1, time.process_time)
-    start = time.process_time()
-    alone, _ = timed(partial(whole_command, name, 1))
-    seconds = time.process_time() - start
-    paired, _ = timed(partial(whole_command, name, 2))
-    return name, f"{seconds:.1f}", f"{peer:.2f}", f"{seconds / peer:.1f}", f"{alone / paired:.2f}"
+    jobs = [
+        (partial(cross_val_predict, peers.lightgbm(data), X, y, cv=5), 2),
+        (partial(whole_command, name, 1), 1),
+        (partial(whole_command, name, 2), 1),
+    ]
+    peer, one, two = np.min([[timed(*job)[0] for job in jobs] for _ in range(rounds)], axis=0)
+    return name, f"{peer:.2f}", f"{one:.1f}", f"{one / peer:.1f}", f"{two:.1f}", f"{one / two:.2f}"
 
 
 if __name__ == "__main__":
     # Compiling and importing happen once, and are not timed.
-    Analysis(analyze_table(read_table(data_file("titanic.csv")), "Survived")).to_html()
-    if sys.argv[1:] == ["speed"]:
-        header = ["table", "CPU s", "LightGBM's", "ratio", "gain of a second thread"]
-        print_table(header, map(speed, ["telco", "adult", "ames"]))
+    il.analyze(data_file("titanic.csv"), "Survived", progress=False).to_html()
+    if sys.argv[1:2] == ["speed"]:
+        header = ["table", "LightGBM", "one thread", "ratio", "two threads", "gain"]
+        print_table(header, map(speed, sys.argv[2:] or ["telco", "adult", "ames"]))
     else:
         header = [
             "table",
