@@ -32,7 +32,7 @@ class Levels:
     indicated: tuple[str, ...]
 
     def of(self, codes: Floats) -> Integers:
-        return np.asarray(self.places[np.nan_to_num(codes, nan=-1).astype(np.int64)])
+        return np.asarray(self.places[np.fmax(codes, -1).astype(np.int64)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +74,10 @@ class Encoder:
     def raw(self, table: Any) -> Floats:
         """The inputs in their own units, with NaN for a missing number."""
         numbers, places = self._read(table)
-        indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)])]
+        indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)]).T]
         for place, levels in zip(places, self.levels.values(), strict=True):
-            indicators.append(place[:, None] == np.arange(len(levels.indicated)))
-        return np.hstack([numbers, *indicators])
+            indicators.append(place == np.arange(len(levels.indicated))[:, np.newaxis])
+        return np.vstack([numbers.T, *indicators]).T
 
     def standardised(self, table: Any) -> Floats:
         """The inputs with unit variance for each column. A missing number stands at the mean."""

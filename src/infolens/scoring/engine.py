@@ -172,12 +172,15 @@ def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
 
 def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
     """The shares of the members that code `target` best. Calibration sets their total later."""
+    rows, outputs, members = evidence.shape
+    # NumPy is slow along short axes, so the rows come last.
+    by_member = evidence.T.reshape(members, outputs * rows)
 
     def cost(weights: Floats) -> tuple[float, Floats]:
-        loss, gradient = target.loss_and_gradient(guess + evidence @ weights)
-        return loss, np.tensordot(gradient, evidence) / len(target)
+        blend = (weights @ by_member).reshape(outputs, rows).T
+        loss, gradient = target.loss_and_gradient(guess + blend)
+        return loss, by_member @ gradient.T.ravel() / rows
 
-    members = evidence.shape[-1]
     even = np.full(members, 1 / members)
     limits = {"maxiter": 20, "maxls": 5, "ftol": 1e-5}
     found = minimize(cost, even, jac=True, bounds=[(0, 4)] * members, options=limits).x

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from infolens.core.arrays import Array, Floats
 from infolens.datasets.splits import group_codes
@@ -31,7 +31,7 @@ class Noise:
 
     def margin(self, confidence: float = CONFIDENCE) -> float:
         """Half the width of the two-sided interval."""
-        return float(student.ppf((1 + confidence) / 2, self.freedom)) * math.sqrt(self.variance)
+        return float(stdtrit(self.freedom, (1 + confidence) / 2)) * math.sqrt(self.variance)
 
 
 def sampling_noise(values: Floats, groups: Array | None = None) -> Noise:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.stats import entropy
+from scipy.special import entr
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets import metrics
@@ -63,7 +63,8 @@ class Classes(Target):
         return [self]
 
     def entropy(self) -> float:
-        return float(entropy(self._sizes(self.weights)))
+        sizes = self._sizes(self.weights)
+        return float(entr(sizes / sizes.sum()).sum())
 
     def blind_guess(self) -> Floats:
         """The log frequencies. Half a row is added to each class, so that none is ruled out."""
@@ -84,7 +85,7 @@ class Classes(Target):
 
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """The result holds log probabilities."""
-        evidence = np.asarray(predictions, dtype=np.float64) - guess
+        evidence = np.asfortranarray(predictions, dtype=np.float64) - guess
         factor = best_inverse_temperature(
             lambda b: self.mean(self.code_lengths(guess + b * evidence))
         )
@@ -95,8 +96,7 @@ class Classes(Target):
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
         logs = _log_softmax(predictions)
-        gradient = np.exp(logs)
-        gradient[np.arange(len(self)), self.values] -= 1
+        gradient = np.exp(logs) - (self.values == np.arange(logs.shape[1])[:, np.newaxis]).T
         return float(-self.mean(self._own(logs))), self.weighed(gradient)
 
     def error(self, predictions: Floats) -> float:
@@ -182,11 +182,11 @@ class Classes(Target):
 
     def _own(self, by_class: Floats) -> Floats:
         """Each row's entry for its own class."""
-        return np.asarray(by_class[np.arange(len(self)), self.values])
+        return np.asarray(by_class.T.take(self.values * len(self) + np.arange(len(self))))
 
 
 def _log_softmax(logits: Floats) -> Floats:
     """With few classes this is several times as fast as SciPy's, which reduces row by row."""
-    by_class = np.array(logits.T, order="C")
+    by_class = np.ascontiguousarray(logits.T)
     by_class = by_class - by_class.max(axis=0)
     return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)

@@ -56,7 +56,7 @@ class Boosting(TreeModel):
             "seed": self.seed % 2**31,
             # Folds run in threads of their own, and one thread makes a fit repeatable.
             "num_threads": 1,
-            "force_col_wise": True,
+            "force_row_wise": True,
             "enable_bundle": False,
             "feature_pre_filter": False,
             "verbosity": -1,

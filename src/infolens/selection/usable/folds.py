@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from infolens.columns.typed import Columns
-from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.threads import unlocked_cached_property
 from infolens.datasets.splits import Fold
 from infolens.scoring.families.inputs import FoldTable, TreeInputs
@@ -59,20 +59,9 @@ class EncodedFold:
     ) -> tuple[Floats, Floats]:
         """Trees are not grown again: each held-out row takes a unit's values from its donor row."""
         inputs = self.inputs.take(np.isin(self.inputs.owners, units))
-        held_out = inputs.matrix[len(self.known) :]
-        blocks, changed = [inputs.matrix], list[Booleans]()
-        for unit, rows in donors.items():
-            own = inputs.owners == unit
-            before, after = held_out[:, own], held_out[:, own][rows]
-            # A row that gets its own values back needs no second prediction.
-            changed.append(((before != after) & ~np.isnan(np.fmin(before, after))).any(axis=1))
-            blocks.append(held_out[changed[-1]])
-            blocks[-1][:, own] = after[changed[-1]]
-        model = quick_trees(replace(inputs, matrix=np.vstack(blocks)), self.known, seed)
-        plain, swapped = np.split(self.known.predict_with(model), [len(held_out)])
-        predictions = np.tile(plain, (1 + len(donors), 1, 1))
-        if donors:
-            predictions[1:][np.array(changed)] = swapped
+        matrix, places = _with_swaps(inputs, len(self.known), donors)
+        model = quick_trees(replace(inputs, matrix=matrix), self.known, seed)
+        predictions = self.known.predict_with(model)[places.T]
         gains = np.bincount(np.searchsorted(units, inputs.owners), model.split_gains, len(units))
         return predictions, gains.astype(float)
 
@@ -97,6 +86,30 @@ def encode_fold(columns: Columns, unit_of: Integers, target: Target, fold: Fold)
     scores = np.asfortranarray(scores - known.mean(scores[: len(known)]))
     inputs = replace(inputs, owners=unit_of[inputs.owners])
     return EncodedFold(fold.held_out, known, inputs, scores, unit_of[owners])
+
+
+def _with_swaps(
+    inputs: TreeInputs, training_rows: int, donors: dict[int, Integers]
+) -> tuple[Floats, Integers]:
+    """The training rows, and then each held-out row as it is and with each unit's values swapped.
+
+    A row's versions follow one another, since trees are quicker on similar rows. A swap that
+    changes nothing needs no version of its own. The second result, of shape (rows, 1 + donors),
+    gives each version's place after the training rows.
+    """
+    held_out = inputs.matrix[training_rows:]
+    needed, swaps = np.ones((len(held_out), 1 + len(donors)), bool), []
+    for version, (unit, rows) in enumerate(donors.items(), start=1):
+        own = np.flatnonzero(inputs.owners == unit)
+        before, after = held_out[:, own], held_out[:, own][rows]
+        needed[:, version] = ((before != after) & ~np.isnan(np.fmin(before, after))).any(axis=1)
+        swaps.append((own, after[needed[:, version]]))
+    copies = np.append(np.ones(training_rows, np.int64), needed.sum(axis=1))
+    matrix = np.repeat(inputs.matrix, copies, axis=0)
+    places = np.cumsum(needed).reshape(needed.shape) - 1
+    for version, (own, values) in enumerate(swaps, start=1):
+        matrix[np.ix_(training_rows + places[needed[:, version], version], own)] = values
+    return matrix, np.where(needed, places, places[:, :1])
 
 
 def _without_repeated_parts(inputs: TreeInputs) -> TreeInputs:
