@@ -16,6 +16,7 @@ from infolens.backbones.backbone import Backbone
 from infolens.backbones.embedding import squared
 from infolens.backbones.network import Embedder
 from infolens.backbones.tuning import fine_tune
+from infolens.core.arrays import Array
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.images.source import ImageSource
@@ -44,7 +45,7 @@ def adapted(
     largest = max(setting.size for setting in settings)
     usable = [each for each in settings if each.size >= min(_SMALLEST_SHARE * side, largest)]
 
-    pixels = np.empty((len(rows), side, side, 3), np.uint8)
+    pixels: Array = np.empty((len(rows), side, side, 3), np.uint8)
     distinct = np.unique(rows)
     originals = source.map_readable(
         lambda original: original.pixels(DECODING_MARGIN * largest), source.sample[distinct]
