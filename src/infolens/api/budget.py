@@ -73,7 +73,8 @@ def budget(
         The share of the originals' information about the labels that must be kept.
     backbones : str, path or list of them, optional
         Pretrained models by hub name or folder, or "none". The default is ResNet-18. Whichever of
-        them and the conv family learns most from the originals judges the settings.
+        them and the conv family learns most from the originals judges the settings. For labels
+        that are numbers, the best of them is also fine-tuned once.
     size : int, optional
         The side of the judge's input, in pixels. Finer detail is not judged. By default it is 112
         for most backbones, and at most 64 for the conv family.

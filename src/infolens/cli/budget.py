@@ -44,7 +44,7 @@ def budget(
     """Find the resolution, colour and JPEG quality that keep the information in the fewest bytes.
 
     A quick model learns from a sample of at most 4,000 images at each setting that is tried. It is
-    a frozen backbone, or a small conv network where that does better or there is no backbone.
+    a pretrained backbone, or a small conv network where that does better or there is no backbone.
 
     Examples:
       infolens budget photos/ --out budget.html

@@ -8,7 +8,6 @@ from infolens.report.budget.snippet import setting_snippet
 from infolens.report.budget.verdict import budget_verdict
 from infolens.report.budget.wording import file_size, percent, percent_span, title
 from infolens.report.document import (
-    WHAT_A_BIT_IS,
     Document,
     Gallery,
     KeyFigure,
@@ -25,7 +24,7 @@ from infolens.report.warnings import with_warnings
 _TERMS = (
     "A setting is a size, colour or grey, and a JPEG quality or lossless PNG. The size is the most "
     "pixels on an image's longer side. A setting's information is what a model that was trained on "
-    f"such images learns about the label, in bits. {WHAT_A_BIT_IS}"
+    "such images learns about the label, in bits."
 )
 
 
