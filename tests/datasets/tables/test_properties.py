@@ -77,6 +77,21 @@ def test_a_file_reads_the_same_in_many_batches_as_in_one(monkeypatch, last):
     assert batched.notes == whole.notes
 
 
+@pytest.mark.parametrize("levels", [5, 1200])
+@pytest.mark.parametrize("last", ["007", "0x1F", "0x0", "many", str(2**53 + 1), str(-(2**63))])
+def test_a_last_cell_that_is_no_plain_number_keeps_a_long_column_as_text(levels, last):
+    cells = [*(str(i % levels) for i in range(1200)), last]
+    data = "n,label\n" + "".join(f"{cell},a\n" for cell in cells)
+    assert read_table(data.encode()).frame["n"].tolist() == cells
+
+
+def test_a_last_word_is_trimmed_and_a_last_mark_is_missing_in_a_long_table():
+    table = read_table(b"n,word,other\n" + b"1,a,a\n" * 1200 + b"?, a,?\n")
+    assert set(table.frame["word"]) == {"a"}
+    assert table.frame.isna().sum().tolist() == [1, 0, 1]
+    assert [note.message for note in table.notes] == ["read '?' as missing in 1 cell"]
+
+
 @given(
     st.lists(
         st.tuples(

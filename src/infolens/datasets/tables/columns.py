@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
@@ -47,15 +47,10 @@ class ColumnReader:
 
         Each distinct cell is read once.
         """
-        if cells.type == pa.string():
-            cells = cells.cast(pa.large_string()).dictionary_encode()
-        encoded = cells.combine_chunks()
+        cells = cells.cast(pa.large_string())
+        encoded = cells.dictionary_encode().combine_chunks()
         codes = np.asarray(encoded.indices)
-        # A dictionary may still hold the cells of skipped rows, such as Total.
-        in_use = np.bincount(codes, minlength=len(encoded.dictionary)) > 0
-        used = encoded.dictionary.filter(in_use).cast(pa.large_string())
-        codes = codes if in_use.all() else (np.cumsum(in_use) - 1)[codes]
-        distinct, values = self.read_plain(used)
+        distinct, values = self.read_plain(encoded.dictionary)
         # Marks such as R's NA may be labels among text, but are gaps among any other values.
         known = _without(distinct, _MARKS)
         labels = _without(distinct, _MISSING)
@@ -63,16 +58,19 @@ class ColumnReader:
             values = self._read_spelled(column, known, codes)
         only_marks = known.null_count == len(known) > labels.null_count
         if values is None or only_marks or self._holds_codes(column, known, values):
-            return self._read_labels(column, known, labels).take(codes)
-        if np.isnan(values).any():
-            self.count_marks(distinct.take(codes), np.isnan(values)[codes])
-        return values[codes]
+            if (parsed := self._read_truth_or_dates(column, known)) is not None:
+                return parsed.take(codes)
+            labels = _unify_spellings(labels)
+            is_unchanged = labels.equals(encoded.dictionary)
+            return (cells if is_unchanged else labels.take(codes)).to_pandas().array
+        if (is_mark := np.isnan(values) & np.asarray(pc.not_equal(distinct, ""))).any():
+            self.count_marks(distinct.take(codes[is_mark[codes]]))
+        return values.take(codes)
 
-    def count_marks(self, cells: pa.Array, missing: Booleans) -> None:
-        """Keep count of the marks that stand for `missing` numbers."""
-        if missing.any():
-            found = cells.filter(missing).value_counts().to_pylist()
-            self.marks.update({mark["values"]: mark["counts"] for mark in found if mark["values"]})
+    def count_marks(self, cells: pa.Array) -> None:
+        """Keep count of the marks in `cells`, which stand for missing numbers."""
+        found = cells.value_counts().to_pylist()
+        self.marks.update({mark["values"]: mark["counts"] for mark in found if mark["values"]})
 
     def all_notes(self) -> list[Note]:
         """The notes on single columns, and one on the marks."""
@@ -134,20 +132,21 @@ class ColumnReader:
             self.notes.append(Note("decimal-mark", column, message))
         return decimal
 
-    def _read_labels(self, column: str, known: pa.Array, labels: pa.Array) -> Any:
-        """Truth values, dates or text."""
-        if known.null_count < len(known):
-            lower = pc.ascii_lower(known)
-            if _without(lower, _TRUTH).null_count == len(known):
-                truth = pc.equal(lower, "true").to_pylist()
-                return pd.array(truth, "boolean" if known.null_count else bool)
-            if (dates := read_dates(column, known, self.notes)) is not None:
-                return dates.array
-        return _unify_spellings(labels).to_pandas().array
+    def _read_truth_or_dates(self, column: str, known: pa.Array) -> Any:
+        """A pandas array of either kind, or None if `known` are neither."""
+        if known.null_count == len(known):
+            return None
+        lower = pc.ascii_lower(known)
+        if _without(lower, _TRUTH).null_count == len(known):
+            truth = pc.equal(lower, "true").to_pylist()
+            return pd.array(truth, "boolean" if known.null_count else bool)
+        dates = read_dates(column, known, self.notes)
+        return None if dates is None else dates.array
 
 
 def _without(cells: pa.Array, marks: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, marks), None, cells)
+    is_mark = pc.is_in(cells, marks)
+    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
 
 
 def _unify_spellings(labels: pa.Array) -> pa.Array:

@@ -8,17 +8,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-_CACHE_BYTES = 1 << 19
+_CACHE_BYTES = 1 << 20
 LINE_END = r"\r\n?|\n"
 _OPEN_CELL = r'"(?:[^"]++|"")*+'  # A quoted cell, up to its closing quote.
 
 
 def cut(
-    text: str, delimiter: str, types: Sequence[pa.DataType], bare_na: bool = False
+    text: str,
+    delimiter: str,
+    types: Sequence[pa.DataType],
+    bare_na: bool = False,
+    in_blocks: bool = False,
 ) -> tuple[pa.Table, list[csv.InvalidRow]]:
     """The rows that have one cell for each of `types`, and apart from them the ragged rows.
 
-    With `bare_na`, an NA that has no quotes is null, and so is an empty cell.
+    With `bare_na`, an NA that has no quotes is null, and so is an empty cell. Cutting
+    `in_blocks` that fit the processor's cache is faster, but fails if a row is longer than a block.
     """
     schema = pa.schema((str(position), kind) for position, kind in enumerate(types))
     ragged = []
@@ -27,15 +32,16 @@ def cut(
         ragged.append(row)
         return "skip"
 
-    data = text.encode() or b"\n"
-    # Numbers are parsed faster from blocks that fit the processor's cache. A row must fit too.
-    block = max(_CACHE_BYTES, 2000 * len(types)) if set(types) != {pa.string()} else len(data) + 1
+    data, has_quotes = text.encode() or b"\n", '"' in text
+    # With quotes, Arrow would go through the text twice to find where its blocks end.
+    block = max(_CACHE_BYTES, 2000 * len(types)) if in_blocks and not has_quotes else len(data) + 1
     table = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),
         csv.ParseOptions(
             delimiter=delimiter,
-            newlines_in_values='"' in text,
+            quote_char='"' if has_quotes else False,
+            newlines_in_values=has_quotes,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
@@ -85,12 +91,11 @@ def find_open_quote(text: str, delimiter: str) -> int | None:
         return None
     start = _cell_start(delimiter)
     harmless = (
-        r'[^"]++',
-        rf'{start}"(?:[^"\r\n]++|"")*+"',  # A quoted cell on one line.
+        rf'{start}"[^"\r\n]*+(?:""[^"\r\n]*+)*+"',  # A quoted cell on one line.
         rf'{start}{_OPEN_CELL}"(?= *(?:[{re.escape(delimiter)}\r\n]|\Z))',  # One on several lines.
         rf'(?!{start})"',  # A quote inside a cell, as in 5".
     )
-    checked = re.match(f"(?:{'|'.join(harmless)})*+", text)
+    checked = re.match(f'[^"]*+(?:(?:{"|".join(harmless)})[^"]*+)*+', text)
     assert checked
     return checked.end() if checked.end() < len(text) else None
 

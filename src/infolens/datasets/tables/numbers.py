@@ -29,8 +29,21 @@ _PARTS = (
 
 def joined(columns: list[pa.ChunkedArray]) -> pa.Array:
     """The cells of `columns` as text, end to end."""
-    chunks = [chunk for column in columns for chunk in column.chunks]
-    return pa.chunked_array(chunks, pa.string()).cast(pa.large_string()).combine_chunks()
+    return _chained(columns).cast(pa.large_string()).combine_chunks()
+
+
+def read_whole(columns: list[pa.ChunkedArray]) -> Integers | None:
+    """The values of `columns`, end to end, if all are plain whole numbers and none is a code."""
+    cells = _chained(columns)
+    try:
+        pc.cast(cells[:10], pa.int64())  # A cast goes on after a failure, slowly.
+        values = np.asarray(pc.cast(cells, pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+    # Arrow also reads 007 and 0x1F.
+    is_padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
+    is_exact = values.min() > -_EXACT_INTEGERS and values.max() < _EXACT_INTEGERS
+    return values if is_exact and not pc.any(is_padded).as_py() else None
 
 
 def read_plain(cells: pa.Array, decimal: str | None) -> Floats | None:
@@ -65,8 +78,11 @@ def look_like_codes(cells: pa.Array, values: Floats) -> Booleans:
 
 def have_number_form(cells: pa.Array) -> Booleans:
     """Where trimmed `cells` are digits, with no more than a sign and a unit around them."""
-    has_digit = _matches(cells, r"\d|(?i:inf)")  # The full pattern is slow to compile.
-    return _matches(cells, _PARTS) if has_digit.any() else has_digit
+    # The full pattern is slow to compile, and two short ones settle most words and numbers.
+    has_digit = _matches(cells, r"\d|(?i:inf)")
+    if has_digit.any() and not _matches(cells.filter(has_digit), r"^-?\d+[.,]\d+$").all():
+        return _matches(cells, _PARTS)
+    return has_digit
 
 
 def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, Integers]:
@@ -101,6 +117,11 @@ def evident_decimal(table: pa.Table) -> str | None:
     point, comma = (_matches(cells, rf"^[^\d.,]*{_digits(mark)}[^\d.,]*$") for mark in ".,")
     marks = [mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()]
     return marks[0] if len(marks) == 1 else None
+
+
+def _chained(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    chunks = [chunk for column in columns for chunk in column.chunks]
+    return pa.chunked_array(chunks, pa.string())
 
 
 def _matches(cells: pa.Array, pattern: str) -> Booleans:

@@ -46,6 +46,7 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     is_long = size < min(len(batch), _LARGEST_BATCH)  # It has thousands of rows.
     if is_long and not options.as_text:
         body.types = early_types(body.cut(first_rows)[0])
+        body.in_blocks = True
     body.read(batch)
     while batch := text.read(size) + text.readline():
         body.read(batch)
@@ -77,7 +78,7 @@ class _Body:
         self.types = [pa.string()] * len(names)
         self.named = max(position for position, cell in enumerate(names) if cell) + 1
         self.batches: list[pa.Table] = []
-        self.has_bare_na = False
+        self.has_bare_na = self.in_blocks = False
         self.remarks: list[str] = []
         self.ragged: dict[int, str] = {}  # By position among the rows.
 
@@ -85,7 +86,7 @@ class _Body:
         # In a lone column, a missing cell would be taken for an empty line.
         if self.dialect.quotes_text and len(self.types) > 1 and not self.has_bare_na:
             self.has_bare_na = cutting.has_bare_na(lines, self.delimiter)
-        return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na)
+        return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na, self.in_blocks)
 
     def read(self, batch: str) -> None:
         table, ragged = self.cut(self._whole_rows(batch))

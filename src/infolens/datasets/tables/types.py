@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infolens.core.arrays import Array, Booleans, Floats
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
 from infolens.datasets.tables import numbers
@@ -19,26 +19,25 @@ from infolens.datasets.tables.cells import Cells, check_table_size
 from infolens.datasets.tables.columns import ColumnReader
 
 _BLOCK_CELLS = 1 << 15
-_MANY_ROWS = 200
+_SAMPLE_ROWS = 1000
 
 
 def early_types(rows: pa.Table) -> list[pa.DataType]:
     """The types that the rest of a long file can be cut into, judging by its first `rows`.
 
     Plain fractions are parsed at once. Whole numbers are not, since 007 further down would make
-    them codes. Text that repeats is held as a dictionary of its distinct cells.
+    them codes.
     """
     has_points = numbers.evident_decimal(rows) == "."
-    types = []
-    for column in rows.columns:
-        values = numbers.read_plain(column.filter(pc.not_equal(column, "")), ".")
-        if has_points and values is not None and (values > np.floor(values)).any():
-            types.append(pa.float64())
-        elif len(rows) > max(_MANY_ROWS, 2 * len(column.unique())):
-            types.append(pa.dictionary(pa.int32(), pa.string()))
-        else:
-            types.append(pa.string())
-    return types
+    return [
+        pa.float64() if has_points and _holds_fractions(column) else pa.string()
+        for column in rows.columns
+    ]
+
+
+def _holds_fractions(cells: pa.ChunkedArray) -> bool:
+    values = numbers.read_plain(cells.filter(pc.not_equal(cells, "")), ".")
+    return values is not None and bool((values > np.floor(values)).any())
 
 
 def type_columns(
@@ -57,7 +56,10 @@ def type_columns(
     for start in tracked(range(0, len(columns), step), "Typing columns", progress):
         block = np.arange(start, min(start + step, len(columns)))
         if columns[start].type == pa.float64():
-            floats.add(block, columns[start].to_numpy(), np.ones(1, bool))
+            floats.add(block, columns[start].to_numpy())
+            continue
+        if (whole := numbers.read_whole(columns[start : start + step])) is not None:
+            integers.add(block, whole.reshape(len(block), -1))
             continue
         values, numeric = _read_block(columns[start : start + step], reader)
         for row in np.flatnonzero(~numeric).tolist():
@@ -66,9 +68,10 @@ def type_columns(
                 values[row], numeric[row] = read, True
             else:
                 others[start + row] = read
-        whole = numeric & numbers.fit_integers(values).all(axis=1)
-        integers.add(block, values, whole)
-        floats.add(block, values, numeric & ~whole)
+        if numeric.any():
+            is_whole = numeric & numbers.fit_integers(values).all(axis=1)
+            for same_type, chosen in ((integers, is_whole), (floats, numeric & ~is_whole)):
+                same_type.add(block[chosen], values[chosen])
 
     parts = [pd.DataFrame(others, copy=False), integers.frame(), floats.frame()]
     frame = pd.concat([part for part in parts if part.shape[1]], axis=1).sort_index(axis=1)
@@ -80,7 +83,7 @@ def _read_block(columns: list[pa.ChunkedArray], reader: ColumnReader) -> tuple[F
     """The values of `columns`, and which of them are plain numbers. The rest have no values yet."""
     shape = len(columns), len(columns[0])
     read = None
-    if columns[0].type == pa.string():
+    if len(columns) > 1 or _has_varied_numbers(columns[0], reader):
         text, read = reader.read_plain(numbers.joined(columns))
     if read is None and len(columns) == 1:
         return np.zeros(shape), np.zeros(1, bool)
@@ -90,8 +93,17 @@ def _read_block(columns: list[pa.ChunkedArray], reader: ColumnReader) -> tuple[F
     gaps = np.isnan(read).reshape(shape)
     codes = numbers.look_like_codes(text, read).reshape(shape)
     is_plain = np.asarray(~gaps.all(axis=1) & ~codes.any(axis=1))
-    reader.count_marks(text, (gaps & is_plain[:, None]).ravel())
+    if gaps.any():
+        reader.count_marks(text.filter((gaps & is_plain[:, None]).ravel()))
     return read.reshape(shape), is_plain
+
+
+def _has_varied_numbers(column: pa.ChunkedArray, reader: ColumnReader) -> bool:
+    """Whether to read every cell as a number. Otherwise reading the distinct ones is quicker."""
+    if len(column) <= _SAMPLE_ROWS:
+        return True
+    distinct = column[:_SAMPLE_ROWS].unique()
+    return 2 * len(distinct) > _SAMPLE_ROWS and reader.read_plain(distinct)[1] is not None
 
 
 class _SameType:
@@ -101,10 +113,10 @@ class _SameType:
         self.values: Array = np.empty((table.num_columns, len(table)), dtype)
         self.positions: list[int] = []
 
-    def add(self, block: Array, values: Floats, chosen: Booleans) -> None:
+    def add(self, positions: Integers, values: Array) -> None:
         start = len(self.positions)
-        self.positions += block[chosen].tolist()
-        self.values[start : len(self.positions)] = values if chosen.all() else values[chosen]
+        self.positions += positions.tolist()
+        self.values[start : len(self.positions)] = values
 
     def frame(self) -> pd.DataFrame:
         values = self.values[: len(self.positions)]
