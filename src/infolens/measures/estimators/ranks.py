@@ -1,5 +1,6 @@
 """Normal scores, and the neighbour estimators that score many single columns at once."""
 
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import digamma, ndtri
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.measures.kernels.classes import against_classes, empty_members
 from infolens.measures.kernels.planes import against_column, empty_strips
-from infolens.measures.kernels.ranks import MISSING, UNIT, empty_axis
+from infolens.measures.kernels.ranks import MISSING, UNIT, Axis, empty_axis
 from infolens.measures.kernels.sorting import sort_block
 
 NEIGHBOURS = 3
@@ -47,6 +48,13 @@ def class_counts(classes: Integers, counted: Booleans | None = None, levels: int
     return np.bincount(chosen, minlength=levels * len(classes)).reshape(-1, levels)
 
 
+class _ThreadRoom(threading.local):
+    """An `axis` for each thread. Columns without ties all have the same, so it is filled once."""
+
+    def __init__(self, rows: int) -> None:
+        self.axis = empty_axis(rows)
+
+
 class PairEstimator:
     """Unclipped neighbour estimates in nats, for C-ordered blocks of shape (columns, `rows`)."""
 
@@ -54,10 +62,11 @@ class PairEstimator:
         self.neighbours = min(neighbours, rows // 2)
         self._tables = score_table(rows, TAILS), digamma(np.arange(rows + 1.0))
         self._ones = np.ones((1, rows), np.uint32)
+        self._room = _ThreadRoom(rows)
 
     def numbers_with_classes(self, block: Floats, classes: Integers) -> Floats:
         codes, nats = classes.astype(np.uint32), []
-        estimate = self._with_classes(len(codes), class_counts(classes[None]))
+        estimate = self._with_classes(self._room.axis, np.bincount(classes)[None])
         for part in np.array_split(block, min(1 + block.size // _SORTED_CELLS, len(block))):
             ordered, orders = sort_block(part)
             nats.append(estimate(ordered, codes.take(orders, mode="wrap"), self._ones))
@@ -67,12 +76,13 @@ class PairEstimator:
         """The same for entries that each stand for `weights` rows. All three have one shape."""
         ordered, orders = sort_block(block)
         classes, weights = (np.take_along_axis(each, orders, axis=1) for each in (classes, weights))
-        estimate = self._with_classes(block.shape[1], class_counts(classes, weights > 0))
+        axis = empty_axis(block.shape[1])
+        estimate = self._with_classes(axis, class_counts(classes, weights > 0))
         return estimate(ordered, classes.astype(np.uint32), weights.astype(np.uint32))
 
     def classes_with_number(self, block: Integers, y: Floats) -> Floats:
         ordered, (order,) = sort_block(y[None])
-        estimate = self._with_classes(len(y), class_counts(block))
+        estimate = self._with_classes(self._room.axis, class_counts(block))
         return estimate(ordered, block.astype(np.uint32).take(order, axis=1), self._ones)
 
     def numbers_with_number(self, block: Floats, y: Floats) -> Floats:
@@ -94,9 +104,9 @@ class PairEstimator:
         )
         return nats
 
-    def _with_classes(self, entries: int, counts: Integers) -> Callable[..., Floats]:
+    def _with_classes(self, axis: Axis, counts: Integers) -> Callable[..., Floats]:
         """`against_classes` for any number of blocks, which share its work arrays."""
-        room = empty_axis(entries), empty_members(entries, counts.shape[1], self.neighbours)
+        room = axis, empty_members(len(axis.ranked), counts.shape[1], self.neighbours)
 
         def estimate(ordered: Floats, classes: Integers, weights: Integers) -> Floats:
             nats = np.empty(len(classes))

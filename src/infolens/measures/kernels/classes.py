@@ -17,21 +17,23 @@ class Members(NamedTuple):
     """The `scores` and `weights` of the entries, class by class, and where each class `ends`.
 
     Each class is followed, and the first is preceded, by k places that are left free. `radii`
-    and `inside` are room for each member's ball, and the members strictly inside it.
+    and `inside` are room for each member's ball, and the members strictly inside it. Scores and
+    radii are whole numbers held exactly as floats, which the processor compares faster.
     """
 
-    scores: Integers
+    scores: Floats
     weights: Integers
-    radii: Integers
+    radii: Floats
     inside: Integers
     ends: Integers
 
 
 def empty_members(entries: int, classes: int, k: int) -> Members:
     """Room for the entries of one column after another."""
-    scores, radii, inside = np.empty((3, entries + (classes + 1) * k), np.int64)
-    weights, ends = np.empty(len(scores), np.int32), np.empty(classes, np.uint32)
-    return Members(scores, weights, radii, inside, ends)
+    places = entries + (classes + 1) * k
+    scores, radii = np.empty((2, places))
+    weights, inside = np.empty(places, np.int32), np.empty(places, np.int64)
+    return Members(scores, weights, radii, inside, np.empty(classes, np.uint32))
 
 
 @kernel()
@@ -61,10 +63,11 @@ def against_classes(
             ends[code] = start
             start += counts[j % len(counts), code] + k
         for i in range(len(codes)):
-            if weight[i] > 0:
-                slot = ends[codes[i]]
-                members.scores[slot], members.weights[slot] = axis.ranked[i], weight[i]
-                ends[codes[i]] = slot + 1
+            own_class, copies, score = codes[i], weight[i], axis.ranked[i]
+            if copies > 0:
+                slot = ends[own_class]
+                ends[own_class] = slot + 1
+                members.scores[slot], members.weights[slot] = score, copies
         total, start = 0.0, k
         for code in range(len(ends)):
             total += _class_sum(axis, members, start, ends[code], psi, k)
@@ -76,9 +79,9 @@ def against_classes(
 def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats, k: int) -> float:
     """The sum of the terms of one class, whose sorted members lie from `start` to `stop`."""
     scores, weights, radii, insides, _ = members
-    size = 0
-    for i in range(start, stop):
-        size += weights[i]
+    centres, own_weights, size = scores[start:stop], weights[start:stop], 0
+    for i in range(len(centres)):
+        size += own_weights[i]
     if size < 2:
         return 0.0
     for free in range(k):
@@ -86,7 +89,6 @@ def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats,
     k = k if k < size // 2 else size // 2
     # The k nearest fill one of the windows of k + 1 members around a member. With the members in
     # the inner loop, the processor takes several at a time.
-    centres = scores[start:stop]
     for i in range(len(centres)):
         radii[i], insides[i] = FAR, 1
     for offset in range(k + 1):
@@ -98,23 +100,22 @@ def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats,
         for i in range(len(centres)):
             insides[i] += (centres[i] - lower[i] < radii[i]) + (upper[i] - centres[i] < radii[i])
 
-    total, i = size * (psi[-1] - psi[size]), start
-    while i < stop:
-        centre, radius, inside = scores[i], radii[i - start], insides[i - start]
-        end, copies = i + 1, weights[i]
+    total, copies = size * (psi[-1] - psi[size]), 0
+    for i in range(len(centres)):
+        centre, radius, inside = np.int64(centres[i]), np.int64(radii[i]), insides[i]
+        copies += own_weights[i]
         if radius == 0:
-            while scores[end] == centre:
-                copies += weights[end]
-                end += 1
+            if scores[start + i + 1] == centre:  # The last of the equal members stands for all.
+                continue
             radius, inside = 1, copies
         shadow = count_near(axis, centre, radius)
-        total += copies * (psi[inside] - psi[shadow])
+        total += copies * (psi[np.uint32(inside)] - psi[np.uint32(shadow)])
         if inside == 1:
-            hits, low, high = 0, i - 1, i + 1
+            hits, low, high = 0, start + i - 1, start + i + 1
             while centre - scores[low] <= radius:
                 hits, low = hits + weights[low], low - 1
             while scores[high] - centre <= radius:
                 hits, high = hits + weights[high], high + 1
             total -= shell_excess(axis, centre, radius, shadow, hits)
-        i = end
+        copies = 0
     return total  # type: ignore[no-any-return]
