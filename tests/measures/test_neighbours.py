@@ -64,6 +64,15 @@ def test_the_mean_under_independence_is_zero_whatever_the_ties(shape):
         assert abs(estimates.mean()) < 4 * estimates.std() / np.sqrt(len(block)) < 0.01
 
 
+def test_a_column_scores_the_same_whichever_column_came_before():
+    x, y = gaussian_pair(0.7, ROWS)
+    classes, shared = (y > 0).astype(int), PairEstimator(ROWS)
+    for shape in SHAPES.values():
+        for block in (x[None], shape(x)[None]):
+            alone = PairEstimator(ROWS).numbers_with_classes(block, classes)
+            assert shared.numbers_with_classes(block, classes) == alone
+
+
 @given(st.integers(0, 1000), st.sampled_from(list(SHAPES)), st.booleans())
 def test_symmetry_and_invariance_to_monotone_maps_and_row_order(seed, shape, conditional):
     x, y = map(SHAPES[shape], gaussian_pair(0.7, 200, seed))

@@ -94,7 +94,8 @@ def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats,
     for offset in range(k + 1):
         lower, upper = scores[start - offset :], scores[start - offset + k :]
         for i in range(len(centres)):
-            radii[i] = min(radii[i], max(centres[i] - lower[i], upper[i] - centres[i]))
+            reach = max(centres[i] - lower[i], upper[i] - centres[i])
+            radii[i] = np.minimum(radii[i], reach)  # Python's min compiles to a slow masked store.
     for offset in range(1, k):
         lower, upper = scores[start - offset :], scores[start + offset :]
         for i in range(len(centres)):
