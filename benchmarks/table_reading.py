@@ -41,35 +41,44 @@ def write_csv(path, kind, rows, columns):
 
 def measure(reader, path):
     import pandas as pd
+    from pyarrow import csv
 
     from infolens.datasets.tables.reading import read_table
 
-    read = read_table if reader == "infolens" else pd.read_csv
+    def arrow_alone(path):
+        """What the library that cuts our cells takes with none of our checks."""
+        return csv.read_csv(path, csv.ReadOptions(use_threads=False)).to_pandas(use_threads=False)
+
+    read = {"infolens": read_table, "pandas": pd.read_csv, "Arrow": arrow_alone}[reader]
     seconds, _ = timed(lambda: read(path), clock=time.process_time)
     return seconds, peak_bytes() / 1e6
+
+
+def best_run(reader, path, repeats):
+    """The least time and memory. A virtual machine can be slow to hand out memory at first."""
+    return np.min([in_new_process(measure, reader, path) for _ in range(repeats)], axis=0)
 
 
 def rows_of_results(tables, repeats):
     for kind, rows, columns in tables:
         with TemporaryDirectory() as folder:
             write_csv(path := Path(folder) / "table.csv", kind, rows, columns)
-            runs = [
-                [in_new_process(measure, name, path) for name in ("infolens", "pandas")]
-                for _ in range(repeats)
-            ]
-            ours, theirs = np.median(runs, axis=0)
+            ours, theirs = (best_run(name, path, repeats) for name in ("infolens", "pandas"))
+            is_long = rows > columns
             yield (
                 f"{rows:,} x {columns:,}, {kind}",
                 f"{path.stat().st_size / 1e6:,.0f}",
-                *(f"{value:.1f}" for value in (ours[0], theirs[0], theirs[0] / ours[0])),
+                *(f"{value:.2f}" for value in (ours[0], theirs[0], theirs[0] / ours[0])),
+                f"{theirs[0] / best_run('Arrow', path, repeats)[0]:.2f}" if is_long else "",
                 *(f"{value:,.0f}" for value in (ours[1], theirs[1])),
             )
 
 
 if __name__ == "__main__":
+    times = ["CPU s", "pandas, CPU s", "speed-up", "speed-up of Arrow alone"]
     print_table(
-        ["table", "file, MB", "CPU s", "pandas, CPU s", "speed-up", "peak MB", "pandas, peak MB"],
+        ["table", "file, MB", *times, "peak MB", "pandas, peak MB"],
         chain(
-            rows_of_results(USUAL, 3), rows_of_results([] if "--usual" in sys.argv else TENFOLD, 1)
+            rows_of_results(USUAL, 5), rows_of_results([] if "--usual" in sys.argv else TENFOLD, 2)
         ),
     )

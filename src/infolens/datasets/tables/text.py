@@ -47,6 +47,7 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     if is_long and not options.as_text:
         body.types = early_types(body.cut(first_rows)[0])
         body.in_blocks = True
+        size //= 2  # The later batches then fit in the memory that the first one leaves free.
     body.read(batch)
     while batch := text.read(size) + text.readline():
         body.read(batch)
