@@ -34,7 +34,8 @@ def cut(
 
     data, has_quotes = text.encode() or b"\n", '"' in text
     # With quotes, Arrow would go through the text twice to find where its blocks end.
-    block = max(_CACHE_BYTES, 2000 * len(types)) if in_blocks and not has_quotes else len(data) + 1
+    least = max(_CACHE_BYTES, 2000 * len(types)) if in_blocks and not has_quotes else len(data)
+    block = len(data) // max(len(data) // least, 1) + 1  # Blocks of equal size leave no scrap.
     table = csv.read_csv(
         pa.BufferReader(data),
         csv.ReadOptions(column_names=schema.names, block_size=block, use_threads=False),

@@ -134,7 +134,7 @@ def blank_rows(body: pa.Table) -> Booleans:
 def _equal_to(cell: str, column: pa.ChunkedArray) -> Booleans:
     if column.type == pa.float64():
         return np.asarray(pc.and_(column.is_null(), not cell))
-    return np.asarray(pc.equal(pc.utf8_trim_whitespace(column.cast(pa.string())), cell))
+    return np.asarray(pc.equal(pc.utf8_trim_whitespace(column), cell))
 
 
 def _rows_equal_to(cells: Row, body: pa.Table) -> Booleans:

@@ -62,7 +62,7 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
 
 def _with_empty_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     has_null_text = column.null_count and column.type != pa.float64()
-    return column.cast(pa.string()).fill_null("") if has_null_text else column
+    return column.fill_null("") if has_null_text else column
 
 
 def _batch_characters(head: list[str]) -> int:
@@ -146,7 +146,7 @@ class _Body:
     def _line_of(self, position: int) -> int:
         """The line on which the row at `position` starts. Cells may hold line breaks."""
         above = pa.concat_tables(self.batches)[:position].columns if position else []
-        texts = [column.cast(pa.string()) for column in above if column.type != pa.float64()]
+        texts = [column for column in above if column.type != pa.float64()]
         breaks = [pc.sum(pc.count_substring_regex(text, cutting.LINE_END)) for text in texts]
         return self.dialect.heading_lines + position + 1 + sum(int(n.as_py() or 0) for n in breaks)
 
