@@ -103,7 +103,7 @@ def _class_sum(axis: Axis, members: Members, start: int, stop: int, psi: Floats,
 
     total, copies = size * (psi[-1] - psi[size]), 0
     for i in range(len(centres)):
-        centre, radius, inside = np.int64(centres[i]), np.int64(radii[i]), insides[i]
+        centre, radius, inside = int(centres[i]), int(radii[i]), insides[i]
         copies += own_weights[i]
         if radius == 0:
             if scores[start + i + 1] == centre:  # The last of the equal members stands for all.
