@@ -74,6 +74,8 @@ class Encoder:
     def raw(self, table: Any) -> Floats:
         """The inputs in their own units, with NaN for a missing number."""
         numbers, places = self._read(table)
+        if not len(self.gaps) and not places:
+            return numbers
         indicators = [np.isnan(numbers[:, np.searchsorted(self.numeric, self.gaps)]).T]
         for place, levels in zip(places, self.levels.values(), strict=True):
             indicators.append(place == np.arange(len(levels.indicated))[:, np.newaxis])
@@ -102,7 +104,8 @@ class Encoder:
             table if isinstance(table, Columns) else to_matrix(table, "X", self.coding)
         ).matrix
         numbers = dense_block(matrix, self.numeric).T
-        numbers.clip(*self.limits, out=numbers)
+        limited = np.isfinite(self.limits).any(axis=0)
+        numbers[:, limited] = numbers[:, limited].clip(*self.limits[:, limited])
         codes = dense_block(matrix, np.array(list(self.levels), np.int64))
         return numbers, list(map(Levels.of, self.levels.values(), codes))
 
@@ -165,10 +168,11 @@ def _with_scales(encoder: Encoder, columns: Columns) -> Encoder:
     # In units of its largest value, no column's squares overflow or vanish.
     largest = np.fmax.reduce(np.abs(matrix), initial=np.finfo(float).tiny)
     matrix /= largest
-    present = ~np.isnan(matrix)
-    mean = matrix.sum(axis=0, where=present) / np.maximum(present.sum(axis=0), 1)
+    missing = np.isnan(matrix)
+    np.copyto(matrix, 0, where=missing)
+    mean = matrix.sum(axis=0) / np.maximum(len(matrix) - np.count_nonzero(missing, axis=0), 1)
     matrix -= mean
-    matrix[~present] = 0
+    np.copyto(matrix, 0, where=missing)
     variance = np.einsum("ij,ij->j", matrix, matrix) / len(matrix)
     varies = columns.usable[owners] & (variance > 0)
     squared = varies.astype(float)

@@ -39,9 +39,13 @@ class Coding:
 
     def take(self, positions: Integers | Sequence[int]) -> "Coding":
         """The coding of some of the columns."""
-        maps: tuple[dict[int, Any], ...] = self.values, self.origins, self.dates, self.texts
-        moved = list(enumerate(map(int, positions))) if any(maps) else []
-        return Coding(*({new: old[at] for new, at in moved if at in old} for old in maps))
+        places = np.asarray(positions, np.int64)
+
+        def moved(entries: dict[int, Any]) -> dict[int, Any]:
+            kept = np.flatnonzero(np.isin(places, list(entries))).tolist() if entries else []
+            return {new: entries[int(places[new])] for new in kept}
+
+        return Coding(*map(moved, (self.values, self.origins, self.dates, self.texts)))
 
     def forgetting(self, columns: Booleans) -> "Coding":
         """The same without the values of some columns, which may be millions of names."""

@@ -26,7 +26,7 @@ def _plainly_compact(numbers: Floats) -> Booleans:
         return np.zeros(numbers.shape[1], bool)
     ordered, tail = np.sort(numbers.T), math.ceil(_TAIL * len(numbers))
     bulk, whole = ordered[:, -1 - tail] - ordered[:, tail], ordered[:, -1] - ordered[:, 0]
-    return np.asarray((np.diff(ordered) > 0).all(axis=1) & (whole <= _FAR * bulk))
+    return np.asarray((ordered[:, 1:] > ordered[:, :-1]).all(axis=1) & (whole <= _FAR * bulk))
 
 
 def _limits(column: Floats) -> tuple[float, float]:

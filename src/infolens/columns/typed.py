@@ -188,12 +188,14 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
 
 
 def _names(labels: Sequence[Any] | None, positions: Integers | Sequence[int]) -> list[str]:
-    places = np.asarray(positions, np.int64).tolist()
+    places = np.asarray(positions, np.int64)
     if labels is None:
-        return [f"x{place}" for place in places]
+        return [f"x{place}" for place in places.tolist()]
     # An index is slow to give its labels one at a time.
     chosen = (
-        labels[places].tolist() if isinstance(labels, pd.Index) else [labels[p] for p in places]
+        labels.take(places).tolist()
+        if isinstance(labels, pd.Index)
+        else [labels[p] for p in places]
     )
     return list(map(str, chosen))
 

@@ -32,21 +32,25 @@ class SelectionProblem:
     groups: Integers | None = None
     time: Floats | None = None
 
-    @unlocked_cached_property
+    @property
     def for_counting(self) -> "SelectionProblem":
         """The same with a target of one column, on rows that all count alike.
 
         Weighted rows are drawn with chances in proportion to their weights, and none twice, so
         tests of independence still hold.
         """
+        # A problem that cached itself would hold its table until the garbage collector ran.
+        plain = self.target.weights is None and len(self.target.names) == 1
+        return self if plain else self._with_plain_target
+
+    @unlocked_cached_property
+    def _with_plain_target(self) -> "SelectionProblem":
         problem, weights = self, self.target.weights
         if weights is not None:
             rows = weighted_sample(self.target, self.random_state)
             message = f"used {len(rows):,} of the {len(weights):,} rows, drawn by their weights"
             self.notes.append(Note("weighted-sample", "methods that count", message))
             problem = self.on_rows(rows)
-        elif len(self.target.names) == 1:
-            return self
         target = problem.target.weighted(None).as_column().without_empty_classes()
         return replace(problem, target=target)
 

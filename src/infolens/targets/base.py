@@ -117,6 +117,11 @@ class Target(ABC):
         """The weighted mean over the rows."""
         return self.weighed(by_row).mean(axis=0)
 
+    def blind_gradient(self) -> Floats:
+        """The gradient of each row's loss at the blind guess, in units of the steepest."""
+        _, gradient = self.loss_and_gradient(np.tile(self.blind_guess(), (len(self), 1)))
+        return np.asarray(gradient / (np.abs(gradient).max() or 1))
+
     def without_empty_classes(self) -> Self:
         """The same target, with any codes renumbered over the classes that have rows."""
         return self

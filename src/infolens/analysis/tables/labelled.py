@@ -146,7 +146,7 @@ def _target_names(
     names = [] if target is None else np.atleast_1d(np.asarray(target, dtype=object)).tolist()
     if names:
         return list(dict.fromkeys(find_column(frame, name) for name in names))
-    usual: list[str] = [name for name in frame.columns if name.lower() in _USUAL_TARGETS]
+    usual: list[str] = [name for name in frame.columns.tolist() if name.lower() in _USUAL_TARGETS]
     if len(usual) != 1:
         known = listed(list(frame.columns), 12)
         raise InputError(

@@ -15,8 +15,12 @@ from infolens.core.arrays import Array, Booleans
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.screening import FALSE_ALARM
-from infolens.selection.usable.method import Ordering, find_relevant, order_by_usable
+from infolens.selection.usable.method import (
+    Ordering,
+    find_relevant,
+    order_by_usable,
+    relevant_alone,
+)
 
 
 def selection_problem(
@@ -60,8 +64,7 @@ def order_in_folds(models: TableModels, all_pairs: bool) -> Iterator[Ordering]:
 
 def _needs_pair_search(problem: SelectionProblem, relevant: Booleans) -> bool:
     """Whether a `relevant` column shows nothing alone. If not, folds need not look for one."""
-    evidence = problem.for_counting.counter.evidence(np.flatnonzero(relevant))
-    return bool((evidence.p_values > FALSE_ALARM / 3 / max(problem.columns.usable.sum(), 1)).any())
+    return bool((relevant & ~relevant_alone(problem.for_counting)).any())
 
 
 def _if_varied(values: Array | None) -> Array | None:

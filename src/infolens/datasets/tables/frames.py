@@ -35,11 +35,13 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
     """`frame` with unique text names and a plain index, less its columns of lists or bytes."""
     given = [
         " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
-        for label in frame.columns
+        for label in frame.columns.tolist()
     ]
     names, notes = unique_names(given)
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
-    objects = [column for column, dtype in frame.dtypes.items() if dtype.kind == "O"]
+    objects = [
+        column for column, dtype in zip(names, frame.dtypes, strict=True) if dtype.kind == "O"
+    ]
     nested = [column for column in objects if not _holds_values(frame[column])]
     notes += [
         Note("set-aside", column, "set aside: it holds lists, records or bytes")

@@ -21,7 +21,7 @@ _ADVICE = (
 def pixel_notes(frame: pd.DataFrame, name: str) -> list[Note]:
     """Notes on the columns that seem to hold pixels, with the way to pass them as images."""
     notes = []
-    named = sum(1 for column in frame.columns if _PIXEL_NAME.fullmatch(column))
+    named = sum(1 for column in frame.columns.tolist() if _PIXEL_NAME.fullmatch(column))
     if named >= _FEWEST_PIXELS:
         message = f"{named:,} columns hold pixels, but are read as a table. {_ADVICE}"
         notes.append(Note("pixels-in-table", name, message))

@@ -1,7 +1,10 @@
 """The JSON documents of `analyze` and `select` for tables."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
+
+import pandas as pd
 
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.analysis.tables.selection import TableSelection
@@ -45,7 +48,7 @@ def table_json(findings: TableFindings) -> dict[str, Any]:
             "metrics": metrics_json(findings.selected_columns.metrics),
             "command": select_command(findings),
         },
-        "features": list(map(_feature, findings.features.to_dict("records"), findings.verdicts)),
+        "features": list(map(_feature, _records(findings.features), findings.verdicts)),
         "selected": [
             {**asdict(step), "folds": folds}
             for step, folds in zip(findings.selected, findings.agreement, strict=True)
@@ -82,6 +85,13 @@ def selection_json(selection: TableSelection) -> dict[str, Any]:
         "selected": [asdict(step) for step in selection.selected],
         "notes": [asdict(note) for note in selection.notes],
     }
+
+
+def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """`to_dict("records")` converts cell by cell, which is slow for 100,000 rows."""
+    names = table.columns.tolist()
+    for row in zip(*(table[name].tolist() for name in names), strict=True):
+        yield dict(zip(names, row, strict=True))
 
 
 def _feature(ranking: dict[str, Any], column: ColumnVerdict) -> dict[str, Any]:

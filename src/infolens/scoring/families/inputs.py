@@ -138,7 +138,9 @@ class FoldTable:
         for positions in np.array_split(np.arange(len(columns)), blocks):
             block = columns.take(positions)
             scores, strength = self._standardised(block, self._encoder(block))
-            products += scores @ scores[:rows].T
+            train, held_out = np.split(scores, [rows])
+            products[:rows] += train @ train.T  # Being symmetric, this takes half the time.
+            products[rows:] += held_out @ train.T
             strengths.append(strength)
         variances, axes = np.linalg.eigh(products[:rows])
         scales = np.sqrt(np.maximum(variances, 1e-9 * max(variances[-1], 1)))
@@ -156,8 +158,9 @@ class FoldTable:
 
     def _association(self, inputs: Any) -> Floats:
         """How steeply the loss of the blind guess falls along each input, at unit length."""
-        guesses = np.tile(self.known.blind_guess(), (len(self.known), 1))
-        _, gradient = self.known.loss_and_gradient(guesses)
-        slopes = np.linalg.norm(inputs.T @ (gradient / (np.abs(gradient).max() or 1)), axis=1)
-        squares = inputs.power(2) if sparse.issparse(inputs) else inputs**2
-        return np.asarray(slopes / np.sqrt(np.asarray(squares.sum(axis=0)).ravel() + 1))
+        slopes = np.linalg.norm(inputs.T @ self.known.blind_gradient(), axis=1)
+        if sparse.issparse(inputs):
+            squares = np.asarray(inputs.power(2).sum(axis=0)).ravel()
+        else:
+            squares = np.einsum("ij,ij->j", inputs, inputs)
+        return np.asarray(slopes / np.sqrt(squares + 1))

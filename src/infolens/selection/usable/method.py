@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 from scipy.stats import false_discovery_control
 
 from infolens.core.arrays import Booleans, Floats, Integers
@@ -14,7 +15,7 @@ from infolens.selection.choosing import copy_notes
 from infolens.selection.copies import find_copies
 from infolens.selection.methods.forward import cmim
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.screening import screen
+from infolens.selection.screening import FALSE_ALARM, screen
 from infolens.selection.together import units_of
 from infolens.selection.usable.elimination import Pace, eliminate
 from infolens.selection.usable.trials import prepare_trials
@@ -68,8 +69,8 @@ def order_by_usable(
     `relevant` is the result of `find_relevant`, if the caller has it already.
     """
     modelled = problem.columns.modelled
-    leading = [position for position in kept if modelled[position]]
-    units = units_of(dict.fromkeys([*leading, *np.flatnonzero(modelled).tolist()]), sets)
+    leading = np.array([position for position in kept if modelled[position]], np.int64)
+    units = units_of(pd.unique(np.append(leading, np.flatnonzero(modelled))), sets)
     fixed = len(units_of(leading, sets))
     relevant = find_relevant(problem) if relevant is None else relevant
     tried, others = _shortlist(problem, units, fixed, relevant)
@@ -100,12 +101,22 @@ def find_relevant(problem: SelectionProblem, *, all_pairs: bool = True) -> Boole
     """Which columns beat random probes when they are counted. `all_pairs` is as in `screen`."""
     problem = problem.for_counting
     usable = np.flatnonzero(problem.columns.usable)
-    found = screen(problem, usable, all_pairs=all_pairs) if len(usable) else usable
-    if len(usable) > _MOST_UNITS:
-        # Where many columns matter a little, few pass a bar that allows no false alarm at all.
-        rates = false_discovery_control(problem.counter.evidence(usable).p_values)
-        found = np.union1d(found, usable[rates <= DISCOVERY_RATE])
-    return np.isin(np.arange(len(problem.columns)), found)
+    relevant = relevant_alone(problem)
+    if len(usable):
+        relevant[screen(problem, usable, all_pairs=all_pairs)] = True
+    return relevant
+
+
+def relevant_alone(problem: SelectionProblem) -> Booleans:
+    """Those of them that need no other column to show it. `problem` is one for counting."""
+    relevant = problem.columns.usable
+    p_values = problem.counter.evidence(np.flatnonzero(relevant)).p_values
+    # Where many columns matter a little, few pass a bar that allows no false alarm at all.
+    if len(p_values) > _MOST_UNITS:
+        relevant[relevant] = false_discovery_control(p_values) <= DISCOVERY_RATE
+    else:
+        relevant[relevant] = p_values * len(p_values) < FALSE_ALARM / 3
+    return relevant
 
 
 def _shortlist(
@@ -127,7 +138,7 @@ def _shortlist(
         strength[with_parts] = np.inf
         starts = np.cumsum([0, *map(len, rest[:-1])])
         best = np.maximum.reduceat(strength[np.concatenate(rest)], starts)
-        ranked = [rest[at] for at in np.argsort(-best, kind="stable")]
+        ranked = [rest[at] for at in np.argsort(-best, kind="stable").tolist()]
         count = min(int((best > relevance.max()).sum()), _MOST_UNITS)
         tried, others = ranked[:count], ranked[count:]
         message = (

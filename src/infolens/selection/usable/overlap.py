@@ -72,6 +72,5 @@ def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
 
 def _leaning(target: Target) -> Floats:
     """How each row's label departs from the blind guess, along the main axis of such departures."""
-    _, gradient = target.loss_and_gradient(np.tile(target.blind_guess(), (len(target), 1)))
-    gradient = gradient / (np.abs(gradient).max() or 1)
+    gradient = target.blind_gradient()
     return np.asarray(gradient @ np.linalg.eigh(gradient.T @ gradient)[1][:, -1])

@@ -162,14 +162,21 @@ def _best_subsets(correlations: Floats, with_target: Floats) -> list[Integers]:
         return np.asarray(subsets[np.argsort(-explained, kind="stable")[:count]])
 
     width = len(correlations)
-    pairs = best(np.column_stack(np.triu_indices(width, 1)), _PAIRS_EXTENDED)
-    triples = {*combinations(range(min(width, _COLUMNS_FOR_ALL_TRIPLES)), 3)}
+    all_pairs = np.column_stack(np.triu_indices(width, 1))
+    pairs = best(all_pairs, _PAIRS_EXTENDED)
     # Columns that hide the target between them tell nothing alone, but resemble each other.
-    alike = np.argsort(-np.abs(np.triu(correlations, 1)), axis=None)[:_PAIRS_EXTENDED]
-    for a, b in [*pairs.tolist(), *(divmod(int(cell), width) for cell in alike)]:
-        triples |= {(a, b, c) for c in range(width) if a < b and c not in (a, b)}
-    distinct = np.unique(np.sort(np.array([*triples], np.int64).reshape(-1, 3)), axis=0)
-    return [*pairs[:_PROPOSALS], *best(distinct, _PROPOSALS)]
+    alike = all_pairs[np.argsort(-np.abs(correlations[tuple(all_pairs.T)]))[:_PAIRS_EXTENDED]]
+    return [*pairs[:_PROPOSALS], *best(_triples(np.vstack([pairs, alike]), width), _PROPOSALS)]
+
+
+def _triples(pairs: Integers, width: int) -> Integers:
+    """All triples of the first columns, and each of the `pairs` with any third of `width`."""
+    first = np.array([*combinations(range(min(width, _COLUMNS_FOR_ALL_TRIPLES)), 3)], np.int64)
+    thirds = np.tile(np.arange(width), len(pairs))
+    extended = np.sort(np.column_stack([np.repeat(pairs, width, axis=0), thirds]))
+    triples = np.vstack([first.reshape(-1, 3), extended[np.diff(extended).all(axis=1)]])
+    numbers = np.ravel_multi_index(tuple(triples.T), (width,) * 3)
+    return triples[np.unique(numbers, return_index=True)[1]]
 
 
 def _fitted_weights(x: Floats, y: Floats) -> Floats:
