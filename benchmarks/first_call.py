@@ -46,10 +46,11 @@ def compiling(source, call):
 
 
 def wide(source):
-    """The first run, on fewer columns, only fills the cache."""
+    """A first call on a narrow table imports and compiles, which is not timed."""
+    call = CALLS["`analyze`, classes"]
+    first = "il.analyze(table.iloc[:, -500:].assign(y=y > 0)); start = time.process_time()"
     with tempfile.TemporaryDirectory() as cache:
-        seconds(source, cache, CALLS["`analyze`, classes"], (200, 500))
-        return seconds(source, cache, CALLS["`analyze`, classes"], (200, 100_000))
+        return seconds(source, cache, f"{first}; {call}", (200, 100_000))
 
 
 def row(name, theirs, ours):

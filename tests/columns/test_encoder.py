@@ -4,6 +4,7 @@ import pytest
 
 from infolens import InputError
 from infolens.columns.encoder import fit_encoder, ranked
+from infolens.columns.outliers import outlier_limits
 from infolens.columns.typed import read_columns
 
 
@@ -58,3 +59,13 @@ def test_ranks_come_from_the_training_rows_alone():
     matrix = np.array([[1, 10, 100, 55, 1e9, np.nan], [np.nan] * 5 + [1]]).T
     expected = [[0, 0.5, 1, 0.75, 1, np.nan], [np.nan] * 6]
     np.testing.assert_allclose(ranked(matrix, np.arange(3)).T, expected)
+
+
+@pytest.mark.parametrize("rows", [2, 5, 19, 60])
+def test_many_columns_get_the_limits_that_each_gets_alone(rows):
+    rng = np.random.default_rng(rows)
+    numbers = rng.standard_t(rng.choice([0.3, 1, 30], 300), size=(rows, 300))
+    numbers[:, :50] = numbers[:, :50].round()
+    numbers[-1, ::7] = np.nan
+    alone = np.hstack([outlier_limits(column[:, np.newaxis]) for column in numbers.T])
+    assert np.array_equal(outlier_limits(numbers), alone)

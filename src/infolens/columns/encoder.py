@@ -168,11 +168,12 @@ def _with_scales(encoder: Encoder, columns: Columns) -> Encoder:
     # In units of its largest value, no column's squares overflow or vanish.
     largest = np.fmax.reduce(np.abs(matrix), initial=np.finfo(float).tiny)
     matrix /= largest
-    missing = np.isnan(matrix)
-    np.copyto(matrix, 0, where=missing)
-    mean = matrix.sum(axis=0) / np.maximum(len(matrix) - np.count_nonzero(missing, axis=0), 1)
+    mean = matrix.mean(axis=0)
+    gaps = np.isnan(mean)
+    present = (~np.isnan(matrix[:, gaps])).sum(axis=0)
+    mean[gaps] = np.nansum(matrix[:, gaps], axis=0) / np.maximum(present, 1)
     matrix -= mean
-    np.copyto(matrix, 0, where=missing)
+    matrix[:, gaps] = np.nan_to_num(matrix[:, gaps])
     variance = np.einsum("ij,ij->j", matrix, matrix) / len(matrix)
     varies = columns.usable[owners] & (variance > 0)
     squared = varies.astype(float)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from infolens.core.arrays import Booleans, Floats
+from infolens.core.arrays import Floats, Integers
 
 _TAIL = 0.05
 _FAR, _VERY_FAR = 10, 1000
@@ -15,18 +15,27 @@ _MANY_COLUMNS = 100
 def outlier_limits(numbers: Floats) -> Floats:
     """The lower and upper limit of each column, as (2, columns); infinite where none is needed."""
     limits = np.tile([[-np.inf], [np.inf]], numbers.shape[1])
-    for position in np.flatnonzero(~_plainly_compact(numbers)):
+    for position in _doubtful(numbers):
         limits[:, position] = _limits(numbers[:, position])
     return limits
 
 
-def _plainly_compact(numbers: Floats) -> Booleans:
-    """Columns with no ties, gaps or outliers. Finding them at once spares a wide table the loop."""
-    if numbers.shape[1] < _MANY_COLUMNS or len(numbers) < 2:
-        return np.zeros(numbers.shape[1], bool)
-    ordered, tail = np.sort(numbers.T), math.ceil(_TAIL * len(numbers))
-    bulk, whole = ordered[:, -1 - tail] - ordered[:, tail], ordered[:, -1] - ordered[:, 0]
-    return np.asarray((ordered[:, 1:] > ordered[:, :-1]).all(axis=1) & (whole <= _FAR * bulk))
+def _doubtful(numbers: Floats) -> Integers:
+    """The columns that may have outliers. Clearing the rest at once spares a wide table the loop.
+
+    The bulk of some rows, with as many values left in each tail, lies within the bulk of all. So
+    a few rows clear most columns that have neither ties nor gaps, and are quicker to sort.
+    """
+    doubtful, tail = np.arange(numbers.shape[1]), math.ceil(_TAIL * len(numbers))
+    if len(doubtful) < _MANY_COLUMNS or len(numbers) < 2:
+        return doubtful
+    whole = np.ptp(numbers, axis=0)
+    for rows in (4 * tail, len(numbers)):
+        ordered = np.sort(numbers[:rows, doubtful].T)
+        bulk = ordered[:, -1 - tail] - ordered[:, tail]
+        distinct = (ordered[:, 1:] > ordered[:, :-1]).all(axis=1)
+        doubtful = doubtful[~(distinct & (whole[doubtful] <= _FAR * bulk))]
+    return doubtful
 
 
 def _limits(column: Floats) -> tuple[float, float]:

@@ -88,7 +88,11 @@ class Columns:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The labels as text; x0, x1, ... where there are none."""
-        return tuple(_names(self.labels, np.arange(len(self))))
+        if self.labels is None:
+            return tuple(f"x{position}" for position in range(len(self)))
+        # An index is slow to give its labels one at a time.
+        labels = self.labels.tolist() if isinstance(self.labels, pd.Index) else self.labels
+        return tuple(map(str, labels))
 
     def name(self, position: int) -> str:
         return f"x{position}" if self.labels is None else str(self.labels[position])
@@ -108,7 +112,7 @@ class Columns:
     def take(self, positions: Integers | Sequence[int]) -> "Columns":
         """The given columns, under their own names."""
         masks = self.categorical, self.discrete, self.constant, self.identifier
-        names = _names(self.labels, positions)
+        names = list(map(self.names.__getitem__, np.asarray(positions, np.int64).tolist()))
         coding = self.coding.take(positions)
         return Columns(
             some_columns(self.matrix, positions),
@@ -185,19 +189,6 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
     columns.identifier[:] = _identifiers(columns, facts)
     _override(columns, types)
     return columns
-
-
-def _names(labels: Sequence[Any] | None, positions: Integers | Sequence[int]) -> list[str]:
-    places = np.asarray(positions, np.int64)
-    if labels is None:
-        return [f"x{place}" for place in places.tolist()]
-    # An index is slow to give its labels one at a time.
-    chosen = (
-        labels.take(places).tolist()
-        if isinstance(labels, pd.Index)
-        else [labels[p] for p in places]
-    )
-    return list(map(str, chosen))
 
 
 def level_limit(rows: int) -> int:

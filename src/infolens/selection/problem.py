@@ -13,7 +13,7 @@ from infolens.core.threads import unlocked_cached_property
 from infolens.datasets.weights import weighted_sample
 from infolens.measures.targets import sample_keeping_rare, target_codes
 from infolens.selection.copies import find_original
-from infolens.selection.counting.counter import Counter
+from infolens.selection.counting.counter import Counter, Evidence
 from infolens.selection.counting.stores import store_columns
 from infolens.targets.base import Target
 
@@ -80,6 +80,14 @@ class SelectionProblem:
         relevance, usable = np.zeros(len(self.columns)), np.flatnonzero(self.columns.usable)
         relevance[usable] = self.counter.information(usable, corrected=self.corrected)
         return relevance
+
+    @unlocked_cached_property
+    def evidence(self) -> Evidence:
+        """The test of every column alone. Those that are set aside show nothing."""
+        measured, usable = np.zeros((3, len(self.columns))), np.flatnonzero(self.columns.usable)
+        found = self.counter.evidence(usable)
+        measured[:, usable] = found.statistic, found.mean, found.spread
+        return Evidence(*measured)
 
     def codes(self, position: int) -> Array:
         return self.counter.store.column(position)

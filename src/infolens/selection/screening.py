@@ -28,9 +28,8 @@ def screen(problem: SelectionProblem, candidates: Integers, *, all_pairs: bool =
     given any other. The last is the costliest, and is made only with `all_pairs`.
     """
     share = FALSE_ALARM / 3 / len(candidates)
-    evidence = problem.counter.evidence(candidates)
-    order = np.argsort(-evidence.strength, kind="stable")
-    ranked, found = candidates[order], evidence.p_values[order] < share
+    ranked = candidates[np.argsort(-problem.evidence.strength[candidates], kind="stable")]
+    found = problem.evidence.p_values[ranked] < share
     tried = np.zeros_like(found)
 
     def follow_relevant() -> None:

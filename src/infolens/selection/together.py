@@ -38,12 +38,13 @@ def read_sets(together: Iterable[Any] | None, position: Callable[[Any], int]) ->
     return [np.array(sorted(members)) for members in sets]
 
 
-def units_of(positions: Iterable[int], sets: Sequence[Integers]) -> list[Integers]:
+def units_of(positions: Integers | Sequence[int], sets: Sequence[Integers]) -> list[Integers]:
     """The units that hold the `positions`, in their order, each led by its first of them."""
-    set_of = {int(member): members for members in sets for member in members}
-    units, seen, places = [], set[int](), np.fromiter(positions, np.int64)
+    places = np.asarray(positions, np.int64)
     if not sets:
         return list(places[:, np.newaxis])
+    set_of = {int(member): members for members in sets for member in members}
+    units, seen = [], set[int]()
     for position in places.tolist():
         if position not in set_of:
             units.append(np.array([position]))

@@ -54,7 +54,7 @@ def judge_columns(
             carried, _carriers(models, essential, carried), strict=True
         ):
             verdicts[position] = replace(verdicts[position], parts=parts, words=words)
-    return tuple(verdicts[position] for position in ranking.index)
+    return tuple(verdicts[position] for position in ranking.index.tolist())
 
 
 def _tells_alone(models: TableModels, position: int) -> bool:

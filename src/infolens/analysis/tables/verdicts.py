@@ -87,10 +87,10 @@ def column_verdicts(
         elif relevant[position] and len(essential):
             grounds[position] = "adds-little", essential.tolist()
     kinds = np.select([columns.modelled, columns.constant], ["noise", "constant"], "identifier")
-    verdicts = []
-    for position, (name, kind) in enumerate(zip(columns.names, kinds.tolist(), strict=True)):
-        ground, others = grounds.get(position, (kind, []))
-        verdicts.append(ColumnVerdict(name, ground, tuple(map(columns.name, others))))
+    verdicts = list(map(ColumnVerdict, columns.names, kinds.tolist()))
+    for position, (ground, others) in grounds.items():
+        because = tuple(map(columns.name, others))
+        verdicts[position] = ColumnVerdict(columns.name(position), ground, because)
     return verdicts
 
 

@@ -34,7 +34,7 @@ class Evidence:
     mean: Floats
     spread: Floats
 
-    @property
+    @cached_property
     def p_values(self) -> Floats:
         """The chance that a probe does as well."""
         statistic, freedom = self._chi_square

@@ -28,7 +28,7 @@ def choose_usable(
             "automatic-count", "automatic count", _reason(len(leaders), len(ordering.units))
         )
         (problem.notes if gains else alerts).append(note)
-    elif len(units_of(gains, sets)) < count:
+    elif len(units_of(list(gains), sets)) < count:
         gains |= {int(at): 0.0 for at in np.flatnonzero(~columns.modelled) if at not in gains}
         alerts.append(shortage(problem, count, count))
     alerts += leak_notes(problem.for_counting)

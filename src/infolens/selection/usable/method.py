@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 from scipy.stats import false_discovery_control
 
 from infolens.core.arrays import Booleans, Floats, Integers
@@ -69,13 +68,12 @@ def order_by_usable(
     `relevant` is the result of `find_relevant`, if the caller has it already.
     """
     modelled = problem.columns.modelled
-    leading = np.array([position for position in kept if modelled[position]], np.int64)
-    units = units_of(pd.unique(np.append(leading, np.flatnonzero(modelled))), sets)
-    fixed = len(units_of(leading, sets))
+    leading = units_of([position for position in kept if modelled[position]], sets)
+    fixed = len(leading)
     relevant = find_relevant(problem) if relevant is None else relevant
-    tried, others = _shortlist(problem, units, fixed, relevant)
+    tried, others = _shortlist(problem, leading, sets, relevant)
     if not tried or not _can_hold_out(problem):
-        return Ordering([*tried, *others], np.zeros(len(units)), fixed, relevant)
+        return Ordering([*tried, *others], np.zeros(len(tried) + len(others)), fixed, relevant)
     sample = problem.sampled(_MOST_ROWS, "usable selection")
     seed, groups, time = sample.random_state, sample.groups, sample.time
     folds = fold_rows(sample.target, _FOLDS, groups=groups, time=time, random_state=seed)
@@ -110,7 +108,7 @@ def find_relevant(problem: SelectionProblem, *, all_pairs: bool = True) -> Boole
 def relevant_alone(problem: SelectionProblem) -> Booleans:
     """Those of them that need no other column to show it. `problem` is one for counting."""
     relevant = problem.columns.usable
-    p_values = problem.counter.evidence(np.flatnonzero(relevant)).p_values
+    p_values = problem.evidence.p_values[relevant]
     # Where many columns matter a little, few pass a bar that allows no false alarm at all.
     if len(p_values) > _MOST_UNITS:
         relevant[relevant] = false_discovery_control(p_values) <= DISCOVERY_RATE
@@ -120,13 +118,19 @@ def relevant_alone(problem: SelectionProblem) -> Booleans:
 
 
 def _shortlist(
-    problem: SelectionProblem, units: Sequence[Integers], kept: int, relevant: Booleans
+    problem: SelectionProblem,
+    kept: Sequence[Integers],
+    sets: Sequence[Integers],
+    relevant: Booleans,
 ) -> tuple[list[Integers], list[Integers]]:
-    """The units that models try, led by the kept ones, and the others by what they tell alone."""
+    """The units that models try, led by the `kept` ones, and the others by what they tell alone."""
     columns, relevance = problem.columns, problem.for_counting.relevance
-    rest, with_parts = list(units[kept:]), [*columns.coding.dates, *columns.coding.texts]
-    tried, others = rest, []
-    if len(rest) > _MOST_UNITS:
+    with_parts, free = [*columns.coding.dates, *columns.coding.texts], columns.modelled
+    for unit in kept:
+        free[unit] = False
+    positions = np.flatnonzero(free)
+    tried, others = units_of(positions, sets), []
+    if len(tried) > _MOST_UNITS:
         # Counting sees neither the parts of a date nor the words of a text, so those always go on.
         strength = relevance + relevant * (1 + relevance.max())
         if relevant.sum() > _MOST_UNITS:
@@ -136,19 +140,19 @@ def _shortlist(
             )
             strength[[position for position, _ in unlike]] += 1 + relevance.max()
         strength[with_parts] = np.inf
-        starts = np.cumsum([0, *map(len, rest[:-1])])
-        best = np.maximum.reduceat(strength[np.concatenate(rest)], starts)
-        ranked = [rest[at] for at in np.argsort(-best, kind="stable").tolist()]
-        count = min(int((best > relevance.max()).sum()), _MOST_UNITS)
+        for members in sets:
+            strength[members] = strength[members].max()
+        ranked = units_of(positions[np.argsort(-strength[positions], kind="stable")], sets)
+        count = int((strength[[unit[0] for unit in ranked[:_MOST_UNITS]]] > relevance.max()).sum())
         tried, others = ranked[:count], ranked[count:]
         message = (
-            f"models tried {counted(count, 'column')} of the {len(rest):,}: the best of those "
+            f"models tried {counted(count, 'column')} of the {len(ranked):,}: the best of those "
             "that beat random probes, alone or beside another"
         )
         problem.notes.append(Note("screened", "usable selection", message))
-    lone = [int(unit[0]) for unit in (*units[:kept], *tried) if len(unit) == 1]
+    lone = [int(unit[0]) for unit in (*kept, *tried) if len(unit) == 1]
     copies = find_copies(columns, [position for position in lone if position not in with_parts])
     problem.notes.extend(copy_notes(problem, copies))
     repeated = [unit for unit in tried if int(unit[0]) in copies]
     tried = [unit for unit in tried if int(unit[0]) not in copies]
-    return [*units[:kept], *tried], [*others, *repeated]
+    return [*kept, *tried], [*others, *repeated]
