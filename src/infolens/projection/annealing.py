@@ -64,6 +64,10 @@ _FINISH = {
     True: _rounds("shannon", [0.06] * 4, 50, 512, (0.04, 0)),
     False: _rounds("quadratic", [0.2] * 4, 50, 512, (0.12, 0)),
 }
+_BRIEF_FINISH = {
+    refine: [plan._replace(steps=plan.steps // 4) for plan in plans]
+    for refine, plans in _FINISH.items()
+}
 _ROWS_FOR_A_NEIGHBOUR = 80
 _WIDEST_FLOOR = 0.5
 _SCORING_ROWS = 1000
@@ -82,7 +86,7 @@ class DirectionSearch:
     refine: bool
     rng: np.random.Generator
 
-    def run(self, tries: int) -> tuple[str, list[Checkpoint]]:
+    def run(self, tries: int, brief: bool = False) -> tuple[str, list[Checkpoint]]:
         """The best of `tries` starts, and its path from there to the summit."""
         rows = self._batch(_MOMENT_ROWS)
         guesses = starts(self.basis[rows], self.labels[rows].groups(), self.dims, self.rng)
@@ -92,7 +96,8 @@ class DirectionSearch:
         ]
         sample = self._batch(_SCORING_ROWS)
         name, path = max(paths, key=lambda named: self._score(named[1][-1].directions, sample))
-        return name, path[:-1] + list(self._follow(path[-1], _FINISH))
+        finish = _BRIEF_FINISH if brief else _FINISH
+        return name, path[:-1] + list(self._follow(path[-1], finish))
 
     def history(self, start: str, path: list[Checkpoint]) -> pd.DataFrame:
         """Each checkpoint's quadratic and Shannon MI (bits), on the same rows and bandwidths."""

@@ -31,6 +31,7 @@ class Options:
     refine: bool
     beta: float | None
     tries: int
+    brief: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def fit_mapping(
     basis = (matrix @ axes).astype(np.float32)
 
     search = DirectionSearch(basis, labels, options.dims, options.density, options.refine, rng)
-    start, path = search.run(options.tries)
+    start, path = search.run(options.tries, options.brief)
     directions = path[-1].directions.astype(np.float64)
     mapping = Mapping(radial, centre, axes @ directions, search.history(start, path), tuple(notes))
     if options.beta is None:

@@ -1,5 +1,6 @@
 """The scikit-learn transformer that constructs features by maximising mutual information."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -178,6 +179,13 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
+
+
+class BriefProjection(MMIProjection):
+    """The same with fewer final steps. On a few hundred rows, held-out ones lose nothing by it."""
+
+    def _options(self) -> Options:
+        return replace(super()._options(), brief=True)
 
 
 def encoded(model: MMIProjection, X: pd.DataFrame) -> Floats:

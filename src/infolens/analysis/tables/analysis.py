@@ -118,6 +118,8 @@ def _findings(
     best = most_informative(everything, selected, models.judge_relevant(progress))
     audited = Task(audit_table, sample, leading, find_leaks(problem), best, random_state)
     diagnosis = _diagnosis(models, best, best is not everything, progress)
+    verdicts = judge_columns(problem, ordering, models, ranking)
+    redundancy, interactions = map_redundancy(problem, leading), find_pairs(problem, leading)
     audit, audit_notes = audited.result()
 
     return TableFindings(
@@ -131,7 +133,7 @@ def _findings(
         folds=len(folds),
         bounds=_bounds(best),
         features=ranking,
-        verdicts=judge_columns(problem, ordering, models, ranking),
+        verdicts=verdicts,
         selected=tuple(
             SelectedColumn(data.columns.name(position), float(gain) / _BIT * (position == unit[0]))
             for unit, gain in zip(ordering.units[: ordering.count], ordering.gains, strict=False)
@@ -140,8 +142,8 @@ def _findings(
         agreement=tuple(sum(p in fold.selected for fold in folds) for p in essential),
         curve=(*first_points.result(), curve_point(essential, selected)) if ordering.count else (),
         audit=audit,
-        redundancy=map_redundancy(problem, leading),
-        interactions=find_pairs(problem, leading),
+        redundancy=redundancy,
+        interactions=interactions,
         tree=tree.result(),
         view=view.result(),
         held_out=best,

@@ -10,7 +10,7 @@ from infolens.analysis.tables.usable import TableFold
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.units import nats_per
-from infolens.projection.transformer import MMIProjection
+from infolens.projection.transformer import BriefProjection
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
@@ -100,7 +100,7 @@ def project_held_out(data: Labelled, fold: TableFold, random_state: int) -> Plan
         return None
     data = replace(data, target=data.target.as_column())
     train, test = (data.take(rows).sample(_VIEW_ROWS, random_state) for rows in fold[:2])
-    projection = MMIProjection(2, n_init=1, task=data.target.task, random_state=random_state)
+    projection = BriefProjection(2, n_init=1, task=data.target.task, random_state=random_state)
     try:
         projection.fit(train.features.iloc[:, positions], train.target.values.ravel())
     except InputError:  # These rows may hold one class, or span fewer than two dimensions.

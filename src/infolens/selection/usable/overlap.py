@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
 
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
@@ -65,7 +64,11 @@ def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
         if columns.categorical[position]:
             codes = np.nan_to_num(values + 1).astype(np.int64)
             values = np.bincount(codes, leaning)[codes] / (np.bincount(codes)[codes] + 10)
-        ranks = rankdata(np.nan_to_num(values, nan=-np.inf))
+        # A gap ranks lowest. This takes a quarter of the time of SciPy's `rankdata`.
+        _, levels, sizes = np.unique(
+            np.fmax(values, -np.inf), return_inverse=True, return_counts=True
+        )
+        ranks = (np.cumsum(sizes) - (sizes - 1) / 2)[levels]
         summaries[unit_of[position]] = (ranks - ranks.mean()) / (ranks.std() or 1)
     return summaries
 
