@@ -74,9 +74,8 @@ class Classes(Target):
     def predict_with(self, predictor: Predictor) -> Floats:
         """The classes that these rows lack keep the blind guess."""
         logits = np.tile(self.blind_guess(), (predictor.queries, 1))
-        seen, codes = np.unique(self.values, return_inverse=True)
-        if len(seen) > 1:
-            logits[:, seen] = predictor.classify(codes)
+        if (seen := self._sizes() > 0).sum() > 1:
+            logits[:, seen] = predictor.classify((np.cumsum(seen) - 1)[self.values])
         # A model can only learn a stray row by heart, and would claim all that lies beyond it.
         if (stray := self._stray_classes()).any():
             logits[:, stray] = np.minimum(logits[:, stray], self.blind_guess()[stray])
@@ -177,7 +176,7 @@ class Classes(Target):
         """Which classes have a single row, where that is exceptional and the others are large."""
         sizes = self._sizes()
         single, others = sizes == 1, sizes[sizes > 1]
-        exceptional = len(others) > 1 and single.sum() * _LARGE_CLASS <= len(self)
+        exceptional = len(others) > 1 and 0 < single.sum() * _LARGE_CLASS <= len(self)
         return np.asarray(single & (exceptional and np.median(others) >= _LARGE_CLASS))
 
     def _own(self, by_class: Floats) -> Floats:

@@ -82,6 +82,8 @@ class FoldTable:
     @unlocked_cached_property
     def telling_words(self) -> Integers:
         """The few words that go most clearly with the target, the clearest first."""
+        if not len(self.parts.vocabulary):
+            return np.zeros(0, np.int64)
         strength = self._association(self.parts.words[: len(self.known)])
         return np.argsort(-strength, kind="stable")[:_TREE_WORDS]
 

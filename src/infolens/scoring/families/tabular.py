@@ -95,7 +95,7 @@ def _linear(table: FoldTable, seed: int) -> Linear:
     """
     scores, rows = table.scores, len(table.known)
     penalty = max(scores.shape[1] / 10, 1)
-    if table.words.shape[1]:
+    if len(table.parts.vocabulary):
         scores = sparse.hstack([scores, table.words * (_WORD_FREEDOM * penalty) ** 0.5], "csr")
     return Linear(scores[:rows], scores[rows:], seed, [penalty], 50, weights=table.known.weights)
 

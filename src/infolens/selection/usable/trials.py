@@ -57,8 +57,8 @@ class Trials:
         rows, members = out_of_fold(learner, self.folds)
         labels = problem.target.take(rows)
         guess = labels.blind_guess()
-        evidence = members.swapaxes(0, 1) - guess[:, np.newaxis]
-        blended = guess + np.tensordot(evidence, blend_weights(evidence[0], guess, labels), 1)
+        weights = blend_weights(members[:, 0] - guess[:, np.newaxis], guess, labels)
+        blended = np.tensordot(members, weights, 1).swapaxes(0, 1)
         held_out = judge(blended[0], rows, guess, problem.target, problem.groups)
         if not measured:
             return Trial(units, held_out, np.sum([gains[fold] for fold in self.folds], 0), None)
