@@ -48,7 +48,7 @@ def table(shape):
     from benchmarks.table_reading import write_csv
 
     with TemporaryDirectory() as scratch:
-        write_csv(path := Path(scratch, "table.csv"), *shape)
+        write_csv(path := Path(scratch, "table.csv"), "fractions", *shape)
         return f"table, {shape[0]:,} × {shape[1]:,}", measure(path)
 
 

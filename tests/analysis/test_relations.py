@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.tables.labelled import label_table
+from infolens.analysis.tables.ordering import selection_problem
 from infolens.analysis.tables.relations import map_redundancy
-from infolens.analysis.tables.usable import selection_problem
 from infolens.core.progress import silent
 from infolens.datasets.tables.reading import table_from_frame
 

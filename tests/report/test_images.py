@@ -1,3 +1,5 @@
+from html import unescape
+
 import numpy as np
 import pytest
 
@@ -57,9 +59,28 @@ def test_rows_count_in_the_users_array_and_not_in_the_sample():
 
 def test_the_lines_to_paste_follow_the_candidate_and_not_the_name_that_it_was_given():
     renamed, _ = brightness_analysis(representations={"dct": "haar"})
-    assert "make_representation(&#34;haar&#34;)" in renamed.to_html()
+    assert 'make_representation("haar")' in unescape(renamed.to_html())
     own, _ = brightness_analysis(representations={"dct": np.sqrt})
     assert "make_representation" not in own.to_html()
+
+
+def test_the_next_step_from_scratch_names_a_backbone_first_and_then_the_model():
+    verdict = brightness_analysis()[0].to_json()
+    assert "What next? Run again with a pretrained network (`backbones`)" in verdict
+    assert "If not, train a linear model on rgb in full" in verdict
+
+
+@pytest.mark.parametrize("max_samples", [100, 240])
+def test_a_page_that_found_nothing_advises_no_candidate_and_no_option_without_effect(max_samples):
+    images, labels = bars()
+    shuffled = np.random.default_rng(0).permutation(labels)
+    options = {"representations": ["rgb", "dct"], "families": ["linear"]}
+    analysis = il.analyze(images, shuffled, max_samples=max_samples, **options)
+    text, sampled = " ".join(repr(analysis).split()), max_samples < len(images)
+    assert "Nothing learnable was found." in text
+    assert "The advice is" not in text
+    assert ("more examples (`max_samples`)" in text) == sampled
+    assert (f"a sample of {max_samples} images" in text) == sampled
 
 
 def test_a_high_score_from_two_groups_is_not_called_hopeless():

@@ -127,4 +127,6 @@ def test_the_online_code_pays_in_full_until_the_model_has_learnt():
 
 
 def test_a_curve_that_still_climbs_asks_for_more_data():
-    assert "would probably help" in more_data_advice(curve_of(lambda rows: rows >= 512))
+    advice = more_data_advice(curve_of(lambda rows: rows >= 512))
+    assert "would probably help" in advice
+    assert "removed 100% of the model's error" in advice

@@ -61,8 +61,8 @@ def with_commands(
     if remedies := _remedies(audit, options):
         answers = replace(answers, command=Code(again(**remedies, out="report.html")))
     elif answers.command is None and listed and not any(w.undermines for w in audit.warnings):
-        caption = "This writes every copy and suspect label to a file."
-        answers = replace(answers, command=Code(again(issues="issues.csv"), caption))
+        caption = f"This writes the copies and the clearly wrong labels to issues.csv.{ranking}"
+        answers = replace(answers, command=Code(again(**files), caption))
     return replace(document, verdict=replace(document.verdict, answers=answers))
 
 

@@ -18,7 +18,7 @@ from infolens.scoring.curves import Curve
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SMALL_GAIN = 0.03  # of the information that the model has
+_SMALL_GAIN = 0.03  # of the model's information, or of its error
 
 
 def diagnosis_sections(
@@ -59,12 +59,17 @@ def more_data_advice(curve: Curve) -> str:
     """A cautious sentence on whether more examples would help, with its evidence."""
     if (gain := curve.last_gain) is None:
         return f"{_would_more_help(curve)}."
-    return (
+    evidence = (
         f"{_would_more_help(curve)}: going from {curve.sizes[-2]:,} to {curve.sizes[-1]:,} "
         f"training examples changed the score by {gain.value:+z.2f} bits "
-        f"({interval(gain.low, gain.high)}). "
-        + ("The next doubling may add less." if gain.low > 0 else "A larger model may differ.")
+        f"({interval(gain.low, gain.high)})"
     )
+    if gain.low <= 0:
+        return f"{evidence}. A larger model may differ."
+    before, after = curve.errors[-2:]
+    if after < (1 - _SMALL_GAIN) * before:
+        evidence += f", and removed {1 - after / before:.0%} of the model's error"
+    return f"{evidence}. The next doubling may add less."
 
 
 def what_to_fix(diagnosis: Diagnosis) -> str:
@@ -72,8 +77,8 @@ def what_to_fix(diagnosis: Diagnosis) -> str:
     labels = f"None of the {len(diagnosis.examples):,} labels that were judged is clearly wrong."
     if suspects := diagnosis.suspects:
         labels = (
-            f"{counted(suspects, 'label is', 'labels are')} probably wrong. Only clear cases "
-            "count, so look at all the “Hard examples” on the page, where more may be wrong."
+            f"At least {counted(suspects, 'label is', 'labels are')} probably wrong. That counts "
+            "only the clearest cases, so look at all the “Hard examples” on the page."
         )
     return f"{labels} {_would_more_help(diagnosis.curve)}."
 
@@ -91,8 +96,8 @@ def _would_more_help(curve: Curve) -> str:
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     caption = (
-        f"The learning curve of {diagnosis.model}, with 95% intervals. A curve that still rises at "
-        "its end means that more examples would help."
+        f"The learning curve of {diagnosis.model}, with its 95% interval as a band. More examples "
+        "would help if its last step rises by more than chance, which the sentence above tests."
     )
     chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
     return Section("Would more data help?", [Paragraph(more_data_advice(curve)), chart])

@@ -87,8 +87,9 @@ def _class_table(diagnosis: Diagnosis) -> list[TextTable]:
         for row in diagnosis.classes.head(_CLASSES_SHOWN).itertuples()
     ]
     caption = (
-        "The classes in order of the bits that are learnt about them. The model that judged the "
-        "examples can differ from the headline's."
+        "The classes in order of the bits that are learnt about them. These figures cover all "
+        f"{len(diagnosis.examples):,} examples that were judged here. The confusion matrix can "
+        "rest on other examples or on another model, and then differs a little."
     )
     if len(diagnosis.classes) > _CLASSES_SHOWN:
         caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."

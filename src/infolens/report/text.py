@@ -87,3 +87,13 @@ def similar_notes(notes: Iterable[Note]) -> list[list[Note]]:
     for note in dict.fromkeys(notes):
         groups[note.kind].append(note)
     return list(groups.values())
+
+
+def is_sample(notes: Iterable[Note]) -> bool:
+    """Whether the `notes` say that the images were drawn from a larger set."""
+    return any((note.kind, note.subject) == ("sampled", "sample") for note in notes)
+
+
+def images_text(count: int, notes: Iterable[Note]) -> str:
+    """For a subtitle: "1,200 images", or "a sample of 400 images"."""
+    return "a sample of " * is_sample(notes) + counted(count, "image")

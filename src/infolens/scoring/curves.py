@@ -20,6 +20,7 @@ _FEWEST_EXAMPLES = 16
 class Curve:
     """Held-out information, in bits, after training on each of the nested `sizes`.
 
+    `errors` are the shares of wrong answers at those sizes, or the mean absolute errors.
     `last_gain` is what the last doubling added, with an interval that may reach below zero.
     `blind_code` sends the training labels without the inputs. `online_code` sends them in blocks,
     each with the help of a model trained on the blocks before it (Voita and Titov 2020).
@@ -27,6 +28,7 @@ class Curve:
 
     sizes: tuple[int, ...]
     information: tuple[Estimate, ...]
+    errors: tuple[float, ...]
     last_gain: Estimate | None
     blind_code: float
     online_code: float
@@ -52,6 +54,7 @@ def information_curve(
     curve = Curve(
         sizes=tuple(sizes),
         information=tuple(point.information / per_bit for point in points),
+        errors=tuple(point.error for point in points),
         last_gain=points[-1].lead(points[-2]) / per_bit if len(points) > 1 else None,
         blind_code=blind / per_bit,
         online_code=(blind - saved) / per_bit,

@@ -18,7 +18,7 @@ from infolens.report.document import (
 )
 from infolens.report.images.audit import audit_sections
 from infolens.report.metrics import TITLES, leading, metric_text
-from infolens.report.text import number, task_of
+from infolens.report.text import images_text, number, task_of
 from infolens.report.warnings import with_warnings
 
 _TERMS = (
@@ -45,7 +45,8 @@ def budget_document(findings: BudgetFindings) -> Document:
         ]
     document = Document(
         title=f"The cheapest images for {findings.name}",
-        subtitle=f"{counted(len(target), 'image')}, {task_of(target.task, target.names)}",
+        subtitle=f"{images_text(len(target), findings.notes)}, "
+        + task_of(target.task, target.names),
         verdict=budget_verdict(findings),
         figures=_figures(findings),
         sections=[*sections, *audit_sections(findings.evidence)],
@@ -98,8 +99,9 @@ def _table(findings: BudgetFindings) -> TextTable:
     header = ("setting", "bytes", TITLES[name], "bits", "kept", "95% interval", "enough")
     caption = (
         "Bytes are the mean size of a whole file. The share that is kept passes 100% by chance, or "
-        "where the model learns more easily from simpler images. A setting is unsure if its "
-        "interval is too wide to tell whether it keeps enough."
+        "where the model learns more easily from simpler images. A setting is enough if it "
+        "reaches the aim after an allowance for luck, which is half of its interval's margin. It "
+        "is unsure if only the upper part of its interval does."
     )
     highlight = [findings.judged.index(findings.recommended)]
     return TextTable(header, rows, caption, highlight, terminal_rows=len(rows))

@@ -41,8 +41,10 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
             f"The aim was to keep {wanted}. On {held_out}, this setting kept "
             f"{percent(chosen.kept.value)}, with a 95% interval of {percent_span(chosen.kept)}."
         )
-        trust = " ".join([trust, *_close_call(findings)])
-        advice = " ".join([_axes(findings), *_unseen_detail(findings, chosen.setting)])
+        if chosen.kept.low < findings.keep:
+            trust += " So it probably meets the aim, but may fall a little short."
+        trust = " ".join([trust, *_unseen_detail(findings, chosen.setting)])
+        advice = " ".join([_axes(findings), *_close_call(findings)])
         next_step = (
             'Convert a copy of your images with the lines under "Apply the setting", and train '
             "your own model on it once. Keep the originals until that model confirms the result."

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.images.models import PretrainedModel
-from infolens.core.notes import counted
 from infolens.datasets.images.levels import describe_bands
 from infolens.report.charts import Dot, dot_chart, label, series_style
 from infolens.report.diagnosis import diagnosis_sections
@@ -31,7 +30,7 @@ from infolens.report.images.snippet import usage_sections
 from infolens.report.images.verdict import image_verdict
 from infolens.report.images.ways import family_advice
 from infolens.report.metrics import metric_figure
-from infolens.report.text import interval, number, outcomes, task_of
+from infolens.report.text import images_text, interval, number, outcomes, task_of
 from infolens.representations.candidates import MAPS
 from infolens.scoring.comparison import Comparison, Placing, Ranking
 from infolens.scoring.families.base import OmiModel
@@ -48,7 +47,8 @@ def image_document(findings: ImageFindings) -> Document:
     height, width, channels = findings.shape
     return Document(
         title=findings.name,
-        subtitle=f"{counted(len(findings.target), 'image')} (working copies at {height}×{width}), "
+        subtitle=f"{images_text(len(findings.target), findings.notes)} "
+        f"(working copies at {height}×{width}), "
         f"{'' if channels == 1 else 'in '}{describe_bands(channels)}; "
         + task_of(findings.target.task, findings.target.names),
         verdict=image_verdict(findings),
@@ -90,7 +90,7 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
 def _scratch_sections(findings: ImageFindings) -> list[Section]:
     """Where a backbone wins, few will train from scratch, so all of this is then background."""
     comparison = findings.comparison
-    scores = [_scores_section(comparison)] if comparison.score == "usable" else []
+    scores = [_scores_section(findings)] if comparison.score == "usable" else []
     sections = [_gallery_section(findings), *scores, _omi_section(comparison)]
     if isinstance(findings.model, PretrainedModel):
         return [replace(section, in_terminal=False, folded=True) for section in sections]
@@ -110,9 +110,9 @@ def _gallery_section(findings: ImageFindings) -> Section:
     return Section("The candidates", [gallery])
 
 
-def _scores_section(comparison: Comparison) -> Section:
+def _scores_section(findings: ImageFindings) -> Section:
     blocks: list[Block] = []
-    for family, ranking in comparison.rankings.items():
+    for family, ranking in findings.comparison.rankings.items():
         dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
@@ -121,7 +121,7 @@ def _scores_section(comparison: Comparison) -> Section:
         blocks += [
             Paragraph(family_advice(family, ranking)),
             dot_chart({family: dots}, "usable information (bits)", caption),
-            _ranking_table(family, ranking),
+            _ranking_table(family, ranking, advise=findings.learnable),
         ]
     reading = (
         "A candidate is a form of the images, and a family is a kind of network. Each family was "
@@ -131,7 +131,7 @@ def _scores_section(comparison: Comparison) -> Section:
     return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
 
-def _ranking_table(family: str, ranking: Ranking) -> TextTable:
+def _ranking_table(family: str, ranking: Ranking, *, advise: bool) -> TextTable:
     header = ("rank", f"{family}: candidate", "bits", "95% interval", "seeds", "")
     rows = [
         (
@@ -144,6 +144,8 @@ def _ranking_table(family: str, ranking: Ranking) -> TextTable:
         )
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
+    if not advise:
+        return TextTable(header, rows, terminal_rows=len(rows))
     advised = [p.name for p in ranking.placings].index(ranking.recommended)
     caption = f"The advice is {ranking.recommended}."
     return TextTable(header, rows, caption, highlight=[advised], terminal_rows=len(rows))
@@ -173,7 +175,8 @@ def _omi_section(comparison: Comparison) -> Section:
     caption = (
         "H(x) is how many bits the images hold, and MI is how many they share with the label, both "
         "by a Gaussian model. OMI is MI / H(x): the higher, the easier a candidate should be to "
-        "learn from. The conv columns look at small patches, as a convolutional network does."
+        "learn from. The conv columns look at small patches, as a convolutional network does, "
+        "and they rank the candidates for the families conv and resnet."
     )
     spectra = {name: omis["linear"] for name, omis in comparison.omis.items()}
     chart = Chart(

@@ -35,6 +35,12 @@ def model_sections(findings: ImageFindings) -> list[Section]:
         return []
     held_out = findings.model.held_out
     judged = f"{findings.model.name}, on {counted(len(held_out.rows), 'held-out image')}."
+    if (luck := findings.models.luck) >= 0.005:
+        judged += (
+            f" It scored {number(findings.model.information.value)} bits. The best of several "
+            f"models owes about {number(luck)} bits to luck, so the top of the report gives "
+            f"{number(findings.information.value)}."
+        )
     metrics = Section("The best model", [Paragraph(f"This is {judged}"), *metric_blocks(held_out)])
     return [_comparison_section(findings), metrics] if findings.models.pretrained else [metrics]
 
@@ -60,12 +66,10 @@ def _comparison_section(findings: ImageFindings) -> Section:
     ranked = findings.models.ranked
     metric, _ = leading(ranked[0].held_out.metrics)
     header = ("model", TITLES[metric], "bits", "95% interval", "weights", "multiplications")
-    caption = "Weights, and the multiplications for one image, are in millions."
-    if (luck := findings.models.luck) >= 0.005:
-        caption += (
-            f" The headline is {number(luck)} bits below the top row, since the best of several "
-            "models owes that much to luck."
-        )
+    caption = (
+        "Weights, and the multiplications for one image, are in millions. These bits are not yet "
+        "lowered by the luck of being the best, as those of the headline are."
+    )
     blocks: list[Block] = [
         Paragraph(_TERMS),
         TextTable(header, [_row(model, metric) for model in ranked], caption, highlight=[0]),

@@ -15,7 +15,7 @@ from infolens.report.metrics import (
     metric_phrase,
     what_bits_mean,
 )
-from infolens.report.text import interval, joined, number
+from infolens.report.text import interval, is_sample, joined, number
 
 _PROMISING_SHARE = 0.25
 _FEW_GROUPS, _FEW_IMAGES = 10, 100
@@ -50,7 +50,7 @@ def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
         trust=" ".join(_caveats(findings, model)),
         input=way_to_go(findings, model),
         fixes=_UNJUDGED if findings.diagnosis is None else what_to_fix(findings.diagnosis),
-        next_step=_next_step(findings),
+        next_step=_next_step(findings, model),
         term=what_bits_mean(findings.target, findings.information.value),
     )
     sure = not findings.lacks_backbones and not _thin_evidence(findings, model)
@@ -73,7 +73,9 @@ def _caveats(findings: ImageFindings, model: JudgedModel) -> list[str]:
 def _thin_evidence(findings: ImageFindings, model: JudgedModel) -> list[str]:
     groups, images = findings.held_out_groups, len(model.held_out.rows)
     if groups is not None and groups < _FEW_GROUPS:
-        return [f"The figure rests on only {counted(groups, 'held-out group')}."]
+        column = (findings.loading or {}).get("group")
+        what = f", each with one value of {column}" if isinstance(column, str) else ""
+        return [f"The figure rests on only {counted(groups, 'held-out group')} of images{what}."]
     if images < _FEW_IMAGES:
         return [f"The figure rests on only {counted(images, 'held-out image')}."]
     if leaves_doubt(leading(model.held_out.metrics)[1]):
@@ -87,21 +89,31 @@ def _no_backbone(findings: ImageFindings) -> str:
             "No pretrained backbone could be loaded, so this is a from-scratch figure, and on "
             "photographs it is probably far too low."
         )
-    return (
-        "This is a from-scratch figure. A pretrained network often does far better, and "
-        f"{option('backbones')} names one to try."
-    )
+    return "This is a from-scratch figure, and a pretrained network often does far better."
 
 
-def _next_step(findings: ImageFindings) -> str:
+def _next_step(findings: ImageFindings, model: JudgedModel) -> str:
     if findings.lacks_backbones:
         return _GET_A_BACKBONE
-    step = "train your model in full"
-    if usage_sections(findings):
-        step = "train the model with the lines under “Use it” on the page"
+    step = _training_step(findings, model)
+    if not findings.models.pretrained:
+        step = (
+            f"run again with a pretrained network ({option('backbones')}), if you may use one. If "
+            f"not, {step}"
+        )
     if findings.diagnosis is not None and findings.diagnosis.suspects:
-        return f"Look at the hard examples, correct the wrong labels, and then {step}."
-    return f"{step[0].upper()}{step[1:]}."
+        return f"Look at the hard examples, and correct the wrong labels. Then {step}"
+    return f"{step[0].upper()}{step[1:]}"
+
+
+def _training_step(findings: ImageFindings, model: JudgedModel) -> str:
+    lines = "the lines under “Use it” on the page" if usage_sections(findings) else ""
+    if isinstance(model, PretrainedModel):
+        return f"train the model with {lines}." if lines else "train your model in full."
+    step = (
+        f"train a {model.family} model on {findings.comparison.recommended(model.family)} in full"
+    )
+    return f"{step}, starting from {lines}." if lines else f"{step}."
 
 
 def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
@@ -112,9 +124,12 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
     if findings.share < _PROMISING_SHARE:
         headline = "Nothing learnable was found."
         quality = f"Hardly better than guessing, if at all. {evidence}"
+        if model is not None:
+            quality += " The best of several models often beats a blind guess by luck alone."
         fixes = "Check that the labels belong to the images."
+        more = f" ({option('max_samples')})" if is_sample(findings.notes) else ""
         step = (
-            f"If the labels are right, run again with more examples ({option('max_samples')}), "
+            f"If the labels are right, run again with more examples{more}, "
             f"more detail ({option('size')}) or longer training ({option('effort')})."
         )
         if not findings.models.pretrained:

@@ -22,6 +22,8 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
             *_cheaper_model(models, best),
             *_other_ways(models, best),
         ]
+        if models.tuned is not None and models.tuned.backbones != best.backbones:
+            sentences.append(f"Fine-tuning the best {networks} was not tried, and may gain more.")
         if models.scratch is not None and models.scratch.effort != "minimal":  # That is too rough.
             sentences.append(f"If you must train from scratch, {representations(comparison)}.")
         return " ".join(sentences)
@@ -33,6 +35,11 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
     advice = f"{opening} {representations(comparison)}."
     if not gains and any(len(r.placings) > 1 and r.baseline == "rgb" for r in rankings.values()):
         advice += " That means the plain pixels: no other form of the images is clearly better."
+    if (advised := comparison.recommended(best.family)) != best.candidate:
+        advice += (
+            f" The best model saw {best.candidate}, but in full training {advised} should do about "
+            "as well."
+        )
     return " ".join([advice, *gains, *_other_ways(models, best)])
 
 

@@ -114,7 +114,7 @@ def _leading_columns(result: ProjectedTable) -> TextTable:
     for feature, column in result.correlations.items():
         leading = column.sort_values(key=abs, ascending=False)[:_LEADING_COLUMNS]
         rows += [[feature, name, number(value)] for name, value in leading.items()]
-    caption = "The columns that each feature follows most closely. The JSON result lists them all."
+    caption = "The columns that each feature follows most closely. With --json, all are listed."
     return TextTable(["feature", "column", "correlation"], rows, caption)
 
 

@@ -35,8 +35,8 @@ def winners_table(search: SearchResult) -> TextTable:
 def cheap_networks_table(search: SearchResult) -> TextTable:
     """The networks on the line of the chart of loss against size."""
     caption = (
-        "These are the networks on the line, and the JSON result lists every trial. The study "
-        "keeps the weights of only the best network of each candidate and family."
+        "These are the networks on the line, and the same command with --json lists every trial. "
+        "The study keeps the weights of only the best network of each candidate and family."
     )
     return _networks(search, best_for_their_cost(search.finished), caption)
 
@@ -91,10 +91,10 @@ def layers_text(architecture: Architecture) -> str:
             return f"{counted(len(widths), 'layer')} ({', '.join(layers)})"
         case Conv(filters, kernels, pooled, head):
             layers = (
-                f"{count} of {side}×{side}{' pooled' if pool else ''}"
+                f"{count} filters of {side}×{side}{' with pooling' if pool else ''}"
                 for count, side, pool in zip(filters, kernels, pooled, strict=True)
             )
-            dense = f", then {counted(len(head), 'dense layer')} of {head[0]}" if head else ""
+            dense = f", then {counted(len(head), 'dense layer')} of {head[0]} units" if head else ""
             return f"{counted(len(filters), 'convolution')} ({', '.join(layers)}){dense}"
         case ResNet(filters, convolutions, side):
             depths = "+".join(map(str, convolutions))

@@ -16,9 +16,14 @@ _PAGE_ROWS = 200
 _TERMINAL_ROWS = 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
+_VERDICT_TERMS = (
+    "A redundant column is related to the target, but the essential ones already tell what it "
+    "does. Noise shows no such relation. A column that follows from others can still be essential, "
+    "if it spares the models the work of deriving it."
+)
 _REASONS = {
     "adds": "adds to the other essential columns",
-    "needs-partner": "tells only together with {}",
+    "needs-partner": "tells far more together with {} than alone",
     "in-a-set": "kept together with {}",
     "repeats": "adds nothing clear given {}",
     "adds-little": "tells a little, but adds nothing clear to the essential columns",
@@ -69,9 +74,10 @@ def essential_blocks(findings: TableFindings) -> Iterator[Block]:
     ]
     header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
     caption = (
-        f"The figures come from {findings.folds} folds, or parts of the rows, each predicted with "
-        "columns that were chosen without it, and so may differ from these. Where few folds agree "
-        "on a column, another would serve about as well. Only some steps are scored."
+        f"This list was chosen on all the rows. To score it fairly, the rows were cut into "
+        f"{findings.folds} parts, called folds. For each fold, the columns were chosen again and a "
+        "model was trained, both without that fold, and the model was then tested on it. Where few "
+        "folds chose a column, another would serve about as well. Only some steps are scored."
     )
     yield TextTable(
         header,
@@ -88,8 +94,10 @@ def essential_blocks(findings: TableFindings) -> Iterator[Block]:
 
 def _carriers(column: ColumnVerdict) -> str:
     """The parts of a date or a text that the models use."""
-    shares = joined([f"{part} ({share:.0%})" for part, share in column.parts.items()])
-    text = f"Trees get what {column.name} tells from its {shares}."
+    shares = joined([f"{share:.0%} from its {part}" for part, share in column.parts.items()])
+    text = f"The models see {column.name} in parts. Of what it tells them, they get {shares}."
+    if "trend" in column.parts:
+        text += " The trend is the date as one running number."
     if column.words:
         text += f" The most telling words are {joined([f'“{word}”' for word in column.words])}."
     return text + " Your own model needs the same parts."
@@ -132,7 +140,7 @@ def verdict_blocks(findings: TableFindings) -> Iterator[Block]:
         (column.name, column.verdict.replace("-", " "), reason(column))
         for column in (*columns[:_PAGE_ROWS], *aside[:_TERMINAL_ROWS])
     ]
-    caption = _tally(columns, kinds) + left_out(len(columns), len(rows))
+    caption = f"{_tally(columns, kinds)}{left_out(len(columns), len(rows))} {_VERDICT_TERMS}"
     yield TextTable(("column", "verdict", "why"), rows, caption, terminal_rows=_TERMINAL_ROWS)
 
 

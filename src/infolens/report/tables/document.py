@@ -123,9 +123,11 @@ def _interactions(findings: TableFindings) -> Iterator[Block]:
     ]
     header = ("column", "with", "together (bits)", "beyond their sum (bits)")
     caption = (
-        f"The strongest pairs that tell more together than apart: up to {INTERACTIONS}, from at "
-        f"most {PAIR_COLUMNS} leading columns. Numbers are counted in a few ranges."
+        f"The strongest pairs that tell more together than apart, among at most {PAIR_COLUMNS} "
+        "leading columns. Numbers are counted in a few ranges."
     )
+    if len(rows) == INTERACTIONS:
+        caption += " Weaker pairs are not kept, but mutual_information in Python measures any pair."
     yield TextTable(header, rows, caption)
 
 

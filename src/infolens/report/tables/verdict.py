@@ -113,6 +113,8 @@ def _next_step(findings: TableFindings) -> str:
     if not _set_suffices(findings):
         return "Train on all the columns, and start with a linear model that has a ridge penalty."
     step = "boosted trees, such as LightGBM, or a linear model on the essential columns."
+    if findings.loss.low > 0:
+        step += " They lose a little, so keep all the columns if only the best score matters."
     return (
         f"Check the suspect labels, and then train {step}"
         if findings.diagnosis.suspects
