@@ -40,7 +40,7 @@ def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path)
     assert best["omi"] == pytest.approx(best["omi_information"] / best["omi_entropy"])
     assert {"size", "split"} <= {note["subject"] for note in found["notes"]}
     assert "note: size: 12x12" in result.stderr
-    assert "Keep rgb for conv" in page.read_text(encoding="utf-8")
+    assert "Keep the plain pixels" in page.read_text(encoding="utf-8")
     examples = pd.read_csv(hard)
     assert len(examples) == 240
     assert examples["information"].is_monotonic_increasing
@@ -49,7 +49,7 @@ def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path)
 
 def test_the_terminal_report_has_the_advice_and_then_the_tables(folder):
     text = run(folder, *FEW, "--effort", "quick").stdout
-    assert text.index("Keep rgb for conv") < text.index("shuffle")
+    assert text.index("Keep the plain pixels") < text.index("shuffle")
 
 
 @pytest.mark.parametrize("score", ["usable", "omi"])

@@ -19,7 +19,7 @@ def analysis():
 
 def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysis, checked_page):
     page = checked_page(analysis.to_html())
-    assert page.locator("h1").inner_text().endswith("from scratch. Keep rgb for conv models.")
+    assert page.locator("h1").inner_text().endswith("from scratch. Keep the plain pixels.")
     headings = page.locator("h2").all_inner_texts()
     order = ["The best model", "The candidates", "Usable information", "Hard examples", "Use it"]
     assert [heading for heading in headings if heading in order] == order
@@ -41,7 +41,7 @@ def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
 
 def test_it_shows_in_jupyter_and_at_a_prompt(analysis):
     assert analysis._repr_html_().startswith("<iframe")
-    assert "Keep rgb" in repr(analysis)
+    assert "Keep the plain pixels" in repr(analysis)
     assert "\x1b" not in repr(analysis)
 
 
@@ -66,7 +66,7 @@ def test_the_lines_to_paste_follow_the_candidate_and_not_the_name_that_it_was_gi
 
 def test_the_next_step_from_scratch_names_a_backbone_first_and_then_the_model():
     verdict = brightness_analysis()[0].to_json()
-    assert "What next? Run again with a pretrained network (`backbones`)" in verdict
+    assert "What next? Run again with a pretrained network (backbones=['facebook/" in verdict
     assert "If not, train a linear model on rgb in full" in verdict
 
 

@@ -1,5 +1,6 @@
 """The image analysis in plain words."""
 
+from infolens.analysis.images.backbone_choice import DEFAULT_BACKBONES
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.images.models import JudgedModel, PretrainedModel
 from infolens.core.notes import counted
@@ -16,6 +17,7 @@ from infolens.report.metrics import (
     what_bits_mean,
 )
 from infolens.report.text import interval, is_sample, joined, number
+from infolens.scoring.comparison import Comparison
 
 _PROMISING_SHARE = 0.25
 _FEW_GROUPS, _FEW_IMAGES = 10, 100
@@ -43,8 +45,7 @@ def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
         way = "Use a frozen" if model.mode == "frozen" else "Fine-tune a"
         headline = f"{reached}. {way} pretrained network."
     else:
-        advice = representations(findings.comparison)
-        headline = f"{reached} from scratch. {advice[0].upper()}{advice[1:]}."
+        headline = f"{reached} from scratch. {_form_of_images(findings.comparison)}"
     answers = Answers(
         quality=f"{_quality(model)} Longer training and larger models can get more.",
         trust=" ".join(_caveats(findings, model)),
@@ -55,6 +56,13 @@ def _model_verdict(findings: ImageFindings, model: JudgedModel) -> Verdict:
     )
     sure = not findings.lacks_backbones and not _thin_evidence(findings, model)
     return Verdict(headline, tone="finding" if sure else "caution", answers=answers)
+
+
+def _form_of_images(comparison: Comparison) -> str:
+    if all(ranking.recommended == "rgb" for ranking in comparison.rankings.values()):
+        return "Keep the plain pixels."
+    advice = representations(comparison)
+    return f"{advice[0].upper()}{advice[1:]}."
 
 
 def _quality(model: JudgedModel) -> str:
@@ -97,13 +105,14 @@ def _next_step(findings: ImageFindings, model: JudgedModel) -> str:
         return _GET_A_BACKBONE
     step = _training_step(findings, model)
     if not findings.models.pretrained:
-        step = (
-            f"run again with a pretrained network ({option('backbones')}), if you may use one. If "
-            f"not, {step}"
-        )
+        step = f"run again with {_a_backbone()}, if you may use one. If not, {step}"
     if findings.diagnosis is not None and findings.diagnosis.suspects:
         return f"Look at the hard examples, and correct the wrong labels. Then {step}"
     return f"{step[0].upper()}{step[1:]}"
+
+
+def _a_backbone() -> str:
+    return f"a pretrained network ({option('backbones', [DEFAULT_BACKBONES[-1]])})"
 
 
 def _training_step(findings: ImageFindings, model: JudgedModel) -> str:
@@ -133,7 +142,7 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
             f"more detail ({option('size')}) or longer training ({option('effort')})."
         )
         if not findings.models.pretrained:
-            step += f" On photographs, first try a pretrained network ({option('backbones')})."
+            step += f" On photographs, first try {_a_backbone()}."
         caveats.append("A quick analysis can miss a signal that is faint or lies in fine detail.")
     else:
         draws = "images" if findings.held_out_groups is None else "groups"
