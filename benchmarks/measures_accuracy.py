@@ -1,5 +1,7 @@
 """The error of `feature_information` beside scikit-learn's, and the size of the p-values."""
 
+import warnings
+
 import numpy as np
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
@@ -61,5 +63,6 @@ def report_false_alarms(rows=500):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore", il.InfolensWarning)  # They say which types were inferred.
     report_errors()
     report_false_alarms()

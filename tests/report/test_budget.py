@@ -16,6 +16,7 @@ from infolens.api.budget import Budget
 from infolens.api.loading import load
 from infolens.cli.app import app
 from infolens.report.budget.snippet import setting_snippet
+from infolens.report.budget.verdict import budget_verdict
 from infolens.scoring.intervals import Estimate
 from tests.datasets.pictures import encoded, write_folder
 from tests.pictures import write_class_folders
@@ -104,6 +105,12 @@ def test_a_cheaper_setting_that_seems_to_reach_the_aim_is_explained(findings):
     assert result.recommended["bytes"] > cheapest.bytes
     assert f"came close: {cheapest.setting}," in json.loads(result.to_json())["verdict"]
     assert "unsure" in repr(result)
+
+
+@pytest.mark.parametrize(("side", "limited"), [(4, True), (16, False)])
+def test_the_headline_names_a_judge_that_saw_no_more_than_the_setting(findings, side, limited):
+    verdict = budget_verdict(replace(findings, judge_shape=(side, side)))
+    assert verdict.headline.endswith(f"a model that sees {side} pixels.") == limited
 
 
 def test_a_shortcut_is_warned_of_before_any_saving(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from infolens.datasets.images.arrays import image_set_from_arrays
 from infolens.report.study.charts import score_chart
+from infolens.report.study.verdict import study_verdict
 from infolens.search.losses import guess_loss, penalty_loss
 from infolens.search.model_files import load_model
 from infolens.search.study.records import CandidateScore, Trial, best_for_their_cost
@@ -41,6 +42,17 @@ def test_a_perfect_candidate_and_an_unscored_one_are_both_reported(undisturbed):
     search = replace(undisturbed, finished=trials, winners=winners, agreements=agreements)
     score_chart(search, "omi").draw(figure := Figure())
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["dct", "rgb"]
+
+
+@pytest.mark.parametrize(("rival_loss", "in_doubt"), [(0.2, True), (0.55, False), (0.9, False)])
+def test_a_choice_that_the_test_images_contradict_is_doubted(undisturbed, rival_loss, in_doubt):
+    chosen = replace(undisturbed.winners[0].trial, validation_loss=0.1, test_loss=0.6)
+    metrics = {"accuracy": {"value": 0.987, "interval": [0.9, 1.0], "blind": 0.3}}
+    rival = replace(chosen, name="dct", validation_loss=0.3, test_loss=rival_loss, metrics=metrics)
+    verdict = study_verdict(replace(undisturbed, winners=find_winners((chosen, rival), ())))
+    assert ("the choice is in doubt" in verdict.headline) == in_doubt
+    assert ("98.7%" in verdict.answers.quality) == in_doubt
+    assert "The images as rgb" in verdict.answers.input
 
 
 def test_the_best_model_has_the_metric_and_the_size_that_are_reported(undisturbed):

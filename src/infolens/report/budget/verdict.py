@@ -37,6 +37,8 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
     else:
         saving = f"that saves {_saved(findings)} of the bytes"
         headline = f"Store the images as {described(chosen.setting)}: {saving}."
+        if _may_hide_a_loss(findings, chosen.setting):
+            headline += f" This holds for a model that sees {max(findings.judge_shape):,} pixels."
         trust = (
             f"The aim was to keep {wanted}. On {held_out}, this setting kept "
             f"{percent(chosen.kept.value)}, with a 95% interval of {percent_span(chosen.kept)}."
@@ -113,15 +115,20 @@ def _close_call(findings: BudgetFindings) -> list[str]:
     ]
 
 
-def _unseen_detail(findings: BudgetFindings, chosen: Setting) -> list[str]:
-    """Where the judge's own input may hide a loss."""
+def _may_hide_a_loss(findings: BudgetFindings, chosen: Setting) -> bool:
+    """Whether the setting drops detail that the judge could not see in the originals either."""
     side = max(findings.judge_shape)
-    if chosen.size <= side / 2 or findings.native.size <= side:
+    return chosen.size > side / 2 and findings.native.size > side
+
+
+def _unseen_detail(findings: BudgetFindings, chosen: Setting) -> list[str]:
+    if not _may_hide_a_loss(findings, chosen):
         return []
+    side = max(findings.judge_shape)
     larger = ", so a larger file helps it only by softening JPEG's blocks" * (chosen.size > side)
     return [
-        f"The quick model sees every image at {side:,} pixels{larger}. If your model will see "
-        f"more, run again with {option('size')} set to its size."
+        f"The quick model sees even the originals at {side:,} pixels{larger}. If your model will "
+        f"see more, run again with {option('size')} set to its size."
     ]
 
 

@@ -45,10 +45,11 @@ _MODELS: tuple[OmiModel, ...] = ("linear", "conv")
 def image_document(findings: ImageFindings) -> Document:
     """The whole report."""
     height, width, channels = findings.shape
+    use = " for training from scratch" if findings.models.pretrained else ""
     return Document(
         title=findings.name,
         subtitle=f"{images_text(len(findings.target), findings.notes)} "
-        f"(working copies at {height}×{width}), "
+        f"(at {height}×{width} pixels{use}), "
         f"{'' if channels == 1 else 'in '}{describe_bands(channels)}; "
         + task_of(findings.target.task, findings.target.names),
         verdict=image_verdict(findings),
@@ -79,11 +80,12 @@ def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
             KeyFigure("Error removed", f"{findings.share:.0%}", "against the median"),
         ]
     entropy = f"{number(findings.target_entropy)} bits"
+    share = "Share of that found" if model is None else "Share of that learnt"
     return [
         *metric,
         amount,
         KeyFigure("All there is to know", entropy, outcomes(findings.target)),
-        KeyFigure("Share of that learnt", f"{findings.share:.0%}", "a lower bound"),
+        KeyFigure(share, f"{findings.share:.0%}", "a lower bound"),
     ]
 
 

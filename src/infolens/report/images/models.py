@@ -16,6 +16,7 @@ from infolens.report.metrics import (
 )
 from infolens.report.text import interval, number
 
+_VISIBLE_LUCK = 0.005  # In bits, which are shown with two decimals.
 _TERMS = (
     "A backbone is a network that was pretrained on other images. Frozen, it stays as it is, and "
     "only a new last layer learns your labels. Fine-tuned, all of it is trained briefly on them. "
@@ -35,10 +36,10 @@ def model_sections(findings: ImageFindings) -> list[Section]:
         return []
     held_out = findings.model.held_out
     judged = f"{findings.model.name}, on {counted(len(held_out.rows), 'held-out image')}."
-    if (luck := findings.models.luck) >= 0.005:
+    if findings.models.luck >= _VISIBLE_LUCK:
         judged += (
             f" It scored {number(findings.model.information.value)} bits. The best of several "
-            f"models owes about {number(luck)} bits to luck, so the top of the report gives "
+            "models owes a little to luck, and the top of the report allows for that: it gives "
             f"{number(findings.information.value)}."
         )
     metrics = Section("The best model", [Paragraph(f"This is {judged}"), *metric_blocks(held_out)])
@@ -66,10 +67,9 @@ def _comparison_section(findings: ImageFindings) -> Section:
     ranked = findings.models.ranked
     metric, _ = leading(ranked[0].held_out.metrics)
     header = ("model", TITLES[metric], "bits", "95% interval", "weights", "multiplications")
-    caption = (
-        "Weights, and the multiplications for one image, are in millions. These bits are not yet "
-        "lowered by the luck of being the best, as those of the headline are."
-    )
+    caption = "Weights, and the multiplications for one image, are in millions."
+    if findings.models.luck >= _VISIBLE_LUCK:
+        caption += " The top of the report allows for luck, so it gives fewer bits than this table."
     blocks: list[Block] = [
         Paragraph(_TERMS),
         TextTable(header, [_row(model, metric) for model in ranked], caption, highlight=[0]),

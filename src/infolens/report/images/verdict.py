@@ -82,11 +82,11 @@ def _thin_evidence(findings: ImageFindings, model: JudgedModel) -> list[str]:
     groups, images = findings.held_out_groups, len(model.held_out.rows)
     if groups is not None and groups < _FEW_GROUPS:
         column = (findings.loading or {}).get("group")
-        what = f", each with one value of {column}" if isinstance(column, str) else ""
+        what = f", one for each {column}" if isinstance(column, str) else ""
         return [f"The figure rests on only {counted(groups, 'held-out group')} of images{what}."]
     if images < _FEW_IMAGES:
         return [f"The figure rests on only {counted(images, 'held-out image')}."]
-    if leaves_doubt(leading(model.held_out.metrics)[1]):
+    if findings.learnable and leaves_doubt(leading(model.held_out.metrics)[1]):
         return ["Its interval is wide beside the lead over a blind guess."]
     return []
 
@@ -134,7 +134,7 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
         headline = "Nothing learnable was found."
         quality = f"Hardly better than guessing, if at all. {evidence}"
         if model is not None:
-            quality += " The best of several models often beats a blind guess by luck alone."
+            quality += " The gap between the two may well be luck."
         fixes = "Check that the labels belong to the images."
         more = f" ({option('max_samples')})" if is_sample(findings.notes) else ""
         step = (
@@ -167,16 +167,19 @@ def _unlearnt_verdict(findings: ImageFindings) -> Verdict:
 def _omi_verdict(findings: ImageFindings) -> Verdict:
     rankings = findings.comparison.rankings
     recommended = rankings[findings.best_family].recommended
-    leaders = [f"{ranking.best.name} for {family}" for family, ranking in rankings.items()]
+    leaders = [
+        name if name == recommended else described(name)
+        for name in dict.fromkeys(ranking.best.name for ranking in rankings.values())
+    ]
     amount = "all there is to know about a label" if findings.target.discrete else "the error"
     answers = Answers(
-        quality=f"Better than guessing. {_WITHOUT_A_MODEL} It accounts for {findings.share:.0%} of "
-        f"{amount} ({number(findings.information.value)} bits), and a trained network usually "
-        "gets far more.",
+        quality=f"Better than guessing. {_WITHOUT_A_MODEL} It is "
+        f"{number(findings.information.value)} bits, or {findings.share:.0%} of {amount}. That is "
+        "not an accuracy, and a trained network usually gets far more.",
         trust="The estimate shows that there is something to learn, but not how much.",
         input=f"Start with {described(recommended)}. OMI, a quick score of how easy each form of "
-        f"the images is to learn from, is highest with {joined(leaders)}, but it is a weak guide "
-        "to training.",
+        f"the images is to learn from, favours {joined(leaders)}, but it is a weak guide to "
+        "training.",
         fixes="Wrong labels cannot be found without training a model.",
         next_step=f"For a model's real figure, run again without {option('score')}. That trains "
         "networks, so infolens must be installed with its extra named torch or pretrained.",

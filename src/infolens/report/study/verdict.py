@@ -1,5 +1,7 @@
 """A search's result in plain words."""
 
+import math
+
 from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.document import Answers, Code, Verdict
@@ -9,16 +11,23 @@ from infolens.report.study.tables import layers_text
 from infolens.report.text import number
 from infolens.scoring.metrics import Metric
 from infolens.search.losses import shown_loss
+from infolens.search.study.records import Trial
 from infolens.search.study.results import SearchResult
 
 _FEW_TEST_ROWS = 100
+_WIDE_LEAD = 0.1  # As a share of a blind guess's loss.
 
 
 def best_metrics(search: SearchResult) -> dict[str, Metric]:
-    """The best network's metrics on the test images. A winner always has them."""
+    """The best network's metrics on the test images."""
+    return _metrics(search.winners[0].trial)
+
+
+def _metrics(trial: Trial) -> dict[str, Metric]:
+    """A winner always has them."""
     return {
         name: Metric(metric["value"], tuple(metric["interval"]), metric["blind"])
-        for name, metric in (search.winners[0].trial.metrics or {}).items()
+        for name, metric in (trial.metrics or {}).items()
     }
 
 
@@ -27,31 +36,60 @@ def study_verdict(search: SearchResult) -> Verdict:
     best = search.winners[0].trial
     name, metric = leading(best_metrics(search))
     learnt = best.test_loss is not None and best.test_loss < search.guess_loss
-    doubtful = search.test_rows < _FEW_TEST_ROWS or leaves_doubt(metric)
+    rival = _far_better_in_the_test(search)
+    doubtful = search.test_rows < _FEW_TEST_ROWS or leaves_doubt(metric) or rival is not None
     headline = f"The best network found reaches {metric_phrase(name, metric)}."
+    quality = (
+        f"The best of {counted(len(search.finished), 'network')} has {metric_phrase(name, metric)} "
+        f"on images that it never saw. {against_blind(name, metric)}"
+    )
     step = (
         f"Use the saved model with these lines, or raise {option('trials')} to search on. All "
         "these networks train from scratch, and infolens analyze tells whether a pretrained one "
         "does better."
     )
-    if not learnt:
+    if rival is not None:
+        headline = (
+            f"The chosen network reaches {metric_phrase(name, metric)}, but the choice is in doubt."
+        )
+        quality += (
+            " It was the best on the validation images, which choose the network. On the test "
+            f"images another one ({rival.family} on {rival.name}) has a far lower loss, and "
+            f"{metric_phrase(name, _metrics(rival)[name])}. So a model can probably get more."
+        )
+        step = (
+            "The validation images are too few, or too unlike the test images, to choose well. Add "
+            "images and search again, or run infolens analyze, which also tries a pretrained "
+            "network. These lines load the chosen model."
+        )
+    elif not learnt:
         headline = "Even the best network found is no better than ignoring the images."
         step = (
             "Do not use this model. Run infolens analyze on the images, which tells whether they "
             "can be learnt at all, and whether a pretrained network does better."
         )
     answers = Answers(
-        quality=f"The best of {counted(len(search.finished), 'network')} has "
-        f"{metric_phrase(name, metric)} on images that it never saw. {against_blind(name, metric)}",
+        quality=quality,
         trust=_trust(search, doubtful=doubtful),
         input=_network(search),
         next_step=step,
-        command=_usage(search) if learnt else None,
+        command=_usage(search) if learnt or rival else None,
         term=_what_a_loss_is(search),
     )
     return Verdict(
         headline, tone="finding" if learnt and not doubtful else "caution", answers=answers
     )
+
+
+def _far_better_in_the_test(search: SearchResult) -> Trial | None:
+    """The winner with the lowest test loss, if it is far ahead of the chosen one and of guessing.
+
+    It only casts doubt. If it were chosen in turn, its test figure would no longer be held out.
+    """
+    trials = [winner.trial for winner in search.winners]
+    losses = [math.inf if trial.test_loss is None else trial.test_loss for trial in trials]
+    lead = min(losses[0], search.guess_loss) - min(losses)
+    return trials[losses.index(min(losses))] if lead > _WIDE_LEAD * search.guess_loss else None
 
 
 def _trust(search: SearchResult, *, doubtful: bool) -> str:

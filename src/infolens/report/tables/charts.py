@@ -38,9 +38,9 @@ def curve_chart(findings: TableFindings) -> Chart:
         axes.legend(loc="lower right" if values[-1] >= values[0] else "upper right")
 
     caption = (
-        f"The gain curve: the held-out {TITLES[name]} of the first essential columns. Bars are "
-        "95% intervals, and the dots hide the narrowest. The points before the last come from "
-        "quicker models, so the last step shows the gain of a better model too."
+        f"The gain curve: the held-out {TITLES[name]} of the first essential columns. The bars "
+        "and the grey band are 95% intervals, and the dots hide the narrowest. The points before "
+        "the last come from quicker models, so the last step shows the gain of a better model too."
     )
     return Chart(draw, caption)
 

@@ -114,7 +114,7 @@ def _next_step(findings: TableFindings) -> str:
         return "Train on all the columns, and start with a linear model that has a ridge penalty."
     step = "boosted trees, such as LightGBM, or a linear model on the essential columns."
     if findings.loss.low > 0:
-        step += " They lose a little, so keep all the columns if only the best score matters."
+        step += " They do worse than all the columns, so keep all if only the score matters."
     return (
         f"Check the suspect labels, and then train {step}"
         if findings.diagnosis.suspects

@@ -61,7 +61,7 @@ class _Comparison:
         return (
             f"On the later half, a quick model's {title} is {random} when it learns from random "
             f"rows, but {forward} when it learns from earlier rows alone. That model is much "
-            "weaker than the headline's, so only the gap between its two figures matters."
+            "weaker than the headline's, so neither figure is the one to expect in use."
         )
 
 
