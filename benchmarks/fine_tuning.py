@@ -73,10 +73,9 @@ def linear_probe(inputs, labels):
     """Fine-tuning starts from a fitted head, which beats a random one (Kumar et al. 2022)."""
     model = Ridge(alpha=300) if labels.is_floating_point() else LogisticRegression(C=0.003)
     model.fit(inputs.numpy(), labels.numpy())
-    head = torch.nn.Linear(*model.coef_.shape[::-1])
-    head.load_state_dict(
-        {"weight": torch.as_tensor(model.coef_), "bias": torch.as_tensor(model.intercept_)}
-    )
+    weight = torch.atleast_2d(torch.as_tensor(model.coef_))  # For one number, Ridge gives a vector.
+    head = torch.nn.Linear(*weight.shape[::-1])
+    head.load_state_dict({"weight": weight, "bias": torch.as_tensor(model.intercept_)})
     return head
 
 
