@@ -8,6 +8,7 @@ import numpy as np
 
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.compiled import kernel
+from infolens.measures.kernels.radix import sort_keys
 
 _MAGNITUDE = 2**63 - 1
 _WORTH_COMPILING = 2**15  # values
@@ -21,7 +22,7 @@ def sort_block(block: Floats) -> tuple[Floats, Integers]:
     row_mask = (1 << block.shape[1].bit_length()) - 1
     ordered, orders = np.empty(block.shape), np.empty(block.shape, np.int64)
     _pack(block.view(np.int64), row_mask, orders)
-    orders.sort()
+    sort_keys(orders)
     wrong = np.empty(len(block), bool)
     _unpack(block, row_mask, orders, ordered, wrong)
     for column in np.flatnonzero(wrong):
