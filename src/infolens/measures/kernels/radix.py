@@ -7,8 +7,8 @@ fast on many processors, but takes five times as long on some common ones, such 
 
 import numpy as np
 
-from infolens.core.arrays import Integers
-from infolens.core.compiled import kernel
+from infolens.core.arrays import Booleans, Integers
+from infolens.core.compiled import kernel, subroutine
 
 _ROWS = range(2**10, 2**17)  # Shorter columns do not repay the counts, and longer ones miss caches.
 _DIGITS, _DIGIT_BITS = 3, 10
@@ -23,15 +23,27 @@ def sort_keys(block: Integers) -> None:
         return
     places = np.empty((_DIGITS, _LAST_VALUE + 1), np.uint32)
     spare = np.empty(block.shape[1], np.uint64)
-    for keys in block:
-        least, most = int(keys.min()), int(keys.max())
-        ignored = max(0, (most - least).bit_length() - _DIGITS * _DIGIT_BITS)
-        places.fill(0)
-        if not _radix_sort(keys.view(np.uint64), np.uint64(least % 2**64), ignored, places, spare):
-            keys.sort()
+    finished = np.empty(len(block), bool)
+    _sort_columns(block, places, spare, finished)
+    for column in np.flatnonzero(~finished):
+        block[column].sort()
 
 
 @kernel()
+def _sort_columns(block: Integers, places: Integers, spare: Integers, finished: Booleans) -> None:
+    """All columns go in one call, during which other threads can run."""
+    for j in range(len(block)):
+        least = most = block[j, 0]
+        for i in range(block.shape[1]):
+            least, most = min(least, block[j, i]), max(most, block[j, i])
+        span, ignored = np.uint64(most) - np.uint64(least), 0
+        while span >> ignored >> _DIGITS * _DIGIT_BITS > 0:
+            ignored += 1
+        keys = block[j].view(np.uint64)
+        finished[j] = _radix_sort(keys, np.uint64(least), ignored, places, spare)
+
+
+@subroutine()
 def _radix_sort(
     keys: Integers, least: np.uint64, ignored: int, places: Integers, spare: Integers
 ) -> bool:
@@ -39,6 +51,9 @@ def _radix_sort(
 
     Return False, with the order unfinished, if too many keys differ only in those bits.
     """
+    for digit in range(_DIGITS):
+        for value in range(_LAST_VALUE + 1):
+            places[digit, value] = 0
     for i in range(len(keys)):
         keys[i] -= least
         for digit in range(_DIGITS):
