@@ -33,7 +33,7 @@ def against_peer(name, X, y, peer):
 def thread_gain(name, X, y, _):
     """The two settings take turns, so that a slow spell of the machine falls on both."""
     calls = [partial(il.feature_information, X, y, n_jobs=n) for n in (1, 2)]
-    one, two = np.min([[timed(call, 4)[0] for call in calls] for _ in range(5)], axis=0)
+    one, two = np.median([[timed(call)[0] for call in calls] for _ in range(50)], axis=0)
     return [name, f"{one:.3f} s", f"{two:.3f} s", f"{one / two:.2f}×"]
 
 
