@@ -54,22 +54,23 @@ def measure(reader, path):
     return seconds, peak_bytes() / 1e6
 
 
-def best_run(reader, path, repeats):
-    """The least time and memory. A virtual machine can be slow to hand out memory at first."""
-    return np.min([in_new_process(measure, reader, path) for _ in range(repeats)], axis=0)
+def best_runs(readers, path, repeats):
+    """Each reader's least time and memory. They take turns, since the machine's speed varies."""
+    runs = [[in_new_process(measure, name, path) for name in readers] for _ in range(repeats)]
+    return np.min(runs, axis=0)
 
 
 def rows_of_results(tables, repeats):
     for kind, rows, columns in tables:
         with TemporaryDirectory() as folder:
             write_csv(path := Path(folder) / "table.csv", kind, rows, columns)
-            ours, theirs = (best_run(name, path, repeats) for name in ("infolens", "pandas"))
-            is_long = rows > columns
+            readers = ["infolens", "pandas", *(["Arrow"] if rows > columns else [])]
+            ours, theirs, *arrow = best_runs(readers, path, repeats)
             yield (
                 f"{rows:,} x {columns:,}, {kind}",
                 f"{path.stat().st_size / 1e6:,.0f}",
                 *(f"{value:.2f}" for value in (ours[0], theirs[0], theirs[0] / ours[0])),
-                f"{theirs[0] / best_run('Arrow', path, repeats)[0]:.2f}" if is_long else "",
+                f"{theirs[0] / arrow[0][0]:.2f}" if arrow else "",
                 *(f"{value:,.0f}" for value in (ours[1], theirs[1])),
             )
 
@@ -79,6 +80,6 @@ if __name__ == "__main__":
     print_table(
         ["table", "file, MB", *times, "peak MB", "pandas, peak MB"],
         chain(
-            rows_of_results(USUAL, 5), rows_of_results([] if "--usual" in sys.argv else TENFOLD, 2)
+            rows_of_results(USUAL, 7), rows_of_results([] if "--usual" in sys.argv else TENFOLD, 2)
         ),
     )
