@@ -16,6 +16,7 @@ from infolens.analysis.budget.settings import Setting
 from infolens.backbones.cache import FOLDER_VARIABLE
 
 KEEP, OTHERS = 0.95, 5
+SEEDS = {"headpose": 3}  # There, one training's bits vary by about 0.1 between seeds.
 
 
 def measure_command(name):
@@ -51,10 +52,15 @@ def checked(name):
     return [original, chosen, *[row for row in tried if row is not chosen][:OTHERS]]
 
 
+def trained_bits(name, row):
+    seeds = range(SEEDS.get(name, 1))
+    return np.mean([trained(name, setting_of(row), seed)["bits"] for seed in seeds])
+
+
 def summary(name):
     rows = checked(name)
     foretold, sizes = (np.array([row[key] for row in rows]) for key in ("information", "bytes"))
-    bits = np.array([trained(name, setting_of(row))["bits"] for row in rows])
+    bits = np.array([trained_bits(name, row) for row in rows])
     error = np.abs((foretold[0] - foretold) - (bits[0] - bits))[1:].mean()
     return (
         name,
@@ -80,8 +86,8 @@ if __name__ == "__main__":
     # The sets take turns, so that a run that is cut short has seen the main settings of each.
     for position in range(2 + OTHERS):
         for name in names:
-            setting = setting_of(checked(name)[position])
-            print(name, setting or "originals", trained(name, setting), flush=True)
+            row = checked(name)[position]
+            print(name, setting_of(row) or "originals", trained_bits(name, row), flush=True)
     header = "set", "recommended", "bytes", "trained bits", "kept", "excess", "error in bits"
     print_table(header, map(summary, names))
     header = "set", "judge", "settings", "processor seconds", "share of training", "peak GB"
