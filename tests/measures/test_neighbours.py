@@ -26,6 +26,12 @@ def test_sort_block_sorts(values):
     np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))
 
 
+def test_sort_block_puts_the_missing_value_of_r_after_infinity():
+    column = np.arange(40_000.0)
+    column.view(np.uint64)[0], column[1] = 0x7FF00000000007A2, np.inf
+    np.testing.assert_array_equal(sort_block(column[None])[0][0, -2:], [np.inf, np.nan])
+
+
 def test_sort_block_sorts_values_that_differ_only_in_their_last_bits():
     column = np.append(1e10 + np.random.default_rng(0).normal(size=2**15), [-1, -np.nan, 0])
     np.testing.assert_array_equal(column[sort_block(column[None])[1][0]], np.sort(column))

@@ -37,7 +37,7 @@ def _sort_columns(block: Integers, places: Integers, spare: Integers, finished: 
         for i in range(block.shape[1]):
             least, most = min(least, block[j, i]), max(most, block[j, i])
         span, ignored = np.uint64(most) - np.uint64(least), 0
-        while span >> ignored >> _DIGITS * _DIGIT_BITS > 0:
+        while (span >> ignored) >= 2 ** (_DIGITS * _DIGIT_BITS):
             ignored += 1
         keys = block[j].view(np.uint64)
         finished[j] = _radix_sort(keys, np.uint64(least), ignored, places, spare)
@@ -57,7 +57,8 @@ def _radix_sort(
     for i in range(len(keys)):
         keys[i] -= least
         for digit in range(_DIGITS):
-            places[digit, keys[i] >> ignored + digit * _DIGIT_BITS & _LAST_VALUE] += 1
+            shift = ignored + digit * _DIGIT_BITS
+            places[digit, (keys[i] >> shift) & _LAST_VALUE] += 1
 
     source, target = keys, spare
     for digit in range(_DIGITS):
@@ -66,11 +67,12 @@ def _radix_sort(
             place[value], start = start, start + place[value]
         for i in range(len(keys)):
             key = source[i]
-            value = key >> shift & _LAST_VALUE
+            value = (key >> shift) & _LAST_VALUE
             slot = place[value]
             target[slot], place[value] = key, slot + 1
         source, target = target, source
 
+    # The insertion writes into `keys`, and adds the least one back as it goes.
     moves, highest = _MOVES_PER_KEY * len(keys), source[0]
     for i in range(len(keys)):
         key, slot = source[i], i

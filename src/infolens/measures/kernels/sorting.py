@@ -41,12 +41,12 @@ def _pack(bits: Integers, row_mask: int, keys: Integers) -> None:
 
 @kernel()
 def _unpack(block: Floats, row_mask: int, keys: Integers, ordered: Floats, wrong: Booleans) -> None:
-    """Flag as `wrong` where values differ only in their last bits, or a NaN has a sign."""
+    """Flag a column as `wrong` if a number follows a larger one, or a NaN."""
     for j in range(block.shape[0]):
         falls, last = False, -np.inf
         for i in range(block.shape[1]):
             row = keys[j, i] & row_mask
             value = block[j, row]
-            falls |= value < last
+            falls |= (value == value) & (not value >= last)
             keys[j, i], ordered[j, i], last = row, value, value
-        wrong[j] = falls or ordered[j, 0] != ordered[j, 0]
+        wrong[j] = falls
