@@ -107,6 +107,13 @@ def test_a_cheaper_setting_that_seems_to_reach_the_aim_is_explained(findings):
     assert "unsure" in repr(result)
 
 
+def test_images_that_all_agree_do_not_make_the_share_certain(findings):
+    tried = tuple(replace(each, kept=Estimate(1.0, 1.0, 1.0)) for each in findings.tried)
+    trust = budget_verdict(replace(findings, tried=tried, held_out=60)).answers.trust
+    assert "one image in 20 could have gone unseen" in trust
+    assert "100% to 100%" not in trust
+
+
 @pytest.mark.parametrize(("side", "limited"), [(4, True), (16, False)])
 def test_the_headline_names_a_judge_that_saw_no_more_than_the_setting(findings, side, limited):
     verdict = budget_verdict(replace(findings, judge_shape=(side, side)))

@@ -18,9 +18,13 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
 
     if findings.conclusion == "nothing-learnt":
         headline = "Keep the originals: the set is too small, or too hard, to tell."
-        trust = f"On {held_out}, the model is not clearly better than a blind guess."
-        advice = "The model learnt nothing from the originals, so there is no loss to measure."
-        next_step = f"{more} If the labels depend on fine detail, raise {option('size')}."
+        trust = f"On {held_out}, the information that the model gets is not clearly above 0 bits."
+        advice = (
+            "No cheaper setting was tried, because a loss of information could not be measured."
+        )
+        next_step = f"{more} Check also that the labels belong to their images."
+        if findings.native.size > max(findings.judge_shape):
+            next_step += f" If they depend on fine detail, raise {option('size')}."
     elif findings.conclusion == "too-few-images":
         headline = "Keep the originals: the set is too small to tell."
         promising = max(findings.in_doubt, key=lambda each: each.kept.value)
@@ -39,10 +43,7 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
         headline = f"Store the images as {described(chosen.setting)}: {saving}."
         if _may_hide_a_loss(findings, chosen.setting):
             headline += f" This holds for a model that sees {max(findings.judge_shape):,} pixels."
-        trust = (
-            f"The aim was to keep {wanted}. On {held_out}, this setting kept "
-            f"{percent(chosen.kept.value)}, with a 95% interval of {percent_span(chosen.kept)}."
-        )
+        trust = f"The aim was to keep {wanted}. On {held_out}, {_share_kept(findings)}"
         if chosen.kept.low < findings.keep:
             trust += " So it probably meets the aim, but may fall a little short."
         trust = " ".join([trust, *_unseen_detail(findings, chosen.setting)])
@@ -62,6 +63,16 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
 def _saved(findings: BudgetFindings) -> str:
     saved = 1 - findings.recommended.bytes / findings.original.bytes
     return "over 99%" if saved > 0.99 else percent(saved)
+
+
+def _share_kept(findings: BudgetFindings) -> str:
+    """Images that all agree leave no interval. A loss in 3 of n images is then not ruled out."""
+    kept = findings.recommended.kept
+    share = f"this setting kept {percent(kept.value)}"
+    if percent(kept.low) != percent(kept.high):
+        return f"{share}, with a 95% interval of {percent_span(kept)}."
+    rare = findings.held_out // 3
+    return f"{share}. A loss that touches only one image in {rare:,} could have gone unseen."
 
 
 def _quality(findings: BudgetFindings) -> str:

@@ -11,11 +11,12 @@ def title(judged: JudgedSetting) -> str:
 
 
 def described(setting: Setting) -> str:
-    """For a sentence: "grey JPEGs of 48 pixels at quality 50"."""
+    """For a sentence: "grey JPEGs at quality 50, with 48 pixels on the longer side"."""
     colour = "colour" if setting.colour else "grey"
+    files = f"{colour} JPEGs at quality {setting.quality}"
     if setting.quality is None:
-        return f"lossless {colour} PNGs of {setting.size:,} pixels"
-    return f"{colour} JPEGs of {setting.size:,} pixels at quality {setting.quality}"
+        files = f"lossless {colour} PNGs"
+    return f"{files}, with {setting.size:,} pixels on the longer side"
 
 
 def file_size(size: float) -> str:
