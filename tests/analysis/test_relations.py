@@ -11,7 +11,8 @@ from infolens.datasets.tables.reading import table_from_frame
 def test_only_a_column_that_follows_exactly_from_another_shares_everything_with_it():
     rng = np.random.default_rng(0)
     days = pd.date_range("2024", periods=200).repeat(4)
-    frame = pd.DataFrame({"day": days, "weekday": days.day_of_week, "coin": rng.integers(2, size=800)})
+    coin = rng.integers(2, size=800)
+    frame = pd.DataFrame({"day": days, "weekday": days.day_of_week, "coin": coin})
     frame["measured"], frame["target"] = rng.normal(size=(2, 800))
     data = label_table(table_from_frame(frame), "target", None, None)
     shared = map_redundancy(selection_problem(data, 0, silent), np.arange(4)).shared
