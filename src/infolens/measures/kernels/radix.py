@@ -73,12 +73,9 @@ def _radix_sort(
         source, target = target, source
 
     # The insertion writes into `keys`, and adds the least one back as it goes.
-    moves, highest = _MOVES_PER_KEY * len(keys), source[0]
+    moves = _MOVES_PER_KEY * len(keys)
     for i in range(len(keys)):
         key, slot = source[i], i
-        if key >= highest:
-            keys[i], highest = key + least, key
-            continue
         while slot > 0 and key < keys[slot - 1] - least and moves > 0:
             keys[slot], slot, moves = keys[slot - 1], slot - 1, moves - 1
         keys[slot] = key + least

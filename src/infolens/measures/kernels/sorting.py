@@ -1,7 +1,7 @@
 """Sorting with the order of the rows, at nearly the speed of sorting values alone.
 
-NumPy sorts values several times as fast as it finds their order. So the values become whole
-numbers that sort alike, and carry their row in place of their last bits.
+Sorting values is several times as fast as finding their order. So the values become whole numbers
+that sort alike, and carry their row in place of their last bits.
 """
 
 import numpy as np
