@@ -13,13 +13,13 @@ import numpy as np
 
 from benchmarks.fine_tuning import RESNET, Recipe, fine_tune
 from benchmarks.harness import data_file
-from infolens.analysis.audit.images.audit import audit_images
 from infolens.analysis.budget.settings import stored
+from infolens.analysis.checks.images.audit import audit_images
 from infolens.api.loading import load
 from infolens.backbones.embedding import squared
 from infolens.core.units import nats_per
 from infolens.networks.training import keep_freed_memory
-from infolens.scoring.problems import image_problem
+from infolens.studies.ranking.problems import image_problem
 
 RESULTS = Path(__file__).parent / "results" / "fine-tuned"
 # The judge and the trained network see the same `size`. For flowers that is the default one.

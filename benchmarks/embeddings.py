@@ -14,7 +14,7 @@ from transformers import AutoModel
 
 import infolens as il
 from benchmarks.harness import data_file, print_table, timed
-from infolens.datasets.images.loading import load_images
+from infolens.kinds.image.loading import load_images
 from infolens.networks.architectures import Dense
 from infolens.networks.examples import Examples
 from infolens.networks.modules import build_network

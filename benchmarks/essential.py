@@ -15,9 +15,9 @@ from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.ordering import selection_problem
-from infolens.datasets.splits import fold_rows
-from infolens.datasets.tables.reading import read_table, table_from_frame
-from infolens.scoring.engine import cross_validate
+from infolens.data.splits import fold_rows
+from infolens.data.tables.reading import read_table, table_from_frame
+from infolens.evaluation.engine import cross_validate
 from infolens.selection.usable.method import order_by_usable
 
 COUNTS = (3, 5, 8, 12, 20)

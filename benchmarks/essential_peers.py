@@ -16,8 +16,8 @@ from sklearn.preprocessing import scale
 
 from benchmarks.harness import data_file
 from infolens.analysis.tables.labelled import label_table
-from infolens.datasets.tables.reading import read_table
-from infolens.scoring.engine import cross_validate
+from infolens.data.tables.reading import read_table
+from infolens.evaluation.engine import cross_validate
 
 TABLES = {
     "ames": ("ames.csv.gz", "SalePrice", ["Order", "PID"]),

@@ -17,8 +17,8 @@ from transformers import AutoModel
 
 from benchmarks.harness import data_file
 from benchmarks.packaged_data import fashion
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import load_images
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import load_images
 
 RESULTS = Path(__file__).parent / "results" / "fine-tuned"
 DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-18"

@@ -13,8 +13,8 @@ import pandas as pd
 
 from benchmarks.tasks import DESIGNS, HELD_OUT, LOSSES, TUNING, load_task
 from infolens.representations.candidates import usable_candidates
-from infolens.search.executors.local import run_in_processes
-from infolens.search.trial import Job, Success, run_trial
+from infolens.studies.search.executors.local import run_in_processes
+from infolens.studies.search.trial import Job, Success, run_trial
 
 KEY = ["family", "candidate", "design", "seed"]
 HEADER = ",".join(["task", *KEY, "validation_loss", "test_loss", "epochs"])

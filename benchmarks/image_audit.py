@@ -19,10 +19,10 @@ from scipy.sparse.csgraph import connected_components
 
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.image_faults import COPIES, SHORTCUTS, cropped, saved, scaled, synthetic
-from infolens.analysis.audit.images.audit import audit_images
+from infolens.analysis.checks.images.audit import audit_images
 from infolens.analysis.images.analysis import analyze_images
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.loading import load_images
+from infolens.examples.loading import load_example
+from infolens.kinds.image.loading import load_images
 
 SETS = {"flowers": (), "cifar10": (), "groceries": (), "faces": "pose", "headpose": "tilt"}
 UNTOUCHED = {

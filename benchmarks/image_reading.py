@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import in_new_process, peak_bytes, print_table, timed
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.loading import load_images
+from infolens.examples.loading import load_example
+from infolens.kinds.image.loading import load_images
 
 CLASSES = 10
 SHAPE = (48, 64)

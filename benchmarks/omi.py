@@ -10,7 +10,7 @@ from PIL import Image
 
 import infolens as il
 from benchmarks.harness import data_file, in_new_process, peak_bytes, print_table, timed
-from infolens.datasets.images.loading import load_images
+from infolens.kinds.image.loading import load_images
 
 PAPERS_FIVE = ("rgb", "ycbcr", "prec", "dct", "block-dct")
 DRONE_IMAGES, DRONE_SIZE = 10_806, (346, 260)

@@ -24,9 +24,9 @@ from infolens.analysis.images.analysis import analyze_images
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.models import best_of
 from infolens.core.progress import silent
-from infolens.datasets.splits import Split, fold_rows
-from infolens.scoring.engine import FOLDS, cross_validate
-from infolens.scoring.problems import image_problem
+from infolens.data.splits import Split, fold_rows
+from infolens.evaluation.engine import FOLDS, cross_validate
+from infolens.studies.ranking.problems import image_problem
 
 SHUFFLES, NOISY_RUNS = 20, 3
 

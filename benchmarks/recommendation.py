@@ -21,7 +21,7 @@ from benchmarks.recommendation_scores import scores_of
 from benchmarks.tasks import DESIGNS, HELD_OUT, LOSSES, TUNING
 from infolens.report.document import Chart
 from infolens.report.figures import save_chart
-from infolens.scoring.race import EFFORTS
+from infolens.studies.ranking.race import EFFORTS
 
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "recommendation.png"
 # What one might guess without data: pixels, then colour spaces, then ever less local maps.

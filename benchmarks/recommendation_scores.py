@@ -13,8 +13,8 @@ from benchmarks.harness import timed
 from benchmarks.tasks import DESIGNS, LOSSES, load_task
 from infolens.networks.experiment import run_experiment
 from infolens.networks.schedules import Schedule
-from infolens.scoring.compare import compare
-from infolens.scoring.problems import problem_without_test_rows
+from infolens.studies.ranking.compare import compare
+from infolens.studies.ranking.problems import problem_without_test_rows
 
 SCORES = LOSSES.with_name("scores.csv")
 cpu_timed = partial(timed, clock=time.process_time)

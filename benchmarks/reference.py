@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks.agreement import agreement
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.tasks import DESIGNS
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.loading import load_images
-from infolens.scoring.compare import compare
-from infolens.scoring.problems import image_problem
-from infolens.search.trial import Job, run_trial
+from infolens.examples.loading import load_example
+from infolens.kinds.image.loading import load_images
+from infolens.studies.ranking.compare import compare
+from infolens.studies.ranking.problems import image_problem
+from infolens.studies.search.trial import Job, run_trial
 
 REFERENCE = json.loads(data_file("reference-losses.json").read_text())
 

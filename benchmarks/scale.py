@@ -54,7 +54,7 @@ def table(shape):
 
 def folder(count):
     from benchmarks.image_reading import write_folder
-    from infolens.datasets.examples.loading import load_example
+    from infolens.examples.loading import load_example
 
     with TemporaryDirectory() as scratch:
         views = load_example("lanes", size="native", max_samples=500).images

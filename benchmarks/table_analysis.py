@@ -19,9 +19,9 @@ from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
-from infolens.datasets.splits import fold_rows
-from infolens.datasets.tables.reading import read_table
-from infolens.scoring.engine import judge
+from infolens.data.splits import fold_rows
+from infolens.data.tables.reading import read_table
+from infolens.evaluation.engine import judge
 
 TARGETS = {
     "colon.csv.gz": "target",

@@ -14,11 +14,11 @@ import pandas as pd
 
 import infolens as il
 from benchmarks.harness import data_file, print_table, timed
-from infolens.analysis.audit.tables.audit import audit_table
-from infolens.analysis.audit.tables.cues import AuditedTable
+from infolens.analysis.checks.tables.audit import audit_table
+from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.tables.labelled import label_table
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.tables.reading import read_table, table_from_frame
+from infolens.data.tables.reading import read_table, table_from_frame
+from infolens.examples.loading import load_example
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 

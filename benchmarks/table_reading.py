@@ -43,7 +43,7 @@ def measure(reader, path):
     import pandas as pd
     from pyarrow import csv
 
-    from infolens.datasets.tables.reading import read_table
+    from infolens.data.tables.reading import read_table
 
     def arrow_alone(path):
         """What the library that cuts our cells takes with none of our checks."""

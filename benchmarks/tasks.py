@@ -7,11 +7,11 @@ import numpy as np
 
 from benchmarks.harness import data_file
 from benchmarks.packaged_data import emoji, fashion, mnist
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import load_images
-from infolens.datasets.sampling import partition
-from infolens.datasets.splits import Split, group_codes
+from infolens.data.sampling import partition
+from infolens.data.splits import Split, group_codes
+from infolens.examples.loading import load_example
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
 
 LOSSES = Path(__file__).parent / "results" / "losses.csv"

@@ -12,12 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import print_table
-from infolens.datasets.examples.loading import load_example
-from infolens.search.executors.local import run_in_processes
-from infolens.search.run import run_trials
-from infolens.search.study.folder import open_study
-from infolens.search.study.records import Settings
-from infolens.search.trial import run_trial
+from infolens.examples.loading import load_example
+from infolens.studies.search.executors.local import run_in_processes
+from infolens.studies.search.run import run_trials
+from infolens.studies.search.study.folder import open_study
+from infolens.studies.search.study.records import Settings
+from infolens.studies.search.trial import run_trial
 
 SETTINGS = Settings(["dct", "rgb"], ["dense"], top=None, sampler="gp-hedge", seed=0)
 

@@ -8,7 +8,7 @@ from infolens.api.loading import load
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
 from infolens.core.progress import silent
-from infolens.scoring.problems import image_problem
+from infolens.studies.ranking.problems import image_problem
 
 
 def test_a_copy_learns_and_never_sees_a_held_out_image(tiny_backbone):

@@ -6,7 +6,7 @@ import pytest
 from infolens.analysis.budget.findings import is_enough
 from infolens.analysis.budget.frontier import is_alone, search_frontier
 from infolens.analysis.budget.settings import Setting, grid
-from infolens.scoring.intervals import Estimate
+from infolens.evaluation.intervals import Estimate
 
 TOP = Setting(256, True, None)
 COSTS = {

@@ -12,8 +12,8 @@ from infolens.analysis.tables.analysis import analyze_table
 from infolens.cli.app import app
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import read_columns
-from infolens.datasets.tables.reading import table_from_frame
-from infolens.scoring.families.inputs import FoldTable
+from infolens.data.tables.reading import table_from_frame
+from infolens.models.inputs import FoldTable
 from infolens.targets.reading import make_target
 
 
@@ -97,7 +97,7 @@ def test_a_blanket_on_the_command_line(tmp_path):
 
 
 def test_the_linear_model_of_a_wide_table_is_that_of_all_its_columns(monkeypatch):
-    monkeypatch.setattr("infolens.scoring.families.inputs._BLOCK_CELLS", 10_000)
+    monkeypatch.setattr("infolens.models.inputs._BLOCK_CELLS", 10_000)
     X = np.random.default_rng(0).normal(size=(40, 700))
     columns, y = read_columns(X), X[:30].sum(axis=1)
     whole = fit_encoder(columns.take_rows(np.arange(30))).standardised(columns).clip(-5, 5)

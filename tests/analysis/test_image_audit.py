@@ -6,9 +6,9 @@ from scipy.stats import entropy
 from sklearn.datasets import load_digits
 
 import infolens as il
-from infolens.analysis.audit.images.audit import audit_images
-from infolens.datasets.images.loading import image_set_from_arrays, load_images
-from infolens.scoring.problems import image_problem
+from infolens.analysis.checks.images.audit import audit_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
+from infolens.studies.ranking.problems import image_problem
 from tests.datasets.pictures import encoded, write_folder
 from tests.photographs import EDITS, edited, photographs
 

@@ -5,7 +5,7 @@ from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import selection_problem
 from infolens.analysis.tables.relations import map_redundancy
 from infolens.core.progress import silent
-from infolens.datasets.tables.reading import table_from_frame
+from infolens.data.tables.reading import table_from_frame
 
 
 def test_only_a_column_that_follows_exactly_from_another_shares_everything_with_it():

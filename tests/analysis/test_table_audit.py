@@ -7,11 +7,11 @@ from sklearn.datasets import load_digits, load_iris, make_regression
 from typer.testing import CliRunner
 
 import infolens as il
-from infolens.analysis.audit.tables.audit import audit_table
-from infolens.analysis.audit.tables.cues import AuditedTable
+from infolens.analysis.checks.tables.audit import audit_table
+from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.tables.labelled import label_table
 from infolens.cli.app import app
-from infolens.datasets.tables.reading import table_from_frame
+from infolens.data.tables.reading import table_from_frame
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 

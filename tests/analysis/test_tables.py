@@ -10,7 +10,7 @@ from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
 from infolens.analysis.tables.usable import table_models
-from infolens.datasets.tables.reading import read_table, table_from_frame
+from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
 from infolens.report.tables.json import table_json

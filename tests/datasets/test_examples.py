@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 from infolens import InputError
-from infolens.datasets.examples.lane_views import render
-from infolens.datasets.examples.lanes import (
+from infolens.examples.lane_views import render
+from infolens.examples.lanes import (
     LANE_WIDTH,
     LOOKAHEAD,
     SPEED,
@@ -14,7 +14,7 @@ from infolens.datasets.examples.lanes import (
     pure_pursuit,
     random_road,
 )
-from infolens.datasets.examples.loading import load_example
+from infolens.examples.loading import load_example
 from tests.datasets.pictures import told
 
 ROADS = st.integers(0, 10**6).map(lambda seed: random_road(np.random.default_rng(seed)))

@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from infolens import InputError
-from infolens.datasets.sampling import sample_rows
-from infolens.datasets.splits import fold_rows, split_rows
+from infolens.data.sampling import sample_rows
+from infolens.data.splits import fold_rows, split_rows
 from infolens.targets.reading import make_target
 from tests.datasets.pictures import assert_on_one_side, sides_of, told
 

@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infolens as il
-from infolens.measures.estimators.counting import corrected_information, table_information
+from infolens.information.measures.estimators.counting import (
+    corrected_information,
+    table_information,
+)
 from tests.measures.reference import binary_entropy
 
 pytestmark = pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")

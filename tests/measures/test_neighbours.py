@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import infolens as il
-from infolens.measures.estimators.neighbours import neighbour_information
-from infolens.measures.estimators.ranks import PairEstimator
-from infolens.measures.kernels.sorting import sort_block
-from infolens.measures.variables import Variable
+from infolens.information.measures.estimators.neighbours import neighbour_information
+from infolens.information.measures.estimators.ranks import PairEstimator
+from infolens.information.measures.kernels.sorting import sort_block
+from infolens.information.measures.variables import Variable
 from tests.measures.reference import distances, gaussian_pair, neighbour_nats
 
 ROWS = 151

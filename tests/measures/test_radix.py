@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infolens.measures.kernels.radix import sort_keys
+from infolens.information.measures.kernels.radix import sort_keys
 
 EXTREMES = np.iinfo(np.int64).min, np.iinfo(np.int64).max
 

@@ -6,9 +6,9 @@ from sklearn.feature_selection import SelectKBest
 
 import infolens as il
 from infolens.columns.typed import read_columns
-from infolens.measures.ranking import rank_columns
-from infolens.measures.significance import NullTest, g_statistic
-from infolens.measures.targets import read_target
+from infolens.information.measures.ranking import rank_columns
+from infolens.information.measures.significance import NullTest, g_statistic
+from infolens.information.measures.targets import read_target
 from tests.measures.reference import gaussian_pair
 
 X, Y = gaussian_pair(0.8, 3000)

@@ -7,8 +7,8 @@ from scipy import sparse
 import infolens as il
 from infolens.columns.binning import discretise, sparse_codes
 from infolens.columns.typed import read_columns
-from infolens.measures import ranking
-from infolens.measures.estimators import centres
+from infolens.information.measures import ranking
+from infolens.information.measures.estimators import centres
 
 pytestmark = pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
 

@@ -6,10 +6,10 @@ import torch
 from torch import nn
 
 import infolens as il
+from infolens.models import training as scoring
 from infolens.networks import training
 from infolens.networks.examples import Examples, choose_device
 from infolens.networks.memory import advice_on_memory
-from infolens.scoring.families import training as scoring
 from infolens.targets.reading import make_target
 from tests.pictures import bars
 

@@ -6,10 +6,10 @@ from scipy.special import entr
 from scipy.stats import norm
 
 import infolens as il
-from infolens.projection.bottleneck import Channel, LinearMap, best_channel
-from infolens.projection.factors import ScalingMap
-from infolens.projection.parzen import shannon_information
-from infolens.projection.target_window import WindowedTarget
+from infolens.information.projection.bottleneck import Channel, LinearMap, best_channel
+from infolens.information.projection.factors import ScalingMap
+from infolens.information.projection.parzen import shannon_information
+from infolens.information.projection.target_window import WindowedTarget
 from tests.projection.reference import finite_differences, shifted_classes
 
 X, Y = shifted_classes(20)

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm
 
 import infolens as il
-from infolens.projection import parzen, quadratic
-from infolens.projection.mixture import mixture_potentials
-from infolens.projection.target_window import WindowedTarget
+from infolens.information.projection import parzen, quadratic
+from infolens.information.projection.mixture import mixture_potentials
+from infolens.information.projection.target_window import WindowedTarget
 from tests.projection.reference import (
     finite_differences,
     integrated_potentials,

@@ -8,9 +8,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import infolens as il
 from infolens.columns.outliers import outlier_limits
-from infolens.projection import annealing
-from infolens.projection.batches import BatchSampler
-from infolens.projection.target_window import WindowedTarget
+from infolens.information.projection import annealing
+from infolens.information.projection.batches import BatchSampler
+from infolens.information.projection.target_window import WindowedTarget
 from tests.projection.reference import noisy_xor, shifted_classes
 
 

@@ -15,9 +15,9 @@ from infolens.analysis.budget.settings import Setting, stored
 from infolens.api.budget import Budget
 from infolens.api.loading import load
 from infolens.cli.app import app
+from infolens.evaluation.intervals import Estimate
 from infolens.report.budget.snippet import setting_snippet
 from infolens.report.budget.verdict import budget_verdict
-from infolens.scoring.intervals import Estimate
 from tests.datasets.pictures import encoded, write_folder
 from tests.pictures import write_class_folders
 

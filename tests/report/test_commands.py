@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from typer.main import get_command
 
-from infolens.analysis.audit.findings import Audit, DataWarning, Issue
+from infolens.analysis.checks.findings import Audit, DataWarning, Issue
 from infolens.cli.app import app
 from infolens.report.commands import with_commands
 from infolens.report.document import Answers, Document, Verdict

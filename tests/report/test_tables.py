@@ -9,13 +9,13 @@ import pytest
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.findings import Usable
 from infolens.analysis.tables.selection import SelectedColumn, TableSelection
-from infolens.datasets.tables.reading import table_from_frame
+from infolens.data.tables.reading import table_from_frame
+from infolens.evaluation.intervals import Estimate
 from infolens.report.page import page_html
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import selection_document, table_document
 from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
-from infolens.scoring.intervals import Estimate
 from tests.json_keys import key_paths
 
 SCRIPT, MATHS = "<script>alert(1)</script>", r"$\x$ [bold]"

@@ -9,10 +9,10 @@ from sklearn.decomposition import PCA
 from torch import nn
 
 import infolens as il
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.scoring.families.networks import length_for
-from infolens.scoring.families.table import FAMILIES
-from infolens.scoring.problems import problem_from_arrays, problem_without_test_rows
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.models.networks import length_for
+from infolens.models.registry import FAMILIES
+from infolens.studies.ranking.problems import problem_from_arrays, problem_without_test_rows
 from tests.pictures import bars
 
 IMAGES, LABELS = bars()

@@ -7,11 +7,11 @@ from sklearn.metrics import roc_auc_score
 
 import infolens as il
 from infolens.core.progress import silent
-from infolens.datasets.splits import fold_rows
+from infolens.data.splits import fold_rows
+from infolens.evaluation.curves import information_curve
+from infolens.evaluation.engine import cross_validate
 from infolens.report.diagnosis import more_data_advice
-from infolens.scoring.curves import information_curve
-from infolens.scoring.engine import cross_validate
-from infolens.scoring.problems import Problem
+from infolens.studies.ranking.problems import Problem
 from infolens.targets.reading import make_target
 from tests.pictures import bars
 
@@ -114,7 +114,7 @@ def curve_of(knows):
         assert not np.intersect1d(train, queries).size
         return 30.0 * np.eye(2)[y[queries]] * knows(len(train))
 
-    return information_curve(learner, problem, 0, silent)[0]
+    return information_curve(learner, problem.fold, problem.target, None, 0, silent)[0]
 
 
 def test_the_online_code_pays_in_full_until_the_model_has_learnt():

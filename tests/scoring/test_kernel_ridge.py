@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge as Reference
 
-from infolens.scoring.families.kernel_ridge import KernelRidge
+from infolens.models.kernel_ridge import KernelRidge
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(30) ** 2 // 70])

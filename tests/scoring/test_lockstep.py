@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import infolens as il
+from infolens.models.base import Training
+from infolens.models.networks import LockstepNetwork, lockstep_batches
 from infolens.networks.architectures import ResNet
 from infolens.networks.schedules import Schedule
 from infolens.representations.pixels import Batches
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.networks import LockstepNetwork, lockstep_batches
-from infolens.scoring.problems import problem_from_arrays
+from infolens.studies.ranking.problems import problem_from_arrays
 from tests.pictures import bars
 
 IMAGES, LABELS = bars(80)

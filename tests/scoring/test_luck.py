@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from infolens.scoring.luck import luck_of_choosing
+from infolens.evaluation.selection_bias import luck_of_choosing
 
 
 def test_a_clear_winner_owes_nothing_to_luck():

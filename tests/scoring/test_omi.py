@@ -9,7 +9,7 @@ import infolens as il
 from infolens.representations import pixels
 from infolens.representations.patches import sample_patches
 from infolens.representations.pixels import Batches
-from infolens.scoring.omi.convolution import pooled_responses
+from infolens.studies.ranking.omi.convolution import pooled_responses
 
 NOISE = np.random.default_rng(0).normal(size=(400, 20, 22, 3))
 SMOOTH = 20 * gaussian_filter(NOISE, (0, 2, 2, 0.5))

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from infolens.evaluation.intervals import Noise, sampling_noise
 from infolens.report.images.ways import family_advice
-from infolens.scoring.comparison import rank_by_training
-from infolens.scoring.intervals import Noise, sampling_noise
-from infolens.scoring.race import Standings
+from infolens.studies.ranking.comparison import rank_by_training
+from infolens.studies.ranking.race import Standings
 
 
 def ranking(means, noise, head_start=0.0, ceiling=np.inf, seed=0):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.search.run import run_search
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.studies.search.run import run_search
 
 QUICK = {"representations": ["rgb"], "families": ["dense"], "device": "cpu"}
 FLAGS = ["--representation", "rgb", "--family", "dense", "--device", "cpu"]

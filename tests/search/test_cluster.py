@@ -10,10 +10,10 @@ import pytest
 import torch
 
 import infolens as il
-from infolens.search.executors import cluster
-from infolens.search.executors import scheduler as connection
-from infolens.search.executors.local import Failure
-from infolens.search.executors.workers import take_share_of_machine
+from infolens.studies.search.executors import cluster
+from infolens.studies.search.executors import scheduler as connection
+from infolens.studies.search.executors.local import Failure
+from infolens.studies.search.executors.workers import take_share_of_machine
 from tests.search.jobs import Counted, act, note_slot
 from tests.search.processes import PATIENCE, python, wait_until
 from tests.search.studies import outcomes, search

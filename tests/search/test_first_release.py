@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from infolens import InputError
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import load_images
-from infolens.search.study.folder import open_study
-from infolens.search.study.records import Settings
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import load_images
+from infolens.studies.search.study.folder import open_study
+from infolens.studies.search.study.records import Settings
 from tests.datasets.pictures import write_folder
 from tests.search.studies import pictures
 

@@ -7,7 +7,7 @@ from multiprocessing import active_children
 import psutil
 import pytest
 
-from infolens.search.executors.local import Failure, run_in_processes
+from infolens.studies.search.executors.local import Failure, run_in_processes
 from tests.search.jobs import Counted, act
 from tests.search.processes import is_gone, python, wait_until
 
@@ -55,7 +55,7 @@ def test_an_error_reaches_the_caller_and_stops_the_busy_workers():
 
 SCRIPT = """
 from collections import deque
-from infolens.search.executors.local import run_in_processes
+from infolens.studies.search.executors.local import run_in_processes
 from tests.search.jobs import act
 for _ in run_in_processes(act, None, deque(["hang", 1, "hang"]), workers=2, threads=1):
     print("started", flush=True)

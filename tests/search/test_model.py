@@ -7,11 +7,11 @@ from PIL import Image
 from sklearn.metrics import log_loss
 
 import infolens as il
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import load_images
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
-from infolens.search.model_files import save_model
-from infolens.search.trial import TrainingJob, run_trial
+from infolens.studies.search.model_files import save_model
+from infolens.studies.search.trial import TrainingJob, run_trial
 from tests.search.studies import image_set, pictures
 
 DENSE = Dense((8,), ("tanh",))

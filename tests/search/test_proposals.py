@@ -8,11 +8,11 @@ import torch
 import infolens as il
 from infolens.networks.architectures import Conv, Dense
 from infolens.networks.modules import build_network
-from infolens.search.sampler.cube import Cube
-from infolens.search.spaces import SPACES, conditions, fits
-from infolens.search.study import proposals
-from infolens.search.study.proposals import SAMPLERS, batch_of, propose
-from infolens.search.study.records import Trial
+from infolens.studies.search.sampler.cube import Cube
+from infolens.studies.search.spaces import SPACES, conditions, fits
+from infolens.studies.search.study import proposals
+from infolens.studies.search.study.proposals import SAMPLERS, batch_of, propose
+from infolens.studies.search.study.records import Trial
 
 
 def test_ten_initial_points_are_followed_by_batches_of_six():

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from infolens.datasets.images.arrays import image_set_from_arrays
+from infolens.kinds.image.arrays import image_set_from_arrays
 from infolens.report.study.charts import score_chart
 from infolens.report.study.verdict import study_verdict
-from infolens.search.losses import guess_loss, penalty_loss
-from infolens.search.model_files import load_model
-from infolens.search.study.records import CandidateScore, Trial, best_for_their_cost
-from infolens.search.study.results import Agreement, find_agreements, find_winners
+from infolens.studies.search.losses import guess_loss, penalty_loss
+from infolens.studies.search.model_files import load_model
+from infolens.studies.search.study.records import CandidateScore, Trial, best_for_their_cost
+from infolens.studies.search.study.results import Agreement, find_agreements, find_winners
 from tests.search.studies import image_set, pictures
 
 SETTING = {"depth": 1, "width_1": 16, "activation_1": "relu"}

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
 import infolens as il
-from infolens.search.sampler.cube import Cube
+from infolens.studies.search.sampler.cube import Cube
 
 SPACE = {
     "x": FloatDistribution(-1, 1),

@@ -11,15 +11,15 @@ import torch
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import infolens as il
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.splits import Split
+from infolens.data.splits import Split
+from infolens.kinds.image.arrays import image_set_from_arrays
 from infolens.networks.training import DivergedError
 from infolens.report.page import page_html
 from infolens.report.study.document import study_document
-from infolens.scoring import candidates
-from infolens.search import trial as trial_module
-from infolens.search.model_files import save_model
-from infolens.search.study.journal import Journal
+from infolens.studies.ranking import candidates
+from infolens.studies.search import trial as trial_module
+from infolens.studies.search.model_files import save_model
+from infolens.studies.search.study.journal import Journal
 from tests.search.studies import image_set, journal_lines, outcomes, pictures, search
 
 

@@ -5,8 +5,8 @@ from scipy.optimize import approx_fprime
 from scipy.stats import norm
 from sklearn.gaussian_process import GaussianProcessRegressor
 
-from infolens.search.sampler import acquisition
-from infolens.search.sampler.surrogate import Surrogate, fit_kernel
+from infolens.studies.search.sampler import acquisition
+from infolens.studies.search.sampler.surrogate import Surrogate, fit_kernel
 
 PORTFOLIO = acquisition.portfolio(np.arange(3.0))
 

@@ -4,7 +4,7 @@ import pytest
 
 from infolens import FeatureSelector, InfolensWarning
 from infolens.columns.typed import read_columns
-from infolens.measures.targets import read_target
+from infolens.information.measures.targets import read_target
 from infolens.selection import choosing, screening
 from infolens.selection.choosing import choose
 from infolens.selection.methods import table

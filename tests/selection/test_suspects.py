@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from infolens.columns.typed import read_columns
-from infolens.measures.targets import read_target
+from infolens.information.measures.targets import read_target
 from infolens.selection.copies import find_copies
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem

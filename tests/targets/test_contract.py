@@ -8,11 +8,11 @@ import pytest
 from scipy.optimize import approx_fprime
 
 import infolens as il
-from infolens.datasets.splits import fold_rows
+from infolens.data.splits import fold_rows
+from infolens.evaluation.engine import cross_validate
+from infolens.models.base import Training
+from infolens.models.registry import FAMILIES
 from infolens.representations.pixels import Batches
-from infolens.scoring.engine import cross_validate
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.table import FAMILIES
 from infolens.targets.reading import make_target
 
 X = np.random.default_rng(0).normal(size=(200, 3))
@@ -92,7 +92,7 @@ def test_only_readers_and_reports_ask_what_kind_a_target_is():
     askers = {
         str(path.relative_to(source))
         for path in source.rglob("*.py")
-        if path.relative_to(source).parts[0] not in ("targets", "datasets", "report")
+        if path.relative_to(source).parts[0] not in ("targets", "data", "kinds", "report")
         and any(
             asking.search(line) and " if " in f" {line}" for line in path.open(encoding="utf-8")
         )

@@ -3,9 +3,9 @@ import pytest
 from scipy.special import expit, log_softmax
 from sklearn import metrics as reference
 
-from infolens.datasets.splits import fold_rows
-from infolens.scoring.engine import judge
-from infolens.scoring.metrics import with_interval
+from infolens.data.splits import fold_rows
+from infolens.evaluation.engine import judge
+from infolens.evaluation.metrics import with_interval
 from infolens.targets.reading import make_target
 
 

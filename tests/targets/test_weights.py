@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from infolens.datasets.weights import weighted_sample
-from infolens.scoring.engine import judge
+from infolens.data.weights import weighted_sample
+from infolens.evaluation.engine import judge
 from infolens.targets.reading import make_target
 
 

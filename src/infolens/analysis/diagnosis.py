@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from infolens.core.arrays import Integers
-from infolens.scoring.curves import Curve
-from infolens.scoring.engine import HeldOut
+from infolens.evaluation.curves import Curve
+from infolens.evaluation.engine import HeldOut
 
 
 @dataclass(frozen=True, eq=False)

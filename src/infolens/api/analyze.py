@@ -17,12 +17,12 @@ from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
-from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.images.sizes import Size
-from infolens.datasets.tables.pixels import pixel_notes
-from infolens.datasets.tables.writing import check_table_output, write_table
+from infolens.data.tables.pixels import pixel_notes
+from infolens.data.tables.writing import check_table_output, write_table
+from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.sizes import Size
 from infolens.report.images.models import early_figure
-from infolens.scoring.comparison import Score
+from infolens.studies.ranking.comparison import Score
 
 
 def analyze(

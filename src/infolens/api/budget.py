@@ -15,7 +15,7 @@ from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, check_output
 from infolens.core.options import given, option
 from infolens.core.progress import Progress
-from infolens.datasets.images.sets import ImageSet
+from infolens.kinds.image.sets import ImageSet
 from infolens.report.budget.document import budget_document
 from infolens.report.budget.json import budget_json
 

@@ -17,15 +17,15 @@ from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.core.units import Unit, nats_per
-from infolens.datasets.splits import fold_rows, group_codes
-from infolens.measures.targets import reading_notes
-from infolens.scoring.candidates import resolve_candidates
-from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
-from infolens.scoring.families.table import resolve_families
-from infolens.scoring.learners import make_learner
-from infolens.scoring.naming import UnusableError
-from infolens.scoring.problems import Problem, problem_from_arrays
-from infolens.scoring.threads import fitting_in_threads
+from infolens.data.splits import fold_rows, group_codes
+from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
+from infolens.information.measures.targets import reading_notes
+from infolens.models.naming import UnusableError
+from infolens.models.registry import resolve_families
+from infolens.models.threads import fitting_in_threads
+from infolens.studies.ranking.candidates import resolve_candidates
+from infolens.studies.ranking.learners import make_learner
+from infolens.studies.ranking.problems import Problem, problem_from_arrays
 
 # The other notes on a problem tell of its split, which the folds replace.
 _READING_KINDS = ("channel-order", "pixel-scale")

@@ -14,10 +14,10 @@ from infolens.core.display import showing
 from infolens.core.errors import InputError, check_choice
 from infolens.core.extras import require
 from infolens.core.progress import Progress
-from infolens.datasets.splits import group_codes
+from infolens.data.splits import group_codes
 from infolens.networks.architectures import ARCHITECTURES
 from infolens.representations.pixels import as_images
-from infolens.scoring.race import EFFORTS
+from infolens.studies.ranking.race import EFFORTS
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
 

@@ -12,11 +12,11 @@ from infolens.core.errors import check_choice
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
-from infolens.datasets.examples import loading as examples
-from infolens.datasets.images import loading
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.images.sizes import Size
+from infolens.examples import loading as examples
+from infolens.kinds.image import loading
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.sizes import Size
 from infolens.targets.base import Target
 
 

@@ -13,13 +13,13 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.loading import is_image_set, load_images
-from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.images.sizes import Size
-from infolens.datasets.tables.frames import is_frame
-from infolens.datasets.tables.reading import Table, read_table, table_from_frame
+from infolens.data.tables.frames import is_frame
+from infolens.data.tables.reading import Table, read_table, table_from_frame
+from infolens.examples.loading import load_example
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import is_image_set, load_images
+from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.sizes import Size
 
 _DEFAULT_SAMPLING: dict[str, Any] = {"size": 64, "max_samples": 4000}
 

@@ -9,8 +9,8 @@ from infolens.api.output import CommandOutput
 from infolens.core.errors import InputError
 from infolens.core.files import check_output
 from infolens.core.progress import Progress
-from infolens.datasets.tables.writing import check_table_output, write_table
-from infolens.projection.transformer import MMIProjection
+from infolens.data.tables.writing import check_table_output, write_table
+from infolens.information.projection.transformer import MMIProjection
 from infolens.report.projection.document import projection_document, projection_json, write_plot
 
 _PLOT_SUFFIXES = (".png", ".svg", ".html")

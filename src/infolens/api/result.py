@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.audit.findings import DataWarning, Issue
+from infolens.analysis.checks.findings import DataWarning, Issue
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
@@ -23,7 +23,7 @@ from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.report.text import harmless
 from infolens.report.warnings import suspect_issues, verdict_text, warnings_json, with_warnings
-from infolens.scoring.comparison import Comparison
+from infolens.studies.ranking.comparison import Comparison
 
 _NOTES_SHOWN = 20
 

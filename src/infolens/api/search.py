@@ -15,15 +15,15 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress
-from infolens.datasets.images.arrays import image_set_from_arrays
-from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.images.sizes import Size
-from infolens.datasets.tables.reading import Table
+from infolens.data.tables.reading import Table
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.sizes import Size
 from infolens.report.page import write_page
-from infolens.search.losses import LOSS_UNITS
+from infolens.studies.search.losses import LOSS_UNITS
 
 if TYPE_CHECKING:
-    from infolens.search.study.results import SearchResult
+    from infolens.studies.search.study.results import SearchResult
 
 PAGE = "report.html"
 
@@ -178,7 +178,7 @@ def _searchable(read: Callable[..., ImageSet | Table], task: str | None) -> Imag
 def _search_image_set(data: ImageSet, folder: Path, **options: Any) -> "SearchResult":
     """`run_search`, and then the page."""
     from infolens.report.study.document import study_document  # These load PyTorch and Optuna.
-    from infolens.search.run import run_search
+    from infolens.studies.search.run import run_search
 
     result = run_search(data, folder, **options)
     write_page(study_document(result), folder / PAGE)

@@ -9,7 +9,7 @@ from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
-from infolens.datasets.tables.writing import check_table_output, copy_columns
+from infolens.data.tables.writing import check_table_output, copy_columns
 from infolens.report.tables.document import selection_document
 from infolens.report.tables.json import selection_json
 

@@ -11,7 +11,7 @@ from infolens.backbones.backbone import Backbone
 from infolens.backbones.cache import EmbeddingCache
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
-from infolens.datasets.images.decoding import resize
+from infolens.kinds.image.decoding import resize
 from infolens.networks.examples import choose_device
 from infolens.networks.memory import advice_on_memory
 from infolens.networks.training import keep_freed_memory

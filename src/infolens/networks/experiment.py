@@ -5,7 +5,7 @@ from functools import partial
 
 from torch import nn
 
-from infolens.datasets.images.sets import ImageSet
+from infolens.kinds.image.sets import ImageSet
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import Examples, choose_device
 from infolens.networks.modules import build_network

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.arrays import Array
 from infolens.core.notes import counted
+from infolens.evaluation.curves import Curve
 from infolens.report.charts import ACCENT
 from infolens.report.document import Chart, Paragraph, Section
 from infolens.report.hard_examples import examples_section
 from infolens.report.text import interval
-from infolens.scoring.curves import Curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from infolens.core.units import nats_per
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.metrics import Metric
 from infolens.report.document import Block, KeyFigure, TextTable
 from infolens.report.text import number, quantity, shortened
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.metrics import Metric
 from infolens.targets.base import Target
 
 TITLES = {

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from infolens.analysis.audit.findings import Audit, Issue
+from infolens.analysis.checks.findings import Audit, Issue
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.report.document import Alert, Answers, Document, Verdict
 from infolens.report.hard_examples import labels_and_answers

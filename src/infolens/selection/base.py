@@ -21,9 +21,9 @@ from infolens.core.errors import InputError
 from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
 from infolens.core.options import option
-from infolens.datasets.splits import group_codes, read_times
-from infolens.datasets.weights import read_row_weights
-from infolens.measures.targets import read_target
+from infolens.data.splits import group_codes, read_times
+from infolens.data.weights import read_row_weights
+from infolens.information.measures.targets import read_target
 from infolens.selection.counting.stores import WIDE_TYPES, as_bytes
 from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target

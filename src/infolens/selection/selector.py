@@ -10,7 +10,7 @@ from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
-from infolens.projection.bottleneck import check_beta, outcome
+from infolens.information.projection.bottleneck import check_beta, outcome
 from infolens.selection.arguments import read_count, read_kept
 from infolens.selection.base import TableSelector
 from infolens.selection.choosing import Selection, choose, without_silenced

@@ -23,6 +23,12 @@ from infolens.targets.metrics import Measurement
 _LARGEST_INVERSE_TEMPERATURE = 8.0
 
 
+class Fitted(Protocol):
+    """A model that has learnt. It is a `stored` dataclass, and no row affects another's result."""
+
+    def predict(self, inputs: Any) -> Floats: ...
+
+
 class Predictor(Protocol):
     """A model that holds the inputs of training rows and of `queries` other rows.
 
@@ -179,12 +185,17 @@ class Target(ABC):
         """Teach `predictor` these labels, and give its predictions for its queries."""
 
     @abstractmethod
-    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
-        """guess + b · (predictions − guess), with the factor b that codes these labels best.
+    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
+        """The b, for each output, with which guess + b · (predictions − guess) codes these best.
 
         For logits, b is an inverse temperature. At 0 the model is ignored, so a model that has
         learnt nothing scores 0, however confident it is.
         """
+
+    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+        """The predictions after their `calibration` on these labels."""
+        evidence = np.asarray(predictions, dtype=np.float64) - guess
+        return np.asarray(guess + evidence * self.calibration(predictions, guess))
 
     @abstractmethod
     def code_lengths(self, predictions: Floats) -> Floats:

@@ -20,9 +20,13 @@ _LARGE_CLASS = 50
 
 @dataclass(frozen=True)
 class Classes(Target):
-    """`values` are int64 positions in `levels`. Predictions are logits, one for each class."""
+    """`values` are int64 positions in `levels`. Predictions are logits, one for each class.
+
+    `given` holds the levels in the user's own type, where that is a number or a boolean.
+    """
 
     levels: tuple[str, ...] = field(kw_only=True)
+    given: Array | None = field(default=None, kw_only=True, compare=False)
 
     task = "classification"
     loss = "cross_entropy"
@@ -38,7 +42,9 @@ class Classes(Target):
 
     def without_empty_classes(self) -> Self:
         present, codes = np.unique(self.values, return_inverse=True)
-        return replace(self, values=codes, levels=tuple(self.levels[code] for code in present))
+        levels = tuple(self.levels[code] for code in present)
+        given = None if self.given is None else self.given[present]
+        return replace(self, values=codes, levels=levels, given=given)
 
     def counts(self) -> dict[str, int]:
         return dict(zip(self.levels, self._sizes().tolist(), strict=True))
@@ -82,13 +88,16 @@ class Classes(Target):
             return _log_softmax(logits)
         return logits
 
-    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
-        """The result holds log probabilities."""
+    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         evidence = np.asfortranarray(predictions, dtype=np.float64) - guess
         factor = best_inverse_temperature(
             lambda b: self.mean(self.code_lengths(guess + b * evidence))
         )
-        return np.asarray(_log_softmax(guess + factor * evidence))
+        return np.full(self.outputs, factor)
+
+    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+        """The result holds log probabilities."""
+        return _log_softmax(super().calibrated(predictions, guess))
 
     def code_lengths(self, predictions: Floats) -> Floats:
         return -self._own(_log_softmax(predictions))

@@ -72,11 +72,11 @@ class Labels(Target):
             logits[:, label] = yes - no
         return logits
 
-    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         """Each label has its own factor, so one that cannot be learnt spoils no other."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
         factors = list(map(self._best_factor, evidence.T, guess, self.values.T))
-        return np.asarray(guess + evidence * np.maximum(factors, _LEAST_FACTOR))
+        return np.asarray(np.maximum(factors, _LEAST_FACTOR))
 
     def code_lengths(self, predictions: Floats) -> Floats:
         return np.asarray(_binary_code(predictions, self.values).sum(axis=1))

@@ -90,11 +90,11 @@ class Numbers(Target):
         columns = [predictor.regress(y) if y.any() else constant for y in clipped.T]
         return scale.restore(np.column_stack(columns))
 
-    def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
+    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         """Each target has its own factor, so one that cannot be learnt spoils no other."""
         predicted = np.asarray(predictions, dtype=np.float64) - guess
         factors = list(map(self._best_factor, predicted.T, (self.values - guess).T))
-        return np.asarray(guess + predicted * factors)
+        return np.array(factors)
 
     def code_lengths(self, predictions: Floats) -> Floats:
         errors = np.abs(self.values - predictions)

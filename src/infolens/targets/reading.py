@@ -154,7 +154,9 @@ def _classes(frame: pd.DataFrame) -> Target:
             f"Every row of {name!r} is its own class, as in a column of names or IDs. "
             f"Choose another target or, for quantities, use {option('task', 'regression')}."
         )
-    return Classes((name,), codes.astype(np.int64), levels=classes)
+    given = np.array(levels.tolist())
+    plain = given if given.dtype.kind in "biuf" else None
+    return Classes((name,), codes.astype(np.int64), levels=classes, given=plain)
 
 
 def _numbers(frame: pd.DataFrame) -> Target:

@@ -4,7 +4,7 @@ import pytest
 
 import infolens as il
 from infolens import InputError
-from infolens.datasets.images.loading import image_set_from_arrays, is_image_set, load_images
+from infolens.kinds.image.loading import image_set_from_arrays, is_image_set, load_images
 from tests.datasets.pictures import assert_labels_match_pixels, assert_on_one_side, class_of, told
 
 NUMBERS = np.arange(60)

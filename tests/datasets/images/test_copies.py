@@ -5,14 +5,14 @@ from PIL import Image
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
-from infolens.datasets.images.copies.crops import find_crops, is_crop
-from infolens.datasets.images.copies.neighbours import nearest_neighbours
-from infolens.datasets.images.copies.search import MOST_VERSIONS, find_copies, join_copies
-from infolens.datasets.images.copies.thumbnails import thumbnail
-from infolens.datasets.images.duplicates import number_originals
-from infolens.datasets.images.loading import image_set_from_arrays
-from infolens.datasets.splits import fold_rows
-from infolens.scoring.problems import image_problem, problem_from_arrays
+from infolens.data.splits import fold_rows
+from infolens.kinds.image.copies.crops import find_crops, is_crop
+from infolens.kinds.image.copies.neighbours import nearest_neighbours
+from infolens.kinds.image.copies.search import MOST_VERSIONS, find_copies, join_copies
+from infolens.kinds.image.copies.thumbnails import thumbnail
+from infolens.kinds.image.duplicates import number_originals
+from infolens.kinds.image.loading import image_set_from_arrays
+from infolens.studies.ranking.problems import image_problem, problem_from_arrays
 from tests.datasets.pictures import assert_on_one_side, told
 from tests.photographs import EDITS, edited, photographs
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from infolens.datasets import limits
-from infolens.datasets.images.decoding import UnreadableError, decode
-from infolens.datasets.images.loading import load_images
+from infolens.data import limits
+from infolens.kinds.image.decoding import UnreadableError, decode
+from infolens.kinds.image.loading import load_images
 from tests.datasets.pictures import (
     class_folders,
     class_of,

@@ -10,9 +10,9 @@ import tifffile
 from PIL import Image, ImageOps
 
 import infolens as il
-from infolens.datasets import limits
-from infolens.datasets.images.decoding import UnreadableError, decode, read_header
-from infolens.datasets.images.loading import load_images
+from infolens.data import limits
+from infolens.kinds.image.decoding import UnreadableError, decode, read_header
+from infolens.kinds.image.loading import load_images
 from tests.datasets.pictures import class_folders, class_of, encoded, told, write_folder
 
 

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError, analyze
-from infolens.datasets import limits
-from infolens.datasets.images.loading import load_images
+from infolens.data import limits
+from infolens.kinds.image.loading import load_images
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     class_folders,

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from infolens import InputError
-from infolens.datasets import limits
-from infolens.datasets.images import pixels
-from infolens.datasets.images.loading import is_image_set, load_images
+from infolens.data import limits
+from infolens.kinds.image import pixels
+from infolens.kinds.image.loading import is_image_set, load_images
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     assert_on_one_side,

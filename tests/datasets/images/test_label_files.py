@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from infolens import InputError
-from infolens.datasets.images.loading import load_images
+from infolens.kinds.image.loading import load_images
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     assert_on_one_side,

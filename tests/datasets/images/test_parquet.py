@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
-from infolens.datasets.images.loading import is_image_set, load_images
+from infolens.kinds.image.loading import is_image_set, load_images
 from tests.datasets.pictures import assert_labels_match_pixels, numbered, numbers_in, told
 
 FEATURES = {"image": {"_type": "Image"}, "label": {"names": ["dog", "cat"], "_type": "ClassLabel"}}

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from infolens import InputError
-from infolens.datasets.images.decoding import UnreadableError, decode
-from infolens.datasets.images.loading import image_set_from_arrays, load_images
+from infolens.kinds.image.decoding import UnreadableError, decode
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from tests.datasets.images.test_parquet import write_shard
 from tests.datasets.pictures import (
     assert_labels_match_pixels,

@@ -6,10 +6,10 @@ import pytest
 from PIL import ExifTags, Image
 
 import infolens as il
-from infolens.datasets.examples.loading import load_example
-from infolens.datasets.images.decoding import UnreadableError, resize
-from infolens.datasets.images.levels import as_picture
-from infolens.datasets.images.loading import image_set_from_arrays, load_images
+from infolens.examples.loading import load_example
+from infolens.kinds.image.decoding import UnreadableError, resize
+from infolens.kinds.image.levels import as_picture
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from tests.datasets.images.test_parquet import write_shard
 from tests.datasets.pictures import class_folders, class_of, encoded, write_folder, write_zip
 

@@ -15,11 +15,11 @@ import pytest
 import xlsxwriter
 
 from infolens import InputError
-from infolens.datasets import limits
-from infolens.datasets.images.loading import is_image_set
-from infolens.datasets.tables import unpacking
-from infolens.datasets.tables.reading import read_table, table_from_frame
-from infolens.datasets.tables.writing import copy_columns
+from infolens.data import limits
+from infolens.data.tables import unpacking
+from infolens.data.tables.reading import read_table, table_from_frame
+from infolens.data.tables.writing import copy_columns
+from infolens.kinds.image.loading import is_image_set
 
 FRAME = pd.DataFrame({"size": [1.5, 2.25, 3.5], "label": ["cat", "dog", "cat"]})
 CSV = FRAME.to_csv(index=False).encode()

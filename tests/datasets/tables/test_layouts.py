@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import infolens as il
-from infolens.datasets.tables.reading import find_column, read_table, table_from_frame
+from infolens.data.tables.reading import find_column, read_table, table_from_frame
 
 
 def columns(text, **options):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from infolens import InputError
-from infolens.datasets.tables import text as table_text
-from infolens.datasets.tables.reading import read_table
-from infolens.datasets.tables.writing import write_table
+from infolens.data.tables import text as table_text
+from infolens.data.tables.reading import read_table
+from infolens.data.tables.writing import write_table
 
 PIECES = [
     *(",", ",", ";", "\t", "\n", "\n", "\r", '"', " ", "\0", "\ufeff", "#", "sep=", "Total"),

@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
-from infolens.datasets.tables import text as table_text
-from infolens.datasets.tables import unpacking
-from infolens.datasets.tables.reading import find_column, read_table, table_from_frame
+from infolens.data.tables import text as table_text
+from infolens.data.tables import unpacking
+from infolens.data.tables.reading import find_column, read_table, table_from_frame
 
 CLEAN = "name,size,count,label\nAnn,1.5,10,cat\nBo,2.25,20,dog\nCy,-3.5,30,cat\n"
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from infolens import InputError
-from infolens.datasets.tables.reading import read_table
+from infolens.data.tables.reading import read_table
 
 
 def column(*cells, beside="k", delimiter="\t", **options):

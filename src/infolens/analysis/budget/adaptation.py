@@ -19,10 +19,10 @@ from infolens.backbones.tuning import fine_tune
 from infolens.core.arrays import Array
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.images.source import ImageSource
-from infolens.datasets.limits import check_memory
+from infolens.data.limits import check_memory
+from infolens.kinds.image.source import ImageSource
 from infolens.networks.examples import Examples, choose_device
-from infolens.scoring.problems import Problem
+from infolens.studies.ranking.problems import Problem
 
 _MOST_IMAGES_SHOWN, _MOST_PASSES = 5000, 6
 _SHARE_OF_ORIGINALS = 1 / 3

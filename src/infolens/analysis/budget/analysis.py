@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from infolens.analysis.audit.images.audit import audit_images
 from infolens.analysis.budget.findings import BudgetFindings, is_enough
 from infolens.analysis.budget.frontier import search_frontier
 from infolens.analysis.budget.judges import BackboneJudge, ConvJudge, Judge
 from infolens.analysis.budget.settings import Setting, grid, longest_side, rough_bytes
 from infolens.analysis.budget.trials import SettingTrials
+from infolens.analysis.checks.images.audit import audit_images
 from infolens.analysis.images.backbone_choice import (
     DEFAULT_BACKBONES,
     default_backbones,
@@ -22,10 +22,10 @@ from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, announce, silent
-from infolens.datasets.images.levels import PICTURE_BANDS
-from infolens.datasets.images.sets import ImageSet
-from infolens.scoring.problems import image_problem
-from infolens.scoring.race import EFFORTS
+from infolens.kinds.image.levels import PICTURE_BANDS
+from infolens.kinds.image.sets import ImageSet
+from infolens.studies.ranking.problems import image_problem
+from infolens.studies.ranking.race import EFFORTS
 
 # A judge cannot tell apart sizes beyond this many times its own input, and they are slow to try.
 _LARGEST_SIZE = 4

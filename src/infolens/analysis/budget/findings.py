@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from infolens.analysis.audit.findings import Audit
-from infolens.analysis.audit.images.audit import ImageEvidence
 from infolens.analysis.budget.frontier import WORTH_A_TRIAL, is_alone
 from infolens.analysis.budget.settings import Setting
+from infolens.analysis.checks.findings import Audit
+from infolens.analysis.checks.images.audit import ImageEvidence
 from infolens.core.arrays import Array
 from infolens.core.notes import Note
-from infolens.datasets.images.decoding import Resolution
-from infolens.datasets.images.levels import PixelRange
-from infolens.scoring.intervals import Estimate
-from infolens.scoring.metrics import Metric
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric
+from infolens.kinds.image.decoding import Resolution
+from infolens.kinds.image.levels import PixelRange
 from infolens.targets.base import Target
 
 Conclusion = Literal["saving", "no-saving", "too-few-images", "nothing-learnt"]

@@ -13,15 +13,15 @@ from infolens.core.arrays import Array
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.images.decoding import Resolution, resize
-from infolens.datasets.limits import check_memory
+from infolens.data.limits import check_memory
+from infolens.evaluation.engine import HeldOut
+from infolens.kinds.image.decoding import Resolution, resize
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
+from infolens.models.registry import FAMILIES
 from infolens.representations.candidates import BASELINE
 from infolens.representations.transformer import fitted_batches
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.pretrained import FrozenHead
-from infolens.scoring.families.table import FAMILIES
-from infolens.scoring.problems import Problem
+from infolens.studies.ranking.problems import Problem
 
 if TYPE_CHECKING:
     from infolens.backbones.backbone import Backbone

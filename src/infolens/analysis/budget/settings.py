@@ -12,8 +12,8 @@ from PIL import Image
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.images.originals import Original
-from infolens.datasets.images.source import ImageSource
+from infolens.kinds.image.originals import Original
+from infolens.kinds.image.source import ImageSource
 
 SIZES = (4, 8, 12, 16, 24, 32, 48, 64, 80, 112, 160, 224, 320, 448, 640, 896, 1280)
 QUALITIES = (10, 20, 30, 50, 75, 90, None)

@@ -12,12 +12,12 @@ from infolens.analysis.images.previews import originals_to_show
 from infolens.core.arrays import Array
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import nats_per
-from infolens.datasets.images.source import ImageSource
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.intervals import Estimate
-from infolens.scoring.metrics import Metric
-from infolens.scoring.problems import Problem
-from infolens.scoring.race import Standings
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric
+from infolens.kinds.image.source import ImageSource
+from infolens.studies.ranking.problems import Problem
+from infolens.studies.ranking.race import Standings
 
 
 class _Measured(NamedTuple):

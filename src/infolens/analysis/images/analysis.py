@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from infolens.analysis.audit.images.audit import audit_images
+from infolens.analysis.checks.images.audit import audit_images
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.diagnosis import Diagnoser
 from infolens.analysis.images.effort import race_effort, tuning_plan
@@ -26,18 +26,18 @@ from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
-from infolens.datasets.images.sets import ImageSet
+from infolens.evaluation.engine import Learner
+from infolens.kinds.image.sets import ImageSet
+from infolens.models.base import Family
+from infolens.models.naming import UnusableError
+from infolens.models.registry import FAMILIES, resolve_families
 from infolens.networks.architectures import ARCHITECTURES
-from infolens.scoring.candidates import built_in_names, resolve_candidates
-from infolens.scoring.compare import compare
-from infolens.scoring.comparison import Score
-from infolens.scoring.engine import Learner
-from infolens.scoring.families.base import Family
-from infolens.scoring.families.table import FAMILIES, resolve_families
-from infolens.scoring.learners import make_learner
-from infolens.scoring.naming import UnusableError
-from infolens.scoring.problems import Problem, image_problem
-from infolens.scoring.race import EFFORTS
+from infolens.studies.ranking.candidates import built_in_names, resolve_candidates
+from infolens.studies.ranking.compare import compare
+from infolens.studies.ranking.comparison import Score
+from infolens.studies.ranking.learners import make_learner
+from infolens.studies.ranking.problems import Problem, image_problem
+from infolens.studies.ranking.race import EFFORTS
 
 if TYPE_CHECKING:
     from infolens.analysis.images.pretrained import BackboneTrials

@@ -11,7 +11,7 @@ from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress
-from infolens.datasets.images.source import ImageSource
+from infolens.kinds.image.source import ImageSource
 
 if TYPE_CHECKING:
     from infolens.analysis.images.pretrained import BackboneTrials

@@ -21,12 +21,12 @@ from infolens.core.arrays import Array, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress
-from infolens.datasets.images.sets import ImageSet
-from infolens.datasets.splits import fold_rows
-from infolens.scoring.curves import information_curve
-from infolens.scoring.engine import FOLDS, HeldOut, Learner, cross_validate
-from infolens.scoring.naming import UnusableError
-from infolens.scoring.problems import Problem
+from infolens.data.splits import fold_rows
+from infolens.evaluation.curves import information_curve
+from infolens.evaluation.engine import FOLDS, HeldOut, Learner, cross_validate
+from infolens.kinds.image.sets import ImageSet
+from infolens.models.naming import UnusableError
+from infolens.studies.ranking.problems import Problem
 
 if TYPE_CHECKING:
     from infolens.analysis.images.pretrained import BackboneTrials
@@ -91,7 +91,12 @@ class Diagnoser:
         data, target, groups = self.data, self.problem.target, self.problem.groups
         try:
             curve, held_out = information_curve(
-                learner, self.problem, self.random_state, self.progress
+                learner,
+                self.problem.fold,
+                self.problem.target,
+                self.problem.groups,
+                self.random_state,
+                self.progress,
             )
             if every_row:
                 folds = fold_rows(target, FOLDS, groups=groups, random_state=self.random_state)
@@ -107,7 +112,14 @@ class Diagnoser:
         from infolens.analysis.images.whole_set import judge_whole_set
 
         learner = trials.learner(model.backbones, self.problem)
-        curve, _ = information_curve(learner, self.problem, self.random_state, self.progress)
+        curve, _ = information_curve(
+            learner,
+            self.problem.fold,
+            self.problem.target,
+            self.problem.groups,
+            self.random_state,
+            self.progress,
+        )
         copies = self.data.source.copies
         assert copies is not None
         held_out, rows, skipped = judge_whole_set(

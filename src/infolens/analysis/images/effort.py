@@ -11,11 +11,11 @@ from infolens.analysis.images.models import (
 )
 from infolens.core.notes import Note
 from infolens.core.options import option
+from infolens.models.registry import FAMILIES
 from infolens.representations.candidates import BASELINE
 from infolens.representations.transformer import fitted_batches
-from infolens.scoring.families.table import FAMILIES
-from infolens.scoring.problems import Problem
-from infolens.scoring.race import EFFORTS
+from infolens.studies.ranking.problems import Problem
+from infolens.studies.ranking.race import EFFORTS
 
 _LITTLE_LEFT_TO_LEARN = 0.95  # the share of H(y) that a model has
 

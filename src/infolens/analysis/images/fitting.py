@@ -14,19 +14,20 @@ from infolens.backbones.embedding import embed, squared
 from infolens.backbones.tuning import fine_tune
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
-from infolens.datasets.images.levels import PixelRange, as_picture
-from infolens.datasets.splits import Fold
+from infolens.data.splits import Fold
+from infolens.kinds.image.levels import PixelRange, as_picture
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
+from infolens.models.networks import Network
+from infolens.models.registry import FAMILIES
+from infolens.models.training import brief_schedule
+from infolens.models.tuning import tuning_epochs
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import Examples, choose_device
 from infolens.networks.modules import build_network
 from infolens.networks.training import train
 from infolens.representations.transformer import Representation
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.networks import Network
-from infolens.scoring.families.pretrained import FrozenHead, tuning_epochs
-from infolens.scoring.families.table import FAMILIES
-from infolens.scoring.families.training import brief_schedule
-from infolens.scoring.race import Effort
+from infolens.studies.ranking.race import Effort
 from infolens.targets.base import Target
 
 Predict = Callable[[Array], Floats]

@@ -8,10 +8,10 @@ import numpy as np
 
 from infolens.core.arrays import Array
 from infolens.core.units import nats_per
-from infolens.scoring.comparison import Comparison
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.intervals import Estimate
-from infolens.scoring.luck import luck_of_choosing
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.selection_bias import luck_of_choosing
+from infolens.studies.ranking.comparison import Comparison
 
 # A model is far ahead of another that clearly gets less than this share of its information.
 _FAR_BEHIND = 2 / 3

@@ -13,15 +13,16 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
-from infolens.datasets.images.originals import Original
-from infolens.datasets.images.source import ImageSource
-from infolens.datasets.limits import check_memory
+from infolens.data.limits import check_memory
+from infolens.evaluation.engine import HeldOut, Learner
+from infolens.kinds.image.originals import Original
+from infolens.kinds.image.source import ImageSource
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
+from infolens.models.tuning import FineTuning
 from infolens.networks.examples import choose_device
-from infolens.scoring.engine import HeldOut, Learner
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.pretrained import FineTuning, FrozenHead
-from infolens.scoring.problems import Problem
-from infolens.scoring.race import EFFORTS
+from infolens.studies.ranking.problems import Problem
+from infolens.studies.ranking.race import EFFORTS
 
 
 def square_of(original: Original, side: int) -> Array:

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from infolens.core.arrays import Array, Integers
-from infolens.datasets.images.decoding import UnreadableError, resize
-from infolens.datasets.images.levels import PICTURE_BANDS, as_picture
-from infolens.datasets.images.originals import Original
-from infolens.datasets.images.source import ImageSource
+from infolens.kinds.image.decoding import UnreadableError, resize
+from infolens.kinds.image.levels import PICTURE_BANDS, as_picture
+from infolens.kinds.image.originals import Original
+from infolens.kinds.image.source import ImageSource
 
 _CLIPPED_PERCENT = 1
 _LONGEST_SHOWN_SIDE = 400

@@ -12,13 +12,13 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import tracked
-from infolens.datasets.images.catalogues import skipped_notes
-from infolens.datasets.images.decoding import UnreadableError
-from infolens.datasets.images.duplicates import groups_with_copies
-from infolens.datasets.limits import check_memory
-from infolens.datasets.splits import Fold, fold_rows
-from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
-from infolens.scoring.families.base import Training
+from infolens.data.limits import check_memory
+from infolens.data.splits import Fold, fold_rows
+from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
+from infolens.kinds.image.catalogues import skipped_notes
+from infolens.kinds.image.decoding import UnreadableError
+from infolens.kinds.image.duplicates import groups_with_copies
+from infolens.models.base import Training
 
 _ROWS_AT_ONCE = 4000
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.audit.tables.audit import audit_table
+from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.diagnosis import Diagnosis, diagnose
 from infolens.analysis.tables.essential import curve_point, gain_curve, judge_columns
 from infolens.analysis.tables.findings import Bounds, TableFindings, Usable
@@ -25,14 +25,14 @@ from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
 from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
-from infolens.datasets.tables.reading import Table
-from infolens.datasets.weights import weighted_sample
-from infolens.measures.bounds import error_bounds
-from infolens.measures.ranking import rank_columns
-from infolens.scoring.curves import information_curve
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.problems import Problem
-from infolens.scoring.threads import fitting_in_threads
+from infolens.data.splits import Fold
+from infolens.data.tables.reading import Table
+from infolens.data.weights import weighted_sample
+from infolens.evaluation.curves import information_curve
+from infolens.evaluation.engine import HeldOut
+from infolens.information.measures.bounds import error_bounds
+from infolens.information.measures.ranking import rank_columns
+from infolens.models.threads import fitting_in_threads
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 
@@ -195,7 +195,9 @@ def _diagnosis(
     positions = first.selected if on_essential else None
     curve, _ = information_curve(
         lambda fold: models.predict(positions, fold, quick=True),
-        Problem(data.features, data.target, data.groups, first.train, first.held_out),
+        Fold(first.train, first.held_out),
+        data.target,
+        data.groups,
         models.random_state,
         progress,
     )

@@ -11,9 +11,9 @@ from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
 from infolens.core.units import nats_per
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.families.inputs import FoldTable
-from infolens.scoring.families.tabular import quick_trees
+from infolens.evaluation.engine import HeldOut
+from infolens.models.inputs import FoldTable
+from infolens.models.tabular import quick_trees
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.method import DISCOVERY_RATE, Ordering
 

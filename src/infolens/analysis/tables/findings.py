@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.audit.findings import Audit
+from infolens.analysis.checks.findings import Audit
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
@@ -15,9 +15,9 @@ from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
-from infolens.scoring.engine import HeldOut
-from infolens.scoring.intervals import Estimate
-from infolens.scoring.metrics import Metric
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric
 from infolens.targets.base import Target
 
 _MUCH_LOST = 0.1  # of the information in all the columns

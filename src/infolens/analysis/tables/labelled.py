@@ -16,12 +16,12 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.threads import unlocked_cached_property
-from infolens.datasets.sampling import sample_rows
-from infolens.datasets.splits import Fold, fold_rows, group_codes, read_times
-from infolens.datasets.tables.layout import listed
-from infolens.datasets.tables.pixels import refuse_pixel_lists
-from infolens.datasets.tables.reading import Table, find_column
-from infolens.datasets.weights import read_row_weights
+from infolens.data.sampling import sample_rows
+from infolens.data.splits import Fold, fold_rows, group_codes, read_times
+from infolens.data.tables.layout import listed
+from infolens.data.tables.pixels import refuse_pixel_lists
+from infolens.data.tables.reading import Table, find_column
+from infolens.data.weights import read_row_weights
 from infolens.selection.together import read_sets
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target

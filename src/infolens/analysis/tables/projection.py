@@ -13,9 +13,9 @@ from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
-from infolens.datasets.splits import fold_rows
-from infolens.projection.transformer import MMIProjection, encoded
-from infolens.scoring.metrics import with_interval
+from infolens.data.splits import fold_rows
+from infolens.evaluation.metrics import with_interval
+from infolens.information.projection.transformer import MMIProjection, encoded
 from infolens.targets import metrics
 from infolens.targets.base import Target
 

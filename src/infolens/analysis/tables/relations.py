@@ -10,7 +10,7 @@ from infolens.analysis.tables.usable import TableFold
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.units import nats_per
-from infolens.projection.transformer import BriefProjection
+from infolens.information.projection.transformer import BriefProjection
 from infolens.selection.pairs import redundancy_matrix, strongest_interactions
 from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target

@@ -10,11 +10,11 @@ from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.datasets.limits import check_memory
-from infolens.datasets.sampling import sample_rows
-from infolens.datasets.tables.layout import listed
-from infolens.scoring.engine import FOLDS
-from infolens.scoring.families.inputs import MOST_TREE_COLUMNS
+from infolens.data.limits import check_memory
+from infolens.data.sampling import sample_rows
+from infolens.data.tables.layout import listed
+from infolens.evaluation.engine import FOLDS
+from infolens.models.inputs import MOST_TREE_COLUMNS
 from infolens.targets.base import Target
 
 FEWEST_ROWS = 20

@@ -11,7 +11,7 @@ from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.datasets.tables.reading import Table, find_column
+from infolens.data.tables.reading import Table, find_column
 from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
 from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from infolens.analysis.tables.labelled import Labelled
 from infolens.columns.encoder import MISSING_LEVEL, fit_encoder
 from infolens.core.arrays import Booleans, Floats, Integers
-from infolens.measures.targets import target_codes
+from infolens.information.measures.targets import target_codes
 
 _MOST_LEAVES = 7
 _DEPTH = 3

@@ -10,10 +10,10 @@ from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
-from infolens.datasets.splits import Fold
-from infolens.scoring.engine import FOLDS, HeldOut, cross_validate
-from infolens.scoring.families.base import Training
-from infolens.scoring.families.tabular import Blend
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
+from infolens.models.base import Training
+from infolens.models.tabular import Blend
 from infolens.selection.usable.folds import EncodedFold, encode_fold
 
 

@@ -2,7 +2,7 @@
 
 from infolens.analysis.budget.findings import BudgetFindings
 from infolens.analysis.budget.settings import DECODING_MARGIN, Setting
-from infolens.datasets.images.levels import PICTURE_BANDS, PixelRange
+from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
 from infolens.report.document import Code
 
 _ON_A_GREY_GROUND = """\

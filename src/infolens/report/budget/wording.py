@@ -2,7 +2,7 @@
 
 from infolens.analysis.budget.findings import JudgedSetting
 from infolens.analysis.budget.settings import Setting
-from infolens.scoring.intervals import Estimate
+from infolens.evaluation.intervals import Estimate
 
 
 def title(judged: JudgedSetting) -> str:

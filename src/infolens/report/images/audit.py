@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from infolens.analysis.audit.images.audit import MARKS_SHOWN, Exhibit, ImageEvidence
-from infolens.analysis.audit.images.copies import Copy
-from infolens.analysis.audit.images.marks import Mark
+from infolens.analysis.checks.images.audit import MARKS_SHOWN, Exhibit, ImageEvidence
+from infolens.analysis.checks.images.copies import Copy
+from infolens.analysis.checks.images.marks import Mark
 from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.document import NARROW, Block, Chart, Gallery, Paragraph, Picture, Section

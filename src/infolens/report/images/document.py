@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.images.models import PretrainedModel
-from infolens.datasets.images.levels import describe_bands
+from infolens.kinds.image.levels import describe_bands
+from infolens.models.base import OmiModel
 from infolens.report.charts import Dot, dot_chart, label, series_style
 from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import (
@@ -32,9 +33,8 @@ from infolens.report.images.ways import family_advice
 from infolens.report.metrics import metric_figure
 from infolens.report.text import images_text, interval, number, outcomes, task_of
 from infolens.representations.candidates import MAPS
-from infolens.scoring.comparison import Comparison, Placing, Ranking
-from infolens.scoring.families.base import OmiModel
-from infolens.scoring.omi.score import OMI
+from infolens.studies.ranking.comparison import Comparison, Placing, Ranking
+from infolens.studies.ranking.omi.score import OMI
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

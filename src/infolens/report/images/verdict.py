@@ -17,7 +17,7 @@ from infolens.report.metrics import (
     what_bits_mean,
 )
 from infolens.report.text import interval, is_sample, joined, number
-from infolens.scoring.comparison import Comparison
+from infolens.studies.ranking.comparison import Comparison
 
 _PROMISING_SHARE = 0.25
 _FEW_GROUPS, _FEW_IMAGES = 10, 100

@@ -7,7 +7,7 @@ from infolens.analysis.images.models import JudgedModel, Models, PretrainedModel
 from infolens.report.metrics import leading, metric_text
 from infolens.report.text import interval, joined, number
 from infolens.representations.candidates import MAPS
-from infolens.scoring.comparison import Comparison, Ranking
+from infolens.studies.ranking.comparison import Comparison, Ranking
 
 
 def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:

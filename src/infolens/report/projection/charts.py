@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from infolens.core.notes import counted
-from infolens.datasets.sampling import sample_rows
+from infolens.data.sampling import sample_rows
 from infolens.report.charts import ACCENT, INK, MUTED, PALETTE, label, series_style
 from infolens.report.document import Chart
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from infolens.analysis.tables.projection import Check, ProjectedTable
 from infolens.core.notes import counted
 from infolens.core.options import option
+from infolens.evaluation.metrics import Metric
 from infolens.report.document import (
     Answers,
     Block,
@@ -25,7 +26,6 @@ from infolens.report.metrics import (
 from infolens.report.page import write_page
 from infolens.report.projection.charts import projection_chart
 from infolens.report.text import number
-from infolens.scoring.metrics import Metric
 
 _LEADING_COLUMNS = 4
 _OVERFIT_GAP = 0.15

@@ -8,14 +8,14 @@ import numpy as np
 
 from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
 from infolens.report.document import Chart
-from infolens.search.losses import SHOWN_UNITS, shown_loss
-from infolens.search.study.records import Trial, best_for_their_cost
+from infolens.studies.search.losses import SHOWN_UNITS, shown_loss
+from infolens.studies.search.study.records import Trial, best_for_their_cost
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from infolens.search.study.results import SearchResult, Winner
+    from infolens.studies.search.study.results import SearchResult, Winner
 
 _SCORES = {"information": "usable information (bits)", "omi": "OMI"}
 _WORST_SHOWN = 1.5  # times the loss of ignoring the images

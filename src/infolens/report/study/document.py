@@ -9,8 +9,8 @@ from infolens.report.study.charts import cost_chart, score_chart, spread_chart
 from infolens.report.study.tables import agreements_table, cheap_networks_table, winners_table
 from infolens.report.study.verdict import best_metrics, study_verdict
 from infolens.report.text import number
-from infolens.search.model_files import BEST_MODEL
-from infolens.search.study.results import SearchResult, Winner
+from infolens.studies.search.model_files import BEST_MODEL
+from infolens.studies.search.study.results import SearchResult, Winner
 
 
 def study_document(search: SearchResult) -> Document:

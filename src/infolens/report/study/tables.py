@@ -7,10 +7,10 @@ from infolens.networks.architectures import Architecture, Conv, Dense, ResNet
 from infolens.report.document import TextTable
 from infolens.report.metrics import TITLES, metric_text
 from infolens.report.text import number
-from infolens.search.losses import SHOWN_UNITS, shown_loss
-from infolens.search.spaces import SPACES
-from infolens.search.study.records import Trial, best_for_their_cost
-from infolens.search.study.results import SearchResult
+from infolens.studies.search.losses import SHOWN_UNITS, shown_loss
+from infolens.studies.search.spaces import SPACES
+from infolens.studies.search.study.records import Trial, best_for_their_cost
+from infolens.studies.search.study.results import SearchResult
 
 
 def leading_metric(search: SearchResult) -> str:

@@ -4,15 +4,15 @@ import math
 
 from infolens.core.notes import counted
 from infolens.core.options import option
+from infolens.evaluation.metrics import Metric
 from infolens.report.document import Answers, Code, Verdict
 from infolens.report.images.ways import described
 from infolens.report.metrics import against_blind, leading, leaves_doubt, metric_phrase
 from infolens.report.study.tables import layers_text
 from infolens.report.text import number
-from infolens.scoring.metrics import Metric
-from infolens.search.losses import shown_loss
-from infolens.search.study.records import Trial
-from infolens.search.study.results import SearchResult
+from infolens.studies.search.losses import shown_loss
+from infolens.studies.search.study.records import Trial
+from infolens.studies.search.study.results import SearchResult
 
 _FEW_TEST_ROWS = 100
 _WIDE_LEAD = 0.1  # As a share of a blind guess's loss.

@@ -9,10 +9,10 @@ import pandas as pd
 from infolens.analysis.tables.findings import TableFindings, Usable
 from infolens.analysis.tables.selection import TableSelection
 from infolens.analysis.tables.verdicts import ColumnVerdict
+from infolens.evaluation.intervals import Estimate
 from infolens.report.diagnosis import diagnosis_json
 from infolens.report.metrics import confusion_json, metrics_json
 from infolens.report.tables.columns import reason, select_command
-from infolens.scoring.intervals import Estimate
 
 _FORMAT = 1
 

@@ -12,7 +12,7 @@ from infolens.columns.binning import discretise, sparse_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Integers
 from infolens.core.notes import Note
-from infolens.measures.kernels.tables import count_codes, count_entries, fill_level_zero
+from infolens.information.measures.kernels.tables import count_codes, count_entries, fill_level_zero
 from infolens.selection.counting.counting_kernels import count_planes, narrow, pack_rows
 
 _PLANE_PASSES = 200  # Beyond so many (level, cell) pairs, one pass over bytes is the quicker.

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Floats
-from infolens.scoring.threads import MANY_CLASSES_WARNING
+from infolens.models.threads import MANY_CLASSES_WARNING
 from infolens.selection.problem import SelectionProblem
 
 _TREES = 100

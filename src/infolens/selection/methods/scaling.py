@@ -8,11 +8,11 @@ from scipy.stats import rankdata
 
 from infolens.columns.encoder import fit_encoder
 from infolens.core.arrays import Floats, Integers
-from infolens.projection.ascent import draw
-from infolens.projection.bottleneck import Channel, best_channel, trace_channels
-from infolens.projection.factors import BANDWIDTH, ScalingMap, fit_factors, on_sphere
-from infolens.projection.parzen import shannon_information
-from infolens.projection.target_window import WindowedTarget
+from infolens.information.projection.ascent import draw
+from infolens.information.projection.bottleneck import Channel, best_channel, trace_channels
+from infolens.information.projection.factors import BANDWIDTH, ScalingMap, fit_factors, on_sphere
+from infolens.information.projection.parzen import shannon_information
+from infolens.information.projection.target_window import WindowedTarget
 from infolens.selection.methods.forward import Steps
 from infolens.selection.methods.probes import beats_probes
 from infolens.selection.problem import SelectionProblem

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from infolens.core.arrays import Floats, Integers
-from infolens.measures.ranking import score_columns
+from infolens.information.measures.ranking import score_columns
 from infolens.selection.copies import find_copies
 from infolens.selection.methods.forest import forest_gains
 from infolens.selection.methods.forward import Steps, by_score, cmim, jmi, mrmr

@@ -6,7 +6,7 @@ import numpy as np
 
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
-from infolens.scoring.threads import fitting_in_threads
+from infolens.models.threads import fitting_in_threads
 from infolens.selection.choosing import Selection, shortage
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes

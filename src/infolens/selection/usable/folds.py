@@ -12,9 +12,9 @@ import pandas as pd
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.threads import unlocked_cached_property
-from infolens.datasets.splits import Fold
-from infolens.scoring.families.inputs import FoldTable, TreeInputs
-from infolens.scoring.families.tabular import quick_trees
+from infolens.data.splits import Fold
+from infolens.models.inputs import FoldTable, TreeInputs
+from infolens.models.tabular import quick_trees
 from infolens.selection.usable.least_squares import LeastSquares
 from infolens.targets.base import Target
 

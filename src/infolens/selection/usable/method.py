@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.notes import Note, counted
-from infolens.datasets.splits import fold_rows
+from infolens.data.splits import fold_rows
 from infolens.selection.choosing import copy_notes
 from infolens.selection.copies import find_copies
 from infolens.selection.methods.forward import cmim

@@ -8,8 +8,9 @@ import numpy as np
 
 from infolens.core.arrays import Floats, Integers
 from infolens.core.threads import in_threads
-from infolens.datasets.splits import Fold
-from infolens.scoring.engine import HeldOut, blend_weights, judge, out_of_fold
+from infolens.data.splits import Fold
+from infolens.evaluation.calibration import blend_weights
+from infolens.evaluation.engine import HeldOut, judge, out_of_fold
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.folds import EncodedFold, encode_fold
 from infolens.selection.usable.overlap import Overlap, summary_of

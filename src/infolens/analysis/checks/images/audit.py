@@ -1,0 +1,139 @@
+"""The audit of an image set, from one pass over its files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from infolens.analysis.checks.findings import Audit
+from infolens.analysis.checks.images import edges
+from infolens.analysis.checks.images.copies import Copy, copies_audit, list_copies
+from infolens.analysis.checks.images.headers import header_warnings
+from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
+from infolens.analysis.checks.images.survey import Survey, shrunk, survey_images
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
+from infolens.data.splits import group_codes
+from infolens.kinds.image.copies.crops import find_crops
+from infolens.kinds.image.copies.search import find_copies, join_copies
+from infolens.kinds.image.decoding import UnreadableError
+from infolens.kinds.image.duplicates import (
+    fill_their_classes,
+    groups_with_copies,
+    picture_reader,
+)
+from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.source import ImageSource
+from infolens.targets.base import Target
+
+_COPIES_SHOWN = 6
+MARKS_SHOWN = 3
+_SHOWN_SIDE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """An original `file` for a person to look at, with bytes of shape (height, width, 1 or 3)."""
+
+    file: str
+    picture: Array
+
+
+@dataclass(frozen=True, eq=False)
+class ImageEvidence:
+    """What a page shows of an audit: some of all the `copies`, and the clearest marks."""
+
+    copies: int = 0
+    pairs: Sequence[tuple[Copy, Exhibit, Exhibit]] = ()
+    marks: Sequence[tuple[Mark, Exhibit]] = ()
+
+
+def audit_images(
+    data: ImageSet,
+    embeddings: Floats | None = None,
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> tuple[ImageSet, Audit, ImageEvidence]:
+    """Look for copies in the whole set and for shortcuts in the sample.
+
+    With a backbone's `embeddings` of the sample, cropped copies are looked for too. The set comes
+    back with its `copies` and notes completed, and with the same images and split.
+    """
+    source = data.source
+    survey = survey_images(source, random_state, progress)
+    codes = find_copies(survey.thumbnails, survey.exact, lambda r: [survey.headers[i] for i in r])
+    sampled = np.searchsorted(survey.rows, source.sample)
+    cropped = np.zeros(len(codes), dtype=bool)
+    if embeddings is not None:
+        crops = sampled[find_crops(embeddings, picture_reader(data.images), codes[sampled])]
+        codes, cropped[crops[:, 0]] = join_copies(codes, crops), True
+    if fill_their_classes(codes, source.target.take(survey.rows)):
+        codes = survey.exact
+    copies = list_copies(source, survey, codes, cropped)
+    data = _with_copies(data, codes[sampled])
+
+    inspected = np.searchsorted(sampled, survey.inspected)
+    groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))
+    shortcuts, marks, notes = _shortcuts(
+        survey,
+        data.target.take(inspected),
+        None if groups is None else groups[inspected],
+        random_state,
+    )
+    evidence = _evidence(source, copies, marks, source.sample[inspected])
+    every_code = len(codes) + np.arange(len(source))  # An image that was not read is on its own.
+    every_code[survey.rows] = codes
+    audited = replace(source, copies=every_code)
+    data = replace(data, source=audited, notes=(*data.notes, *survey.notes, *notes))
+    return data, shortcuts + copies_audit(source, copies), evidence
+
+
+def _with_copies(data: ImageSet, codes: Integers) -> ImageSet:
+    """Add the copies that the originals show to those that were seen at the working size."""
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    pairs = np.column_stack([first[inverse], np.arange(len(codes))])
+    copies = join_copies(data.copies, pairs[pairs[:, 0] != pairs[:, 1]])
+    held_out = np.union1d(data.split.validation, data.split.test)
+    notes = data.notes
+    if crossing := int(np.isin(copies[held_out], copies[data.split.train]).sum()):
+        message = f"{counted(crossing, 'more held-out image')} found to be copies, and not judged"
+        notes = (*notes, Note("dropped-duplicates", "split", message))
+    return replace(data, copies=copies, notes=notes)
+
+
+def _shortcuts(
+    survey: Survey, target: Target, groups: Integers | None, random_state: int
+) -> tuple[Audit, list[Mark], list[Note]]:
+    headers = [survey.headers[position] for position in survey.inspected]
+    warnings = header_warnings(headers, target, groups, random_state)
+    if min(edges.typical_shape(survey.sketches)) < SMALLEST_SIDE:
+        message = f"not looked for in images of under {SMALLEST_SIDE} pixels a side"
+        return Audit(warnings), [], [Note("audit", "fixed marks", message)]
+    thumbnails = survey.thumbnails[survey.inspected]
+    marks = find_marks(survey.sketches, thumbnails, target, groups, random_state)
+    return Audit([*(mark.warning() for mark in marks), *warnings]), marks, []
+
+
+def _evidence(
+    source: ImageSource, copies: Sequence[Copy], marks: Sequence[Mark], inspected: Integers
+) -> ImageEvidence:
+    """Half of the copies that are shown are conflicts, if there are so many."""
+    conflicts = [copy for copy in copies if copy.conflicts]
+    others = sorted((copy for copy in copies if not copy.conflicts), key=lambda c: not c.crosses)
+    conflicts = conflicts[: max(_COPIES_SHOWN // 2, _COPIES_SHOWN - len(others))]
+    shown = [*conflicts, *others][:_COPIES_SHOWN]
+    examples = {mark: int(inspected[mark.example]) for mark in marks[:MARKS_SHOWN]}
+
+    rows = np.unique([*(c.row for c in shown), *(c.original for c in shown), *examples.values()])
+    pictures = source.map(lambda o: shrunk(o.pixels(_SHOWN_SIDE), _SHOWN_SIDE), rows)
+    exhibits = {
+        row: Exhibit(source.files[row], picture)
+        for row, picture in zip(rows.tolist(), pictures, strict=True)
+        if not isinstance(picture, UnreadableError)
+    }
+    return ImageEvidence(
+        len(copies),
+        [(copy, exhibits[copy.original], exhibits[copy.row]) for copy in shown],
+        [(mark, exhibits[row]) for mark, row in examples.items()],
+    )

@@ -1,0 +1,180 @@
+"""Each copy with its original, and the warnings about copies and about their labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from infolens.analysis.checks.findings import Audit, DataWarning, Issue
+from infolens.analysis.checks.images.survey import Survey
+from infolens.core.arrays import Booleans, Integers
+from infolens.core.notes import counted
+from infolens.core.options import option
+from infolens.data.splits import PARTS, group_codes
+from infolens.kinds.image.copies.matching import NOTICEABLY_BRIGHTER, are_mirrored
+from infolens.kinds.image.copies.thumbnails import luma
+from infolens.kinds.image.source import ImageSource
+from infolens.targets.base import Target
+
+_ANOTHER_NUMBER = 0.25  # of the mean absolute deviation of all the labels
+_MIRRORED_TO_JUDGE_BY = 10
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A `row` of the source that repeats the row of its `original`, and `how` the two differ.
+
+    It `crosses` where the two lie in different parts of the user's split, is `within_a_group`
+    where they share one of the user's groups, and `conflicts` where their labels differ.
+    """
+
+    row: int
+    original: int
+    how: str
+    label: str
+    original_label: str
+    crosses: bool
+    within_a_group: bool
+    conflicts: bool
+
+
+def list_copies(
+    source: ImageSource, survey: Survey, codes: Integers, cropped: Booleans
+) -> list[Copy]:
+    """The images that share a code, each with the likeliest original among them.
+
+    That is the one nearest to training and, of those, an uncropped one with the most pixels.
+    """
+    rows = survey.rows
+    sides = np.zeros(len(rows), dtype=np.int64)
+    if source.parts is not None:
+        sides = pd.Index(PARTS).get_indexer(source.parts[rows])
+    pixels = np.array([header.width * header.height for header in survey.headers])
+    order = np.lexsort((-pixels, cropped, sides))
+    original_of = order[np.unique(codes[order], return_index=True)[1]][codes]
+    copies = np.flatnonzero(original_of != np.arange(len(rows)))
+    originals = original_of[copies]
+    if len(copies) == 0:
+        return []
+
+    is_cropped = cropped[copies] | cropped[originals]
+    mirrored = are_mirrored(survey.thumbnails[originals], survey.thumbnails[copies]) & ~is_cropped
+    mirrored &= survey.exact[copies] != survey.exact[originals]
+    own, theirs = source.target.take(rows[copies]), source.target.take(rows[originals])
+    conflicts = _conflicts(source.target, own, theirs, mirrored)
+    groups = group_codes(source.groups, len(source))
+    return [
+        Copy(
+            row=int(rows[copy]),
+            original=int(rows[original]),
+            how="cropped" if is_cropped[at] else _how(survey, copy, original, mirrored[at]),
+            label=own.spelt(at),
+            original_label=theirs.spelt(at),
+            crosses=bool(sides[copy] != sides[original]),
+            within_a_group=groups is not None and groups[rows[copy]] == groups[rows[original]],
+            conflicts=bool(conflicts[at]),
+        )
+        for at, (copy, original) in enumerate(zip(copies.tolist(), originals.tolist(), strict=True))
+    ]
+
+
+def copies_audit(source: ImageSource, copies: Sequence[Copy]) -> Audit:
+    """Warnings and issues. Copies within one of the user's groups are listed without a warning."""
+    files, conflicts = source.files, [copy for copy in copies if copy.conflicts]
+    issues = [
+        Issue(files[copy.row], "near-duplicates", files[copy.original], _detail(source, copy))
+        for copy in copies
+    ] + [
+        Issue(files[copy.row], "conflicting-labels", files[copy.original], _both_labels(copy))
+        for copy in conflicts
+    ]
+    loose = [copy for copy in copies if copy.crosses or not copy.within_a_group]
+    warnings = [_copies_warning(source, loose)] if loose else []
+    if conflicts:
+        warnings.append(_conflicts_warning(source, conflicts))
+    return Audit(warnings, issues)
+
+
+def _how(survey: Survey, copy: int, original: int, mirrored: bool) -> str:
+    if survey.exact[copy] == survey.exact[original]:
+        return "identical"
+    own, theirs = survey.headers[copy], survey.headers[original]
+    gain = (luma(survey.thumbnails[copy]) - luma(survey.thumbnails[original])).mean()
+    edits = {
+        "mirrored": mirrored,
+        "resized": (own.width, own.height) != (theirs.width, theirs.height),
+        "brighter": gain >= NOTICEABLY_BRIGHTER,
+        "darker": gain <= -NOTICEABLY_BRIGHTER,
+        "re-encoded": (own.format, own.quantisation) != (theirs.format, theirs.quantisation),
+    }
+    return ", ".join(edit for edit, made in edits.items() if made) or "nearly identical"
+
+
+def _conflicts(target: Target, own: Target, theirs: Target, mirrored: Booleans) -> Booleans:
+    """Which copies have another label than their originals, for no good reason."""
+    differences = np.abs(own.values - theirs.values).reshape(len(own), -1)
+    scale = target.scale()
+    differs = (differences > (0 if scale is None else _ANOTHER_NUMBER * scale.spread)).any(axis=1)
+    # A mirror rightly changes a steering angle, and a class such as "left" in many of its images.
+    often = mirrored.sum() >= _MIRRORED_TO_JUDGE_BY and differs[mirrored].mean() > 1 / 3
+    return np.asarray(differs & ~mirrored if often or not target.discrete else differs)
+
+
+def _detail(source: ImageSource, copy: Copy) -> str:
+    if source.parts is None or not copy.crosses:
+        return copy.how
+    own, theirs = source.parts[[copy.row, copy.original]]
+    return f"{copy.how}; in {own}, with its original in {theirs}"
+
+
+def _both_labels(copy: Copy) -> str:
+    return f"labelled {copy.label}, but its original is labelled {copy.original_label}"
+
+
+def _copies_warning(source: ImageSource, copies: Sequence[Copy]) -> DataWarning:
+    crossing = [copy for copy in copies if copy.crosses]
+    example = (crossing or copies)[0]
+    verb = "is a copy of another" if len(copies) == 1 else "are copies of others"
+    message = (
+        f"{len(copies):,} of {len(source):,} images {verb}. For example, "
+        f"{source.files[example.row]} repeats {source.files[example.original]} ({example.how}). "
+    )
+    if crossing:
+        count = counted(len(crossing), "held-out image repeats", "held-out images repeat")
+        message += (
+            f"In the given split, {count} an image of another part, so a model could get "
+            f"{'it' if len(crossing) == 1 else 'them'} right from memory. The figures here are "
+            "without such copies."
+        )
+        remedy = "Remove the held-out copies before you test a model on this split. "
+    else:
+        message += "The figures here keep all copies of an image on one side of every split."
+        remedy = "Remove the copies, or keep each on the side of its original in your own split. "
+    remedy += _where_listed()
+    return DataWarning("near-duplicates", message, _classes(source, copies), remedy, False)
+
+
+def _conflicts_warning(source: ImageSource, conflicts: Sequence[Copy]) -> DataWarning:
+    example = conflicts[0]
+    verb = "copy has" if len(conflicts) == 1 else "copies have"
+    message = (
+        f"{len(conflicts):,} {verb} another label than the original. For example, "
+        f"{source.files[example.row]} is labelled {example.label}, and "
+        f"{source.files[example.original]} is labelled {example.original_label}."
+    )
+    remedy = f"Keep one of each pair, with the right label. {_where_listed()}"
+    return DataWarning("conflicting-labels", message, _classes(source, conflicts), remedy, False)
+
+
+def _where_listed() -> str:
+    return f"For the whole list, see {option('issues')} of infolens analyze."
+
+
+def _classes(source: ImageSource, copies: Sequence[Copy]) -> tuple[str, ...]:
+    """The classes of the copies and their originals, most affected first, or else the columns."""
+    if source.target.class_sizes() == []:
+        return source.target.names
+    labels = Counter(label for copy in copies for label in (copy.label, copy.original_label))
+    return tuple(label for label, _ in labels.most_common())

@@ -1,0 +1,137 @@
+"""Labels that a file's header gives away: its size, shape, format, mode, JPEG tables or camera."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.stats import entropy, rankdata
+from scipy.stats.contingency import crosstab
+
+from infolens.analysis.checks.findings import DataWarning
+from infolens.analysis.checks.images.cues import Telling, could_tell, measure, questions
+from infolens.analysis.checks.images.header_cues import HEADER_CUES, HeaderCue
+from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.data.splits import Fold
+from infolens.kinds.image.decoding import ImageHeader
+from infolens.targets.base import Target
+
+_ROWS_A_BIN = 25
+_BINS = (4, 64)
+_TYPICAL_OF_A_CLASS = 3  # A value is typical if it is this many times as common as in the rest.
+_LEAST_TYPICAL_SHARE = 0.1
+_MOST_MEASURED = 20
+_MOST_DESCRIBED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class _Lookup:
+    """A `Predictor` that answers as the training rows with the same level of a cue did."""
+
+    levels: Integers
+    fold: Fold
+
+    @property
+    def queries(self) -> int:
+        return len(self.fold.held_out)
+
+    def classify(self, codes: Integers) -> Floats:
+        return np.log(np.column_stack([self.regress(codes == code) for code in np.unique(codes)]))
+
+    def regress(self, values: Array) -> Floats:
+        """Each level's mean, as if it had one more row with the mean of all."""
+        known, count = self.levels[self.fold.train], self.levels.max() + 1
+        totals = np.bincount(known, values, minlength=count) + values.mean()
+        means = totals / (np.bincount(known, minlength=count) + 1)
+        return np.asarray(means[self.levels[self.fold.held_out]])
+
+
+def header_warnings(
+    headers: Sequence[ImageHeader], target: Target, groups: Integers | None, random_state: int
+) -> list[DataWarning]:
+    """A warning for each cue in the `headers` that gives a part of `target` away."""
+    warnings = []
+    for cue in HEADER_CUES:
+        read = [cue.read(header) for header in headers]
+        rows = np.flatnonzero([value is not None for value in read])
+        values = np.array([read[row] for row in rows])
+        if len(np.unique(values)) < 2:
+            continue
+        asked = questions(target.take(rows))
+        among = None if groups is None else groups[rows]
+        if tellings := _tellings(_levels(values), asked, among, random_state):
+            warnings.append(_warning(cue, values, tellings, asked))
+    return warnings
+
+
+def _levels(values: Array) -> Integers:
+    """Names as codes, and numbers as ascending bins. A common number has a bin to itself."""
+    if values.dtype.kind != "U":
+        bins = np.clip(len(values) // _ROWS_A_BIN, *_BINS)
+        values = (rankdata(values) - 0.5) * bins // len(values)
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _tellings(
+    levels: Integers, asked: dict[str, Booleans], groups: Integers | None, random_state: int
+) -> list[Telling]:
+    """The subjects that the levels give away, the clearest first."""
+    # Counting on all rows flatters a cue. It is quick, and spares most questions their folds.
+    counted = {name: _counted_information(levels, belongs) for name, belongs in asked.items()}
+    hopeful = [name for name in asked if could_tell(counted[name], asked[name])]
+    hopeful.sort(key=lambda name: -counted[name])
+    predictor = partial(_Lookup, levels)
+    found = (
+        measure(n, asked[n], predictor, groups, random_state) for n in hopeful[:_MOST_MEASURED]
+    )
+    tellings = sorted(filter(None, found), key=lambda telling: -telling.share)
+    # Whatever marks out one class also says a little about each of the others: it is not them.
+    marked = [t for t in tellings if _has_typical_levels(levels, asked[t.subject])]
+    return marked or tellings[:1]
+
+
+def _has_typical_levels(levels: Integers, belongs: Booleans) -> bool:
+    typical = _enrichment(levels, belongs) >= _TYPICAL_OF_A_CLASS
+    return bool(typical[levels[belongs]].mean() >= _LEAST_TYPICAL_SHARE)
+
+
+def _counted_information(levels: Integers, belongs: Booleans) -> float:
+    counts = crosstab(levels, belongs).count
+    return float(
+        entropy(counts.sum(axis=0)) + entropy(counts.sum(axis=1)) - entropy(counts.ravel())
+    )
+
+
+def _enrichment(levels: Integers, belongs: Booleans) -> Floats:
+    """How many times as common each level is among the rows that belong as among the rest."""
+    inside, outside = (np.bincount(levels, rows) for rows in (belongs, ~belongs))
+    # Two rows are added to the rest, so that a level which hardly occurs does not stand out.
+    return np.asarray(inside / inside.sum() / ((outside + 2) / (outside.sum() + 2)))
+
+
+def _warning(
+    cue: HeaderCue, values: Array, tellings: list[Telling], asked: dict[str, Booleans]
+) -> DataWarning:
+    facts = [_fact(cue, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]]
+    message = f"The {cue.name} alone {tellings[0]}. {' '.join(facts)}"
+    if more := len(tellings[_MOST_DESCRIBED:]):
+        message += f" It gives away {more:,} more, which the JSON result names."
+    return DataWarning("shortcut", message, tuple(t.subject for t in tellings), cue.remedy)
+
+
+def _fact(cue: HeaderCue, values: Array, subject: str, belongs: Booleans) -> str:
+    """The name, or the range of numbers, that is most typical of the subject."""
+    levels = _levels(values)
+    enrichment = _enrichment(levels, belongs)
+    typical = enrichment >= min(_TYPICAL_OF_A_CLASS, enrichment.max())
+    runs = np.arange(len(typical)) if values.dtype.kind == "U" else np.cumsum(~typical)
+    candidates = belongs & typical[levels]
+    fullest = np.bincount(runs[levels][candidates]).argmax()
+    own = np.sort(values[candidates & (runs[levels] == fullest)])
+    within = (values >= own[0]) & (values <= own[-1])
+    ends = sorted(set(map(cue.spell, own[[0, -1]])), key=lambda end: (len(end), end))
+    phrase = cue.phrase.format(" to ".join(ends))
+    return (
+        f"Of the images of {subject!r}, {within[belongs].mean():.0%} {phrase}, "
+        f"against {within[~belongs].mean():.0%} of the rest."
+    )

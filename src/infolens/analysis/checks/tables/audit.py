@@ -1,0 +1,109 @@
+"""Every check of a table, on a sample that keeps them cheap."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from infolens.analysis.checks.findings import Audit, DataWarning, Issue
+from infolens.analysis.checks.tables.cues import AuditedTable
+from infolens.analysis.checks.tables.drift import audit_drift, date_columns
+from infolens.analysis.checks.tables.leaks import (
+    column_leaks,
+    dominance_questions,
+    formula_leaks,
+    gap_leaks,
+    order_leaks,
+)
+from infolens.analysis.tables.labelled import Labelled
+from infolens.core.arrays import Integers
+from infolens.core.notes import Note, counted
+from infolens.evaluation.engine import HeldOut
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.suspects import find_leaks
+
+_AUDITED_ROWS = 5000
+_MOST_TARGETS = 10
+_MANY_REPEATS = 0.05
+
+
+def audit_table(
+    data: Labelled, leading: Integers, determining: Sequence[int], best: HeldOut, random_state: int
+) -> tuple[Audit, list[Note]]:
+    """Look for leaks, drift and repeated rows.
+
+    Parameters
+    ----------
+    data : Labelled
+    leading : ndarray
+        The positions of the usable columns, the most relevant first.
+    determining : list of int
+        Those of them that all but determine the target alone. Of several targets, each is searched
+        anew.
+    best : HeldOut
+        The predictions behind the headline.
+    """
+    sample, notes = data.sample(_AUDITED_ROWS, random_state), []
+    if len(sample) < len(data):
+        message = f"looked for leaks and drift in a stratified sample of {len(sample):,} rows"
+        notes.append(Note("sampled", "audit", message))
+    whole = AuditedTable(sample, leading, random_state)
+    targets = [each for each in sample.target.separately() if np.ptp(each.values)]
+    if len(targets) > _MOST_TARGETS:
+        message = f"looked for leaks of the first {_MOST_TARGETS} of the {len(targets):,} targets"
+        notes.append(Note("sampled", "audit", message))
+
+    in_time, leaks = _is_in_time_order(whole), []
+    for target in targets[:_MOST_TARGETS]:
+        if len(sample.target.names) > 1:
+            determining = find_leaks(SelectionProblem(sample.columns, target, None, random_state))
+        leaks += _leaks(replace(whole, data=replace(sample, target=target)), determining, in_time)
+    found = Audit(leaks)
+    # The other checks would only measure a leak again, or a table's being sorted by its target.
+    if not any(leak.undermines for leak in leaks):
+        found += Audit(questions=list(dominance_questions(whole, best)))
+        if data.time is None and (not leaks or date_columns(whole)):
+            found += audit_drift(whole)
+    return found + _audit_repeats(data), notes
+
+
+def _leaks(table: AuditedTable, determining: Sequence[int], in_time: bool) -> list[DataWarning]:
+    """Each column is blamed once. Its gaps go first, since they are the more exact finding."""
+    columns, found = table.data.columns, list(gap_leaks(table, determining))
+
+    def blamed() -> list[int]:
+        return [columns.position(name) for leak in found for name in leak.subjects]
+
+    found += column_leaks(table, [p for p in determining if p not in blamed()])
+    found += formula_leaks(table, np.array([*blamed(), *determining], np.int64))
+    return [*found, *order_leaks(table, in_time)]
+
+
+def _is_in_time_order(table: AuditedTable) -> bool:
+    data = table.data
+    times = [*data.columns.values(np.array(date_columns(table), np.int64))]
+    times += [] if data.time is None else [data.time]
+    steps = (np.diff(time[np.isfinite(time)]) for time in times)
+    return any((step >= 0).all() or (step <= 0).all() for step in steps)
+
+
+def _audit_repeats(data: Labelled) -> Audit:
+    """Each repeat is an issue. Many of them are worth a warning too."""
+    if (repeats := data.repeats) is None:
+        return Audit()
+    copies = np.setdiff1d(np.arange(len(data)), repeats.kept)
+    originals = repeats.kept[repeats.originals[copies]]
+    issues = [
+        Issue(row + 1, "repeated-rows", other + 1, "the same values and the same target")
+        for row, other in zip(
+            data.rows[copies].tolist(), data.rows[originals].tolist(), strict=True
+        )
+    ]
+    if len(copies) < _MANY_REPEATS * len(data):
+        return Audit(issues=issues)
+    message = (
+        f"{len(copies):,} of the {counted(len(data), 'row')} repeat another row. The figures here "
+        "keep the copies of a row together, but a random split would put them on both sides."
+    )
+    remedy = "Remove the repeats before you split the data, or keep them on one side."
+    return Audit([DataWarning("repeated-rows", message, (), remedy, undermines=False)], issues)

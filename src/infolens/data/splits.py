@@ -1,0 +1,202 @@
+"""Training, validation and test rows, and folds, that keep each group on one side."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data.sampling import partition, stratified_order
+from infolens.targets.base import Target
+
+PARTS = ("train", "val", "test")
+_TRAIN, _VALIDATION, _TEST = range(3)
+_SHARES = np.array([0.60, 0.15, 0.25])
+
+
+@dataclass(frozen=True)
+class Split:
+    """Ascending row numbers of three disjoint parts, none empty, and how they were chosen."""
+
+    train: Integers
+    validation: Integers
+    test: Integers
+    notes: tuple[Note, ...] = ()
+
+
+class Fold(NamedTuple):
+    """The rows that a model learns from, and the rows that it then predicts."""
+
+    train: Integers
+    held_out: Integers
+
+
+def split_rows(
+    target: Target, *, groups: Any = None, parts: Any = None, random_state: int = 0
+) -> Split:
+    """Split rows 60/15/25, stratified, or as the user already has.
+
+    Parameters
+    ----------
+    target : Target
+    groups : array-like of shape (n,), optional
+        Rows of one group stay on one side. Groups overrule `parts` that contradict them.
+    parts : array-like of shape (n,), optional
+        "train", "val" or "test" for each row. A lone held-out part is the test set, and a
+        fifth of the training rows then validate.
+    """
+    rng = np.random.default_rng(random_state)
+    codes = group_codes(groups, len(target))
+    _check_enough(len(target), codes, len(PARTS), "A training, validation and test split")
+    strata = target.strata()
+    given = None if parts is None else pd.Index(PARTS).get_indexer(parts)
+    objection = None if given is None else _objection(given, codes)
+    if given is None or objection:
+        sides, how = partition(strata, codes, _SHARES, rng), "drawn at random, stratified"
+    else:
+        sides, how = _complete(given, strata, codes, rng)
+    train, validation, test = (np.flatnonzero(sides == side) for side in range(len(PARTS)))
+    sizes = f"{len(train):,} training, {len(validation):,} validation and {len(test):,} test rows"
+    notes = [Note("split", "split", f"{sizes}, {how}")]
+    if objection:
+        notes.append(Note("split-not-used", "split", f"the given split was not used: {objection}"))
+    return Split(train, validation, test, (*notes, *_unseen_classes(target, train)))
+
+
+def fold_rows(
+    target: Target,
+    folds: int,
+    *,
+    groups: Any = None,
+    time: Array | None = None,
+    random_state: int = 0,
+) -> list[Fold]:
+    """Stratified folds, in which each row is held out once.
+
+    With fewer groups or rows than `folds`, each is a fold of its own. With each row's `time`, the
+    folds run forward instead: the rows are cut into one more period than there are folds, and each
+    period but the first is predicted from all that came before it.
+    """
+    rng = np.random.default_rng(random_state)
+    codes = group_codes(groups, len(target))
+    _check_enough(len(target), codes, 2, "Cross-validation")
+    if time is not None:
+        return _forward_folds(time, folds, codes, rng)
+    folds = min(folds, len(target) if codes is None else int(codes.max()) + 1)
+    strata = target.strata()
+    if codes is None:
+        # Giving the rows of each stratum to the folds in turn spreads even the rarest class.
+        order = stratified_order(strata, rng)
+        fold = np.empty(len(target), dtype=np.int64)
+        fold[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(target)) % folds
+    else:
+        fold = partition(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
+    return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
+
+
+def _forward_folds(
+    time: Array, folds: int, groups: Integers | None, rng: np.random.Generator
+) -> list[Fold]:
+    """Rows of one time share a period. A group that spans a cut is kept on one side, at random."""
+    _, moment, sizes = np.unique(time, return_inverse=True, return_counts=True)
+    middles = (np.cumsum(sizes) - sizes / 2) / len(time)
+    period = np.unique((middles * (folds + 1)).astype(int), return_inverse=True)[1][moment]
+    forward = []
+    for at in range(1, period.max() + 1):
+        before, during = period < at, period == at
+        if groups is not None:
+            spanning = rng.permutation(np.intersect1d(groups[before], groups[during]))
+            before &= ~np.isin(groups, spanning[::2])
+            during &= ~np.isin(groups, spanning[1::2])
+        if before.any() and during.any():
+            forward.append(Fold(np.flatnonzero(before), np.flatnonzero(during)))
+    if not forward:
+        raise InputError(
+            "Folds cannot run forward in time, since no rows come before any others. "
+            f"Give {option('time')} a column with more distinct values."
+        )
+    return forward
+
+
+def group_codes(groups: Any, rows: int) -> Integers | None:
+    """Number the groups from 0. Rows whose group is missing form one group."""
+    if groups is None:
+        return None
+    if np.shape(groups := as_pandas(groups)) != (rows,):
+        raise InputError(
+            f"groups has shape {np.shape(groups)}, but there are {counted(rows, 'row')}. "
+            "Give one group a row."
+        )
+    codes: Integers = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
+    return codes
+
+
+def read_times(time: Any, rows: int, what: str) -> Array:
+    """Check that each of the `rows` has a date or a number, and give numbers in the same order."""
+    if np.shape(time := as_pandas(time)) != (rows,):
+        raise InputError(f"{what} has shape {np.shape(time)}. Give one for each of {rows:,} rows.")
+    column = pd.Series(time).infer_objects()
+    if column.isna().any():
+        raise InputError(f"{what} has gaps. Give every row a time, or drop those rows.")
+    if column.dtype.kind not in "biufmM" and not hasattr(column.iloc[0], "year"):
+        raise InputError(
+            f"{option('time')} takes a column of dates or numbers, but {what} holds text "
+            f"such as {column.iloc[0]!r}. Write dates as 2024-01-31."
+        )
+    return np.asarray(column.rank(method="dense"), np.float64)
+
+
+def _check_enough(rows: int, groups: Integers | None, needed: int, purpose: str) -> None:
+    if rows < needed:
+        raise InputError(f"{purpose} needs at least {needed} rows, not {rows}. Give more data.")
+    if groups is not None and (found := int(groups.max()) + 1) < needed:
+        raise InputError(
+            f"{purpose} needs at least {needed} groups, but the rows form "
+            f"{counted(found, 'group')}. Group by a column with more values, or use no groups."
+        )
+
+
+def _objection(given: Array, groups: Integers | None) -> str | None:
+    """Why the user's own split cannot serve, if it cannot."""
+    present = set(given.tolist())
+    if not present <= {_TRAIN, _VALIDATION, _TEST}:
+        raise InputError(f"Each row's part must be one of {', '.join(PARTS)}.")
+    if _TRAIN not in present or len(present) == 1:
+        return "it needs both training and held-out rows"
+    units = np.arange(len(given)) if groups is None else groups
+    if shared := int((pd.Series(given).groupby(units).nunique() > 1).sum()):
+        return f"it has {counted(shared, 'group')} on more than one side"
+    if len(present) == 2 and len(np.unique(units[given == _TRAIN])) < 2:
+        return "its training part is too small to spare validation rows"
+    return None
+
+
+def _complete(
+    given: Array, strata: Integers, groups: Integers | None, rng: np.random.Generator
+) -> tuple[Integers, str]:
+    """The user's split, with validation rows carved from training if it has only two parts."""
+    if len(np.unique(given)) == len(PARTS):
+        return given, "as given"
+    train = given == _TRAIN
+    sides = np.full(len(given), _TEST)
+    shares = _SHARES[:2] / _SHARES[:2].sum()
+    sides[train] = partition(strata[train], None if groups is None else groups[train], shares, rng)
+    held_out = "validation" if _VALIDATION in given else "test"
+    return (
+        sides,
+        f"testing on the given {held_out} part and validating on some of the training part",
+    )
+
+
+def _unseen_classes(target: Target, train: Integers) -> list[Note]:
+    learnt = target.take(train).counts()
+    unseen = [name for name, rows in target.counts().items() if rows and not learnt[name]]
+    if not unseen:
+        return []
+    message = f"no training rows for {counted(len(unseen), 'class', 'classes')}"
+    return [Note("unseen-classes", "split", f"{message}, such as {unseen[0]!r}")]

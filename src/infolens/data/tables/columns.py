@@ -1,0 +1,161 @@
+"""One column that is not plain numbers: numbers with units or thousands, codes, dates or text."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from infolens.core.arrays import Floats, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data.tables import numbers
+from infolens.data.tables.dates import read_dates
+from infolens.data.tables.layout import SPACES, listed
+
+_MISSING, _MARKS = pa.array(numbers.MISSING), pa.array(numbers.MISSING_AMONG_NUMBERS)
+_TRUTH = pa.array(["true", "false"])
+
+
+class ColumnReader:
+    """Reads the columns of one file, and collects notes on them.
+
+    `given` is the decimal mark that the user named, and `evident` the one that the file shows.
+    """
+
+    def __init__(self, name: str, given: str | None, evident: str | None, delimiter: str | None):
+        self.name, self.given, self.decimal = name, given, given or evident
+        # Semicolons are how spreadsheets save CSV in places where 1.234 is over a thousand.
+        self.plain_mark = self.decimal or (None if delimiter == ";" else ".")
+        self.notes: list[Note] = []
+        self.marks: Counter[str] = Counter()
+
+    def read_plain(self, cells: pa.Array) -> tuple[pa.Array, Floats | None]:
+        """`cells` trimmed, and their values if all are plain numbers or missing."""
+        if (values := numbers.read_plain(cells, self.plain_mark)) is not None:
+            return cells, values
+        cells = pc.utf8_trim(cells, SPACES)
+        known = _without(cells, _MARKS)
+        return cells, numbers.read_plain(known, self.plain_mark)
+
+    def read(self, column: str, cells: pa.ChunkedArray) -> Any:
+        """Numbers as a NumPy array, or other values as a pandas array.
+
+        Each distinct cell is read once.
+        """
+        cells = cells.cast(pa.large_string())
+        encoded = cells.dictionary_encode().combine_chunks()
+        codes = np.asarray(encoded.indices)
+        distinct, values = self.read_plain(encoded.dictionary)
+        # Marks such as R's NA may be labels among text, but are gaps among any other values.
+        known = _without(distinct, _MARKS)
+        labels = _without(distinct, _MISSING)
+        if values is None:
+            values = self._read_spelled(column, known, codes)
+        only_marks = known.null_count == len(known) > labels.null_count
+        if values is None or only_marks or self._holds_codes(column, known, values):
+            if (parsed := self._read_truth_or_dates(column, known)) is not None:
+                return parsed.take(codes)
+            labels = _unify_spellings(labels)
+            is_unchanged = labels.equals(encoded.dictionary)
+            return (cells if is_unchanged else labels.take(codes)).to_pandas().array
+        if (is_mark := np.isnan(values) & np.asarray(pc.not_equal(distinct, ""))).any():
+            self.count_marks(distinct.take(codes[is_mark[codes]]))
+        return values.take(codes)
+
+    def count_marks(self, cells: pa.Array) -> None:
+        """Keep count of the marks in `cells`, which stand for missing numbers."""
+        found = cells.value_counts().to_pylist()
+        self.marks.update({mark["values"]: mark["counts"] for mark in found if mark["values"]})
+
+    def all_notes(self) -> list[Note]:
+        """The notes on single columns, and one on the marks."""
+        if not self.marks:
+            return self.notes
+        cells, marks = counted(self.marks.total(), "cell"), listed(list(self.marks), 5)
+        message = f"read {marks} as missing in {cells}"
+        return [*self.notes, Note("missing-marks", self.name, message)]
+
+    def _read_spelled(self, column: str, known: pa.Array, codes: Integers) -> Floats | None:
+        """The numbers in `known`, if all of its cells have one unit and one decimal mark."""
+        gaps = np.asarray(known.is_null())
+        if not (has_form := numbers.have_number_form(known)).any():
+            return None
+        point, comma, units = numbers.read_both_ways(known)
+        by_point, by_comma = (not np.isnan(values[~gaps]).any() for values in (point, comma))
+        if len(set(units[~gaps])) > 1 or not (by_point or by_comma):
+            is_number = has_form & ~(np.isnan(point) & np.isnan(comma))
+            odd = (~gaps & ~is_number)[codes]
+            if is_number[codes].sum() > odd.sum():
+                cause = "they differ in their unit or decimal mark"
+                if odd.any():
+                    row = odd.argmax()
+                    cause = f"row {row + 1:,} holds {listed([known[codes[row]].as_py()])}"
+                message = f"mostly numbers, but read as text, since {cause}"
+                self.notes.append(Note("numbers-as-text", column, message))
+            return None
+
+        if by_point and by_comma and (differs := (point != comma) & ~gaps).any():
+            by_point = self._settle(column, known[differs.argmax()].as_py()) == "."
+        if units.any():
+            message = f"read cells such as {known.drop_null()[0].as_py()!r} as bare numbers"
+            self.notes.append(Note("dropped-unit", column, message))
+        return point if by_point else comma
+
+    def _holds_codes(self, column: str, known: pa.Array, values: Floats) -> bool:
+        """Whether `known` are whole numbers, some of which would lose digits as floats."""
+        is_code = numbers.look_like_codes(known, values)
+        if not is_code.any() or (values > np.floor(values)).any():
+            return False
+        message = (
+            f"read as text, to keep every digit of {listed([known[is_code.argmax()].as_py()])}"
+        )
+        self.notes.append(Note("codes-as-text", column, message))
+        return True
+
+    def _settle(self, column: str, example: str) -> str:
+        """The decimal mark of a column whose cells, such as 1,234, fit both."""
+        decimal = self.decimal or (self.plain_mark if "." in example else None)
+        if decimal is None:
+            raise InputError(
+                f"{self.name}: {example!r} in column {column!r} may have a decimal mark or a "
+                f"thousands mark. Name the decimal mark with {option('decimal', '.')} or "
+                f"{option('decimal', ',')}"
+            )
+        if not self.given and (decimal == "," or "," in example):
+            mark = "thousands" if decimal not in example else "decimal"
+            message = f"read {example!r} as having a {mark} mark; see {option('decimal')}"
+            self.notes.append(Note("decimal-mark", column, message))
+        return decimal
+
+    def _read_truth_or_dates(self, column: str, known: pa.Array) -> Any:
+        """A pandas array of either kind, or None if `known` are neither."""
+        if known.null_count == len(known):
+            return None
+        lower = pc.ascii_lower(known)
+        if _without(lower, _TRUTH).null_count == len(known):
+            truth = pc.equal(lower, "true").to_pylist()
+            return pd.array(truth, "boolean" if known.null_count else bool)
+        dates = read_dates(column, known, self.notes)
+        return None if dates is None else dates.array
+
+
+def _without(cells: pa.Array, marks: pa.Array) -> pa.Array:
+    is_mark = pc.is_in(cells, marks)
+    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
+
+
+def _unify_spellings(labels: pa.Array) -> pa.Array:
+    """Text that differs only in how its accents and spaces are stored gets its first spelling."""
+    if pc.all(pc.string_is_ascii(labels)).as_py():
+        return labels
+    first: dict[str, str] = {}
+
+    def unified(text: str) -> str:
+        return first.setdefault(unicodedata.normalize("NFC", text).replace("\xa0", " "), text)
+
+    return pa.array([text and unified(text) for text in labels.to_pylist()], labels.type)

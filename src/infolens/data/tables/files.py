@@ -1,0 +1,135 @@
+"""Opening a table's file. Its first bytes tell its format, whatever its suffix."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+from python_calamine import CalamineError
+
+from infolens.core.errors import InputError
+from infolens.core.options import option
+from infolens.core.progress import Progress, silent
+from infolens.data.tables.arff import ARFF_START, read_arff
+from infolens.data.tables.cells import Cells, FileOptions, check_table_size
+from infolens.data.tables.folders import PARQUET_NAME, choose_files, files_in
+from infolens.data.tables.libsvm import LIBSVM_START, read_libsvm
+from infolens.data.tables.other_formats import refuse_other_format
+from infolens.data.tables.parquet import read_parquet, read_parts
+from infolens.data.tables.text import read_delimited
+from infolens.data.tables.transposing import transposed
+from infolens.data.tables.unpacking import unpacked
+from infolens.data.tables.workbooks import read_workbook
+
+_PARQUET, _ZIP, _OLD_WORKBOOK = b"PAR1\x15", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
+_NEEDS_SEEKING = (_PARQUET, *_ZIP, _OLD_WORKBOOK)
+_MOST_LAYERS = 3  # Of archives and compression, one inside another.
+_DAMAGE = (
+    *(OSError, EOFError, UnicodeError, NotImplementedError, lzma.LZMAError),
+    *(zlib.error, zipfile.BadZipFile, pa.ArrowException, CalamineError),
+)
+
+
+def read_cells(
+    source: Path | bytes, name: str, options: FileOptions, progress: Progress = silent
+) -> Cells:
+    """The cells of a file of any format, or of the table in a folder."""
+    try:
+        try:
+            cells = _Reader(name, options, progress).read(source)
+        except pa.ArrowInvalid:  # A cell far down does not fit the type that was tried for speed.
+            cells = _Reader(name, replace(options, as_text=True), progress).read(source)
+        if cells.typed and options.no_header:
+            raise InputError(
+                f"The format of {name} names its columns. Drop {option('no_header', True)}."
+            )
+        return transposed(cells, name, options.no_header) if options.transpose else cells
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {error.filename}. Check the path.") from error
+    except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    except _DAMAGE as error:
+        raise InputError(
+            f"{name} is damaged or cut short ({str(error).strip()}). Save or download it again."
+        ) from error
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Finds the way from a path to the reader of its format. `layers` are those unpacked so far."""
+
+    name: str
+    options: FileOptions
+    progress: Progress
+    layers: int = 0
+
+    def read(self, source: Path | bytes) -> Cells:
+        if isinstance(source, Path) and source.is_dir():
+            sizes = {file: (source / file).stat().st_size for file in files_in(source)}
+            return self._read_among(sizes, lambda file: (source / file).open("rb"))
+        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+            size = file.seek(0, io.SEEK_END)
+            file.seek(0)
+            start = file.read(8)
+            file.seek(0)
+            if start.startswith(_PARQUET):
+                return read_parquet(file, self.name)
+            if start.startswith(_ZIP):
+                return self._read_zip(file)
+            if start.startswith(_OLD_WORKBOOK):
+                return read_workbook(file, self.name, self.options)
+            return self._read_stream(file, size)
+
+    def _read_zip(self, file: IO[bytes]) -> Cells:
+        archive = zipfile.ZipFile(file)
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise InputError(f"{self.name} has a password. Unpack it first.")
+        if any(member.startswith(("xl/", "content.xml")) for member in sizes):
+            return read_workbook(file, self.name, self.options, archive)
+        return self._read_among(sizes, archive.open)
+
+    def _read_among(self, sizes: dict[str, int], open_file: Callable[[str], IO[bytes]]) -> Cells:
+        files, notes = choose_files(list(sizes), self.name, self.options.sheet)
+        check_table_size(sum(sizes[file] for file in files), self.name)
+        if PARQUET_NAME.fullmatch(files[0]):
+            cells = read_parts(files, open_file, self.name)
+        else:
+            # The name of a workbook was used to choose it, and is not that of its sheet.
+            names_file = self.options.sheet in (files[0], Path(files[0]).name)
+            options = replace(self.options, sheet=None) if names_file else self.options
+            with open_file(files[0]) as file:
+                cells = replace(self, options=options)._read_stream(file, sizes[files[0]])
+        return replace(cells, notes=(*notes, *cells.notes))
+
+    def _read_stream(self, file: IO[bytes], size: int) -> Cells:
+        stream = unpacked(file, size, self.name, self.progress)
+        start = stream.peek()
+        if start.startswith(_NEEDS_SEEKING):
+            if self.layers == _MOST_LAYERS:
+                raise InputError(f"{self.name} is an archive inside archives. Unpack it first.")
+            return replace(self, layers=self.layers + 1).read(stream.read())
+        refuse_other_format(start, self.name)
+        if LIBSVM_START.match(start) and not self.options.delimiter:
+            return read_libsvm(stream, self.name)
+        encoding = self.options.encoding
+        try:
+            text = io.TextIOWrapper(stream, encoding, newline="")
+        except LookupError as error:
+            raise InputError(
+                f"Unknown {option('encoding', encoding)}. Try cp1252 or utf-16."
+            ) from error
+        try:
+            if ARFF_START.match(start):
+                return read_arff(text, self.name)
+            return read_delimited(text, self.name, self.options)
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not {encoding.upper()} text. Name its encoding, as in "
+                f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
+            ) from error

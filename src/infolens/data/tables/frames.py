@@ -1,0 +1,72 @@
+"""Tables that already have types: the frames of pandas, Polars, Arrow and their like."""
+
+from typing import Any
+
+import narwhals as nw
+import pandas as pd
+import pyarrow as pa
+
+from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
+from infolens.core.notes import Note
+from infolens.data.tables.layout import SPACES, unique_names
+
+
+def is_frame(data: Any) -> bool:
+    """Whether `data` is a data frame of pandas, Dask or any library that narwhals knows."""
+    if isinstance(data, pd.DataFrame | pa.Table) or _is_dask_frame(data):
+        return True
+    return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
+
+
+def frame_from_any(data: Any, name: str) -> tuple[pd.DataFrame, list[Note]]:
+    """Any library's frame as a tidy one of pandas. A lazy frame is computed whole."""
+    if _is_dask_frame(data):
+        data = data.compute()
+    return _tidy_frame(as_pandas(data), name)
+
+
+def _is_dask_frame(data: Any) -> bool:
+    """narwhals needs a further package for these."""
+    return hasattr(type(data), "__dask_graph__") and hasattr(data, "columns")
+
+
+def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
+    """`frame` with unique text names and a plain index, less its columns of lists or bytes."""
+    given = [
+        " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+        for label in frame.columns.tolist()
+    ]
+    names, notes = unique_names(given)
+    frame = frame.set_axis(names, axis=1).reset_index(drop=True)
+    objects = [
+        column for column, dtype in zip(names, frame.dtypes, strict=True) if dtype.kind == "O"
+    ]
+    nested = [column for column in objects if not _holds_values(frame[column])]
+    notes += [
+        Note("set-aside", column, "set aside: it holds lists, records or bytes")
+        for column in nested
+    ]
+    frame = frame.drop(columns=nested) if nested else frame
+    for column in objects:
+        if column not in nested and _has_padding(frame[column]):
+            frame[column] = [_trimmed(value) for value in frame[column]]
+    if frame.empty:
+        raise InputError(f"{name} has no rows or no columns. Check that it is complete.")
+    return frame, notes
+
+
+def _has_padding(column: pd.Series) -> bool:
+    return any(isinstance(value, str) and value != _trimmed(value) for value in column.unique())
+
+
+def _trimmed(value: Any) -> Any:
+    """Text loses the spaces around it, as it does in a text file."""
+    return value.strip(SPACES) if isinstance(value, str) else value
+
+
+def _holds_values(column: pd.Series) -> bool:
+    if isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
+        return True
+    kinds = set(map(type, column.dropna()))
+    return not any(hasattr(kind, "__len__") and not issubclass(kind, str) for kind in kinds)

@@ -1,0 +1,161 @@
+"""Tables from disk: text, Parquet and workbooks, compressed or not, and folders of them."""
+
+import unicodedata
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.core.progress import Progress, silent
+from infolens.data.tables.cells import Cells, FileOptions
+from infolens.data.tables.files import read_cells
+from infolens.data.tables.frames import frame_from_any
+from infolens.data.tables.layout import listed
+from infolens.data.tables.pixels import pixel_notes
+from infolens.data.tables.types import type_columns
+
+_MOST_NOTES = 20
+_QUICK_CELLS = 10**6  # Fewer are typed too fast to show progress.
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with typed columns.
+
+    Attributes
+    ----------
+    name : str
+        What messages and reports call it.
+    frame : DataFrame
+        Its column names are unique strings.
+    notes : tuple of Note
+        What reading skipped or assumed.
+    reread : callable or None
+        Gives the cells as the file holds them, so that they can be copied unchanged.
+    row_names : tuple of str
+        The first cells of the header and of the rows that were skipped below it.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    notes: tuple[Note, ...] = ()
+    reread: Callable[[], Cells] | None = field(default=None, repr=False, compare=False)
+    row_names: tuple[str, ...] = ()
+
+    def layout_advice(self, wanted: str | Sequence[str] | None) -> str:
+        """What to add to an error about the `wanted` columns, if the layout may be its cause."""
+        asked = wanted if isinstance(wanted, list | tuple) else [wanted or ""]
+        names = {_folded(str(name)) for name in asked} - set(map(_folded, self.frame.columns))
+        # Only a file can be read again in another way.
+        first_cells = map(str, [*self.row_names, *self.frame.iloc[:, 0]] if self.reread else [])
+        if rows := [cell for cell in first_cells if _folded(cell) in names]:
+            return (
+                f" {rows[0]!r} is the name of a row. If each column of the file is an example, "
+                f"use {option('transpose', True)}."
+            )
+        if self.frame.columns[0].startswith("!Sample_"):
+            return f" A GEO series matrix has a gene in each row: use {option('transpose', True)}."
+        if any(note.kind == "header" for note in self.notes):
+            return f" If the file has no header, use {option('no_header', True)}."
+        return ""
+
+
+def read_table(
+    source: PathOrText | bytes,
+    *,
+    name: str | None = None,
+    encoding: str = "utf-8",
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    no_header: bool = False,
+    transpose: bool = False,
+    progress: Progress = silent,
+) -> Table:
+    """Read a table, whose format is told by its content.
+
+    Parameters
+    ----------
+    source : path or bytes
+    name : str, optional
+        What messages call the table: the file's name by default.
+    encoding, delimiter : str
+        Of a text file. The delimiter is found where it is a comma, semicolon, tab or bar.
+    decimal : {".", ","}, optional
+        Settles cells such as 1,234, where no other number in the file does.
+    sheet : str, optional
+        Settles which table to read, where a workbook, a zip or a folder has several.
+    no_header : bool
+        The first row is data. Columns are named by position: "column 1", "column 2"...
+    transpose : bool
+        Each row of the file is a variable, named in its first cell, and each column an example.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
+    name = name or ("table" if isinstance(source, bytes) else Path(source).absolute().name)
+    if not isinstance(source, bytes):
+        source = Path(source).expanduser()
+        if source.is_fifo():
+            source = source.read_bytes()
+    as_text = transpose or decimal == ","
+    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text)
+    cells = read_cells(source, name, options, progress)
+    if cells.typed:
+        frame, notes = frame_from_any(cells.columns, name)
+    else:
+        quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
+        frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
+    notes = [*pixel_notes(frame, name), *cells.notes, *notes]
+    reread = partial(read_cells, source, name, replace(options, as_text=True))
+    return Table(name, frame, _first_notes(notes, name), reread, cells.row_names)
+
+
+def table_from_frame(frame: Any, name: str = "table") -> Table:
+    """A frame of pandas, Polars, Arrow or Dask as a `Table`. The frame itself is left as it is."""
+    frame, notes = frame_from_any(frame, name)
+    return Table(name, frame, _first_notes([*pixel_notes(frame, name), *notes], name))
+
+
+def find_column(frame: pd.DataFrame, name: Hashable) -> str:
+    """The column called `name`, in any letter case if that leaves no doubt. 4 finds "column 4"."""
+    name = str(name)
+    if name in frame.columns:
+        return name
+    if f"column {name}" in frame.columns:
+        return f"column {name}"
+    names = [str(column) for column in frame.columns]
+    spellings: dict[str, list[str]] = {}
+    for column in names:
+        spellings.setdefault(_folded(column), []).append(column)
+    same = spellings.get(_folded(name), [])
+    if len(same) == 1:
+        return same[0]
+    if same:
+        raise InputError(f"{name!r} could be any of {listed(same)}. Give the exact name.")
+    if nearest := get_close_matches(_folded(name), spellings):
+        hint = f"Did you mean {' or '.join(repr(spellings[key][0]) for key in nearest)}?"
+    elif len(names) == 1:
+        hint = f"The only column is {listed(names)}. If that is several, use {option('delimiter')}."
+    else:
+        hint = f"The columns are {listed(names, 12)}."
+    raise InputError(f"There is no column {name!r}. {hint}")
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _first_notes(notes: list[Note], name: str) -> tuple[Note, ...]:
+    if len(notes) <= _MOST_NOTES:
+        return tuple(notes)
+    rest = [note.subject for note in notes[_MOST_NOTES:]]
+    message = f"{counted(len(rest), 'more note')} from reading, on {listed(rest)}"
+    return (*notes[:_MOST_NOTES], Note("more-notes", name, message))

@@ -1,0 +1,160 @@
+"""CSV and TSV files: the rows below the header, read in batches, less remarks and footnotes."""
+
+import re
+from dataclasses import replace
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.csv import InvalidRow
+
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data.tables import cutting
+from infolens.data.tables.cells import Cells, FileOptions
+from infolens.data.tables.dialect import Dialect, find_dialect
+from infolens.data.tables.layout import HEAD_ROWS, blank_rows, filled, listed, tidy_cells
+from infolens.data.tables.types import early_types
+
+_HEAD_CHARACTERS = 1 << 18
+_SMALLEST_BATCH = 1 << 22
+_LARGEST_BATCH = 1 << 28
+_LONGEST_CELL = 1 << 26
+
+
+def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
+    """The cells of a delimited file.
+
+    Unless they are wanted as text, a long file is cut straight into the types that its first rows
+    suggest. `ArrowInvalid` is raised if a cell further down does not fit its type.
+    """
+    head = text.readlines(_HEAD_CHARACTERS)
+    while len(head) < 8 and (line := text.readline()):
+        head.append(line)
+    if head:
+        head[0] = head[0].removeprefix("\ufeff")
+    dialect = find_dialect(head, name, options)
+    if any("\0" in line for line in head[: max(dialect.heading_lines, 1)]):
+        raise UnicodeError("NUL is valid UTF-8, but no part of a header")
+
+    body = _Body(text, name, dialect)
+    size = _batch_characters(head)
+    first_rows = "".join(head[dialect.heading_lines :])
+    batch = first_rows + text.read(size) + text.readline()
+    is_long = size < min(len(batch), _LARGEST_BATCH)  # It has thousands of rows.
+    if is_long and not options.as_text:
+        body.types = early_types(body.cut(first_rows)[0])
+        body.in_blocks = True
+        size //= 2  # The later batches then fit in the memory that the first one leaves free.
+    body.read(batch)
+    while batch := text.read(size) + text.readline():
+        body.read(batch)
+    table = pa.concat_tables(body.batches)
+    notes = dialect.heading.notes
+    if body.has_bare_na:
+        notes += (Note("missing-marks", name, "read NA without quotes as missing, as R writes it"),)
+        table = pa.table(list(map(_with_empty_text, table.columns)), table.column_names)
+    heading = replace(dialect.heading, notes=notes + body.judge_ragged(table))
+    return tidy_cells(heading, table, name, dialect.delimiter)
+
+
+def _with_empty_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    has_null_text = column.null_count and column.type != pa.float64()
+    return column.fill_null("") if has_null_text else column
+
+
+def _batch_characters(head: list[str]) -> int:
+    """Each batch has a fixed cost for every column, so wide tables get large ones."""
+    return min(max(_SMALLEST_BATCH, 4000 * max(map(len, head))), _LARGEST_BATCH)
+
+
+class _Body:
+    """Collects the rows below the header. A ragged row, of another width, leaves a blank one."""
+
+    def __init__(self, text: IO[str], name: str, dialect: Dialect) -> None:
+        self.text, self.name, self.dialect, self.delimiter = text, name, dialect, dialect.delimiter
+        names = dialect.heading.names
+        self.types = [pa.string()] * len(names)
+        self.named = max(position for position, cell in enumerate(names) if cell) + 1
+        self.batches: list[pa.Table] = []
+        self.has_bare_na = self.in_blocks = False
+        self.remarks: list[str] = []
+        self.ragged: dict[int, str] = {}  # By position among the rows.
+
+    def cut(self, lines: str) -> tuple[pa.Table, list[InvalidRow]]:
+        # In a lone column, a missing cell would be taken for an empty line.
+        if self.dialect.quotes_text and len(self.types) > 1 and not self.has_bare_na:
+            self.has_bare_na = cutting.has_bare_na(lines, self.delimiter)
+        return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na, self.in_blocks)
+
+    def read(self, batch: str) -> None:
+        table, ragged = self.cut(self._whole_rows(batch))
+        if ragged:
+            start = sum(map(len, self.batches))
+            lines = "".join(self._mend(row, start + row.number - 1) + "\n" for row in ragged)
+            mended, _ = self.cut(lines)
+            places = [row.number - 1 - earlier for earlier, row in enumerate(ragged)]
+            order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(mended)))
+            table = pa.concat_tables([table, mended]).take(order)
+        self.batches.append(table)
+        if len(self.ragged) > HEAD_ROWS:
+            raise self._refusal(min(self.ragged))
+
+    def judge_ragged(self, table: pa.Table) -> tuple[Note, ...]:
+        """Refuse the ragged rows, unless they are footnotes below the last full row."""
+        end = np.flatnonzero(~blank_rows(table)).max(initial=-1) + 1 if self.ragged else 0
+        for earlier, (position, line) in enumerate(self.ragged.items()):
+            cells = cutting.cut_rows(line, self.delimiter, 1)[0]
+            below_gap = position > end + earlier
+            is_prose = len(filled(cells)) <= 1 or (below_gap and " " in cells[0].strip())
+            if position < end or not is_prose:
+                raise self._refusal(position)
+        if not (skipped := [*self.remarks, *self.ragged.values()]):
+            return ()
+        message = f"skipped {counted(len(skipped), 'line')} of remarks: {listed(skipped)}"
+        return (Note("skipped-rows", self.name, message),)
+
+    def _whole_rows(self, batch: str) -> str:
+        """`batch`, and more of the file if it ends inside a quoted cell."""
+        batch = cutting.without_indents(batch, self.delimiter)
+        if (quote := cutting.find_open_quote(batch, self.delimiter)) is None:
+            return batch
+        is_cut_short = cutting.ends_inside_cell(batch, quote) and len(batch) - quote < _LONGEST_CELL
+        if is_cut_short and (more := "".join(self.text.readlines(len(batch) - quote))):
+            return self._whole_rows(batch + more)
+        above = len(re.findall(cutting.LINE_END, batch[:quote]))
+        line = re.split(cutting.LINE_END, batch, maxsplit=above + 1)[above]
+        raise InputError(
+            f"{self.name}, line {self._line_of(sum(map(len, self.batches))) + above:,}: a quote is "
+            f'opened and not closed in {listed([line])}. Close it; inside quotes, write " as "".'
+        )
+
+    def _mend(self, row: InvalidRow, position: int) -> str:
+        """A line of the right width, which is blank unless only trailing delimiters were amiss."""
+        bare: str = row.text.rstrip(self.delimiter + " \t")
+        missing = len(self.types) - row.actual_columns + row.text.count(self.delimiter, len(bare))
+        if not bare or (row.actual_columns >= self.named and missing >= 0):
+            return bare + self.delimiter * int(missing)
+        if bare.startswith(("#", "!series_matrix")):
+            self.remarks.append(bare)
+        else:
+            self.ragged[position] = row.text
+        return ""
+
+    def _line_of(self, position: int) -> int:
+        """The line on which the row at `position` starts. Cells may hold line breaks."""
+        above = pa.concat_tables(self.batches)[:position].columns if position else []
+        texts = [column for column in above if column.type != pa.float64()]
+        breaks = [pc.sum(pc.count_substring_regex(text, cutting.LINE_END)) for text in texts]
+        return self.dialect.heading_lines + position + 1 + sum(int(n.as_py() or 0) for n in breaks)
+
+    def _refusal(self, position: int) -> InputError:
+        line = self.ragged[position]
+        cells = counted(len(cutting.cut_rows(line, self.delimiter, 1)[0]), "cell")
+        return InputError(
+            f"{self.name}, line {self._line_of(position):,}: {listed([line.strip()])} has {cells} "
+            f"and the header has {len(self.types):,}. Mend that line, or name the delimiter with "
+            f"{option('delimiter')} if it is not {self.delimiter!r}."
+        )

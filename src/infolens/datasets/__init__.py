@@ -1,1 +1,0 @@
-"""Tables and images from disk, splits and the built-in examples."""

@@ -1,0 +1,1 @@
+"""The one engine: cross-validation, calibration, metrics, intervals and learning curves."""

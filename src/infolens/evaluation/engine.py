@@ -1,0 +1,170 @@
+"""The one out-of-fold loop, and the judging of held-out predictions. All is in nats."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.progress import Progress, silent, tracked
+from infolens.core.threads import in_threads
+from infolens.core.units import Unit, nats_per
+from infolens.data.splits import Fold, fold_rows
+from infolens.evaluation.calibration import blend_weights
+from infolens.evaluation.intervals import Estimate, Noise, sampling_noise
+from infolens.evaluation.metrics import Metric, with_interval
+from infolens.targets.base import Target
+
+FOLDS = 5
+
+Learner = Callable[[Fold], Floats]
+"""Learns from a fold's training rows, and predicts its held-out rows.
+
+The result has the shape (rows, outputs). A blend of several models adds an axis for its members.
+"""
+
+
+class _HoldsOut(Protocol):
+    @property
+    def held_out(self) -> Integers: ...
+
+
+_AnyFold = TypeVar("_AnyFold", bound=_HoldsOut)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """What models that never saw some `rows` say about them.
+
+    Attributes
+    ----------
+    rows : ndarray of shape (n,)
+    target, groups
+        The labels and the groups of those rows.
+    guess : ndarray of shape (outputs,)
+        The blind guess that the predictions are held against.
+    predictions : ndarray of shape (n, outputs)
+        Calibrated logits, or numbers in the target's units.
+    uncalibrated : ndarray of shape (n, outputs)
+        The same, as the models gave them.
+    forward : bool
+        Whether the rows lie in the models' future.
+    """
+
+    rows: Integers
+    target: Target
+    groups: Array | None
+    guess: Floats
+    predictions: Floats
+    uncalibrated: Floats
+    forward: bool = False
+
+    @property
+    def answers(self) -> Floats:
+        """The predictions that metrics judge. Calibration would tell them of a changed future."""
+        return self.uncalibrated if self.forward else self.predictions
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """The usual metrics by name, led by the one that suits the task best."""
+        measured = self.target.metrics(self.answers)
+        return {name: with_interval(name, each, self.groups) for name, each in measured.items()}
+
+    @cached_property
+    def pointwise(self) -> Floats:
+        """The nats that the predictions save on each row."""
+        return self.target.pointwise_information(self.predictions, self.guess)
+
+    @cached_property
+    def information(self) -> Estimate:
+        """Usable information in nats a row, with its 95% interval."""
+        return Estimate.around(*self.mean(self.pointwise), self.target.ceiling())
+
+    @property
+    def error(self) -> float:
+        """The share of wrong answers, or the mean absolute error."""
+        return self.target.error(self.answers)
+
+    def lead(self, other: "HeldOut") -> Estimate:
+        """The nats by which this beats `other` on the same rows. It may be below zero."""
+        mean, noise = self.mean(self.pointwise - other.pointwise)
+        margin = noise.margin()
+        return Estimate(mean, mean - margin, mean + margin)
+
+    def mean(self, by_row: Floats) -> tuple[float, Noise]:
+        """The weighted mean of a number for each of the rows, and the noise in it."""
+        mean = float(self.target.mean(by_row))
+        return mean, sampling_noise(self.target.weighed(by_row - mean), self.groups)
+
+    def examples(self, unit: Unit) -> pd.DataFrame:
+        """Each row's label, prediction and information, hardest first."""
+        table = pd.DataFrame({"row": self.rows, **self.target.answers(self.predictions)})
+        table["information"] = self.pointwise / nats_per(unit)
+        table["suspect"] = self.target.suspects(self.predictions, self.guess)
+        return table.sort_values("information", kind="stable", ignore_index=True)
+
+    def difficulty(self, unit: Unit) -> pd.DataFrame | None:
+        """Each class's examples, information and accuracy, hardest first. Numbers have none."""
+        if (table := self.target.difficulty(self.predictions, self.guess)) is None:
+            return None
+        table["information"] /= nats_per(unit)
+        return table.sort_values("information", kind="stable", ignore_index=True)
+
+
+def cross_validate(
+    learner: Callable[[_AnyFold], Floats],
+    folds: Sequence[_AnyFold],
+    target: Target,
+    groups: Array | None = None,
+    progress: Progress = silent,
+    stage: str = "Judging every example",
+    *,
+    forward: bool = False,
+) -> HeldOut:
+    """Predict each fold's held-out rows, and judge them all together, in ascending order.
+
+    `forward` says that the folds run forward in time. Where threads are shared, folds run at once.
+    """
+    rows, predictions = out_of_fold(learner, folds, progress, stage)
+    # Against the blind guess of these very rows, what is saved is H(y) less the code length.
+    guess = target.take(rows).blind_guess()
+    return replace(judge(predictions, rows, guess, target, groups), forward=forward)
+
+
+def out_of_fold(
+    learner: Callable[[_AnyFold], Floats],
+    folds: Sequence[_AnyFold],
+    progress: Progress = silent,
+    stage: str = "",
+) -> tuple[Integers, Floats]:
+    """The rows that the folds hold out, in ascending order, and the predictions of them."""
+    predicted = tracked(in_threads(learner, folds), stage, progress, len(folds))
+    predictions = np.concatenate(list(predicted))
+    rows = np.concatenate([fold.held_out for fold in folds])
+    order = np.argsort(rows)
+    return rows[order], predictions[order]
+
+
+def judge(
+    predictions: Floats, rows: Integers, guess: Floats, target: Target, groups: Array | None = None
+) -> HeldOut:
+    """Calibrate a learner's `predictions` for `rows`. `target` and `groups` cover all the rows."""
+    labels = target.take(rows)
+    if predictions.ndim == 3:
+        predictions = guess + _blended(predictions - guess[:, np.newaxis], guess, labels)
+    groups = None if groups is None else groups[rows]
+    return HeldOut(rows, labels, groups, guess, labels.calibrated(predictions, guess), predictions)
+
+
+def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
+    """The members' departures from the guess, averaged with weights fitted to other rows."""
+    if len(target) < FOLDS:
+        return np.asarray(evidence.mean(axis=-1))
+    blend = np.empty(evidence.shape[:2])
+    for train, held_out in fold_rows(target, FOLDS):
+        weights = blend_weights(evidence[train], guess, target.take(train))
+        blend[held_out] = evidence[held_out] @ weights
+    return blend

@@ -1,0 +1,41 @@
+"""Metrics of held-out predictions, with their 95% intervals."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.core.arrays import Array
+from infolens.evaluation.intervals import Noise, sampling_noise
+from infolens.targets.metrics import Measurement
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric's `value`, its 95% `interval`, and what the best `blind` guess gets."""
+
+    value: float
+    interval: tuple[float, float]
+    blind: float
+
+
+def with_interval(name: str, measured: Measurement, groups: Array | None) -> Metric:
+    """Each group, if there are any, counts as one draw."""
+    value, influence, blind, trials = measured
+    unit = float(np.abs(influence).max()) or 1.0  # The squares of huge errors would overflow.
+    noise = sampling_noise(influence / unit, groups)
+    if trials is not None:
+        return Metric(value, _wilson(value, noise.times(unit**2), trials), blind)
+    margin = unit * noise.margin()
+    low, high = value - margin, value + margin
+    return Metric(value, (low, min(high, 1)) if name == "r2" else (max(low, 0), high), blind)
+
+
+def _wilson(share: float, noise: Noise, trials: int) -> tuple[float, float]:
+    """Wilson's interval, for as many independent trials as would have this much noise."""
+    spread = share * (1 - share)
+    count = spread / noise.variance if min(spread, noise.variance) > 1e-15 else trials
+    weight = Noise(1, noise.freedom).margin() ** 2 / count
+    centre = (share + weight / 2) / (1 + weight)
+    margin = math.sqrt(weight * spread + weight**2 / 4) / (1 + weight)
+    return max(min(centre - margin, share), 0), min(max(centre + margin, share), 1)

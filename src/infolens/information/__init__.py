@@ -1,0 +1,1 @@
+"""Information theory: measures, channels, and projections that keep information."""

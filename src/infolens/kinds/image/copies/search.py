@@ -1,0 +1,135 @@
+"""Which images are near copies of each other. Fingerprints propose pairs, and pixels confirm them.
+
+Different images can be very alike, as the frames from one fixed camera are. A copy must therefore
+be much closer to its original than the *crowd* is, which is the sixteenth nearest other image.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import DisjointSet
+
+from infolens.core.arrays import Array, Booleans, Integers
+from infolens.kinds.image.copies.matching import Differences, compare_pairs
+from infolens.kinds.image.copies.neighbours import nearest_neighbours
+from infolens.kinds.image.copies.thumbnails import fingerprints, luma
+
+HeaderReader = Callable[[Integers], Sequence[object]]
+"""Gives the header of the original of each of some ascending rows."""
+
+MOST_VERSIONS = 16
+"""The most different images that count as copies of each other. Exact copies count once."""
+
+# Distances between fingerprints, as shares of the distance to the crowd.
+_PROPOSED = 0.6
+_MERELY_ALIKE = 0.35
+# Differences between thumbnails, in grey levels.
+_ROUNDING = 2.2
+_BRIGHTENING_AMONG_LOOK_ALIKES = 4
+_SAVING_AMONG_LOOK_ALIKES = 7
+_EDITING = (3, 12)
+
+_EDITING_AS_A_SHARE_OF_THE_CROWD = 0.3
+_SHARE_WITH_LOOK_ALIKES = 0.1
+_LEAST_CONTRAST = 2
+_IMAGES_FOR_A_VERSION = 6
+
+
+def find_copies(thumbnails: Array, exact: Integers, headers: HeaderReader) -> Integers:
+    """A code for each image, which its exact and near copies share, counted from 0.
+
+    Parameters
+    ----------
+    thumbnails : ndarray of shape (n, 16, 16, 5)
+    exact : ndarray of shape (n,)
+        A code for each image that its exact copies share.
+    headers : callable
+        It is asked only about the pairs that their pixels leave in doubt.
+    """
+    rows = np.unique(exact, return_index=True)[1]
+    # Nothing shows whether one flat image was made from another.
+    rows = np.sort(rows[luma(thumbnails[rows]).std(axis=(1, 2)) >= _LEAST_CONTRAST])
+    if len(rows) < 2 * _IMAGES_FOR_A_VERSION:
+        return join_copies(exact, np.empty((0, 2), dtype=np.int64))
+    pairs = _confirmed_pairs(thumbnails[rows], lambda some: headers(rows[some]))
+    return join_copies(exact, rows[pairs])
+
+
+def join_copies(codes: Integers, pairs: Integers) -> Integers:
+    """Give the two rows of each pair one code, in the order of `pairs`.
+
+    At most `MOST_VERSIONS` codes become one, and fewer in a small set. A chain of images that each
+    resemble the next, such as a slow video, is so cut into pieces, and never swallows the set.
+    """
+    most = _most_versions(len(np.unique(codes)))
+    linked = codes[pairs]
+    sets = DisjointSet(np.unique(linked).tolist())
+    for one, other in linked.tolist():
+        if sets.subset_size(one) + sets.subset_size(other) <= most:
+            sets.merge(one, other)
+    joined = np.arange(codes.max() + 1)
+    joined[list(sets)] = [sets[code] for code in sets]
+    return np.asarray(pd.factorize(joined[codes])[0])
+
+
+def _most_versions(images: int) -> int:
+    return min(MOST_VERSIONS, images // _IMAGES_FOR_A_VERSION)
+
+
+def _confirmed_pairs(thumbnails: Array, headers: HeaderReader) -> Integers:
+    """Pairs of rows that are copies, closest first."""
+    count = _most_versions(len(thumbnails))
+    neighbours, distances = nearest_neighbours(fingerprints(thumbnails), count)
+    crowd = distances[:, -1]
+    nearer_crowd = np.minimum(crowd[:, np.newaxis], crowd[neighbours])
+    proposed = distances < _PROPOSED * nearer_crowd
+    merely_alike = proposed & (distances > _MERELY_ALIKE * nearer_crowd)
+    has_look_alikes = merely_alike.any(axis=1).mean() > _SHARE_WITH_LOOK_ALIKES
+
+    pairs = np.sort(np.column_stack([proposed.nonzero()[0], neighbours[proposed]]), axis=1)
+    pairs = np.unique(pairs, axis=0)
+    differences = compare_pairs(thumbnails, pairs)
+    if has_look_alikes:
+        return _confirmed_among_look_alikes(pairs, differences, headers)
+    # Where the images are all different, a copy may have been edited quite heavily.
+    contrast = luma(thumbnails[pairs[:, 0]]).std(axis=(1, 2))
+    allowed = _EDITING_AS_A_SHARE_OF_THE_CROWD * crowd[pairs].min(axis=1) * contrast
+    same = differences.unexplained <= allowed.clip(*_EDITING)
+    return _closest_first(pairs, differences, same)
+
+
+def _confirmed_among_look_alikes(
+    pairs: Integers, differences: Differences, headers: HeaderReader
+) -> Integers:
+    """Two shots from one camera can be as close as a copy is, so a copy needs a sign of editing.
+
+    That is a change of brightness, or of the file's size, format or quality.
+    """
+    same = differences.plain <= _ROUNDING
+    same |= differences.brightened & (differences.unexplained <= _BRIGHTENING_AMONG_LOOK_ALIKES)
+    doubtful = ~same & (differences.unexplained <= 2 * _SAVING_AMONG_LOOK_ALIKES)
+    rows = np.unique(pairs[doubtful])
+    header_of = dict(zip(rows.tolist(), headers(rows), strict=True))
+    saved_alike = np.zeros(len(pairs), dtype=bool)
+    saved_alike[doubtful] = [header_of[one] == header_of[other] for one, other in pairs[doubtful]]
+    same |= ~saved_alike & (differences.unexplained <= _SAVING_AMONG_LOOK_ALIKES)
+
+    # A copy of one shot also resembles the next shot. It belongs to the closer of the two.
+    shots = {frozenset(pair) for pair in pairs[saved_alike].tolist()}
+    partners = defaultdict[int, list[int]](list)
+    confirmed = []
+    for one, other in _closest_first(pairs, differences, same).tolist():
+        joined = product([one, *partners[one]], [other, *partners[other]])
+        if shots.isdisjoint(map(frozenset, joined)):
+            confirmed.append((one, other))
+            partners[one].append(other)
+            partners[other].append(one)
+    return np.array(confirmed, dtype=np.int64).reshape(-1, 2)
+
+
+def _closest_first(pairs: Integers, differences: Differences, same: Booleans) -> Integers:
+    chosen = same & differences.same_colours
+    return np.asarray(pairs[chosen][np.argsort(differences.unexplained[chosen], kind="stable")])

@@ -1,0 +1,77 @@
+"""Choosing between class folders and the tables that also name the images."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from infolens.core.errors import InputError
+from infolens.core.options import option
+from infolens.data.tables.reading import find_column
+from infolens.kinds.image.catalogues import Labelling
+from infolens.kinds.image.labels.columns import default_targets, named_as_labels
+from infolens.kinds.image.labels.discovery import LabelFinder
+from infolens.kinds.image.labels.files import LabelFile
+from infolens.kinds.image.labels.folders import ClassFolders
+from infolens.kinds.image.parts import without_part, words_of
+
+_WORDS_FOR_LABELS = {"label", "labels", "ground", "truth"}
+_WORDS_FOR_SOURCES = {"id", "patient", "subject", "study", "video", "camera", "site", "location"}
+_WORDS_FOR_CLASSES = {"class", "label", "category", "species"}
+
+
+def among_other_tables(
+    finder: LabelFinder, folders: ClassFolders, labelling: Labelling
+) -> list[LabelFile]:
+    """The label files among tables that have no standard name. Class folders may outrank them."""
+    files = finder.others()
+    asked = [*labelling.target, *([labelling.group] if labelling.group else [])]
+    asked = [name for name in asked if name.lower() != "folder"]
+    if fitting := [file for file in files if asked and _has_columns(file, asked)]:
+        return finder.without_rivals(fitting)
+    if folders.are_classes() and not _overrule(files, folders):
+        for file in files:
+            choice = option("labels", file.path)
+            finder.set_aside(file.path, f"the folders give the labels; {choice} changes that")
+        return []
+    asked_for = finder.asked_for(files)
+    clear = [file for file in files if default_targets(file.columns, asked_for)]
+    return finder.without_rivals(files, preferred=clear)
+
+
+def _has_columns(file: LabelFile, names: Sequence[str]) -> bool:
+    try:
+        return all(find_column(file.columns, name) for name in names)
+    except InputError:
+        return False
+
+
+def _overrule(files: Sequence[LabelFile], folders: ClassFolders) -> bool:
+    """Whether the files claim to label most images, and in other ways than the folders do.
+
+    So it is where each folder holds one patient or one camera.
+    """
+    claims = list(filter(_claims_to_label, files))
+    covered = {image for file in claims for image in file.images}
+    agreed = any(_repeats_folders(file, folders) for file in claims)
+    return len(covered) > len(folders.labels) / 2 and not agreed
+
+
+def _claims_to_label(file: LabelFile) -> bool:
+    """Whether a column is named as labels are, or the file is, as train.csv is."""
+    words = without_part(PurePosixPath(file.path).name.partition(".")[0])
+    return bool(named_as_labels(file.columns)) or _WORDS_FOR_LABELS.issuperset(words)
+
+
+def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:
+    """Whether a column that could hold classes has a value of its own for each folder."""
+    names = [folders.labels.get(image) for image in file.images]
+    columns = (list(map(str, file.columns[c])) for c in file.columns if not _names_a_source(c))
+    return any(
+        len(set(zip(names, cells, strict=True))) == len(set(names)) == len(set(cells)) > 1
+        for cells in columns
+    )
+
+
+def _names_a_source(column: str) -> bool:
+    """Whether a column tells where an image was taken, as patient_id does and class_id does not."""
+    words = set(words_of(column))
+    return bool(words & _WORDS_FOR_SOURCES) and not words & _WORDS_FOR_CLASSES

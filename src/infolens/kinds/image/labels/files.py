@@ -1,0 +1,108 @@
+"""Reading label files: tables with a column that names the images."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from infolens.core.errors import InputError
+from infolens.core.notes import Note
+from infolens.data import limits
+from infolens.data.tables.reading import Table
+from infolens.kinds.image.decoding import is_image_name
+from infolens.kinds.image.file_trees import Reader
+from infolens.kinds.image.labels.columns import is_yes_or_no
+from infolens.kinds.image.labels.matching import ImageIndex
+
+TableParser = Callable[..., Table]
+"""`read_table`, with the user's options filled in."""
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_JSON_COST = 12  # The peak memory of reading JSON, as a multiple of the file's size.
+
+
+@dataclass(frozen=True, eq=False)
+class LabelFile:
+    """The `images` that a file's rows name, and the other `columns` of those rows.
+
+    `absent` has a cell and a reason for each row that leads to no one image.
+    """
+
+    path: str
+    images: list[str]
+    columns: pd.DataFrame
+    absent: list[tuple[str, str]]
+    notes: tuple[Note, ...]
+
+
+def read_label_table(path: str, read: Reader, parse: TableParser, **options: bool) -> Table:
+    """A label file as a table, whether or not it names any image."""
+    try:
+        data = read()
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"Cannot read {path}: {cause}. Check the file.") from error
+    if path.lower().endswith(_JSON_SUFFIXES):
+        return Table(path, _read_records(path, data))
+    return parse(data, name=path, **options)
+
+
+def read_label_file(
+    path: str, read: Reader, parse: TableParser, index: ImageIndex
+) -> LabelFile | None:
+    """The rows of a table with their images, or None if no column names the images."""
+    table = read_label_table(path, read, parse)
+    column = index.file_column(path, table.frame)
+    if column is not None and _lacks_a_header(table, column, index):
+        table = read_label_table(path, read, parse, no_header=True)
+        column = index.file_column(path, table.frame)
+    return None if column is None else _with_images(table, column, index)
+
+
+def _lacks_a_header(table: Table, column: str, index: ImageIndex) -> bool:
+    """Whether the name of the file column is itself that of an image which no row names."""
+    if is_image_name(column):
+        return True
+    [hits] = index.matches(table.name, pd.DataFrame({column: [column]}), column)
+    return len(hits) == 1 and hits not in index.matches(table.name, table.frame, column)
+
+
+def _with_images(table: Table, column: str, index: ImageIndex) -> LabelFile:
+    path, frame = table.name, table.frame
+    found = index.matches(path, frame, column)
+    absent = [
+        (str(cell), f"{path} names it, but {'several images match' if hits else 'it is absent'}")
+        for cell, hits in zip(frame[column], found, strict=True)
+        if len(hits) != 1
+    ]
+    images = [hits[0] for hits in found if len(hits) == 1]
+    columns = frame.drop(columns=column).loc[[len(hits) == 1 for hits in found]]
+    return LabelFile(path, images, columns, absent, table.notes)
+
+
+def joined_columns(files: Sequence[LabelFile]) -> pd.DataFrame:
+    """The rows of all the files in one frame."""
+    frames = [file.columns for file in files]
+    if len(frames) > 1 and all(f.shape[1] and all(is_yes_or_no(f[c]) for c in f) for f in frames):
+        # An export with a column for each class leaves out the classes that a part lacks.
+        names = list(dict.fromkeys(name for frame in frames for name in frame))
+        frames = [frame.reindex(columns=names, fill_value=0) for frame in frames]
+    return pd.concat(frames, ignore_index=True)
+
+
+def _read_records(path: str, data: bytes) -> pd.DataFrame:
+    """JSON Lines, or one JSON list of records. The fields of an inner record become columns."""
+    limits.check_memory(_JSON_COST * len(data), f"Reading {path}", "Save it as CSV.")
+    try:
+        values = [data] if data.lstrip().startswith(b"[") else data.splitlines()
+        records = [json.loads(value) for value in values if value.strip()]
+        records = records[0] if records and isinstance(records[0], list) else records
+        if not all(isinstance(record, dict) for record in records):
+            raise ValueError("not every entry is a record")
+        return pd.json_normalize(records)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not JSON Lines ({error}). Give each image a line such as "
+            '{"file_name": "7.png", "label": "cat"}, or save the labels as CSV.'
+        ) from error

@@ -1,0 +1,152 @@
+"""Many image files to one array, decoded in threads."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.core.progress import Progress, tracked
+from infolens.data import limits
+from infolens.kinds.image.catalogues import Catalogue, skipped_notes
+from infolens.kinds.image.decoding import (
+    Decoded,
+    Resolution,
+    UnreadableError,
+    decode,
+    read_bytes,
+)
+from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
+from infolens.kinds.image.sizes import Size, size_note, typical_shape, working_shape
+from infolens.kinds.image.source import map_in_threads
+
+_IMAGES_TRIED = 101
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """The `images` of those catalogue `rows` that could be read, and any range of deep pixels."""
+
+    images: Array
+    rows: Integers
+    pixel_range: PixelRange | None
+    notes: tuple[Note, ...]
+
+
+def read_pixels(catalogue: Catalogue, rows: Integers, size: Size, progress: Progress) -> Pixels:
+    """Decode some ascending `rows` to uint8 at one working size, skipping unreadable files."""
+    native, bands = _typical_form(catalogue, rows)
+    shape = working_shape(native, size)
+    stack = ImageStack(len(rows), shape, bands)
+    results = tracked(_decoded(catalogue, rows, shape), "Reading images", progress, len(rows))
+    kept, skipped = [], []
+    for row, result in zip(rows, results, strict=True):
+        if isinstance(result, UnreadableError):
+            skipped.append((catalogue.files[row], str(result)))
+        elif bands == 1 and result.starts_with_rgb:
+            kept.append(row)
+            stack.add(replace(result, pixels=result.pixels[..., :3]))
+        elif _fewest_bands(result) != bands:
+            own = counted(result.pixels.shape[-1], "band")
+            usual = "are grey or colour" if bands == 1 else f"have {bands}"
+            skipped.append((catalogue.files[row], f"it has {own}, and most images {usual}"))
+        else:
+            kept.append(row)
+            stack.add(result)
+    images, pixel_range, notes = stack.finish()
+    notes += skipped_notes(skipped)
+    return Pixels(images, np.array(kept, dtype=np.int64), pixel_range, tuple(notes))
+
+
+def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> None:
+    """Refuse a stack of images that cannot fit in memory."""
+    limits.check_memory(
+        count * shape[0] * shape[1] * bytes_a_pixel,
+        f"{counted(count, 'image')} of {shape[0]}x{shape[1]}",
+        f"Lower {option('size')} or {option('max_samples')}.",
+    )
+
+
+def _decoded(
+    catalogue: Catalogue, rows: Integers, shape: Resolution
+) -> Iterator[Decoded | UnreadableError]:
+    return map_in_threads(lambda read: decode(read_bytes(read), shape), catalogue.readers(rows))
+
+
+def _fewest_bands(image: Decoded) -> int:
+    """Grey and colour images go together, and count as one band until colour is seen."""
+    bands: int = image.pixels.shape[-1]
+    return 1 if bands in PICTURE_BANDS else bands
+
+
+def _typical_form(catalogue: Catalogue, rows: Integers) -> tuple[Resolution, int]:
+    """The typical size of some evenly spread images, and their commonest number of bands."""
+    stride = max(1, len(rows) // _IMAGES_TRIED)
+    for start in range(stride):
+        results = list(_decoded(catalogue, rows[start::stride], (1, 1)))
+        if images := [result for result in results if isinstance(result, Decoded)]:
+            [(bands, _)] = Counter(map(_fewest_bands, images)).most_common(1)
+            return typical_shape([image.native for image in images]), bands
+    raise InputError(
+        f"None of the images can be read. Check the files, such as "
+        f"{catalogue.files[rows[stride - 1]]}: {results[0]}."
+    )
+
+
+class ImageStack:
+    """Collects images in one array of bytes. A grey one stays so until an image has colour."""
+
+    def __init__(self, capacity: int, shape: Resolution, bands: int = 1) -> None:
+        check_pixel_memory(capacity, shape, bands)
+        self._shape = shape
+        self._images = np.zeros((capacity, *shape, bands), dtype=np.uint8)
+        self._natives: list[Resolution] = []
+        self._deep: dict[int, Decoded] = {}
+        self._transparent = self._animated = 0
+
+    def add(self, image: Decoded) -> None:
+        position, capacity, bands = len(self._natives), len(self._images), image.pixels.shape[-1]
+        self._natives.append(image.native)
+        self._transparent += image.transparent
+        self._animated += image.has_more_frames
+        if bands > self._images.shape[-1]:
+            check_pixel_memory(capacity, self._shape, bands)
+            grey = self._images[:position]
+            self._images = np.zeros((capacity, *self._shape, bands), dtype=np.uint8)
+            self._images[:position] = grey
+        if image.pixels.dtype == np.uint8:
+            self._images[position] = image.as_bytes()
+            return
+        if not self._deep:
+            check_pixel_memory(capacity, self._shape, bands * (1 + image.pixels.itemsize))
+        self._deep[position] = image
+
+    def finish(self) -> tuple[Array, PixelRange | None, list[Note]]:
+        """The array, the range that deep images were scaled by, and notes."""
+        notes = [size_note(self._natives, self._shape, self._images.shape[-1])]
+        pixel_range = self._place_deep_images() if self._deep else None
+        if self._deep:
+            deep = f"{counted(len(self._deep), 'image')} of over 8 bits"
+            notes.append(Note("pixel-depth", "depth", f"{deep}: {pixel_range} became 256 levels"))
+        if self._transparent:
+            count = counted(self._transparent, "image")
+            notes.append(Note("transparency", "transparency", f"{count} laid on a mid-grey ground"))
+        if self._animated:
+            count = counted(self._animated, "file")
+            notes.append(Note("frames", "frames", f"only the first frame of {count} was read"))
+        return self._images[: len(self._natives)], pixel_range, notes
+
+    def _place_deep_images(self) -> PixelRange:
+        """Scale all of them alike, so that a bright image stays brighter than a dark one."""
+        lowest, highest = np.full((2, self._images.shape[-1]), [[np.inf], [-np.inf]])
+        for image in self._deep.values():
+            lowest = np.minimum(lowest, image.pixels.min(axis=(0, 1)))
+            highest = np.maximum(highest, image.pixels.max(axis=(0, 1)))
+        pixel_range = PixelRange.covering(lowest, highest)
+        for position, image in self._deep.items():
+            self._images[position] = image.as_bytes(pixel_range)
+        return pixel_range

@@ -1,0 +1,208 @@
+"""Labelled images in memory, split so that no image is both trained on and held out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data import limits
+from infolens.data.sampling import sample_rows
+from infolens.data.splits import PARTS, Split, split_rows
+from infolens.kinds.image.duplicates import (
+    copies_note,
+    drop_crossing_copies,
+    leave_out_crossing_copies,
+    number_copies,
+    number_originals,
+    split_by_copies,
+)
+from infolens.kinds.image.levels import PixelRange
+from infolens.kinds.image.source import ImageSource
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    """Images at one working size, with their labels and their split.
+
+    Attributes
+    ----------
+    name : str
+    images : ndarray of shape (n, height, width, channels)
+        uint8, or float32 with white at 1 where the source is an array of floats or wider integers.
+    target : Target
+    files : tuple of str
+        Where each image came from.
+    positions : ndarray of shape (n,)
+        Each image's row in the array that it came from, or else its row here.
+    groups : ndarray of shape (n,) or None
+    copies : ndarray of shape (n,)
+        A code for each image, which its exact and near copies share.
+    split : Split
+        With groups, a held-out near copy of an image in another group is in no part.
+    notes : tuple of Note
+        Everything that was inferred, sampled, resized or skipped, the notes of `target` and
+        `split` included.
+    source : ImageSource
+        The whole labelled set at its own size. It stays in this process: a pickled copy, such as
+        a search sends to its workers, has none.
+    white : int
+        What an array of wide integers was divided by, or 1.
+    pixel_range : PixelRange or None
+        What files of over 8 bits were scaled by.
+    """
+
+    name: str
+    images: Array
+    target: Target
+    files: tuple[str, ...]
+    positions: Integers
+    groups: Array | None
+    copies: Integers
+    split: Split
+    notes: tuple[Note, ...]
+    source: ImageSource = field(repr=False, compare=False)
+    white: int = 1
+    pixel_range: PixelRange | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"source": None}
+
+
+def label_and_sample(
+    name: str,
+    labels: Any,
+    *,
+    task: str | None,
+    parts: Array | None,
+    max_samples: int | None,
+    random_state: int,
+) -> tuple[Target, Integers, list[Note]]:
+    """The target of all rows, the rows worth decoding, and a note if they are a sample."""
+    if max_samples is not None:
+        check_sample_size(max_samples)
+    _check_count(name, len(labels))
+    try:
+        target = make_target(labels, task)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    classes = len(target.classes or ())
+    if classes > limits.MAX_CLASSES:
+        raise InputError(
+            f"{name} has {classes:,} classes, over the limit of {limits.MAX_CLASSES:,}. "
+            f"Merge or drop classes or, for quantities, use {option('task', 'regression')}."
+        )
+    if max_samples is None or len(target) <= max_samples:
+        return target, np.arange(len(target)), []
+    if max_samples < 2 * classes:
+        raise InputError(
+            f"A sample of {max_samples:,} images is too small for the {classes:,} classes of "
+            f"{name}. Raise {option('max_samples')} to at least {2 * classes}."
+        )
+    rows = sample_rows(target, max_samples, parts=parts, random_state=random_state)
+    drawn = f"{len(rows):,} of {len(target):,} images, stratified"
+    return (
+        target,
+        rows,
+        [Note("sampled", "sample", f"{drawn}; {option('max_samples')} changes that")],
+    )
+
+
+def check_sample_size(max_samples: int) -> None:
+    """Refuse a sample that is too small to split."""
+    if not isinstance(max_samples, int | np.integer) or max_samples < limits.MIN_IMAGES:
+        raise InputError(
+            f"A sample of {max_samples!r} images cannot be used. "
+            f"Set {option('max_samples')} to a whole number of at least {limits.MIN_IMAGES}."
+        )
+
+
+def assemble(
+    name: str,
+    images: Array,
+    source: ImageSource,
+    *,
+    positions: Integers | None = None,
+    notes: Sequence[Note],
+    random_state: int,
+) -> ImageSet:
+    """Split the decoded sample of a `source`, keeping the copies of an image on one side."""
+    _check_count(name, len(images), notes)
+    sample = source.sample
+    target, files = source.target.take(sample), source.files[sample]
+    groups = None if source.groups is None else source.groups[sample]
+    parts = None if source.parts is None else source.parts[sample]
+    if (target.values == target.values[0]).all():
+        raise InputError(
+            f"The images of {name} that are left all have the same label, so there is nothing to "
+            f"predict. Check the other files, or raise {option('max_samples')}."
+        )
+    originals = number_originals(images)
+    if (distinct := int(originals.max()) + 1) < len(PARTS):
+        raise InputError(
+            f"{name} holds only {counted(distinct, 'distinct image')} at the working size, "
+            f"too few to hold any out. Add images, or raise {option('size')}."
+        )
+    copies, near = number_copies(images, originals, source)
+    kept: Integers = np.arange(len(images))
+    if groups is None:
+        split = split_by_copies(target, copies, parts, random_state)
+    else:
+        # Joining the groups that share an image would let one blank frame join every video.
+        split = split_rows(target, groups=groups, parts=parts, random_state=random_state)
+        split, kept = drop_crossing_copies(name, split, originals)
+        # Near copies stay among the images, by which a stored study knows its data.
+        split = leave_out_crossing_copies(name, split, copies[kept])
+        groups = groups[kept]
+        notes = [*notes, _groups_note(groups)]
+    target = target.take(kept).without_empty_classes()
+    _check_classes_recur(name, target, split)
+    return ImageSet(
+        name=name,
+        images=images if len(kept) == len(images) else images[kept],
+        target=target,
+        files=tuple(files[kept]),
+        positions=np.arange(len(kept)) if positions is None else positions[kept],
+        groups=groups,
+        copies=copies[kept],
+        split=split,
+        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files), *near),
+        source=replace(source, sample=sample[kept]).with_sampled_classes(),
+    )
+
+
+def _check_count(name: str, count: int, notes: Sequence[Note] = ()) -> None:
+    if count < limits.MIN_IMAGES:
+        skipped = [f" {note}." for note in notes if note.kind == "skipped-file"]
+        raise InputError(
+            f"Too few images: {name} has {counted(count, 'usable labelled image')}, and at least "
+            f"{limits.MIN_IMAGES} are needed. Add more.{''.join(skipped[:1])}"
+        )
+
+
+def _check_classes_recur(name: str, target: Target, split: Split) -> None:
+    if (
+        target.classes is None
+        or np.isin(target.values[split.test], target.values[split.train]).any()
+    ):
+        return
+    example = target.classes[target.values[split.test[0]]]
+    raise InputError(
+        f"No class of the test images of {name}, such as {example!r}, "
+        "occurs among its training images. Give every part the same classes, "
+        "and every class several groups and several distinct images."
+    )
+
+
+def _groups_note(groups: Array) -> Note:
+    message = f"each of {len(pd.unique(groups)):,} groups stays on one side of the split"
+    if missing := int(pd.isna(groups).sum()):
+        message += f"; one of them is the {counted(missing, 'image')} with no group"
+    return Note("groups", "groups", message)

@@ -1,0 +1,68 @@
+"""Gradient-boosted trees, by LightGBM."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.models.estimators import TreeModel
+
+_FEWEST_ROUNDS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Boosting(TreeModel):
+    """Boosted trees, which take gaps and the `categorical` inputs' codes as they are.
+
+    Each round grows a tree for every class, so the rounds follow from a budget of `trees`. The
+    fewer rounds there are, the larger each one's step is, up to `largest_step`. Each split picks
+    from the `share_tried` of the inputs, drawn at random.
+    """
+
+    trees: int
+    categorical: Booleans | None = None
+    bins: int = 255
+    largest_step: float = 0.35
+    share_tried: float = 1.0
+
+    def classify(self, codes: Integers) -> Floats:
+        classes = int(codes.max()) + 1
+        if classes > 2:
+            rounds = max(2 * self.trees // (classes + 1), _FEWEST_ROUNDS)
+            task = {"objective": "multiclass", "num_class": classes}
+            return self._logs(self._predicted(codes, rounds, task))
+        yes = self._predicted(codes, self.trees, {"objective": "binary"})
+        return self._logs(np.column_stack([1 - yes, yes]))
+
+    def regress(self, values: Floats) -> Floats:
+        return self._predicted(values, self.trees, {"objective": "regression"})
+
+    def _predicted(self, y: Any, rounds: int, task: dict[str, Any]) -> Floats:
+        rows = len(self.train)
+        leaf_rows = min(20, rows // 20 + 1)
+        settings = task | {
+            "learning_rate": min(9 / rounds, self.largest_step),
+            "feature_fraction_bynode": self.share_tried,
+            "num_leaves": int(np.clip(rows // 400, 6, 31)),
+            "min_data_in_leaf": leaf_rows,
+            "min_data_per_group": leaf_rows,
+            "min_data_in_bin": min(3, leaf_rows),
+            "cat_smooth": min(10, leaf_rows),
+            "lambda_l2": 1.0,
+            "max_delta_step": 0 if task["objective"] == "regression" else 4,
+            "max_bin": self.bins,
+            "seed": self.seed % 2**31,
+            # Folds run in threads of their own, and one thread makes a fit repeatable.
+            "num_threads": 1,
+            "force_row_wise": True,
+            "enable_bundle": False,
+            "feature_pre_filter": False,
+            "verbosity": -1,
+        }
+        coded = [] if self.categorical is None else np.flatnonzero(self.categorical).tolist()
+        data = lightgbm.Dataset(self.train, y, weight=self.weights, categorical_feature=coded)
+        model = lightgbm.train(settings, data, rounds, keep_training_booster=True)
+        self.split_gains[:] += model.feature_importance("gain")
+        return np.asarray(model.predict(self.held_out, num_threads=1))

@@ -1,0 +1,1 @@
+"""Studies that train many models: the ranking of representations, and architecture search."""

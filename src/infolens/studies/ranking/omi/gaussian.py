@@ -1,0 +1,90 @@
+"""I(x; y) as a Gaussian model of uncorrelated components sees it, free of small-sample bias."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import digamma, log_softmax
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.data.splits import Fold, fold_rows
+from infolens.evaluation.engine import cross_validate
+from infolens.evaluation.intervals import Estimate, Noise
+from infolens.targets.base import Target
+
+_FOLDS = 10
+_ROWS_FOR_A_COMPONENT = 4
+_LEAST_UNEXPLAINED = 1e-12
+
+
+def gaussian_information(
+    scores: Floats, target: Target, groups: Array | None, random_state: int
+) -> Estimate:
+    """Nats that centred principal `scores` (n, k) hold about the target; for classes, ≤ H(y)."""
+    if scores.shape[1] == 0:
+        return Estimate(0.0, 0.0, 0.0)
+    if not target.discrete and groups is None:
+        return _jointly_gaussian(scores, target.values)
+    # No formula gives the bias for classes, or for rows that resemble their group's.
+    # With nearly as many components as rows, all the rows would lie equally far from each other.
+    leading = scores[:, : len(scores) // _ROWS_FOR_A_COMPONENT]
+    x = leading / leading.std(axis=0)
+
+    def learner(fold: Fold) -> Floats:
+        return target.take(fold.train).predict_with(_Gaussian(x[fold.train], x[fold.held_out]))
+
+    folds = fold_rows(target, _FOLDS, groups=groups, random_state=random_state)
+    return cross_validate(learner, folds, target, groups).information
+
+
+def _jointly_gaussian(scores: Floats, values: Floats) -> Estimate:
+    """−½ Σ log(1 − ρ²) over the canonical correlations, less its exact bias."""
+    n = len(scores)
+    x = _basis(scores[:, : n // 2])  # further components would leave no residual to measure
+    y = _basis(values - values.mean(axis=0))[:, : n // 4]
+    correlations = np.linalg.svd(x.T @ y, compute_uv=False)
+    plug_in = -np.log(np.maximum(1 - correlations**2, _LEAST_UNEXPLAINED)).sum() / 2
+    # From the mean log-determinant of a Wishart matrix, with and without x's degrees of freedom.
+    freedom = n - 1 - np.arange(y.shape[1])
+    bias = (digamma(freedom / 2) - digamma((freedom - x.shape[1]) / 2)).sum() / 2
+    variance = float(correlations @ correlations) / n  # ρ²/n from each term
+    return Estimate.around(plug_in - bias, Noise(variance, math.inf))
+
+
+def _basis(columns: Floats) -> Floats:
+    """An orthonormal basis of the columns' span, whatever their scales."""
+    largest = np.abs(columns).max(axis=0)
+    scaled = columns[:, largest > 0] / largest[largest > 0]  # Its squares cannot overflow.
+    basis, lengths, _ = np.linalg.svd(scaled / np.linalg.norm(scaled, axis=0), full_matrices=False)
+    return np.asarray(basis[:, lengths > 1e-8])
+
+
+@dataclass(frozen=True, eq=False)
+class _Gaussian:
+    """A `Predictor`. One imagined row along each axis keeps its covariance invertible."""
+
+    train: Floats
+    held_out: Floats
+
+    @property
+    def queries(self) -> int:
+        return len(self.held_out)
+
+    def classify(self, codes: Integers) -> Floats:
+        """Under one Gaussian for each class, all with one covariance."""
+        x, sizes = self.train, np.bincount(codes)
+        sums = np.zeros((len(sizes), x.shape[1]))
+        np.add.at(sums, codes, x)
+        means = sums / (sizes + 1)[:, np.newaxis]  # with one imagined row at the centre
+        residuals = x - means[codes]
+        covariance = (residuals.T @ residuals + np.eye(x.shape[1])) / len(x)
+        weights = np.linalg.solve(covariance, means.T)
+        likelihoods = self.held_out @ weights - np.einsum("ck,kc->c", means, weights) / 2
+        return np.asarray(log_softmax(likelihoods + np.log(sizes + 0.5), axis=1))
+
+    def regress(self, values: Floats) -> Floats:
+        """The conditional means under a joint Gaussian."""
+        centre, mean = self.train.mean(axis=0), values.mean()
+        x = self.train - centre
+        weights = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ (values - mean))
+        return np.asarray(mean + (self.held_out - centre) @ weights)

@@ -1,0 +1,119 @@
+"""Labelled inputs, divided into the rows that models learn from and those that judge them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from infolens.core.arrays import Array, Floats, Integers, off_device
+from infolens.core.errors import InputError
+from infolens.core.frames import as_pandas
+from infolens.core.notes import Note
+from infolens.data.splits import Fold, Split, split_rows
+from infolens.evaluation.engine import HeldOut, judge
+from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.duplicates import groups_with_copies, leave_out_crossing_copies
+from infolens.kinds.image.sets import ImageSet
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
+
+_FEWEST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`inputs` are images (n, height, width, channels), a table, or None beside given features."""
+
+    inputs: Any
+    target: Target
+    groups: Array | None
+    train: Integers
+    held_out: Integers
+
+    @property
+    def has_images(self) -> bool:
+        return np.ndim(self.inputs) == 4
+
+    @property
+    def held_out_groups(self) -> Array | None:
+        return None if self.groups is None else self.groups[self.held_out]
+
+    @property
+    def fold(self) -> Fold:
+        return Fold(self.train, self.held_out)
+
+    def judge(self, predictions: Floats) -> HeldOut:
+        """Judge predictions of the held-out rows against the training rows' blind guess."""
+        guess = self.target.take(self.train).blind_guess()
+        return judge(predictions, self.held_out, guess, self.target, self.groups)
+
+    def training_inputs(self) -> Any:
+        """The inputs that a candidate may be fitted on."""
+        rows = self.inputs.iloc if isinstance(self.inputs, pd.DataFrame) else self.inputs
+        return rows[self.train]
+
+
+def image_problem(data: ImageSet) -> Problem:
+    """Short training needs no validation rows, so they join the test rows as judges.
+
+    The copies of an image share a group, so that folds do not part them. Those that were found
+    after the split was made, as crops are, do not judge a model that has learnt from another copy.
+    """
+    groups = groups_with_copies(data.groups, data.copies)
+    problem = _from_split(data.images, data.target, groups, data.split)
+    unseen = problem.held_out[~np.isin(data.copies[problem.held_out], data.copies[problem.train])]
+    return replace(problem, held_out=unseen) if len(unseen) > 1 else problem
+
+
+def problem_without_test_rows(data: ImageSet) -> Problem:
+    """For scores that steer a search: the test rows are left out altogether."""
+    rows = np.concatenate([data.split.train, data.split.validation])
+    groups = None if data.groups is None else data.groups[rows]
+    train, held_out = np.split(np.arange(len(rows)), [len(data.split.train)])
+    return Problem(data.images[rows], data.target.take(rows), groups, train, held_out)
+
+
+def problem_from_arrays(
+    inputs: Any, y: Any, task: str | None, groups: Any, random_state: int
+) -> tuple[Problem, tuple[Note, ...]]:
+    """Check and split images, vectors or a DataFrame, and say how. Every row keeps its position."""
+    inputs, groups = as_pandas(off_device(inputs)), as_pandas(off_device(groups))
+    target = make_target(y, task)
+    if issparse(inputs):
+        raise InputError("Sparse inputs cannot be compared. Reduce them, or pass X.toarray().")
+    if isinstance(inputs, list | tuple) and inputs and np.ndim(inputs[0]) < 2:
+        inputs = pd.DataFrame(inputs)
+    if isinstance(inputs, list | tuple) or np.ndim(inputs) > 2:
+        data = image_set_from_arrays(inputs, y, task=task, random_state=random_state)
+        if groups is None:
+            return image_problem(data), data.notes
+        return _grouped_images(data, groups, random_state)
+    if inputs is not None and (np.ndim(inputs) != 2 or len(inputs) != len(target)):
+        raise InputError(
+            f"The inputs have shape {np.shape(inputs)}, for {len(target):,} labels. "
+            "Give one image, or one row of a table, for each label."
+        )
+    if len(target) < _FEWEST_ROWS:
+        raise InputError(f"Too few rows: {len(target)}, and at least {_FEWEST_ROWS} are needed.")
+    split = split_rows(target, groups=groups, random_state=random_state)
+    if inputs is not None and not isinstance(inputs, pd.DataFrame):
+        inputs = np.asarray(inputs)
+    problem = _from_split(inputs, target, None if groups is None else np.asarray(groups), split)
+    return problem, (*target.notes, *split.notes)
+
+
+def _grouped_images(
+    data: ImageSet, groups: Any, random_state: int
+) -> tuple[Problem, tuple[Note, ...]]:
+    """Split anew by `groups`. Held-out copies of other groups' images stay, but do not judge."""
+    split = split_rows(data.target, groups=groups, random_state=random_state)
+    split = leave_out_crossing_copies(data.name, split, data.copies)
+    problem = image_problem(replace(data, groups=np.asarray(groups), split=split))
+    reading = [note for note in data.notes if note not in data.split.notes]
+    return problem, (*reading, *split.notes)
+
+
+def _from_split(inputs: Any, target: Target, groups: Array | None, split: Split) -> Problem:
+    return Problem(inputs, target, groups, split.train, np.union1d(split.validation, split.test))

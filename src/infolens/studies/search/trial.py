@@ -1,0 +1,86 @@
+"""One trial: train one network on one candidate. This is all that a worker runs."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from infolens.evaluation.metrics import with_interval
+from infolens.kinds.image.sets import ImageSet
+from infolens.networks.architectures import Architecture
+from infolens.networks.examples import choose_device
+from infolens.networks.experiment import run_experiment
+from infolens.networks.schedules import Schedule
+from infolens.networks.training import DivergedError
+from infolens.studies.search.executors.local import Failure
+from infolens.studies.search.model import TrainedModel
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    """What to train."""
+
+    candidate: str
+    architecture: Architecture
+    learning_rate: float
+    seed: int = 0
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Success:
+    """The best epoch's model, which knows its losses, its test metrics, and what training took."""
+
+    model: TrainedModel
+    metrics: dict[str, dict[str, Any]]
+    epochs: int
+    seconds: float
+
+
+def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
+    """Train by the paper's schedule. Whatever goes wrong in the training is the job's failure."""
+    choose_device(job.device)  # A missing device would fail every job, so it stops the search.
+    start = time.perf_counter()
+    try:
+        outcome = run_experiment(
+            data, job.candidate, job.architecture, Schedule(job.learning_rate), job.seed, job.device
+        )
+    except DivergedError as error:
+        return Failure(f"it diverged: {error}", repeatable=True)
+    except Exception as error:
+        return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
+    seconds = time.perf_counter() - start
+    model = TrainedModel(
+        representation=outcome.representation,
+        image_shape=data.images.shape[1:],
+        classes=data.target.classes,
+        targets=data.target.names,
+        validation_loss=outcome.validation_loss,
+        test_loss=outcome.test_loss,
+        _architecture=job.architecture,
+        _weights={name: values.numpy() for name, values in outcome.network.state_dict().items()},
+        _scale=outcome.scale,
+        _image_type=data.images.dtype.name,
+        _white=data.white,
+        _pixel_range=data.pixel_range,
+    )
+    return Success(model, metrics_on_test_rows(model, data), outcome.epochs, seconds)
+
+
+def metrics_on_test_rows(model: TrainedModel, data: ImageSet) -> dict[str, dict[str, Any]]:
+    """The metrics of the model's own answers, without calibration, as JSON holds them."""
+    rows = data.split.test
+    outputs = model._outputs(data.images[rows])
+    answers = outputs if model._scale is None else model._scale.restore(outputs)
+    groups = None if data.groups is None else data.groups[rows]
+    metrics = {
+        name: with_interval(name, measured, groups)
+        for name, measured in data.target.take(rows).metrics(answers).items()
+    }
+    return {
+        name: {
+            "value": float(m.value),
+            "interval": list(map(float, m.interval)),
+            "blind": float(m.blind),
+        }
+        for name, m in metrics.items()
+    }
