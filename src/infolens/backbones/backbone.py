@@ -33,6 +33,8 @@ class Backbone:
     ----------
     name : str
         The hub name or the folder, as it was given.
+    revision : str or None
+        The hub's commit that it was loaded from. A folder has none.
     side : int
         Images are resized to so many pixels each way. Nothing is cropped.
     parameters, multiplications : int
@@ -46,6 +48,7 @@ class Backbone:
     """
 
     name: str
+    revision: str | None
     network: Embedder = field(repr=False)
     side: int
     parameters: int
@@ -56,13 +59,14 @@ class Backbone:
     notes: tuple[Note, ...] = ()
 
 
-def load_backbone(name: str, progress: Progress = silent) -> Backbone:
+def load_backbone(name: str, progress: Progress = silent, revision: str | None = None) -> Backbone:
     """Load any vision model that transformers' ``AutoModel`` knows, by hub name or from a folder.
 
     Most were trained on 224 pixels a side. They run on 112 here, which costs a quarter as much,
-    unless they are smaller, have large patches or take no other size than their own.
+    unless they are smaller, have large patches or take no other size than their own. A `revision`
+    pins a hub model to one commit.
     """
-    folder = backbone_folder(name, progress)
+    folder, revision = backbone_folder(name, progress, revision)
     try:
         preprocessing = read_preprocessing(folder)
         network = _embedder(folder, preprocessing)
@@ -84,6 +88,7 @@ def load_backbone(name: str, progress: Progress = silent) -> Backbone:
     assumption = f"its {PREPROCESSOR} is missing or gives no normalisation, so ImageNet's is used"
     return Backbone(
         name=name,
+        revision=revision,
         network=network,
         side=side,
         parameters=sum(weights.numel() for weights in network.parameters()),

@@ -17,11 +17,14 @@ class HubUnreachableError(InputError):
     """A backbone is not on this computer, and the hub does not answer."""
 
 
-def backbone_folder(name: str, progress: Progress) -> Path:
-    """The folder `name`, or else the hub model's. A model that is stored needs no network."""
-    folder = Path(name).expanduser()
-    if not folder.is_dir():
-        folder = _from_hub(name, progress)
+def backbone_folder(
+    name: str, progress: Progress, revision: str | None = None
+) -> tuple[Path, str | None]:
+    """The folder `name`, or else the hub model's with its commit. A stored one needs no network."""
+    folder, commit = Path(name).expanduser(), None
+    if revision or not folder.is_dir():
+        folder = _from_hub(name, revision, progress)
+        commit = folder.name
     if not (folder / CONFIG).is_file():
         raise InputError(
             f"The backbone {name} has no {CONFIG}. Give a folder that save_pretrained wrote."
@@ -31,7 +34,7 @@ def backbone_folder(name: str, progress: Progress) -> Path:
             f"The backbone {name} has no weights in the safetensors format. Other formats can run "
             "code as they load, so they are never opened. Save the model again as safetensors."
         )
-    return folder
+    return folder, commit
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -42,8 +45,8 @@ def read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error}. Save the backbone again.") from error
 
 
-def _from_hub(name: str, progress: Progress) -> Path:
-    config = _fetch(name, CONFIG, None, progress)
+def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
+    config = _fetch(name, CONFIG, revision, progress)
     if config is None:
         raise InputError(f"The hub's {name} has no {CONFIG}, so transformers cannot load it.")
     # A stored file's folder is named after its commit. All the files must be of that commit.
