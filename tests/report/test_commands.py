@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from typer.main import get_command
 
-from infolens.analysis.checks.findings import Audit, DataWarning, Issue
 from infolens.cli.app import app
+from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.report.commands import with_commands
 from infolens.report.document import Answers, Document, Verdict
 from infolens.report.warnings import with_warnings

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.checks.findings import DataWarning, Issue
 from infolens.analysis.images.findings import ImageFindings
 from infolens.analysis.tables.findings import TableFindings
 from infolens.api.output import CommandOutput
 from infolens.core.files import PathOrText, write_text
+from infolens.core.findings import DataWarning, Issue
 from infolens.core.notes import Note
 from infolens.report.commands import with_commands
 from infolens.report.document import Document

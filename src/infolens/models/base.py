@@ -1,6 +1,6 @@
 """What every family of models can do, and the views of the data that it may be given."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -9,13 +9,13 @@ import numpy as np
 
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.data.splits import Fold
 from infolens.models.naming import UnusableError
 from infolens.representations.pixels import Batches
-from infolens.targets.base import Target
+from infolens.targets.base import Fitted, Target
 
-View = Batches | Columns
+View = Batches | Columns | Array
 """One form of the input, for every row: images, vectors, or a table's typed columns."""
 
 Input = Literal["images", "arrays", "vectors", "columns"]
@@ -40,7 +40,7 @@ class Family(ABC):
     Attributes
     ----------
     takes : {"images", "arrays", "vectors", "columns"}
-        The form into which a view is brought before `fit_predict` sees it.
+        The form into which a view is brought before `fit` sees it.
     omi_model : {"linear", "conv"}
         The form of OMI that speaks for the family.
     head_start : float
@@ -55,7 +55,13 @@ class Family(ABC):
 
     def accepts(self, view: View) -> bool:
         """Any view can become vectors or columns, but only images are images."""
+        if isinstance(view, np.ndarray):
+            return self.takes != "images" or view.ndim == 4
         return self.takes != "images" or (isinstance(view, Batches) and view.are_images)
+
+    def fit(self, inputs: Any, target: Target, training: Training) -> Fitted:
+        """Learn from the training rows' `inputs`, in the form that the family takes."""
+        raise NotImplementedError
 
     def predict(self, view: View, target: Target, fold: Fold, training: Training) -> Floats:
         """Learn from the fold's training rows of `view`, and predict its held-out rows."""
@@ -73,9 +79,14 @@ class Family(ABC):
             except UnusableError as error:
                 yield name, error
 
-    @abstractmethod
     def fit_predict(self, inputs: Any, target: Target, fold: Fold, training: Training) -> Floats:
         """`predict`, for `inputs` of every row in the form that the family takes."""
+        fitted = self.fit(_rows_of(inputs, fold.train), target.take(fold.train), training)
+        return fitted.predict(_rows_of(inputs, fold.held_out))
+
+
+def _rows_of(inputs: Array | Columns, rows: Integers) -> Array | Columns:
+    return inputs.take_rows(rows) if isinstance(inputs, Columns) else inputs[rows]
 
 
 def _converted(view: View, takes: Input, fold: Fold) -> Floats | Columns:
@@ -83,7 +94,7 @@ def _converted(view: View, takes: Input, fold: Fold) -> Floats | Columns:
         if takes == "columns":
             return view
         return fit_encoder(view.take_rows(fold.train)).standardised(view)
-    values = view.joined()
+    values = view if isinstance(view, np.ndarray) else view.joined()
     if takes in ("images", "arrays"):
         return values
     vectors = np.reshape(values, (len(values), -1))

@@ -8,8 +8,8 @@ from typing import Any
 
 from pandas.api.types import is_list_like
 
-from infolens.analysis.checks.findings import Audit
 from infolens.analysis.diagnosis import Diagnosis
+from infolens.core.findings import Audit
 from infolens.core.options import flag
 from infolens.report.document import Code, Document, Section
 

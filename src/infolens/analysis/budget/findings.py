@@ -6,9 +6,9 @@ from typing import Literal
 
 from infolens.analysis.budget.frontier import WORTH_A_TRIAL, is_alone
 from infolens.analysis.budget.settings import Setting
-from infolens.analysis.checks.findings import Audit
 from infolens.analysis.checks.images.audit import ImageEvidence
 from infolens.core.arrays import Array
+from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import Metric

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from infolens.analysis.checks.findings import Audit
 from infolens.analysis.checks.images.audit import ImageEvidence
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.images.models import JudgedModel, Models, strength
 from infolens.core.arrays import Array
+from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.evaluation.intervals import Estimate

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.checks.findings import Audit
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import Branch
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.arrays import Integers
+from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from infolens.analysis.checks.findings import Audit
 from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.copies import Copy, copies_audit, list_copies
 from infolens.analysis.checks.images.headers import header_warnings
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
 from infolens.analysis.checks.images.survey import Survey, shrunk, survey_images
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.findings import Audit
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
 from infolens.data.splits import group_codes

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.checks.findings import Audit, DataWarning, Issue
 from infolens.analysis.checks.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
+from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.data.splits import PARTS, group_codes

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.stats import entropy, rankdata
 from scipy.stats.contingency import crosstab
 
-from infolens.analysis.checks.findings import DataWarning
 from infolens.analysis.checks.images.cues import Telling, could_tell, measure, questions
 from infolens.analysis.checks.images.header_cues import HEADER_CUES, HeaderCue
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.findings import DataWarning
 from infolens.data.splits import Fold
 from infolens.kinds.image.decoding import ImageHeader
 from infolens.targets.base import Target

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from infolens.analysis.checks.findings import DataWarning
 from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.cues import Telling, measure, questions
 from infolens.analysis.checks.images.templates import Contrast, Template
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.findings import DataWarning
 from infolens.core.units import nats_per
 from infolens.data.splits import Fold
 from infolens.kinds.image.copies.thumbnails import luma

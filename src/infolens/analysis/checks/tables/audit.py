@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from infolens.analysis.checks.findings import Audit, DataWarning, Issue
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.checks.tables.drift import audit_drift, date_columns
 from infolens.analysis.checks.tables.leaks import (
@@ -17,6 +16,7 @@ from infolens.analysis.checks.tables.leaks import (
 )
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Integers
+from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
 from infolens.evaluation.engine import HeldOut
 from infolens.selection.problem import SelectionProblem

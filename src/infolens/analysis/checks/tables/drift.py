@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.stats import rankdata
 
-from infolens.analysis.checks.findings import Audit, DataWarning
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.core.arrays import Floats
+from infolens.core.findings import Audit, DataWarning
 from infolens.core.options import option
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut

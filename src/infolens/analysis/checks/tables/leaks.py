@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom, spearmanr
 
-from infolens.analysis.checks.findings import DataWarning
 from infolens.analysis.checks.tables.cues import AuditedTable, share_of, worth
 from infolens.analysis.checks.tables.formulas import find_formula
 from infolens.columns.survey import blocks
 from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.findings import DataWarning
 from infolens.core.options import option
 from infolens.evaluation.engine import HeldOut
 

@@ -1,0 +1,17 @@
+"""The table of kinds. A new kind of column is one folder beside this file, and one entry here."""
+
+import pandas as pd
+
+from infolens.kinds.base import Kind
+from infolens.kinds.tabular.dates import Date
+from infolens.kinds.tabular.plain import Category, Identifier, Number
+from infolens.kinds.text.words import Text
+
+KINDS: dict[str, type[Kind]] = {
+    kind.name: kind for kind in (Number, Date, Text, Category, Identifier)
+}
+
+
+def recognise(cells: pd.Series) -> Kind:
+    """The first kind that recognises the cells. What none recognises is a category."""
+    return next(filter(None, (kind.recognise(cells) for kind in KINDS.values())), Category())

@@ -1,0 +1,1 @@
+"""The kinds of column that every table has: numbers, categories, identifiers and dates."""
