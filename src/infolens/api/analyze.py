@@ -13,7 +13,7 @@ from infolens.api.output import CommandOutput
 from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
 from infolens.core.errors import InputError
-from infolens.core.files import PathOrText, check_output
+from infolens.core.files import PathOrText, guarding_inputs
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
@@ -187,12 +187,9 @@ def analyze_and_write(
     **options: Any,
 ) -> CommandOutput:
     """The work of `infolens analyze`: `analyze`, with its page and its tables kept in files."""
-    inputs = [path for path in (data, options.get("labels")) if path is not None]
-    if out is not None:
-        check_output(out, *inputs)
-    for table in filter(None, (hard_examples, issues)):
-        check_table_output(table, *inputs)
-    analysis = analyze(data, hard_examples=hard_examples is not None, **options)
+    check_table_output(hard_examples, issues)
+    with guarding_inputs(out, hard_examples, issues):
+        analysis = analyze(data, hard_examples=hard_examples is not None, **options)
 
     written = []
     if out is not None:

@@ -12,7 +12,7 @@ from infolens.api.output import CommandOutput
 from infolens.api.result import Report
 from infolens.core.display import showing
 from infolens.core.errors import InputError
-from infolens.core.files import PathOrText, check_output
+from infolens.core.files import PathOrText, guarding_inputs
 from infolens.core.options import given, option
 from infolens.core.progress import Progress
 from infolens.kinds.image.sets import ImageSet
@@ -103,9 +103,8 @@ def budget(
 
 def budget_and_write(images: Path | None, *, out: Path | None, **options: Any) -> CommandOutput:
     """The work of `infolens budget`: `budget`, with its page kept in a file."""
-    if out is not None:
-        check_output(out, *filter(None, (images, options.get("labels"))))
-    result = budget(images, **options)
+    with guarding_inputs(out):
+        result = budget(images, **options)
     if out is not None:
         result.to_html(out)
     return CommandOutput(result._document, result._json, written=[out] if out else [])

@@ -7,7 +7,7 @@ from infolens.analysis.tables.projection import project_table
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput
 from infolens.core.errors import InputError
-from infolens.core.files import check_output
+from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.information.projection.transformer import MMIProjection
@@ -37,14 +37,15 @@ def project(
     With `out` and no `plot`, the picture goes beside `out`.
     """
     if out is not None:
-        check_table_output(out, path)
+        check_table_output(out)
         plot = plot or out.with_name(f"{Path(out.name.removesuffix('.gz')).stem}-plot.png")
-    if plot is not None:
-        _check_plot(plot, path)
+    if plot is not None and plot.suffix.lower() not in _PLOT_SUFFIXES:
+        raise InputError(f"Cannot write a plot to {plot}. End its name in .png, .svg or .html.")
     model = MMIProjection(
         n_components, mapping=mapping, density=density, beta=beta, random_state=random_state
     )
-    table = load_table(path, reading, progress)
+    with guarding_inputs(out, plot):
+        table = load_table(path, reading, progress)
     data = label_table(table, target, task, group)
     result = project_table(table.name, data, model, progress)
 
@@ -57,9 +58,3 @@ def project(
         write_plot(result, plot)
         written.append(plot)
     return CommandOutput(projection_document(result), projection_json(result), written)
-
-
-def _check_plot(plot: Path, source: Path) -> None:
-    check_output(plot, source)
-    if plot.suffix.lower() not in _PLOT_SUFFIXES:
-        raise InputError(f"Cannot write a plot to {plot}. End its name in .png, .svg or .html.")

@@ -7,6 +7,7 @@ from typing import Any
 from infolens.analysis.tables.selection import select_columns
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput
+from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.data.tables.writing import check_table_output, copy_columns
@@ -27,9 +28,9 @@ def select(
 
     The `options` are those of `select_columns`.
     """
-    if out is not None:
-        check_table_output(out, path)
-    table = load_table(path, reading, progress)
+    check_table_output(out)
+    with guarding_inputs(out):
+        table = load_table(path, reading, progress)
     selection = select_columns(
         table, target, **options, n_jobs=default_threads(), progress=progress
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from infolens.core.errors import InputError
+from infolens.core.files import declare_inputs
 from infolens.core.progress import Progress, announce
 
 CONFIG, PREPROCESSOR = "config.json", "preprocessor_config.json"
@@ -34,6 +35,7 @@ def backbone_folder(
             f"The backbone {name} has no weights in the safetensors format. Other formats can run "
             "code as they load, so they are never opened. Save the model again as safetensors."
         )
+    declare_inputs([*folder.glob("*.safetensors"), folder / CONFIG, folder / PREPROCESSOR])
     return folder, commit
 
 

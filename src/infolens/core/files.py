@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,17 +18,64 @@ PathOrText = str | PathLike[str]
 _NAME_ENDING = 50  # characters: enough for any suffixes, and never too long for a file name
 _OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 
+_FileIdentity = tuple[int, int] | str
+_OUTPUTS = ContextVar[dict[_FileIdentity, Path] | None]("outputs", default=None)
 
-def check_output(path: PathOrText, *inputs: PathOrText) -> None:
-    """Refuse, before the work starts, an output that cannot be written or is an input."""
-    path = Path(path)
+
+@contextmanager
+def guarding_inputs(*outputs: PathOrText | None) -> Iterator[None]:
+    """Wrap the work of a command that will write these `outputs`, of which any may be None.
+
+    One that cannot be written, or that is named twice, is refused at once. One that is also an
+    input is refused when a reader declares that, which it does before any real work.
+    """
+    files: dict[_FileIdentity, Path] = {}
+    for path in (Path(output) for output in outputs if output is not None):
+        _check_writable(path)
+        if path.exists() and not path.is_file():  # A pipe or a device takes any number of outputs.
+            continue
+        if (identity := _identity(path)) in files:
+            raise InputError(f"Two outputs would be written to {path}. Give each its own name.")
+        files[identity] = path
+    token = _OUTPUTS.set(files)
+    try:
+        yield
+    finally:
+        _OUTPUTS.reset(token)
+
+
+def declare_inputs(paths: Iterable[PathOrText]) -> None:
+    """Readers name here the files that they use, so that no output replaces one of them."""
+    outputs = _OUTPUTS.get() or {}
+    # Most outputs are new, and then a folder of a million files costs nothing.
+    if not any(path.exists() for path in outputs.values()):
+        return
+    for path in map(Path, paths):
+        if (output := outputs.get(_identity(path))) and output.exists():
+            raise InputError(
+                f"{output} is an input, and is never overwritten. Choose another name."
+            )
+
+
+def is_output(path: Path) -> bool:
+    """Whether the command will write `path`."""
+    return _identity(path) in (_OUTPUTS.get() or {})
+
+
+def _identity(path: Path) -> _FileIdentity:
+    """What all the names of one file share, whether or not it exists yet."""
+    try:
+        status = path.stat()
+    except OSError:
+        real = os.path.realpath(path)
+        return real.casefold() if sys.platform in ("darwin", "win32") else real
+    return status.st_dev, status.st_ino
+
+
+def _check_writable(path: Path) -> None:
     with _writing(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file to write.")
-        if path.exists() and any(Path(one).exists() and path.samefile(one) for one in inputs):
-            raise InputError(
-                f"{path} is the input, which is never overwritten. Choose another name."
-            )
         place = path if path.exists() else _behind_links(path).parent
         if not path.exists() and not place.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {place}. Create it first.")

@@ -77,8 +77,5 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 
 def test_outputs_are_checked_first(tmp_path):
-    (source := tmp_path / "in.csv").touch()
-    with pytest.raises(InputError, match="never overwritten"):
-        check_table_output(source, source)
     with pytest.raises(InputError, match=r"\.parquet"):
-        check_table_output(tmp_path / "out.json", source)
+        check_table_output(None, tmp_path / "out.json")

@@ -13,6 +13,7 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from infolens.core.errors import InputError
+from infolens.core.files import declare_inputs
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.arff import ARFF_START, read_arff
@@ -21,6 +22,7 @@ from infolens.data.tables.folders import PARQUET_NAME, choose_files, files_in
 from infolens.data.tables.libsvm import LIBSVM_START, read_libsvm
 from infolens.data.tables.other_formats import refuse_other_format
 from infolens.data.tables.parquet import read_parquet, read_parts
+from infolens.data.tables.results import is_earlier_output
 from infolens.data.tables.text import read_delimited
 from infolens.data.tables.transposing import transposed
 from infolens.data.tables.unpacking import unpacked
@@ -59,6 +61,11 @@ def read_cells(
         ) from error
 
 
+def _open_input(path: Path) -> IO[bytes]:
+    declare_inputs([path])
+    return path.open("rb")
+
+
 @dataclass(frozen=True)
 class _Reader:
     """Finds the way from a path to the reader of its format. `layers` are those unpacked so far."""
@@ -70,9 +77,10 @@ class _Reader:
 
     def read(self, source: Path | bytes) -> Cells:
         if isinstance(source, Path) and source.is_dir():
-            sizes = {file: (source / file).stat().st_size for file in files_in(source)}
-            return self._read_among(sizes, lambda file: (source / file).open("rb"))
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file:
+            files = [file for file in files_in(source) if not is_earlier_output(source / file)]
+            sizes = {file: (source / file).stat().st_size for file in files}
+            return self._read_among(sizes, lambda file: _open_input(source / file))
+        with io.BytesIO(source) if isinstance(source, bytes) else _open_input(source) as file:
             size = file.seek(0, io.SEEK_END)
             file.seek(0)
             start = file.read(8)

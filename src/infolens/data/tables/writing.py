@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
-from infolens.core.files import PathOrText, check_output, replacing
+from infolens.core.files import PathOrText, replacing
 from infolens.core.notes import Note, counted, warn_of
 from infolens.data.tables.layout import listed
 from infolens.data.tables.reading import Table
@@ -17,10 +17,10 @@ _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 _FORMULA_START = r"[=@]|[-+].*[(!|]"
 
 
-def check_table_output(path: PathOrText, *inputs: PathOrText) -> None:
-    """Refuse, before the work starts, a path that no table can be written to."""
-    check_output(path, *inputs)
-    _suffix(path)
+def check_table_output(*paths: PathOrText | None) -> None:
+    """Refuse, before the work starts, a name that tells no format of tables."""
+    for path in filter(None, paths):
+        _suffix(path)
 
 
 def write_table(frame: pd.DataFrame, path: PathOrText, *, delimiter: str = ",") -> None:

@@ -3,11 +3,13 @@
 import os
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from infolens.core.errors import InputError
+from infolens.core.files import declare_inputs
 from infolens.core.options import option
 from infolens.data import limits
 
@@ -33,6 +35,7 @@ def open_tree(path: Path, encoding: str) -> FileTree:
 
 def open_zip(path: Path) -> zipfile.ZipFile:
     """Open an archive that is whole and within the limit on its unpacked size."""
+    declare_inputs([path])
     try:
         archive = zipfile.ZipFile(path)
     except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -59,10 +62,22 @@ def tidy_path(name: str) -> str:
     return "/".join(step for step in steps if step not in ("", "."))
 
 
-def read_file(path: Path, limit: int | None = None) -> bytes:
-    """The bytes of a file that is within the limit on its size."""
-    _check_size(path.stat().st_size, limit)
-    return path.read_bytes()
+@dataclass(frozen=True, slots=True)
+class FileOnDisk:
+    """Reads a file that is within the limit on its size. Many files share one `folder` object."""
+
+    folder: Path
+    name: str
+
+    def __call__(self, limit: int | None = None) -> bytes:
+        path = self.folder / self.name
+        _check_size(path.stat().st_size, limit)
+        return path.read_bytes()
+
+
+def declare_files(files: Iterable[Reader]) -> None:
+    """`declare_inputs` for the files of a tree. Those in a zip were declared with it."""
+    declare_inputs(file.folder / file.name for file in files if isinstance(file, FileOnDisk))
 
 
 def _is_clutter(name: str) -> bool:
@@ -79,7 +94,7 @@ def _walk(root: Path) -> Iterator[tuple[str, Reader]]:
         for name in names:
             if not _is_clutter(name):
                 printable = os.fsencode(f"{prefix}/{name}").decode(errors="backslashreplace")
-                yield tidy_path(printable), partial(_read_in, here, name)
+                yield tidy_path(printable), FileOnDisk(here, name)
 
 
 def _leads_back(folder: Path) -> bool:
@@ -109,10 +124,6 @@ def _decoded(name: bytes, encoding: str) -> str:
         raise InputError(
             f"Unknown {option('encoding')} {encoding!r}. Try cp437 or cp1252."
         ) from error
-
-
-def _read_in(folder: Path, name: str, limit: int | None = None) -> bytes:
-    return read_file(folder / name, limit)
 
 
 def _read_member(

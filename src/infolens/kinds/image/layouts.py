@@ -13,7 +13,7 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.kinds.image.catalogues import Catalogue, Labelling, catalogue_of, skipped_notes
-from infolens.kinds.image.file_trees import FileTree, Reader
+from infolens.kinds.image.file_trees import FileTree, Reader, declare_files
 from infolens.kinds.image.labels.choice import among_other_tables
 from infolens.kinds.image.labels.columns import default_targets
 from infolens.kinds.image.labels.discovery import LabelFinder
@@ -28,6 +28,7 @@ def catalogue_tree(
 ) -> Catalogue:
     """Catalogue the images of a folder or zip, from its label files or else its class folders."""
     images = images_in(root.name, tree)
+    declare_files(tree[image] for image in images)
     finder, folders = LabelFinder(tree, images, parse), read_class_folders(images)
     if labels is not None:
         files = finder.chosen(labels, root)

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
+from infolens.core.files import declare_inputs
 from infolens.core.notes import Note
 from infolens.kinds.image.catalogues import Catalogue, Labelling, catalogue_of
 from infolens.kinds.image.file_trees import Reader
@@ -34,6 +35,7 @@ def has_image_column(path: Path) -> bool:
 
 def catalogue_parquet(name: str, shards: Sequence[Path], labelling: Labelling) -> Catalogue:
     """Catalogue the rows of some files, reading every column but the images."""
+    declare_inputs(shards)
     frames, files, parts = [], [], []
     folders = parts_among(shard.parent.name for shard in shards)
     for shard in shards:

@@ -3,7 +3,6 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -14,11 +13,12 @@ from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data import limits
 from infolens.data.tables.layout import listed
-from infolens.kinds.image.file_trees import FileTree, Reader, read_file, tidy_path
+from infolens.data.tables.results import are_results
+from infolens.kinds.image.file_trees import FileOnDisk, FileTree, Reader, declare_files, tidy_path
 from infolens.kinds.image.labels.files import (
     LabelFile,
     TableParser,
-    read_label_file,
+    label_file,
     read_label_table,
 )
 from infolens.kinds.image.labels.matching import ImageIndex, part_of_file
@@ -49,13 +49,14 @@ class LabelFinder:
         if on_disk.exists() and not on_disk.is_dir():
             inside = on_disk.parent.resolve() / on_disk.name
             path = inside.relative_to(root) if inside.is_relative_to(root) else Path(inside.name)
-            readers: dict[str, Reader] = {path.as_posix(): partial(read_file, on_disk)}
+            readers: dict[str, Reader] = {path.as_posix(): FileOnDisk(on_disk.parent, on_disk.name)}
         else:
             paths = [path for path in self.tree if f"/{path}".endswith(f"/{wanted}")]
             readers = {path: self.tree[path] for path in _shallowest(paths)}
         if not readers:
             held = f" The set holds {listed(tables, 8)}." if (tables := self._tables()) else ""
             raise InputError(f"There is no label file {labels}. Check the path.{held}")
+        declare_files(readers.values())
         files = [file for path in readers if (file := self._read(path, readers[path]))]
         if not files:
             raise InputError(
@@ -76,6 +77,7 @@ class LabelFinder:
         ]
         files = []
         for path in sorted(_shallowest(near), key=str.lower):
+            declare_files([self.tree[path]])
             if file := self._read(path, self.tree[path]):
                 files.append(file)
             else:
@@ -88,12 +90,16 @@ class LabelFinder:
         paths = [path for path in self._tables() if not (_holds_answers(path) or path in tried)]
         files = []
         for path in paths[: limits.MAX_TABLES_SEARCHED]:
+            read = partial(self.tree[path], limits.MAX_SEARCHED_TABLE_BYTES)
+            table = file = None
             try:
-                file = self._read(path, partial(self.tree[path], limits.MAX_SEARCHED_TABLE_BYTES))
+                table = read_label_table(path, read, self.parse)
+                file = label_file(table, read, self.parse, self.index)
             except InputError as error:
                 self.set_aside(path, str(error).removesuffix("."))
+            if table is None or are_results(table.frame):
                 continue
-            # A list of hard examples that was written into the set has a "predicted" column.
+            declare_files([self.tree[path]])
             if file and file.columns.shape[1] and "predicted" not in file.columns:
                 files.append(file)
         return files
@@ -107,9 +113,14 @@ class LabelFinder:
     @cached_property
     def _submission_columns(self) -> list[str]:
         for path in filter(_holds_answers, self._tables()):
-            with suppress(InputError):
-                read = partial(self.tree[path], limits.MAX_SEARCHED_TABLE_BYTES)
-                return list(read_label_table(path, read, self.parse).frame)
+            read = partial(self.tree[path], limits.MAX_SEARCHED_TABLE_BYTES)
+            try:
+                columns = list(read_label_table(path, read, self.parse).frame)
+            except InputError:
+                continue
+            if not are_results(columns):
+                declare_files([self.tree[path]])
+                return columns
         return []
 
     def without_rivals(
@@ -144,7 +155,7 @@ class LabelFinder:
         self.notes.append(Note("ignored-label-file", path, f"not used: {reason}"))
 
     def _read(self, path: str, read: Reader) -> LabelFile | None:
-        return read_label_file(path, read, self.parse, self.index)
+        return label_file(read_label_table(path, read, self.parse), read, self.parse, self.index)
 
     def _tables(self) -> list[str]:
         """The tables, outermost first. A folder with very many has one for each image."""

@@ -48,11 +48,11 @@ def read_label_table(path: str, read: Reader, parse: TableParser, **options: boo
     return parse(data, name=path, **options)
 
 
-def read_label_file(
-    path: str, read: Reader, parse: TableParser, index: ImageIndex
+def label_file(
+    table: Table, read: Reader, parse: TableParser, index: ImageIndex
 ) -> LabelFile | None:
     """The rows of a table with their images, or None if no column names the images."""
-    table = read_label_table(path, read, parse)
+    path = table.name
     column = index.file_column(path, table.frame)
     if column is not None and _lacks_a_header(table, column, index):
         table = read_label_table(path, read, parse, no_header=True)
