@@ -1,5 +1,6 @@
 """Standard streams whose failure does not stop a command before it has written its files."""
 
+import errno
 import io
 import os
 import sys
@@ -34,9 +35,14 @@ def forgiving_streams() -> Iterator[None]:
         yield
     finally:
         sys.stdout.flush()
-        if results and results.error and not isinstance(results.error, BrokenPipeError):
+        if results and results.error and not _is_a_closed_pipe(results.error):
             sys.stderr.write(f"error: Cannot write to standard output: {results.error.strerror}.\n")
             sys.exit(2)
+
+
+def _is_a_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _forgiving(stream: TextIO | None) -> tuple[TextIO, _ForgivingFile | None]:

@@ -1,8 +1,11 @@
 """How a message names an option: as a parameter in Python, and as a flag on the command line."""
 
+import os
+import re
+import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from shlex import quote
 from typing import Any
 
 from infolens.core.errors import InputError
@@ -29,7 +32,7 @@ def option(parameter: str, value: object = None) -> str:
         if value is None or value is True:
             return flag(parameter)
         values = value if isinstance(value, list) else [value]
-        return " ".join(f"{flag(parameter)} {quote(str(each))}" for each in values)
+        return shell_join(word for each in values for word in (flag(parameter), str(each)))
     if value is None:
         return f"`{parameter}`"
     return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"
@@ -38,6 +41,21 @@ def option(parameter: str, value: object = None) -> str:
 def flag(parameter: str) -> str:
     """The command line's name for a parameter."""
     return _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")
+
+
+def shell_join(words: Iterable[str]) -> str:
+    """A command, quoted for the user's shell."""
+    if sys.platform == "win32" and "MSYSTEM" not in os.environ:  # Git Bash sets that.
+        return " ".join(map(_quoted_for_windows, words))
+    return shlex.join(words)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """For cmd and PowerShell. `subprocess.list2cmdline` would leave their & | , and ; bare."""
+    if re.fullmatch(r"[\w./\\:+-]+", word):
+        return word
+    escaped = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
+    return f'"{escaped}"'
 
 
 def given(**options: Any) -> dict[str, Any]:

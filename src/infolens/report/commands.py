@@ -1,6 +1,5 @@
 """Commands that a reader can copy from a report."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
@@ -10,7 +9,7 @@ from pandas.api.types import is_list_like
 
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit
-from infolens.core.options import flag
+from infolens.core.options import flag, shell_join
 from infolens.report.document import Code, Document, Section
 
 
@@ -27,7 +26,7 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     for name, value in options.items():
         for each in value if is_list_like(value) else [value]:
             words += [flag(name)] if each is True else [flag(name), _argument(each)]
-    return shlex.join(words)
+    return shell_join(words)
 
 
 def with_commands(
