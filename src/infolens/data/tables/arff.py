@@ -76,6 +76,6 @@ def _typed(column: str, kind: str, values: tuple[Any, ...], notes: list[Note]) -
         return pa.array(values, pa.float64())
     cells = pa.array(values, pa.string())
     if kind == "date" and cells.null_count < len(cells):
-        dates = read_dates(column, cells, notes)
-        return cells if dates is None else pa.array(dates)
+        found = read_dates(column, cells, notes)
+        return pa.array(found[0]) if found else cells
     return cells.dictionary_encode() if "{" in kind else cells

@@ -1,11 +1,12 @@
 """What the reader of every format takes and gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from infolens.core.notes import Note
 from infolens.data.limits import check_memory
+from infolens.data.tables.schema import Layout, Schema
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class FileOptions:
     no_header: bool = False
     transpose: bool = False
     as_text: bool = False
+    like: Schema | None = None
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Cells:
 
     columns: pa.Table
     notes: tuple[Note, ...] = ()
-    delimiter: str | None = None
+    layout: Layout = field(default_factory=Layout)
     typed: bool = False
     row_names: tuple[str, ...] = ()
 

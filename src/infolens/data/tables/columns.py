@@ -16,13 +16,14 @@ from infolens.core.options import option
 from infolens.data.tables import numbers
 from infolens.data.tables.dates import read_dates
 from infolens.data.tables.layout import SPACES, listed
+from infolens.data.tables.schema import ColumnFormat
 
-_MISSING, _MARKS = pa.array(numbers.MISSING), pa.array(numbers.MISSING_AMONG_NUMBERS)
-_TRUTH = pa.array(["true", "false"])
+_MISSING, _MARKS = numbers.MISSING, numbers.MISSING_AMONG_NUMBERS
+_TRUTH = ("true", "false")
 
 
 class ColumnReader:
-    """Reads the columns of one file, and collects notes on them.
+    """Reads the columns of one file, and collects notes on them and how each is `spelled`.
 
     `given` is the decimal mark that the user named, and `evident` the one that the file shows.
     """
@@ -33,13 +34,14 @@ class ColumnReader:
         self.plain_mark = self.decimal or (None if delimiter == ";" else ".")
         self.notes: list[Note] = []
         self.marks: Counter[str] = Counter()
+        self.spelled: dict[str, ColumnFormat] = {}
 
     def read_plain(self, cells: pa.Array) -> tuple[pa.Array, Floats | None]:
         """`cells` trimmed, and their values if all are plain numbers or missing."""
         if (values := numbers.read_plain(cells, self.plain_mark)) is not None:
             return cells, values
         cells = pc.utf8_trim(cells, SPACES)
-        known = _without(cells, _MARKS)
+        known = numbers.without(cells, _MARKS)
         return cells, numbers.read_plain(known, self.plain_mark)
 
     def read(self, column: str, cells: pa.ChunkedArray) -> Any:
@@ -52,8 +54,8 @@ class ColumnReader:
         codes = np.asarray(encoded.indices)
         distinct, values = self.read_plain(encoded.dictionary)
         # Marks such as R's NA may be labels among text, but are gaps among any other values.
-        known = _without(distinct, _MARKS)
-        labels = _without(distinct, _MISSING)
+        known = numbers.without(distinct, _MARKS)
+        labels = numbers.without(distinct, _MISSING)
         if values is None:
             values = self._read_spelled(column, known, codes)
         only_marks = known.null_count == len(known) > labels.null_count
@@ -87,7 +89,8 @@ class ColumnReader:
             return None
         point, comma, units = numbers.read_both_ways(known)
         by_point, by_comma = (not np.isnan(values[~gaps]).any() for values in (point, comma))
-        if len(set(units[~gaps])) > 1 or not (by_point or by_comma):
+        units = units.filter(~gaps).unique().to_pylist()
+        if len(units) > 1 or not (by_point or by_comma):
             is_number = has_form & ~(np.isnan(point) & np.isnan(comma))
             odd = (~gaps & ~is_number)[codes]
             if is_number[codes].sum() > odd.sum():
@@ -99,12 +102,14 @@ class ColumnReader:
                 self.notes.append(Note("numbers-as-text", column, message))
             return None
 
+        decimal = self.plain_mark if by_point and by_comma else "." if by_point else ","
         if by_point and by_comma and (differs := (point != comma) & ~gaps).any():
-            by_point = self._settle(column, known[differs.argmax()].as_py()) == "."
-        if units.any():
+            decimal = self._settle(column, known[differs.argmax()].as_py())
+        if units[0]:
             message = f"read cells such as {known.drop_null()[0].as_py()!r} as bare numbers"
             self.notes.append(Note("dropped-unit", column, message))
-        return point if by_point else comma
+        self.spelled[column] = ColumnFormat("number", decimal or "", units[0])
+        return comma if decimal == "," else point
 
     def _holds_codes(self, column: str, known: pa.Array, values: Floats) -> bool:
         """Whether `known` are whole numbers, some of which would lose digits as floats."""
@@ -121,11 +126,7 @@ class ColumnReader:
         """The decimal mark of a column whose cells, such as 1,234, fit both."""
         decimal = self.decimal or (self.plain_mark if "." in example else None)
         if decimal is None:
-            raise InputError(
-                f"{self.name}: {example!r} in column {column!r} may have a decimal mark or a "
-                f"thousands mark. Name the decimal mark with {option('decimal', '.')} or "
-                f"{option('decimal', ',')}"
-            )
+            raise doubtful_decimal(self.name, column, example)
         if not self.given and (decimal == "," or "," in example):
             mark = "thousands" if decimal not in example else "decimal"
             message = f"read {example!r} as having a {mark} mark; see {option('decimal')}"
@@ -137,16 +138,26 @@ class ColumnReader:
         if known.null_count == len(known):
             return None
         lower = pc.ascii_lower(known)
-        if _without(lower, _TRUTH).null_count == len(known):
+        if numbers.without(lower, _TRUTH).null_count == len(known):
             truth = pc.equal(lower, "true").to_pylist()
             return pd.array(truth, "boolean" if known.null_count else bool)
-        dates = read_dates(column, known, self.notes)
-        return None if dates is None else dates.array
+        if not (found := read_dates(column, known, self.notes)):
+            return None
+        self.spelled[column] = ColumnFormat("date", found[1])
+        return found[0].array
 
 
-def _without(cells: pa.Array, marks: pa.Array) -> pa.Array:
-    is_mark = pc.is_in(cells, marks)
-    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
+def doubtful_decimal(name: str, column: str, example: str) -> InputError:
+    """The error for a cell such as 1,234, where nothing tells what its mark means."""
+    return InputError(
+        f"{name}: {example!r} in column {column!r} may have a decimal mark or a thousands mark. "
+        f"Name the decimal mark with {option('decimal', '.')} or {option('decimal', ',')}"
+    )
+
+
+def normal_form(text: str) -> str:
+    """`text` with its accents and spaces stored in the usual way."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _unify_spellings(labels: pa.Array) -> pa.Array:
@@ -156,6 +167,6 @@ def _unify_spellings(labels: pa.Array) -> pa.Array:
     first: dict[str, str] = {}
 
     def unified(text: str) -> str:
-        return first.setdefault(unicodedata.normalize("NFC", text).replace("\xa0", " "), text)
+        return first.setdefault(normal_form(text), text)
 
     return pa.array([text and unified(text) for text in labels.to_pylist()], labels.type)

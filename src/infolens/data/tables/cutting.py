@@ -82,6 +82,16 @@ def without_indents(text: str, delimiter: str) -> str:
     return re.sub(rf'{_cell_start(delimiter)}(?=[ "]) *({_OPEN_CELL}"?)?', r"\1", text)
 
 
+def with_empty_rows_marked(text: str, delimiter: str) -> str:
+    """`text` with a NUL in each row of empty cells, which Arrow cuts like an empty line."""
+    mark, end = re.escape(delimiter), r"(?![^\r\n])"
+    empty_row = rf'(?<![^\r\n])(?=[{mark}"])(?:"")?(?=(?:{mark}(?:"")?)*+{end})'
+    if not re.search(empty_row, text):
+        return text
+    quoted = rf'{_cell_start(delimiter)}{_OPEN_CELL}"'
+    return re.sub(rf"{empty_row}|({quoted})", lambda found: found[1] or "\0", text)
+
+
 def find_open_quote(text: str, delimiter: str) -> int | None:
     """The position of the first quote that opens a cell and is not closed.
 

@@ -2,12 +2,16 @@
 
 import re
 import warnings
+from collections.abc import Iterable
+from itertools import pairwise
 
 import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
+from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.data.tables.schema import ColumnFormat
 
 _TIME = r"([T ]\d.*)?"
 _DAY_AND_MONTH = r"\d\d?[-/]\d\d?[-/]|\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9} \d\d?,? "
@@ -16,36 +20,107 @@ _FULL_YEAR = re.compile(
 )
 # With points, day and month need two digits each, since 1.2.10 is more likely a version.
 _SHORT_YEAR = re.compile(rf"({_DAY_AND_MONTH}|\d\d\.\d\d\.)(\d\d){_TIME}")
+_ZONE = r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
+_TRIED_CELLS = 20  # For the format of cells of one shape, some of which may be no dates.
 
 
-def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> pd.Series | None:
-    """The dates in `cells`, if all that are not null are dates. Doubts are added to `notes`."""
+def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> tuple[pd.Series, str] | None:
+    """The dates in `cells` and their format, if all that are not null are dates.
+
+    Doubts are added to `notes`. The format is empty if the cells leave its order open.
+    """
     first = cells.drop_null()[0].as_py()
     short = _SHORT_YEAR.fullmatch(first)
     if not short and not _FULL_YEAR.fullmatch(first):
         return None
     text = cells.to_pandas()
-    if short:
-        # pandas needs a full year, and a day in place of a leading year such as 99.
-        example = re.sub(r"^(3[2-9]|[4-9]\d|00)", "01", short.expand(r"\g<1>2000\3"))
-        formats = {form.replace("%Y", "%y") for form in _formats(example)}
-        readings = _with_short_years(text, formats)
-    else:
-        readings = _readings(text, {"ISO8601"} if first[:4].isdigit() else _formats(first))
-
+    readings = (_with_short_years if short else _readings)(text, _formats_of(first))
     if not readings:
         cause = f"not every cell is a date like {first!r}"
-    elif not all(reading.equals(readings[0]) for reading in readings):
+    elif not _agree(readings.values()):
         parts = "day, the month or the year" if len(readings) > 2 or short else "day or the month"
         cause = f"dates such as {first!r} may have the {parts} first; write them as 2024-01-31"
     else:
-        dates = readings[0]
+        form, dates = next(iter(readings.items()))
         if short:
             span = f"{dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
             notes.append(Note("short-years", column, f"read {first!r} and the rest as {span}"))
-        return dates
+        return dates, form if len(set(map(_order, readings))) == 1 else ""
     notes.append(Note("dates-as-text", column, f"read as text, since {cause}"))
     return None
+
+
+def read_dates_like(
+    name: str, column: str, cells: pa.Array, like: ColumnFormat, notes: list[Note]
+) -> pd.Series:
+    """Each of `cells` as a date, or NaT. An earlier column's format settles any doubt."""
+    text = cells.to_pandas()
+    dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
+    pending = text.dropna()
+    if like.pattern and not _is_turned(pending, like.pattern):
+        dates[pending.index] = _parsed(pending, like.pattern)
+        pending = pending[dates.isna()]
+    for _, group in pending.groupby(_shapes(pending)):
+        formats = next(filter(None, map(_formats_of, group[:_TRIED_CELLS])), set())
+        readings = {form: _parsed(group, form) for form in sorted(formats)}
+        most = max((reading.count() for reading in readings.values()), default=0)
+        best = {form: reading for form, reading in readings.items() if reading.count() == most}
+        same = {form: best[form] for form in best if _order(form) == _order(like.pattern)}
+        if not _agree((same or best).values()):
+            raise InputError(
+                f"{name}: {group.iloc[0]!r} in column {column!r} may have the day or the month "
+                "first, and the training data does not tell. Write it as 2024-01-31."
+            )
+        if most:
+            form, dates[group.index] = next(iter((same or best).items()))
+            if not same and _is_doubtful(form) and _is_doubtful(like.pattern):
+                message = f"read dates as {form}, though the training data had {like.pattern}"
+                notes.append(Note("date-format", column, message))
+    if like.unit:  # Times without a zone are local, like those of the earlier column.
+        local = dates.dt.tz_localize("UTC").dt.tz_convert(like.unit).dt.tz_localize(None)
+        dates = local.where(text.str.contains(_ZONE, na=False), dates)
+    return dates
+
+
+def _is_turned(text: pd.Series, form: str) -> bool:
+    """Whether `text` clearly has its day where `form` has the month."""
+    if not _is_doubtful(form):
+        return False
+    turned = re.sub("%[dm]", lambda part: "%m" if part[0] == "%d" else "%d", form)
+    fits, fits_turned = (_parsed(text, f).notna() for f in (form, turned))
+    return bool((fits_turned & ~fits).any() and not (fits & ~fits_turned).any())
+
+
+def _is_doubtful(form: str) -> bool:
+    return _order(form) in ("dmy", "mdy")
+
+
+def _order(form: str) -> str:
+    """The order of the parts that are written as numbers, such as "dmy"."""
+    return "".join(re.findall("%([dmyY])", form)).lower()
+
+
+def _shapes(text: pd.Series) -> pd.Series:
+    """Cells of one shape share a format."""
+    shapes = text.str.replace(r"\d{3,}", "#", regex=True).str.replace(r"\d+", "0", regex=True)
+    return shapes.str.replace("[A-Za-z]{4,}", "_", regex=True).str.replace(
+        "[A-Za-z]+", "a", regex=True
+    )
+
+
+def _agree(readings: Iterable[pd.Series]) -> bool:
+    return all(one.equals(other) for one, other in pairwise(readings))
+
+
+def _formats_of(cell: str) -> set[str]:
+    """The formats that may have written `cell`, if it looks like a date."""
+    if short := _SHORT_YEAR.fullmatch(cell):
+        # pandas needs a full year, and a day in place of a leading year such as 99.
+        example = re.sub(r"^(3[2-9]|[4-9]\d|00)", "01", short.expand(r"\g<1>2000\3"))
+        return {form.replace("%Y", "%y") for form in _formats(example)}
+    if not _FULL_YEAR.fullmatch(cell):
+        return set()
+    return {"ISO8601"} if cell[:4].isdigit() else _formats(cell)
 
 
 def _formats(example: str) -> set[str]:
@@ -59,20 +134,25 @@ def _formats(example: str) -> set[str]:
     return formats
 
 
-def _with_short_years(text: pd.Series, formats: set[str]) -> list[pd.Series]:
+def _with_short_years(text: pd.Series, formats: set[str]) -> dict[str, pd.Series]:
     """Most dates such as 31/12/12 also fit the year first, which counts if it spans less time."""
     readings = _readings(text, formats)
     if not text.dropna().str.match(r"\d\d\D\d\d\D").all():
         return readings
     turned = {re.sub(r"%[dm](.)%[dm].%y", r"%y\1%m\1%d", form) for form in formats}
-    return readings + [
-        dates
-        for dates in _readings(text, turned)
-        if all(dates.max() - dates.min() < other.max() - other.min() for other in readings)
-    ]
+    return readings | {
+        form: dates
+        for form, dates in _readings(text, turned).items()
+        if all(dates.max() - dates.min() < other.max() - other.min() for other in readings.values())
+    }
 
 
-def _readings(text: pd.Series, formats: set[str]) -> list[pd.Series]:
+def _readings(text: pd.Series, formats: set[str]) -> dict[str, pd.Series]:
     """`text` under each of the `formats` that suits all of its cells."""
-    readings = (pd.to_datetime(text, format=f, errors="coerce", utc=True) for f in sorted(formats))
-    return [dates.dt.tz_localize(None) for dates in readings if dates.count() == text.count()]
+    readings = {form: _parsed(text, form) for form in sorted(formats)}
+    return {form: dates for form, dates in readings.items() if dates.count() == text.count()}
+
+
+def _parsed(text: pd.Series, form: str) -> pd.Series:
+    dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
+    return dates.dt.tz_localize(None).dt.as_unit("us")

@@ -12,8 +12,9 @@ from infolens.core.errors import InputError
 from infolens.core.options import option
 from infolens.data.tables.cells import FileOptions
 from infolens.data.tables.cutting import LINE_END, cut_rows
-from infolens.data.tables.headings import find_heading
+from infolens.data.tables.headings import count_known, find_heading
 from infolens.data.tables.layout import HEAD_ROWS, Heading, Row, filled
+from infolens.data.tables.schema import Schema
 
 # Commas come last, since they also stand inside the numbers and text of the other dialects.
 _DELIMITERS = ("\t", ";", "|", ",")
@@ -38,31 +39,50 @@ class Dialect:
 
 def find_dialect(lines: list[str], name: str, options: FileOptions) -> Dialect:
     """The dialect of the file that starts with `lines`."""
-    delimiter, head = _find_delimiter(lines, options.delimiter)
+    delimiter, head = _find_delimiter(lines, options.delimiter, options.like)
     heading = find_heading(head, name, options)
     line_breaks = re.findall(LINE_END, " ".join(chain.from_iterable(head[: heading.end])))
     heading_lines = heading.end + len(line_breaks)
     body = "".join(lines[heading_lines:HEAD_ROWS])
     quotes_text = _quotes_all_words("".join(lines[:heading_lines][-1:]) + body)
+    quotes_text &= not options.like or options.like.layout.bare_na
 
     rows = [row for row in head[heading.end :] if len(filled(row)) > 1]
     if _has_row_labels(heading.names, rows):
         are_quoted = quotes_text and body.startswith('"')
-        if delimiter != "," or (are_quoted and not _may_have_decimal_commas(body)):
+        # One row with a cell too many shows no row labels, unless the earlier table had them.
+        expected = not options.like or are_quoted or options.like.names[0] == "column 1"
+        if (delimiter != "," and expected) or (are_quoted and not _may_have_decimal_commas(body)):
             heading = replace(heading, names=["", *heading.names])
     return Dialect(delimiter, heading, heading_lines, quotes_text)
 
 
-def _find_delimiter(lines: list[str], given: str | None) -> tuple[str, list[list[str]]]:
-    """The character that cuts the first rows most evenly, and those rows."""
+def _find_delimiter(
+    lines: list[str], given: str | None, like: Schema | None
+) -> tuple[str, list[list[str]]]:
+    """The character that cuts the first rows most evenly, or into known names, and those rows."""
     if not given and lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
         given = hint[1]
     text = "".join(lines[:_HEAD_LINES])
     candidates = [_checked(given)] if given else [d for d in _DELIMITERS if d in text or d == ","]
+    if like and not given:
+        candidates = list(dict.fromkeys([like.layout.delimiter or ",", *candidates, "\t"]))
     heads = {candidate: cut_rows(text, candidate, HEAD_ROWS) for candidate in candidates}
+    if like:
+        best = max(candidates, key=lambda candidate: _likeness(heads[candidate], like))
+        return best, heads[best]
     best = max(candidates, key=lambda candidate: _even_rows(heads[candidate]))
     delimiter = best if _even_rows(heads[best]) else candidates[-1]
     return delimiter, heads[delimiter]
+
+
+def _likeness(head: list[list[str]], like: Schema) -> tuple[int, int]:
+    """The known names in the header and the rows of its width, or else how even the rows are."""
+    known = count_known(head, like)
+    if not any(known):
+        return 0, _even_rows(head)
+    width = len(head[known.index(max(known))])
+    return max(known), sum(len(row) == width for row in head)
 
 
 def _quotes_all_words(text: str) -> bool:

@@ -41,16 +41,17 @@ def read_cells(
     source: Path | bytes, name: str, options: FileOptions, progress: Progress = silent
 ) -> Cells:
     """The cells of a file of any format, or of the table in a folder."""
+    upright = replace(options, like=None) if options.transpose else options
     try:
         try:
-            cells = _Reader(name, options, progress).read(source)
+            cells = _Reader(name, upright, progress).read(source)
         except pa.ArrowInvalid:  # A cell far down does not fit the type that was tried for speed.
-            cells = _Reader(name, replace(options, as_text=True), progress).read(source)
+            cells = _Reader(name, replace(upright, as_text=True), progress).read(source)
         if cells.typed and options.no_header:
             raise InputError(
                 f"The format of {name} names its columns. Drop {option('no_header', True)}."
             )
-        return transposed(cells, name, options.no_header) if options.transpose else cells
+        return transposed(cells, name, options) if options.transpose else cells
     except FileNotFoundError as error:
         raise InputError(f"There is no file {error.filename}. Check the path.") from error
     except (IsADirectoryError, NotADirectoryError, PermissionError) as error:

@@ -61,8 +61,8 @@ def _has_padding(column: pd.Series) -> bool:
 
 
 def _trimmed(value: Any) -> Any:
-    """Text loses the spaces around it, as it does in a text file."""
-    return value.strip(SPACES) if isinstance(value, str) else value
+    """Text loses the spaces around it, and is missing if empty, as in a text file."""
+    return (value.strip(SPACES) or None) if isinstance(value, str) else value
 
 
 def _holds_values(column: pd.Series) -> bool:

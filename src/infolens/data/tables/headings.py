@@ -1,13 +1,16 @@
 """Where the header lies among the first rows of a table: below any titles, above any units."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.data.tables.cells import FileOptions
 from infolens.data.tables.layout import HEAD_ROWS, NUMBER, SPACES, Heading, Row, filled, listed
 from infolens.data.tables.numbers import MISSING_AMONG_NUMBERS
+from infolens.data.tables.schema import Layout, Schema, folded
 
 _MOST_SUBHEADINGS = 3
 
@@ -25,10 +28,16 @@ def find_heading(head: Sequence[Row], name: str, options: FileOptions) -> Headin
     width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     fullest = max(len(filled(row)) for row in rows if len(row) == width)
 
-    if options.no_header or options.transpose:
-        first = next((i for i in used if _may_be_data(head[i], width, fullest)), used[0])
+    like = options.like
+    if like and not options.no_header and max(known := count_known(head, like)):
+        return _known_heading(head, known.index(max(known)), like, name)
+    if options.no_header or options.transpose or (like and like.layout.no_header):
+        first = next(
+            (i for i in used if _may_be_data(head[i], width, 1 if like else fullest)), used[0]
+        )
         names = [f"column {number + 1}" for number in range(len(head[first]))]
-        return Heading(names, first, _skipping([head[i] for i in used if i < first], name))
+        notes = _skipping([head[i] for i in used if i < first], name)
+        return Heading(names, first, notes, layout=Layout(no_header=True))
 
     padded = [*head, []]
     first = next(
@@ -41,9 +50,36 @@ def find_heading(head: Sequence[Row], name: str, options: FileOptions) -> Headin
         chosen = block[-1]
     skipped = [head[i] for i in used if i < end and i != chosen]
     row_names = tuple(head[i][0].strip() for i in block)
-    return Heading(
-        [cell.strip(SPACES) for cell in head[chosen]], end, _skipping(skipped, name), row_names
+    layout = Layout(
+        subheadings=tuple(cell for row in head[chosen + 1 : end] for cell in filled(row))
     )
+    names = [cell.strip(SPACES) for cell in head[chosen]]
+    return Heading(names, end, _skipping(skipped, name), row_names, layout)
+
+
+def count_known(head: Sequence[Row], like: Schema) -> list[int]:
+    """How many of the names of an earlier table each of the first rows has."""
+    names = set(map(folded, like.names))
+    return [len(names & {folded(cell.strip(SPACES)) for cell in set(row)}) for row in head]
+
+
+def _known_heading(head: Sequence[Row], first: int, like: Schema, name: str) -> Heading:
+    """The heading whose names are in row `first`. Each row below is judged by itself."""
+    names = [cell.strip(SPACES) for cell in head[first]]
+    numeric = {column for column, form in like.columns.items() if form.type == "number"}
+    places = [at for column, at in like.find(names).items() if column in numeric]
+
+    def is_subheading(row: Row) -> bool:
+        if filled(row) and set(filled(row)) <= set(like.layout.subheadings):
+            return True
+        cells = [row[at] for at in places if at < len(row)]
+        words = [cell for cell in cells if cell.strip() not in MISSING_AMONG_NUMBERS]
+        return len(words) > 1 and not any(re.search(r"^\W*\d", cell) for cell in row)
+
+    below = head[first + 1 : -1][:_MOST_SUBHEADINGS]
+    end = first + 1 + len(list(takewhile(is_subheading, below)))
+    skipped = [row for row in (*head[:first], *head[first + 1 : end]) if filled(row)]
+    return Heading(names, end, _skipping(skipped, name), (head[first][0].strip(),))
 
 
 def _skipping(rows: Sequence[Row], name: str) -> tuple[Note, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.tables.cells import Cells
 from infolens.data.tables.numbers import MISSING_AMONG_NUMBERS
+from infolens.data.tables.schema import Layout, Schema
 
 Row = Sequence[str]
 
@@ -35,6 +36,7 @@ class Heading:
     end: int
     notes: tuple[Note, ...]
     row_names: tuple[str, ...] = ()
+    layout: Layout = field(default_factory=Layout)
 
 
 def listed(values: Sequence[str], most: int = 3) -> str:
@@ -49,19 +51,36 @@ def filled(row: Row) -> list[str]:
     return list(filter(str.strip, row))
 
 
-def tidy_cells(heading: Heading, body: pa.Table, name: str, delimiter: str | None = None) -> Cells:
-    """Name the columns of `body`, and drop the rows and columns that hold no data."""
+def cell_text(value: object) -> str:
+    """A cell as a CSV file would hold it, so that all kinds of table are typed alike."""
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(float(value)).removesuffix(".0")
+    # A stored number is never in doubt, but 1.234 as text would be.
+    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
+
+
+def tidy_cells(heading: Heading, body: pa.Table, name: str, like: Schema | None = None) -> Cells:
+    """Name the columns of `body`, and drop the rows and columns that hold no data.
+
+    A table that is read `like` another keeps every row that may be an example.
+    """
     given, notes = heading.names, list(heading.notes)
     used = [
         i
         for i, cell in enumerate(given)
         if (cell and heading.row_names) or not _equal_to("", body[i]).all()
     ]
+    if like and not heading.row_names and len(given) <= len(like.names):
+        used = list(range(len(given)))  # They are known by their positions.
     if len(used) < len(given):
         given, body = [given[i] for i in used], body.select(used)
 
     keep = ~blank_rows(body)
-    is_data = bool(heading.row_names) and _looks_like_data(given, body)
+    if like and (heading.layout.delimiter is None or len(given) == 1):
+        # Here a row of missing values cannot be told from an empty line.
+        keep[: np.flatnonzero(keep).max(initial=0)] = True
+    is_data = not like and bool(heading.row_names) and _looks_like_data(given, body)
     if is_data:
         advice = f"if they are data, and the file has no header, use {option('no_header', True)}"
         notes.append(Note("header", name, f"took {listed(given)} as the column names; {advice}"))
@@ -70,8 +89,9 @@ def tidy_cells(heading: Heading, body: pa.Table, name: str, delimiter: str | Non
         keep &= ~repeats
         message = f"skipped {counted(repeats.sum(), 'repeat')} of the header"
         notes.append(Note("skipped-rows", name, message))
+    texts = _text_columns(like, given) if like else set()
     for row in np.flatnonzero(keep)[:0:-1][:HEAD_ROWS]:
-        if not (footer := _footer(body, int(row))):
+        if not (footer := _footer(body, int(row), texts)):
             break
         keep[row] = False
         notes.append(
@@ -82,9 +102,15 @@ def tidy_cells(heading: Heading, body: pa.Table, name: str, delimiter: str | Non
 
     names, renamings = unique_names(given)
     body = body if keep.all() else body.filter(keep)
+    notes += [] if like else renamings
     return Cells(
-        body.rename_columns(names), (*notes, *renamings), delimiter, row_names=heading.row_names
+        body.rename_columns(names), tuple(notes), heading.layout, row_names=heading.row_names
     )
+
+
+def _text_columns(like: Schema, header: Row) -> set[int]:
+    wanted = {name for name, form in like.columns.items() if form.type == "text"}
+    return {position for name, position in like.find(header).items() if name in wanted}
 
 
 def _looks_like_data(names: Row, body: pa.Table) -> bool:
@@ -147,11 +173,14 @@ def _rows_equal_to(cells: Row, body: pa.Table) -> Booleans:
     return equal
 
 
-def _footer(body: pa.Table, row: int) -> str | None:
-    """The first words of a row, if it is the only row of totals or a lone sentence."""
+def _footer(body: pa.Table, row: int, texts: set[int]) -> str | None:
+    """The first words of a row, if it is the only row of totals or a lone sentence.
+
+    In the columns that are known to hold `texts`, such words may be an example's.
+    """
     values = [body[i][row].as_py() for i in range(min(body.num_columns, HEAD_ROWS))]
     cells = ["" if value is None else str(value).strip() for value in values]
-    if not (words := filled(cells)):
+    if not (words := filled(cells)) or cells.index(words[0]) in texts:
         return None
     is_sentence = len(words) == 1 and len(cells) > 2 and " " in cells[0]
     if not is_sentence and not _TOTAL.fullmatch(words[0]):

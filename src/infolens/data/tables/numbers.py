@@ -1,5 +1,7 @@
 """Numbers as people write them: with decimal commas, grouped thousands, units and gaps."""
 
+from functools import lru_cache
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +18,7 @@ MISSING_AMONG_NUMBERS = (
 )
 
 _SAMPLE_CELLS = 5000
-_EXACT_INTEGERS = 2.0**53
+EXACT_INTEGERS = 2.0**53
 _SPACES = r" \x{a0}\x{202f}\x{2009}"
 _GROUPS = _SPACES + r"'\x{2019}"  # Besides points and commas, these part thousands.
 _THOUSANDS = {".": f"[,{_GROUPS}]", ",": f"[.{_GROUPS}]"}  # By the decimal mark.
@@ -32,6 +34,17 @@ def joined(columns: list[pa.ChunkedArray]) -> pa.Array:
     return _chained(columns).cast(pa.large_string()).combine_chunks()
 
 
+def without(cells: pa.Array, marks: tuple[str, ...]) -> pa.Array:
+    """`cells` with nulls in place of the `marks`."""
+    is_mark = pc.is_in(cells, _as_array(marks))
+    return pc.if_else(is_mark, None, cells) if is_mark.true_count else cells
+
+
+@lru_cache
+def _as_array(marks: tuple[str, ...]) -> pa.Array:
+    return pa.array(marks, pa.string())
+
+
 def read_whole(columns: list[pa.ChunkedArray]) -> Integers | None:
     """The values of `columns`, end to end, if all are plain whole numbers and none is a code."""
     cells = _chained(columns)
@@ -42,7 +55,7 @@ def read_whole(columns: list[pa.ChunkedArray]) -> Integers | None:
         return None
     # Arrow also reads 007 and 0x1F.
     is_padded = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
-    is_exact = values.min() > -_EXACT_INTEGERS and values.max() < _EXACT_INTEGERS
+    is_exact = values.min() > -EXACT_INTEGERS and values.max() < EXACT_INTEGERS
     return values if is_exact and not pc.any(is_padded).as_py() else None
 
 
@@ -65,12 +78,12 @@ def read_plain(cells: pa.Array, decimal: str | None) -> Floats | None:
 
 def fit_integers(values: Floats) -> Booleans:
     """Where `values` are whole numbers that a float holds exactly."""
-    return np.asarray((values == np.rint(values)) & (np.abs(values) < _EXACT_INTEGERS))
+    return np.asarray((values == np.rint(values)) & (np.abs(values) < EXACT_INTEGERS))
 
 
 def look_like_codes(cells: pa.Array, values: Floats) -> Booleans:
     """Where trimmed `cells` are whole numbers whose `values` lost leading zeros or digits."""
-    lossy = (_flags(pc.starts_with(cells, "0")) & (values >= 1)) | (abs(values) >= _EXACT_INTEGERS)
+    lossy = (_flags(pc.starts_with(cells, "0")) & (values >= 1)) | (abs(values) >= EXACT_INTEGERS)
     if lossy.any():
         lossy[lossy] = _matches(cells.filter(lossy), r"^[-+]?\d+$")
     return np.asarray(lossy)
@@ -85,10 +98,10 @@ def have_number_form(cells: pa.Array) -> Booleans:
     return has_digit
 
 
-def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, Integers]:
+def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, pa.Array]:
     """Trimmed `cells` read with a decimal point and with a decimal comma, and their units.
 
-    A cell that is no number is NaN. Units are numbered from 1, and 0 stands for none.
+    A cell that is no number is NaN. One without a unit has an empty one.
     """
     nothing = pa.scalar("", cells.type)
     found = pc.extract_regex(cells, _PARTS)
@@ -100,12 +113,7 @@ def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, Integers]:
     units = pc.utf8_trim_whitespace(
         pc.binary_join_element_wise(part["currency"], part["unit"], nothing)
     )
-    unit_codes = np.asarray(units.dictionary_encode().indices) + 1
-    return (
-        sign * _read(part["digits"], "."),
-        sign * _read(part["digits"], ","),
-        np.where(_flags(pc.equal(units, "")), 0, unit_codes),
-    )
+    return sign * _read(part["digits"], "."), sign * _read(part["digits"], ","), units
 
 
 def evident_decimal(table: pa.Table) -> str | None:

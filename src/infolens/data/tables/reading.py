@@ -1,10 +1,10 @@
 """Tables from disk: text, Parquet and workbooks, compressed or not, and folders of them."""
 
-import unicodedata
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,15 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.cells import Cells, FileOptions
+from infolens.data.tables.columns import ColumnReader
+from infolens.data.tables.conforming import conform, match_columns
+from infolens.data.tables.describing import describe_columns
 from infolens.data.tables.files import read_cells
 from infolens.data.tables.frames import frame_from_any
 from infolens.data.tables.layout import listed
+from infolens.data.tables.numbers import evident_decimal
 from infolens.data.tables.pixels import pixel_notes
+from infolens.data.tables.schema import ColumnFormat, Layout, Schema, folded
 from infolens.data.tables.types import type_columns
 
 _MOST_NOTES = 20
@@ -42,6 +47,8 @@ class Table:
         Gives the cells as the file holds them, so that they can be copied unchanged.
     row_names : tuple of str
         The first cells of the header and of the rows that were skipped below it.
+    layout, spelled, decimal
+        What the file showed and `frame` does not. `schema` sums them up.
     """
 
     name: str
@@ -49,14 +56,23 @@ class Table:
     notes: tuple[Note, ...] = ()
     reread: Callable[[], Cells] | None = field(default=None, repr=False, compare=False)
     row_names: tuple[str, ...] = ()
+    layout: Layout = field(default_factory=Layout, repr=False)
+    spelled: Mapping[str, ColumnFormat] = field(default_factory=dict, repr=False)
+    decimal: str = field(default="", repr=False)
+
+    @cached_property
+    def schema(self) -> Schema:
+        """How each column was read, for reading new rows `like` these."""
+        columns = describe_columns(self.frame, self.spelled, self.decimal)
+        return Schema(tuple(columns), columns, layout=self.layout)
 
     def layout_advice(self, wanted: str | Sequence[str] | None) -> str:
         """What to add to an error about the `wanted` columns, if the layout may be its cause."""
         asked = wanted if isinstance(wanted, list | tuple) else [wanted or ""]
-        names = {_folded(str(name)) for name in asked} - set(map(_folded, self.frame.columns))
+        names = {folded(str(name)) for name in asked} - set(map(folded, self.frame.columns))
         # Only a file can be read again in another way.
         first_cells = map(str, [*self.row_names, *self.frame.iloc[:, 0]] if self.reread else [])
-        if rows := [cell for cell in first_cells if _folded(cell) in names]:
+        if rows := [cell for cell in first_cells if folded(cell) in names]:
             return (
                 f" {rows[0]!r} is the name of a row. If each column of the file is an example, "
                 f"use {option('transpose', True)}."
@@ -78,6 +94,7 @@ def read_table(
     sheet: str | None = None,
     no_header: bool = False,
     transpose: bool = False,
+    like: Schema | None = None,
     progress: Progress = silent,
 ) -> Table:
     """Read a table, whose format is told by its content.
@@ -97,6 +114,9 @@ def read_table(
         The first row is data. Columns are named by position: "column 1", "column 2"...
     transpose : bool
         Each row of the file is a variable, named in its first cell, and each column an example.
+    like : Schema, optional
+        Of an earlier table. Only its columns are read, by name, as the types that they had there.
+        Every row is kept, and a cell that does not fit its type is missing, with a note.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
@@ -105,23 +125,60 @@ def read_table(
         source = Path(source).expanduser()
         if source.is_fifo():
             source = source.read_bytes()
-    as_text = transpose or decimal == ","
-    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text)
+    as_text = transpose or decimal == "," or like is not None
+    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text, like)
+    if like and like.layout.transpose and not transpose:
+        with suppress(InputError):  # The new file may have an example in each row after all.
+            return _read(source, name, replace(options, transpose=True), decimal, progress)
+    return _read(source, name, options, decimal, progress)
+
+
+def _read(
+    source: Path | bytes, name: str, options: FileOptions, decimal: str | None, progress: Progress
+) -> Table:
     cells = read_cells(source, name, options, progress)
     if cells.typed:
-        frame, notes = frame_from_any(cells.columns, name)
+        table = table_from_frame(cells.columns, name, like=options.like)
+    elif options.like:
+        header, layout = cells.columns.column_names, cells.layout
+        places = match_columns(options.like, header, name, layout.no_header)
+        columns = {column: cells.columns[at] for column, at in places.items()}
+        frame, notes = conform(columns, options.like, name, decimal, layout.delimiter)
+        table = Table(name, frame, tuple(notes))
     else:
-        quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
-        frame, notes = type_columns(cells, name, decimal, silent if quick else progress)
-    notes = [*pixel_notes(frame, name), *cells.notes, *notes]
-    reread = partial(read_cells, source, name, replace(options, as_text=True))
-    return Table(name, frame, _first_notes(notes, name), reread, cells.row_names)
+        table = _typed(cells, name, decimal, progress)
+    return replace(
+        table,
+        notes=_first_notes([*cells.notes, *table.notes], name),
+        reread=partial(read_cells, source, name, replace(options, as_text=True)),
+        row_names=cells.row_names,
+        layout=cells.layout,
+    )
 
 
-def table_from_frame(frame: Any, name: str = "table") -> Table:
-    """A frame of pandas, Polars, Arrow or Dask as a `Table`. The frame itself is left as it is."""
+def _typed(cells: Cells, name: str, decimal: str | None, progress: Progress) -> Table:
+    reader = ColumnReader(name, decimal, evident_decimal(cells.columns), cells.layout.delimiter)
+    quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
+    frame = type_columns(cells.columns, reader, silent if quick else progress)
+    notes = (*pixel_notes(frame, name), *reader.all_notes())
+    return Table(name, frame, notes, spelled=reader.spelled, decimal=reader.plain_mark or "")
+
+
+def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = None) -> Table:
+    """A frame of pandas, Polars, Arrow or Dask as a `Table`. The frame itself is left as it is.
+
+    `like` is as in `read_table`. Columns that are only numbered, as an array's are, are matched to
+    it by position.
+    """
+    is_numbered = isinstance(frame, pd.DataFrame) and isinstance(frame.columns, pd.RangeIndex)
     frame, notes = frame_from_any(frame, name)
-    return Table(name, frame, _first_notes([*pixel_notes(frame, name), *notes], name))
+    if like is None:
+        return Table(name, frame, _first_notes([*pixel_notes(frame, name), *notes], name))
+    header = frame.columns.tolist()
+    places = match_columns(like, header, name, is_numbered and header[0] not in like.names)
+    columns = {column: frame[header[at]] for column, at in places.items()}
+    frame, notes = conform(columns, like, name, None, None)
+    return Table(name, frame, _first_notes(notes, name))
 
 
 def find_column(frame: pd.DataFrame, name: Hashable) -> str:
@@ -134,23 +191,19 @@ def find_column(frame: pd.DataFrame, name: Hashable) -> str:
     names = [str(column) for column in frame.columns]
     spellings: dict[str, list[str]] = {}
     for column in names:
-        spellings.setdefault(_folded(column), []).append(column)
-    same = spellings.get(_folded(name), [])
+        spellings.setdefault(folded(column), []).append(column)
+    same = spellings.get(folded(name), [])
     if len(same) == 1:
         return same[0]
     if same:
         raise InputError(f"{name!r} could be any of {listed(same)}. Give the exact name.")
-    if nearest := get_close_matches(_folded(name), spellings):
+    if nearest := get_close_matches(folded(name), spellings):
         hint = f"Did you mean {' or '.join(repr(spellings[key][0]) for key in nearest)}?"
     elif len(names) == 1:
         hint = f"The only column is {listed(names)}. If that is several, use {option('delimiter')}."
     else:
         hint = f"The columns are {listed(names, 12)}."
     raise InputError(f"There is no column {name!r}. {hint}")
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _first_notes(notes: list[Note], name: str) -> tuple[Note, ...]:

@@ -39,7 +39,7 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     if any("\0" in line for line in head[: max(dialect.heading_lines, 1)]):
         raise UnicodeError("NUL is valid UTF-8, but no part of a header")
 
-    body = _Body(text, name, dialect)
+    body = _Body(text, name, dialect, keeps_empty_rows=options.like is not None)
     size = _batch_characters(head)
     first_rows = "".join(head[dialect.heading_lines :])
     batch = first_rows + text.read(size) + text.readline()
@@ -56,8 +56,9 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     if body.has_bare_na:
         notes += (Note("missing-marks", name, "read NA without quotes as missing, as R writes it"),)
         table = pa.table(list(map(_with_empty_text, table.columns)), table.column_names)
-    heading = replace(dialect.heading, notes=notes + body.judge_ragged(table))
-    return tidy_cells(heading, table, name, dialect.delimiter)
+    layout = replace(dialect.heading.layout, delimiter=dialect.delimiter, bare_na=body.has_bare_na)
+    heading = replace(dialect.heading, notes=notes + body.judge_ragged(table), layout=layout)
+    return tidy_cells(heading, table, name, options.like)
 
 
 def _with_empty_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -73,7 +74,8 @@ def _batch_characters(head: list[str]) -> int:
 class _Body:
     """Collects the rows below the header. A ragged row, of another width, leaves a blank one."""
 
-    def __init__(self, text: IO[str], name: str, dialect: Dialect) -> None:
+    def __init__(self, text: IO[str], name: str, dialect: Dialect, keeps_empty_rows: bool) -> None:
+        self.keeps_empty_rows = keeps_empty_rows
         self.text, self.name, self.dialect, self.delimiter = text, name, dialect, dialect.delimiter
         names = dialect.heading.names
         self.types = [pa.string()] * len(names)
@@ -90,7 +92,10 @@ class _Body:
         return cutting.cut(lines, self.delimiter, self.types, self.has_bare_na, self.in_blocks)
 
     def read(self, batch: str) -> None:
-        table, ragged = self.cut(self._whole_rows(batch))
+        batch = self._whole_rows(batch)
+        if self.keeps_empty_rows:
+            batch = cutting.with_empty_rows_marked(batch, self.delimiter)
+        table, ragged = self.cut(batch)
         if ragged:
             start = sum(map(len, self.batches))
             lines = "".join(self._mend(row, start + row.number - 1) + "\n" for row in ragged)

@@ -13,10 +13,10 @@ from infolens.data.tables.numbers import joined
 _HEAD_ROWS = 15  # Rows are long here, and these few show any descriptions beside the names.
 
 
-def transposed(cells: Cells, name: str, no_header: bool) -> Cells:
+def transposed(cells: Cells, name: str, options: FileOptions) -> Cells:
     """`cells` turned so that rows become columns. Text must have been read as having no header.
 
-    The first cell of each row names it, unless `no_header`.
+    The first cell of each row names it, unless `options` say that there is no header.
     """
     table = _as_text(cells.columns) if cells.typed else cells.columns
     check_table_size(4 * table.get_total_buffer_size(), name)
@@ -26,9 +26,10 @@ def transposed(cells: Cells, name: str, no_header: bool) -> Cells:
     turned = pa.table(columns, names=list(map(str, range(height))))
 
     head = list(zip(*(column[:_HEAD_ROWS].to_pylist() for column in columns), strict=True))
-    heading = find_heading(head, name, FileOptions(no_header=no_header))
-    heading = replace(heading, notes=cells.notes + heading.notes)
-    return tidy_cells(heading, turned[heading.end :], name, cells.delimiter)
+    heading = find_heading(head, name, replace(options, transpose=False))
+    layout = replace(heading.layout, delimiter=cells.layout.delimiter, transpose=True)
+    heading = replace(heading, notes=cells.notes + heading.notes, layout=layout)
+    return tidy_cells(heading, turned[heading.end :], name, options.like)
 
 
 def _as_text(table: pa.Table) -> pa.Table:

@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
-from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
 from infolens.data.tables import numbers
-from infolens.data.tables.cells import Cells, check_table_size
+from infolens.data.tables.cells import check_table_size
 from infolens.data.tables.columns import ColumnReader
 
 _BLOCK_CELLS = 1 << 15
@@ -40,13 +39,10 @@ def _holds_fractions(cells: pa.ChunkedArray) -> bool:
     return values is not None and bool((values > np.floor(values)).any())
 
 
-def type_columns(
-    cells: Cells, name: str, decimal: str | None, progress: Progress
-) -> tuple[pd.DataFrame, list[Note]]:
-    """A frame of numbers, truth values, dates and text, and notes on doubtful columns."""
-    table, columns, names = cells.columns, cells.columns.columns, cells.columns.column_names
-    check_table_size(table.get_total_buffer_size() + 8 * len(table) * len(columns), name)
-    reader = ColumnReader(name, decimal, numbers.evident_decimal(table), cells.delimiter)
+def type_columns(table: pa.Table, reader: ColumnReader, progress: Progress) -> pd.DataFrame:
+    """A frame of numbers, truth values, dates and text. `reader` collects the doubts."""
+    columns, names = table.columns, table.column_names
+    check_table_size(table.get_total_buffer_size() + 8 * len(table) * len(columns), reader.name)
     integers, floats = _SameType(table, np.int64), _SameType(table, np.float64)
     others: dict[int, Any] = {}
     step = max(1, _BLOCK_CELLS // len(table))
@@ -76,7 +72,7 @@ def type_columns(
     parts = [pd.DataFrame(others, copy=False), integers.frame(), floats.frame()]
     frame = pd.concat([part for part in parts if part.shape[1]], axis=1).sort_index(axis=1)
     frame.columns = names
-    return frame, reader.all_notes()
+    return frame
 
 
 def _read_block(columns: list[pa.ChunkedArray], reader: ColumnReader) -> tuple[Floats, Booleans]:

@@ -17,7 +17,7 @@ from infolens.core.errors import InputError
 from infolens.core.options import option
 from infolens.data.tables.cells import Cells, FileOptions, check_table_size
 from infolens.data.tables.headings import find_heading
-from infolens.data.tables.layout import HEAD_ROWS, listed, tidy_cells
+from infolens.data.tables.layout import HEAD_ROWS, cell_text, listed, tidy_cells
 from infolens.data.tables.sheets import inspect_sheet
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767
@@ -44,15 +44,15 @@ def read_workbook(
         raise InputError(f"{name} has tables on {tables}. Choose one with {option('sheet')}.")
 
     values = sheet.to_python()
-    head = [[_as_text(value) for value in row] for row in values[:HEAD_ROWS]]
+    head = [[cell_text(value) for value in row] for row in values[:HEAD_ROWS]]
     heading = find_heading(head, name, options)
     heading = replace(heading, notes=(*notes[sheet.name], *heading.notes))
     rows = values[heading.end :]
     columns = {
-        str(position): pa.array([_as_text(row[position]) for row in rows], pa.string())
+        str(position): pa.array([cell_text(row[position]) for row in rows], pa.string())
         for position in range(len(heading.names))
     }
-    return tidy_cells(heading, pa.table(columns), name)
+    return tidy_cells(heading, pa.table(columns), name, options.like)
 
 
 def _sheets_to_consider(workbook: CalamineWorkbook, name: str, sheet: str | None) -> list[str]:
@@ -66,15 +66,6 @@ def _sheets_to_consider(workbook: CalamineWorkbook, name: str, sheet: str | None
         raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are {listed(titles, 10)}.")
     shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     return shown or titles[:1]
-
-
-def _as_text(value: object) -> str:
-    """A cell as a CSV file would hold it, so that both kinds of file are typed alike."""
-    if not isinstance(value, float):
-        return str(value)
-    text = repr(value).removesuffix(".0")
-    # A stored number is never in doubt, but 1.234 as text would be.
-    return text + "0" if text[-4:-3] == "." and text[-3:].isdigit() else text
 
 
 def write_workbook(frame: pd.DataFrame, path: Path) -> None:

@@ -58,7 +58,7 @@ def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
             pq.write_table(cells.columns.select(names), scratch)
     else:
         frame = cells.columns.select(names).to_pandas(integer_object_nulls=True)
-        write_table(frame, path, delimiter=";" if cells.delimiter == ";" else ",")
+        write_table(frame, path, delimiter=";" if cells.layout.delimiter == ";" else ",")
 
 
 def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:

@@ -1,0 +1,199 @@
+"""New rows read by the `Schema` of an earlier table.
+
+A cell that leaves no doubt is read as it stands, whatever the earlier table looked like. The
+schema settles the rest, so that a row is read alike alone and among others.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.data.tables import numbers
+from infolens.data.tables.columns import doubtful_decimal, normal_form
+from infolens.data.tables.dates import read_dates_like
+from infolens.data.tables.layout import SPACES, cell_text, listed
+from infolens.data.tables.schema import ColumnFormat, Schema
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_KINDS = {"number": "iuf", "boolean": "b", "date": "M", "duration": "m", "text": ""}
+_FEW_STRAYS = 2
+
+
+def match_columns(like: Schema, header: list[str], name: str, by_position: bool) -> dict[str, int]:
+    """The position in `header` of each column to read."""
+    found = _by_position(like, len(header), name) if by_position else like.find(header)
+    found = {column: found[column] for column in like.columns if column in found}
+    missing = [column for column in like.required if column not in found]
+    if missing or not found:
+        raise InputError(
+            f"{name} lacks {listed(missing or list(like.columns), 10)}, which the training data "
+            f"had. Its columns are {listed(header, 10)}."
+        )
+    return found
+
+
+def _by_position(like: Schema, width: int, name: str) -> dict[str, int]:
+    """Columns without names are all those of the earlier table, or all but its labels."""
+    required = set(like.required or like.names)
+    unlabelled = [c for c in like.names if c in required or c not in like.columns]
+    for names in (like.names, unlabelled, [c for c in like.names if c in required]):
+        if len(names) == width:
+            return {column: position for position, column in enumerate(names)}
+    raise InputError(
+        f"{name} has {counted(width, 'column')} without names, and the training data had "
+        f"{len(like.names):,}. Give the same columns in the same order; labels may be left out."
+    )
+
+
+def conform(
+    columns: dict[str, Any], like: Schema, name: str, decimal: str | None, delimiter: str | None
+) -> tuple[pd.DataFrame, list[Note]]:
+    """A frame of `columns`, which are a file's text in Arrow arrays or typed pandas Series."""
+    reader = _Reader(name, delimiter, like.layout.delimiter)
+    cells = {
+        column: values if _has_type(values, like.columns[column]) else _as_text(values)
+        for column, values in columns.items()
+    }
+    marks = {like.columns[column].pattern: list[Any]() for column in cells}
+    for column, values in cells.items():
+        if like.columns[column].type == "number" and isinstance(values, pa.ChunkedArray):
+            marks[like.columns[column].pattern].append(values)
+    for mark, texts in marks.items():
+        table = pa.table(texts, list(map(str, range(len(texts)))))
+        reader.shown[mark] = decimal or (numbers.evident_decimal(table) if texts else None)
+    read = {column: reader.read(column, cells[column], like.columns[column]) for column in cells}
+    return pd.DataFrame(read), reader.notes
+
+
+def _has_type(values: Any, form: ColumnFormat) -> bool:
+    return isinstance(values, pd.Series) and values.dtype.kind in _KINDS[form.type]
+
+
+def _as_text(values: Any) -> pa.ChunkedArray:
+    if not isinstance(values, pd.Series):
+        return values
+    codes, distinct = pd.factorize(values)
+    text = pa.array([*map(cell_text, distinct.tolist()), ""], pa.string())
+    return pa.chunked_array([text.take(codes % len(text))])
+
+
+@dataclass
+class _Reader:
+    """`shown` has the decimal mark that the new table shows in place of each earlier one."""
+
+    name: str
+    delimiter: str | None
+    earlier_delimiter: str | None
+    shown: dict[str, str | None] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+
+    def read(self, column: str, cells: Any, form: ColumnFormat) -> Any:
+        if isinstance(cells, pd.Series):
+            return _finished(cells, form)
+        if form.type == "number" and self._decimal(form, "1.234") == ".":
+            plain = numbers.read_plain(cells, ".")
+            if plain is not None and not (np.abs(plain) >= numbers.EXACT_INTEGERS).any():
+                return _finished(pd.Series(plain), form)
+        encoded = cells.cast(pa.large_string()).dictionary_encode().combine_chunks()
+        text, codes = pc.utf8_trim(encoded.dictionary, SPACES), np.asarray(encoded.indices)
+        if form.type == "text":
+            return _labels(text, form).take(codes).to_pandas()
+        known = numbers.without(text, numbers.MISSING_AMONG_NUMBERS)
+        values = self._values(column, known, form)
+        is_stray = np.asarray(known.is_valid()) & values.isna().to_numpy()
+        if is_stray.any():
+            self._tell_strays(column, known.take(codes), is_stray[codes], form)
+        return _finished(values.take(codes).reset_index(drop=True), form)
+
+    def _values(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
+        if form.type == "number":
+            return self._numbers(column, known, form)
+        if form.type == "boolean":
+            return known.to_pandas().str.lower().map(_TRUTH).astype("boolean")
+        if form.type == "date":
+            return read_dates_like(self.name, column, known, form, self.notes)
+        return pd.to_timedelta(known.to_pandas(), errors="coerce")
+
+    def _numbers(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
+        point, comma, units = numbers.read_both_ways(known)
+        values = np.where(np.isnan(point), comma, point)
+        if (in_doubt := ~np.isnan(comma) & (values != comma)).any():
+            has_point = np.asarray(pc.match_substring(known, ".").fill_null(False))
+            for rows in (in_doubt & has_point, in_doubt & ~has_point):
+                if rows.any():
+                    example = known[rows.argmax()].as_py()
+                    if not (decimal := self._decimal(form, example)):
+                        raise doubtful_decimal(self.name, column, example)
+                    values[rows] = (point if decimal == "." else comma)[rows]
+        # A currency may be left out of a table, but 15% or 15 g is another quantity than 15.
+        fits = "^$" if form.unit else r"^\p{Sc}?$"
+        has_unit = pc.or_(pc.match_substring_regex(units, fits), pc.equal(units, form.unit))
+        values[~np.asarray(has_unit)] = np.nan
+        if form.dtype == "int64" and (np.abs(values) >= numbers.EXACT_INTEGERS).any():
+            with suppress(ValueError, TypeError, OverflowError):
+                return pd.Series(pd.array([cell and int(cell) for cell in known.to_pylist()]))
+        return pd.Series(values)
+
+    def _decimal(self, form: ColumnFormat, example: str) -> str | None:
+        """The decimal mark of a cell such as 1,234, if anything tells it."""
+        if shown := self.shown[form.pattern]:
+            return shown
+        is_other_dialect = self.delimiter != self.earlier_delimiter
+        if "." in example and self.delimiter != ";":
+            if not form.pattern or (is_other_dialect and self.delimiter == ","):
+                return "."
+        elif "," in example and self.delimiter == ";" and is_other_dialect and form.pattern == ".":
+            return None  # Semicolons come with decimal commas, which the earlier file did not have.
+        return form.pattern or None
+
+    def _tell_strays(self, column: str, cells: pa.Array, is_stray: Any, form: ColumnFormat) -> None:
+        count, row = int(is_stray.sum()), int(is_stray.argmax())
+        expected = f"a {form.type}" + (f" in {form.unit}" if form.unit else "")
+        cause = f"row {row + 1:,} holds {listed([cells[row].as_py()])}, which is not {expected}"
+        if count > max(_FEW_STRAYS, (len(cells) - cells.null_count) / 2):
+            raise InputError(
+                f"{self.name}: most of column {column!r} is unlike the training data: {cause}. "
+                "Write it as it was there."
+            )
+        message = f"read {counted(count, 'cell')} as missing: {cause}"
+        self.notes.append(Note("stray-cells", column, message))
+
+
+def _labels(text: pa.Array, form: ColumnFormat) -> pa.Array:
+    """A mark such as NA is missing, unless it was a value in the earlier table."""
+    marks = tuple(mark for mark in numbers.MISSING_AMONG_NUMBERS if mark not in form.spellings)
+    text = numbers.without(text, marks)
+    if form.digits:  # A spreadsheet or pandas may have dropped the zeros.
+        text = pc.if_else(pc.ascii_is_decimal(text), pc.utf8_lpad(text, form.digits, "0"), text)
+    spelled = {normal_form(value): value for value in form.spellings}
+    if not spelled and pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        return text
+    spelled_cells = [
+        cell if cell in form.spellings else cell and spelled.get(normal_form(cell), cell)
+        for cell in text.to_pylist()
+    ]
+    return pa.array(spelled_cells, text.type)
+
+
+def _finished(values: pd.Series, form: ColumnFormat) -> pd.Series:
+    """`values` in the earlier column's time zone or dtype, as far as they fit that."""
+    if form.type == "date":
+        if values.dt.tz is not None:
+            return values.dt.tz_convert(form.unit or None)
+        if form.unit:
+            is_summer = np.ones(len(values), bool)
+            return values.dt.tz_localize(form.unit, is_summer, nonexistent="shift_forward")
+    if form.type == "boolean" and not values.hasnans:
+        return values.astype(bool)
+    if form.type != "number" or (values.dtype.kind in "iu" and form.dtype == "int64"):
+        return values
+    floats = values.to_numpy(np.float64, na_value=np.nan)
+    fits = form.dtype != "int64" or numbers.fit_integers(floats).all()
+    return pd.Series(floats.astype(form.dtype, copy=False) if fits else floats)
