@@ -4,6 +4,8 @@ from .api.examples import rank_examples as rank_examples
 from .api.image_model import fit_image_model as fit_image_model
 from .api.images import load_example as load_example
 from .api.images import load_images as load_images
+from .api.model import Model as Model
+from .api.model import load_model as load_model
 from .api.result import Analysis as Analysis
 from .api.search import search_architectures as search_architectures
 from .core.errors import InfolensWarning as InfolensWarning
@@ -32,5 +34,4 @@ from .selection.blanket.selector import MarkovBlanketSelector as MarkovBlanketSe
 from .selection.selector import FeatureSelector as FeatureSelector
 from .studies.ranking.compare import compare_representations as compare_representations
 from .studies.ranking.omi.score import omi as omi
-from .studies.search.model_files import load_model as load_model
 from .studies.search.sampler.gp_hedge import GPHedgeSampler as GPHedgeSampler

@@ -3,6 +3,7 @@
 import copy
 from functools import partial
 
+import torch
 from torch import Tensor, nn
 
 from infolens.backbones.backbone import Backbone
@@ -29,18 +30,23 @@ def fine_tune(
     progress: Progress = silent,
 ) -> nn.Module:
     """A copy of the backbone with a linear head, trained on `rows`. It takes pixels to 255."""
-    normalised = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.network.modules())
-    rate = _RATE_WITH_BATCH_NORM if normalised else _RATE_WITHOUT
-    features = len(backbone.feature_weights)
-
-    def build() -> nn.Module:
-        head = _Head(features, examples.outputs, gain=_HEAD_RATE / features / rate)
-        return nn.Sequential(copy.deepcopy(backbone.network).requires_grad_(True), head)
-
-    schedule = Schedule(rate, epochs, batch_size=_BATCH_SIZE, one_cycle=True)
+    build = partial(with_head, backbone, examples.outputs)
+    schedule = Schedule(_rate(backbone), epochs, batch_size=_BATCH_SIZE, one_cycle=True)
     on_step = partial(progress, f"Fine-tuning {backbone.name}")
     with advice_on_memory(examples.device):
         return train(build, examples, rows, schedule, seed, on_step=on_step).network
+
+
+def with_head(backbone: Backbone, outputs: int) -> nn.Module:
+    """A copy of the backbone, followed by an untrained linear head."""
+    features = len(backbone.feature_weights)
+    head = _Head(features, outputs, gain=_HEAD_RATE / features / _rate(backbone))
+    return nn.Sequential(copy.deepcopy(backbone.network).requires_grad_(True), head)
+
+
+def _rate(backbone: Backbone) -> float:
+    normalised = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.network.modules())
+    return _RATE_WITH_BATCH_NORM if normalised else _RATE_WITHOUT
 
 
 class _Head(nn.Module):
@@ -50,10 +56,13 @@ class _Head(nn.Module):
     makes the head learn that many times as fast as the backbone.
     """
 
+    gain: Tensor
+
     def __init__(self, features: int, outputs: int, gain: float) -> None:
         super().__init__()
         self.standardise = nn.BatchNorm1d(features, eps=1e-3, affine=False)
-        self.linear, self.gain = nn.Linear(features, outputs), gain
+        self.linear = nn.Linear(features, outputs)
+        self.register_buffer("gain", torch.tensor(gain))  # It is saved with the weights.
         nn.init.zeros_(self.linear.weight)
         nn.init.zeros_(self.linear.bias)
 

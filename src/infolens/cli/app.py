@@ -16,7 +16,7 @@ from infolens.core.options import naming_flags
 
 # The command NAME is the function NAME in cli/NAME.py. Its docstring is its help, and ends in a
 # paragraph of command lines under "Examples:". It imports the library only when it is called.
-COMMANDS: list[str] = ["analyze", "select", "project", "search", "budget"]
+COMMANDS: list[str] = ["analyze", "predict", "select", "project", "search", "budget"]
 
 # Plain help starts sooner than Rich's, and never takes "[torch]" for markup.
 app = typer.Typer(

@@ -41,6 +41,8 @@ def read_archive(
     """What `build` makes of a file from `write_archive`. Opening it runs no code."""
     try:
         with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            if arrays.zip.testzip() is not None:  # NumPy may stop reading before the checksum.
+                raise BadZipFile
             header = json.loads(str(arrays["header"]))
             if header["format"] <= known:
                 return build(header, arrays)

@@ -94,6 +94,11 @@ def _converted(view: View, takes: Input, fold: Fold) -> Floats | Columns:
         if takes == "columns":
             return view
         return fit_encoder(view.take_rows(fold.train)).standardised(view)
+    return in_form(view, takes)
+
+
+def in_form(view: Batches | Array, takes: Input) -> Floats | Columns:
+    """Images or vectors as a family `takes` them."""
     values = view if isinstance(view, np.ndarray) else view.joined()
     if takes in ("images", "arrays"):
         return values

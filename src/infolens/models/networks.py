@@ -15,7 +15,7 @@ from infolens.models.naming import UnusableError
 from infolens.networks.architectures import Architecture
 from infolens.networks.schedules import Schedule
 from infolens.representations.pixels import Batches
-from infolens.targets.base import Target
+from infolens.targets.base import Fitted, Target
 
 _USUAL_ROWS = 1600
 _MOST_IN_LOCKSTEP = 4
@@ -39,25 +39,29 @@ class Network(Family):
     takes: Input = "arrays"
     needs_torch: bool = True
 
-    def fit_predict(self, inputs: Floats, target: Target, fold: Fold, training: Training) -> Floats:
-        from infolens.models.training import train_briefly
+    def fit(self, inputs: Floats, target: Target, training: Training) -> Fitted:
+        from infolens.models.training import fit_built_in, fit_own
 
-        return train_briefly(self.design, self.schedule, inputs, target, fold, training)
+        if callable(self.design):
+            return fit_own(self.design, self.schedule, inputs, target, training)
+        return fit_built_in(self.design, self.schedule, inputs, target, training)
 
 
 @dataclass(frozen=True, kw_only=True)
 class LockstepNetwork(Network):
     """A ResNet, of which several copies train at once, each on a view of its own."""
 
+    design: Architecture
+
     def predict_each(
         self, views: Mapping[str, Batches], target: Target, fold: Fold, training: Training
     ) -> Iterator[tuple[str, Floats | UnusableError]]:
-        from infolens.models.training import train_briefly
+        from infolens.models.training import predict_in_lockstep
 
         for names in lockstep_batches(views):
             inputs, copies = _joined_channels([views[name] for name in names]), len(names)
             try:
-                outputs = train_briefly(
+                outputs = predict_in_lockstep(
                     self.design, self.schedule, inputs, target, fold, training, copies
                 )
             except UnusableError as error:

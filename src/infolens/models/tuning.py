@@ -5,14 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from infolens.core.arrays import Array, Floats
+import numpy as np
+
+from infolens.core.arrays import Array
 from infolens.core.progress import Progress, silent
-from infolens.data.splits import Fold
+from infolens.core.state import stored
+from infolens.models.fitted_networks import FittedNetwork
+from infolens.models.named_backbone import NamedBackbone
 from infolens.models.base import Family, Input, Training
 from infolens.models.naming import UnusableError
 from infolens.targets.base import Target
 
 if TYPE_CHECKING:
+    from torch import nn
+
     from infolens.backbones.backbone import Backbone
 
 _IMAGES_SHOWN = 1800
@@ -28,19 +34,32 @@ class FineTuning(Family):
     takes: Input = "images"
     needs_torch: bool = True
 
-    def fit_predict(self, inputs: Array, target: Target, fold: Fold, training: Training) -> Floats:
+    def fit(self, inputs: Array, target: Target, training: Training) -> TunedNetwork:
         from infolens.backbones.tuning import fine_tune
-        from infolens.models.training import predictions_of
         from infolens.networks.examples import Examples, choose_device
 
-        if len(fold.train) < 2:
+        if len(target) < 2:
             raise UnusableError("it needs at least two training images")
-        examples = Examples(inputs, target, fold.train, choose_device(training.device))
-        epochs = tuning_epochs(len(fold.train), training.length)
-        network = fine_tune(
-            self.backbone, examples, fold.train, epochs, training.seed, self.progress
-        )
-        return predictions_of(network, examples, fold.held_out)
+        rows = np.arange(len(target))
+        examples = Examples(inputs, target, rows, choose_device(training.device))
+        epochs = tuning_epochs(len(rows), training.length)
+        network = fine_tune(self.backbone, examples, rows, epochs, training.seed, self.progress)
+        named = NamedBackbone.of(self.backbone)
+        return TunedNetwork.of(network, examples.outputs, examples.scale, backbone=named)
+
+
+@stored("tuned-network")
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TunedNetwork(FittedNetwork):
+    """New weights for the layers of a `backbone`, and for a head."""
+
+    backbone: NamedBackbone
+
+    def _build(self) -> nn.Module:
+        backbone = self.backbone.load()
+        from infolens.backbones.tuning import with_head
+
+        return with_head(backbone, self.outputs).cpu()
 
 
 def tuning_epochs(rows: int, length: float) -> int:

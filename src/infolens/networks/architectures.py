@@ -7,10 +7,13 @@ Every architecture therefore fits every image and every candidate.
 from dataclasses import dataclass
 from typing import ClassVar
 
+from infolens.core.state import stored
+
 SMALLEST_SIDE = 4
 ACTIVATIONS = ("relu", "elu", "tanh", "sigmoid")
 
 
+@stored("dense")
 @dataclass(frozen=True)
 class Dense:
     """Fully connected layers, each with a width and an activation."""
@@ -21,6 +24,7 @@ class Dense:
     dropout: float = 0.2
 
 
+@stored("conv")
 @dataclass(frozen=True)
 class Conv:
     """Convolutions, each with filters, an odd kernel and optional max pooling; then a head.
@@ -37,6 +41,7 @@ class Conv:
     strided: bool = False
 
 
+@stored("resnet")
 @dataclass(frozen=True)
 class ResNet:
     """A strided stem, residual blocks with so many `convolutions` each, and global pooling.

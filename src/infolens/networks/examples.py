@@ -34,6 +34,19 @@ def channels_first(batch: torch.Tensor) -> torch.Tensor:
     return batch.clone(memory_format=torch.contiguous_format)
 
 
+def as_tensor(values: Floats) -> torch.Tensor:
+    """`values` in main memory, in single precision. Bytes stay bytes, which take less memory."""
+    stored = np.uint8 if values.dtype == np.uint8 else np.float32
+    return torch.from_numpy(np.require(values, stored, ["C", "W"]))
+
+
+def as_batch(values: torch.Tensor, device: torch.device) -> torch.Tensor:
+    """A batch with the channels first, though last in memory, where convolutions are faster."""
+    batch = values.to(device).float().movedim(-1, 1)
+    # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
+    return channels_first(batch) if device.type == "mps" else batch
+
+
 class Examples:
     """Vectors or (height, width, channels) images with their targets, served a batch at a time.
 
@@ -50,23 +63,25 @@ class Examples:
         copies: int = 1,
     ) -> None:
         self.device, self.copies = device, copies
-        stored = np.uint8 if values.dtype == np.uint8 else np.float32  # Bytes take less memory.
-        self._values = torch.from_numpy(np.require(values, stored, ["C", "W"]))
+        self._values = as_tensor(values)
         self.input_shape = (values.shape[-1] // copies, *values.shape[1:-1])
         self.outputs, self.scale = target.outputs, target.take(training_rows).scale()
         self._loss = getattr(torch.nn.functional, target.loss)
         wanted = self.scale.standardise(target.values) if self.scale else target.values
         labels = torch.tensor(wanted)
         self._targets = labels.float() if labels.is_floating_point() else labels
+        self._weights = None if target.weights is None else torch.tensor(target.weights).float()
 
     def inputs(self, rows: torch.Tensor) -> torch.Tensor:
-        """A batch with the channels first, though last in memory, where convolutions are faster."""
-        batch = self._values.index_select(0, rows).to(self.device).float().movedim(-1, 1)
-        # On MPS, that layout crashes the backward pass of batch normalisation (PyTorch PR 188371).
-        return channels_first(batch) if self.device.type == "mps" else batch
+        """Some rows, as a network takes them."""
+        return as_batch(self._values.index_select(0, rows), self.device)
 
     def loss(self, outputs: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
-        """The target's own mean loss of a network's `outputs` for `rows`."""
-        targets = self._targets[rows.repeat_interleave(self.copies)].to(self.device)
-        loss: torch.Tensor = self._loss(outputs, targets)
-        return loss
+        """The target's own mean loss of a network's `outputs` for `rows`, each by its weight."""
+        rows = rows.repeat_interleave(self.copies)
+        targets = self._targets[rows].to(self.device)
+        if self._weights is None:
+            loss: torch.Tensor = self._loss(outputs, targets)
+            return loss
+        losses: torch.Tensor = self._loss(outputs, targets, reduction="none")
+        return (losses.reshape(len(rows), -1) * self._weights[rows, None].to(self.device)).mean()

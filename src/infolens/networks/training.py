@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from infolens.core.arrays import Integers
-from infolens.networks.examples import Examples
+from infolens.core.arrays import Floats, Integers
+from infolens.networks.examples import Examples, as_batch, as_tensor
+from infolens.networks.memory import advice_on_memory
 from infolens.networks.schedules import Schedule
 
 _PREDICTION_BATCH = 128
@@ -86,6 +87,15 @@ def predict(network: nn.Module, examples: Examples, rows: Integers) -> torch.Ten
     with torch.no_grad():
         batches = torch.split(torch.as_tensor(rows), _PREDICTION_BATCH)
         return torch.cat([network(examples.inputs(batch)) for batch in batches])
+
+
+def outputs_of(network: nn.Module, inputs: Floats) -> Floats:
+    """`predict` for inputs without labels, on the device where the network is."""
+    device = next(network.parameters()).device
+    with torch.no_grad(), advice_on_memory(device):
+        batches = torch.split(as_tensor(inputs), _PREDICTION_BATCH)
+        outputs = torch.cat([network(as_batch(batch, device)) for batch in batches])
+    return outputs.float().numpy(force=True)
 
 
 def mean_loss(network: nn.Module, examples: Examples, rows: Integers) -> float:

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array
 
 
+@stored("step-fast-cosines")
 @dataclass(frozen=True)
 class FastCosines:
     """The orthonormal type-II cosine transform by FFT or, if `backward`, its inverse.
@@ -47,6 +49,7 @@ class FastCosines:
         return FastCosines(self.axis, self.real, self.imaginary, ~self.backward).forward(x)
 
 
+@stored("step-sparse-sums")
 @dataclass(frozen=True)
 class SparseSums:
     """Output i is the sum of the inputs at `positions[i]`, each times its entry in `weights[i]`.

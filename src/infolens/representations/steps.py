@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array
 from infolens.representations.long_sides import FastCosines, SparseSums
 
@@ -23,6 +24,7 @@ class Step(Protocol):
     def inverse(self, x: Array) -> Array: ...
 
 
+@stored("step-scale")
 @dataclass(frozen=True)
 class Scale:
     """(x − offset) / divisor, each one number, one a channel or one a coefficient."""
@@ -39,6 +41,7 @@ class Scale:
         return np.asarray(x * self.divisor + self.offset)
 
 
+@stored("step-mix")
 @dataclass(frozen=True)
 class Mix:
     """One matrix on the channels of every pixel."""
@@ -52,6 +55,7 @@ class Mix:
         return Mix(np.linalg.inv(self.matrix)).forward(x)
 
 
+@stored("step-mix-each")
 @dataclass(frozen=True)
 class MixEach:
     """A matrix of its own on the channels at each position: (height, width, c, c)."""
@@ -66,6 +70,7 @@ class MixEach:
         return MixEach(np.linalg.inv(self.matrices)).forward(x)
 
 
+@stored("step-separable")
 @dataclass(frozen=True)
 class Separable:
     """vertical · image · horizontalᵀ in each channel. `inverse` needs orthonormal columns."""
@@ -84,6 +89,7 @@ class Separable:
         return Separable(self.vertical.T, self.horizontal.T).forward(x)
 
 
+@stored("step-stack-tiles")
 @dataclass(frozen=True)
 class StackTiles:
     """Each square tile of the given `side` becomes one pixel with side² times the channels."""
@@ -103,6 +109,7 @@ class StackTiles:
         return tiles.reshape(n, rows * side, columns * side, -1)
 
 
+@stored("step-reorder")
 @dataclass(frozen=True)
 class Reorder:
     """Position i of the flattened result takes the pixel at `order[i]`."""
@@ -116,6 +123,7 @@ class Reorder:
         return Reorder(np.argsort(self.order)).forward(x)
 
 
+@stored("step-power-law")
 @dataclass(frozen=True)
 class PowerLaw:
     """x to a `power` above the `knee`, and below it the tangent there, as sRGB and Lab have."""

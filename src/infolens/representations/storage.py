@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array
 from infolens.core.files import PathOrText
 from infolens.core.formats import ArchiveHeader, read_archive, write_archive
@@ -11,6 +12,7 @@ from infolens.representations.steps import STEPS, Step, arrays_of
 FORMAT = 1
 
 
+@stored("representation")
 @dataclass(frozen=True)
 class Fitted:
     """All that a fitted candidate knows. Its steps define it, whatever its name comes to mean."""

@@ -108,10 +108,19 @@ def make_representation(name: str) -> Representation:
 
 def load_representation(path: PathOrText) -> Representation:
     """Open a fitted candidate that its ``save`` method wrote. The file holds arrays, not code."""
-    fitted = read_fitted(path)
+    return as_transformer(read_fitted(path))
+
+
+def as_transformer(fitted: Fitted) -> Representation:
+    """The transformer that has this fitted state."""
     representation = Representation(fitted.name)
     representation._fitted = fitted
     return representation
+
+
+def fitted_state(representation: Representation) -> Fitted:
+    """All that a fitted transformer knows."""
+    return representation._fitted
 
 
 def fitted_batches(name: str, training_images: Array, images: Array) -> Batches:

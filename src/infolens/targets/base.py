@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
@@ -45,6 +46,7 @@ class Predictor(Protocol):
         """Learn numbers of about unit size, and give one for each query."""
 
 
+@stored("target-scale")
 @dataclass(frozen=True)
 class TargetScale:
     """Numeric targets are learnt as (y − centre) / spread, so guessing the centre costs 1."""
@@ -235,15 +237,15 @@ class Target(ABC):
         """Columns that show each row's label, and what was predicted, in the user's own terms."""
 
     @abstractmethod
-    def decided(self, predictions: Floats, labels: Array) -> Array:
-        """The likeliest answer for each prediction, written like the user's own `labels`."""
+    def decided(self, predictions: Floats) -> Array:
+        """Each row's likeliest class, its numbers, or 0 and 1 for each label."""
 
     def probabilities(self, predictions: Floats) -> Floats:
         """The probability of each class, or of a yes to each label."""
-        raise InputError("Numbers have no probabilities. Ask for the predictions themselves.")
+        raise InputError("This model predicts numbers, which have no probabilities. Call predict.")
 
-    def classes_as_given(self, labels: Array) -> Array | None:
-        """The `classes` as they are written in the user's `labels`, which made this target."""
+    def classes_as_given(self) -> Array | None:
+        """The `classes` in the user's own type."""
         return None
 
     @abstractmethod

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, best_inverse_temperature
@@ -18,6 +19,7 @@ _MOST_CONFUSION_CLASSES = 1000
 _LARGE_CLASS = 50
 
 
+@stored("classes")
 @dataclass(frozen=True)
 class Classes(Target):
     """`values` are int64 positions in `levels`. Predictions are logits, one for each class.
@@ -143,16 +145,14 @@ class Classes(Target):
         levels = np.array(self.levels, dtype=object)
         return {"label": levels[self.values], "predicted": levels[calibrated.argmax(axis=1)]}
 
-    def decided(self, predictions: Floats, labels: Array) -> Array:
-        return np.asarray(self.classes_as_given(labels)[predictions.argmax(axis=1)])
+    def decided(self, predictions: Floats) -> Array:
+        return np.asarray(self.classes_as_given()[predictions.argmax(axis=1)])
 
     def probabilities(self, predictions: Floats) -> Floats:
         return np.asarray(np.exp(_log_softmax(predictions)))
 
-    def classes_as_given(self, labels: Array) -> Array:
-        if labels.size > len(self):  # One-hot columns name their classes.
-            return np.array(self.levels)
-        return np.asarray(labels.ravel()[np.unique(self.values, return_index=True)[1]])
+    def classes_as_given(self) -> Array:
+        return np.array(self.levels) if self.given is None else self.given
 
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
         evidence, sizes = calibrated - guess, self._sizes()

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr, expit, logit
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, best_inverse_temperature
@@ -22,6 +23,7 @@ _ROWS_FOR_A_COMBINATION = 10
 _LEAST_FACTOR = 1e-9
 
 
+@stored("labels")
 @dataclass(frozen=True)
 class Labels(Target):
     """`values` are 0.0 or 1.0, of shape (rows, labels). Predictions are the log odds of a yes."""
@@ -107,8 +109,8 @@ class Labels(Target):
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         return {"label": self._spelt(self.values > 0), "predicted": self._spelt(calibrated > 0)}
 
-    def decided(self, predictions: Floats, labels: Array) -> Array:
-        return (predictions > 0).astype(labels.dtype)
+    def decided(self, predictions: Floats) -> Array:
+        return (predictions > 0).astype(np.int64)
 
     def probabilities(self, predictions: Floats) -> Floats:
         return np.asarray(expit(predictions))

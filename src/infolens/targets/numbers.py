@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
@@ -23,6 +24,7 @@ _ROWS_FOR_A_RANGE = 100
 _TINY = np.finfo(float).tiny
 
 
+@stored("numbers")
 @dataclass(frozen=True)
 class Numbers(Target):
     """`values` are float64 of shape (rows, targets). Predictions are in the same units."""
@@ -129,8 +131,8 @@ class Numbers(Target):
             columns[f"predicted{suffix}"] = calibrated[:, position]
         return columns
 
-    def decided(self, predictions: Floats, labels: Array) -> Array:
-        return predictions.reshape(len(predictions), *labels.shape[1:])
+    def decided(self, predictions: Floats) -> Array:
+        return predictions[:, 0] if len(self.names) == 1 else predictions
 
     def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
         """Errors far beyond those of similar predictions, and beyond a blind guess's usual one.

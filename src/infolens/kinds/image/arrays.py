@@ -67,7 +67,7 @@ def image_set_from_arrays(
     )
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
-    pixel_range, white = _pixel_range(images), white_level(images.dtype)
+    pixel_range, white = array_range(images), white_level(images.dtype)
     as_bytes = white == 255 and pixel_range in (None, BYTE_RANGE)
     pixels = _working_pixels(images, rows, shape, as_bytes)
     source = ImageSource(
@@ -118,7 +118,7 @@ def _as_stack(images: Any) -> tuple[Array, list[Note]]:
     return stack, [Note("channel-order", "images", f"read as {order}")]
 
 
-def _pixel_range(images: Array) -> PixelRange | None:
+def array_range(images: Array) -> PixelRange | None:
     """The values that stand for black and white in a picture of an array that is not of bytes."""
     if images.dtype == np.uint8:
         return None

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from infolens.core.state import stored
 from infolens.core.arrays import Array
 
 PICTURE_BANDS = (1, 3)
 """An ordinary picture is grey or colour."""
 
 
+@stored("pixel-range")
 @dataclass(frozen=True)
 class PixelRange:
     """The values from `low` to `low + span`, which are to be spread over a byte's 256 levels.

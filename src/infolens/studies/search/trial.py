@@ -12,7 +12,9 @@ from infolens.networks.experiment import run_experiment
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError
 from infolens.studies.search.executors.local import Failure
-from infolens.studies.search.model import TrainedModel
+from infolens.studies.search.model import SearchedNetwork, input_shape
+from infolens.models.fitted_networks import BuiltInNetwork
+from infolens.models.pipelines.pixels import ImageForm
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class TrainingJob:
 class Success:
     """The best epoch's model, which knows its losses, its test metrics, and what training took."""
 
-    model: TrainedModel
+    model: SearchedNetwork
     metrics: dict[str, dict[str, Any]]
     epochs: int
     seconds: float
@@ -49,28 +51,29 @@ def run_trial(data: ImageSet, job: TrainingJob) -> Success | Failure:
     except Exception as error:
         return Failure(f"{type(error).__name__}: {error}".strip().splitlines()[0])
     seconds = time.perf_counter() - start
-    model = TrainedModel(
-        representation=outcome.representation,
-        image_shape=data.images.shape[1:],
+    network = BuiltInNetwork.of(
+        outcome.network,
+        data.target.outputs,
+        outcome.scale,
+        architecture=job.architecture,
+        input_shape=input_shape(outcome.representation, data.images.shape[1:]),
+    )
+    model = SearchedNetwork.of(
+        ImageForm(data.images.shape[1:], data.images.dtype.name, data.white, data.pixel_range),
+        outcome.representation,
+        network,
         classes=data.target.classes,
         targets=data.target.names,
         validation_loss=outcome.validation_loss,
         test_loss=outcome.test_loss,
-        _architecture=job.architecture,
-        _weights={name: values.numpy() for name, values in outcome.network.state_dict().items()},
-        _scale=outcome.scale,
-        _image_type=data.images.dtype.name,
-        _white=data.white,
-        _pixel_range=data.pixel_range,
     )
     return Success(model, metrics_on_test_rows(model, data), outcome.epochs, seconds)
 
 
-def metrics_on_test_rows(model: TrainedModel, data: ImageSet) -> dict[str, dict[str, Any]]:
+def metrics_on_test_rows(model: SearchedNetwork, data: ImageSet) -> dict[str, dict[str, Any]]:
     """The metrics of the model's own answers, without calibration, as JSON holds them."""
     rows = data.split.test
-    outputs = model._outputs(data.images[rows])
-    answers = outputs if model._scale is None else model._scale.restore(outputs)
+    answers = model.fitted.predict(model.view(data.images[rows]).joined()).astype(float)
     groups = None if data.groups is None else data.groups[rows]
     metrics = {
         name: with_interval(name, measured, groups)

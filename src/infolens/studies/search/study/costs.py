@@ -6,7 +6,7 @@ from infolens.core.arrays import Array
 from infolens.networks.modules import footprint
 from infolens.representations.transformer import Representation
 from infolens.studies.search.model import input_shape
-from infolens.studies.search.model_files import load_model
+from infolens.studies.search.model_files import read_model
 from infolens.studies.search.spaces import SPACES
 from infolens.studies.search.study.folder import Study
 from infolens.studies.search.study.records import Trial, best_of_each_pair
@@ -28,7 +28,7 @@ def measured_trials(study: Study) -> list[Trial]:
 
     def measured(trial: Trial) -> Trial:
         if trial.metrics is None and trial in best:
-            model = load_model(study.folder / trial.model_file)
+            model = read_model(study.folder / trial.model_file)
             trial = replace(trial, metrics=metrics_on_test_rows(model, data))
         architecture = SPACES[trial.family].architecture(trial.parameters)
         size = footprint(architecture, shapes[trial.name], data.target.outputs)

@@ -16,7 +16,7 @@ from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.kinds.image.first_release import as_first_read
 from infolens.kinds.image.sets import ImageSet
-from infolens.studies.search.model import TrainedModel
+from infolens.studies.search.model import SearchedNetwork
 from infolens.studies.search.model_files import save_model
 from infolens.studies.search.study.journal import JOURNAL, Journal
 from infolens.studies.search.study.models import copy_best_model, mismatch_notes, tidy_models
@@ -97,7 +97,7 @@ class Study:
         write_text(json.dumps(manifest, indent=2) + "\n", self.folder / MANIFEST)
         self._resume()
 
-    def record(self, trial: Trial, model: TrainedModel | None) -> None:
+    def record(self, trial: Trial, model: SearchedNetwork | None) -> None:
         """Keep a trial, and its model if that is its pair's best.
 
         The model goes first and the one it beats goes last, so that wherever the process is

@@ -1,0 +1,179 @@
+"""The trained model that a user keeps, whatever its data and its family."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from infolens.api.loading import ReadingOptions
+from infolens.api.model_file import ModelState, read_state, write_state
+from infolens.api.predict import Predictions, predictions_for
+from infolens.core.arrays import Array, Floats
+from infolens.core.display import showing
+from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
+from infolens.core.notes import counted, warn_of
+from infolens.core.progress import Progress
+from infolens.evaluation.calibration import Calibration
+from infolens.models.pipelines.base import Pipeline
+from infolens.models.pipelines.images import FromScratch, ImagePipeline
+from infolens.representations.transformer import Representation, as_transformer
+from infolens.studies.search.model import SearchedNetwork
+from infolens.targets.base import Target
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class _Options(TypedDict, total=False):
+    device: str
+    progress: Progress | bool
+    encoding: str
+    delimiter: str
+    decimal: str
+    sheet: str
+    no_header: bool
+    transpose: bool
+
+
+class Model:
+    """A trained model, from `Analysis.model`, `fit_image_model` or `load_model`."""
+
+    def __init__(
+        self, pipeline: Pipeline, target: Target, calibration: Calibration | None = None
+    ) -> None:
+        self._state = ModelState.of(pipeline, target, calibration)
+
+    def predict(self, data: Any, **options: Unpack[_Options]) -> Array:
+        """Each example's class, its numbers, or 0 and 1 for each label of a multilabel target.
+
+        Parameters
+        ----------
+        data : path, DataFrame, array, or list of image files or arrays
+            Whatever `analyze` reads. Labels are not needed, and are ignored. Columns match by name.
+        device : str, optional
+            "cpu", "cuda" or "mps", for a network.
+        progress : bool or callable
+            Whether to show progress in a terminal or a notebook, or a function that is told of it.
+        encoding, delimiter, decimal, sheet, no_header, transpose
+            How to read a file, as for `analyze`.
+
+        Returns
+        -------
+        ndarray of shape (n,), or (n, targets) for several
+            An image that cannot be read gets None for a class, or else NaN, and a warning.
+        """
+        found = self._predictions(data, **options)
+        return found.in_every_row(self._state.target.decided(found.values))
+
+    def predict_proba(self, data: Any, **options: Unpack[_Options]) -> Floats:
+        """The probability of each of `classes` or of each label, of shape (n, classes or labels).
+
+        The parameters are those of `predict`.
+        """
+        found = self._predictions(data, **options)
+        return found.in_every_row(self._state.target.probabilities(found.values))
+
+    def predict_interval(self, data: Any, **options: Unpack[_Options]) -> tuple[Floats, Floats]:
+        """The low and the high ends of 95% prediction intervals, each shaped as `predict`'s result.
+
+        They come from the model's errors on held-out examples. The parameters are those of
+        `predict`.
+        """
+        target, calibration = self._state.target, self._state.calibration
+        if target.discrete:
+            raise InputError("Only numbers have prediction intervals. Call predict_proba.")
+        if calibration is None:
+            raise InputError(
+                "This model was not calibrated on held-out examples, so it has no prediction "
+                "intervals. The model of an analysis has them."
+            )
+        found = self._predictions(data, **options)
+        low, high = map(target.decided, calibration.interval(found.values))
+        return found.in_every_row(low), found.in_every_row(high)
+
+    def save(self, path: PathOrText) -> None:
+        """Write the model to a file that `load_model` and ``infolens predict`` open."""
+        write_state(self._state, path)
+
+    @property
+    def classes(self) -> Array | tuple[str, ...] | None:
+        """The classes, in the order of `predict_proba`'s columns. None for other targets.
+
+        They are an array in the type of the training labels or, from a search, a tuple of text.
+        """
+        if isinstance(pipeline := self._state.pipeline, SearchedNetwork):
+            return pipeline.classes
+        return self._state.target.classes_as_given()
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The names of the target columns."""
+        return self._state.target.names
+
+    @property
+    def network(self) -> nn.Module | None:
+        """The PyTorch module of a fine-tuned backbone or of a network from scratch, or None.
+
+        It takes batches of (n, channels, height, width) and gives uncalibrated logits or
+        standardised numbers. A searched network takes the output of `representation`, and any
+        other takes pixels.
+        """
+        pipeline = self._state.pipeline
+        return pipeline.network() if isinstance(pipeline, ImagePipeline) else None
+
+    @property
+    def representation(self) -> Representation | None:
+        """The fitted, built-in representation of an image model from scratch, or None."""
+        pipeline = self._state.pipeline
+        if isinstance(pipeline, FromScratch) and not callable(pipeline.representation):
+            return as_transformer(pipeline.representation)
+        return None
+
+    @property
+    def image_shape(self) -> tuple[int, ...] | None:
+        """The (height, width, channels) of the training images at the working size, or None."""
+        pipeline = self._state.pipeline
+        return pipeline.form.shape if isinstance(pipeline, ImagePipeline) else None
+
+    @property
+    def validation_loss(self) -> float | None:
+        """A searched network's loss on the validation rows, in its study's unit, or None."""
+        return getattr(self._state.pipeline, "validation_loss", None)
+
+    @property
+    def test_loss(self) -> float | None:
+        """A searched network's loss on the test rows, in its study's unit, or None."""
+        return getattr(self._state.pipeline, "test_loss", None)
+
+    def __repr__(self) -> str:
+        target = self._state.target
+        task = counted(target.outputs, "class", "classes") if target.classes else target.task
+        names = ", ".join(map(repr, target.names))
+        return f"<Model: {self._state.pipeline.name}; predicts {names} ({task})>"
+
+    def _predictions(
+        self,
+        data: Any,
+        *,
+        device: str | None = None,
+        progress: Progress | bool = True,
+        **reading: Any,
+    ) -> Predictions:
+        with showing(progress) as tell:
+            found = predictions_for(self._state, data, ReadingOptions(**reading), device, tell)
+        warn_of(found.notes)
+        return found
+
+
+def load_model(path: PathOrText) -> Model:
+    """Open a saved model. Its file holds arrays and JSON, so no code in it can run.
+
+    Parameters
+    ----------
+    path : path
+        A file from `Model.save` or ``--save-model``; or a study's folder, for its best model; or
+        one of a study's model files.
+    """
+    state = read_state(path)
+    return Model(state.pipeline, state.target, state.calibration)
