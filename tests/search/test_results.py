@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
+from infolens.api.model import load_model
 from infolens.kinds.image.arrays import image_set_from_arrays
 from infolens.report.study.charts import score_chart
 from infolens.report.study.verdict import study_verdict
 from infolens.studies.search.losses import guess_loss, penalty_loss
-from infolens.api.model import load_model
 from infolens.studies.search.study.records import CandidateScore, Trial, best_for_their_cost
 from infolens.studies.search.study.results import Agreement, find_agreements, find_winners
 from tests.search.studies import image_set, pictures

@@ -202,7 +202,10 @@ def test_models_follow_a_journal_that_is_cut_back_past_its_best_trial(copy, undi
 
 def test_a_best_model_that_the_journal_lacks_gives_way_to_one_that_it_has(copy, undisturbed):
     stranger = Path(__file__).parent / "study-format-1" / "best-model.npz"
-    save_model(replace(read_model(stranger / "best-model.npz"), validation_loss=-1.0), copy / "best-model.npz")
+    save_model(
+        replace(read_model(stranger), validation_loss=-1.0),
+        copy / "best-model.npz",
+    )
     with pytest.warns(il.InfolensWarning, match="has lost the trial"):
         assert il.load_model(copy).test_loss == undisturbed.winners[0].trial.test_loss
     (copy / "trials.log").unlink()

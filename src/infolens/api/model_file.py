@@ -8,6 +8,9 @@ from typing import Self
 
 import numpy as np
 
+# Each of these defines stored classes that a file may hold.
+import infolens.models.frozen
+import infolens.targets.labels  # noqa: F401
 from infolens.core.arrays import Array
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, declare_inputs
@@ -21,10 +24,6 @@ from infolens.studies.search.model_files import read_model
 from infolens.targets.base import Target
 from infolens.targets.classes import Classes
 from infolens.targets.numbers import Numbers
-
-# Each of these defines stored classes that a file may hold.
-import infolens.models.frozen
-import infolens.targets.labels  # noqa: F401
 
 FORMAT = 1
 """The version of this file. The models in a study's folder have a format of their own."""

@@ -24,7 +24,7 @@ def predict(
         Option(
             "--out",
             metavar="FILE",
-            help="Write the predictions in the suffix's format. By default they are printed as CSV.",
+            help="Write the predictions in the suffix's format. By default, CSV is printed.",
         ),
     ] = None,
     device: options.Device = None,

@@ -10,9 +10,9 @@ import numpy as np
 from infolens.core.arrays import Array
 from infolens.core.progress import Progress, silent
 from infolens.core.state import stored
+from infolens.models.base import Family, Input, Training
 from infolens.models.fitted_networks import FittedNetwork
 from infolens.models.named_backbone import NamedBackbone
-from infolens.models.base import Family, Input, Training
 from infolens.models.naming import UnusableError
 from infolens.targets.base import Target
 

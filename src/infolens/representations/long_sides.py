@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array
+from infolens.core.state import stored
 
 
 @stored("step-fast-cosines")

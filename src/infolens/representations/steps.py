@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array
+from infolens.core.state import stored
 from infolens.representations.long_sides import FastCosines, SparseSums
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array
 from infolens.core.files import PathOrText
 from infolens.core.formats import ArchiveHeader, read_archive, write_archive
+from infolens.core.state import stored
 from infolens.representations.steps import STEPS, Step, arrays_of
 
 FORMAT = 1

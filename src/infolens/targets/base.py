@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.state import stored
 from infolens.targets.metrics import Measurement
 
 _LARGEST_INVERSE_TEMPERATURE = 8.0

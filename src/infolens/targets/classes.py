@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, best_inverse_temperature
 from infolens.targets.metrics import Measurement

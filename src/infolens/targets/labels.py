@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr, expit, logit
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, best_inverse_temperature
 from infolens.targets.classes import Classes

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
 from infolens.targets.metrics import Measurement

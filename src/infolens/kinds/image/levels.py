@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from infolens.core.state import stored
 from infolens.core.arrays import Array
+from infolens.core.state import stored
 
 PICTURE_BANDS = (1, 3)
 """An ordinary picture is grey or colour."""

@@ -6,6 +6,8 @@ from typing import Any
 
 from infolens.evaluation.metrics import with_interval
 from infolens.kinds.image.sets import ImageSet
+from infolens.models.fitted_networks import BuiltInNetwork
+from infolens.models.pipelines.pixels import ImageForm
 from infolens.networks.architectures import Architecture
 from infolens.networks.examples import choose_device
 from infolens.networks.experiment import run_experiment
@@ -13,8 +15,6 @@ from infolens.networks.schedules import Schedule
 from infolens.networks.training import DivergedError
 from infolens.studies.search.executors.local import Failure
 from infolens.studies.search.model import SearchedNetwork, input_shape
-from infolens.models.fitted_networks import BuiltInNetwork
-from infolens.models.pipelines.pixels import ImageForm
 
 
 @dataclass(frozen=True)
