@@ -13,7 +13,8 @@ from infolens.cli.app import app
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import read_columns
 from infolens.data.tables.reading import table_from_frame
-from infolens.models.inputs import FoldTable
+from infolens.models.base import Training
+from infolens.models.tabular import Blend
 from infolens.targets.reading import make_target
 
 
@@ -27,7 +28,7 @@ def analysed(tmp_path_factory):
         {
             "x, first": x,
             "unit": "cm",
-            "rough x": x + 0.7 * rng.normal(size=rows),
+            "rough x": x + 1.2 * rng.normal(size=rows),
             "left": left > 0,
             "right": right > 0,
             "noise": noise,
@@ -101,10 +102,11 @@ def test_the_linear_model_of_a_wide_table_is_that_of_all_its_columns(monkeypatch
     X = np.random.default_rng(0).normal(size=(40, 700))
     columns, y = read_columns(X), X[:30].sum(axis=1)
     whole = fit_encoder(columns.take_rows(np.arange(30))).standardised(columns).clip(-5, 5)
-    rotated = FoldTable(columns, make_target(y)).scores
-    ours, expected = (Ridge(70).fit(x[:30], y).predict(x[30:]) for x in (rotated, whole))
-    assert rotated.shape == (40, 30)
-    assert ours == pytest.approx(expected)
+    model = Blend(members=("linear",)).fit(
+        columns.take_rows(np.arange(30)), make_target(y), Training()
+    )
+    expected = Ridge(3).fit(whole[:30], y).predict(whole[30:])
+    assert model.predict(columns)[30:, 0, 0] == pytest.approx(expected)
 
 
 def test_each_of_several_labels_gets_its_column_also_forward_in_time():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from infolens import InputError
-from infolens.columns.encoder import fit_encoder, ranked
+from infolens.columns.encoder import Ranks, fit_encoder
 from infolens.columns.outliers import outlier_limits
 from infolens.columns.typed import read_columns
 
@@ -58,7 +58,7 @@ def test_text_in_a_numeric_column_of_a_new_table_is_named():
 def test_ranks_come_from_the_training_rows_alone():
     matrix = np.array([[1, 10, 100, 55, 1e9, np.nan], [np.nan] * 5 + [1]]).T
     expected = [[0, 0.5, 1, 0.75, 1, np.nan], [np.nan] * 6]
-    np.testing.assert_allclose(ranked(matrix, np.arange(3)).T, expected)
+    np.testing.assert_allclose(Ranks.fit(matrix[:3]).of(matrix).T, expected)
 
 
 @pytest.mark.parametrize("rows", [2, 5, 19, 60])

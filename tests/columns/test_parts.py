@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from infolens.columns.parts import split_into_parts
+from infolens.columns.parts import fit_splitter
 from infolens.columns.typed import read_columns
 
 
 def parts_of(column):
-    parts = split_into_parts(read_columns(pd.DataFrame({"x": column})))
+    _, parts = fit_splitter(read_columns(pd.DataFrame({"x": column})))
     return dict(zip(parts.names, parts.columns.values()[parts.whole :], strict=True))
 
 
@@ -44,8 +44,8 @@ def test_sentences_are_free_text_but_names_and_codes_are_not(pattern, is_text):
     assert columns.identifier.all()
 
 
-def test_each_row_gets_the_words_of_its_text():
+def test_each_row_gets_the_words_of_its_text_that_recur():
     texts = [f"Item {i} is very {('good', 'bad')[i % 2]}" for i in range(30)] + [None]
-    parts = split_into_parts(read_columns(pd.DataFrame({"x": texts})))
+    _, parts = fit_splitter(read_columns(pd.DataFrame({"x": texts})))
     held = [set(parts.vocabulary[np.flatnonzero(row)]) for row in parts.words.toarray()]
-    assert held == [set((text or "").lower().split()) for text in texts]
+    assert held == [{w for w in (text or "").lower().split() if w.isalpha()} for text in texts]

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 import infolens as il
 from infolens import FeatureSelector, InfolensWarning, InputError
-from infolens.selection.usable.least_squares import LeastSquares
+from infolens.selection.usable.least_squares import LeastSquares, Omissions
 
 
 def normal(names, rows=500):
@@ -67,9 +67,9 @@ def test_leaving_inputs_out_equals_fitting_without_them():
     X = normal("abcd", 60).to_numpy()
     X = X - X[:50].mean(axis=0)
     y, omitted = X[:50] @ [1, 2, 3, 4], np.array([True, False, True, False])
-    model = LeastSquares(X[:50], X[:50].T @ X[:50], X[50:], [omitted])
+    model = LeastSquares(X[:50], X[:50].T @ X[:50]).regress(y)
     expected = [Ridge(1).fit(x[:50], y).predict(x[50:]) for x in (X, X[:, ~omitted])]
-    assert model.regress(y) == pytest.approx(np.concatenate(expected))
+    assert model.predict(Omissions(X[50:], [omitted])) == pytest.approx(np.concatenate(expected))
 
 
 @pytest.mark.parametrize("method", ["usable", "jmi"])

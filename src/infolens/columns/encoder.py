@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from infolens.columns.matrix import Coding, to_matrix
+from infolens.columns.coding import Coding
+from infolens.columns.matrix import to_matrix
 from infolens.columns.outliers import outlier_limits
 from infolens.columns.survey import dense_block
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.state import stored
 
 MISSING_LEVEL = "(missing)"
 
@@ -20,6 +22,7 @@ _MOST_CODES = 250  # Boosted trees take no more than 255 categories.
 _ROWS_FOR_AN_INDICATOR = 10
 
 
+@stored("levels")
 @dataclass(frozen=True, eq=False)
 class Levels:
     """The values of one categorical column, from the commonest to the rarest.
@@ -32,9 +35,12 @@ class Levels:
     indicated: tuple[str, ...]
 
     def of(self, codes: Floats) -> Integers:
-        return np.asarray(self.places[np.fmax(codes, -1).astype(np.int64)])
+        return np.asarray(
+            self.places[np.fmax(codes, -1).clip(max=len(self.places) - 2).astype(np.int64)]
+        )
 
 
+@stored("encoder")
 @dataclass(frozen=True, eq=False)
 class Encoder:
     """How columns become a model's inputs, as learnt from training rows without their labels.
@@ -70,6 +76,11 @@ class Encoder:
         endings = [""] * len(self.numeric) + [" is missing"] * len(self.gaps)
         endings += [f" = {level}" for level in self.indicated]
         return [columns[owner] + end for owner, end in zip(self.owners, endings, strict=True)]
+
+    def without_text(self) -> "Encoder":
+        """The same for `Columns` alone, with none of the cells' text."""
+        levels = {at: Levels(x.places, ("",) * len(x.indicated)) for at, x in self.levels.items()}
+        return replace(self, coding=Coding(), levels=levels, notes=())
 
     def raw(self, table: Any) -> Floats:
         """The inputs in their own units, with NaN for a missing number."""
@@ -135,17 +146,32 @@ def fit_encoder(columns: Columns) -> Encoder:
     return _with_scales(replace(encoder, notes=(*columns.notes, *notes)), columns)
 
 
-def ranked(matrix: Floats, train: Integers) -> Floats:
-    """Each value's rank among the `train` rows of its column, from 0 to 1. NaN stays NaN."""
-    ranks = np.full(matrix.shape[::-1], np.nan)
-    for rank, column, known in zip(ranks, matrix.T, np.sort(matrix[train].T), strict=True):
-        if len(known := known[~np.isnan(known)]):
+@stored("ranks")
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """For each column, the distinct `values` of the training rows and their `ranks` from 0 to 1."""
+
+    values: tuple[Floats, ...]
+    ranks: tuple[Floats, ...]
+
+    @classmethod
+    def fit(cls, matrix: Floats) -> "Ranks":
+        values, ranks = [], []
+        for column in matrix.T:
+            distinct, sizes = np.unique(column[~np.isnan(column)], return_counts=True)
+            values.append(distinct)
             # Equal values share the mean of their ranks.
-            first = np.flatnonzero(np.append(True, known[1:] > known[:-1]))
-            middle = (first + np.append(first[1:], len(known)) - 1) / 2
-            rank[:] = np.interp(column, known[first], middle / max(len(known) - 1, 1))
-            rank[np.isnan(column)] = np.nan
-    return ranks.T
+            ranks.append((np.cumsum(sizes) - (sizes + 1) / 2) / max(sizes.sum() - 1, 1))
+        return cls(tuple(values), tuple(ranks))
+
+    def of(self, matrix: Floats) -> Floats:
+        """Each value's rank among the training rows of its column. NaN stays NaN."""
+        found = np.full(matrix.shape[::-1], np.nan)
+        for rank, column, *known in zip(found, matrix.T, self.values, self.ranks, strict=True):
+            if len(known[0]):
+                rank[:] = np.interp(column, known[0], known[1])
+                rank[np.isnan(column)] = np.nan
+        return found.T
 
 
 def _fit_levels(columns: Columns, position: int) -> tuple[Levels, bool]:

@@ -1,56 +1,21 @@
 """Whatever holds the user's columns, as one matrix with a number for each cell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from infolens.columns.coding import Coding, LabelFeatures, factorised
 from infolens.columns.survey import blocks, some_columns
-from infolens.columns.text import Texts, is_free_text
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.frames import as_pandas
+from infolens.kinds.registry import recognise
+from infolens.kinds.tabular.plain import Category, Number
 
 _EXACT_INTEGERS = 2**53  # float64 tells no larger neighbours apart
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
-_DATES = {"datetime", "datetime64", "date"}
-
-
-@dataclass(frozen=True, eq=False)
-class Coding:
-    """What it takes to give another table's cells the same numbers, by column position.
-
-    A categorical column's codes are positions in its `values`. A column of whole numbers that are
-    too large for a float is counted from its entry in `origins`. A column of dates has its time
-    zone in `dates`, and a categorical column that holds free text has its words in `texts`.
-    """
-
-    values: dict[int, Any] = field(default_factory=dict)
-    origins: dict[int, int] = field(default_factory=dict)
-    dates: dict[int, Any] = field(default_factory=dict)
-    texts: dict[int, Texts] = field(default_factory=dict)
-
-    def names(self, position: int) -> list[str]:
-        """The text of each of a categorical column's values."""
-        return _as_text(self.values[position])
-
-    def take(self, positions: Integers | Sequence[int]) -> "Coding":
-        """The coding of some of the columns."""
-        places = np.asarray(positions, np.int64)
-
-        def moved(entries: dict[int, Any]) -> dict[int, Any]:
-            kept = np.flatnonzero(np.isin(places, list(entries))).tolist() if entries else []
-            return {new: entries[int(places[new])] for new in kept}
-
-        return Coding(*map(moved, (self.values, self.origins, self.dates, self.texts)))
-
-    def forgetting(self, columns: Booleans) -> "Coding":
-        """The same without the values of some columns, which may be millions of names."""
-        values = {at: () if columns[at] else known for at, known in self.values.items()}
-        return Coding(values, self.origins)
 
 
 class CellMatrix(NamedTuple):
@@ -70,7 +35,7 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
     """Read `data` by position. Arrays of numbers are not copied; missing values become NaN.
 
     With `like`, the coding of an earlier table, each column is read as it was there. A value that
-    was not there gets the first code that is free.
+    was not there gets a code that is free.
     """
     if sparse.issparse(data):
         matrix = sparse.csc_array(data.reshape(-1, 1) if data.ndim == 1 else data)
@@ -90,7 +55,7 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
     array = _as_array(data)
     _check_shape(array, what)
     labels = getattr(data, "columns", None)
-    if _is_plain(array) and not (like and (like.values or like.origins)):
+    if _is_plain(array) and not (like and (like.kinds or like.origins)):
         return CellMatrix(array, labels, Coding())
     return _read_frame(pd.DataFrame(array), labels, what, like)
 
@@ -130,7 +95,8 @@ def _read_frame(
     frame: pd.DataFrame, labels: Sequence[Any] | None, what: str, like: Coding | None
 ) -> CellMatrix:
     if like is not None:
-        return CellMatrix(_read_like(frame, like), labels, like)
+        matrix, coding = like.read(frame)
+        return CellMatrix(matrix, labels, coding)
     _check_shape(frame, what)
     dtypes, coding = set(frame.dtypes), Coding()
     if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes):
@@ -139,20 +105,30 @@ def _read_frame(
         return CellMatrix(frame.to_numpy(), labels, coding)
     matrix = np.empty(frame.shape, order="F")
     for position in _copy_plain(frame, matrix).tolist():
-        cells = frame.iloc[:, position]
-        column = _as_quantities(cells)
-        if column.dtype.kind in "iu" and (column.astype(float).abs() > _EXACT_INTEGERS).any():
-            column, coding.origins[position] = _from_origin(column)
-        if column.dtype.kind in "biuf":
-            matrix[:, position] = column.to_numpy(np.float64, na_value=np.nan)
-        else:
-            codes, coding.values[position] = _factorised(column)
-            matrix[:, position] = np.where(codes < 0, np.nan, codes)
-            if is_free_text(coding.values[position]):
-                coding.texts[position] = Texts(coding.values[position])
-        if cells.dtype.kind in "MO" and pd.api.types.infer_dtype(cells) in _DATES:
-            coding.dates[position] = getattr(cells.dtype, "tz", None)
+        matrix[:, position] = _read_column(frame.iloc[:, position], position, coding)
     return CellMatrix(matrix, labels, coding)
+
+
+def _read_column(cells: pd.Series, position: int, coding: Coding) -> Floats:
+    """The cells as their kind reads them: numbers, or codes. Adds to `coding` what it learns."""
+    rows = None
+    if cells.dtype.kind not in "biufcmM":
+        rows, cells = factorised(cells)
+    kind = recognise(cells)
+    read = kind.read(cells)
+    if read.dtype.kind in "iu" and (read.astype(float).abs() > _EXACT_INTEGERS).any():
+        read, coding.origins[position] = _from_origin(read)
+    if read.dtype.kind in "biuf":
+        numbers = read.to_numpy(np.float64, na_value=np.nan)
+    else:
+        codes, labels = factorised(read) if rows is None else (np.arange(len(read)), read)
+        numbers, coding.values[position] = np.where(codes < 0, np.nan, codes), pd.Index(labels)
+        kind = Category() if kind == Number() else kind
+        if kind.has_features:
+            coding.features[position] = LabelFeatures(kind, labels, np.arange(len(labels)))
+    if kind != Number():
+        coding.kinds[position] = kind
+    return np.asarray(numbers if rows is None else np.append(numbers, np.nan)[rows])
 
 
 def _copy_plain(frame: pd.DataFrame, matrix: Floats) -> Integers:
@@ -175,61 +151,3 @@ def _from_origin(column: pd.Series) -> tuple[pd.Series, int]:
     shifted = (column.astype(object) - origin).astype("Float64")
     merged = shifted.nunique() <= 0.75 * len(distinct)
     return column.astype("category") if merged else shifted, origin
-
-
-def _read_like(frame: pd.DataFrame, like: Coding) -> Floats:
-    matrix = np.empty(frame.shape, order="F")
-    for position, (label, cells) in enumerate(frame.items()):
-        if position in like.values:
-            known = {name: code for code, name in enumerate(like.names(position))}
-            codes, values = _factorised(cells)
-            recoded = [known.get(name, len(like.values[position])) for name in _as_text(values)]
-            matrix[:, position] = np.array([*recoded, np.nan])[codes]
-            continue
-        numbers = pd.to_numeric(_as_quantities(cells), errors="coerce")
-        if position in like.origins:
-            numbers = numbers.astype(object) - like.origins[position]
-        matrix[:, position] = numbers.to_numpy(np.float64, na_value=np.nan)
-        if (unfit := cells.notna().to_numpy() & ~np.isfinite(matrix[:, position])).any():
-            raise InputError(
-                f"Column {label} needs finite numbers, but holds {cells.iloc[unfit.argmax()]!r}. "
-                "Replace it with a number, or with NaN."
-            )
-    return matrix
-
-
-def _as_quantities(column: pd.Series) -> pd.Series:
-    """Numbers with a numeric type, and times as seconds. Any other column is left as it is."""
-    if column.dtype == object:
-        content = pd.api.types.infer_dtype(column.dropna())
-        # Whole numbers beyond 64 bits stay labels: pandas 2 would round them to equal floats.
-        huge = content == "integer" and column.dropna().abs().max() >= 2**64
-        if content in _NUMBERS and not huge:
-            column = pd.to_numeric(column)
-        elif content in _DATES:
-            column = pd.to_datetime(column, utc=True)
-        elif content == "timedelta":
-            column = pd.to_timedelta(column)
-    if column.dtype.kind == "c":
-        raise InputError(f"Column {column.name} is complex. Pass its real and imaginary parts.")
-    if column.dtype.kind == "M":
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    if column.dtype.kind == "m":
-        # The half keeps evenly spaced times from passing for serial numbers.
-        column = column / pd.Timedelta(seconds=1) + 0.5
-    return column
-
-
-def _factorised(column: pd.Series) -> tuple[Integers, Any]:
-    try:
-        codes, values = pd.factorize(column)
-    except TypeError as error:
-        raise InputError(
-            f"Column {column.name} holds lists or other containers. Give each cell one value."
-        ) from error
-    return codes, values
-
-
-def _as_text(values: Any) -> list[str]:
-    """A gap turns a column of integers into floats, so 1.0 must be the same value as 1."""
-    return [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in values]

@@ -11,12 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from infolens.columns.matrix import Coding, to_matrix
+from infolens.columns.coding import Coding
+from infolens.columns.matrix import to_matrix
 from infolens.columns.survey import Survey, dense_block, some_columns, survey
 from infolens.columns.survey import blocks as blocks
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted
+from infolens.kinds.base import Features, Kind
+from infolens.kinds.tabular.plain import Identifier, Number
 
 ColumnType = Literal["discrete", "continuous"]
 ColumnTypes = ColumnType | Mapping[Any, ColumnType] | None
@@ -76,14 +79,27 @@ class Columns:
         return ~(self.constant | self.identifier)
 
     @property
-    def text(self) -> Booleans:
-        """Which columns hold free text. Counting makes nothing of it, but models read its words."""
-        return np.isin(np.arange(len(self)), list(self.coding.texts))
+    def featured(self) -> Booleans:
+        """Which columns give models features that counting cannot see, as dates and texts do."""
+        positions = [at for at, kind in self.coding.kinds.items() if kind.has_features]
+        return np.isin(np.arange(len(self)), positions) & ~self.constant
 
     @property
     def modelled(self) -> Booleans:
-        """Which columns the models of a table learn from: the usable ones, and free text."""
-        return self.usable | self.text
+        """Which columns the models of a table learn from: the usable and the featured ones."""
+        return self.usable | self.featured
+
+    def kind(self, position: int) -> Kind:
+        kind = self.coding.kinds.get(position, Number())
+        return Identifier() if self.identifier[position] and not kind.has_features else kind
+
+    def features(self, position: int) -> Features:
+        """What the kind of a `featured` column extracts from each row."""
+        values = self.values([position])[0]
+        if position in self.coding.features:
+            return self.coding.features[position].of(values)
+        rows, distinct = pd.factorize(values)
+        return self.kind(position).extract(pd.Series(distinct, name=self.name(position))).take(rows)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -146,9 +162,13 @@ class Columns:
     @property
     def identifier_notes(self) -> tuple[Note, ...]:
         why = "set aside as an identifier: nearly every row has its own value"
-        text = "free text: the table's models read its words, and other methods set it aside"
-        names = self.notes_on(self.identifier & ~self.text, "identifier", why)
-        return names + self.notes_on(self.identifier & self.text, "free-text", text)
+        notes = self.notes_on(self.identifier & ~self.featured, "identifier", why)
+        unique = np.flatnonzero(self.identifier & self.featured).tolist()
+        for name in dict.fromkeys(self.kind(at).name for at in unique):
+            mask = np.isin(np.arange(len(self)), [p for p in unique if self.kind(p).name == name])
+            message = f"read as {name}: the table's models use it, and other methods set it aside"
+            notes += self.notes_on(mask, f"free-{name}", message)
+        return notes
 
     def notes_on(self, mask: Booleans, kind: str, message: str) -> tuple[Note, ...]:
         """One note on all the columns of `mask`, or none if it is empty."""

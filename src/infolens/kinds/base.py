@@ -107,7 +107,7 @@ class Kind:
         return cells
 
     def extract(self, cells: pd.Series) -> Features:
-        """At least one dense part for `cells`, which were `read` and of which none is missing."""
+        """At least one dense part for `cells`, which were `read`. Missing ones are left out."""
         raise NotImplementedError
 
     def fit(self, features: Features) -> FeatureEncoder:

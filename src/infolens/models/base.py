@@ -1,6 +1,6 @@
 """What every family of models can do, and the views of the data that it may be given."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.state import stored
 from infolens.data.splits import Fold
 from infolens.models.naming import UnusableError
 from infolens.representations.pixels import Batches
@@ -31,6 +32,18 @@ class Training:
     seed: int = 0
     length: float = 1
     device: str = "auto"
+
+
+@stored("pipeline")
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """A `model` behind a fitted `step`, whose `transform` gives what the model takes."""
+
+    step: Any
+    model: Fitted
+
+    def predict(self, inputs: Any) -> Floats:
+        return self.model.predict(self.step.transform(inputs))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,15 +72,17 @@ class Family(ABC):
             return self.takes != "images" or view.ndim == 4
         return self.takes != "images" or (isinstance(view, Batches) and view.are_images)
 
+    @abstractmethod
     def fit(self, inputs: Any, target: Target, training: Training) -> Fitted:
         """Learn from the training rows' `inputs`, in the form that the family takes."""
-        raise NotImplementedError
 
     def predict(self, view: View, target: Target, fold: Fold, training: Training) -> Floats:
         """Learn from the fold's training rows of `view`, and predict its held-out rows."""
         if not self.accepts(view):
             raise UnusableError("it needs images")
-        return self.fit_predict(_converted(view, self.takes, fold), target, fold, training)
+        inputs = _converted(view, self.takes, fold)
+        fitted = self.fit(_rows_of(inputs, fold.train), target.take(fold.train), training)
+        return fitted.predict(_rows_of(inputs, fold.held_out))
 
     def predict_each(
         self, views: Mapping[str, Batches], target: Target, fold: Fold, training: Training
@@ -78,11 +93,6 @@ class Family(ABC):
                 yield name, self.predict(view, target, fold, training)
             except UnusableError as error:
                 yield name, error
-
-    def fit_predict(self, inputs: Any, target: Target, fold: Fold, training: Training) -> Floats:
-        """`predict`, for `inputs` of every row in the form that the family takes."""
-        fitted = self.fit(_rows_of(inputs, fold.train), target.take(fold.train), training)
-        return fitted.predict(_rows_of(inputs, fold.held_out))
 
 
 def _rows_of(inputs: Array | Columns, rows: Integers) -> Array | Columns:

@@ -1,19 +1,41 @@
 """Gradient-boosted trees, by LightGBM."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import lightgbm
 import numpy as np
 
 from infolens.core.arrays import Booleans, Floats, Integers
-from infolens.models.estimators import TreeModel
+from infolens.core.openmp import import_lightgbm
+from infolens.core.state import stored
+from infolens.models.estimators import TreeEstimator
 
 _FEWEST_ROUNDS = 12
 
 
+@stored("boosted-trees")
 @dataclass(frozen=True, eq=False)
-class Boosting(TreeModel):
+class BoostedTrees:
+    """LightGBM's model as `text`. A classifier has a `floor` for its probabilities."""
+
+    text: str
+    floor: float | None
+
+    def predict(self, inputs: Floats) -> Floats:
+        outputs = np.asarray(self.booster.predict(inputs, num_threads=1))
+        if self.floor is None:
+            return outputs
+        by_class = np.column_stack([1 - outputs, outputs]) if outputs.ndim == 1 else outputs
+        return np.asarray(np.log(by_class + self.floor))
+
+    @cached_property
+    def booster(self) -> Any:
+        return import_lightgbm().Booster(model_str=self.text)
+
+
+@dataclass(frozen=True, eq=False)
+class Boosting(TreeEstimator):
     """Boosted trees, which take gaps and the `categorical` inputs' codes as they are.
 
     Each round grows a tree for every class, so the rounds follow from a budget of `trees`. The
@@ -27,19 +49,18 @@ class Boosting(TreeModel):
     largest_step: float = 0.35
     share_tried: float = 1.0
 
-    def classify(self, codes: Integers) -> Floats:
+    def classify(self, codes: Integers) -> BoostedTrees:
         classes = int(codes.max()) + 1
-        if classes > 2:
-            rounds = max(2 * self.trees // (classes + 1), _FEWEST_ROUNDS)
-            task = {"objective": "multiclass", "num_class": classes}
-            return self._logs(self._predicted(codes, rounds, task))
-        yes = self._predicted(codes, self.trees, {"objective": "binary"})
-        return self._logs(np.column_stack([1 - yes, yes]))
+        if classes == 2:
+            return self._fitted(codes, self.trees, {"objective": "binary"})
+        rounds = max(2 * self.trees // (classes + 1), _FEWEST_ROUNDS)
+        return self._fitted(codes, rounds, {"objective": "multiclass", "num_class": classes})
 
-    def regress(self, values: Floats) -> Floats:
-        return self._predicted(values, self.trees, {"objective": "regression"})
+    def regress(self, values: Floats) -> BoostedTrees:
+        return self._fitted(values, self.trees, {"objective": "regression"})
 
-    def _predicted(self, y: Any, rounds: int, task: dict[str, Any]) -> Floats:
+    def _fitted(self, y: Any, rounds: int, task: dict[str, Any]) -> BoostedTrees:
+        lightgbm, regressing = import_lightgbm(), task["objective"] == "regression"
         rows = len(self.train)
         leaf_rows = min(20, rows // 20 + 1)
         settings = task | {
@@ -51,7 +72,7 @@ class Boosting(TreeModel):
             "min_data_in_bin": min(3, leaf_rows),
             "cat_smooth": min(10, leaf_rows),
             "lambda_l2": 1.0,
-            "max_delta_step": 0 if task["objective"] == "regression" else 4,
+            "max_delta_step": 0 if regressing else 4,
             "max_bin": self.bins,
             "seed": self.seed % 2**31,
             # Folds run in threads of their own, and one thread makes a fit repeatable.
@@ -65,4 +86,6 @@ class Boosting(TreeModel):
         data = lightgbm.Dataset(self.train, y, weight=self.weights, categorical_feature=coded)
         model = lightgbm.train(settings, data, rounds, keep_training_booster=True)
         self.split_gains[:] += model.feature_importance("gain")
-        return np.asarray(model.predict(self.held_out, num_threads=1))
+        fitted = BoostedTrees(model.model_to_string(), None if regressing else self.floor)
+        vars(fitted)["booster"] = model.free_dataset()  # This spares parsing the text again.
+        return fitted

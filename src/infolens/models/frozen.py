@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from infolens.core.arrays import Array, Floats
+from infolens.core.state import stored
 from infolens.data.splits import Fold
-from infolens.models.base import Family, Training
+from infolens.models.base import Family, Pipeline, Training, View
 from infolens.models.kernel_ridge import KernelRidge
-from infolens.targets.base import Target
+from infolens.targets.base import Fitted, Target
 
 if TYPE_CHECKING:
     from infolens.backbones.backbone import Backbone
@@ -20,12 +21,29 @@ if TYPE_CHECKING:
 _MOST_DEVIATIONS = 5
 
 
+@stored("standardisation")
+@dataclass(frozen=True, eq=False)
+class Standardisation:
+    """Clipped standard scores, each times one of the `factors`."""
+
+    mean: Floats
+    deviation: Floats
+    factors: Floats
+
+    def transform(self, inputs: Floats) -> Floats:
+        scores = inputs - self.mean
+        scores /= self.deviation
+        scores.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scores)
+        scores *= self.factors
+        return scores
+
+
 @dataclass(frozen=True, kw_only=True)
 class FrozenHead(Family):
     """Kernel ridge regression on embeddings, which needs no training loop and has no seed.
 
     Each feature is standardised, and then counts by its share of the `feature_weights`. `groups`
-    has an entry for every row of the inputs, and keeps the choice of the penalty honest.
+    has an entry for each row that is given, and keeps the choice of the penalty honest.
     """
 
     feature_weights: Floats = field(repr=False)
@@ -37,14 +55,13 @@ class FrozenHead(Family):
         weights = np.concatenate([backbone.feature_weights for backbone in backbones])
         return cls(feature_weights=weights / len(backbones), groups=groups)
 
-    def fit_predict(self, inputs: Floats, target: Target, fold: Fold, training: Training) -> Floats:
-        train, held_out = inputs[fold.train], inputs[fold.held_out]
-        mean, deviation = train.mean(axis=0), train.std(axis=0)
-        deviation[np.ptp(train, axis=0) == 0] = np.inf
-        for rows in (train, held_out):  # Indexing made copies, which may be changed in place.
-            rows -= mean
-            rows /= deviation
-            rows.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=rows)
-            rows *= np.sqrt(self.feature_weights, dtype=rows.dtype)
-        groups = None if self.groups is None else self.groups[fold.train]
-        return target.take(fold.train).predict_with(KernelRidge(train, held_out, groups))
+    def predict(self, view: View, target: Target, fold: Fold, training: Training) -> Floats:
+        head = self if self.groups is None else replace(self, groups=self.groups[fold.train])
+        return Family.predict(head, view, target, fold, training)
+
+    def fit(self, inputs: Floats, target: Target, training: Training) -> Fitted:
+        deviation = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), np.inf)
+        factors = np.sqrt(self.feature_weights, dtype=inputs.dtype)
+        scaling = Standardisation(inputs.mean(axis=0), deviation, factors)
+        ridge = KernelRidge(scaling.transform(inputs), self.groups, target.weights)
+        return Pipeline(scaling, target.fit(ridge))

@@ -1,15 +1,16 @@
-"""A table's columns in the forms that its models take, as learnt from one fold's training rows."""
+"""A table's columns in the forms that its models take, as learnt from the training rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from infolens.columns.encoder import Encoder, fit_encoder
-from infolens.columns.parts import Parts, split_into_parts
+from infolens.columns.encoder import Encoder, Ranks, fit_encoder
+from infolens.columns.parts import Parts, Splitter, fit_splitter
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
+from infolens.core.state import stored
 from infolens.core.threads import unlocked_cached_property
 from infolens.targets.base import Target
 
@@ -18,11 +19,104 @@ MOST_TREE_COLUMNS = 500
 _MOST_DEVIATIONS = 5
 _TREE_WORDS = 60
 _BLOCK_CELLS = 2**18
+_RANK_OF_A_GAP = -0.2
+
+
+@stored("standard-scores")
+@dataclass(frozen=True, eq=False)
+class StandardScores:
+    """The standardised inputs of the columns at some `positions`."""
+
+    positions: Integers
+    encoder: Encoder
+
+    def transform(self, parts: Parts) -> Floats:
+        scores = self.encoder.standardised(_some(parts.columns, self.positions))
+        return scores.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scores)
+
+
+@stored("linear-inputs")
+@dataclass(frozen=True, eq=False)
+class LinearInputs:
+    """For a linear model: `blocks` of scores, and then words that weigh by their `rarity`.
+
+    Each row's words have the same `word_length` as a vector.
+    """
+
+    blocks: tuple[StandardScores, ...]
+    rarity: Floats
+    word_length: float
+
+    def transform(self, parts: Parts) -> Any:
+        return self.with_words(np.hstack([block.transform(parts) for block in self.blocks]), parts)
+
+    def with_words(self, scores: Floats, parts: Parts) -> Any:
+        if not len(self.rarity):
+            return scores
+        weighed = parts.words @ sparse.diags(self.rarity)
+        lengths = np.sqrt(weighed.power(2) @ np.ones(len(self.rarity)))
+        factors = self.word_length / np.where(lengths > 0, lengths, 1)
+        return sparse.hstack([scores, sparse.diags(factors) @ weighed], "csr").sorted_indices()
+
+
+@stored("tree-inputs")
+@dataclass(frozen=True, eq=False)
+class TreeInputs:
+    """For trees: the numbers and codes of the columns at `positions`, and then some `words`.
+
+    In units of its `largest` value, no number is too large or too small for LightGBM.
+    """
+
+    positions: Integers
+    encoder: Encoder
+    largest: Floats
+    words: Integers
+
+    def transform(self, parts: Parts) -> Floats:
+        encoder = self.encoder
+        matrix, _ = encoder.coded(_some(parts.columns, self.positions))
+        numbers = matrix[:, : len(self.largest)]
+        # Trees have learnt nothing about the gaps of a column that had none.
+        unforeseen = np.isnan(numbers) & ~np.isin(encoder.numeric, encoder.gaps)
+        np.copyto(numbers, encoder.mean[: len(self.largest)], where=unforeseen)
+        numbers /= self.largest
+        if not len(self.words):
+            return matrix
+        return np.hstack([matrix, parts.words[:, self.words].toarray()])
+
+    def indicators(self, parts: Parts) -> Floats:
+        """An indicator of each common value of the categorical columns."""
+        inputs = self.encoder.raw(_some(parts.columns, self.positions))
+        return inputs[:, len(self.encoder.numeric) + len(self.encoder.gaps) :]
+
+
+@stored("gapless-ranks")
+@dataclass(frozen=True, eq=False)
+class GaplessRanks:
+    """A forest's random cuts are spread evenly over the rows when they are made in `ranks`."""
+
+    ranks: Ranks
+
+    def transform(self, matrix: Floats) -> Floats:
+        return np.nan_to_num(self.ranks.of(matrix), nan=_RANK_OF_A_GAP)
+
+
+@stored("forest-inputs")
+@dataclass(frozen=True, eq=False)
+class ForestInputs:
+    """For a forest: the `ranks` of the `coded` inputs, and their indicators."""
+
+    coded: TreeInputs
+    ranks: GaplessRanks
+
+    def transform(self, parts: Parts) -> Floats:
+        ranks = self.ranks.transform(self.coded.transform(parts))
+        return np.hstack([ranks, self.coded.indicators(parts)])
 
 
 @dataclass(frozen=True, eq=False)
-class TreeInputs:
-    """A `matrix` of shape (rows, inputs), with NaN for a gap.
+class Coded:
+    """The training rows' `TreeInputs`, as a `matrix` of shape (rows, inputs) with NaN for a gap.
 
     For each input, `categorical` says whether it holds codes, `owners` gives the position of the
     table's column that it comes from, and `parts` says which part of that column it is, if any.
@@ -33,9 +127,9 @@ class TreeInputs:
     owners: Integers
     parts: Any
 
-    def take(self, inputs: Booleans) -> "TreeInputs":
+    def take(self, inputs: Booleans) -> "Coded":
         """Some of the inputs."""
-        return TreeInputs(
+        return Coded(
             self.matrix[:, inputs],
             self.categorical[inputs],
             self.owners[inputs],
@@ -44,119 +138,78 @@ class TreeInputs:
 
 
 @dataclass(frozen=True, eq=False)
-class FoldTable:
-    """`columns` whose first rows are the training rows. The labels of those are `known`."""
+class TrainingTable:
+    """The `parts` of training rows, whose labels are `known`. Each form is learnt when needed."""
 
-    columns: Columns
+    splitter: Splitter
+    parts: Parts
     known: Target
 
-    @unlocked_cached_property
-    def parts(self) -> Parts:
-        return split_into_parts(self.columns)
+    @classmethod
+    def of(cls, columns: Columns, known: Target) -> "TrainingTable":
+        return cls(*fit_splitter(columns), known)
 
     @property
-    def scores(self) -> Floats:
-        """For a linear model: every column's standardised inputs, or a rotation of them."""
-        return self._linear[0]
-
-    @property
-    def score_owners(self) -> Integers:
-        """The table's column behind each of the `scores`, in a table that is not wide."""
-        return self.parts.owners[self._for_trees[2].owners]
-
-    @property
-    def whole_scores(self) -> Booleans:
-        """Which of those are not parts of a column."""
-        return self._for_trees[2].owners < self.parts.whole
+    def is_very_wide(self) -> bool:
+        """Whether the columns are many, and more than the rows."""
+        return len(self.parts.columns) > max(MOST_TREE_COLUMNS, len(self.known))
 
     @unlocked_cached_property
-    def words(self) -> Any:
-        """For a linear model: each row's words, the rare ones weighing most, at unit length."""
-        presence = self.parts.words
-        texts = np.asarray(presence[: len(self.known)].sum(axis=0)).ravel()
-        rarity = (1 + np.log(len(self.known) / (1 + texts))) * (texts > 1)
-        weighed = presence @ sparse.diags(rarity)
-        lengths = np.sqrt(np.asarray(weighed.power(2).sum(axis=1)).ravel())
-        return sparse.diags(1 / np.where(lengths > 0, lengths, 1)) @ weighed
+    def blocks(self) -> tuple[StandardScores, ...]:
+        """Every column's scores. Those of a very wide table come a few columns at a time."""
+        columns, count = self.parts.columns, 1
+        if self.is_very_wide:
+            count += len(columns) // max(_BLOCK_CELLS // columns.rows, MOST_TREE_COLUMNS)
+        return tuple(map(self._block, np.array_split(np.arange(len(columns)), count)))
+
+    @unlocked_cached_property
+    def rarity(self) -> Floats:
+        """The inverse document frequency of each word."""
+        rows = np.bincount(self.parts.words.indices, minlength=len(self.parts.vocabulary))
+        return np.asarray(1 + np.log(len(self.known) / (1 + rows)))
 
     @unlocked_cached_property
     def telling_words(self) -> Integers:
         """The few words that go most clearly with the target, the clearest first."""
         if not len(self.parts.vocabulary):
             return np.zeros(0, np.int64)
-        strength = self._association(self.parts.words[: len(self.known)])
-        return np.argsort(-strength, kind="stable")[:_TREE_WORDS]
+        return np.argsort(-self._association(self.parts.words), kind="stable")[:_TREE_WORDS]
 
     @unlocked_cached_property
-    def coded(self) -> TreeInputs:
-        """For trees: numbers, codes and telling words. A wide table gives its strongest columns."""
-        positions, columns, encoder = self._for_trees
-        matrix, categorical = encoder.coded(columns)
-        # In units of its largest value, no number is too large or too small for LightGBM.
-        largest = np.fmax.reduce(np.abs(matrix[:, ~categorical]), initial=np.finfo(float).tiny)
-        matrix[:, ~categorical] /= largest
-        sources = positions[[*encoder.numeric, *encoder.levels]]
-        names = np.array(["", *self.parts.names])[np.maximum(sources - self.parts.whole + 1, 0)]
-        words = self.telling_words
-        return TreeInputs(
-            np.hstack([matrix, self.parts.words[:, words].toarray()]),
-            np.pad(categorical, (0, len(words))),
-            np.concatenate([self.parts.owners[sources], self.parts.word_owners[words]]),
+    def tree_inputs(self) -> TreeInputs:
+        """A wide table gives its strongest columns."""
+        block = self.blocks[0]
+        if len(self.parts.columns) > MOST_TREE_COLUMNS:
+            strengths = np.concatenate(list(map(self._strengths, self.blocks)))
+            block = self._block(np.sort(np.argsort(-strengths, kind="stable")[:MOST_TREE_COLUMNS]))
+        numbers = self.parts.columns.values(block.positions[block.encoder.numeric]).T
+        largest = np.fmax.reduce(np.abs(numbers.clip(*block.encoder.limits)), initial=0)
+        largest[largest == 0] = 1
+        return TreeInputs(block.positions, block.encoder, largest, self.telling_words)
+
+    @unlocked_cached_property
+    def coded(self) -> Coded:
+        inputs, parts = self.tree_inputs, self.parts
+        numeric, words = inputs.encoder.numeric, inputs.words
+        sources = inputs.positions[[*numeric, *inputs.encoder.levels]]
+        names = np.array(["", *parts.names])[np.maximum(sources - parts.whole + 1, 0)]
+        return Coded(
+            inputs.transform(parts),
+            np.pad(np.arange(len(sources)) >= len(numeric), (0, len(words))),
+            np.concatenate([parts.owners[sources], parts.word_owners[words]]),
             np.array([*names, *["words"] * len(words)]),
         )
 
-    @property
-    def indicators(self) -> Floats:
-        """For a forest: an indicator of each common value of the categorical columns."""
-        _, columns, encoder = self._for_trees
-        return encoder.raw(columns)[:, len(encoder.numeric) + len(encoder.gaps) :]
+    def _block(self, positions: Integers) -> StandardScores:
+        encoder = fit_encoder(_some(self.parts.columns, positions))
+        return StandardScores(positions, encoder.without_text())
 
-    @unlocked_cached_property
-    def _for_trees(self) -> tuple[Integers, Columns, Encoder]:
-        columns, positions = self.parts.columns, np.arange(len(self.parts.columns))
-        if len(columns) > MOST_TREE_COLUMNS:
-            positions = np.sort(np.argsort(-self._linear[1], kind="stable")[:MOST_TREE_COLUMNS])
-            columns = columns.take(positions)
-        return positions, columns, self._encoder(columns)
-
-    @unlocked_cached_property
-    def _linear(self) -> tuple[Floats, Floats]:
-        """The scores, and each column's `_association`."""
-        columns, rows = self.parts.columns, len(self.known)
-        if len(columns) > max(MOST_TREE_COLUMNS, rows):
-            return self._rotated_scores()
-        encoder = self._encoder(columns) if len(columns) > MOST_TREE_COLUMNS else self._for_trees[2]
-        return self._standardised(columns, encoder)
-
-    def _rotated_scores(self) -> tuple[Floats, Floats]:
-        """`_linear` for more columns than training rows, a block of columns at a time.
-
-        Under a ridge penalty, only the products of rows matter. So the rows' coordinates in the
-        space that the training rows span give the very same model as all the inputs would.
-        """
-        columns, rows = self.parts.columns, len(self.known)
-        products, strengths = np.zeros((columns.rows, rows)), []
-        blocks = 1 + len(columns) // max(_BLOCK_CELLS // columns.rows, MOST_TREE_COLUMNS)
-        for positions in np.array_split(np.arange(len(columns)), blocks):
-            block = columns.take(positions)
-            scores, strength = self._standardised(block, self._encoder(block))
-            train, held_out = np.split(scores, [rows])
-            products[:rows] += train @ train.T  # Being symmetric, this takes half the time.
-            products[rows:] += held_out @ train.T
-            strengths.append(strength)
-        variances, axes = np.linalg.eigh(products[:rows])
-        scales = np.sqrt(np.maximum(variances, 1e-9 * max(variances[-1], 1)))
-        return products @ (axes / scales), np.concatenate(strengths)
-
-    def _encoder(self, columns: Columns) -> Encoder:
-        return fit_encoder(replace(columns, matrix=columns.matrix[: len(self.known)]))
-
-    def _standardised(self, columns: Columns, encoder: Encoder) -> tuple[Floats, Floats]:
-        scores = encoder.standardised(columns)
-        scores.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scores)
-        strength = np.zeros(len(columns))
-        np.maximum.at(strength, encoder.owners, self._association(scores[: len(self.known)]))
-        return scores, strength
+    def _strengths(self, block: StandardScores) -> Floats:
+        """The `_association` of each column's strongest input."""
+        strengths = np.zeros(len(block.positions))
+        by_input = self._association(block.transform(self.parts))
+        np.maximum.at(strengths, block.encoder.owners, by_input)
+        return strengths
 
     def _association(self, inputs: Any) -> Floats:
         """How steeply the loss of the blind guess falls along each input, at unit length."""
@@ -166,3 +219,8 @@ class FoldTable:
         else:
             squares = np.einsum("ij,ij->j", inputs, inputs)
         return np.asarray(slopes / np.sqrt(squares + 1))
+
+
+def _some(columns: Columns, positions: Integers) -> Columns:
+    """The columns at ascending `positions`."""
+    return columns if len(positions) == len(columns) else columns.take(positions)

@@ -3,9 +3,11 @@
 The model answers with a weighted sum of the training labels, in which similar rows count most. For
 a kernel matrix K and a penalty λ, its weights are α = G·y with G = (K + λI)⁻¹. Had the rows b been
 left out, their errors would have been G_bb⁻¹·α_b. So one eigendecomposition of K gives every row a
-held-out prediction at every penalty (Rifkin and Lippert 2007).
+held-out prediction at every penalty (Rifkin and Lippert 2007). Rows that weigh w are the same
+problem with K, y and α scaled by √w.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -15,66 +17,93 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.state import stored
 
 _PENALTIES = (3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _MOST_ROWS_FOR_THE_PENALTY = 1000
 # Standardised rows lie at a mean squared distance of 2, so the kernel is wide and smooth.
 _KERNEL_WIDTH = 4.0
+_CHUNK_ROWS = 1024
+
+
+@stored("kernel-sum")
+@dataclass(frozen=True, eq=False)
+class KernelSum:
+    """`intercepts`, plus a row's similarities to the `support` rows times their `weights`.
+
+    With several outputs these are the logits of classes.
+    """
+
+    support: Floats
+    weights: Floats
+    intercepts: Floats
+
+    def predict(self, inputs: Floats) -> Floats:
+        # The weights are large and cancel, so float32 would let a batch's size show in the result.
+        support = self.support.astype(np.float64)
+        chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_ROWS)
+        sums = [_kernel(rows.astype(np.float64), support) @ self.weights for rows in chunks]
+        scores = np.concatenate(sums) + self.intercepts
+        return np.asarray(scores[:, 0] if scores.shape[1] == 1 else log_softmax(scores, axis=1))
 
 
 class KernelRidge:
-    """A `Predictor` with a Gaussian kernel, for rows whose squared length is about 1.
+    """An `Estimator` with a Gaussian kernel, for rows whose squared length is about 1.
 
-    Training rows that share one of the `groups` are left out together.
+    Training rows that share one of the `groups` are left out together. `weights` average 1.
     """
 
-    def __init__(self, train: Floats, held_out: Floats, groups: Array | None = None) -> None:
-        self._kernel, self._similarities = _kernel(train, train), _kernel(held_out, train)
+    def __init__(
+        self, train: Floats, groups: Array | None = None, weights: Floats | None = None
+    ) -> None:
+        self._train, self._weights = train, np.ones(len(train)) if weights is None else weights
+        self._roots = np.sqrt(self._weights)[:, np.newaxis]
+        self._kernel = _kernel(train, train)
+        if weights is not None:
+            self._kernel *= self._roots
+            self._kernel *= self._roots.T
         count = min(len(train), _MOST_ROWS_FOR_THE_PENALTY)
         self._trial_rows = np.arange(count) * len(train) // count
         self._groups = None if groups is None else groups[self._trial_rows]
         self._factors: dict[float, tuple[Floats, bool]] = {}
 
-    @property
-    def queries(self) -> int:
-        return len(self._similarities)
-
-    def classify(self, codes: Integers) -> Floats:
-        """Regress on an indicator for each class, and turn the results into log probabilities."""
+    def classify(self, codes: Integers) -> KernelSum:
+        """Regress on an indicator for each class, and turn the results into logits."""
         indicators = np.eye(codes.max() + 1)[codes]
-        shares = indicators.mean(axis=0)
+        shares = np.average(indicators, 0, self._weights)
         centred, trial = indicators - shares, self._trial_rows
-        fits = {
-            penalty: _fit_softmax(self.left_out(centred[trial], penalty), shares, codes[trial])
-            for penalty in _PENALTIES
-        }
+        labels = shares, codes[trial], self._weights[trial]
+        fits = {p: _fit_softmax(self.left_out(centred[trial], p), *labels) for p in _PENALTIES}
         penalty = min(fits, key=lambda penalty: fits[penalty][0])
         slope, bias = fits[penalty][1]
-        logits = slope * self._predicted(centred, penalty) + bias * np.log(shares)
-        return np.asarray(log_softmax(logits, axis=1))
+        return KernelSum(self._train, slope * self._solved(centred, penalty), bias * np.log(shares))
 
-    def regress(self, values: Floats) -> Floats:
-        centred = (values - values.mean())[:, np.newaxis]
-        trial = centred[self._trial_rows]
-        penalty = min(_PENALTIES, key=lambda p: np.abs(trial - self.left_out(trial, p)).mean())
-        return np.asarray(values.mean() + self._predicted(centred, penalty)[:, 0])
+    def regress(self, values: Floats) -> KernelSum:
+        mean = np.average(values, weights=self._weights, keepdims=True)
+        centred = (values - mean)[:, np.newaxis]
+        trial, weights = centred[self._trial_rows], self._weights[self._trial_rows]
+        penalty = min(
+            _PENALTIES, key=lambda p: weights @ abs(trial - self.left_out(trial, p))[:, 0]
+        )
+        return KernelSum(self._train, self._solved(centred, penalty), mean)
 
     def left_out(self, values: Floats, penalty: float) -> Floats:
         """For each trial row, what a model without that row and its group predicts of `values`."""
-        eigenvalues, vectors = self._spectrum
+        (eigenvalues, vectors), roots = self._spectrum, self._roots[self._trial_rows]
         scaled = vectors / (eigenvalues + penalty)  # G is scaled · vectorsᵀ.
-        weights = scaled @ (vectors.T @ values)
+        weights = scaled @ (vectors.T @ (values * roots))
         errors = weights / np.einsum("ij,ij->i", scaled, vectors)[:, np.newaxis]
         for rows in self._blocks:
             errors[rows] = np.linalg.solve(scaled[rows] @ vectors[rows].T, weights[rows])
-        return np.asarray(values - errors)
+        return np.asarray(values - errors / roots)
 
-    def _predicted(self, values: Floats, penalty: float) -> Floats:
+    def _solved(self, values: Floats, penalty: float) -> Floats:
         if penalty not in self._factors:
             penalised = self._kernel.astype(np.float64)
             penalised[np.diag_indices_from(penalised)] += penalty
-            self._factors[penalty] = cho_factor(penalised.T, overwrite_a=True)
-        return np.asarray(self._similarities @ cho_solve(self._factors[penalty], values))
+            self._factors[penalty] = cho_factor(penalised.T, overwrite_a=True, check_finite=False)
+        solved = cho_solve(self._factors[penalty], values * self._roots, check_finite=False)
+        return np.ascontiguousarray(solved * self._roots)
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats]:
@@ -102,7 +131,9 @@ def _kernel(rows: Floats, others: Floats) -> Floats:
     return np.asarray(np.exp(kernel, out=kernel))
 
 
-def _fit_softmax(scores: Floats, shares: Floats, codes: Integers) -> tuple[float, Floats]:
+def _fit_softmax(
+    scores: Floats, shares: Floats, codes: Integers, weights: Floats
+) -> tuple[float, Floats]:
     """The least mean code length of logits a·scores + b·log(shares), and its (a, b).
 
     A little of each label is spread over all classes, so that a stays finite where the scores are
@@ -110,12 +141,13 @@ def _fit_softmax(scores: Floats, shares: Floats, codes: Integers) -> tuple[float
     """
     wanted = np.tile(shares / (len(codes) + 1), (len(codes), 1))
     wanted[np.arange(len(codes)), codes] += len(codes) / (len(codes) + 1)
+    parts = (weights / weights.sum())[:, np.newaxis]
     terms = np.stack(np.broadcast_arrays(scores, np.log(shares)))
 
     def cost(factors: Floats) -> tuple[float, Floats]:
         logs = log_softmax(np.tensordot(factors, terms, axes=1), axis=1)
-        gradient = np.tensordot(terms, np.exp(logs) - wanted)
-        return -float((wanted * logs).sum()) / len(codes), gradient / len(codes)
+        gradient = np.tensordot(terms, (np.exp(logs) - wanted) * parts)
+        return -float((wanted * logs * parts).sum()), gradient
 
     found = minimize(cost, [5.0, 1.0], jac=True, bounds=[(0, None), (0, None)])
     return found.fun, found.x

@@ -30,20 +30,40 @@ class Fitted(Protocol):
     def predict(self, inputs: Any) -> Floats: ...
 
 
-class Predictor(Protocol):
-    """A model that holds the inputs of training rows and of `queries` other rows.
+class Estimator(Protocol):
+    """A way to learn, which holds the inputs of the training rows.
 
-    It solves the two elementary tasks, from which each kind of target builds its predictions.
+    It solves the two elementary tasks, from which each kind of target builds its model.
     """
 
-    @property
-    def queries(self) -> int: ...
+    def classify(self, codes: Integers) -> Fitted:
+        """Learn classes numbered without gaps. The model gives log probabilities."""
 
-    def classify(self, codes: Integers) -> Floats:
-        """Learn classes numbered without gaps, and give log probabilities (queries, classes)."""
+    def regress(self, values: Floats) -> Fitted:
+        """Learn numbers of about unit size. The model gives one for each row."""
 
-    def regress(self, values: Floats) -> Floats:
-        """Learn numbers of about unit size, and give one for each query."""
+
+@dataclass(frozen=True, eq=False)
+class TargetModel(ABC):
+    """The `models` from an estimator, put together to predict a target.
+
+    They give the outputs that were `learnt`. The others keep the `baseline`.
+    """
+
+    baseline: Floats
+    learnt: Booleans
+    models: tuple[Any, ...]
+
+    def predict(self, inputs: Any) -> Floats:
+        """The result has the shape (rows, outputs)."""
+        outputs = np.tile(self.baseline, (inputs.shape[0], 1))
+        if self.models:
+            outputs[:, self.learnt] = self.join([model.predict(inputs) for model in self.models])
+        return outputs
+
+    @abstractmethod
+    def join(self, predictions: list[Floats]) -> Floats:
+        """The learnt outputs, from what each of the models predicts."""
 
 
 @stored("target-scale")
@@ -183,8 +203,8 @@ class Target(ABC):
         """The prediction that ignores the input, of shape (outputs,)."""
 
     @abstractmethod
-    def predict_with(self, predictor: Predictor) -> Floats:
-        """Teach `predictor` these labels, and give its predictions for its queries."""
+    def fit(self, estimator: Estimator) -> TargetModel:
+        """Teach `estimator` these labels, which are those of its training rows."""
 
     @abstractmethod
     def calibration(self, predictions: Floats, guess: Floats) -> Floats:

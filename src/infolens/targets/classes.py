@@ -1,22 +1,40 @@
 """Classification: each row has exactly one of several classes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
+from scipy.special import entr, log_softmax
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.base import Predictor, Target, best_inverse_temperature
+from infolens.targets.base import Estimator, Target, TargetModel, best_inverse_temperature
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import likely_mistakes
 
 _UNBALANCED_PAIR = 0.4  # the rarer class's share, below which accuracy flatters a blind guess
 _MOST_CONFUSION_CLASSES = 1000
 _LARGE_CLASS = 50
+
+
+@stored("classes-model")
+@dataclass(frozen=True, eq=False)
+class ClassesModel(TargetModel):
+    """One classifier. It could only learn a `stray` class's row by heart, so that is held down."""
+
+    stray: Booleans
+
+    def predict(self, inputs: Any) -> Floats:
+        logits = super().predict(inputs)
+        if not self.stray.any():
+            return logits
+        logits[:, self.stray] = np.minimum(logits[:, self.stray], self.baseline[self.stray])
+        return np.asarray(log_softmax(logits, axis=1))
+
+    def join(self, predictions: list[Floats]) -> Floats:
+        return predictions[0]
 
 
 @stored("classes")
@@ -79,16 +97,12 @@ class Classes(Target):
         sizes = self._sizes(self.weights) + 0.5
         return np.asarray(np.log(sizes / sizes.sum()))
 
-    def predict_with(self, predictor: Predictor) -> Floats:
+    def fit(self, estimator: Estimator) -> ClassesModel:
         """The classes that these rows lack keep the blind guess."""
-        logits = np.tile(self.blind_guess(), (predictor.queries, 1))
-        if (seen := self._sizes() > 0).sum() > 1:
-            logits[:, seen] = predictor.classify((np.cumsum(seen) - 1)[self.values])
-        # A model can only learn a stray row by heart, and would claim all that lies beyond it.
-        if (stray := self._stray_classes()).any():
-            logits[:, stray] = np.minimum(logits[:, stray], self.blind_guess()[stray])
-            return _log_softmax(logits)
-        return logits
+        seen = self._sizes() > 0
+        codes = (np.cumsum(seen) - 1)[self.values]
+        models = (estimator.classify(codes),) if seen.sum() > 1 else ()
+        return ClassesModel(self.blind_guess(), seen, models, self._stray_classes())
 
     def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         evidence = np.asfortranarray(predictions, dtype=np.float64) - guess

@@ -12,7 +12,7 @@ from scipy.special import entr, expit, logit
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.base import Predictor, Target, best_inverse_temperature
+from infolens.targets.base import Estimator, Target, TargetModel, best_inverse_temperature
 from infolens.targets.classes import Classes
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import likely_mistakes
@@ -21,6 +21,15 @@ _ROWS_FOR_A_COMBINATION = 10
 # A factor of 0 would erase just those rankings that happen to be worse than chance on the held-out
 # rows, and so lift the mean AUC. This one keeps the order of the rows, and costs no information.
 _LEAST_FACTOR = 1e-9
+
+
+@stored("labels-model")
+@dataclass(frozen=True, eq=False)
+class LabelsModel(TargetModel):
+    """A classifier of no and yes for each label."""
+
+    def join(self, predictions: list[Floats]) -> Floats:
+        return np.column_stack([logs[:, 1] - logs[:, 0] for logs in predictions])
 
 
 @stored("labels")
@@ -66,13 +75,11 @@ class Labels(Target):
         """Half a row is added to each answer, so that none is ruled out."""
         return np.asarray(logit((self.weighed(self.values).sum(axis=0) + 0.5) / (len(self) + 1)))
 
-    def predict_with(self, predictor: Predictor) -> Floats:
+    def fit(self, estimator: Estimator) -> LabelsModel:
         """A label that these rows all answer alike keeps the blind guess."""
-        logits = np.tile(self.blind_guess(), (predictor.queries, 1))
-        for label in np.flatnonzero(np.ptp(self.values, axis=0)):
-            no, yes = predictor.classify(self.values[:, label].astype(np.int64)).T
-            logits[:, label] = yes - no
-        return logits
+        varied = np.ptp(self.values, axis=0) > 0
+        models = tuple(map(estimator.classify, self.values.T[varied].astype(np.int64)))
+        return LabelsModel(self.blind_guess(), varied, models)
 
     def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         """Each label has its own factor, so one that cannot be learnt spoils no other."""

@@ -13,7 +13,13 @@ import numpy as np
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.base import Predictor, Target, TargetScale, best_inverse_temperature
+from infolens.targets.base import (
+    Estimator,
+    Target,
+    TargetModel,
+    TargetScale,
+    best_inverse_temperature,
+)
 from infolens.targets.metrics import Measurement
 
 _QUANTILE_BINS = 10
@@ -22,6 +28,17 @@ _MOST_SPREADS = 20
 _SUSPECT_ERRORS = 12
 _ROWS_FOR_A_RANGE = 100
 _TINY = np.finfo(float).tiny
+
+
+@stored("numbers-model")
+@dataclass(frozen=True, eq=False)
+class NumbersModel(TargetModel):
+    """A regression for each target, of its distance from the baseline in units of its `spread`."""
+
+    spread: Floats
+
+    def join(self, predictions: list[Floats]) -> Floats:
+        return np.column_stack(predictions) * self.spread[self.learnt] + self.baseline[self.learnt]
 
 
 @stored("numbers")
@@ -84,13 +101,13 @@ class Numbers(Target):
         """Each target's median."""
         return self._median.copy()
 
-    def predict_with(self, predictor: Predictor) -> Floats:
+    def fit(self, estimator: Estimator) -> NumbersModel:
         scale = self.scale()
         # Models that minimise squared error would chase outliers, which this code hardly counts.
         clipped = scale.standardise(self.values).clip(-_MOST_SPREADS, _MOST_SPREADS)
-        constant = np.zeros(predictor.queries)
-        columns = [predictor.regress(y) if y.any() else constant for y in clipped.T]
-        return scale.restore(np.column_stack(columns))
+        varied = np.asarray(clipped.any(axis=0))
+        models = tuple(map(estimator.regress, clipped.T[varied]))
+        return NumbersModel(scale.centre, varied, models, scale.spread)
 
     def calibration(self, predictions: Floats, guess: Floats) -> Floats:
         """Each target has its own factor, so one that cannot be learnt spoils no other."""

@@ -76,7 +76,7 @@ class BackboneJudge:
 
         inputs = embed(self.backbone, pictures, self.cache, self.device)
         head = FrozenHead.on([self.backbone], problem.groups)
-        return [problem.judge(head.fit_predict(inputs, problem.target, problem.fold, Training()))]
+        return [problem.judge(head.predict(inputs, problem.target, problem.fold, Training()))]
 
 
 @dataclass(frozen=True)

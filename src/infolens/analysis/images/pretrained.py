@@ -75,7 +75,7 @@ class BackboneTrials:
         backbone = self.backbones[name]
         family = FineTuning(backbone=backbone, progress=self.progress)
         training = Training(seed, EFFORTS[effort].length, self.device)
-        predictions = family.fit_predict(
+        predictions = family.predict(
             self._squares(backbone.side), problem.target, problem.fold, training
         )
         return self._model((name,), problem.judge(predictions), effort)
@@ -83,7 +83,7 @@ class BackboneTrials:
     def learner(self, names: Sequence[str], problem: Problem) -> Learner:
         """The frozen head on these backbones, for any fold of the sample."""
         head, inputs = self.head(names, problem.groups), self.embeddings(names)
-        return lambda fold: head.fit_predict(inputs, problem.target, fold, Training())
+        return lambda fold: head.predict(inputs, problem.target, fold, Training())
 
     def head(self, names: Sequence[str], groups: Array | None) -> FrozenHead:
         return FrozenHead.on([self.backbones[name] for name in names], groups)

@@ -43,7 +43,7 @@ def judge_whole_set(
         train = fold.train[fold.train < len(source.sample)]
         parts = np.split(fold.held_out, range(_ROWS_AT_ONCE, len(fold.held_out), _ROWS_AT_ONCE))
         return np.concatenate(
-            [head.fit_predict(inputs, target, Fold(train, part), Training()) for part in parts]
+            [head.predict(inputs, target, Fold(train, part), Training()) for part in parts]
         )
 
     folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)

@@ -166,7 +166,8 @@ def _ranking(
     target = ranked.target.weighted(None).as_column().without_empty_classes()
     ranking = rank_columns(ranked.columns, target, random_state=random_state, progress=progress)
     table, notes = ranking.table, list(ranking.notes)
-    table.loc[np.flatnonzero(data.columns.text & data.columns.identifier), "type"] = "text"
+    for position in np.flatnonzero(data.columns.featured & data.columns.identifier).tolist():
+        table.loc[position, "type"] = data.columns.kind(position).name
     if len(ranked) < len(drawn):
         notes.append(Note("sampled", "ranking", sample_message(len(ranked), len(drawn))))
     return table, notes

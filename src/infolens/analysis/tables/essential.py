@@ -12,7 +12,7 @@ from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
-from infolens.models.inputs import FoldTable
+from infolens.models.inputs import TrainingTable
 from infolens.models.tabular import quick_trees
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.method import DISCOVERY_RATE, Ordering
@@ -39,9 +39,7 @@ def judge_columns(
 ) -> tuple[ColumnVerdict, ...]:
     """The verdict on each column of the `ranking`, in its order."""
     columns, essential = problem.columns, ordering.first(ordering.count)
-    with_parts = [
-        at for at in (*columns.coding.dates, *columns.coding.texts) if columns.modelled[at]
-    ]
+    with_parts = np.flatnonzero(columns.featured).tolist()
     relevant = ordering.relevant.copy()
     # Counting sees neither an hour nor a word, so models have to say whether those tell anything.
     unsettled = [at for at in with_parts if at not in essential and not relevant[at]]
@@ -67,14 +65,13 @@ def _carriers(
     """For each date or text: its parts' shares of what trees gain from it, and its words."""
     data, fold = models.data, models.folds[-1]
     known = data.target.take(fold.train)
-    rows = np.append(fold.train, fold.held_out[0])
-    table = FoldTable(data.columns.take(essential).take_rows(rows), known)
-    known.predict_with(trees := quick_trees(table.coded, known, models.random_state))
+    table = TrainingTable.of(data.columns.take(essential).take_rows(fold.train), known)
+    _, split_gains = quick_trees(table.coded, known, models.random_state)
     owners, words = essential[table.coded.owners], table.telling_words
     found = []
     for position in positions:
-        gains = pd.Series(trees.split_gains, table.coded.parts)[owners == position]
-        whole = "trend" if position in data.columns.coding.dates else "whole text"
+        gains = pd.Series(split_gains, table.coded.parts)[owners == position]
+        whole = data.columns.kind(position).whole
         gains = gains.groupby(level=0).sum().rename({"": whole}).sort_values(ascending=False)
         shares = gains / (gains.sum() or 1)
         own = words[essential[table.parts.word_owners[words]] == position][:_WORDS]

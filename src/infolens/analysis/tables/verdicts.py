@@ -98,8 +98,7 @@ def _partners(problem: SelectionProblem, position: int, essential: Integers) -> 
     """The essential columns without which the one at `position` tells next to nothing."""
     columns, counter, own = problem.columns, problem.counter, np.array([position])
     others = essential[essential != position]
-    with_parts = position in columns.coding.dates or position in columns.coding.texts
-    if with_parts or not len(others):
+    if columns.featured[position] or not len(others):
         return []
     alone = counter.information(own, corrected=True)[0]
     beside = [counter.information(own, given=problem.codes(o), corrected=True)[0] for o in others]

@@ -8,40 +8,57 @@ from infolens.core.arrays import Booleans, Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
-class LeastSquares:
-    """Ridge regression on centred inputs. It is a `Predictor`.
+class Omissions:
+    """Rows' `inputs` as they are, and then again without each of the `omitted` sets of inputs."""
 
-    It predicts the held-out rows from all its inputs, and then again without each of the `omitted`
-    sets of inputs. `products` holds the weighted products of the training inputs, XᵀWX, and
-    `weighed` is WX.
+    inputs: Floats
+    omitted: list[Booleans]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.inputs) * (1 + len(self.omitted)), self.inputs.shape[1]
+
+
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    """The `slopes` from all the inputs, with the `inverse` of their penalised products."""
+
+    inverse: Floats
+    slopes: Floats
+    intercepts: Floats
+
+    def predict(self, inputs: Omissions) -> Floats:
+        inverse, slopes = self.inverse, self.slopes
+        # The slopes under the constraint that some of them are zero.
+        refits = [
+            slopes - inverse[:, own] @ np.linalg.solve(inverse[np.ix_(own, own)], slopes[own])
+            for own in inputs.omitted
+        ]
+        fitted = inputs.inputs @ np.column_stack([slopes, *refits])
+        stacked = np.vstack(np.hsplit(fitted, 1 + len(refits))) + self.intercepts
+        return np.asarray(stacked[:, 0] if slopes.ndim == 1 else stacked)
+
+
+@dataclass(frozen=True, eq=False)
+class LeastSquares:
+    """An `Estimator`: ridge regression on centred inputs, whose models take `Omissions`.
+
+    `products` holds the weighted products of the training inputs, XᵀWX, and `weighed` is WX.
     """
 
     weighed: Floats
     products: Floats
-    held_out: Floats
-    omitted: list[Booleans]
 
-    @property
-    def queries(self) -> int:
-        return len(self.held_out) * (1 + len(self.omitted))
-
-    def classify(self, codes: Integers) -> Floats:
+    def classify(self, codes: Integers) -> _Solution:
         """The first Newton step of logistic regression. Calibration finds the step's length."""
         indicators = codes[:, np.newaxis] == np.arange(codes.max() + 1)
         shares = indicators.mean(axis=0)
-        return np.asarray(np.log(shares) + self._fitted(indicators / shares))
+        return self._solved(indicators / shares, np.log(shares))
 
-    def regress(self, values: Floats) -> Floats:
-        return np.asarray(values.mean() + self._fitted(values[:, np.newaxis])[:, 0])
+    def regress(self, values: Floats) -> _Solution:
+        return self._solved(values, values.mean(keepdims=True))
 
-    def _fitted(self, y: Floats) -> Floats:
+    def _solved(self, y: Floats, intercepts: Floats) -> _Solution:
         width = len(self.products)
         inverse = np.linalg.inv(self.products + max(width / 10, 1) * np.eye(width))
-        slopes = inverse @ (self.weighed.T @ (y - y.mean(axis=0)))
-        # The slopes under the constraint that some of them are zero.
-        refits = [
-            slopes - inverse[:, own] @ np.linalg.solve(inverse[np.ix_(own, own)], slopes[own])
-            for own in self.omitted
-        ]
-        fitted = self.held_out @ np.hstack([slopes, *refits])
-        return np.vstack(np.hsplit(fitted, 1 + len(refits)))
+        return _Solution(inverse, inverse @ (self.weighed.T @ (y - y.mean(axis=0))), intercepts)

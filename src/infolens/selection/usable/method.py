@@ -125,7 +125,7 @@ def _shortlist(
 ) -> tuple[list[Integers], list[Integers]]:
     """The units that models try, led by the `kept` ones, and the others by what they tell alone."""
     columns, relevance = problem.columns, problem.for_counting.relevance
-    with_parts, free = [*columns.coding.dates, *columns.coding.texts], columns.modelled
+    featured, free = columns.featured, columns.modelled
     for unit in kept:
         free[unit] = False
     positions = np.flatnonzero(free)
@@ -139,7 +139,7 @@ def _shortlist(
                 cmim(problem.for_counting, np.flatnonzero(relevant), ()), _MOST_UNITS // 2
             )
             strength[[position for position, _ in unlike]] += 1 + relevance.max()
-        strength[with_parts] = np.inf
+        strength[featured] = np.inf
         for members in sets:
             strength[members] = strength[members].max()
         ranked = units_of(positions[np.argsort(-strength[positions], kind="stable")], sets)
@@ -151,7 +151,7 @@ def _shortlist(
         )
         problem.notes.append(Note("screened", "usable selection", message))
     lone = [int(unit[0]) for unit in (*kept, *tried) if len(unit) == 1]
-    copies = find_copies(columns, [position for position in lone if position not in with_parts])
+    copies = find_copies(columns, [position for position in lone if not featured[position]])
     problem.notes.extend(copy_notes(problem, copies))
     repeated = [unit for unit in tried if int(unit[0]) in copies]
     tried = [unit for unit in tried if int(unit[0]) not in copies]

@@ -57,8 +57,7 @@ def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
     """
     summaries = np.zeros((unit_of.max() + 1, columns.rows))
     leaning = _leaning(target)
-    simple = (np.bincount(unit_of)[unit_of] == 1) & ~columns.text
-    simple[list(columns.coding.dates)] = False
+    simple = (np.bincount(unit_of)[unit_of] == 1) & ~columns.featured
     for position in np.flatnonzero(simple).tolist():
         values = columns.values([position])[0]
         if columns.categorical[position]:

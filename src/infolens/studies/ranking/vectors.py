@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.decomposition import PCA
 
-from infolens.columns.encoder import Encoder, fit_encoder, ranked
+from infolens.columns.encoder import Encoder, Ranks, fit_encoder
 from infolens.columns.typed import read_columns
 from infolens.core.arrays import Floats
 from infolens.studies.ranking.problems import Problem
@@ -31,7 +31,8 @@ def _standardised(problem: Problem) -> Floats:
 
 def _ranked(problem: Problem) -> Floats:
     """Ranks, scaled to unit variance."""
-    return np.asarray((ranked(_standardised(problem), problem.train) - 0.5) * np.sqrt(12))
+    scores = _standardised(problem)
+    return np.asarray((Ranks.fit(scores[problem.train]).of(scores) - 0.5) * np.sqrt(12))
 
 
 def _whitened(problem: Problem) -> Floats:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from infolens.core.arrays import Booleans, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.units import nats_per
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
-from infolens.targets.base import Predictor, Target
+from infolens.targets.base import Target
 from infolens.targets.classes import Classes
 
 _FEWEST_ROWS = 8
@@ -54,16 +54,19 @@ def questions(target: Target) -> dict[str, Booleans]:
 def measure(
     subject: str,
     belongs: Booleans,
-    predictor: Callable[[Fold], Predictor],
+    predict: Callable[[Target, Fold], Floats],
     groups: Integers | None,
     random_state: int,
 ) -> Telling | None:
-    """What the `predictor` of each fold tells about who `belongs`, if that is much and clear."""
+    """What a cue tells about who `belongs`, if that is much and clear.
+
+    `predict` learns the labels of a fold's training rows, and predicts its held-out rows.
+    """
     if groups is not None and len(np.unique(groups[belongs])) < 2:
         return None  # What marks out a single group cannot be tried on any other.
     answers = Classes((subject,), belongs.astype(np.int64), levels=("no", "yes"))
     held_out = cross_validate(
-        lambda fold: answers.take(fold.train).predict_with(predictor(fold)),
+        lambda fold: predict(answers.take(fold.train), fold),
         fold_rows(answers, FOLDS, groups=groups, random_state=random_state),
         answers,
         groups,

@@ -25,25 +25,34 @@ _MOST_DESCRIBED = 3
 
 
 @dataclass(frozen=True, eq=False)
+class _Answers:
+    """An answer for each level of a cue."""
+
+    by_level: Floats
+
+    def predict(self, inputs: Integers) -> Floats:
+        return self.by_level[inputs]
+
+
+@dataclass(frozen=True, eq=False)
 class _Lookup:
-    """A `Predictor` that answers as the training rows with the same level of a cue did."""
+    """An `Estimator` that answers as the training rows with the same of `count` levels did."""
 
     levels: Integers
-    fold: Fold
+    count: int
 
-    @property
-    def queries(self) -> int:
-        return len(self.fold.held_out)
+    def classify(self, codes: Integers) -> _Answers:
+        shares = [self.regress(codes == code).by_level for code in np.unique(codes)]
+        return _Answers(np.log(np.column_stack(shares)))
 
-    def classify(self, codes: Integers) -> Floats:
-        return np.log(np.column_stack([self.regress(codes == code) for code in np.unique(codes)]))
-
-    def regress(self, values: Array) -> Floats:
+    def regress(self, values: Array) -> _Answers:
         """Each level's mean, as if it had one more row with the mean of all."""
-        known, count = self.levels[self.fold.train], self.levels.max() + 1
-        totals = np.bincount(known, values, minlength=count) + values.mean()
-        means = totals / (np.bincount(known, minlength=count) + 1)
-        return np.asarray(means[self.levels[self.fold.held_out]])
+        totals = np.bincount(self.levels, values, minlength=self.count) + values.mean()
+        return _Answers(totals / (np.bincount(self.levels, minlength=self.count) + 1))
+
+
+def _looked_up(levels: Integers, known: Target, fold: Fold) -> Floats:
+    return known.fit(_Lookup(levels[fold.train], levels.max() + 1)).predict(levels[fold.held_out])
 
 
 def header_warnings(
@@ -80,7 +89,7 @@ def _tellings(
     counted = {name: _counted_information(levels, belongs) for name, belongs in asked.items()}
     hopeful = [name for name in asked if could_tell(counted[name], asked[name])]
     hopeful.sort(key=lambda name: -counted[name])
-    predictor = partial(_Lookup, levels)
+    predictor = partial(_looked_up, levels)
     found = (
         measure(n, asked[n], predictor, groups, random_state) for n in hopeful[:_MOST_MEASURED]
     )

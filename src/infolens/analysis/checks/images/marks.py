@@ -77,7 +77,7 @@ def find_marks(
             pixels = contrast.cells.ravel()[edges.cell_numbers(patterns.shape[1:])]
             signs = patterns[:, pixels]
             # The inside of an opaque mark is flat, which shows as a sign of 0.
-            predictor = partial(_linear_model, np.hstack([signs, np.abs(signs)]), belongs)
+            predictor = partial(_linear_model, np.hstack([signs, np.abs(signs)]))
             telling = measure(subject, belongs, predictor, groups, random_state)
             if telling is None or (whole.has_a_layout and telling.share < _LEAST_IN_A_LAYOUT):
                 continue
@@ -107,13 +107,13 @@ def _suspects(
     return {name: contrasts[name] for name in marked[:_MOST_MEASURED]}
 
 
-def _linear_model(signs: Array, belongs: Booleans, fold: Fold) -> Linear:
+def _linear_model(signs: Array, known: Target, fold: Fold) -> Floats:
     """Logistic regression on the pixels that differ most among the fold's training rows."""
-    train, known = signs[fold.train], belongs[fold.train]
-    covariances = (known - known.mean()).astype(np.float32) @ train
+    covariances = (known.values - known.values.mean()).astype(np.float32) @ signs[fold.train]
     chosen = np.argsort(-np.abs(covariances))[:_PIXELS_MEASURED]
     inputs = signs[:, chosen].astype(np.float32)
-    return Linear(inputs[fold.train], inputs[fold.held_out], 0, [_PENALTY], iterations=30)
+    model = known.fit(Linear(inputs[fold.train], 0, [_PENALTY], iterations=30))
+    return model.predict(inputs[fold.held_out])
 
 
 def _described(contrast: Contrast) -> str:

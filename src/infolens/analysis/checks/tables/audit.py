@@ -64,6 +64,9 @@ def audit_table(
         found += Audit(questions=list(dominance_questions(whole, best)))
         if data.time is None and (not leaks or date_columns(whole)):
             found += audit_drift(whole)
+    for position in np.flatnonzero(data.columns.featured).tolist():
+        cells, kind = data.features.iloc[:, position], data.columns.kind(position)
+        found += kind.check(cells, data.target, data.groups, random_state)
     return found + _audit_repeats(data), notes
 
 

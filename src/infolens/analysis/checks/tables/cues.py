@@ -14,7 +14,7 @@ from infolens.evaluation.engine import HeldOut, cross_validate
 from infolens.models.base import Training
 from infolens.models.tabular import Blend
 from infolens.models.threads import fitting_quietly
-from infolens.targets.base import Target
+from infolens.targets.base import Fitted, Target
 
 _FEWEST_LEAVES = 24
 _MOST_MODEL_COLUMNS = 40
@@ -42,8 +42,8 @@ class AuditedTable:
         inputs = np.column_stack([_levels(column) for column in cue.reshape(len(cue), -1).T])
 
         def learner(fold: Fold) -> Floats:
-            tree = _SmallTree(inputs[fold.train], inputs[fold.held_out])
-            return self.target.take(fold.train).predict_with(tree)
+            tree = self.target.take(fold.train).fit(_SmallTree(inputs[fold.train]))
+            return tree.predict(inputs[fold.held_out])
 
         return cross_validate(learner, folds or self.halves, self.target, self.data.groups)
 
@@ -81,24 +81,30 @@ def _levels(values: Floats) -> Integers:
 
 
 @dataclass(frozen=True, eq=False)
+class _LogShares:
+    """The classes in the leaves of a `tree`, with a `floor` under their shares."""
+
+    tree: DecisionTreeClassifier
+    floor: float
+
+    def predict(self, inputs: Integers) -> Floats:
+        return np.asarray(np.log(self.tree.predict_proba(inputs) + self.floor))
+
+
+@dataclass(frozen=True, eq=False)
 class _SmallTree:
     train: Integers
-    held_out: Integers
 
-    @property
-    def queries(self) -> int:
-        return len(self.held_out)
-
-    def classify(self, codes: Integers) -> Floats:
+    def classify(self, codes: Integers) -> Fitted:
         leaves = max(_FEWEST_LEAVES, 2 * (int(codes.max()) + 1))
         tree = DecisionTreeClassifier(criterion="entropy", **self._size(leaves))
         with fitting_quietly():
             tree.fit(np.ascontiguousarray(self.train, np.float32), codes, check_input=False)
-        return np.asarray(np.log(tree.predict_proba(self.held_out) + 1 / len(codes)))
+        return _LogShares(tree, 1 / len(codes))
 
-    def regress(self, values: Floats) -> Floats:
-        tree = DecisionTreeRegressor(**self._size(_FEWEST_LEAVES))
-        return np.asarray(tree.fit(self.train, values).predict(self.held_out))
+    def regress(self, values: Floats) -> Fitted:
+        tree: Fitted = DecisionTreeRegressor(**self._size(_FEWEST_LEAVES)).fit(self.train, values)
+        return tree
 
     def _size(self, leaves: int) -> dict[str, int]:
         smallest = int(np.clip(len(self.train) // (4 * leaves), 3, 10))

@@ -81,7 +81,7 @@ def order_leaks(table: AuditedTable, in_time: bool) -> Iterator[DataWarning]:
     """
     data, target = table.data, _name(table)
     along, apart = [], []
-    for position in np.flatnonzero(data.columns.identifier & ~data.columns.text)[
+    for position in np.flatnonzero(data.columns.identifier & ~data.columns.featured)[
         :_MOST_IDENTIFIERS
     ]:
         name = data.columns.name(position)

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, log_softmax
+from scipy.special import digamma
 
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import cross_validate
 from infolens.evaluation.intervals import Estimate, Noise
+from infolens.models.estimators import Coefficients
 from infolens.targets.base import Target
 
 _FOLDS = 10
@@ -31,7 +32,7 @@ def gaussian_information(
     x = leading / leading.std(axis=0)
 
     def learner(fold: Fold) -> Floats:
-        return target.take(fold.train).predict_with(_Gaussian(x[fold.train], x[fold.held_out]))
+        return target.take(fold.train).fit(_Gaussian(x[fold.train])).predict(x[fold.held_out])
 
     folds = fold_rows(target, _FOLDS, groups=groups, random_state=random_state)
     return cross_validate(learner, folds, target, groups).information
@@ -61,16 +62,11 @@ def _basis(columns: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Gaussian:
-    """A `Predictor`. One imagined row along each axis keeps its covariance invertible."""
+    """An `Estimator`. One imagined row along each axis keeps its covariance invertible."""
 
     train: Floats
-    held_out: Floats
 
-    @property
-    def queries(self) -> int:
-        return len(self.held_out)
-
-    def classify(self, codes: Integers) -> Floats:
+    def classify(self, codes: Integers) -> Coefficients:
         """Under one Gaussian for each class, all with one covariance."""
         x, sizes = self.train, np.bincount(codes)
         sums = np.zeros((len(sizes), x.shape[1]))
@@ -79,12 +75,12 @@ class _Gaussian:
         residuals = x - means[codes]
         covariance = (residuals.T @ residuals + np.eye(x.shape[1])) / len(x)
         weights = np.linalg.solve(covariance, means.T)
-        likelihoods = self.held_out @ weights - np.einsum("ck,kc->c", means, weights) / 2
-        return np.asarray(log_softmax(likelihoods + np.log(sizes + 0.5), axis=1))
+        intercepts = np.log(sizes + 0.5) - np.einsum("ck,kc->c", means, weights) / 2
+        return Coefficients(weights, intercepts, floor=np.finfo(float).tiny)
 
-    def regress(self, values: Floats) -> Floats:
+    def regress(self, values: Floats) -> Coefficients:
         """The conditional means under a joint Gaussian."""
         centre, mean = self.train.mean(axis=0), values.mean()
         x = self.train - centre
         weights = np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ (values - mean))
-        return np.asarray(mean + (self.held_out - centre) @ weights)
+        return Coefficients(weights[:, np.newaxis], mean - centre @ weights)
