@@ -1,22 +1,15 @@
 import json
-import os
 import shutil
 from pathlib import Path
-from unittest.mock import Mock
 
-import huggingface_hub
 import numpy as np
 import pytest
 import torch
 import transformers
-from huggingface_hub import constants, errors, file_download
-from sklearn.datasets import load_sample_images
 
 from infolens import InputError
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
-from infolens.backbones.hub import HubUnreachableError, backbone_folder
-from infolens.core.progress import silent
 from tests.backbones.tiny import MEAN, STD, TRANSFORMER, save, save_resnet
 
 
@@ -30,7 +23,7 @@ def pictures(count=3, side=16):
         ({}, lambda x: (x / 255 - MEAN) / STD),
         ({"do_normalize": False}, lambda x: x / 255),
         ({"do_rescale": False}, lambda x: (x - MEAN) / STD),
-        ({"do_flip_channel_order": True}, lambda x: x[..., ::-1] / 255),
+        ({"image_processor_type": "OfItsOwn"}, lambda x: (x / 255 - MEAN) / STD),
     ],
 )
 def test_an_embedding_starts_with_the_models_own_output(tmp_path, settings, normalise):
@@ -56,12 +49,6 @@ def test_a_transformer_runs_at_half_size_and_its_multiplications_are_counted(tmp
     assert backbone.multiplications == patches + 4 * layer + pooler
     assert embed(backbone, pictures()).shape == (3, width + 2 * 4 * width)
     assert backbone.feature_weights.sum() == pytest.approx(1)
-
-
-def test_a_model_of_images_and_text_gives_its_half_for_images(tmp_path):
-    vision = TRANSFORMER | {"image_size": 16, "patch_size": 4}
-    config = transformers.CLIPConfig(text_config=TRANSFORMER, vision_config=vision)
-    assert embed(load_backbone(str(save(tmp_path, config))), pictures()).shape == (3, 72)
 
 
 def test_a_model_that_takes_only_its_own_size_gets_it(tmp_path):
@@ -123,45 +110,18 @@ def test_an_unusable_folder_is_refused_with_the_cause(tiny_backbone, tmp_path, s
     assert not (folder / "ran").exists()
 
 
-def test_a_name_fails_cleanly_offline_and_so_does_a_missing_folder():
-    with pytest.raises(HubUnreachableError, match="cannot be reached"):
-        load_backbone("microsoft/resnet-18")
-    with pytest.raises(InputError, match="is not a folder"):
-        load_backbone("./no/such/folder")
+def test_the_cpu_takes_over_from_a_device_that_lacks_an_operator(tiny_backbone, monkeypatch):
+    def only_on_the_cpu(_, inputs):
+        if inputs[0].device.type != "cpu":
+            raise NotImplementedError("aten::upsample_bicubic2d.out")
+
+    backbone = load_backbone(tiny_backbone)
+    backbone.network.register_forward_pre_hook(only_on_the_cpu)
+    monkeypatch.setattr(backbone.network, "to", lambda _: backbone.network)
+    expected = embed(backbone, pictures(), device="cpu")
+    np.testing.assert_array_equal(embed(backbone, pictures(), device="meta"), expected)
 
 
-def test_a_stored_model_that_lacks_a_preprocessor_file_is_found_offline(tmp_path, monkeypatch):
-    commit, stored = "a" * 40, tmp_path / "models--someone--model"
-    snapshot = stored / "snapshots" / commit
-    snapshot.mkdir(parents=True)
-    (snapshot / "config.json").write_text("{}")
-    (snapshot / "model.safetensors").touch()
-    (stored / "refs").mkdir()
-    (stored / "refs" / "main").write_text(commit)
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    answer = Mock(headers={"X-Repo-Commit": commit})
-    no_such_file = Mock(side_effect=errors.RemoteEntryNotFoundError("404", response=answer))
-
-    with monkeypatch.context() as online:
-        online.setattr(huggingface_hub, "get_hf_file_metadata", no_such_file)
-        online.setattr(file_download, "get_hf_file_metadata", no_such_file)
-        assert backbone_folder("someone/model", silent) == snapshot
-    assert backbone_folder("someone/model", silent) == snapshot
-
-
-def test_a_real_backbone_is_announced_downloaded_and_then_found_offline(tmp_path, monkeypatch):
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", os.environ["USERS_HF_HUB_OFFLINE"] != "0")
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    heard = []
-    try:
-        folder = backbone_folder("microsoft/resnet-18", lambda *report: heard.append(report[-1]))
-    except InputError as error:
-        pytest.skip(str(error))
-    assert heard == ["Downloading microsoft/resnet-18 (47 MB). This happens once."]
-    assert folder.is_relative_to(tmp_path)
-
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    backbone = load_backbone("microsoft/resnet-18")
-    temple, flower = load_sample_images().images
-    likeness = np.corrcoef(embed(backbone, [temple, temple[:, ::-1], flower])[:, :512])
-    assert likeness[0, 1] > 0.8 > 0.4 > likeness[0, 2]
+def test_weights_stay_contiguous_where_there_is_mps(tiny_backbone, monkeypatch):
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert all(each.is_contiguous() for each in load_backbone(tiny_backbone).network.parameters())

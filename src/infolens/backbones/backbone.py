@@ -1,6 +1,8 @@
 """A backbone, loaded and checked."""
 
 import hashlib
+import inspect
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -12,9 +14,9 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
-from infolens.backbones.hub import CONFIG, PREPROCESSOR, backbone_folder
+from infolens.backbones.hub import CONFIG, PREPROCESSOR, backbone_folder, processor_settings
 from infolens.backbones.network import PART_WEIGHTS, Embedder
-from infolens.backbones.preprocessing import Preprocessing, read_preprocessing
+from infolens.backbones.preprocessing import read_preprocessing
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
@@ -23,6 +25,7 @@ from infolens.core.progress import Progress, silent
 _SIDE = 112
 _FEWEST_PATCHES_A_SIDE = 7
 _MOST_WEIGHTS_MISSING = 0.1
+_OF_A_WRONG_SIZE = (AssertionError, RuntimeError, ValueError)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,28 +71,33 @@ def load_backbone(name: str, progress: Progress = silent, revision: str | None =
     """
     folder, revision = backbone_folder(name, progress, revision)
     try:
-        preprocessing = read_preprocessing(folder)
-        network = _embedder(folder, preprocessing)
-        side = _reduced_side(network.model.config, preprocessing.side)
-        try:
-            widths, multiplications = _measure(network, side)
-        except (RuntimeError, ValueError):
-            # It is loaded again, since the failed attempt can leave a model, such as Swin, changed.
-            network, side = _embedder(folder, preprocessing), preprocessing.side
-            widths, multiplications = _measure(network, side)
+        with _quiet_transformers():
+            model = _vision_model(folder)
+            preprocessing = read_preprocessing(folder, model.config)
+            network = Embedder(model, preprocessing)
+            side = _reduced_side(model.config, preprocessing.side)
+            try:
+                widths, multiplications = _measure(network, side)
+            except _OF_A_WRONG_SIZE:
+                # It is loaded again, since the attempt can leave a model, such as Swin, changed.
+                network, side = Embedder(_vision_model(folder), preprocessing), preprocessing.side
+                widths, multiplications = _measure(network, side)
     except InputError:
         raise
+    except ImportError as error:  # Its text names the library, and how to install it.
+        cause = " ".join(str(error).split())
+        raise InputError(f"The backbone {name} needs another library. {cause}") from error
     except Exception as error:  # transformers raises errors of many types on files it cannot use.
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(
             f"The backbone {name} cannot be used: {cause}. Give a vision model that transformers' "
             "AutoModel loads without code of its own."
         ) from error
-    assumption = f"its {PREPROCESSOR} is missing or gives no normalisation, so ImageNet's is used"
+    assumption = f"it has no {PREPROCESSOR}, so ImageNet's normalisation is used"
     return Backbone(
         name=name,
         revision=revision,
-        network=network,
+        network=network.eval(),
         side=side,
         parameters=sum(weights.numel() for weights in network.parameters()),
         multiplications=multiplications,
@@ -104,18 +112,18 @@ def at_side(backbone: Backbone, side: int) -> Backbone:
     """The same backbone, set up for images of another size."""
     try:
         return replace(backbone, side=side, multiplications=_measure(backbone.network, side)[1])
-    except (RuntimeError, ValueError) as error:
+    except _OF_A_WRONG_SIZE as error:
         raise InputError(
             f"The backbone {backbone.name} cannot take images of {side}x{side} pixels. "
             f"Use its usual size, which is {backbone.side}."
         ) from error
 
 
-def _embedder(folder: Path, preprocessing: Preprocessing) -> Embedder:
+def _vision_model(folder: Path) -> Any:
     """The model in `folder` or, of one such as CLIP that also reads text, the half for images."""
     from transformers import AutoModel
 
-    with _quiet_transformers(), torch.random.fork_rng([]):
+    with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(0)  # Any weight that the files lack is drawn at random.
         model, loading = AutoModel.from_pretrained(
             folder,
@@ -125,13 +133,21 @@ def _embedder(folder: Path, preprocessing: Preprocessing) -> Embedder:
             dtype=torch.float32,
             output_loading_info=True,
         )
-    if len(loading["missing_keys"]) > _MOST_WEIGHTS_MISSING * len(model.state_dict()):
-        raise ValueError(f"its weights are not those of the model in its {CONFIG}")
+    # A classifier that was fine-tuned from such a model has no weights for the other half.
+    half = "vision_model." if hasattr(model, "vision_model") else ""
     model = getattr(model, "vision_model", model)
-    if model.main_input_name != "pixel_values":
+    missing = [key for key in loading["missing_keys"] if key.startswith(half)]
+    if len(missing) > _MOST_WEIGHTS_MISSING * len(model.state_dict()):
+        raise ValueError(f"its weights are not those of the model in its {CONFIG}")
+    inputs = inspect.signature(model.forward).parameters
+    if "pixel_values" not in inputs or model.main_input_name != "pixel_values":
         raise ValueError("it does not take images")
-    model = model.to(memory_format=torch.channels_last)  # Convolutions are faster that way.
-    return Embedder(model, preprocessing).eval().requires_grad_(False)
+    if "spatial_shapes" in inputs:
+        raise ValueError("it takes lists of patches (NaFlex), unlike its variants of a fixed size")
+    # Convolutions are faster with the channels last, but on MPS their backward pass then crashes.
+    if not torch.backends.mps.is_available():
+        model = model.to(memory_format=torch.channels_last)
+    return model.eval().requires_grad_(False)
 
 
 @contextmanager
@@ -165,9 +181,8 @@ def _measure(network: Embedder, side: int) -> tuple[list[int], int]:
 
 
 def _digest(folder: Path) -> bytes:
-    digest = hashlib.sha256()
-    for path in [folder / CONFIG, folder / PREPROCESSOR, *sorted(folder.glob("*.safetensors"))]:
-        if path.exists():
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    digest = hashlib.sha256(json.dumps(processor_settings(folder), sort_keys=True).encode())
+    for path in [folder / CONFIG, *sorted(folder.glob("*.safetensors"))]:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.digest()

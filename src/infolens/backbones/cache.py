@@ -1,33 +1,30 @@
 """Embeddings on disk, so that no image passes through a backbone twice.
 
-The store is one SQLite file, whose locks make it safe for several processes. It holds digests and
-numbers: no image, file name or label.
+The store is diskcache's, which several processes can share. It holds digests and numbers: no
+image, file name or label.
 """
 
 import os
-import sqlite3
-import time
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import diskcache
 import numpy as np
 from platformdirs import user_cache_path
 
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note
 
-FORMAT = 1
-"""Part of the file's name. It must rise when an embedding changes its layout or its meaning."""
+FORMAT = 2
+"""Part of the store's name. It must rise when an embedding changes its layout or its meaning."""
 
 FOLDER_VARIABLE = "INFOLENS_CACHE"
 _MOST_BYTES = 2**30
 _SECONDS_FOR_A_LOCK = 30
-# The times of use have a table of their own, so that noting a use rewrites no vector.
-_TABLES = """
-CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL);
-CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, time INTEGER NOT NULL) WITHOUT ROWID;
-"""
 
 
 class EmbeddingCache:
@@ -38,47 +35,51 @@ class EmbeddingCache:
 
     def __init__(self, folder: Path | None = None, most_bytes: int = _MOST_BYTES) -> None:
         folder = folder or Path(os.environ.get(FOLDER_VARIABLE) or user_cache_path("infolens"))
-        self.path = folder.expanduser() / f"embeddings-{FORMAT}.sqlite"
+        self.path = folder.expanduser() / f"embeddings-{FORMAT}"
         self.notes: list[Note] = []
         self._most_bytes = most_bytes
 
     def read(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
-        """The vectors of those `keys` that are stored."""
+        """The vectors of those `keys` that are stored and undamaged."""
         found: dict[bytes, Floats] = {}
         if self.notes:
             return found
-        with self._noting_failure(), self._transaction() as store:
+        with self._noting_failure(), self._store as store, store.transact():
             for key in keys:
-                for (vector,) in store.execute("SELECT vector FROM vectors WHERE key = ?", [key]):
-                    found[key] = np.frombuffer(vector, "<f4")
-            _note_use(store, list(found))
+                value = store.get(key)
+                if isinstance(value, bytes) and value == _with_checksum(key, value[:-4]):
+                    found[key] = np.frombuffer(value[:-4], "<f4")
         return found
 
     def write(self, vectors: Mapping[bytes, Floats]) -> None:
         """Store all of `vectors`, or none of them."""
         if self.notes:
             return
-        rows = [(key, vector.astype("<f4").tobytes()) for key, vector in vectors.items()]
-        with self._noting_failure(), self._transaction() as store:
-            store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
-            _note_use(store, list(vectors))
-            while _bytes_in_use(store) > self._most_bytes and _drop_oldest_tenth(store):
-                pass
+        with self._noting_failure(), self._store as store:
+            with store.transact():
+                for key, vector in vectors.items():
+                    store.set(key, _with_checksum(key, vector.astype("<f4").tobytes()))
+            store.cull()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=_SECONDS_FOR_A_LOCK)) as store, store:
-            store.executescript(_TABLES)
-            store.execute("BEGIN IMMEDIATE")
-            yield store
+    @cached_property
+    def _store(self) -> Any:
+        self.path.mkdir(parents=True, exist_ok=True)
+        return diskcache.Cache(
+            self.path,
+            _SECONDS_FOR_A_LOCK,
+            _RawValues,
+            size_limit=self._most_bytes,
+            eviction_policy="least-recently-used",
+            cull_limit=0,  # Within a transaction, the file does not shrink as rows go.
+            sqlite_journal_mode="delete",  # The default, WAL, fails in a home folder on NFS.
+        )
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
-            cause = getattr(error, "strerror", None) or error
+        except Exception as error:  # diskcache reads its settings from the store, unchecked.
+            cause = getattr(error, "strerror", None) or str(error) or "it stays locked"
             message = (
                 f"embeddings are not kept for later runs, since {self.path} cannot be used "
                 f"({cause}); delete it if it is damaged, or set {FOLDER_VARIABLE} to another folder"
@@ -86,23 +87,21 @@ class EmbeddingCache:
             self.notes.append(Note("cache-unusable", "cache", message))
 
 
-def _note_use(store: sqlite3.Connection, keys: Sequence[bytes]) -> None:
-    now = time.time_ns()
-    store.executemany("INSERT OR REPLACE INTO uses VALUES (?, ?)", [(key, now) for key in keys])
+class _RawValues(diskcache.Disk):  # type: ignore[misc]
+    """Keeps bytes in the database. Whatever a row says, nothing is unpickled, opened or deleted."""
+
+    def store(self, value: bytes, read: bool, key: Any = None) -> tuple[int, int, None, bytes]:
+        return 0, diskcache.core.MODE_RAW, None, value
+
+    def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
+        return value
+
+    def get(self, key: Any, raw: bool) -> Any:
+        return key
+
+    def remove(self, file_path: str) -> None:
+        pass
 
 
-def _bytes_in_use(store: sqlite3.Connection) -> int:
-    query = (
-        "SELECT (page_count - freelist_count) * page_size "
-        "FROM pragma_page_count(), pragma_freelist_count(), pragma_page_size()"
-    )
-    return int(store.execute(query).fetchone()[0])
-
-
-def _drop_oldest_tenth(store: sqlite3.Connection) -> bool:
-    """Make room, and tell whether there was anything to drop."""
-    query = "SELECT key FROM uses ORDER BY time LIMIT 1 + (SELECT count(*) FROM uses) / 10"
-    oldest = store.execute(query).fetchall()
-    store.executemany("DELETE FROM vectors WHERE key = ?", oldest)
-    store.executemany("DELETE FROM uses WHERE key = ?", oldest)
-    return bool(oldest)
+def _with_checksum(key: bytes, vector: bytes) -> bytes:
+    return vector + zlib.crc32(key + vector).to_bytes(4)

@@ -13,7 +13,7 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.kinds.image.decoding import resize
 from infolens.networks.examples import choose_device
-from infolens.networks.memory import advice_on_memory
+from infolens.networks.fallback import on_device_or_cpu
 from infolens.networks.training import keep_freed_memory
 
 _IMAGES_A_LOOKUP = 64
@@ -54,12 +54,15 @@ def embed(
 
 
 def _inferred(backbone: Backbone, squares: Array, device: str) -> Floats:
-    chosen = choose_device(device)
     batches = torch.split(torch.from_numpy(squares), max(1, _PIXELS_A_BATCH // backbone.side**2))
-    with advice_on_memory(chosen), torch.no_grad():
+
+    @torch.no_grad()
+    def run(chosen: torch.device) -> torch.Tensor:
         network = backbone.network.to(chosen)
         # The channels stay last in memory, where convolutions are faster.
-        embeddings = torch.cat([network(batch.to(chosen).movedim(-1, 1)) for batch in batches])
+        return torch.cat([network(batch.to(chosen).movedim(-1, 1)) for batch in batches])
+
+    embeddings = on_device_or_cpu(choose_device(device), run)
     if not embeddings.isfinite().all():
         raise InputError(f"The backbone {backbone.name} gives NaN or infinite outputs. Check it.")
     return embeddings.numpy(force=True)

@@ -1,7 +1,7 @@
 """From a backbone's name to a folder that holds its files, downloading them the first time."""
 
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +10,14 @@ from infolens.core.files import declare_inputs
 from infolens.core.progress import Progress, announce
 
 CONFIG, PREPROCESSOR = "config.json", "preprocessor_config.json"
+_PROCESSOR = "processor_config.json"
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-_SECONDS_FOR_AN_ANSWER = 5
+_OF_THE_NETWORK = (ConnectionError, TimeoutError)
+_ELSE = "or give the folder of a saved model"
 
 
 class HubUnreachableError(InputError):
-    """A backbone is not on this computer, and the hub does not answer."""
+    """A backbone is not on this computer, and the hub does not answer or cannot serve it now."""
 
 
 def backbone_folder(
@@ -35,11 +37,20 @@ def backbone_folder(
             f"The backbone {name} has no weights in the safetensors format. Other formats can run "
             "code as they load, so they are never opened. Save the model again as safetensors."
         )
-    declare_inputs([*folder.glob("*.safetensors"), folder / CONFIG, folder / PREPROCESSOR])
+    declare_inputs([*folder.glob("*.safetensors"), *folder.glob("*config.json")])
     return folder, commit
 
 
-def read_settings(path: Path) -> dict[str, Any]:
+def processor_settings(folder: Path) -> dict[str, Any]:
+    """The image processor's settings, from wherever transformers or timm has saved them."""
+    return dict(
+        _read_settings(folder / _PROCESSOR).get("image_processor")
+        or _read_settings(folder / PREPROCESSOR)
+        or _read_settings(folder / CONFIG).get("pretrained_cfg", {})
+    )
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
     """One of a backbone's JSON files. A file that is absent has no settings."""
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
@@ -50,15 +61,22 @@ def read_settings(path: Path) -> dict[str, Any]:
 def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
     config = _fetch(name, CONFIG, revision, progress)
     if config is None:
-        raise InputError(f"The hub's {name} has no {CONFIG}, so transformers cannot load it.")
+        raise InputError(
+            f"The backbone {name} is not a folder, and the Hugging Face hub has no {CONFIG} under "
+            f"that name. Check the name, {_ELSE}."
+        )
     # A stored file's folder is named after its commit. All the files must be of that commit.
     revision = config.parent.name
-    if "pretrained_cfg" not in read_settings(config):  # timm keeps its normalisation there.
+    stored = any(config.parent.glob("*.safetensors"))
+    if not (stored and processor_settings(config.parent)):
         _fetch(name, PREPROCESSOR, revision, progress)
+        # Few models have this file, so one that is stored stays usable without asking for it.
+        with suppress(HubUnreachableError) if stored else nullcontext():
+            _fetch(name, _PROCESSOR, revision, progress)
     sharded = (config.parent / _SHARD_INDEX).exists()
     if sharded or _fetch(name, _WEIGHTS, revision, progress) is None:
         index = _fetch(name, _SHARD_INDEX, revision, progress)
-        for shard in sorted(set(read_settings(index)["weight_map"].values())) if index else ():
+        for shard in sorted(set(_read_settings(index)["weight_map"].values())) if index else ():
             _fetch(name, shard, revision, progress)
     return config.parent
 
@@ -66,7 +84,7 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
 def _fetch(name: str, file: str, revision: str | None, progress: Progress) -> Path | None:
     """One file of a hub model, or None if the model has no such file."""
     import huggingface_hub as hub
-    from huggingface_hub import errors
+    from huggingface_hub import constants, errors
 
     try:
         url = hub.hf_hub_url(name, file, revision=revision)
@@ -76,20 +94,68 @@ def _fetch(name: str, file: str, revision: str | None, progress: Progress) -> Pa
         # This asks once, where a download would try again and again if there is no network.
         # A file that the model lacks is still asked for below, so that the cache notes its absence.
         with suppress(errors.RemoteEntryNotFoundError):
-            size = hub.get_hf_file_metadata(url, timeout=_SECONDS_FOR_AN_ANSWER).size
+            size = hub.get_hf_file_metadata(url, timeout=constants.HF_HUB_ETAG_TIMEOUT).size
             if file.endswith(".safetensors"):
                 megabytes = (size or 0) / 1e6
                 announce(progress, f"Downloading {name} ({megabytes:,.0f} MB). This happens once.")
         return Path(hub.hf_hub_download(name, file, revision=revision))
-    except errors.RemoteEntryNotFoundError:
-        return None
-    except (errors.HFValidationError, errors.HfHubHTTPError) as error:
-        raise InputError(
-            f"The backbone {name} is not a folder, and the Hugging Face hub does not serve a model "
-            "of that name. Check the name, or give the folder of a saved model."
-        ) from error
     except Exception as error:  # Each HTTP library that the hub has used has its own errors.
-        raise HubUnreachableError(
-            f"The backbone {name} is not on this computer, and the Hugging Face hub cannot be "
-            "reached. Connect once to download it, or give the folder of a saved model."
-        ) from error
+        # A mirror's 404 does not say what is missing, as the hub's does.
+        whole_model = errors.RepositoryNotFoundError | errors.RevisionNotFoundError
+        if _status(error) == 404 and not isinstance(error, whole_model):
+            return None
+        raise _explained(name, error) from error
+
+
+def _status(error: BaseException) -> int:
+    """The HTTP status of the answer that caused `error`, or 0."""
+    return getattr(getattr(error, "response", None), "status_code", 0)
+
+
+def _explained(name: str, error: BaseException) -> InputError:
+    """Why the backbone `name` cannot be downloaded, and what to do."""
+    from huggingface_hub import constants, errors
+
+    if isinstance(error, errors.LocalEntryNotFoundError):
+        error = error.__cause__ or error
+    if isinstance(error, errors.GatedRepoError):
+        return InputError(
+            f"The backbone {name} is gated. Accept its terms at {constants.ENDPOINT}/{name}, "
+            "then log in with `hf auth login` or set HF_TOKEN."
+        )
+    if isinstance(error, errors.RevisionNotFoundError | errors.DisabledRepoError):
+        return InputError(
+            f"The Hugging Face hub has withdrawn the backbone {name}, or this revision of it. "
+            f"Choose another, {_ELSE}."
+        )
+    if isinstance(error, errors.HFValidationError | errors.RepositoryNotFoundError):
+        return InputError(
+            f"The backbone {name} is not a folder, and the Hugging Face hub does not serve a model "
+            f"of that name. Check the name, log in with `hf auth login` if it is private, {_ELSE}."
+        )
+    if isinstance(error, OSError) and error.errno and not isinstance(error, _OF_THE_NETWORK):
+        return InputError(
+            f"The backbone {name} cannot be stored in {constants.HF_HUB_CACHE}: {error.strerror}. "
+            "Mend that, or set HF_HUB_CACHE to another folder."
+        )
+    return HubUnreachableError(
+        f"The backbone {name} is not on this computer, and {_obstacle(error)}, {_ELSE}."
+    )
+
+
+def _obstacle(error: BaseException) -> str:
+    from huggingface_hub.errors import OfflineModeIsEnabled
+
+    status = _status(error)
+    if status == 429:
+        return "the Hugging Face hub's rate limit is reached (HTTP 429). Wait, set HF_TOKEN"
+    if status >= 500:
+        return f"the Hugging Face hub has an outage (HTTP {status}). Try again later"
+    if status:
+        return (
+            f"the Hugging Face hub, or a proxy before it, refuses access (HTTP {status}). "
+            "Check your proxy's rules and HF_TOKEN"
+        )
+    detail = f"{type(error).__name__}: {error}".partition("\n")[0].rstrip(".")
+    cause = "HF_HUB_OFFLINE is set" if isinstance(error, OfflineModeIsEnabled) else detail
+    return f"the Hugging Face hub cannot be reached ({cause}). Connect once to download it"

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from infolens.backbones.preprocessing import Preprocessing
+from infolens.networks.examples import channels_first
 
 PART_WEIGHTS = (0.5, 0.25, 0.25)
 """How much each part counts when two embeddings are compared."""
@@ -35,7 +36,9 @@ class Embedder(nn.Module):
         self._grey = getattr(model.config, "num_channels", 3) == 1
         self._reversed_channels = preprocessing.reversed_channels
         self._accepted = set(inspect.signature(model.forward).parameters)
-        if "noise" in self._accepted:  # A masked autoencoder would hide most of each image.
+        self._trailing_tokens = getattr(model.config, "num_detection_tokens", 0)  # As in YOLOS.
+        self._masks = model.config.model_type == "vit_mae"
+        if self._masks:  # A masked autoencoder would hide most of each image.
             model.config.mask_ratio = 0.0
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -44,15 +47,19 @@ class Embedder(nn.Module):
     def parts(self, pixels: Tensor) -> list[Tensor]:
         """The three parts of the embedding, each of shape (n, features)."""
         outputs = self.model(pixel_values=self._normalised(pixels), **self._options(pixels))
-        layers = outputs.hidden_states
-        inner = [layers[round(depth * (len(layers) - 1))] for depth in _DEPTHS]
-        return [_summary(outputs.last_hidden_state), *map(_quarters, inner)]
+        # Hiera shuffles its tokens, and has them in their places only among the reshaped states.
+        layers = getattr(outputs, "reshaped_hidden_states", None) or outputs.hidden_states
+        early, late = (round(depth * (len(layers) - 1)) for depth in _DEPTHS)
+        chosen = [outputs.last_hidden_state, layers[max(min(early, late - 1), 0)], layers[late]]
+        if self._trailing_tokens:
+            chosen = [layer[:, : -self._trailing_tokens] for layer in chosen]
+        return [_summary(chosen[0]), *map(_quarters, chosen[1:])]
 
     def _options(self, pixels: Tensor) -> dict[str, Any]:
         options: dict[str, Any] = {"output_hidden_states": True}
         if "interpolate_pos_encoding" in self._accepted:
             options["interpolate_pos_encoding"] = True
-        if "noise" in self._accepted:  # Patches are sorted by their noise, so they stay in order.
+        if self._masks:  # Patches are sorted by their noise, so they stay in order.
             patches = (pixels.shape[-1] // self.model.config.patch_size) ** 2
             options["noise"] = torch.arange(patches, device=pixels.device).expand(len(pixels), -1)
         return options
@@ -62,7 +69,8 @@ class Embedder(nn.Module):
         if self._reversed_channels:
             pixels = pixels.flip(1)
         values = (pixels - self.mean) / self.std
-        return values.mean(dim=1, keepdim=True) if self._grey else values
+        values = values.mean(dim=1, keepdim=True) if self._grey else values
+        return channels_first(values) if values.device.type == "mps" else values
 
 
 def _summary(layer: Tensor) -> Tensor:

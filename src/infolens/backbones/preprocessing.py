@@ -1,4 +1,4 @@
-"""How a backbone expects its pixels, as its own files say."""
+"""How a backbone expects its pixels, measured on what its own image processor gives."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from infolens.backbones.hub import CONFIG, PREPROCESSOR, read_settings
+from infolens.backbones.hub import processor_settings
+from infolens.core.arrays import Floats
 
 _USUAL_SIDE = 224
-_IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
+_IMAGENET_MEAN, _IMAGENET_STD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
+_COLOUR = (200, 120, 40)
 
 
 @dataclass(frozen=True)
 class Preprocessing:
     """A backbone takes (pixel − `mean`) / `std` for each channel, with pixels from 0 to 255.
 
-    It was trained on squares of `side` pixels, with blue first if `reversed_channels`. Where its
-    files say nothing of this, ImageNet's figures are `assumed`.
+    It was trained on squares of `side` pixels, with blue first if `reversed_channels`. Where it
+    has no processor, ImageNet's figures are `assumed`.
     """
 
     mean: tuple[float, ...]
@@ -27,32 +29,50 @@ class Preprocessing:
     assumed: bool
 
 
-def read_preprocessing(folder: Path) -> Preprocessing:
-    """The preprocessing of the backbone in `folder`."""
-    config = read_settings(folder / CONFIG)
-    own = read_settings(folder / PREPROCESSOR) or _from_timm(config)
-    settings = _IMAGENET | own
-    # MobileViT turns the channels round and, without saying so, does not normalise them.
-    reversed_channels = bool(settings.get("do_flip_channel_order"))
-    normalised = settings.get("do_normalize", not reversed_channels)
-    mean, std = (settings["image_mean"], settings["image_std"]) if normalised else (0, 1)
-    scale = settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1
-    return Preprocessing(
-        mean=tuple((np.atleast_1d(mean) / scale).tolist()),
-        std=tuple((np.atleast_1d(std) / scale).tolist()),
-        side=_side(own.get("crop_size") or own.get("size") or config.get("image_size")),
-        reversed_channels=reversed_channels,
-        assumed=bool(normalised) and "image_mean" not in own,
+def read_preprocessing(folder: Path, config: Any) -> Preprocessing:
+    """The preprocessing of the backbone in `folder`, whose model has this `config`.
+
+    The processor itself would crop, and cannot run on batches within a network. So it is shown
+    black, white and one colour, from which its scaling follows, whichever settings make that up.
+    """
+    side = int(np.min(getattr(config, "image_size", None) or _USUAL_SIDE))
+    if not processor_settings(folder):
+        return Preprocessing(_IMAGENET_MEAN, _IMAGENET_STD, side, False, assumed=True)
+    processor = _processor(folder)
+    colour = np.array(_COLOUR[: getattr(config, "num_channels", 3)])
+    shown = np.zeros_like(colour), np.full_like(colour, 255), colour
+    outputs = [_processed(processor, each, side) for each in shown]
+    side = min(outputs[0].shape[-2:])
+    black, white, coloured = (output[:, side // 2, side // 2] for output in outputs)
+    step = (white - black) / 255
+    as_given, turned = (
+        np.allclose(coloured, black + step * order, rtol=0, atol=abs(step).min())
+        for order in (colour, colour[::-1])
     )
+    if not (step.all() and (as_given or turned)):
+        raise ValueError("its image processor does more to a pixel than scale it")
+    mean, std = tuple((-black / step).tolist()), tuple((1 / step).tolist())
+    return Preprocessing(mean, std, side, reversed_channels=not as_given, assumed=False)
 
 
-def _from_timm(config: dict[str, Any]) -> dict[str, Any]:
-    if (timm := config.get("pretrained_cfg")) is None:
-        return {}
-    return {"image_mean": timm["mean"], "image_std": timm["std"], "size": timm["input_size"][1:]}
+def _processor(folder: Path) -> Any:
+    import transformers
+
+    auto: Any = transformers.AutoImageProcessor
+    try:
+        return auto.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
+    except (ImportError, ValueError):
+        # Some, such as DINOv3's, need torchvision. ViT's applies the settings that all share.
+        settings = processor_settings(folder)
+        if "image_mean" not in settings:
+            raise
+        return transformers.ViTImageProcessorPil.from_dict(settings)
 
 
-def _side(size: Any) -> int:
-    """A size is a number, a pair of numbers, or a dict such as {"shortest_edge": 224}."""
-    sides = list(size.values()) if isinstance(size, dict) else np.atleast_1d(size)
-    return int(min(filter(None, sides), default=_USUAL_SIDE))
+def _processed(processor: Any, colour: Any, side: int) -> Floats:
+    """What becomes of a square of one colour, as (channels, height, width)."""
+    square = np.full((side, side, len(colour)), colour, np.uint8)
+    values = processor(square, return_tensors="pt")["pixel_values"]
+    if values.ndim != 4:
+        raise ValueError("its image processor cuts images into patches, tiles or frames")
+    return np.asarray(values[0].numpy(), np.float64)

@@ -10,7 +10,7 @@ from infolens.backbones.backbone import Backbone
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress, silent
 from infolens.networks.examples import Examples
-from infolens.networks.memory import advice_on_memory
+from infolens.networks.fallback import on_device_or_cpu
 from infolens.networks.schedules import Schedule
 from infolens.networks.training import train
 
@@ -33,8 +33,13 @@ def fine_tune(
     build = partial(with_head, backbone, examples.outputs)
     schedule = Schedule(_rate(backbone), epochs, batch_size=_BATCH_SIZE, one_cycle=True)
     on_step = partial(progress, f"Fine-tuning {backbone.name}")
-    with advice_on_memory(examples.device):
-        return train(build, examples, rows, schedule, seed, on_step=on_step).network
+
+    def run(device: torch.device) -> nn.Module:
+        served = copy.copy(examples)
+        served.device = device
+        return train(build, served, rows, schedule, seed, on_step=on_step).network
+
+    return on_device_or_cpu(examples.device, run)
 
 
 def with_head(backbone: Backbone, outputs: int) -> nn.Module:

@@ -11,7 +11,7 @@ from torch import nn
 
 from infolens.core.arrays import Floats, Integers
 from infolens.networks.examples import Examples, as_batch, as_tensor
-from infolens.networks.memory import advice_on_memory
+from infolens.networks.fallback import on_device_or_cpu
 from infolens.networks.schedules import Schedule
 
 _PREDICTION_BATCH = 128
@@ -91,11 +91,14 @@ def predict(network: nn.Module, examples: Examples, rows: Integers) -> torch.Ten
 
 def outputs_of(network: nn.Module, inputs: Floats) -> Floats:
     """`predict` for inputs without labels, on the device where the network is."""
-    device = next(network.parameters()).device
-    with torch.no_grad(), advice_on_memory(device):
+
+    @torch.no_grad()
+    def run(device: torch.device) -> torch.Tensor:
+        network.to(device)
         batches = torch.split(as_tensor(inputs), _PREDICTION_BATCH)
-        outputs = torch.cat([network(as_batch(batch, device)) for batch in batches])
-    return outputs.float().numpy(force=True)
+        return torch.cat([network(as_batch(batch, device)) for batch in batches])
+
+    return on_device_or_cpu(next(network.parameters()).device, run).float().numpy(force=True)
 
 
 def mean_loss(network: nn.Module, examples: Examples, rows: Integers) -> float:
