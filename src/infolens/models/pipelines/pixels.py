@@ -25,7 +25,12 @@ from infolens.kinds.image.sets import ImageSet
 NewImage = Reader | Array
 """A function that reads an image file, or an array of shape (height, width, channels)."""
 
-_UNIT_RANGE = PixelRange((0.0,), (1.0,))
+# Arrays that fill one of these ranges have a known white, so bytes can be brought to their scale.
+_WHITE_OF_RANGE: dict[PixelRange | None, int] = {
+    PixelRange((0.0,), (1.0,)): 1,
+    BYTE_RANGE: 255,
+    PixelRange((0.0,), (65_536.0,)): 65_535,
+}
 _LUMA = np.array([[0.299], [0.587], [0.114]])  # ITU-R BT.601, as in JPEG and Pillow
 
 
@@ -103,7 +108,7 @@ class ImageForm:
             return decoded.as_bytes(self.pixel_range if self._has_deep_files else None)
         if decoded.pixels.dtype != np.uint8 and self.white == 65_535:
             return decoded.pixels / self.white
-        if decoded.pixels.dtype == np.uint8 and self.pixel_range in (_UNIT_RANGE, BYTE_RANGE):
+        if decoded.pixels.dtype == np.uint8 and self.pixel_range in _WHITE_OF_RANGE:
             return self._resized(decoded.as_bytes(), told)
         raise InputError(
             "The model was trained on an array whose scale a file's pixels cannot be matched to. "
@@ -125,8 +130,10 @@ class ImageForm:
     def _on_scale(self, image: Array) -> Array:
         """An array on the scale that the training images came on."""
         if self.dtype != "uint8":
-            in_bytes = image.dtype == np.uint8 and self.pixel_range == _UNIT_RANGE
-            return image / np.float32(255) if in_bytes else image
+            if image.dtype != np.uint8 or self.pixel_range not in _WHITE_OF_RANGE:
+                return image
+            scaled = image * np.float32(_WHITE_OF_RANGE[self.pixel_range] / 255)
+            return scaled.astype(np.uint16) if self.white > 1 else scaled
         if self._has_deep_files:
             return image
         if image.dtype.kind not in "iu" or not 0 <= image.min() <= image.max() <= 255:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
-from infolens.core.arrays import off_device
+from infolens.core.arrays import Array, off_device
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note
 from infolens.models.naming import UnusableError, by_name, first_line, raised
@@ -60,6 +61,23 @@ def built_in_names(wanted: Any) -> dict[str, str]:
     return {name: entry for name, entry in entries.items() if isinstance(entry, str)}
 
 
+def kept_candidate(entry: Any, problem: Problem) -> str | Callable[[Array], Batches]:
+    """A candidate for images that come later: a built-in name, or the user's own, fitted."""
+    if isinstance(entry, str):
+        return entry
+    if _is_array(entry):
+        raise InputError(
+            "The best model learnt from your own array of features, which infolens cannot compute "
+            "for new images. Give the function that computes them as the representation."
+        )
+    function = _fitted(entry, problem)[0] if _is_transformer(entry) else entry
+    return lambda images: _checked(partial(_applied, function), replace(problem, inputs=images))
+
+
+def _is_transformer(entry: Any) -> bool:
+    return hasattr(entry, "fit") and hasattr(entry, "transform")
+
+
 def _is_array(entry: Any) -> bool:
     return hasattr(entry, "shape") and not callable(entry)
 
@@ -72,11 +90,10 @@ def _candidate(entry: Any, problem: Problem) -> Candidate:
         return partial(_checked, VECTOR_MAPS[entry])
     if _is_array(entry):
         return partial(_precomputed, entry)
-    if hasattr(entry, "fit") and hasattr(entry, "transform"):
-        return partial(_checked, partial(_transformed, entry))
+    if _is_transformer(entry):
+        return partial(_checked, lambda problem: _fitted(entry, problem)[1])
     if callable(entry):
-        # A copy, so that a function that works in place cannot change what the others see.
-        return partial(_checked, lambda problem: entry(problem.inputs.copy()))
+        return partial(_checked, partial(_applied, entry))
     raise InputError(
         f"A {type(entry).__name__} cannot be a representation. Give a built-in name, a function, "
         "a scikit-learn transformer or an array of features."
@@ -89,22 +106,32 @@ def _precomputed(features: Any, problem: Problem) -> Batches:
     return rows.then(NORMALISATIONS[""](Batches(rows.images[problem.train])))
 
 
-def _transformed(transformer: Any, problem: Problem) -> Any:
+def _applied(function: Callable[[Any], Any], problem: Problem) -> Any:
+    """It gets a copy, so that a function that works in place cannot change what the others see."""
+    return function(problem.inputs.copy())
+
+
+def _fitted(transformer: Any, problem: Problem) -> tuple[Callable[[Any], Any], Any]:
+    """The function of a copy that is fitted on the training rows, and its result for all rows."""
     labels = problem.target.values[problem.train]
     labels = labels[:, 0] if labels.shape[1:] == (1,) else labels
 
-    def fitted_on(inputs: Any, training: Any) -> Any:
-        return deepcopy(transformer).fit(training, labels).transform(inputs)
+    def fitted_on(form: Callable[[Any], Any]) -> tuple[Callable[[Any], Any], Any]:
+        fitted = deepcopy(transformer).fit(form(problem.training_inputs()), labels)
 
-    inputs, training = problem.inputs.copy(), problem.training_inputs()
+        def transform(inputs: Any) -> Any:
+            return fitted.transform(form(inputs))
+
+        return transform, _applied(transform, problem)
+
     try:
-        return fitted_on(inputs, training)
+        return fitted_on(lambda inputs: inputs)
     except ValueError as refusal:
         if not problem.has_images:
             raise
         # Many transformers, such as scikit-learn's own, take only rows of numbers.
         try:
-            return fitted_on(inputs.reshape(len(inputs), -1), training.reshape(len(training), -1))
+            return fitted_on(lambda images: images.reshape(len(images), -1))
         except Exception as error:
             raise ValueError(f"{first_line(refusal)}; on flattened images: {error}") from error
 
@@ -117,7 +144,7 @@ def _checked(compute: Callable[[Problem], Any], problem: Problem) -> Batches:
         values = values.astype(np.float64) if values.dtype == object else values
     except Exception as error:
         raise raised(error) from error
-    rows = len(problem.target)
+    rows = len(problem.target if problem.inputs is None else problem.inputs)
     if values.shape[:1] != (rows,) or values.ndim > 4 or values.size == 0:
         raise UnusableError(
             f"it gave shape {values.shape}, where ({rows}, features) or "
