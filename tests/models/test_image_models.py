@@ -58,7 +58,7 @@ def test_the_network_takes_bytes_and_gives_the_logits(tmp_path):
     np.testing.assert_allclose(logits.softmax(1), model.predict_proba(IMAGES), atol=1e-5)
 
 
-@pytest.mark.parametrize("family", ["linear", "tree"])
+@pytest.mark.parametrize("family", ["linear", "tree", "blend"])
 def test_families_without_a_network_can_be_saved(family, tmp_path):
     model = from_scratch(family, "dct")
     loaded = reloaded(model, tmp_path)

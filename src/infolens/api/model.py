@@ -14,7 +14,7 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import counted, warn_of
 from infolens.core.progress import Progress
 from infolens.evaluation.calibration import Calibration
-from infolens.models.pipelines.base import Pipeline
+from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import FromScratch, ImagePipeline
 from infolens.representations.transformer import Representation, as_transformer
 from infolens.studies.search.model import SearchedNetwork
@@ -39,7 +39,7 @@ class Model:
     """A trained model, from `Analysis.model`, `fit_image_model` or `load_model`."""
 
     def __init__(
-        self, pipeline: Pipeline, target: Target, calibration: Calibration | None = None
+        self, pipeline: FullPipeline, target: Target, calibration: Calibration | None = None
     ) -> None:
         self._state = ModelState.of(pipeline, target, calibration)
 

@@ -3,21 +3,19 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-# Each of these defines stored classes that a file may hold.
-import infolens.models.frozen
-import infolens.targets.labels  # noqa: F401
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, declare_inputs
 from infolens.core.formats import ArchiveHeader, read_archive, write_archive
 from infolens.core.state import pack, stored, unpack
 from infolens.evaluation.calibration import Calibration
-from infolens.models.pipelines.base import Pipeline
+from infolens.models.pipelines.base import FullPipeline
 from infolens.studies.search.best_model import read_best_model
 from infolens.studies.search.model import SearchedNetwork
 from infolens.studies.search.model_files import read_model
@@ -29,6 +27,8 @@ FORMAT = 1
 """The version of this file. The models in a study's folder have a format of their own."""
 
 _WHAT = "a model saved by infolens"
+# Importing these defines all the stored classes that a file may hold.
+_STORED_IN = ("models.frozen", "models.pipelines.table", "targets.labels")
 
 
 @stored("model")
@@ -36,14 +36,20 @@ _WHAT = "a model saved by infolens"
 class ModelState:
     """All that a model knows. Its `target` has names and classes, and no rows."""
 
-    pipeline: Pipeline
+    pipeline: FullPipeline
     target: Target
     calibration: Calibration | None
 
     @classmethod
-    def of(cls, pipeline: Pipeline, target: Target, calibration: Calibration | None) -> Self:
+    def of(cls, pipeline: FullPipeline, target: Target, calibration: Calibration | None) -> Self:
         empty = replace(target, values=target.values[:0].copy(), notes=(), weights=None)
         return cls(pipeline, empty, calibration)
+
+    def calibrated(self, outputs: Floats) -> Floats:
+        """Logits or numbers of shape (rows, outputs). By default a blend's weights are equal."""
+        if self.calibration is not None:
+            return self.calibration.apply(outputs)
+        return outputs if outputs.ndim == 2 else outputs.mean(axis=-1)
 
 
 def write_state(state: ModelState, path: PathOrText) -> None:
@@ -73,6 +79,8 @@ def read_state(path: PathOrText) -> ModelState:
 
 
 def _state(header: ArchiveHeader, arrays: Mapping[str, Array]) -> ModelState:
+    for module in _STORED_IN:
+        import_module(f"infolens.{module}")
     state = unpack(header["model"], arrays)
     if not isinstance(state, ModelState):
         raise TypeError(type(state).__name__)

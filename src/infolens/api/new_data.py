@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from infolens.api.loading import ReadingOptions
 from infolens.core.arrays import Array, off_device
@@ -14,10 +15,13 @@ from infolens.core.errors import InputError
 from infolens.core.files import declare_inputs
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
+from infolens.data.tables.frames import is_frame
+from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.kinds.image.levels import PICTURE_BANDS
-from infolens.models.pipelines.base import Pipeline
+from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import ImagePipeline, NewImages
 from infolens.models.pipelines.pixels import ImageForm, NewImage
+from infolens.models.pipelines.table import TablePipeline
 from infolens.representations.pixels import as_images
 
 
@@ -30,8 +34,17 @@ class NewData:
     notes: Sequence[Note] = ()
 
 
-def read_new(data: Any, pipeline: Pipeline, reading: ReadingOptions, progress: Progress) -> NewData:
+def read_new(
+    data: Any, pipeline: FullPipeline, reading: ReadingOptions, progress: Progress
+) -> NewData:
     """Open a path, a DataFrame, an array or a list, without its labels."""
+    if isinstance(pipeline, TablePipeline):
+        if _is_path(data):
+            table = read_table(Path(data), **reading.chosen(), like=pipeline.schema)
+        else:
+            frame = data if is_frame(data) else pd.DataFrame(data)
+            table = table_from_frame(frame, like=pipeline.schema)
+        return NewData(table.frame, range(1, len(table.frame) + 1), table.notes)
     assert isinstance(pipeline, ImagePipeline)
     if _is_path(data):
         return _listed([data], pipeline.form)

@@ -56,7 +56,7 @@ def predictions_for(
     return Predictions(
         examples=new.names,
         rows=np.delete(np.arange(len(new.names)), list(outputs.skipped)),
-        values=model.calibration.apply(outputs.values) if model.calibration else outputs.values,
+        values=model.calibrated(outputs.values),
         notes=(*new.notes, *outputs.notes, *notes),
     )
 

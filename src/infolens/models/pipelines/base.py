@@ -20,7 +20,7 @@ class Outputs:
 
 
 @dataclass(frozen=True, eq=False)
-class Pipeline(ABC):
+class FullPipeline(ABC):
     """A fitted model with all that prepares its inputs."""
 
     @property

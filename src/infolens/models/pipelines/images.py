@@ -20,7 +20,7 @@ from infolens.kinds.image.source import map_in_threads
 from infolens.models.base import Input, in_form
 from infolens.models.fitted_networks import FittedNetwork
 from infolens.models.named_backbone import NamedBackbone
-from infolens.models.pipelines.base import Outputs, Pipeline
+from infolens.models.pipelines.base import FullPipeline, Outputs
 from infolens.models.pipelines.pixels import ImageForm, NewImage
 from infolens.models.tuning import TunedNetwork
 from infolens.representations.pixels import Batches
@@ -42,7 +42,7 @@ class NewImages:
 
 
 @dataclass(frozen=True, eq=False)
-class ImagePipeline(Pipeline):
+class ImagePipeline(FullPipeline):
     """Reads images in threads, brings them to the training images' `form`, and predicts."""
 
     form: ImageForm
