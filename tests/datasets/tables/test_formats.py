@@ -16,7 +16,8 @@ import xlsxwriter
 
 from infolens import InputError
 from infolens.data import limits
-from infolens.data.tables import unpacking
+from infolens.data.tables import libsvm, unpacking
+from infolens.data.tables.folders import is_table
 from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.data.tables.writing import copy_columns
 from infolens.kinds.image.loading import is_image_set
@@ -72,11 +73,13 @@ def test_a_zip_of_several_tables_needs_a_choice():
         (["t.csv", "README.md", "paper.pdf"], False),
         (["y=1/part-0.parquet", "_SUCCESS", "y=1/.part-0.parquet.crc"], False),
         (["train.csv", "train/1.png"], True),
+        (["d/t.csv", "d/plot.png", "d/figures/label.png"], False),
+        (["t.csv", "cat/a.png", "dog/b.png"], True),
         (["train.csv", "train/1.dcm"], True),
     ],
 )
 def test_folders_and_zips_of_tables_are_told_from_those_of_images(tmp_path, files, holds_images):
-    (tmp_path / "set.zip").write_bytes(zipped(dict.fromkeys(files, "")))
+    (tmp_path / "set.zip").write_bytes(zipped(dict.fromkeys(files, "id,label\n1,cat")))
     zipfile.ZipFile(tmp_path / "set.zip").extractall(tmp_path / "set")
     assert is_image_set(tmp_path / "set") == is_image_set(tmp_path / "set.zip") == holds_images
 
@@ -100,6 +103,37 @@ def test_parquet_parts_are_one_table(tmp_path):
     (tmp_path / "_delta_log" / "0.json").touch()
     with pytest.raises(InputError, match="Delta Lake"):
         read_table(tmp_path)
+
+
+def test_parts_behind_links_and_without_suffixes(tmp_path):
+    for folder, rows in (("set/year=1", FRAME[:1]), ("disk", FRAME[1:])):
+        (tmp_path / folder).mkdir(parents=True)
+        rows.to_parquet(tmp_path / folder / "000000_0")
+    for link, folder in {"year=2": "disk", "latest": "set/year=1", "up": "."}.items():
+        (tmp_path / "set" / link).symlink_to(tmp_path / folder)
+    assert is_table(tmp_path / "set")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "set").frame, FRAME.assign(year=[1, 2, 2]))
+    (tmp_path / "set" / "year=3").symlink_to(tmp_path / "gone")
+    with pytest.raises(InputError, match=r"no file .*year=3"):
+        read_table(tmp_path / "set")
+
+
+def test_parts_of_text():
+    parts = {"k=a/part-0.csv": "n\n1\n", "k=a/part-1.csv": "", "k=b/part-0.csv": "n\n2.5\n"}
+    assert read_table(zipped(parts)).frame.to_dict("list") == {"n": [1, 2.5], "k": ["a", "b"]}
+
+
+def test_periods_are_dates():
+    months = pd.DataFrame({"month": pd.PeriodIndex(["2020-01", None], freq="M")})
+    # As Arrow reads the file in a process where pandas has not registered its types.
+    tags = {"ARROW:extension:name": "pandas.period", "ARROW:extension:metadata": '{"freq": "M"}'}
+    bare = pa.table([[600, None]], pa.schema([pa.field("month", pa.int64(), metadata=tags)]))
+    for table in (
+        table_from_frame(months),
+        table_from_frame(bare),
+        read_table(months.to_parquet()),
+    ):
+        assert table.frame["month"].tolist() == [pd.Timestamp("2020-01-01"), pd.NaT]
 
 
 def test_far_dates_as_spark_writes_them(tmp_path):
@@ -126,6 +160,8 @@ ARFF = """% Pets
     [
         "1.5, 2, 2024-01-31, 'Zoë, Jr'\r\n% remark\r\n0,1,2024-02-01,?,\r\n",
         "{0 1.5, 1 2, 2 2024-01-31, 3 'Zoë, Jr'}\n{2 2024-02-01, 3 ?}\n",
+        "1.5\t2 2024-01-31\t'Zoë, Jr' % remark\n0,1,2024-02-01,?,{2}\n",
+        "{0 1.5 1 2 2 2024-01-31 3 'Zoë, Jr'}, {0.5}\n{2 2024-02-01, 3 ?} % remark\n",
     ],
 )
 def test_arff(rows):
@@ -135,6 +171,22 @@ def test_arff(rows):
         "born": [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")],
         "name": ["Zoë, Jr", ""],
     }
+
+
+def test_arff_keeps_every_digit_and_follows_its_date_format():
+    head = "@relation r\n@attribute n integer\n@attribute t date 'dd-MM-yyyy'\n@attribute y {p q}\n"
+    frame = read_table(f"{head}@data\n{2**53 + 1},01-02-2015,q\n".encode()).frame
+    assert frame.iloc[0].tolist() == [2**53 + 1, pd.Timestamp("2015-02-01"), "q"]
+
+
+def test_large_libsvm_files_stay_sparse(monkeypatch, tmp_path):
+    monkeypatch.setattr(libsvm, "_MOST_DENSE_CELLS", 10)
+    table = read_table(b"1 2:0.5\n0 40:2\n")
+    assert set(table.frame.dtypes[1:]) == {pd.SparseDtype(float, 0)}
+    new = read_table(b"0 2:3\n", like=table.schema.only(["feature 2", "feature 40"]))
+    assert new.frame.to_numpy().tolist() == [[3, 0]]
+    copy_columns(table, ["label", "feature 40"], tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "label,feature 40\n1,0.0\n0,2.0\n"
 
 
 def test_libsvm():
@@ -147,14 +199,13 @@ def test_libsvm():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (FRAME.to_json(orient="records").encode(), "a JSON file.*read_json"),
-        (FRAME.to_json(orient="records", lines=True).encode(), "JSON Lines.*lines=True"),
-        (written(FRAME.to_stata), "Stata.*read_stata"),
-        (written(FRAME.to_feather), "Feather.*read_feather"),
-        (FRAME.to_html().encode(), "HTML"),
-        (pickle.dumps(FRAME), "pickle"),
-        (written(lambda file: np.save(file, np.eye(2))), "NumPy"),
-        (gzip.compress(b"X\n\0\0\0\3"), "R data file.*write.csv"),
+        (FRAME.to_json(orient="records").encode(), "starts with .*read from CSV"),
+        (FRAME.to_html().encode(), "starts with '<table"),
+        (written(FRAME.to_stata), "another format"),
+        (written(FRAME.to_feather), "another format"),
+        (pickle.dumps(FRAME), "another format"),
+        (written(lambda file: np.save(file, np.eye(2))), "another format"),
+        (gzip.compress(b"X\n\0\0\0\3\xfe"), "another format"),
         ((ARFF + "1,3%,?,?\n").encode(), "line 8: .* does not declare"),
         (b"1 3:1 2:1\n", "not sound libsvm"),
         (b"1 2000000000:1\n", "more than 1,000,000 columns"),
@@ -217,3 +268,5 @@ def test_frames_of_other_libraries():
         read = table_from_frame(frame).frame
         assert read.to_dict("list") == FRAME.to_dict("list")
         assert read["size"].dtype == float
+    wide = polars.DataFrame({"a": [2**60 + 1], "b": [2**100]}, dict.fromkeys("ab", polars.Int128))
+    assert table_from_frame(wide).frame.to_dict("list") == {"a": [2**60 + 1], "b": [2.0**100]}

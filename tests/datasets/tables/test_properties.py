@@ -78,7 +78,7 @@ def test_a_file_reads_the_same_in_many_batches_as_in_one(monkeypatch, last):
 
 
 @pytest.mark.parametrize("levels", [5, 1200])
-@pytest.mark.parametrize("last", ["007", "0x1F", "0x0", "many", str(2**53 + 1), str(-(2**63))])
+@pytest.mark.parametrize("last", ["007", "0x1F", "0x0", "about 2", str(2**53 + 1), str(-(2**63))])
 def test_a_last_cell_that_is_no_plain_number_keeps_a_long_column_as_text(levels, last):
     cells = [*(str(i % levels) for i in range(1200)), last]
     data = "n,label\n" + "".join(f"{cell},a\n" for cell in cells)

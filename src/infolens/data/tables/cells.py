@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import pandas as pd
 import pyarrow as pa
 
 from infolens.core.notes import Note
@@ -27,6 +28,7 @@ class Cells:
     """A table as its file holds it. Unless it is `typed`, its text has yet to be read.
 
     `row_names` are the first cells of the header and of the rows that were skipped below it.
+    `sparse` holds further columns, which are nearly all zeros.
     """
 
     columns: pa.Table
@@ -34,6 +36,7 @@ class Cells:
     layout: Layout = field(default_factory=Layout)
     typed: bool = False
     row_names: tuple[str, ...] = ()
+    sparse: pd.DataFrame | None = None
 
 
 def check_table_size(needed: float, name: str) -> None:

@@ -1,5 +1,6 @@
 """One column that is not plain numbers: numbers with units or thousands, codes, dates or text."""
 
+import re
 import unicodedata
 from collections import Counter
 from typing import Any
@@ -9,16 +10,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.tables import numbers
 from infolens.data.tables.dates import read_dates
+from infolens.data.tables.durations import read_durations
 from infolens.data.tables.layout import SPACES, listed
 from infolens.data.tables.schema import ColumnFormat
 
+REWRITINGS = ("limits", "stray-cells", "durations")  # Notes on values that differ from their text.
+
 _MISSING, _MARKS = numbers.MISSING, numbers.MISSING_AMONG_NUMBERS
+_FEW_NUMBERS, _MANY_NUMBERS = 10, 50  # Distinct ones. Fewer may be the names of categories.
+_MOST_WORDS, _WORD_SHARE = 3, 0.1
 _TRUTH = ("true", "false")
 
 
@@ -57,15 +63,17 @@ class ColumnReader:
         known = numbers.without(distinct, _MARKS)
         labels = numbers.without(distinct, _MISSING)
         if values is None:
+            known = numbers.with_ascii_digits(known)
+            known = self._without_words(column, known, codes)
             values = self._read_spelled(column, known, codes)
         only_marks = known.null_count == len(known) > labels.null_count
         if values is None or only_marks or self._holds_codes(column, known, values):
-            if (parsed := self._read_truth_or_dates(column, known)) is not None:
+            if (parsed := self._read_truth_or_times(column, known)) is not None:
                 return parsed.take(codes)
             labels = _unify_spellings(labels)
             is_unchanged = labels.equals(encoded.dictionary)
             return (cells if is_unchanged else labels.take(codes)).to_pandas().array
-        if (is_mark := np.isnan(values) & np.asarray(pc.not_equal(distinct, ""))).any():
+        if (is_mark := np.isnan(values) & _are_marks(distinct)).any():
             self.count_marks(distinct.take(codes[is_mark[codes]]))
         return values.take(codes)
 
@@ -81,6 +89,40 @@ class ColumnReader:
         cells, marks = counted(self.marks.total(), "cell"), listed(list(self.marks), 5)
         message = f"read {marks} as missing in {cells}"
         return [*self.notes, Note("missing-marks", self.name, message)]
+
+    def _without_words(self, column: str, known: pa.Array, codes: Integers) -> pa.Array:
+        """`known` less limits such as <0.5 and rare words such as ND, among quantities."""
+        is_number = numbers.have_number_form(known)
+        is_other = ~is_number & np.asarray(known.is_valid())
+        if not 0 < is_other.sum() < is_number.sum():
+            return known
+        bare = numbers.without_limits(known)
+        is_limit = is_other & numbers.have_number_form(bare)
+        is_word = is_other & ~is_limit
+        cleaned = pc.if_else(is_word, None, bare)
+        words = known.filter(is_word).to_pylist()
+        if len(words) > _MOST_WORDS or re.search(r"\d", "".join(words)):
+            return known
+        trial = ColumnReader(self.name, self.given, self.decimal or ".", None)
+        values = trial._read_spelled(column, cleaned, codes)
+        if values is None or trial._holds_codes(column, cleaned, values):
+            return known
+        least = _MANY_NUMBERS if words else _FEW_NUMBERS
+        if (values > np.floor(values)).any():
+            least //= 5
+        if is_number.sum() < least or is_word[codes].mean() > _WORD_SHARE:
+            return known
+        for kind, chosen, meaning in (
+            ("limits", is_limit, "the limit itself"),
+            ("stray-cells", is_word, "missing"),
+        ):
+            if chosen.any():
+                cells = counted(int(chosen[codes].sum()), "cell")
+                message = (
+                    f"read {listed(known.filter(chosen).to_pylist())} as {meaning}, in {cells}"
+                )
+                self.notes.append(Note(kind, column, message))
+        return cleaned
 
     def _read_spelled(self, column: str, known: pa.Array, codes: Integers) -> Floats | None:
         """The numbers in `known`, if all of its cells have one unit and one decimal mark."""
@@ -133,18 +175,27 @@ class ColumnReader:
             self.notes.append(Note("decimal-mark", column, message))
         return decimal
 
-    def _read_truth_or_dates(self, column: str, known: pa.Array) -> Any:
-        """A pandas array of either kind, or None if `known` are neither."""
+    def _read_truth_or_times(self, column: str, known: pa.Array) -> Any:
+        """A pandas array of truth values, dates or durations, if `known` are such."""
         if known.null_count == len(known):
             return None
         lower = pc.ascii_lower(known)
         if numbers.without(lower, _TRUTH).null_count == len(known):
             truth = pc.equal(lower, "true").to_pylist()
             return pd.array(truth, "boolean" if known.null_count else bool)
-        if not (found := read_dates(column, known, self.notes)):
-            return None
-        self.spelled[column] = ColumnFormat("date", found[1])
-        return found[0].array
+        if found := read_dates(column, known, self.notes):
+            self.spelled[column] = ColumnFormat("date", found[1])
+        elif found := read_durations(known):
+            self.spelled[column] = ColumnFormat("duration", found[1])
+            first = known.drop_null()[0].as_py()
+            seconds = found[0].dropna().iloc[0].total_seconds()
+            message = f"read as durations or times of day: {first!r} is {seconds:,.10g} seconds"
+            self.notes.append(Note("durations", column, message))
+        return found[0].array if found else None
+
+
+def _are_marks(cells: pa.Array) -> Booleans:
+    return np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array([m.lower() for m in _MARKS if m])))
 
 
 def doubtful_decimal(name: str, column: str, example: str) -> InputError:

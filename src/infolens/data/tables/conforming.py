@@ -18,6 +18,7 @@ from infolens.core.notes import Note, counted
 from infolens.data.tables import numbers
 from infolens.data.tables.columns import doubtful_decimal, normal_form
 from infolens.data.tables.dates import read_dates_like
+from infolens.data.tables.durations import read_durations_like
 from infolens.data.tables.layout import SPACES, cell_text, listed
 from infolens.data.tables.schema import ColumnFormat, Schema
 
@@ -69,7 +70,7 @@ def conform(
         table = pa.table(texts, list(map(str, range(len(texts)))))
         reader.shown[mark] = decimal or (numbers.evident_decimal(table) if texts else None)
     read = {column: reader.read(column, cells[column], like.columns[column]) for column in cells}
-    return pd.DataFrame(read), reader.notes
+    return pd.DataFrame(read, copy=False), reader.notes
 
 
 def _has_type(values: Any, form: ColumnFormat) -> bool:
@@ -105,7 +106,7 @@ class _Reader:
         text, codes = pc.utf8_trim(encoded.dictionary, SPACES), np.asarray(encoded.indices)
         if form.type == "text":
             return _labels(text, form).take(codes).to_pandas()
-        known = numbers.without(text, numbers.MISSING_AMONG_NUMBERS)
+        known = numbers.with_ascii_digits(numbers.without(text, numbers.MISSING_AMONG_NUMBERS))
         values = self._values(column, known, form)
         is_stray = np.asarray(known.is_valid()) & values.isna().to_numpy()
         if is_stray.any():
@@ -119,10 +120,10 @@ class _Reader:
             return known.to_pandas().str.lower().map(_TRUTH).astype("boolean")
         if form.type == "date":
             return read_dates_like(self.name, column, known, form, self.notes)
-        return pd.to_timedelta(known.to_pandas(), errors="coerce")
+        return read_durations_like(known, form.pattern)
 
     def _numbers(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
-        point, comma, units = numbers.read_both_ways(known)
+        point, comma, units = numbers.read_both_ways(numbers.without_limits(known))
         values = np.where(np.isnan(point), comma, point)
         if (in_doubt := ~np.isnan(comma) & (values != comma)).any():
             has_point = np.asarray(pc.match_substring(known, ".").fill_null(False))
@@ -184,6 +185,8 @@ def _labels(text: pa.Array, form: ColumnFormat) -> pa.Array:
 
 def _finished(values: pd.Series, form: ColumnFormat) -> pd.Series:
     """`values` in the earlier column's time zone or dtype, as far as they fit that."""
+    if isinstance(values.dtype, pd.SparseDtype):
+        return values
     if form.type == "date":
         if values.dt.tz is not None:
             return values.dt.tz_convert(form.unit or None)

@@ -12,6 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.data.tables.schema import ColumnFormat
+from infolens.data.tables.timestamps import DIGIT_FORMATS, UNIX, from_unix
 
 _TIME = r"([T ]\d.*)?"
 _DAY_AND_MONTH = r"\d\d?[-/]\d\d?[-/]|\d\d?[- /][A-Za-z]{3,9}[- /]|[A-Za-z]{3,9} \d\d?,? "
@@ -20,8 +21,44 @@ _FULL_YEAR = re.compile(
 )
 # With points, day and month need two digits each, since 1.2.10 is more likely a version.
 _SHORT_YEAR = re.compile(rf"({_DAY_AND_MONTH}|\d\d\.\d\d\.)(\d\d){_TIME}")
+_YEAR = r"(?:1[89]|20)\d\d"
+_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_YEAR_AND_MONTH = rf"{_YEAR}[-/](?:0[1-9]|1[0-2])"
+# Spellings that are rewritten as plainer ones. A quarter stands for its first month.
+_RESPELLINGS = {
+    r"^(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +": "",
+    r"(\d)(?:st|nd|rd|th)(,? )": r"\1\2",
+    r"(\d) ?(?:UTC|GMT)$": r"\1+00:00",
+    r"(\d{4}), (\d\d?:)": r"\1 \2",
+    r"^(\d{4})[年:](\d\d?)[月:](\d\d?)(?:日|( ))": r"\1-\2-\3\4",
+    r"^(\d{4})(?:M(\d\d)|年(\d\d)月)$": r"\1-\2\3",
+    r"^(\d{4})年(\d)月$": r"\1-0\2",
+    r"^(\d\d)/?([A-Za-z]{3})/?(\d{4})(?:(?::)(\d)|$)": r"\1 \2 \3 \4",
+    r"^([A-Za-z]{3}) +(\d\d?) ([\d:]{8})(?: UTC| GMT|( [-+]\d{4}))? (\d{4})$": r"\2 \1 \5 \3\4",
+    r"^(Q[1-4])[- ](\d{4})$": r"\2\1",
+    **{rf"^({_YEAR})[- ]?Q{q + 1}$": rf"\1-{3 * q + 1:02}" for q in range(4)},
+    rf"^({_YEAR})-?(W\d\d)$": r"\1-\2-1",
+    " $": "",
+}
+_FIXED_FORMATS = {
+    rf"{_YEAR}-(?:0[1-9]|1[0-2])": "%Y-%m",
+    rf"{_YEAR}/(?:0[1-9]|1[0-2])": "%Y/%m",
+    rf"(?:0[1-9]|1[0-2])/{_YEAR}": "%m/%Y",
+    rf"{_MONTH} {_YEAR}": "%b %Y",
+    rf"{_MONTH}-{_YEAR}": "%b-%Y",
+    rf"{_YEAR}-{_MONTH}-\d\d": "%Y-%b-%d",
+    rf"{_YEAR}-W\d\d-\d": "%G-W%V-%u",
+    rf"{_YEAR}\d{{4}}T\d{{6}}Z?": "ISO8601",
+}
 _ZONE = r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)$"
 _TRIED_CELLS = 20  # For the format of cells of one shape, some of which may be no dates.
+
+
+def looks_like_date(cell: str) -> bool:
+    """Whether `cell` has one of the usual forms of a date."""
+    for old, new in _RESPELLINGS.items():
+        cell = re.sub(old, new, cell)
+    return any(re.fullmatch(form, cell) for form in (_SHORT_YEAR, _FULL_YEAR, *_FIXED_FORMATS))
 
 
 def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> tuple[pd.Series, str] | None:
@@ -30,11 +67,14 @@ def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> tuple[pd.Seri
     Doubts are added to `notes`. The format is empty if the cells leave its order open.
     """
     first = cells.drop_null()[0].as_py()
-    short = _SHORT_YEAR.fullmatch(first)
-    if not short and not _FULL_YEAR.fullmatch(first):
+    if not looks_like_date(first):
         return None
-    text = cells.to_pandas()
-    readings = (_with_short_years if short else _readings)(text, _formats_of(first))
+    text = _respelled(cells.to_pandas())
+    example = text.dropna().iloc[0]
+    short = _SHORT_YEAR.fullmatch(example)
+    readings = (_with_short_years if short else _readings)(text, _formats_of(example))
+    if re.fullmatch(_YEAR_AND_MONTH, first) and (not readings or _are_seasons(text)):
+        return None  # Codes have this form too.
     if not readings:
         cause = f"not every cell is a date like {first!r}"
     elif not _agree(readings.values()):
@@ -54,12 +94,16 @@ def read_dates_like(
     name: str, column: str, cells: pa.Array, like: ColumnFormat, notes: list[Note]
 ) -> pd.Series:
     """Each of `cells` as a date, or NaT. An earlier column's format settles any doubt."""
-    text = cells.to_pandas()
+    text = _respelled(cells.to_pandas())
     dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
     pending = text.dropna()
-    if like.pattern and not _is_turned(pending, like.pattern):
+    if like.pattern not in ("", "ISO8601", UNIX) and not _is_turned(pending, like.pattern):
         dates[pending.index] = _parsed(pending, like.pattern)
         pending = pending[dates.isna()]
+    is_number = pending.str.fullmatch(r"\d{8,}(?:\.\d+)?(?:[eE]\+?\d+)?|\d\.\d+[eE]\+?\d\d")
+    if len(numbers := pending[is_number]):
+        dates[numbers.index] = _from_numbers(numbers, like.pattern)
+        pending = pending[~is_number]
     for _, group in pending.groupby(_shapes(pending)):
         formats = next(filter(None, map(_formats_of, group[:_TRIED_CELLS])), set())
         readings = {form: _parsed(group, form) for form in sorted(formats)}
@@ -80,6 +124,28 @@ def read_dates_like(
         local = dates.dt.tz_localize("UTC").dt.tz_convert(like.unit).dt.tz_localize(None)
         dates = local.where(text.str.contains(_ZONE, na=False), dates)
     return dates
+
+
+def _from_numbers(text: pd.Series, form: str) -> pd.Series:
+    unix = from_unix(text.astype(float).to_numpy()).set_axis(text.index)
+    if form == UNIX:
+        return unix
+    days = _parsed(text.where(text.str.len() == 8), "%Y%m%d")
+    return days.fillna(
+        unix.where(unix.dt.year.between(1985, 2100) & (form not in DIGIT_FORMATS.values()))
+    )
+
+
+def _respelled(text: pd.Series) -> pd.Series:
+    for old, new in _RESPELLINGS.items():
+        text = text.str.replace(old, new, regex=True)
+    return text
+
+
+def _are_seasons(text: pd.Series) -> bool:
+    """Whether all are like 2010-11 and 2011-12."""
+    cells = text.dropna()
+    return len(cells) > 1 and all(f"{int(cell[:4]) + 1}"[2:] == cell[5:] for cell in cells)
 
 
 def _is_turned(text: pd.Series, form: str) -> bool:
@@ -118,9 +184,15 @@ def _formats_of(cell: str) -> set[str]:
         # pandas needs a full year, and a day in place of a leading year such as 99.
         example = re.sub(r"^(3[2-9]|[4-9]\d|00)", "01", short.expand(r"\g<1>2000\3"))
         return {form.replace("%Y", "%y") for form in _formats(example)}
+    if fixed := {form for shape, form in _FIXED_FORMATS.items() if re.fullmatch(shape, cell)}:
+        return fixed | {form.replace("%b", "%B") for form in fixed}
     if not _FULL_YEAR.fullmatch(cell):
         return set()
-    return {"ISO8601"} if cell[:4].isdigit() else _formats(cell)
+    if not cell[:4].isdigit():
+        return _formats(cell)
+    if cell[-1] in "Mm":  # With AM or PM. A leading year is followed by the month.
+        return {form for form in _formats(cell) if _order(form) == "ymd"}
+    return {"ISO8601"}
 
 
 def _formats(example: str) -> set[str]:
@@ -154,5 +226,6 @@ def _readings(text: pd.Series, formats: set[str]) -> dict[str, pd.Series]:
 
 
 def _parsed(text: pd.Series, form: str) -> pd.Series:
+    text = text.mask(text.isin(["now", "today"]))  # pandas would ask the clock.
     dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
     return dates.dt.tz_localize(None).dt.as_unit("us")

@@ -2,9 +2,9 @@
 
 import io
 import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -18,18 +18,24 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.arff import ARFF_START, read_arff
 from infolens.data.tables.cells import Cells, FileOptions, check_table_size
-from infolens.data.tables.folders import PARQUET_NAME, choose_files, files_in
+from infolens.data.tables.folders import Opener, choose_files, files_in, is_parquet
+from infolens.data.tables.layout import listed
 from infolens.data.tables.libsvm import LIBSVM_START, read_libsvm
-from infolens.data.tables.other_formats import refuse_other_format
-from infolens.data.tables.parquet import read_parquet, read_parts
+from infolens.data.tables.parquet import PARQUET_START, read_parquet, read_parts
+from infolens.data.tables.parts import join_parts
 from infolens.data.tables.results import is_earlier_output
 from infolens.data.tables.text import read_delimited
 from infolens.data.tables.transposing import transposed
 from infolens.data.tables.unpacking import unpacked
 from infolens.data.tables.workbooks import read_workbook
 
-_PARQUET, _ZIP, _OLD_WORKBOOK = b"PAR1\x15", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
-_NEEDS_SEEKING = (_PARQUET, *_ZIP, _OLD_WORKBOOK)
+_ZIP, _OLD_WORKBOOK = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
+_NEEDS_SEEKING = (PARQUET_START, *_ZIP, _OLD_WORKBOOK)
+# JSON, XML, HTML and pointers of Git LFS are text too, and would be cut into nonsense.
+_OTHER_TEXT = re.compile(
+    rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\[|(?i:<\?xml|<!doctype|<html|<table)|version https:)'
+)
+_FORMATS = "Tables are read from CSV, TSV, Parquet, Excel, ARFF and libsvm files"
 _MOST_LAYERS = 3  # Of archives and compression, one inside another.
 _DAMAGE = (
     *(OSError, EOFError, UnicodeError, NotImplementedError, lzma.LZMAError),
@@ -86,7 +92,7 @@ class _Reader:
             file.seek(0)
             start = file.read(8)
             file.seek(0)
-            if start.startswith(_PARQUET):
+            if start.startswith(PARQUET_START):
                 return read_parquet(file, self.name)
             if start.startswith(_ZIP):
                 return self._read_zip(file)
@@ -103,17 +109,21 @@ class _Reader:
             return read_workbook(file, self.name, self.options, archive)
         return self._read_among(sizes, archive.open)
 
-    def _read_among(self, sizes: dict[str, int], open_file: Callable[[str], IO[bytes]]) -> Cells:
-        files, notes = choose_files(list(sizes), self.name, self.options.sheet)
+    def _read_among(self, sizes: dict[str, int], open_file: Opener) -> Cells:
+        files, notes = choose_files(list(sizes), open_file, self.name, self.options.sheet)
         check_table_size(sum(sizes[file] for file in files), self.name)
-        if PARQUET_NAME.fullmatch(files[0]):
+        if is_parquet(files[0], open_file):
             cells = read_parts(files, open_file, self.name)
-        else:
-            # The name of a workbook was used to choose it, and is not that of its sheet.
-            names_file = self.options.sheet in (files[0], Path(files[0]).name)
-            options = replace(self.options, sheet=None) if names_file else self.options
-            with open_file(files[0]) as file:
-                cells = replace(self, options=options)._read_stream(file, sizes[files[0]])
+            return replace(cells, notes=(*notes, *cells.notes))
+        # The name of a workbook was used to choose it, and is not that of its sheet.
+        names_file = self.options.sheet in (files[0], Path(files[0]).name)
+        options = replace(self.options, sheet=None) if names_file else self.options
+        reader = replace(self, options=replace(options, as_text=options.as_text or len(files) > 1))
+        parts = {}
+        for part in [file for file in files if sizes[file]] or files:  # Spark leaves empty ones.
+            with open_file(part) as file:
+                parts[part] = reader._read_stream(file, sizes[part])
+        cells = join_parts(parts, self.name) if len(files) > 1 else parts[files[0]]
         return replace(cells, notes=(*notes, *cells.notes))
 
     def _read_stream(self, file: IO[bytes], size: int) -> Cells:
@@ -123,9 +133,11 @@ class _Reader:
             if self.layers == _MOST_LAYERS:
                 raise InputError(f"{self.name} is an archive inside archives. Unpack it first.")
             return replace(self, layers=self.layers + 1).read(stream.read())
-        refuse_other_format(start, self.name)
+        if _OTHER_TEXT.match(start):
+            line = listed(start[:200].decode(errors="replace").strip().splitlines()[:1])
+            raise InputError(f"{self.name} starts with {line}. {_FORMATS}: convert it to one.")
         if LIBSVM_START.match(start) and not self.options.delimiter:
-            return read_libsvm(stream, self.name)
+            return read_libsvm(stream, self.name, self.options)
         encoding = self.options.encoding
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
@@ -140,5 +152,6 @@ class _Reader:
         except UnicodeError as error:
             raise InputError(
                 f"{self.name} is not {encoding.upper()} text. Name its encoding, as in "
-                f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}."
+                f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}, or "
+                f"convert it if it has another format. {_FORMATS}."
             ) from error

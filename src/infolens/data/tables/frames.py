@@ -39,6 +39,9 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
     ]
     names, notes = unique_names(given)
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
+    for column, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.PeriodDtype):
+            frame[column] = frame[column].dt.to_timestamp()
     objects = [
         column for column, dtype in zip(names, frame.dtypes, strict=True) if dtype.kind == "O"
     ]

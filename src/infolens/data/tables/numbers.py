@@ -25,8 +25,10 @@ _THOUSANDS = {".": f"[,{_GROUPS}]", ",": f"[.{_GROUPS}]"}  # By the decimal mark
 _PARTS = (
     r"^(?P<open>\(?)(?P<sign>[-+−]?)(?P<currency>\p{Sc}?)\s?(?P<inner_sign>[-−]?)"
     rf"(?P<digits>[.,]?\d(?:[\d.,{_GROUPS}]*[\d.])?(?:[eE][-+]?\d+)?|(?i:inf(?:inity)?))"
+    rf"(?P<last_sign>[-−]?)"
     rf"(?P<unit>[{_SPACES}]?[%\p{{Sc}}]|[{_SPACES}][\pL°/²³]{{1,5}}|)(?P<close>\)?)$"
 )
+_LIMIT = r"^(?:[<>]=?|[≤≥]) ?(-?[\d.,]*\d)|(\d)\+$"
 
 
 def joined(columns: list[pa.ChunkedArray]) -> pa.Array:
@@ -43,6 +45,28 @@ def without(cells: pa.Array, marks: tuple[str, ...]) -> pa.Array:
 @lru_cache
 def _as_array(marks: tuple[str, ...]) -> pa.Array:
     return pa.array(marks, pa.string())
+
+
+def with_ascii_digits(cells: pa.Array) -> pa.Array:
+    """`cells` with the digits of other scripts, and full-width signs, as those of ASCII."""
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return cells
+    if not _matches(cells, r"[^\P{Nd}0-9]").any():
+        return cells
+    table = _ascii_forms()
+    return pa.array([cell and cell.translate(table) for cell in cells.to_pylist()], cells.type)
+
+
+@lru_cache
+def _ascii_forms() -> dict[int, str]:
+    digits = {code: str(int(chr(code))) for code in range(0x10000) if chr(code).isdecimal()}
+    full_width = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}
+    return digits | full_width | {0x66B: ".", 0x66C: ",", 0xFFE5: "¥"}
+
+
+def without_limits(cells: pa.Array) -> pa.Array:
+    """`cells` with the bare number in place of a limit, such as <0.5 or 90+."""
+    return pc.replace_substring_regex(cells, _LIMIT, r"\1\2")
 
 
 def read_whole(columns: list[pa.ChunkedArray]) -> Integers | None:
@@ -107,7 +131,9 @@ def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, pa.Array]:
     found = pc.extract_regex(cells, _PARTS)
     part = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
     opened, closed = _flags(pc.equal(part["open"], "(")), _flags(pc.equal(part["close"], ")"))
-    signs = pc.binary_join_element_wise(part["sign"], part["inner_sign"], nothing)
+    signs = pc.binary_join_element_wise(
+        part["sign"], part["inner_sign"], part["last_sign"], nothing
+    )
     sign = np.where(opened | _matches(signs, "[-−]"), -1.0, 1.0)
     sign[(opened != closed) | (np.asarray(pc.utf8_length(signs)) + opened > 1)] = np.nan
     units = pc.utf8_trim_whitespace(

@@ -16,11 +16,12 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.cells import Cells, FileOptions
-from infolens.data.tables.columns import ColumnReader
+from infolens.data.tables.columns import REWRITINGS, ColumnReader
 from infolens.data.tables.conforming import conform, match_columns
 from infolens.data.tables.describing import describe_columns
 from infolens.data.tables.files import read_cells
 from infolens.data.tables.frames import frame_from_any
+from infolens.data.tables.inferring import infer_from_text, infer_timestamps
 from infolens.data.tables.layout import listed
 from infolens.data.tables.numbers import evident_decimal
 from infolens.data.tables.pixels import pixel_notes
@@ -49,6 +50,10 @@ class Table:
         The first cells of the header and of the rows that were skipped below it.
     layout, spelled, decimal
         What the file showed and `frame` does not. `schema` sums them up.
+    rewritten : set of str
+        The columns whose text says more than their values, such as <0.5 or 1h 30m.
+    originals : dict of Series
+        The columns that had another type before they were seen to hold dates or the like.
     """
 
     name: str
@@ -59,6 +64,8 @@ class Table:
     layout: Layout = field(default_factory=Layout, repr=False)
     spelled: Mapping[str, ColumnFormat] = field(default_factory=dict, repr=False)
     decimal: str = field(default="", repr=False)
+    rewritten: frozenset[str] = field(default=frozenset(), repr=False)
+    originals: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
 
     @cached_property
     def schema(self) -> Schema:
@@ -138,7 +145,10 @@ def _read(
 ) -> Table:
     cells = read_cells(source, name, options, progress)
     if cells.typed:
-        table = table_from_frame(cells.columns, name, like=options.like)
+        typed = cells.columns
+        if cells.sparse is not None:
+            typed = pd.concat([typed.to_pandas(), cells.sparse], axis=1)
+        table = table_from_frame(typed, name, like=options.like)
     elif options.like:
         header, layout = cells.columns.column_names, cells.layout
         places = match_columns(options.like, header, name, layout.no_header)
@@ -160,8 +170,18 @@ def _typed(cells: Cells, name: str, decimal: str | None, progress: Progress) -> 
     reader = ColumnReader(name, decimal, evident_decimal(cells.columns), cells.layout.delimiter)
     quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
     frame = type_columns(cells.columns, reader, silent if quick else progress)
-    notes = (*pixel_notes(frame, name), *reader.all_notes())
-    return Table(name, frame, notes, spelled=reader.spelled, decimal=reader.plain_mark or "")
+    table = _with_inferred(frame, infer_timestamps(frame, reader), reader)
+    rewritten = frozenset(note.subject for note in reader.notes if note.kind in REWRITINGS)
+    return replace(table, decimal=reader.plain_mark or "", rewritten=rewritten)
+
+
+def _with_inferred(frame: pd.DataFrame, inferred: dict[str, Any], reader: ColumnReader) -> Table:
+    """The table of `frame` with the `inferred` columns in place of its own."""
+    originals = {column: frame[column] for column in inferred}
+    for column, values in inferred.items():
+        frame[column] = values
+    notes = (*pixel_notes(frame, reader.name), *reader.all_notes())
+    return Table(reader.name, frame, notes, spelled=reader.spelled, originals=originals)
 
 
 def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = None) -> Table:
@@ -173,7 +193,10 @@ def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = N
     is_numbered = isinstance(frame, pd.DataFrame) and isinstance(frame.columns, pd.RangeIndex)
     frame, notes = frame_from_any(frame, name)
     if like is None:
-        return Table(name, frame, _first_notes([*pixel_notes(frame, name), *notes], name))
+        reader = ColumnReader(name, None, None, None)
+        inferred = infer_timestamps(frame, reader) | infer_from_text(frame, reader)
+        table = _with_inferred(frame, inferred, reader)
+        return replace(table, notes=_first_notes([*notes, *table.notes], name))
     header = frame.columns.tolist()
     places = match_columns(like, header, name, is_numbered and header[0] not in like.names)
     columns = {column: frame[header[at]] for column, at in places.items()}

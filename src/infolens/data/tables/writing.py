@@ -8,12 +8,15 @@ import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, replacing
+from infolens.core.frames import with_periods_as_dates
 from infolens.core.notes import Note, counted, warn_of
+from infolens.data.tables.cells import Cells
 from infolens.data.tables.layout import listed
 from infolens.data.tables.reading import Table
 from infolens.data.tables.workbooks import write_workbook
 
 _SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+_TYPED = (".parquet", ".xlsx")
 _FORMULA_START = r"[=@]|[-+].*[(!|]"
 
 
@@ -51,14 +54,26 @@ def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
     """
     suffix = _suffix(path)
     cells = table.reread() if table.reread else None
-    if cells is None or (not cells.typed and suffix in (".parquet", ".xlsx")):
-        write_table(table.frame[list(names)], path)
+    if cells is None or cells.sparse is not None or (not cells.typed and suffix in _TYPED):
+        write_table(pd.DataFrame({name: _as_given(table, cells, name) for name in names}), path)
     elif suffix == ".parquet":
         with replacing(path) as scratch:
             pq.write_table(cells.columns.select(names), scratch)
     else:
-        frame = cells.columns.select(names).to_pandas(integer_object_nulls=True)
+        frame = with_periods_as_dates(cells.columns.select(names)).to_pandas(
+            integer_object_nulls=True
+        )
         write_table(frame, path, delimiter=";" if cells.layout.delimiter == ";" else ",")
+
+
+def _as_given(table: Table, cells: Cells | None, name: str) -> pd.Series:
+    """A column as it was read, unless that lost what its cells say, as with <0.5 or Unix times."""
+    column = table.originals.get(name, table.frame[name])
+    if isinstance(column.dtype, pd.SparseDtype):
+        return column.sparse.to_dense()
+    if cells and not cells.typed and name in table.rewritten:
+        return cells.columns[name].to_pandas().replace("", None)
+    return column
 
 
 def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:
