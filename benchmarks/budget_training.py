@@ -15,7 +15,7 @@ from benchmarks.fine_tuning import RESNET, Recipe, fine_tune
 from benchmarks.harness import data_file
 from infolens.analysis.budget.settings import stored
 from infolens.analysis.checks.images.audit import audit_images
-from infolens.api.loading import load
+from infolens.api.loading import load_image_set
 from infolens.backbones.embedding import squared
 from infolens.core.units import nats_per
 from infolens.networks.training import keep_freed_memory
@@ -59,7 +59,7 @@ def trained(name, setting, seed=0):
 
 @cache
 def _audited(name):
-    return audit_images(load(**arguments(name)))[0]
+    return audit_images(load_image_set(**arguments(name)))[0]
 
 
 def _train(name, setting, seed):

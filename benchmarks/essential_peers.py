@@ -16,7 +16,7 @@ from sklearn.preprocessing import scale
 
 from benchmarks.harness import data_file
 from infolens.analysis.tables.labelled import label_table
-from infolens.data.tables.reading import read_table
+from infolens.api.loading import load
 from infolens.evaluation.engine import cross_validate
 
 TABLES = {
@@ -37,7 +37,7 @@ stored = Memory(Path(tempfile.gettempdir()) / "infolens-benchmarks", verbose=0).
 @cache
 def labelled(name):
     file, target, drop = TABLES[name]
-    return label_table(read_table(data_file(file)), target, None, drop=drop)
+    return label_table(load(data_file(file), target=target, drop=drop))
 
 
 def training_rows(name, fold):

@@ -17,8 +17,7 @@ from transformers import AutoModel
 
 from benchmarks.harness import data_file
 from benchmarks.packaged_data import fashion
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.loading import load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 
 RESULTS = Path(__file__).parent / "results" / "fine-tuned"
 DINO, RESNET = "facebook/dinov2-small", "microsoft/resnet-18"

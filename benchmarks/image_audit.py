@@ -21,7 +21,7 @@ from benchmarks.harness import data_file, print_table, timed
 from benchmarks.image_faults import COPIES, SHORTCUTS, cropped, saved, scaled, synthetic
 from infolens.analysis.checks.images.audit import audit_images
 from infolens.analysis.images.analysis import analyze_images
-from infolens.examples.loading import load_example
+from infolens.api.loading import load_image_set
 from infolens.kinds.image.loading import load_images
 
 SETS = {"flowers": (), "cifar10": (), "groceries": (), "faces": "pose", "headpose": "tilt"}
@@ -175,7 +175,7 @@ def shortcuts():
 
 
 def untouched():
-    loaders = {name: partial(load_example, name) for name in ("lanes", "digits")}
+    loaders = {name: partial(load_image_set, example=name) for name in ("lanes", "digits")}
     for name in SETS:
         for target in UNTOUCHED.get(name, [()]):
             load = partial(load_images, data_file(f"{name}.zip"), target=target)
@@ -207,7 +207,7 @@ def cost():
     """Against an analysis without backbones, which is the quickest that trains anything."""
     rows = []
     loaders = {"flowers": partial(load_images, data_file("flowers.zip"))}
-    loaders |= {name: partial(load_example, name) for name in ("lanes", "digits")}
+    loaders |= {name: partial(load_image_set, example=name) for name in ("lanes", "digits")}
     for name, load in loaders.items():
         loading, data = clocked(load)
         auditing, _ = clocked(partial(audit_images, data))

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import in_new_process, peak_bytes, print_table, timed
-from infolens.examples.loading import load_example
+from infolens.api.loading import load_image_set
 from infolens.kinds.image.loading import load_images
 
 CLASSES = 10
@@ -56,7 +56,7 @@ def measure(reader, root):
 
 
 def rows():
-    views = load_example("lanes", size="native", max_samples=500).images
+    views = load_image_set(example="lanes", size="native", max_samples=500).images
     for count, scale in [(5_000, 1), (50_000, 1), (100, 20)]:
         with tempfile.TemporaryDirectory() as folder:
             root = Path(folder)

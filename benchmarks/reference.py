@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.agreement import agreement
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.tasks import DESIGNS
-from infolens.examples.loading import load_example
+from infolens.api.loading import load_image_set
 from infolens.kinds.image.loading import load_images
 from infolens.studies.ranking.compare import compare
 from infolens.studies.ranking.problems import image_problem
@@ -48,7 +48,7 @@ def train_each_once(task, data):
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpool_limits(1)
-    warm_up = load_example("digits", max_samples=60)
+    warm_up = load_image_set(example="digits", max_samples=60)
     run_trial(warm_up, Job("rgb", *DESIGNS["conv"][0]))
     rankings, costs = [], []
     for task in REFERENCE:

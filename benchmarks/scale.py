@@ -54,10 +54,10 @@ def table(shape):
 
 def folder(count):
     from benchmarks.image_reading import write_folder
-    from infolens.examples.loading import load_example
+    from infolens.api.loading import load_image_set
 
     with TemporaryDirectory() as scratch:
-        views = load_example("lanes", size="native", max_samples=500).images
+        views = load_image_set(example="lanes", size="native", max_samples=500).images
         write_folder(path := Path(scratch, "images"), count, views, scale=1)
         return f"folder, {count:,} images", measure(path, IMAGE_OPTIONS)
 

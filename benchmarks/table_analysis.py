@@ -19,6 +19,8 @@ from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
+from infolens.data.dataset import Roles
+from infolens.data.roles import table_dataset
 from infolens.data.splits import fold_rows
 from infolens.data.tables.reading import read_table
 from infolens.evaluation.engine import judge
@@ -36,7 +38,7 @@ TARGETS = {
 
 
 def boosted_bits(table, target, rows):
-    data = label_table(table, target, None)
+    data = label_table(table_dataset(table, Roles.asked(target)))
     data = data.take(np.searchsorted(data.rows, rows))
     x, y = data.columns.values(np.flatnonzero(data.columns.usable)).T, data.target.values.ravel()
     folds = fold_rows(data.target, 5)

@@ -17,7 +17,8 @@ from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.tables.labelled import label_table
-from infolens.data.tables.reading import read_table, table_from_frame
+from infolens.api.loading import load
+from infolens.data.tables.reading import read_table
 from infolens.examples.loading import load_example
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
@@ -50,7 +51,7 @@ def frame_of(name):
 
 def audit(frame, target):
     """The audit's processor seconds and its findings, without the rest of the analysis."""
-    data = label_table(table_from_frame(frame), target, None)
+    data = label_table(load(frame, target=target))
     problem = SelectionProblem(data.columns, data.target)
     order = np.argsort(-problem.relevance, kind="stable")
     leading = order[data.columns.usable[order]]
@@ -62,7 +63,7 @@ def audit(frame, target):
 def planted(frame, target, tuning):
     """Each fault's name, the table with it, the kind of warning, and the columns to be named."""
     rng, rows = np.random.default_rng(1 if tuning else 2), len(frame)
-    labels = label_table(table_from_frame(frame), target, None).target
+    labels = label_table(load(frame, target=target)).target
     y, numeric = labels.values.ravel().astype(float), not labels.discrete
     size = y.std()
 
@@ -144,7 +145,7 @@ def bike_results():
 
     frame = frame_of("bike.csv.gz").drop(columns=["casual", "registered"])
     random, forward = (il.analyze(frame, "cnt", time=time) for time in (None, "dteday"))
-    data = label_table(table_from_frame(frame), "cnt", None, time="dteday")
+    data = label_table(load(frame, target="cnt", time="dteday"))
     x, y = data.columns.values(np.flatnonzero(data.columns.usable)).T, data.target.values.ravel()
     errors = [
         y[held_out] - LGBMRegressor(verbose=-1).fit(x[train], y[train]).predict(x[held_out])

@@ -7,11 +7,10 @@ import numpy as np
 
 from benchmarks.harness import data_file
 from benchmarks.packaged_data import emoji, fashion, mnist
+from infolens.api.loading import load_image_set
 from infolens.data.sampling import partition
 from infolens.data.splits import Split, group_codes
-from infolens.examples.loading import load_example
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.loading import load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
 
 LOSSES = Path(__file__).parent / "results" / "losses.csv"
@@ -36,13 +35,13 @@ DESIGNS = {
 
 _LOADERS = {
     "groceries": lambda: load_images(data_file("groceries.zip"), size=32),
-    "lanes": lambda: load_example("lanes", size=32, max_samples=2000),
+    "lanes": lambda: load_image_set(example="lanes", size=32, max_samples=2000),
     "faces": lambda: load_images(data_file("faces.zip"), target=["pose"], group="person", size=32),
     "cifar10": lambda: load_images(data_file("cifar10.zip")),
     "headpose": lambda: load_images(
         data_file("headpose.zip"), target=["pan", "tilt"], group="person", size=32
     ),
-    "digits": lambda: load_example("digits"),
+    "digits": lambda: load_image_set(example="digits"),
     "mnist": lambda: image_set_from_arrays(*mnist()),
     "fashion": lambda: image_set_from_arrays(*fashion(), max_samples=6000),
     "emoji": lambda: image_set_from_arrays(*emoji()),

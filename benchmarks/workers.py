@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import print_table
-from infolens.examples.loading import load_example
+from infolens.api.loading import load_image_set
 from infolens.studies.search.executors.local import run_in_processes
 from infolens.studies.search.run import run_trials
 from infolens.studies.search.study.folder import open_study
@@ -41,7 +41,7 @@ def finishing_times(data, workers, trials):
 
 
 def main(trials=22):
-    data = load_example("lanes", size=32, max_samples=1200)
+    data = load_image_set(example="lanes", size=32, max_samples=1200)
     (one, losses), (two, same) = (finishing_times(data, workers, trials) for workers in (1, 2))
     assert losses == same, "the two searches trained different networks"
     spans = {

@@ -10,8 +10,8 @@ import infolens as il
 from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.tables.labelled import label_table
+from infolens.api.loading import load
 from infolens.cli.app import app
-from infolens.data.tables.reading import table_from_frame
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 
@@ -27,7 +27,7 @@ def sound(numeric, seed=0):
 
 
 def audit(frame, target="y"):
-    data = label_table(table_from_frame(frame), target, None)
+    data = label_table(load(frame, target=target))
     problem = SelectionProblem(data.columns, data.target.as_column())
     order = np.argsort(-problem.relevance)
     table = AuditedTable(data, order[data.columns.usable[order]], 0)

@@ -10,6 +10,9 @@ from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
 from infolens.analysis.tables.usable import table_models
+from infolens.api.loading import load
+from infolens.data.dataset import Roles
+from infolens.data.roles import table_dataset
 from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.report.strict_json import json_text
 from infolens.report.tables.document import table_document
@@ -114,7 +117,7 @@ def test_a_fold_selects_without_its_test_rows():
     frame = pd.DataFrame({**noise(200, 8), "y": np.arange(200) % 2})
 
     def first_fold():
-        data = label_table(table_from_frame(frame), "y", None)
+        data = label_table(load(frame, target="y"))
         models = table_models(data, data.rows, 0)
         return models.folds[0].held_out, next(order_in_folds(models, all_pairs=True)).first(3)
 
@@ -183,7 +186,7 @@ def test_small_classes_get_a_note_and_no_warning():
 
 def test_classes_that_may_be_slips_are_noted():
     table = read_table(b"x,y\n1,cat\n2,Cat\n3,NA\n4,None\n5,cat\n6,?\n")
-    data = label_table(table, "Y", None)
+    data = label_table(table_dataset(table, Roles.asked("Y")))
     assert data.target.classes == ("Cat", "NA", "None", "cat")
     for words in ("'Cat', 'cat' are separate", "'NA' is taken as a class", "dropped 1 row"):
         assert words in notes_of(data)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 from infolens import InputError
+from infolens.api.loading import load_image_set
 from infolens.examples.lane_views import render
 from infolens.examples.lanes import (
     LANE_WIDTH,
@@ -67,19 +68,21 @@ def test_the_yellow_line_is_drawn_where_the_average_camera_would_see_it(road):
 
 
 def test_lanes_repeat_by_seed_at_a_third_of_their_size():
-    first, again, other = (load_example("lanes", max_samples=20, random_state=s) for s in (0, 0, 1))
+    first, again, other = (
+        load_image_set(example="lanes", max_samples=20, random_state=s) for s in (0, 0, 1)
+    )
     assert first.images.shape == (20, 40, 53, 3)
     assert first.target.task == "regression"
     assert "resized from 120x160" in told(first)
     np.testing.assert_array_equal(first.images, again.images)
     assert not np.array_equal(first.images, other.images)
-    native = load_example("lanes", max_samples=20, size="native")
+    native = load_image_set(example="lanes", max_samples=20, size="native")
     assert native.images.shape == (20, 120, 160, 3)
     np.testing.assert_array_equal(native.target.values, first.target.values)
 
 
 def test_digits_span_the_byte_range():
-    digits = load_example("digits")
+    digits = load_image_set(example="digits")
     assert digits.images.shape == (1797, 8, 8, 1)
     assert digits.images.max() == 255
     assert digits.target.classes == tuple("0123456789")

@@ -13,7 +13,7 @@ import infolens as il
 from infolens.analysis.budget.analysis import find_budget
 from infolens.analysis.budget.settings import Setting, stored
 from infolens.api.budget import Budget
-from infolens.api.loading import load
+from infolens.api.loading import load_image_set
 from infolens.cli.app import app
 from infolens.evaluation.intervals import Estimate
 from infolens.report.budget.snippet import setting_snippet
@@ -57,7 +57,7 @@ def shrink_of(snippet):
 
 @pytest.fixture(scope="module")
 def findings(tiny_backbone):
-    data = load(hues(), target=np.array(["<b class=injected>", "green"])[ODD])
+    data = load_image_set(hues(), target=np.array(["<b class=injected>", "green"])[ODD])
     return find_budget(replace(data, name="<i id=injected>"), backbones=tiny_backbone)
 
 
@@ -184,7 +184,7 @@ def test_the_snippet_gives_the_counted_bytes_for_every_kind_of_file(findings, se
         image = Image.fromarray(rng.integers(256, size=(100, 130, 4), dtype=np.uint8)).convert(mode)
         kind = Image.registered_extensions()[f".{suffix}"]
         files[f"{number % 2}/{number:02}.{suffix}"] = encoded(image, kind, **options)
-    source = load(write_folder(tmp_path, files)).source
+    source = load_image_set(write_folder(tmp_path, files)).source
     shrink = shrink_of(setting_snippet(replace(findings, transparent=True), setting).text)
     for file, image in zip(source.files, stored(source, source.sample, setting, 0), strict=True):
         with Image.open(tmp_path / file) as original:
@@ -193,7 +193,7 @@ def test_the_snippet_gives_the_counted_bytes_for_every_kind_of_file(findings, se
 
 def test_the_snippet_scales_deep_pixels_as_they_were_judged(findings):
     images, setting = hues()[..., :1].astype(np.uint16) * 16, Setting(8, False, None)
-    source = load(images, target=ODD).source
+    source = load_image_set(images, target=ODD).source
     snippet = setting_snippet(replace(findings, pixel_range=source.pixel_range), setting)
     counted = [image.bytes for image in stored(source, source.sample, setting, 0)]
     assert list(map(len, map(shrink_of(snippet.text), images))) == counted

@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from torch import nn
 
 import infolens as il
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.models.networks import length_for
 from infolens.models.registry import FAMILIES
 from infolens.studies.ranking.problems import problem_from_arrays, problem_without_test_rows

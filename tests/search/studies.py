@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.studies.search.run import run_search
 
 QUICK = {"representations": ["rgb"], "families": ["dense"], "device": "cpu"}

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from infolens import InputError
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.loading import load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from infolens.studies.search.study.folder import open_study
 from infolens.studies.search.study.records import Settings
 from tests.datasets.pictures import write_folder

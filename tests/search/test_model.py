@@ -7,8 +7,7 @@ from PIL import Image
 from sklearn.metrics import log_loss
 
 import infolens as il
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.loading import load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from infolens.networks.architectures import Conv, Dense, ResNet
 from infolens.studies.search.model_files import save_model
 from infolens.studies.search.trial import TrainingJob, run_trial

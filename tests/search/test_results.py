@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from infolens.api.model import load_model
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.report.study.charts import score_chart
 from infolens.report.study.verdict import study_verdict
 from infolens.studies.search.losses import guess_loss, penalty_loss

@@ -12,7 +12,7 @@ from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import infolens as il
 from infolens.data.splits import Split
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.networks.training import DivergedError
 from infolens.report.page import page_html
 from infolens.report.study.document import study_document

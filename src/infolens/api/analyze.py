@@ -19,7 +19,7 @@ from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
-from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.sets import image_set
 from infolens.kinds.image.sizes import Size
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
@@ -130,16 +130,18 @@ def analyze(
         source = load(
             data,
             example=example,
-            size=size,
             max_samples=max_samples,
             reading=reading,
+            time=time,
+            weight=weight,
+            drop=drop,
             **labelling,
             **run,
         )
-        if isinstance(source, ImageSet):
-            refuse_options(for_tables, "images")
+        if source.table is None:
+            refuse_options(for_tables.keys() & {"together"}, "images")
             found = analyze_images(
-                source,
+                image_set(source, size=size, **given(max_samples=max_samples), **run),
                 **scoring,
                 hard_examples=hard_examples,
                 on_early_figure=lambda model: announce(tell, early_figure(model)),
@@ -149,17 +151,18 @@ def analyze(
                 data=data if isinstance(data, str | PathLike) else None,
                 example=example,
                 **labelling,
+                time=time,
                 **reading.chosen(),
                 max_samples=max_samples,
                 random_state=random_state or None,
             )
             return Analysis(replace(found, loading=loading), asked)
         for_images = scoring | given(size=size)
-        if for_images and (pixels := pixel_notes(source.frame, source.name)):
+        if for_images and (pixels := pixel_notes(source.inputs, source.name)):
             raise InputError(f"{pixels[0]}.")
         refuse_options(for_images, "a table")
         findings = analyze_table(
-            source,
+            source.table,
             **labelling,
             **for_tables,
             max_samples=max_samples,

@@ -7,7 +7,7 @@ from typing import Any
 
 from infolens.analysis.budget.analysis import find_budget
 from infolens.analysis.budget.findings import BudgetFindings
-from infolens.api.loading import ReadingOptions, load
+from infolens.api.loading import ReadingOptions, load_image_set
 from infolens.api.output import CommandOutput
 from infolens.api.result import Report
 from infolens.core.display import showing
@@ -15,9 +15,12 @@ from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
 from infolens.core.options import given, option
 from infolens.core.progress import Progress
-from infolens.kinds.image.sets import ImageSet
 from infolens.report.budget.document import budget_document
 from infolens.report.budget.json import budget_json
+
+_NO_TABLES = (
+    "and a budget is for images. To find the fewest columns that keep the information, analyse it."
+)
 
 
 class Budget(Report):
@@ -91,12 +94,9 @@ def budget(
     with showing(progress) as tell:
         run: dict[str, Any] = {"random_state": random_state, "progress": tell}
         options = given(target=target, task=task, group=group, size=size, max_samples=max_samples)
-        data = load(images, example=example, reading=reading, **options, **run)
-        if not isinstance(data, ImageSet):
-            raise InputError(
-                f"{data.name} is a table, and a budget is for images. "
-                "To find the fewest columns that keep the information, analyse it."
-            )
+        data = load_image_set(
+            images, example=example, reading=reading, refusal=_NO_TABLES, **options, **run
+        )
         judging = given(backbones=backbones, side=size, device=device)
         return Budget(find_budget(data, keep=float(keep), **judging, **run))
 

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from infolens.api.loading import load_image_set
 from infolens.core.arrays import Array, Integers
 from infolens.core.display import showing
 from infolens.core.errors import check_choice
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note
+from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress
-from infolens.examples import loading as examples
 from infolens.kinds.image import loading
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.kinds.image.sets import ImageSet
 from infolens.kinds.image.sizes import Size
 from infolens.targets.base import Target
@@ -66,6 +67,7 @@ def load_images(
     target: Any = (),
     task: str | None = None,
     group: Any = None,
+    time: str | None = None,
     max_samples: int | None = 4000,
     labels: PathOrText | None = None,
     encoding: str = "utf-8",
@@ -89,6 +91,7 @@ def load_images(
     The other parameters are those of `analyze`.
     """
     if not isinstance(path, str | PathLike):
+        refuse_options(given(time=time), "an array of images, which has no columns")
         sampling: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         data = image_set_from_arrays(path, target, task=task, groups=group, size=size, **sampling)
         return _labelled(data)
@@ -98,6 +101,7 @@ def load_images(
             target=target,
             task=task,
             group=group,
+            time=time,
             labels=labels,
             size=size,
             max_samples=max_samples,
@@ -115,10 +119,9 @@ def load_example(
 ) -> LabelledImages:
     """`load_images` for the built-in image sets, "lanes" and "digits"."""
     check_choice("example of images", name, ("lanes", "digits"))
-    data = examples.load_example(
-        name, size=size, max_samples=max_samples, random_state=random_state
+    data = load_image_set(
+        example=name, size=size, max_samples=max_samples, random_state=random_state
     )
-    assert isinstance(data, ImageSet)
     return _labelled(data)
 
 

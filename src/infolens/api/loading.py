@@ -1,4 +1,4 @@
-"""From whatever a user names as data to an image set or a table."""
+"""From whatever a user names as data to a `Dataset`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -8,23 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
+from infolens.data.dataset import Dataset, Roles
+from infolens.data.files.reading import is_file_set, named_files, read_files
+from infolens.data.roles import table_dataset
 from infolens.data.tables.frames import is_frame
 from infolens.data.tables.reading import Table, read_table, table_from_frame
+from infolens.data.tables.schema import Schema
 from infolens.examples.loading import load_example
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.loading import is_image_set, load_images
-from infolens.kinds.image.sets import ImageSet
+from infolens.kinds.image.arrays import array_dataset, unlabelled_arrays
+from infolens.kinds.image.kind import holds_images
+from infolens.kinds.image.npz import is_npz, read_npz
+from infolens.kinds.image.sets import ImageSet, image_set
 from infolens.kinds.image.sizes import Size
-
-_DEFAULT_SAMPLING: dict[str, Any] = {"size": 64, "max_samples": 4000}
+from infolens.kinds.registry import file_types
 
 # The reading options that only one of the two readers takes.
-_FOR_IMAGES_ONLY: tuple[str, ...] = ("labels",)
+_FOR_FILES_ONLY: tuple[str, ...] = ("labels",)
 _FOR_TABLES_ONLY: tuple[str, ...] = ("sheet", "no_header", "transpose")
 
 
@@ -32,7 +37,7 @@ _FOR_TABLES_ONLY: tuple[str, ...] = ("sheet", "no_header", "transpose")
 class ReadingOptions:
     """How to read files whose content does not tell.
 
-    Each field is a parameter of `read_table` or `load_images` or both, and a flag in
+    Each field is a parameter of `read_table` or `read_files` or both, and a flag in
     `cli/reading.py`.
     """
 
@@ -57,55 +62,125 @@ def load(
     data: Any = None,
     *,
     example: str | None = None,
-    target: Any = None,
+    labelled: bool = True,
     task: str | None = None,
-    group: Any = None,
-    size: Size | None = None,
-    max_samples: int | None = None,
     reading: ReadingOptions | None = None,
+    like: Schema | None = None,
+    max_samples: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
-) -> ImageSet | Table:
-    """Open a path, a DataFrame, an array of images or a built-in `example`.
+    **roles: Any,
+) -> Dataset:
+    """Open a path, a frame, an array of images or a built-in `example`. No image is decoded.
 
-    Images come back labelled, sampled, resized and split. A table comes back whole, since each
-    command picks its own target and rows from it. The parameters are those of `analyze`.
+    Parameters
+    ----------
+    labelled : bool
+        If not, no label is needed and every example keeps its row. `data` may then also be one
+        image, or a list of paths or of arrays.
+    like : Schema, optional
+        For a table, how an earlier one was read.
+    max_samples, random_state : int
+        How many examples a simulated `example` has, and their seed. Nothing is sampled here.
+    **roles
+        `target`, `group`, `time`, `weight` and `drop`. They and the rest are as in `analyze`.
     """
     if (data is None) == (example is None):
         instance = option("example", "lanes")
         raise InputError(f"Give either a data set or an example, such as {instance}.")
     reading = reading or ReadingOptions()
-    labelling = given(target=target, task=task, group=group)
-    sampling = given(size=size, max_samples=max_samples, random_state=random_state)
-
+    roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
     if isinstance(data, str | PathLike):
-        if not is_image_set(data):
-            return load_table(data, reading, progress)
-        options = _DEFAULT_SAMPLING | sampling | labelling
-        options |= _for_reader(reading, "images", refused=_FOR_TABLES_ONLY)
-        return load_images(data, **options, progress=progress)
+        if is_npz(data) or is_file_set(data, file_types()):
+            return _load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
+        table = load_table(data, reading, progress, like)
+    else:
+        warn_of(
+            Note("unused-option", option(name), "has no effect, since no file is read")
+            for name in reading.chosen()
+        )
+        if is_frame(data):
+            table = table_from_frame(data, like=like)
+        elif example is None:
+            return _load_arrays(data, task, **roles) if labelled else _load_unlabelled(data)
+        else:
+            drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
+            found = load_example(example, **drawing, progress=progress)
+            if isinstance(found, Dataset):
+                refuse_options(
+                    roles | given(task=task), "this example, which comes with its labels"
+                )
+                return found
+            table = found
+    return table_dataset(table, Roles.asked(**roles), task) if labelled else Dataset.of_table(table)
 
-    warn_of(
-        Note("unused-option", option(name), "has no effect, since no file is read")
-        for name in reading.chosen()
-    )
-    if example is not None:
-        source = load_example(example, **sampling, progress=progress)
-        if isinstance(source, ImageSet):
-            refuse_options(labelling, "this example, which comes with its labels")
-        return source
-    if is_frame(data):
-        return table_from_frame(data)
-    if np.ndim(data[:1] if isinstance(data, list) else data) < 3 or target is None:
-        raise InputError("Give a path, a DataFrame, or an array of images and their labels.")
-    options = _DEFAULT_SAMPLING | sampling
-    return image_set_from_arrays(data, target, task=task, groups=group, **options)
+
+def load_image_set(
+    data: Any = None,
+    *,
+    size: Size | None = None,
+    max_samples: int | None = None,
+    refusal: str = "and not a set of images.",
+    **options: Any,
+) -> ImageSet:
+    """`load`, and then `image_set`. The `refusal` of a table follows the words "is a table"."""
+    if is_frame(data) or (isinstance(data, str | PathLike) and _names_a_table(data)):
+        raise InputError(f"{'This' if is_frame(data) else Path(data).name} is a table, {refusal}")
+    found = load(data, max_samples=max_samples, **options)
+    if not holds_images(found):
+        raise InputError(f"{found.name} is a table, {refusal}")
+    run = {name: options[name] for name in ("random_state", "progress") if name in options}
+    return image_set(found, size=size, **given(max_samples=max_samples), **run)
 
 
-def load_table(path: PathOrText, reading: ReadingOptions, progress: Progress = silent) -> Table:
+def load_table(
+    path: PathOrText,
+    reading: ReadingOptions,
+    progress: Progress = silent,
+    like: Schema | None = None,
+) -> Table:
     """The part of `load` for a path that is known to hold a table."""
-    options = _for_reader(reading, "a table", refused=_FOR_IMAGES_ONLY)
-    return read_table(Path(path), **options, progress=progress)
+    options = _for_reader(reading, "a table", refused=_FOR_FILES_ONLY)
+    return read_table(Path(path), **options, like=like, progress=progress)
+
+
+def _load_files(
+    path: PathOrText, roles: Roles | None, task: str | None, reading: ReadingOptions
+) -> Dataset:
+    options = _for_reader(reading, "images", refused=_FOR_TABLES_ONLY)
+    if not is_npz(path):
+        return read_files(path, file_types(), roles, task, **options)
+    refuse_options(given(labels=reading.labels), "an .npz, which holds its own labels")
+    return read_npz(path, roles, task)
+
+
+def _load_arrays(
+    images: Any, task: str | None, target: Any = None, group: Any = None, **columns: Any
+) -> Dataset:
+    if np.ndim(images[:1] if isinstance(images, list) else images) < 3 or target is None:
+        raise InputError("Give a path, a DataFrame, or an array of images and their labels.")
+    refuse_options(columns, "an array of images, which has no columns")
+    return array_dataset(images, target, task=task, groups=group)
+
+
+def _load_unlabelled(data: Any) -> Dataset:
+    if not len(
+        items := data if isinstance(data, list | tuple) else np.atleast_1d(off_device(data))
+    ):
+        raise InputError("There are no examples. Give at least one.")
+    if all(isinstance(item, str | PathLike) for item in items):
+        return named_files(list(items), file_types())
+    return unlabelled_arrays(items)
+
+
+def _names_a_table(path: PathOrText) -> bool:
+    return Path(path).expanduser().exists() and not (
+        is_npz(path) or is_file_set(path, file_types())
+    )
+
+
+def _names_nothing(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not value
 
 
 def _for_reader(reading: ReadingOptions, subject: str, refused: Iterable[str]) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from infolens.api.output import CommandOutput
 from infolens.core.errors import InputError
 from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
+from infolens.data.dataset import Roles
+from infolens.data.roles import table_dataset
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.information.projection.transformer import MMIProjection
 from infolens.report.projection.document import projection_document, projection_json, write_plot
@@ -46,7 +48,7 @@ def project(
     )
     with guarding_inputs(out, plot):
         table = load_table(path, reading, progress)
-    data = label_table(table, target, task, group)
+    data = label_table(table_dataset(table, Roles.asked(target, group=group), task))
     result = project_table(table.name, data, model, progress)
 
     written = []

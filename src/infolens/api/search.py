@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from infolens.api.loading import ReadingOptions, load
+from infolens.api.loading import ReadingOptions, load_image_set
 from infolens.api.output import CommandOutput
 from infolens.core.display import showing
 from infolens.core.errors import InputError
@@ -15,8 +15,7 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress
-from infolens.data.tables.reading import Table
-from infolens.kinds.image.arrays import image_set_from_arrays
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.kinds.image.sets import ImageSet
 from infolens.kinds.image.sizes import Size
 from infolens.report.page import write_page
@@ -134,8 +133,9 @@ def search(
     from infolens.report.study.document import study_document, study_json
 
     read = partial(
-        load,
+        load_image_set,
         images,
+        refusal="and a search needs images. Try analyze.",
         example=example,
         target=target,
         group=group,
@@ -156,11 +156,9 @@ def _require_extras() -> None:
         require(module, "Architecture search")
 
 
-def _searchable(read: Callable[..., ImageSet | Table], task: str | None) -> ImageSet:
+def _searchable(read: Callable[..., ImageSet], task: str | None) -> ImageSet:
     """The images that `read` gives, with a kind of target that a search can take."""
     data = read(task=task)
-    if isinstance(data, Table):
-        raise InputError(f"{data.name} is a table, and a search needs images. Try analyze.")
     if data.target.task in LOSS_UNITS:
         return data
     if task is not None:

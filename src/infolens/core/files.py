@@ -22,6 +22,10 @@ _FileIdentity = tuple[int, int] | str
 _OUTPUTS = ContextVar[dict[_FileIdentity, Path] | None]("outputs", default=None)
 
 
+class OverwriteError(InputError):
+    """An output is also an input."""
+
+
 @contextmanager
 def guarding_inputs(*outputs: PathOrText | None) -> Iterator[None]:
     """Wrap the work of a command that will write these `outputs`, of which any may be None.
@@ -52,7 +56,7 @@ def declare_inputs(paths: Iterable[PathOrText]) -> None:
         return
     for path in map(Path, paths):
         if (output := outputs.get(_identity(path))) and output.exists():
-            raise InputError(
+            raise OverwriteError(
                 f"{output} is an input, and is never overwritten. Choose another name."
             )
 

@@ -9,9 +9,10 @@ single thread each task simply runs when its result is needed.
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cached_property, partial
+from itertools import islice
 from threading import Condition, Thread, get_ident
 from typing import Any, Generic, TypeVar
 
@@ -21,6 +22,7 @@ from threadpoolctl import threadpool_info
 from infolens.core.progress import Progress
 
 _MOST_DEFAULT_THREADS = 8  # More would mostly wait for Python's lock, each with a fit in memory.
+_ITEMS_AHEAD = 4
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -39,16 +41,20 @@ def sharing_threads(n_jobs: int | None) -> Iterator[None]:
     The calling thread is one of them. Within another such block, the outer one's threads serve.
     Leaving the block, as on Ctrl-C, drops the tasks that have not begun.
     """
-    if _POOL.get() is not None:
-        yield
-        return
-    pool = _Pool()
-    with ExitStack() as cleanup:
+    with _shared_pool(n_jobs) as pool, ExitStack() as cleanup:
         cleanup.callback(_POOL.reset, _POOL.set(pool))
-        cleanup.callback(pool.close)
+        yield
+
+
+@contextmanager
+def _shared_pool(n_jobs: int | None) -> Iterator["_Pool"]:
+    if (outer := _POOL.get()) is not None:
+        yield outer
+        return
+    with closing(_Pool()) as pool:
         for _ in range(effective_n_jobs(n_jobs) - 1):
             pool.add_thread()
-        yield
+        yield pool
 
 
 class Task(Generic[_Result]):
@@ -69,6 +75,22 @@ def in_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> 
     """Start a task for each item at once, and yield their results in order."""
     tasks = deque(Task(function, item) for item in items)
     return (tasks.popleft().result() for _ in range(len(tasks)))
+
+
+def streamed(
+    function: Callable[[_Item], _Result], items: Iterable[_Item], n_jobs: int
+) -> Iterator[_Result]:
+    """`in_threads` for more items than fit in memory: only a few for each thread are under way.
+
+    It has `n_jobs` threads of its own unless some are being shared.
+    """
+    with _shared_pool(n_jobs) as pool:
+        outcomes = (pool.submit(partial(copy_context().run, function, item)) for item in items)
+        waiting = deque(islice(outcomes, _ITEMS_AHEAD * n_jobs))
+        while waiting:
+            waiting.extend(islice(outcomes, 1))
+            pool.work_until(waiting[0])
+            yield waiting.popleft().result()
 
 
 def from_any_thread(progress: Progress) -> Progress:
@@ -99,7 +121,8 @@ class _Pool:
         self._changed, self._closed = Condition(), False
 
     def add_thread(self) -> None:
-        thread = Thread(target=self.work_until, args=[None], name="infolens")
+        # A stream that nobody reads to its end must not keep the program from exiting.
+        thread = Thread(target=self.work_until, args=[None], name="infolens", daemon=True)
         thread.start()
         self._threads.append(thread)
 

@@ -1,5 +1,6 @@
 """Training, validation and test rows, and folds, that keep each group on one side."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,7 +38,12 @@ class Fold(NamedTuple):
 
 
 def split_rows(
-    target: Target, *, groups: Any = None, parts: Any = None, random_state: int = 0
+    target: Target,
+    *,
+    groups: Any = None,
+    parts: Any = None,
+    time: Array | None = None,
+    random_state: int = 0,
 ) -> Split:
     """Split rows 60/15/25, stratified, or as the user already has.
 
@@ -49,6 +55,9 @@ def split_rows(
     parts : array-like of shape (n,), optional
         "train", "val" or "test" for each row. A lone held-out part is the test set, and a
         fifth of the training rows then validate.
+    time : ndarray of shape (n,), optional
+        The earliest rows train and the latest test, whatever the `parts`. A group that spans a cut
+        keeps its rows on one side, and its others are in no part.
     """
     rng = np.random.default_rng(random_state)
     codes = group_codes(groups, len(target))
@@ -56,7 +65,10 @@ def split_rows(
     strata = target.strata()
     given = None if parts is None else pd.Index(PARTS).get_indexer(parts)
     objection = None if given is None else _objection(given, codes)
-    if given is None or objection:
+    if time is not None:
+        sides, how = _forward_sides(time, codes, rng)
+        objection = None if given is None else f"{option('time')} orders the rows"
+    elif given is None or objection:
         sides, how = partition(strata, codes, _SHARES, rng), "drawn at random, stratified"
     else:
         sides, how = _complete(given, strata, codes, rng)
@@ -97,6 +109,40 @@ def fold_rows(
     else:
         fold = partition(strata, codes, np.full(folds, 1 / folds), rng).astype(np.int64)
     return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
+
+
+def _forward_sides(
+    time: Array, groups: Integers | None, rng: np.random.Generator
+) -> tuple[Integers, str]:
+    """Each row's part, or −1, and how they were chosen. Rows of one time share a part."""
+    _, moment, sizes = np.unique(time, return_inverse=True, return_counts=True)
+    if len(sizes) < len(PARTS):
+        raise InputError(
+            f"A split that runs forward needs at least {len(PARTS)} distinct times. "
+            f"Give {option('time')} a column with more."
+        )
+    middles = (np.cumsum(sizes) - sizes / 2) / len(time)
+    first, second = np.searchsorted(middles, np.cumsum(_SHARES)[:2])
+    first = np.clip(first, 1, len(sizes) - 2)
+    sides = np.digitize(moment, [first, np.clip(second, first + 1, len(sizes) - 1)])
+    how = "running forward in time"
+    if groups is None:
+        return sides, how
+    # Each group goes with one of its rows. The first three are chosen so that no part is empty.
+    order = rng.permutation(len(sides))
+    side_of = pd.Series(sides[order]).groupby(groups[order]).first().to_numpy(copy=True)
+    free = np.ones(len(side_of), dtype=bool)
+    for side in (_VALIDATION, _TEST, _TRAIN):
+        if not len(present := order[(sides[order] == side) & free[groups[order]]]):
+            raise InputError(
+                "No split runs forward in time and also keeps the groups apart. "
+                f"Leave out {option('time')} or {option('group')}."
+            )
+        group = groups[present[(side_of[groups[present]] == side).argmax()]]
+        side_of[group], free[group] = side, False
+    if spanning := int((apart := side_of[groups] != sides).sum()):
+        how += f", without {counted(spanning, 'row')} whose group or copy is on another side"
+    return np.where(apart, -1, sides), how
 
 
 def _forward_folds(
@@ -142,7 +188,10 @@ def read_times(time: Any, rows: int, what: str) -> Array:
         raise InputError(f"{what} has shape {np.shape(time)}. Give one for each of {rows:,} rows.")
     column = pd.Series(time).infer_objects()
     if column.isna().any():
-        raise InputError(f"{what} has gaps. Give every row a time, or drop those rows.")
+        raise InputError(f"{what} has missing values. Give every row a time, or drop those rows.")
+    if isinstance(column.iloc[0], str):  # As JSON and Parquet keep dates.
+        with suppress(ValueError):
+            column = pd.to_datetime(column.astype(str), format="ISO8601", utc=True)
     if column.dtype.kind not in "biufmM" and not hasattr(column.iloc[0], "year"):
         raise InputError(
             f"{option('time')} takes a column of dates or numbers, but {what} holds text "

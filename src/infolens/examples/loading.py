@@ -1,30 +1,22 @@
 """Built-in data sets, which need no download."""
 
-from collections.abc import Mapping
-from functools import cache, partial
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 
-from infolens.core.arrays import Array
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent, tracked
+from infolens.data.dataset import Dataset
 from infolens.data.tables.reading import Table
 from infolens.examples.lane_views import HEIGHT, WIDTH, render
 from infolens.examples.lanes import pure_pursuit, random_road
-from infolens.kinds.image.arrays import image_set_from_arrays
-from infolens.kinds.image.decoding import resize
-from infolens.kinds.image.descriptions import with_labels_note
-from infolens.kinds.image.originals import ArrayOriginal
+from infolens.kinds.image.arrays import array_dataset
 from infolens.kinds.image.pixels import check_pixel_memory
-from infolens.kinds.image.sets import ImageSet, assemble, check_sample_size
-from infolens.kinds.image.sizes import Size, check_size, size_note, working_shape
-from infolens.kinds.image.source import ImageSource
-from infolens.targets.reading import make_target
+from infolens.kinds.image.sets import check_sample_size
 
 EXAMPLES = ("lanes", "digits", "breast-cancer", "diabetes")
 
@@ -34,79 +26,39 @@ _LANE_SIZE = (HEIGHT // 3, WIDTH // 3)
 
 
 def load_example(
-    name: str,
-    *,
-    size: Size | None = None,
-    max_samples: int | None = None,
-    random_state: int = 0,
-    progress: Progress = silent,
-) -> ImageSet | Table:
-    """A built-in image set, or a table whose label column is `target`.
+    name: str, *, max_samples: int | None = None, random_state: int = 0, progress: Progress = silent
+) -> Dataset | Table:
+    """Labelled images, or a table whose label column is `target`.
 
-    Parameters
-    ----------
-    name : {"lanes", "digits", "breast-cancer", "diabetes"}
-    size : int, (height, width) or "native", optional
-        The working size of images. By default 40x53 for lanes and 8x8 for digits.
-    max_samples : int, optional
-        How many lanes are drawn (1,200 by default) or digits sampled (all by default).
-    random_state : int
-    progress : Progress
+    `max_samples` views of lanes are drawn, by default 1,200. The other examples are fixed.
     """
     check_choice("example", name, EXAMPLES)
     if name == "lanes":
-        count = _LANE_VIEWS if max_samples is None else max_samples
-        return _lanes(count, _LANE_SIZE if size is None else size, random_state, progress)
+        return _lanes(_LANE_VIEWS if max_samples is None else max_samples, random_state, progress)
     if name == "digits":
-        return _digits(max_samples, "native" if size is None else size, random_state)
+        digits = load_digits()
+        images = np.rint(digits.images * (255 / 16)).astype(np.uint8)
+        labels = pd.Series(digits.target, name="digit")
+        return array_dataset(images, labels, task="classification", name=name, origin="the example")
     if name == "diabetes":
         return Table(name, load_diabetes(as_frame=True, scaled=False).frame)
     cancer = load_breast_cancer(as_frame=True)
     return Table(name, cancer.frame.assign(target=cancer.target_names[cancer.target]))
 
 
-def _lanes(count: int, size: Size, random_state: int, progress: Progress) -> ImageSet:
-    check_size(size)
+def _lanes(count: int, random_state: int, progress: Progress) -> Dataset:
     check_sample_size(count)
-    shape = working_shape((HEIGHT, WIDTH), size)
-    check_pixel_memory(count, shape, 3)
+    check_pixel_memory(count, (HEIGHT, WIDTH), 3)
     rng = np.random.default_rng(random_state)
-    images, turns = np.empty((count, *shape, 3), dtype=np.uint8), np.empty(count)
-    states = []
+    images, turns = np.empty((count, HEIGHT, WIDTH, 3), dtype=np.uint8), np.empty(count)
     for row in tracked(range(count), "Simulating lanes", progress):
-        states.append(rng.bit_generator.state)
         road = random_road(rng)
-        images[row], turns[row] = resize(render(road, rng), shape), pure_pursuit(road)
-    source = ImageSource(
-        files=np.array([f"view {row}" for row in range(count)], dtype=object),
-        target=make_target(pd.Series(turns, name="angular velocity"), "regression"),
-        groups=None,
-        parts=None,
-        sample=np.arange(count),
-        originals=lambda rows: (ArrayOriginal(cache(partial(_view, states[r]))) for r in rows),
+        images[row], turns[row] = render(road, rng), pure_pursuit(road)
+    labels = pd.Series(turns, name="angular velocity")
+    data = array_dataset(
+        images, labels, task="regression", name="lanes", origin="the simulated driver"
     )
+    views = np.array([f"view {row}" for row in range(count)], dtype=object)
     drawn = f"{counted(count, 'simulated view')} of a road; {option('max_samples')} changes that"
-    notes = [Note("sampled", "sample", drawn), size_note([(HEIGHT, WIDTH)], shape, 3)]
-    data = assemble("lanes", images, source, notes=notes, random_state=random_state)
-    return with_labels_note(data, "the simulated driver")
-
-
-def _view(state: Mapping[str, Any]) -> Array:
-    """A view at full size, drawn again from its generator's `state` so that none need be kept."""
-    rng = np.random.default_rng()
-    rng.bit_generator.state = state
-    return render(random_road(rng), rng)
-
-
-def _digits(max_samples: int | None, size: Size, random_state: int) -> ImageSet:
-    digits = load_digits()
-    return image_set_from_arrays(
-        np.rint(digits.images * (255 / 16)).astype(np.uint8),
-        pd.Series(digits.target, name="digit"),
-        task="classification",
-        size=size,
-        max_samples=max_samples,
-        name="digits",
-        origin="the example",
-        random_state=random_state,
-    )
+    data = replace(data, examples=views, suggested={"size": _LANE_SIZE})
+    return data.noting(Note("sampled", "sample", drawn))

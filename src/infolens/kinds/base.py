@@ -16,6 +16,7 @@ from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.findings import Audit
 from infolens.core.state import stored
+from infolens.data.files.types import FileType
 from infolens.targets.base import Target
 
 _MOST_WORDS = 20_000
@@ -91,11 +92,14 @@ class Kind:
         Whether models get what `extract` gives, beside the column's own number or category.
     whole : str
         What a report calls that number or category, beside the features.
+    files : FileType or None
+        The files that hold one cell each. A folder or zip of them is then a data set.
     """
 
     name: ClassVar[str]
     has_features: ClassVar[bool] = True
     whole: ClassVar[str] = "whole value"
+    files: ClassVar[FileType | None] = None
 
     @classmethod
     def recognise(cls, cells: pd.Series) -> Self | None:

@@ -4,7 +4,7 @@ import pytest
 
 import infolens as il
 from infolens import InputError
-from infolens.kinds.image.loading import image_set_from_arrays, is_image_set, load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from tests.datasets.pictures import assert_labels_match_pixels, assert_on_one_side, class_of, told
 
 NUMBERS = np.arange(60)
@@ -39,7 +39,6 @@ def test_shapes_and_types_are_brought_to_one_form(given, expected):
 
 def test_an_npz_is_sampled_resized_and_grouped(tmp_path):
     np.savez_compressed(tmp_path / "pets.npz", images=IMAGES, labels=LABELS, owner=NUMBERS // 6)
-    assert is_image_set(tmp_path / "pets.npz")
     images = load_images(tmp_path / "pets.npz", group="owner", size=4, max_samples=30)
     assert images.images.shape == (30, 3, 4, 3)
     assert_labels_match_pixels(images, 30)

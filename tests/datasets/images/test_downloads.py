@@ -253,27 +253,17 @@ def test_an_npz_with_arrays_for_each_part(tmp_path, images, labels):
     assert f"{images.format('test')}: no labels" in told(load_images(tmp_path / "a.npz"))
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("{}.DCM", "30 DICOM files.*Convert"),
-        ("IM{}", "30 DICOM files.*Convert"),
-        ("{}.nii.gz", "30 NIfTI files.*nibabel"),
-        ("{}.heic", "30 HEIC files.*JPEG"),
-        ("data_batch_{}", "30 pickle files.*savez"),
-    ],
-)
-def test_a_format_that_is_not_read_is_refused_by_its_name(load, name, cause):
-    files = {f"{class_of(n)}/{name.format(n)}": bytes(128) + b"DICM" for n in TRAIN}
-    with pytest.raises(InputError, match=cause):
+@pytest.mark.parametrize(("name", "suffix"), [("{}.DCM", ".dcm"), ("IM{}", "no extension")])
+def test_a_format_that_is_not_read_is_named(load, name, suffix):
+    files = {f"{class_of(n)}/{name.format(n)}": b"?" for n in TRAIN}
+    with pytest.raises(InputError, match=rf"30 files in a format .*\({suffix}\).*Convert.*\.png"):
         load(files | {"preview.png": numbered(0)})
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.nii.gz", "NIfTI.*Convert"), ("a.png", "a folder")])
-def test_a_lone_image_is_not_taken_for_a_table(tmp_path, name, cause):
-    (tmp_path / name).write_bytes(numbered(0))
-    with pytest.raises(InputError, match=cause):
-        analyze(tmp_path / name)
+def test_a_lone_image_is_not_taken_for_a_table(tmp_path):
+    (tmp_path / "a.png").write_bytes(numbered(0))
+    with pytest.raises(InputError, match="a folder"):
+        analyze(tmp_path / "a.png")
 
 
 def test_a_table_too_large_to_search_can_still_be_named(load, monkeypatch):

@@ -5,8 +5,10 @@ import pytest
 
 from infolens import InputError
 from infolens.data import limits
+from infolens.data.files.reading import is_file_set
 from infolens.kinds.image import pixels
-from infolens.kinds.image.loading import is_image_set, load_images
+from infolens.kinds.image.loading import load_images
+from infolens.kinds.registry import file_types
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     assert_on_one_side,
@@ -30,7 +32,7 @@ def write(request, tmp_path):
 @pytest.mark.parametrize("prefix", ["", "download/", "a/b/", "train/"])
 def test_class_folders(write, prefix):
     path = write(class_folders(prefix=prefix))
-    assert is_image_set(path)
+    assert is_file_set(path, file_types())
     images = load_images(path)
     assert_labels_match_pixels(images, 40)
     assert np.bincount(sides_of(images.split)).tolist() == [24, 6, 10]

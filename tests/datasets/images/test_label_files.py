@@ -98,7 +98,7 @@ def test_several_targets_and_a_group(load):
         load(files)
     with pytest.raises(InputError, match="tilt"):
         load(files, target=["tlit"])
-    with pytest.raises(InputError, match="both the target and the group"):
+    with pytest.raises(InputError, match="is the target"):
         load(files, target=["person"], group="person")
 
 

@@ -5,7 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
-from infolens.kinds.image.loading import is_image_set, load_images
+from infolens.data.files.reading import is_file_set
+from infolens.kinds.image.loading import load_images
+from infolens.kinds.registry import file_types
 from tests.datasets.pictures import assert_labels_match_pixels, numbered, numbers_in, told
 
 FEATURES = {"image": {"_type": "Image"}, "label": {"names": ["dog", "cat"], "_type": "ClassLabel"}}
@@ -29,7 +31,7 @@ def write_shard(path, numbers, *, unlabelled=(), linked=()):
 @pytest.mark.parametrize("count", [25, 220])
 def test_rows_keep_their_class_names_across_batches_and_row_groups(tmp_path, count):
     path = write_shard(tmp_path / "train-00000-of-00001.parquet", range(220))
-    assert is_image_set(path)
+    assert is_file_set(path, file_types())
     images = load_images(path, max_samples=count)
     assert_labels_match_pixels(images, count)
     assert [int(file.split()[-1]) for file in images.files] == numbers_in(images).tolist()
@@ -48,12 +50,12 @@ def test_rows_without_a_label_or_an_image_are_counted(tmp_path):
     images = load_images(write_shard(tmp_path / "a.parquet", range(30), unlabelled=[1], linked=[4]))
     assert_labels_match_pixels(images, 28)
     assert "1 image with no label" in told(images)
-    assert "a.parquet row 4: skipped: the row holds no image data" in told(images)
+    assert "a.parquet row 4: skipped: the row holds no data" in told(images)
 
 
 def test_plain_tables_are_not_image_sets(tmp_path):
     pq.write_table(pa.table({"a": [1, 2]}), tmp_path / "a.parquet")
-    assert not is_image_set(tmp_path / "a.parquet")
-    assert not is_image_set(tmp_path / "a.csv")
+    assert not is_file_set(tmp_path / "a.parquet", file_types())
+    assert not is_file_set(tmp_path / "a.csv", file_types())
     with pytest.raises(InputError, match="no image column"):
         load_images(tmp_path / "a.parquet")

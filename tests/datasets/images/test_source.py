@@ -6,7 +6,7 @@ import pytest
 from PIL import ExifTags, Image
 
 import infolens as il
-from infolens.examples.loading import load_example
+from infolens.api.loading import load_image_set
 from infolens.kinds.image.decoding import UnreadableError, resize
 from infolens.kinds.image.levels import as_picture
 from infolens.kinds.image.loading import image_set_from_arrays, load_images
@@ -85,7 +85,7 @@ def test_other_numbers_of_bands_are_averaged_in_thirds(bands, colour):
 
 
 def test_simulated_views_are_drawn_again_at_full_size():
-    data = load_example("lanes", max_samples=20)
+    data = load_image_set(example="lanes", max_samples=20)
     [view] = data.source.map(PIXELS, [7])
     assert view.shape == (120, 160, 3)
     np.testing.assert_array_equal(resize(view, data.images.shape[1:3]), data.images[7])

@@ -16,11 +16,12 @@ import xlsxwriter
 
 from infolens import InputError
 from infolens.data import limits
+from infolens.data.files.reading import is_file_set
 from infolens.data.tables import libsvm, unpacking
 from infolens.data.tables.folders import is_table
 from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.data.tables.writing import copy_columns
-from infolens.kinds.image.loading import is_image_set
+from infolens.kinds.registry import file_types
 
 FRAME = pd.DataFrame({"size": [1.5, 2.25, 3.5], "label": ["cat", "dog", "cat"]})
 CSV = FRAME.to_csv(index=False).encode()
@@ -81,7 +82,11 @@ def test_a_zip_of_several_tables_needs_a_choice():
 def test_folders_and_zips_of_tables_are_told_from_those_of_images(tmp_path, files, holds_images):
     (tmp_path / "set.zip").write_bytes(zipped(dict.fromkeys(files, "id,label\n1,cat")))
     zipfile.ZipFile(tmp_path / "set.zip").extractall(tmp_path / "set")
-    assert is_image_set(tmp_path / "set") == is_image_set(tmp_path / "set.zip") == holds_images
+    assert (
+        is_file_set(tmp_path / "set", file_types())
+        == is_file_set(tmp_path / "set.zip", file_types())
+        == holds_images
+    )
 
 
 def test_parquet_parts_are_one_table(tmp_path):

@@ -12,10 +12,10 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import tracked
+from infolens.data.files.types import skipped_notes
 from infolens.data.limits import check_memory
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
-from infolens.kinds.image.catalogues import skipped_notes
 from infolens.kinds.image.decoding import UnreadableError
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.models.base import Training

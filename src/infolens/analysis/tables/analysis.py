@@ -25,6 +25,8 @@ from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
 from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
+from infolens.data.dataset import Roles
+from infolens.data.roles import table_dataset
 from infolens.data.splits import Fold
 from infolens.data.tables.reading import Table
 from infolens.data.weights import weighted_sample
@@ -83,9 +85,8 @@ def analyze_table(
     random_state : int
     progress : Progress
     """
-    data = label_table(
-        table, target, task, group, time=time, drop=drop, weight=weight, together=together
-    )
+    roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
+    data = label_table(table_dataset(table, roles, task), together)
     notes = [*data.notes, *check_classes(data.target)]
     rows = model_rows(data, table.name, max_samples, every_row, random_state)
     with fitting_in_threads(n_jobs):

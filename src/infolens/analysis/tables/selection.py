@@ -11,6 +11,8 @@ from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
+from infolens.data.dataset import Roles
+from infolens.data.roles import table_dataset
 from infolens.data.tables.reading import Table, find_column
 from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
 from infolens.selection.choosing import Selection
@@ -53,17 +55,16 @@ def select_columns(
     group: str | None = None,
     time: str | None = None,
     weight: str | None = None,
+    drop: str | Sequence[str] = (),
+    together: Sequence[Any] = (),
     n_jobs: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
-    **labelling: Any,
 ) -> TableSelection:
-    """Select `count` columns, led by those in `keep`. By default the method decides how many.
-
-    `labelling` holds further options of `label_table`.
-    """
+    """Select `count` columns, led by those in `keep`. By default the method decides how many."""
     check_choice("method", method, [*METHOD_NAMES, "blanket"])
-    data = label_table(table, target, task, group, time=time, weight=weight, **labelling)
+    asked_roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
+    data = label_table(table_dataset(table, asked_roles, task), together)
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)

@@ -1,7 +1,6 @@
-"""Image sets from arrays, in memory or from an .npz file."""
+"""Images in arrays: as a data set, and at the working size."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,81 +9,81 @@ from infolens.core.arrays import Array, Integers, off_device, white_level
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.data import limits
+from infolens.data.dataset import Dataset
+from infolens.data.roles import with_target
 from infolens.data.splits import group_codes
 from infolens.kinds.image.decoding import Resolution, is_grey, resize
-from infolens.kinds.image.descriptions import with_labels_note
+from infolens.kinds.image.kind import Image
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
-from infolens.kinds.image.originals import ArrayOriginal
-from infolens.kinds.image.pixels import check_pixel_memory
-from infolens.kinds.image.sets import ImageSet, assemble, label_and_sample
-from infolens.kinds.image.sizes import Size, check_size, size_note, working_shape
-from infolens.kinds.image.source import ImageSource
+from infolens.kinds.image.pixels import Pixels, check_pixel_memory
+from infolens.kinds.image.sizes import Size, size_note, working_shape
+from infolens.targets.reading import make_target
 
 BYTE_RANGE = PixelRange((0.0,), (256.0,))
 _OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
 
 
-def image_set_from_arrays(
+def array_dataset(
     images: Any,
     y: Any,
     *,
     task: str | None = None,
     groups: Any = None,
     parts: Array | None = None,
-    size: Size = "native",
-    max_samples: int | None = None,
     name: str = "images",
     origin: str = "the labels that were given",
-    random_state: int = 0,
-) -> ImageSet:
-    """Check, sample, resize and split images that are already in memory.
+) -> Dataset:
+    """Labelled images that are already in memory. They are not copied.
 
     Parameters
     ----------
     images : array-like of shape (n, height, width) or (n, height, width, channels)
-        They are scaled as `white_level` says: to uint8 where that is exact, and else to float32.
     y : array-like of shape (n,) or (n, targets)
         Matched to `images` by position.
+    task : {"classification", "regression", "multilabel"}, optional
     groups : array-like of shape (n,), optional
-    parts : ndarray of shape (n,), optional
-        "train", "val" or "test" for each image.
-    origin : str
-        Where the labels came from, in words that can follow "from".
-
-    The other parameters are those of `load_images`.
+    parts, name, origin
+        As in `Dataset`.
     """
-    check_size(size)
-    images, notes = _as_stack(off_device(images))
+    data = _of_arrays(name, *_as_stack(off_device(images)))
     y, groups = off_device(y), off_device(groups)
     labels = len(y if isinstance(y, list | tuple) else np.atleast_1d(y))
-    if labels != len(images):
+    if labels != len(data):
         raise InputError(
-            f"There are {len(images):,} images but {labels:,} labels. Give one label an image."
+            f"There are {len(data):,} images but {labels:,} labels. Give one label an image."
         )
-    group_codes(groups, len(images))
-    target, rows, sampling = label_and_sample(
-        name, y, task=task, parts=parts, max_samples=max_samples, random_state=random_state
-    )
+    group_codes(groups, len(data))
+    try:
+        data = with_target(data, make_target(y, task))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    groups = None if groups is None else np.asarray(groups)
+    return replace(data, groups=groups, parts=parts, origin=origin)
+
+
+def unlabelled_arrays(images: Any, name: str = "images") -> Dataset:
+    """A stack of images, a list of images of any sizes, or one of shape (height, width, 1 or 3)."""
+    if isinstance(images, list | tuple):
+        return _of_arrays(name, [_as_stack([off_device(one)])[0][0] for one in images], [])
+    images = np.asarray(off_device(images))
+    is_one = images.ndim == 3 and images.shape[-1] in PICTURE_BANDS
+    return _of_arrays(name, *_as_stack(images[None] if is_one else images))
+
+
+def array_pixels(images: Array, rows: Integers, size: Size) -> Pixels:
+    """Some `rows`, scaled as `white_level` says: to uint8 where that is exact, else to float32."""
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
     pixel_range, white = array_range(images), white_level(images.dtype)
     as_bytes = white == 255 and pixel_range in (None, BYTE_RANGE)
     pixels = _working_pixels(images, rows, shape, as_bytes)
-    source = ImageSource(
-        files=np.array([f"row {row}" for row in range(len(images))], dtype=object),
-        target=target,
-        groups=None if groups is None else np.asarray(groups),
-        parts=parts,
-        sample=rows,
-        originals=lambda rows: (
-            ArrayOriginal(partial(images.__getitem__, row), pixel_range) for row in rows
-        ),
-        pixel_range=pixel_range,
-    )
-    notes += [*sampling, size_note([native], shape, pixels.shape[-1])]
-    notes += _scale_note(pixels, images.dtype)
-    data = assemble(name, pixels, source, positions=rows, notes=notes, random_state=random_state)
-    return with_labels_note(replace(data, white=1 if as_bytes else white), origin)
+    notes = size_note([native], shape, pixels.shape[-1]), *_scale_note(pixels, images.dtype)
+    return Pixels(pixels, rows, pixel_range, notes, 1 if as_bytes else white)
+
+
+def _of_arrays(name: str, images: Array | list[Array], notes: list[Note]) -> Dataset:
+    examples = [f"row {row}" for row in range(len(images))]
+    return Dataset.of_contents(name, Image.name, examples, images, notes=tuple(notes))
 
 
 def _as_stack(images: Any) -> tuple[Array, list[Note]]:

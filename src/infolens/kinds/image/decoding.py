@@ -6,8 +6,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from infolens.core.arrays import Array
+from infolens.data.dataset import Reader
 from infolens.kinds.image.deep import Bands, read_deep_colour, read_tiff, tiff_layout
-from infolens.kinds.image.file_trees import Reader
 from infolens.kinds.image.levels import PixelRange, as_bytes
 from infolens.kinds.image.opening import (
     UnreadableError,

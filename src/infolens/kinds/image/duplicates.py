@@ -7,7 +7,7 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
@@ -65,13 +65,13 @@ def picture_reader(images: Array) -> Callable[[int], Array]:
 
 
 def split_by_copies(
-    target: Target, originals: Integers, parts: Array | None, random_state: int
+    target: Target, originals: Integers, parts: Array | None, time: Floats | None, random_state: int
 ) -> Split:
     """Split with the copies of each image as a group. In given `parts`, held-out copies move."""
     if originals.max() + 1 == len(originals):
-        return split_rows(target, parts=parts, random_state=random_state)
+        return split_rows(target, parts=parts, time=time, random_state=random_state)
     notes = []
-    if parts is not None:
+    if parts is not None and time is None:
         given = pd.Index(PARTS).get_indexer(parts)
         sides = _first_side(given, originals)
         parts = np.array(PARTS)[sides]
@@ -80,15 +80,15 @@ def split_by_copies(
             notes.append(
                 Note("moved-duplicates", "split", f"{count} moved to the side of the same image")
             )
-    split = split_rows(target, groups=originals, parts=parts, random_state=random_state)
+    split = split_rows(target, groups=originals, parts=parts, time=time, random_state=random_state)
     return replace(split, notes=(*split.notes, *notes))
 
 
 def leave_out_crossing_copies(name: str, split: Split, copies: Integers) -> Split:
     """The split without the held-out copies of images on another side. They are in no part."""
-    sides = np.zeros(len(copies), dtype=np.int64)
-    sides[split.validation], sides[split.test] = 1, 2
-    crossing = np.flatnonzero(sides != _first_side(sides, copies))
+    sides = np.full(len(copies), len(PARTS))  # That of the rows which are in no part already.
+    sides[split.train], sides[split.validation], sides[split.test] = range(len(PARTS))
+    crossing = np.flatnonzero((sides != _first_side(sides, copies)) & (sides < len(PARTS)))
     if len(crossing) == 0:
         return split
     validation, test = (np.setdiff1d(part, crossing) for part in (split.validation, split.test))

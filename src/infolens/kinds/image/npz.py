@@ -1,7 +1,7 @@
 """Image sets in an .npz file: one array of images and one of labels, or a pair for each part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,46 +10,53 @@ import pandas as pd
 
 from infolens.core.arrays import Array
 from infolens.core.errors import InputError
+from infolens.core.files import PathOrText
 from infolens.core.notes import Note
-from infolens.core.options import option
+from infolens.core.options import given, option, refuse_options
 from infolens.data import limits
+from infolens.data.dataset import Dataset, Roles
+from infolens.data.files.parts import part_in, without_part, words_of
+from infolens.data.files.trees import open_zip, unpacked_size
 from infolens.data.splits import PARTS
 from infolens.data.tables.layout import listed
-from infolens.kinds.image.catalogues import Labelling
-from infolens.kinds.image.file_trees import open_zip, unpacked_size
-from infolens.kinds.image.parts import part_in, without_part, words_of
+from infolens.kinds.image.arrays import array_dataset, unlabelled_arrays
 
 _IMAGE_NAMES = ("images", "image", "imgs", "x", "data", "arr_0")
 _LABEL_NAMES = ("labels", "label", "y", "targets", "target", "arr_1")
 
 
-@dataclass(frozen=True)
-class SavedArrays:
-    """The rows of all parts together. `origin` is as in a `Catalogue`."""
-
-    images: Array
-    labels: Any
-    groups: Array | None
-    parts: Array | None
-    origin: str
-    notes: tuple[Note, ...]
+def is_npz(path: PathOrText) -> bool:
+    """Whether `path` is for `read_npz`."""
+    return Path(path).suffix.lower() == ".npz" and not Path(path).expanduser().is_dir()
 
 
-def read_npz(path: Path, labelling: Labelling) -> SavedArrays:
-    """The images, labels and groups, and the split that their names give. Nothing is unpickled."""
+def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> Dataset:
+    """The images, with the arrays that have `roles`, and the split that their names give.
+
+    Nothing is unpickled.
+    """
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
     with open_zip(path) as archive:
         size = unpacked_size(archive)
         held = [member.removesuffix(".npy") for member in archive.namelist()]
     wanted: list[Sequence[str]] = [_IMAGE_NAMES]
-    wanted += [[name] for name in labelling.target] if labelling.target else [_LABEL_NAMES]
-    wanted += [] if labelling.group is None else [[labelling.group]]
+    if roles is not None:
+        refuse_options(
+            given(time=roles.time, weight=roles.weight, drop=roles.drop or None), "an .npz"
+        )
+        wanted += [[name] for name in roles.target] if roles.target else [_LABEL_NAMES]
+        wanted += [] if roles.group is None else [[roles.group]]
     by_part, notes = _arrays_by_part(path.name, held, wanted)
     copies = 1 if len(by_part) == 1 else 2  # Parts are read, and then joined.
     limits.check_memory(copies * size, f"Reading {path.name}", "Save a part of it.")
 
     read = {part: _read(path, names) for part, names in by_part.items()}
     images, *labels = (_joined(path.name, arrays) for arrays in zip(*read.values(), strict=True))
-    groups = None if labelling.group is None else labels.pop()
+    if roles is None:
+        return unlabelled_arrays(images, path.name)
+    groups = None if roles.group is None else labels.pop()
     parts = None
     if len(read) > 1:
         for part, arrays in read.items():
@@ -59,12 +66,15 @@ def read_npz(path: Path, labelling: Labelling) -> SavedArrays:
         parts = np.repeat(np.array(list(read), dtype=object), [len(a[0]) for a in read.values()])
     sources = [name for names in by_part.values() for name in names[1 : 1 + len(labels)]]
     origin = f"array{'s' if len(sources) > 1 else ''} {listed(sources)} of {path.name}"
-    if len(labels) == 1:
-        return SavedArrays(images, labels[0], groups, parts, origin, notes)
-    if any(array.shape not in ((len(images),), (len(images), 1)) for array in labels):
-        raise InputError(f"Several targets of {path.name} must each hold one number an image.")
-    frame = pd.DataFrame(dict(zip(labelling.target, map(np.ravel, labels), strict=True)))
-    return SavedArrays(images, frame, groups, parts, origin, notes)
+    y: Any = labels[0]
+    if len(labels) > 1:
+        if any(array.shape not in ((len(images),), (len(images), 1)) for array in labels):
+            raise InputError(f"Several targets of {path.name} must each hold one number an image.")
+        y = pd.DataFrame(dict(zip(roles.target, map(np.ravel, labels), strict=True)))
+    data = array_dataset(
+        images, y, task=task, groups=groups, parts=parts, name=path.name, origin=origin
+    )
+    return replace(data, roles=roles).noting(*notes)
 
 
 def _arrays_by_part(

@@ -1,14 +1,15 @@
 """One image as the user gave it: a file, or a row of an array."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from typing import Protocol
 
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Integers
+from infolens.data.dataset import Dataset, Reader
 from infolens.kinds.image.decoding import ImageHeader, decode, read_bytes, read_header
-from infolens.kinds.image.file_trees import Reader
+from infolens.kinds.image.kind import Image
 from infolens.kinds.image.levels import PixelRange, as_picture
 
 
@@ -73,6 +74,16 @@ class ArrayOriginal:
 
     def pixels(self, side: int | None = None) -> Array:
         return as_picture(self.values(), self.pixel_range)
+
+
+def originals(
+    data: Dataset, rows: Integers | None = None, pixel_range: PixelRange | None = None
+) -> Iterator[Original]:
+    """The image of each row, or of some `rows`, with deep pixels scaled by `pixel_range`."""
+    contents, positions = data.contents[Image.name], data.rows if rows is None else data.rows[rows]
+    if callable(contents):
+        return (FileOriginal(read, pixel_range) for read in contents(positions))
+    return (ArrayOriginal(partial(contents.__getitem__, at), pixel_range) for at in positions)
 
 
 def _digest(data: bytes, reading: object) -> str:

@@ -12,15 +12,16 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.data import limits
-from infolens.kinds.image.catalogues import Catalogue, skipped_notes
+from infolens.data.dataset import Dataset
+from infolens.data.files.types import skipped_notes
 from infolens.kinds.image.decoding import (
     Decoded,
     Resolution,
     UnreadableError,
     decode,
-    read_bytes,
 )
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
+from infolens.kinds.image.originals import originals
 from infolens.kinds.image.sizes import Size, size_note, typical_shape, working_shape
 from infolens.kinds.image.source import map_in_threads
 
@@ -29,31 +30,35 @@ _IMAGES_TRIED = 101
 
 @dataclass(frozen=True)
 class Pixels:
-    """The `images` of those catalogue `rows` that could be read, and any range of deep pixels."""
+    """The `images` of those `rows` that could be read, and any range of deep pixels.
+
+    `white` is what an array of wide integers was divided by.
+    """
 
     images: Array
     rows: Integers
     pixel_range: PixelRange | None
     notes: tuple[Note, ...]
+    white: int = 1
 
 
-def read_pixels(catalogue: Catalogue, rows: Integers, size: Size, progress: Progress) -> Pixels:
+def read_pixels(data: Dataset, rows: Integers, size: Size, progress: Progress) -> Pixels:
     """Decode some ascending `rows` to uint8 at one working size, skipping unreadable files."""
-    native, bands = _typical_form(catalogue, rows)
+    native, bands = _typical_form(data, rows)
     shape = working_shape(native, size)
     stack = ImageStack(len(rows), shape, bands)
-    results = tracked(_decoded(catalogue, rows, shape), "Reading images", progress, len(rows))
+    results = tracked(_decoded(data, rows, shape), "Reading images", progress, len(rows))
     kept, skipped = [], []
     for row, result in zip(rows, results, strict=True):
         if isinstance(result, UnreadableError):
-            skipped.append((catalogue.files[row], str(result)))
+            skipped.append((data.examples[row], str(result)))
         elif bands == 1 and result.starts_with_rgb:
             kept.append(row)
             stack.add(replace(result, pixels=result.pixels[..., :3]))
         elif _fewest_bands(result) != bands:
             own = counted(result.pixels.shape[-1], "band")
             usual = "are grey or colour" if bands == 1 else f"have {bands}"
-            skipped.append((catalogue.files[row], f"it has {own}, and most images {usual}"))
+            skipped.append((data.examples[row], f"it has {own}, and most images {usual}"))
         else:
             kept.append(row)
             stack.add(result)
@@ -72,9 +77,9 @@ def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> Non
 
 
 def _decoded(
-    catalogue: Catalogue, rows: Integers, shape: Resolution
+    data: Dataset, rows: Integers, shape: Resolution
 ) -> Iterator[Decoded | UnreadableError]:
-    return map_in_threads(lambda read: decode(read_bytes(read), shape), catalogue.readers(rows))
+    return map_in_threads(lambda file: decode(file.data(), shape), originals(data, rows))
 
 
 def _fewest_bands(image: Decoded) -> int:
@@ -83,17 +88,17 @@ def _fewest_bands(image: Decoded) -> int:
     return 1 if bands in PICTURE_BANDS else bands
 
 
-def _typical_form(catalogue: Catalogue, rows: Integers) -> tuple[Resolution, int]:
+def _typical_form(data: Dataset, rows: Integers) -> tuple[Resolution, int]:
     """The typical size of some evenly spread images, and their commonest number of bands."""
     stride = max(1, len(rows) // _IMAGES_TRIED)
     for start in range(stride):
-        results = list(_decoded(catalogue, rows[start::stride], (1, 1)))
+        results = list(_decoded(data, rows[start::stride], (1, 1)))
         if images := [result for result in results if isinstance(result, Decoded)]:
             [(bands, _)] = Counter(map(_fewest_bands, images)).most_common(1)
             return typical_shape([image.native for image in images]), bands
     raise InputError(
         f"None of the images can be read. Check the files, such as "
-        f"{catalogue.files[rows[stride - 1]]}: {results[0]}."
+        f"{data.examples[rows[stride - 1]]}: {results[0]}."
     )
 
 

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Array, Integers
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
+from infolens.core.progress import Progress, silent
 from infolens.data import limits
+from infolens.data.dataset import Dataset
 from infolens.data.sampling import sample_rows
 from infolens.data.splits import PARTS, Split, split_rows
+from infolens.data.tables.layout import listed
+from infolens.kinds.image.arrays import array_pixels
 from infolens.kinds.image.duplicates import (
     copies_note,
     drop_crossing_copies,
@@ -22,10 +26,15 @@ from infolens.kinds.image.duplicates import (
     number_originals,
     split_by_copies,
 )
+from infolens.kinds.image.kind import Image
 from infolens.kinds.image.levels import PixelRange
+from infolens.kinds.image.pixels import read_pixels
+from infolens.kinds.image.sizes import Size, check_size
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
-from infolens.targets.reading import make_target
+
+DEFAULT_SIZE, DEFAULT_SAMPLES = 64, 4000
+_MOST_NAMED = 12
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class ImageSet:
     images : ndarray of shape (n, height, width, channels)
         uint8, or float32 with white at 1 where the source is an array of floats or wider integers.
     target : Target
+        With the images' weights, if they have any.
     files : tuple of str
         Where each image came from.
     positions : ndarray of shape (n,)
@@ -46,7 +56,8 @@ class ImageSet:
     copies : ndarray of shape (n,)
         A code for each image, which its exact and near copies share.
     split : Split
-        With groups, a held-out near copy of an image in another group is in no part.
+        With groups, a held-out near copy of an image in another group is in no part. With a
+        `time` it runs forward, and a group or copy that spans a cut is kept on one side only.
     notes : tuple of Note
         Everything that was inferred, sampled, resized or skipped, the notes of `target` and
         `split` included.
@@ -57,6 +68,7 @@ class ImageSet:
         What an array of wide integers was divided by, or 1.
     pixel_range : PixelRange or None
         What files of over 8 bits were scaled by.
+    time : ndarray of shape (n,) or None
     """
 
     name: str
@@ -71,28 +83,57 @@ class ImageSet:
     source: ImageSource = field(repr=False, compare=False)
     white: int = 1
     pixel_range: PixelRange | None = None
+    time: Floats | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"source": None}
 
 
-def label_and_sample(
-    name: str,
-    labels: Any,
+def image_set(
+    data: Dataset,
     *,
-    task: str | None,
-    parts: Array | None,
-    max_samples: int | None,
-    random_state: int,
-) -> tuple[Target, Integers, list[Note]]:
-    """The target of all rows, the rows worth decoding, and a note if they are a sample."""
+    size: Size | None = None,
+    max_samples: int | None = DEFAULT_SAMPLES,
+    random_state: int = 0,
+    progress: Progress = silent,
+) -> ImageSet:
+    """Sample, resize and split labelled images. Only the sample is decoded.
+
+    Parameters
+    ----------
+    data : Dataset
+    size : int, (height, width) or "native", optional
+        An int is an upper limit on the longer side. The default is 64.
+    max_samples : int or None
+        The size of the stratified sample. None takes every image.
+    random_state : int
+        Seeds the sample and the split.
+    progress : Progress
+    """
+    size = data.suggested.get("size", DEFAULT_SIZE) if size is None else size
+    check_size(size)
+    rows, notes = _sample(data, max_samples, random_state)
+    contents = data.contents[Image.name]
+    if callable(contents):
+        pixels = read_pixels(data, rows, size, progress)
+    else:
+        pixels = replace(array_pixels(np.asarray(contents), data.rows[rows], size), rows=rows)
+    source = ImageSource(data, pixels.rows, pixels.pixel_range)
+    found = _split(pixels.images, source, [*data.notes, *notes, *pixels.notes], random_state)
+    if callable(contents):
+        return replace(found, pixel_range=pixels.pixel_range)
+    positions = found.source.data.rows[found.source.sample]
+    return replace(found, positions=positions, white=pixels.white)
+
+
+def _sample(
+    data: Dataset, max_samples: int | None, random_state: int
+) -> tuple[Integers, list[Note]]:
+    """The rows worth decoding, and a note if they are a sample."""
+    name, target, parts = data.name, data.labels, data.parts
     if max_samples is not None:
         check_sample_size(max_samples)
-    _check_count(name, len(labels))
-    try:
-        target = make_target(labels, task)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    _check_count(name, len(data), data.notes)
     classes = len(target.classes or ())
     if classes > limits.MAX_CLASSES:
         raise InputError(
@@ -100,7 +141,7 @@ def label_and_sample(
             f"Merge or drop classes or, for quantities, use {option('task', 'regression')}."
         )
     if max_samples is None or len(target) <= max_samples:
-        return target, np.arange(len(target)), []
+        return np.arange(len(target)), []
     if max_samples < 2 * classes:
         raise InputError(
             f"A sample of {max_samples:,} images is too small for the {classes:,} classes of "
@@ -108,11 +149,7 @@ def label_and_sample(
         )
     rows = sample_rows(target, max_samples, parts=parts, random_state=random_state)
     drawn = f"{len(rows):,} of {len(target):,} images, stratified"
-    return (
-        target,
-        rows,
-        [Note("sampled", "sample", f"{drawn}; {option('max_samples')} changes that")],
-    )
+    return rows, [Note("sampled", "sample", f"{drawn}; {option('max_samples')} changes that")]
 
 
 def check_sample_size(max_samples: int) -> None:
@@ -124,21 +161,11 @@ def check_sample_size(max_samples: int) -> None:
         )
 
 
-def assemble(
-    name: str,
-    images: Array,
-    source: ImageSource,
-    *,
-    positions: Integers | None = None,
-    notes: Sequence[Note],
-    random_state: int,
-) -> ImageSet:
+def _split(images: Array, source: ImageSource, notes: list[Note], random_state: int) -> ImageSet:
     """Split the decoded sample of a `source`, keeping the copies of an image on one side."""
+    sample = source.data.take(source.sample)
+    name, target, files, groups = sample.name, sample.labels, sample.examples, sample.groups
     _check_count(name, len(images), notes)
-    sample = source.sample
-    target, files = source.target.take(sample), source.files[sample]
-    groups = None if source.groups is None else source.groups[sample]
-    parts = None if source.parts is None else source.parts[sample]
     if (target.values == target.values[0]).all():
         raise InputError(
             f"The images of {name} that are left all have the same label, so there is nothing to "
@@ -153,10 +180,12 @@ def assemble(
     copies, near = number_copies(images, originals, source)
     kept: Integers = np.arange(len(images))
     if groups is None:
-        split = split_by_copies(target, copies, parts, random_state)
+        split = split_by_copies(target, copies, sample.parts, sample.time, random_state)
     else:
         # Joining the groups that share an image would let one blank frame join every video.
-        split = split_rows(target, groups=groups, parts=parts, random_state=random_state)
+        split = split_rows(
+            target, groups=groups, parts=sample.parts, time=sample.time, random_state=random_state
+        )
         split, kept = drop_crossing_copies(name, split, originals)
         # Near copies stay among the images, by which a stored study knows its data.
         split = leave_out_crossing_copies(name, split, copies[kept])
@@ -169,12 +198,19 @@ def assemble(
         images=images if len(kept) == len(images) else images[kept],
         target=target,
         files=tuple(files[kept]),
-        positions=np.arange(len(kept)) if positions is None else positions[kept],
+        positions=np.arange(len(kept)),
         groups=groups,
         copies=copies[kept],
         split=split,
-        notes=(*target.notes, *notes, *split.notes, *copies_note(originals, files), *near),
-        source=replace(source, sample=sample[kept]).with_sampled_classes(),
+        notes=(
+            _labels_note(target, sample.origin),
+            *notes,
+            *split.notes,
+            *copies_note(originals, files),
+            *near,
+        ),
+        source=replace(source, sample=source.sample[kept]).with_sampled_classes(),
+        time=None if sample.time is None else sample.time[kept],
     )
 
 
@@ -199,6 +235,19 @@ def _check_classes_recur(name: str, target: Target, split: Split) -> None:
         "occurs among its training images. Give every part the same classes, "
         "and every class several groups and several distinct images."
     )
+
+
+def _labels_note(target: Target, origin: str) -> Note:
+    """Tell what the labels are and where they came from, so that a misreading shows at once."""
+    if target.classes is not None:
+        count = counted(len(target.classes), "class", "classes")
+        labels = f"{count} ({listed(target.classes, _MOST_NAMED)})"
+    elif target.discrete:
+        count = counted(len(target.names), "yes/no label")
+        labels = f"{count} ({listed(target.names, _MOST_NAMED)})"
+    else:
+        labels = f"numbers between {target.values.min():.4g} and {target.values.max():.4g}"
+    return Note("labels", "labels", f"{labels}, from {origin}")
 
 
 def _groups_note(groups: Array) -> Note:

@@ -1,10 +1,8 @@
 """The whole labelled set at its own size, of which an `ImageSet` holds a resized sample."""
 
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import numpy as np
@@ -12,16 +10,17 @@ from joblib import cpu_count
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
+from infolens.core.threads import streamed
+from infolens.data.dataset import Dataset
 from infolens.kinds.image.decoding import UnreadableError
 from infolens.kinds.image.levels import PixelRange
-from infolens.kinds.image.originals import Original
+from infolens.kinds.image.originals import Original, originals
 from infolens.targets.base import Target
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16
-_WAITING_FOR_A_THREAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,33 +29,43 @@ class ImageSource:
 
     Attributes
     ----------
-    files : ndarray of str, of shape (n,)
-    target : Target
+    data : Dataset
         Its class codes are those of the sample's target.
-    groups : ndarray of shape (n,) or None
-    parts : ndarray of shape (n,) or None
-        "train", "val" or "test" for each image, where the user's files give a split.
     sample : ndarray of int
         The row here of each image of the `ImageSet`, in ascending order.
-    originals : callable
-        Yields the `Original` of each of some rows. Ascending rows are read fastest.
     pixel_range : PixelRange or None
         What `Original.pixels` scales to 256 levels, where the sample has deeper pixels.
     copies : ndarray of shape (n,) or None
         A code for each image that its exact and near copies share, once the set has been audited.
     """
 
-    files: Array
-    target: Target
-    groups: Array | None
-    parts: Array | None
+    data: Dataset
     sample: Integers
-    originals: Callable[[Integers], Iterator[Original]] = field(repr=False)
     pixel_range: PixelRange | None = None
     copies: Integers | None = None
 
     def __len__(self) -> int:
-        return len(self.files)
+        return len(self.data)
+
+    @property
+    def files(self) -> Array:
+        return self.data.examples
+
+    @property
+    def target(self) -> Target:
+        return self.data.labels
+
+    @property
+    def groups(self) -> Array | None:
+        return self.data.groups
+
+    @property
+    def parts(self) -> Array | None:
+        return self.data.parts
+
+    def originals(self, rows: Integers) -> Iterator[Original]:
+        """The image of each of some rows. Ascending rows are read fastest."""
+        return originals(self.data, rows, self.pixel_range)
 
     def map(
         self, function: Callable[[Original], Result], rows: Integers | None = None
@@ -82,15 +91,9 @@ class ImageSource:
         if self.target.classes is None:
             return self
         kept = np.flatnonzero(np.isin(self.target.values, self.target.values[self.sample]))
-        return replace(
-            self,
-            files=self.files[kept],
-            target=self.target.take(kept).without_empty_classes(),
-            groups=None if self.groups is None else self.groups[kept],
-            parts=None if self.parts is None else self.parts[kept],
-            sample=np.searchsorted(kept, self.sample),
-            originals=lambda rows: self.originals(kept[rows]),
-        )
+        data = self.data.take(kept)
+        data = replace(data, target=data.labels.without_empty_classes())
+        return replace(self, data=data, sample=np.searchsorted(kept, self.sample))
 
 
 def map_in_threads(
@@ -104,14 +107,7 @@ def map_in_threads(
         except UnreadableError as error:
             return UnreadableError(str(error))  # Its traceback would keep the image in memory.
 
-    threads = min(cpu_count(), _MOST_THREADS)
-    waiting: deque[Future[Result | UnreadableError]] = deque()
-    with warnings.catch_warnings(), ThreadPoolExecutor(threads) as pool:
+    with warnings.catch_warnings():
         # Pillow warns of odd metadata, and of large images, which have a limit of their own here.
         warnings.filterwarnings("ignore", module=r"PIL\.")
-        for image in images:
-            waiting.append(pool.submit(attempt, image))
-            if len(waiting) > threads * _WAITING_FOR_A_THREAD:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from streamed(attempt, images, min(cpu_count(), _MOST_THREADS))

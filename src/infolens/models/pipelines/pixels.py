@@ -9,6 +9,7 @@ from infolens.core.arrays import Array, white_level
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.state import stored
+from infolens.data.dataset import Reader
 from infolens.kinds.image.arrays import BYTE_RANGE, array_range
 from infolens.kinds.image.decoding import (
     UnreadableError,
@@ -17,7 +18,6 @@ from infolens.kinds.image.decoding import (
     read_bytes,
     resize,
 )
-from infolens.kinds.image.file_trees import Reader
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange, as_picture
 from infolens.kinds.image.originals import FileOriginal
 from infolens.kinds.image.sets import ImageSet

@@ -13,8 +13,8 @@ from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
 from infolens.data.splits import Fold, Split, split_rows
 from infolens.evaluation.engine import HeldOut, judge
-from infolens.kinds.image.arrays import image_set_from_arrays
 from infolens.kinds.image.duplicates import groups_with_copies, leave_out_crossing_copies
+from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.kinds.image.sets import ImageSet
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target

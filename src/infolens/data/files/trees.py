@@ -12,8 +12,8 @@ from infolens.core.errors import InputError
 from infolens.core.files import declare_inputs
 from infolens.core.options import option
 from infolens.data import limits
+from infolens.data.dataset import Reader
 
-Reader = Callable[[], bytes]
 FileTree = dict[str, Callable[..., bytes]]
 """Maps each file's path, relative and with forward slashes, to a function that reads it.
 

@@ -1,4 +1,4 @@
-"""Reading label files: tables with a column that names the images."""
+"""Reading label files: tables with a column that names the files."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -9,11 +9,10 @@ import pandas as pd
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.data import limits
+from infolens.data.dataset import Reader
+from infolens.data.files.labels.columns import is_yes_or_no
+from infolens.data.files.labels.matching import FileIndex
 from infolens.data.tables.reading import Table
-from infolens.kinds.image.decoding import is_image_name
-from infolens.kinds.image.file_trees import Reader
-from infolens.kinds.image.labels.columns import is_yes_or_no
-from infolens.kinds.image.labels.matching import ImageIndex
 
 TableParser = Callable[..., Table]
 """`read_table`, with the user's options filled in."""
@@ -24,20 +23,23 @@ _JSON_COST = 12  # The peak memory of reading JSON, as a multiple of the file's 
 
 @dataclass(frozen=True, eq=False)
 class LabelFile:
-    """The `images` that a file's rows name, and the other `columns` of those rows.
+    """The `examples` that a file's rows name, and the other `columns` of those rows.
 
-    `absent` has a cell and a reason for each row that leads to no one image.
+    `absent` has a cell and a reason for each row that leads to no one file. `named` has
+    the example of every row, or else its cell. `sources` are the paths that were read.
     """
 
     path: str
-    images: list[str]
+    examples: list[str]
     columns: pd.DataFrame
     absent: list[tuple[str, str]]
+    named: list[str]
     notes: tuple[Note, ...]
+    sources: Sequence[str]
 
 
 def read_label_table(path: str, read: Reader, parse: TableParser, **options: bool) -> Table:
-    """A label file as a table, whether or not it names any image."""
+    """A label file as a table, whether or not it names any file."""
     try:
         data = read()
     except OSError as error:
@@ -49,36 +51,41 @@ def read_label_table(path: str, read: Reader, parse: TableParser, **options: boo
 
 
 def label_file(
-    table: Table, read: Reader, parse: TableParser, index: ImageIndex
+    table: Table, read: Reader, parse: TableParser, index: FileIndex
 ) -> LabelFile | None:
-    """The rows of a table with their images, or None if no column names the images."""
+    """The rows of a table with their files, or None if no column names the files."""
     path = table.name
     column = index.file_column(path, table.frame)
     if column is not None and _lacks_a_header(table, column, index):
         table = read_label_table(path, read, parse, no_header=True)
         column = index.file_column(path, table.frame)
-    return None if column is None else _with_images(table, column, index)
+    return None if column is None else _with_examples(table, column, index)
 
 
-def _lacks_a_header(table: Table, column: str, index: ImageIndex) -> bool:
-    """Whether the name of the file column is itself that of an image which no row names."""
-    if is_image_name(column):
+def _lacks_a_header(table: Table, column: str, index: FileIndex) -> bool:
+    """Whether the name of the file column is itself that of a file which no row names."""
+    if index.type.matches(column):
         return True
     [hits] = index.matches(table.name, pd.DataFrame({column: [column]}), column)
     return len(hits) == 1 and hits not in index.matches(table.name, table.frame, column)
 
 
-def _with_images(table: Table, column: str, index: ImageIndex) -> LabelFile:
+def _with_examples(table: Table, column: str, index: FileIndex) -> LabelFile:
     path, frame = table.name, table.frame
     found = index.matches(path, frame, column)
+    several = f"several {index.type.kind}s match"
     absent = [
-        (str(cell), f"{path} names it, but {'several images match' if hits else 'it is absent'}")
+        (str(cell), f"{path} names it, but {several if hits else 'it is absent'}")
         for cell, hits in zip(frame[column], found, strict=True)
         if len(hits) != 1
     ]
-    images = [hits[0] for hits in found if len(hits) == 1]
+    examples = [hits[0] for hits in found if len(hits) == 1]
     columns = frame.drop(columns=column).loc[[len(hits) == 1 for hits in found]]
-    return LabelFile(path, images, columns, absent, table.notes)
+    named = [
+        hits[0] if len(hits) == 1 else str(cell)
+        for cell, hits in zip(frame[column], found, strict=True)
+    ]
+    return LabelFile(path, examples, columns, absent, named, table.notes, (path,))
 
 
 def joined_columns(files: Sequence[LabelFile]) -> pd.DataFrame:
@@ -103,6 +110,6 @@ def _read_records(path: str, data: bytes) -> pd.DataFrame:
         return pd.json_normalize(records)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is not JSON Lines ({error}). Give each image a line such as "
+            f"{path} is not JSON Lines ({error}). Give each file a line such as "
             '{"file_name": "7.png", "label": "cat"}, or save the labels as CSV.'
         ) from error

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from infolens.core.arrays import Array
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data import limits
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
 
 _USUAL_NAMES = ("label", "labels", "target", "class")
 _OTHER_NAMES = ("category", "classes", "tags", "class_name", "label_name", "class_id")
@@ -51,7 +55,38 @@ def default_targets(columns: pd.DataFrame, asked_for: Collection[str] = ()) -> l
     return yes_or_no if len(yes_or_no) > 1 and (mostly or _is_one_hot(columns[yes_or_no])) else []
 
 
-def label_columns(labels: pd.DataFrame, task: str | None) -> tuple[pd.DataFrame, list[Note]]:
+def read_labels(labels: pd.DataFrame, task: str | None) -> Target:
+    """The target that some columns of a label file give."""
+    columns, notes = _label_columns(labels, task)
+    target = make_target(columns, task)
+    return replace(target, notes=(*target.notes, *notes))
+
+
+def with_empty_labels(labels: pd.DataFrame, parts: Array, task: str | None) -> pd.DataFrame:
+    """Among multilabels an empty cell says that none applies, unless its whole part is empty."""
+    if task not in (None, "multilabel") or not labels.isna().any(axis=None):
+        return labels
+    given = labels.notna().any(axis=1)
+    told = given.groupby(parts.astype(str)).transform("any").to_numpy()
+    if labels.shape[1] > 1:
+        only_yeses = (labels.isna() | labels.isin((1,))).all(axis=None)
+        return labels.mask(labels.isna() & told[:, None], 0) if only_yeses else labels
+    column = labels.iloc[:, 0]
+    if holds_lists(column):
+        cells = _as_lists(column.dropna())
+        if max(map(len, cells)) < 2 or _as_vectors(cells, task) is not None:
+            return labels
+        none: object = []
+    elif task == "multilabel":
+        none = "[]"
+    else:
+        return labels
+    empty = told & ~given.to_numpy()
+    filled = [none if is_empty else cell for cell, is_empty in zip(column, empty, strict=True)]
+    return pd.Series(filled, column.index, object, column.name).to_frame()
+
+
+def _label_columns(labels: pd.DataFrame, task: str | None) -> tuple[pd.DataFrame, list[Note]]:
     """The labels, with any lists of them as a column of 0 and 1 for each."""
     if labels.shape[1] > 1:
         signed = task != "regression" and labels.isin((-1, 1)).all(axis=None)
@@ -74,18 +109,30 @@ def _is_one_hot(columns: pd.DataFrame) -> bool:
 
 
 def _from_lists(column: pd.Series, task: str | None) -> pd.DataFrame:
-    """Lists of one length that hold 0 and 1, or fractions, are vectors. Others list labels."""
+    cells = _as_lists(column)
+    if (vectors := _as_vectors(cells, task)) is None:
+        return _multi_hot(cells)
+    if vectors.shape[1] == 1:
+        return vectors.set_axis([column.name], axis=1)
+    return vectors.add_prefix(f"{column.name} ")
+
+
+def _as_lists(column: pd.Series) -> list[list[object]]:
     cells = [list(cell) if pd.api.types.is_list_like(cell) else [cell] for cell in column]
     if not all(pd.api.types.is_scalar(entry) for cell in cells for entry in cell):
         raise InputError(f"{column.name!r} holds lists of records or lists. Choose another target.")
-    if len(set(map(len, cells))) == 1:
-        vectors = pd.DataFrame(cells)
-        if vectors.shape[1] == 1:
-            return vectors.set_axis([column.name], axis=1)
-        measured = task == "regression" or any(dtype.kind == "f" for dtype in vectors.dtypes)
-        if measured or all(is_yes_or_no(vectors[position]) for position in vectors):
-            return vectors.add_prefix(f"{column.name} ")
-    return _multi_hot(cells)
+    return cells
+
+
+def _as_vectors(cells: Sequence[Sequence[object]], task: str | None) -> pd.DataFrame | None:
+    """Lists of one length that hold 0 and 1, or fractions, are vectors. Others list labels."""
+    if len(set(map(len, cells))) > 1:
+        return None
+    vectors = pd.DataFrame(cells)
+    if vectors.shape[1] == 1 and task != "multilabel":
+        return vectors
+    measured = task == "regression" or any(dtype.kind == "f" for dtype in vectors.dtypes)
+    return vectors if measured or all(is_yes_or_no(vectors[at]) for at in vectors) else None
 
 
 def _split_cells(column: pd.Series) -> list[list[str]]:
@@ -104,7 +151,7 @@ def _multi_hot(cells: Sequence[Sequence[object]]) -> pd.DataFrame:
             f"There are {len(names):,} labels, over the limit of {limits.MAX_CLASSES:,}. "
             "Merge or drop some."
         )
-    what = f"{len(names):,} labels for each of {len(cells):,} images"
+    what = f"{len(names):,} labels for each of {len(cells):,} files"
     limits.check_memory(8 * len(cells) * len(names), what, "Merge or drop some.")
     hot = np.zeros((len(cells), len(names)), dtype=np.uint8)
     hot[rows, codes] = 1

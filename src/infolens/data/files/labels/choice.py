@@ -1,30 +1,27 @@
-"""Choosing between class folders and the tables that also name the images."""
+"""Choosing between class folders and the tables that also name the examples."""
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from infolens.core.errors import InputError
 from infolens.core.options import option
+from infolens.data.dataset import Roles
+from infolens.data.files.labels.columns import default_targets, named_as_labels
+from infolens.data.files.labels.discovery import LabelFinder
+from infolens.data.files.labels.files import LabelFile
+from infolens.data.files.labels.folders import ClassFolders
+from infolens.data.files.parts import without_part, words_of
 from infolens.data.tables.reading import find_column
-from infolens.kinds.image.catalogues import Labelling
-from infolens.kinds.image.labels.columns import default_targets, named_as_labels
-from infolens.kinds.image.labels.discovery import LabelFinder
-from infolens.kinds.image.labels.files import LabelFile
-from infolens.kinds.image.labels.folders import ClassFolders
-from infolens.kinds.image.parts import without_part, words_of
 
 _WORDS_FOR_LABELS = {"label", "labels", "ground", "truth"}
-_WORDS_FOR_SOURCES = {"id", "patient", "subject", "study", "video", "camera", "site", "location"}
+_WORDS_FOR_SOURCES = {"patient", "subject", "study", "video", "clip", "camera", "site", "location"}
 _WORDS_FOR_CLASSES = {"class", "label", "category", "species"}
 
 
-def among_other_tables(
-    finder: LabelFinder, folders: ClassFolders, labelling: Labelling
-) -> list[LabelFile]:
+def among_other_tables(finder: LabelFinder, folders: ClassFolders, roles: Roles) -> list[LabelFile]:
     """The label files among tables that have no standard name. Class folders may outrank them."""
     files = finder.others()
-    asked = [*labelling.target, *([labelling.group] if labelling.group else [])]
-    asked = [name for name in asked if name.lower() != "folder"]
+    asked = [name for name in roles.columns() if name.lower() != "folder"]
     if fitting := [file for file in files if asked and _has_columns(file, asked)]:
         return finder.without_rivals(fitting)
     if folders.are_classes() and not _overrule(files, folders):
@@ -45,12 +42,12 @@ def _has_columns(file: LabelFile, names: Sequence[str]) -> bool:
 
 
 def _overrule(files: Sequence[LabelFile], folders: ClassFolders) -> bool:
-    """Whether the files claim to label most images, and in other ways than the folders do.
+    """Whether the files claim to label most files, and in other ways than the folders do.
 
     So it is where each folder holds one patient or one camera.
     """
     claims = list(filter(_claims_to_label, files))
-    covered = {image for file in claims for image in file.images}
+    covered = {name for file in claims for name in file.examples}
     agreed = any(_repeats_folders(file, folders) for file in claims)
     return len(covered) > len(folders.labels) / 2 and not agreed
 
@@ -63,15 +60,20 @@ def _claims_to_label(file: LabelFile) -> bool:
 
 def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:
     """Whether a column that could hold classes has a value of its own for each folder."""
-    names = [folders.labels.get(image) for image in file.images]
-    columns = (list(map(str, file.columns[c])) for c in file.columns if not _names_a_source(c))
+    names = [folders.labels.get(name) for name in file.examples]
+    columns = (list(map(str, file.columns[c])) for c in file.columns if not _is_an_id(c))
     return any(
         len(set(zip(names, cells, strict=True))) == len(set(names)) == len(set(cells)) > 1
         for cells in columns
     )
 
 
-def _names_a_source(column: str) -> bool:
-    """Whether a column tells where an image was taken, as patient_id does and class_id does not."""
+def names_a_source(column: str) -> bool:
+    """Whether a column tells where a file came from, as clip does and site_class does not."""
     words = set(words_of(column))
     return bool(words & _WORDS_FOR_SOURCES) and not words & _WORDS_FOR_CLASSES
+
+
+def _is_an_id(column: str) -> bool:
+    words = set(words_of(column))
+    return names_a_source(column) or ("id" in words and not words & _WORDS_FOR_CLASSES)

@@ -1,20 +1,20 @@
-"""Labelling images by the folders that they lie in."""
+"""Labelling files by the folders that they lie in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from infolens.core.notes import Note, counted
-from infolens.kinds.image.parts import STORAGE_WORDS, part_in, parts_among, words_of
+from infolens.data.files.parts import STORAGE_WORDS, part_in, parts_among, words_of
 
 FolderPaths = dict[str, list[str]]
-"""For each image, the folders that lead to it from some folder above."""
+"""For each file, the folders that lead to it from some folder above."""
 
 _UNLABELLED = {"unlabelled", "unlabeled"}
 
 
 @dataclass(frozen=True)
 class ClassFolders:
-    """The `labels` and `parts` of the images that lie in a class folder, by their paths."""
+    """The `labels` and `parts` of the files that lie in a class folder, by their paths."""
 
     labels: dict[str, str]
     parts: dict[str, str]
@@ -29,26 +29,27 @@ class ClassFolders:
         return len(names) > 1 and not storage
 
 
-def read_class_folders(images: Sequence[str]) -> ClassFolders:
+def read_class_folders(files: Sequence[str], noun: str) -> ClassFolders:
     """Find the class folders, which may lie in wrapping folders and in a folder for each part."""
-    steps = _unwrapped({image: image.split("/")[:-1] for image in images})
+    steps = _unwrapped({file: file.split("/")[:-1] for file in files})
     parts: dict[str, str] = {}
     notes: list[Note] = []
     if part_folders := _part_folders(steps):
-        steps, parts, notes = _within_parts(steps, part_folders)
+        steps, parts, notes = _within_parts(steps, part_folders, noun)
+    steps = _without_index(steps)
     labels = {
-        image: steps[image][0]
-        for image in images
-        if steps.get(image) and steps[image][0].lower() not in _UNLABELLED
+        file: steps[file][0]
+        for file in files
+        if steps.get(file) and steps[file][0].lower() not in _UNLABELLED
     }
     if {name.lower() for name in labels.values()} == {"images"}:
         labels = {}
-    labelled_parts = {parts.get(image) for image in labels}
-    stray = [image for image in images if image not in labels]
-    if stray := [image for image in stray if parts.get(image) in (None, *labelled_parts)]:
-        outside = f"{counted(len(stray), 'image')} outside the class folders"
+    labelled_parts = {parts.get(file) for file in labels}
+    stray = [file for file in files if file not in labels]
+    if stray := [file for file in stray if parts.get(file) in (None, *labelled_parts)]:
+        outside = f"{counted(len(stray), noun)} outside the class folders"
         notes.append(Note("unlabelled", "files", f"{outside} left out, such as {stray[0]}"))
-    if nested := [image for image in labels if len(steps[image]) > 1]:
+    if nested := [file for file in labels if len(steps[file]) > 1]:
         example = f"{nested[0]} is of class {labels[nested[0]]!r}"
         message = f"subfolders count towards the folder above them: {example}"
         notes.append(Note("subfolders", "labels", message))
@@ -60,7 +61,7 @@ def _tops(steps: FolderPaths) -> set[str]:
 
 
 def _inside(steps: FolderPaths, folder: str) -> FolderPaths:
-    return {image: path[1:] for image, path in steps.items() if path and path[0] == folder}
+    return {file: path[1:] for file, path in steps.items() if path and path[0] == folder}
 
 
 def _unwrapped(steps: FolderPaths, classes: frozenset[str] = frozenset()) -> FolderPaths:
@@ -71,8 +72,30 @@ def _unwrapped(steps: FolderPaths, classes: frozenset[str] = frozenset()) -> Fol
     return steps
 
 
+def _without_index(steps: FolderPaths) -> FolderPaths:
+    """Pass through folders that only sort the classes by their first letters, as in a/attic/."""
+    below: dict[str, set[str]] = {}
+    for path in filter(None, steps.values()):
+        below.setdefault(path[0], set()).update(path[1:2])
+    index = {top for top, names in below.items() if _is_index(top, names)}
+    if len(index) <= len(below) / 2:
+        return steps
+    return {file: path[1:] if path and path[0] in index else path for file, path in steps.items()}
+
+
+def _is_index(top: str, names: set[str]) -> bool:
+    """In a set of letters or signs, A/A_01/ and A/A2/ are recordings of the class A."""
+    if (
+        len(top) > 2
+        or not top.isalpha()
+        or not all(n.lower().startswith(top.lower()) for n in names)
+    ):
+        return False
+    return any(words_of(name)[0] != top.lower() for name in names)
+
+
 def _part_folders(steps: FolderPaths) -> dict[str, str]:
-    """The top folders that are parts. Beside car/ and ship/, a train/ of images is a class."""
+    """The top folders that are parts. Beside car/ and ship/, a train/ of files is a class."""
     tops = _tops(steps)
     subfolders = {top: _tops(_inside(steps, top)) for top in tops if part_in(top)}
     parts = parts_among(tops)
@@ -91,9 +114,9 @@ def _share(subfolders: dict[str, set[str]], one: str, other: str) -> bool:
 
 
 def _within_parts(
-    steps: FolderPaths, part_folders: dict[str, str]
+    steps: FolderPaths, part_folders: dict[str, str], noun: str
 ) -> tuple[FolderPaths, dict[str, str], list[Note]]:
-    """The steps below the part folders, each image's part, and notes on parts without labels."""
+    """The steps below the part folders, each file's part, and notes on parts without labels."""
     below: FolderPaths = {}
     parts: dict[str, str] = {}
     notes = []
@@ -108,6 +131,6 @@ def _within_parts(
         if len(names) > 1 or names & classes:
             below |= inside
         else:
-            message = f"{counted(len(inside), 'image')} with no labels left out"
+            message = f"{counted(len(inside), noun)} with no labels left out"
             notes.append(Note("unlabelled-part", f"{folder}/", message))
     return below, parts, notes

@@ -1,4 +1,4 @@
-"""Parquet with an image column, as Hugging Face writes it: one file, or a folder of shards."""
+"""Parquet with a column of files, as Hugging Face writes it: one file, or a folder of shards."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -15,39 +15,39 @@ from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.files import declare_inputs
 from infolens.core.notes import Note
-from infolens.kinds.image.catalogues import Catalogue, Labelling, catalogue_of
-from infolens.kinds.image.file_trees import Reader
-from infolens.kinds.image.parts import part_in, parts_among
+from infolens.data.dataset import Dataset, Reader
+from infolens.data.files.parts import part_in, parts_among
 
 _BATCH_ROWS = 64
-# Without a buffer, PyArrow holds a whole row group of images at once.
+# Without a buffer, or with its reading ahead, PyArrow holds a whole row group of files at once.
 _BUFFER_BYTES = 2**20
 
 
-def has_image_column(path: Path) -> bool:
-    """Whether `path` is a Parquet file that holds images."""
+def holds_files(path: Path) -> bool:
+    """Whether `path` is a Parquet file with a column of files."""
     try:
         with _opened(path) as file:
-            return bool(_image_columns(file.schema_arrow))
+            return bool(_file_columns(file.schema_arrow))
     except InputError:
         return False
 
 
-def catalogue_parquet(name: str, shards: Sequence[Path], labelling: Labelling) -> Catalogue:
-    """Catalogue the rows of some files, reading every column but the images."""
+def read_shards(name: str, shards: Sequence[Path], kind: str) -> Dataset:
+    """The rows of some shards, of which every column is read but the files of that `kind`."""
     declare_inputs(shards)
-    frames, files, parts = [], [], []
+    frames, files, parts, sizes = [], [], [], []
     folders = parts_among(shard.parent.name for shard in shards)
     for shard in shards:
         with _opened(shard) as file:
             frames.append(_label_columns(file))
-            images = _image_columns(file.schema_arrow)
+            columns = _file_columns(file.schema_arrow)
             rows = file.metadata.num_rows
-        if not images:
-            raise InputError(f"{shard.name} has no image column. Analyse it as a table.")
+        if not columns:
+            raise InputError(f"{shard.name} has no {kind} column. Analyse it as a table.")
+        sizes.append(rows)
         parts += [part_in(shard.stem) or folders.get(shard.parent.name)] * rows
         files += [f"{shard.name} row {row}" for row in range(rows)]
-    starts = np.cumsum([0, *map(len, frames)])
+    starts = np.cumsum([0, *sizes])
 
     def readers(rows: Integers) -> Iterator[Reader]:
         # A file is read from front to back, so each ascending run of rows takes one pass.
@@ -56,23 +56,22 @@ def catalogue_parquet(name: str, shards: Sequence[Path], labelling: Labelling) -
                 if (inside := (start <= run) & (run < stop)).any():
                     yield from _readers(shard, run[inside] - start)
 
-    return catalogue_of(
+    chosen = Note(f"{kind}-column", f"{kind}s", f"read from column {columns[0]!r}")
+    return Dataset.of_contents(
         name,
+        kind,
         files,
-        pd.concat(frames, ignore_index=True),
-        parts,
         readers,
-        labelling,
-        notes=[Note("image-column", "images", f"read from column {images[0]!r}")]
-        if len(images) > 1
-        else [],
+        others=pd.concat(frames, ignore_index=True),
+        parts=np.array(parts, dtype=object),
+        notes=(chosen,) if len(columns) > 1 else (),
     )
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
-        with pq.ParquetFile(path, buffer_size=_BUFFER_BYTES) as file:
+        with pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False) as file:
             yield file
     except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(
@@ -80,7 +79,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
         ) from error
 
 
-def _image_columns(schema: pa.Schema) -> list[str]:
+def _file_columns(schema: pa.Schema) -> list[str]:
     return [
         field.name
         for field in schema
@@ -120,7 +119,7 @@ def _named(names: Sequence[str], codes: Integers) -> list[str]:
 def _readers(shard: Path, rows: Integers) -> Iterator[Reader]:
     """Stream the row groups that hold some ascending `rows`, and no others."""
     with _opened(shard) as file:
-        column = _image_columns(file.schema_arrow)[0]
+        column = _file_columns(file.schema_arrow)[0]
         start = 0
         for index in range(file.num_row_groups):
             stop = start + file.metadata.row_group(index).num_rows
@@ -136,5 +135,5 @@ def _readers(shard: Path, rows: Integers) -> Iterator[Reader]:
 
 def _embedded(cell: dict[str, bytes | None] | None) -> bytes:
     if cell is None or cell["bytes"] is None:
-        raise OSError("the row holds no image data")
+        raise OSError("the row holds no data")
     return cell["bytes"]

@@ -10,6 +10,7 @@ _PART_OF_WORD = {
     "val": "val",
     "valid": "val",
     "validation": "val",
+    "dev": "val",
     "test": "test",
     "testing": "test",
 }
@@ -59,6 +60,8 @@ def parts_among(folders: Iterable[str]) -> dict[str, str]:
     even beside "test tube".
     """
     named = {folder: part for folder in folders if (part := part_in(folder))}
+    if "train" not in named.values():  # Then dev1 and dev2 are devices.
+        named = {folder: part for folder, part in named.items() if "dev" not in words_of(folder)}
     parts_of_rest: dict[tuple[str, ...], set[str]] = {}
     for folder, part in named.items():
         parts_of_rest.setdefault(without_part(folder), set()).add(part)

@@ -12,17 +12,19 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data import limits
-from infolens.data.tables.layout import listed
-from infolens.data.tables.results import are_results
-from infolens.kinds.image.file_trees import FileOnDisk, FileTree, Reader, declare_files, tidy_path
-from infolens.kinds.image.labels.files import (
+from infolens.data.dataset import Reader
+from infolens.data.files.labels.files import (
     LabelFile,
     TableParser,
     label_file,
     read_label_table,
 )
-from infolens.kinds.image.labels.matching import ImageIndex, part_of_file
-from infolens.kinds.image.parts import words_of
+from infolens.data.files.labels.matching import FileIndex, part_of_file
+from infolens.data.files.parts import words_of
+from infolens.data.files.trees import FileOnDisk, FileTree, declare_files, tidy_path
+from infolens.data.files.types import FileType
+from infolens.data.tables.layout import listed
+from infolens.data.tables.results import are_results
 
 # Within one folder, the earlier name is preferred.
 _STANDARD_NAMES = ("labels.csv", "metadata.csv")
@@ -35,13 +37,14 @@ class LabelFinder:
     """Reads the tables in a `tree`. It keeps `notes` on those that it could not use."""
 
     tree: FileTree
-    images: Sequence[str]
+    type: FileType
+    examples: Sequence[str]
     parse: TableParser
     notes: list[Note] = field(default_factory=list)
 
     @cached_property
-    def index(self) -> ImageIndex:
-        return ImageIndex(self.images)
+    def index(self) -> FileIndex:
+        return FileIndex(self.examples, self.type)
 
     def chosen(self, labels: PathOrText, root: Path) -> list[LabelFile]:
         """The file that the user names: on disk, or in the set, where each part may have one."""
@@ -60,8 +63,8 @@ class LabelFinder:
         files = [file for path in readers if (file := self._read(path, readers[path]))]
         if not files:
             raise InputError(
-                f"No column of {labels} names the images. Add one with names such as "
-                f"{self.images[0]}."
+                f"No column of {labels} names the {self.type.kind}s. Add one with names such as "
+                f"{self.examples[0]}."
             )
         return files
 
@@ -71,7 +74,7 @@ class LabelFinder:
         for name in reversed(_STANDARD_NAMES):
             paths = [path for path in self.tree if posixpath.basename(path).lower() == name]
             by_folder |= {posixpath.dirname(path): path for path in paths}
-        top = posixpath.commonpath([*by_folder, *{posixpath.dirname(i) for i in self.images}])
+        top = posixpath.commonpath([*by_folder, *{posixpath.dirname(i) for i in self.examples}])
         near = [
             path for folder, path in by_folder.items() if top in (folder, posixpath.dirname(folder))
         ]
@@ -81,11 +84,11 @@ class LabelFinder:
             if file := self._read(path, self.tree[path]):
                 files.append(file)
             else:
-                self.set_aside(path, "none of its columns names the images")
+                self.set_aside(path, f"none of its columns names the {self.type.kind}s")
         return files
 
     def others(self) -> list[LabelFile]:
-        """The tables of any other name that name the images and say something of them."""
+        """The tables of any other name that name the files and say something of them."""
         tried = {note.subject for note in self.notes}
         paths = [path for path in self._tables() if not (_holds_answers(path) or path in tried)]
         files = []
@@ -126,20 +129,20 @@ class LabelFinder:
     def without_rivals(
         self, files: Sequence[LabelFile], preferred: Collection[LabelFile] = ()
     ) -> list[LabelFile]:
-        """Files that label different images.
+        """Files that label different files.
 
         Of two that overlap, one must be far the larger, or else the only `preferred` one.
         """
-        images = {file: set(file.images) for file in files}
-        largest = max(map(len, images.values()), default=0)
-        first = [file for file in preferred if len(images[file]) > largest / 2]
+        named = {file: set(file.examples) for file in files}
+        largest = max(map(len, named.values()), default=0)
+        first = [file for file in preferred if len(named[file]) > largest / 2]
         kept: list[LabelFile] = []
-        for file in sorted(files, key=lambda file: (file not in first, -len(images[file]))):
-            half = len(images[file]) / 2
-            rival = next((k for k in kept if len(images[k] & images[file]) > half), None)
+        for file in sorted(files, key=lambda file: (file not in first, -len(named[file]))):
+            half = len(named[file]) / 2
+            rival = next((k for k in kept if len(named[k] & named[file]) > half), None)
             if rival is None:
                 kept.append(file)
-            elif len(images[file]) <= len(images[rival]) / 2 or (
+            elif len(named[file]) <= len(named[rival]) / 2 or (
                 rival in first and file not in first
             ):
                 self.set_aside(file.path, f"{rival.path} gives the labels")
@@ -158,7 +161,7 @@ class LabelFinder:
         return label_file(read_label_table(path, read, self.parse), read, self.parse, self.index)
 
     def _tables(self) -> list[str]:
-        """The tables, outermost first. A folder with very many has one for each image."""
+        """The tables, outermost first. A folder with very many has one for each file."""
         paths = [path for path in self.tree if path.lower().endswith(_SUFFIXES)]
         sizes = Counter(map(posixpath.dirname, paths))
         few = [p for p in paths if sizes[posixpath.dirname(p)] <= limits.MAX_TABLES_SEARCHED]

@@ -1,0 +1,144 @@
+"""The one form of all data: a table of columns that each have a kind, with an optional target."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.notes import Note
+from infolens.data.tables.reading import Table
+from infolens.targets.base import Target
+
+Reader = Callable[[], bytes]
+"""Gives the bytes of one file, or raises an OSError that says why it cannot."""
+
+Contents = Callable[[Integers], Iterator[Reader]] | Array | Sequence[Array]
+"""Cells too large for a frame: what yields a `Reader` for each of some rows, or their arrays."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that do something other than predict: as the user asks, or as they were found."""
+
+    target: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    drop: tuple[str, ...] = ()
+    split: str | None = None
+
+    @classmethod
+    def asked(cls, target: Any = None, drop: Any = None, **others: str | None) -> Self:
+        """The roles of a call, in which `target` and `drop` are one name, several or None."""
+        return cls(target=_names(target), drop=_names(drop), **others)
+
+    def columns(self) -> list[str]:
+        """All the columns that have a role."""
+        single = self.group, self.time, self.weight, self.split
+        return [*self.target, *(name for name in single if name is not None), *self.drop]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Examples, one a row. A folder of photographs has one input column, of the kind "image".
+
+    Attributes
+    ----------
+    name : str
+        What messages and reports call it.
+    inputs : DataFrame
+        The columns that may predict. One with `contents` holds only the names of its cells here.
+    examples : ndarray of shape (n,)
+        What the user calls each row: a file's name, or a table's row number, counted from 1.
+    rows : ndarray of shape (n,)
+        Each row's position in the `table` or the `contents`.
+    kinds : mapping of str to str
+        The kind of each input column whose values do not tell it.
+    contents : mapping of str to Contents
+        The cells of the input columns that are read only when they are needed.
+    others : DataFrame or None
+        For files, the columns of their label file that have no role.
+    target : Target or None
+        With the rows' weights, if they have any.
+    groups : ndarray of shape (n,) or None
+        Rows with equal values stay on one side of every split.
+    time : ndarray of shape (n,) or None
+        Numbers in the order of the rows' times.
+    parts : ndarray of shape (n,) or None
+        "train", "val" or "test" for each row, where the data comes with a split.
+    roles : Roles
+    origin : str
+        Where the labels of files or arrays came from, in words that can follow "from".
+    notes : tuple of Note
+        What reading inferred, skipped or dropped, the notes of `target` included.
+    table : Table or None
+        The whole table as it was read, unless the examples are files or arrays.
+    suggested : mapping
+        Defaults that suit a built-in example, by the name of the option.
+    """
+
+    name: str
+    inputs: pd.DataFrame
+    examples: Array
+    rows: Integers
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    contents: Mapping[str, Contents] = field(default_factory=dict, repr=False)
+    others: pd.DataFrame | None = None
+    target: Target | None = None
+    groups: Array | None = None
+    time: Floats | None = None
+    parts: Array | None = None
+    roles: Roles = Roles()
+    origin: str = ""
+    notes: tuple[Note, ...] = ()
+    table: Table | None = field(default=None, repr=False)
+    suggested: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of_table(cls, table: Table) -> Self:
+        """All the rows of a table, with every column as an input."""
+        rows = np.arange(len(table.frame))
+        return cls(table.name, table.frame, rows + 1, rows, notes=table.notes, table=table)
+
+    @classmethod
+    def of_contents(
+        cls, name: str, kind: str, examples: Sequence[str], contents: Contents, **fields: Any
+    ) -> Self:
+        """Files or arrays of one `kind`, as a column of that name."""
+        names = np.array(examples, dtype=object)
+        inputs, rows = pd.DataFrame({kind: names}), np.arange(len(names))
+        return cls(name, inputs, names, rows, {kind: kind}, {kind: contents}, **fields)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def labels(self) -> Target:
+        """The `target`, for code that only labelled data can reach."""
+        assert self.target is not None, f"{self.name} was loaded without labels"
+        return self.target
+
+    def take(self, rows: Integers) -> Self:
+        """Some of the rows. Class codes keep their meaning."""
+        return replace(
+            self,
+            inputs=self.inputs.iloc[rows],
+            examples=self.examples[rows],
+            rows=self.rows[rows],
+            others=None if self.others is None else self.others.iloc[rows],
+            target=None if self.target is None else self.target.take(rows),
+            groups=None if self.groups is None else self.groups[rows],
+            time=None if self.time is None else self.time[rows],
+            parts=None if self.parts is None else self.parts[rows],
+        )
+
+    def noting(self, *notes: Note) -> Self:
+        """The same data, with further notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    return () if names is None else tuple(map(str, np.atleast_1d(np.asarray(names, dtype=object))))

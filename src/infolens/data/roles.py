@@ -1,0 +1,172 @@
+"""Setting apart the target, group, time and weight among the columns of a table or label file."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from infolens.core.arrays import Floats, Integers
+from infolens.core.errors import InputError
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data.dataset import Dataset, Roles
+from infolens.data.splits import read_times
+from infolens.data.tables.layout import listed
+from infolens.data.tables.pixels import refuse_pixel_lists
+from infolens.data.tables.reading import Table, find_column
+from infolens.data.weights import read_row_weights
+from infolens.targets.base import Target
+from infolens.targets.reading import make_target
+
+_USUAL_TARGETS = ("target", "label", "class", "y")
+_MAYBE_MISSING = ("NA", "null", "-")
+
+
+def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Dataset:
+    """The labelled rows of a table. The time column also predicts, unless it is dropped too."""
+    try:
+        roles = find_roles(table.frame, asked, _usual_target)
+        data = Dataset.of_table(table)
+        if not asked.target and roles.target != ("target",):
+            message = f"taken as the target; {option('target')} names another"
+            data = data.noting(Note("inferred-target", roles.target[0], message))
+        data = apply_roles(data, roles, lambda labels: make_target(labels, task))
+        if data.inputs.empty:
+            title = ", ".join(roles.target)
+            raise InputError(f"There is no column to predict {title!r} from. Add some.")
+        refuse_pixel_lists(data.inputs)
+    except InputError as error:
+        raise InputError(f"{table.name}: {error}{table.layout_advice(asked.target)}") from error
+    return data
+
+
+def find_roles(
+    frame: pd.DataFrame, asked: Roles, default_target: Callable[[pd.DataFrame], Sequence[str]]
+) -> Roles:
+    """The columns that were `asked` for. The `default_target` chooses among those with no role."""
+
+    def one(name: str | None) -> str | None:
+        return None if name is None else find_column(frame, name)
+
+    def several(names: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(find_column(frame, name) for name in names))
+
+    group, time, weight = map(one, (asked.group, asked.time, asked.weight))
+    roles = Roles(several(asked.target), group, time, weight, several(asked.drop), asked.split)
+    if not roles.target:
+        return replace(roles, target=tuple(default_target(frame.drop(columns=roles.columns()))))
+    others = {"group": [group], "time": [time], "weight": [weight], "drop": roles.drop}
+    for role, names in others.items():
+        if clash := [name for name in roles.target if name in names]:
+            raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
+    return roles
+
+
+def apply_roles(
+    data: Dataset, roles: Roles, read_labels: Callable[[pd.DataFrame], Target]
+) -> Dataset:
+    """`data` with the columns of its `roles` set apart, less the rows that lack their values."""
+    frame = data.inputs if data.others is None else data.others
+    noun, label = ("row", "target") if data.others is None else (data.inputs.columns[0], "label")
+    notes: list[Note] = []
+    rows = _rows_with(frame, roles.target, np.arange(len(frame)), noun, label, notes)
+    if roles.time is not None:
+        rows = _rows_with(frame, [roles.time], rows, noun, "time", notes)
+        if not len(rows):
+            raise InputError(f"No row has both a target and a {option('time')} in {roles.time!r}.")
+    weights = None
+    if roles.weight is not None:
+        rows, weights = _weights(frame[roles.weight], rows, noun, notes)
+    if len(rows) < len(frame):
+        data, frame = data.take(rows), frame.iloc[rows]
+    if roles.drop:
+        notes.append(Note("dropped-columns", ", ".join(roles.drop), "left out, as asked"))
+    if data.others is None:
+        apart = frame.drop(columns=replace(roles, time=None).columns())
+        data = replace(data, inputs=apart)
+    else:
+        data = replace(data, others=frame.drop(columns=roles.columns()))
+    target = read_labels(frame[list(roles.target)]).weighted(weights)
+    time = roles.time
+    return replace(
+        with_target(data.noting(*notes), target),
+        groups=None if roles.group is None else frame[roles.group].to_numpy(),
+        time=None if time is None else read_times(frame[time], len(frame), repr(time)),
+        roles=roles,
+    )
+
+
+def with_target(data: Dataset, target: Target) -> Dataset:
+    """`data` with its target, and with the notes on that."""
+    return replace(data, target=target).noting(*target.notes, *_class_notes(target))
+
+
+def _usual_target(frame: pd.DataFrame) -> list[str]:
+    usual: list[str] = [name for name in frame.columns.tolist() if name.lower() in _USUAL_TARGETS]
+    if len(usual) != 1:
+        known = listed(list(frame.columns), 12)
+        raise InputError(
+            f"Name the column to predict with {option('target')}. The columns are {known}."
+        )
+    return usual
+
+
+def _rows_with(
+    frame: pd.DataFrame,
+    names: Sequence[str],
+    rows: Integers,
+    noun: str,
+    role: str,
+    notes: list[Note],
+) -> Integers:
+    """Those of `rows` that have a value in each of the columns. A note counts the others."""
+    kept = rows
+    for name in names:
+        kept = kept[_is_given(frame[name]).to_numpy()[kept]]
+    if lost := len(rows) - len(kept):
+        message = f"dropped {counted(lost, noun)} with no {role}"
+        notes.append(Note("unlabelled", ", ".join(names), message))
+    return kept
+
+
+def _weights(
+    column: pd.Series, rows: Integers, noun: str, notes: list[Note]
+) -> tuple[Integers, Floats]:
+    """Those of `rows` that weigh anything, and their weights."""
+    name = str(column.name)
+    weights = read_row_weights(column.iloc[rows], len(rows), f"The weight column {name!r}")
+    message = f"each {noun} counts by this weight, in the models and in their figures"
+    if weightless := int((weights == 0).sum()):
+        message += f"; dropped {counted(weightless, noun)} of weight zero"
+    notes.append(Note("weights", name, message))
+    return rows[weights > 0], weights[weights > 0]
+
+
+def _is_given(labels: pd.Series) -> pd.Series:
+    if labels.dtype.kind != "O":
+        return labels.notna()
+    return labels.notna() & (labels.astype(str).str.strip() != "")
+
+
+def _class_notes(target: Target) -> list[Note]:
+    """Classes that may be slips: marks of a gap, and second spellings of another class."""
+    name, spellings = target.names[0], dict[str, list[str]]()
+    for label in target.counts():
+        folded = unicodedata.normalize("NFKC", label).casefold()
+        spellings.setdefault(re.sub(r"\s+|\.$", "", folded), []).append(label)
+    separate = "are separate classes; if they are one, spell them alike"
+    alike = [
+        Note("similar-classes", name, f"{listed(labels)} {separate}")
+        for labels in spellings.values()
+        if len(labels) > 1
+    ]
+    taken = "is taken as a class; if it means missing, empty those cells"
+    gaps = [
+        Note("doubtful-class", name, f"{label!r} {taken}")
+        for label in _MAYBE_MISSING
+        if label in target.counts()
+    ]
+    return alike[:5] + gaps
