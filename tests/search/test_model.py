@@ -67,6 +67,13 @@ def test_files_are_read_as_the_training_images_were(tmp_path):
     assert list(model.predict(files[0])) == list(model.predict(files)[:1])
 
 
+def test_one_image_and_channels_first_are_recognised(model):
+    images = image_set().images
+    expected = model.predict_proba(images)
+    np.testing.assert_allclose(model.predict_proba(images[0]), expected[:1], atol=1e-6)
+    np.testing.assert_array_equal(model.predict_proba(np.moveaxis(images, -1, 1)), expected)
+
+
 def test_arrays_of_another_size_are_resized_with_a_warning(model):
     images, labels = pictures(9, side=12)
     with pytest.warns(il.InfolensWarning, match="resized to 4x4"):
@@ -86,10 +93,9 @@ def test_grey_and_colour_images_suit_either_model(model, tmp_path):
 @pytest.mark.parametrize(
     ("images", "reason"),
     [
-        (image_set().images[0], "one image"),
         (image_set().images / 255, "whole numbers from 0 to 255"),
         (np.zeros((2, 4, 4, 4), np.uint8), "has shape"),
-        ([], "no images"),
+        ([], "no examples"),
         (["absent.png"], "Cannot read absent.png"),
     ],
 )

@@ -1,26 +1,24 @@
 """From whatever a user gives a model to the inputs that its pipeline takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike, fspath
-from pathlib import Path
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
-from infolens.api.loading import ReadingOptions
-from infolens.core.arrays import Array, off_device
+from infolens.api.loading import ReadingOptions, load
+from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
-from infolens.core.files import declare_inputs
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
+from infolens.data.dataset import Dataset
 from infolens.data.tables.frames import is_frame
-from infolens.data.tables.reading import read_table, table_from_frame
-from infolens.kinds.image.levels import PICTURE_BANDS
+from infolens.kinds.image.kind import Image, holds_images
 from infolens.models.pipelines.base import FullPipeline
-from infolens.models.pipelines.images import ImagePipeline, NewImages
-from infolens.models.pipelines.pixels import ImageForm, NewImage
+from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.table import TablePipeline
 from infolens.representations.pixels import as_images
 
@@ -37,50 +35,51 @@ class NewData:
 def read_new(
     data: Any, pipeline: FullPipeline, reading: ReadingOptions, progress: Progress
 ) -> NewData:
-    """Open a path, a DataFrame, an array or a list, without its labels."""
-    if isinstance(pipeline, TablePipeline):
-        if _is_path(data):
-            table = read_table(Path(data), **reading.chosen(), like=pipeline.schema)
-        else:
-            frame = data if is_frame(data) else pd.DataFrame(data)
-            table = table_from_frame(frame, like=pipeline.schema)
-        return NewData(table.frame, range(1, len(table.frame) + 1), table.notes)
-    assert isinstance(pipeline, ImagePipeline)
-    if _is_path(data):
-        return _listed([data], pipeline.form)
-    return _listed(_images_in(off_device(data), pipeline.form), pipeline.form)
+    """Open a path, a frame, an array or a list, without its labels."""
+    is_table = isinstance(pipeline, TablePipeline)
+    if not isinstance(data, str | PathLike) and not is_frame(data):
+        data = _as_frame(data) if is_table else _as_images(data)
+    like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
+    found = load(data, labelled=False, reading=reading, like=like, progress=progress)
+    if holds_images(found) == is_table:
+        trained, given = ("a table", "holds images") if is_table else ("images", "is a table")
+        raise InputError(f"The model was trained on {trained}, and {found.name} {given}.")
+    if len(found) == 0:
+        raise InputError(f"{found.name} has no examples. Give at least one.")
+    if is_table:
+        return NewData(found.inputs, found.examples.tolist(), found.notes)
+    return _images(found)
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | PathLike)
+def _as_frame(rows: Any) -> pd.DataFrame:
+    """An array, a list of rows or records, or a dict of columns. One record is one row."""
+    if isinstance(rows, Mapping) and all(map(pd.api.types.is_scalar, rows.values())):
+        rows = [rows]
+    try:
+        if isinstance(rows, pd.Series) or issparse(rows):
+            raise TypeError
+        return pd.DataFrame(off_device(rows))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The model was trained on a table, and this {type(rows).__name__} cannot be read as "
+            "one. Give a file, a DataFrame or an array of shape (rows, columns)."
+        ) from error
 
 
-def _images_in(data: Any, form: ImageForm) -> Any:
-    """The items of an array of images, or of any other collection of images or files."""
-    if not isinstance(data, np.ndarray) or data.dtype.kind in "OU":
-        return list(data)
-    if data.ndim < 3 or (data.ndim == 3 and data.shape[-1] == 3 != form.shape[1]):
-        raise InputError(f"Shape {data.shape} is that of one image. Pass [image].")
-    return data
+def _as_images(images: Any) -> Any:
+    """An array as it is, and any other collection of images or files as a list."""
+    images = off_device(images)
+    if isinstance(images, np.ndarray) and images.dtype != object:
+        return images
+    return list(images) if isinstance(images, Iterable) else [images]
 
 
-def _listed(items: Sequence[Any], form: ImageForm) -> NewData:
-    if len(items) == 0:
-        raise InputError("There are no images to predict for. Give at least one.")
-    declare_inputs(filter(_is_path, items))
-    names = [fspath(item) if _is_path(item) else row for row, item in enumerate(items, start=1)]
-
-    def read() -> Iterator[NewImage]:
-        for item in items:
-            yield Path(item).expanduser().read_bytes if _is_path(item) else _pixels(item, form)
-
-    return NewData(NewImages(len(names), read), names)
-
-
-def _pixels(image: Any, form: ImageForm) -> Array:
-    """One image with its channels last, where they may have come first."""
-    pixels: Array = as_images(np.asarray(off_device(image))[np.newaxis])[0]
-    bands = PICTURE_BANDS if form.shape[-1] in PICTURE_BANDS else form.shape[-1:]
-    if pixels.shape[-1] not in bands and pixels.shape[0] in bands:
-        return np.moveaxis(pixels, 0, -1)
-    return pixels
+def _images(found: Dataset) -> NewData:
+    contents, count = found.contents[Image.name], len(found)
+    if callable(contents):
+        files = NewImages(count, lambda: contents(found.rows))
+        return NewData(files, found.examples.tolist(), found.notes)
+    arrays = NewImages(count, lambda: (as_images([contents[row]])[0] for row in found.rows))
+    # Nothing is a guess here: the pipeline checks that the channels are those of the model.
+    notes = [note for note in found.notes if note.kind != "channel-order"]
+    return NewData(arrays, range(1, count + 1), notes)
