@@ -1,6 +1,8 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import torch
 import transformers
 
 from infolens import InputError
+from infolens.backbones import tuning
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
 from tests.backbones.tiny import MEAN, STD, TRANSFORMER, save, save_resnet
@@ -120,6 +123,14 @@ def test_the_cpu_takes_over_from_a_device_that_lacks_an_operator(tiny_backbone, 
     monkeypatch.setattr(backbone.network, "to", lambda _: backbone.network)
     expected = embed(backbone, pictures(), device="cpu")
     np.testing.assert_array_equal(embed(backbone, pictures(), device="meta"), expected)
+
+
+def test_fine_tuning_also_starts_again_on_the_cpu(tiny_backbone, monkeypatch):
+    train = Mock(side_effect=[NotImplementedError, Mock()])
+    monkeypatch.setattr(tuning, "train", train)
+    examples = SimpleNamespace(device=torch.device("mps"), outputs=2)
+    tuning.fine_tune(load_backbone(tiny_backbone), examples, np.arange(4), epochs=1, seed=0)
+    assert [call.args[1].device.type for call in train.call_args_list] == ["mps", "cpu"]
 
 
 def test_weights_stay_contiguous_where_there_is_mps(tiny_backbone, monkeypatch):

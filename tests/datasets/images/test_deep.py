@@ -11,13 +11,17 @@ from PIL import Image, ImageOps
 
 import infolens as il
 from infolens.data import limits
-from infolens.kinds.image.decoding import UnreadableError, decode, read_header
+from infolens.kinds.image.arrays import array_range
+from infolens.kinds.image.decoding import UnreadableError, decode, read_header, resize
+from infolens.kinds.image.levels import PixelRange
 from infolens.kinds.image.loading import load_images
 from tests.datasets.pictures import class_folders, class_of, encoded, told, write_folder
 
 
 def tiff(values, **options):
     buffer = io.BytesIO()
+    if values.ndim == 3 and values.shape[-1] == 3:
+        options = {"photometric": "rgb"} | options
     tifffile.imwrite(buffer, values, **options)
     return buffer.getvalue()
 
@@ -134,3 +138,109 @@ def test_a_signal_in_the_last_band_is_found_and_reported(tmp_path):
     page = (tmp_path / "page.html").read_text()
     assert "13 bands" in page
     assert "in colour" not in page
+
+
+@pytest.mark.parametrize("dtype", ["i1", "i2", "u2", "i4", "u4", "f2", "f4", "f8"])
+@pytest.mark.parametrize("byteorder", ["<", ">"])
+@pytest.mark.parametrize("options", [{}, {"compression": "deflate"}, {"bigtiff": True}])
+def test_a_tiff_of_one_band_has_its_own_values(dtype, byteorder, options):
+    values = np.array([[54, -82], [0, 100]]).astype(dtype)
+    found = decode(tiff(values, byteorder=byteorder, **options)).pixels
+    np.testing.assert_array_equal(found[..., 0], values.astype(np.float32))
+
+
+@pytest.mark.parametrize("bands", [1, 3])
+@pytest.mark.parametrize(
+    ("dtype", "options"),
+    [
+        ("u1", {"compression": "lerc"}),
+        ("f4", {"compression": "lerc"}),
+        ("u1", {"compression": "jpeg2000", "compressionargs": {"reversible": True}}),
+        ("u2", {"compression": "jpeg2000", "compressionargs": {"reversible": True}}),
+        ("u1", {"compression": "zstd"}),
+        ("u1", {"bigtiff": True, "byteorder": ">"}),
+    ],
+)
+def test_a_tiff_that_pillow_cannot_open_is_read(bands, dtype, options):
+    values = noise(32, 32, bands, levels=256).astype(dtype)
+    np.testing.assert_array_equal(decode(tiff(values.squeeze(), **options)).pixels, values)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_a_tiff_of_packed_values_is_read(bits):
+    values = noise(4, 8, levels=2**bits)
+    packed = int("".join(f"{value:0{bits}b}" for value in values.flat), 2).to_bytes(4 * bits)
+    buffer = io.BytesIO(tiff(np.frombuffer(packed.ljust(64), "u2").reshape(4, 8), metadata=None))
+    with tifffile.TiffFile(buffer) as file:
+        file.pages.first.tags["BitsPerSample"].overwrite(bits)
+        file.pages.first.tags["StripByteCounts"].overwrite(len(packed))
+    np.testing.assert_array_equal(decode(buffer.getvalue()).pixels[..., 0], values)
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (noise(8, 8, levels=2).astype(bool), {}),
+        (noise(8, 8, levels=256).astype("u1"), {"photometric": "miniswhite"}),
+        (noise(8, 8, levels=256).astype("u1"), {"colormap": noise(3, 256, levels=256) * 257}),
+    ],
+)
+def test_a_picture_is_the_same_whichever_library_reads_it(values, options):
+    by_pillow, by_tifffile = (decode(tiff(values, bigtiff=big, **options)) for big in (False, True))
+    np.testing.assert_array_equal(by_tifffile.pixels, by_pillow.pixels)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "missing", "declared"),
+    [("f4", np.nan, None), ("f4", np.inf, None), ("u2", 7, "7"), ("f8", -1.7e308, "-1.7e308")],
+)
+def test_missing_pixels_are_left_out_of_resizing(dtype, missing, declared):
+    values = np.full((8, 8), 500, dtype)
+    values[:, :4] = missing
+    data = tiff(values, extratags=[(42113, "s", 0, declared, True)] if declared else [])
+    np.testing.assert_allclose(decode(data, (1, 4)).pixels[0, :, 0], [np.nan, 500, 500, 500], 1e-5)
+    assert decode(data).as_bytes(PixelRange((0.0,), (512.0,)))[0, 3:5, 0].tolist() == [0, 250]
+
+
+def spoilt(images, where, value):
+    images = images.copy()
+    images[where] = value
+    return images
+
+
+CLEAN = np.random.default_rng(0).normal(90, 15, (24, 16, 16)).round().astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    "images",
+    [
+        spoilt(CLEAN, np.s_[7, 0, 0], 65_535),
+        spoilt(CLEAN, np.s_[7, 0, 0], np.nan),
+        spoilt(CLEAN, np.s_[:, 0, 0], 400 * CLEAN[:, 0, 0]),
+        spoilt(CLEAN, np.s_[:, :3], -9999),
+        spoilt(CLEAN, np.s_[::3, :2], -3.4e38),
+        spoilt(CLEAN, np.s_[7], 1000 * CLEAN[7]),
+        290 + CLEAN / 100,
+        spoilt(290 + CLEAN / 100, np.s_[:, :3], 0),
+        CLEAN * 1e-9,
+        np.stack([CLEAN / 100, CLEAN, 290 + CLEAN / 100], axis=-1),
+        spoilt(np.stack([CLEAN] * 5, axis=-1), np.s_[7, 0, 0], -9999),
+    ],
+)
+@pytest.mark.parametrize("size", [16, 8])
+def test_no_outlier_or_offset_flattens_the_other_pixels(tmp_path, images, size):
+    found = in_written_order(load_images(write_set(tmp_path, images), size=size))
+    expected = resize(np.moveaxis(CLEAN, 0, -1), (size, size))[size // 2 :, :, 8:]
+    for band in np.moveaxis(found[8:, size // 2 :], (0, -1), (-1, 0)):
+        assert np.corrcoef(band.ravel(), expected.ravel())[0, 1] > 0.98
+
+
+def test_small_bright_objects_keep_their_brightness(tmp_path):
+    brightness = np.linspace(5000, 60_000, 24)
+    images = spoilt(CLEAN, np.s_[:, 4:6, 4:6], brightness[:, None, None])
+    found = in_written_order(load_images(write_set(tmp_path, images)))
+    np.testing.assert_array_equal(found[:, 4, 4, 0], brightness // 256)
+
+
+def test_an_array_with_a_hot_pixel_keeps_its_contrast_for_a_backbone():
+    assert array_range(spoilt(CLEAN, np.s_[7, 0, 0], 65_535)[..., None]) == PixelRange((0,), (256,))

@@ -15,12 +15,14 @@ from infolens.data.splits import group_codes
 from infolens.kinds.image.decoding import Resolution, is_grey, resize
 from infolens.kinds.image.kind import Image
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
+from infolens.kinds.image.outliers import some_of
 from infolens.kinds.image.pixels import Pixels, check_pixel_memory
 from infolens.kinds.image.sizes import Size, size_note, working_shape
 from infolens.targets.reading import make_target
 
 BYTE_RANGE = PixelRange((0.0,), (256.0,))
 _OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
+_LEAST_CONTRAST = 1 / 8
 
 
 def array_dataset(
@@ -121,15 +123,14 @@ def array_range(images: Array) -> PixelRange | None:
     """The values that stand for black and white in a picture of an array that is not of bytes."""
     if images.dtype == np.uint8:
         return None
-    lows, highs = images.min(axis=(0, 1, 2)), images.max(axis=(0, 1, 2))
-    low, high = float(lows.min()), float(highs.max())
+    low, high = float(images.min()), float(images.max())
     if not -1e30 < low <= high < 1e30:
         raise InputError("The images hold missing, infinite or huge values. Replace them.")
     if images.dtype.kind in "iu" and low >= 0 and high <= 255:
         return BYTE_RANGE
-    if low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
+    if low > -_OVERSHOOT and high < 1 + _OVERSHOOT and high - low > _LEAST_CONTRAST:
         return PixelRange((0.0,), (1.0,))
-    return PixelRange.covering(lows, highs)
+    return PixelRange.fitting(some_of(images))
 
 
 def _scale_note(pixels: Array, given: np.dtype[Any]) -> list[Note]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Floats
 from infolens.data.dataset import Reader
 from infolens.kinds.image.deep import Bands, read_deep_colour, read_tiff, tiff_layout
 from infolens.kinds.image.levels import PixelRange, as_bytes
@@ -16,6 +16,7 @@ from infolens.kinds.image.opening import (
     opened,
     reporting_damage,
 )
+from infolens.kinds.image.outliers import tails
 
 __all__ = [
     "Decoded",
@@ -24,6 +25,7 @@ __all__ = [
     "UnreadableError",
     "decode",
     "decode_with_pillow",
+    "from_bands",
     "is_grey",
     "is_image_name",
     "read_bytes",
@@ -56,7 +58,8 @@ class ImageHeader:
 class Decoded:
     """Pixels of shape (height, width, bands): uint8, or float32 from a file of over 8 bits.
 
-    Those that still have to be laid on a ground have an `opacity`, from 0 to 1.
+    Those that still have to be laid on a ground have an `opacity`, from 0 to 1. Deep ones are
+    NaN where values are missing, and have the `tails` of their values before resizing.
     """
 
     pixels: Array
@@ -65,6 +68,8 @@ class Decoded:
     has_more_frames: bool = False
     starts_with_rgb: bool = False
     opacity: Array | None = None
+    tails: Floats | None = None
+    has_missing: bool = False
 
     def as_bytes(self, pixel_range: PixelRange | None = None) -> Array:
         """The finished pixels as uint8. Deep ones are scaled by `pixel_range`."""
@@ -103,11 +108,11 @@ def decode(
         with reporting_damage():
             height, width, count = layout.shape
             check_extent(height, width, count, layout.size)
-            decoded = _from_bands(read_tiff(data, layout), shape)
+            decoded = from_bands(read_tiff(data, layout), shape)
         return replace(decoded, starts_with_rgb=layout.starts_with_rgb)
     with opened(data) as image:
         if bands := read_deep_colour(data, image):
-            return _from_bands(bands, shape)
+            return from_bands(bands, shape)
         return _decode(image, shape, least_side)
 
 
@@ -117,28 +122,40 @@ def decode_with_pillow(data: bytes, shape: Resolution) -> Decoded:
         return _decode(image, shape, None)
 
 
-def _from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
+def from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
+    """The values of a file at `shape`, or else at their own size."""
     values, opacity = bands.values, bands.opacity
     native = values.shape[0], values.shape[1]
     shape = shape or native
-    if values.dtype != np.uint8:
-        values = _finite(values)
-    pixels = resize(values, shape)
-    transparent = opacity is not None and bool((opacity < 1).any())
+    if deep := values.dtype != np.uint8:
+        values = _with_nan_for_missing(values, bands.no_data)
+    has_missing = deep and bool(np.isnan(values).any())
+    pixels = _resized_around_missing(values, shape) if has_missing else resize(values, shape)
+    if pixels.shape[-1] == 3 and is_grey(pixels):
+        pixels, values = pixels[..., :1], values[..., :1]
     return Decoded(
-        pixels[..., :1] if pixels.shape[-1] == 3 and is_grey(pixels) else pixels,
+        pixels,
         native,
-        transparent,
-        bands.has_more_frames,
+        transparent=opacity is not None and bool((opacity < 1).any()),
+        has_more_frames=bands.has_more_frames,
         opacity=None if opacity is None else resize(opacity.astype(np.float32), shape),
+        tails=tails(values) if deep else None,
+        has_missing=has_missing,
     )
 
 
-def _finite(values: Array) -> Array:
-    floats = np.asarray(values, dtype=np.float32)
-    if not np.isfinite(floats).all():
-        raise ValueError("it holds infinite or missing values")
+def _with_nan_for_missing(values: Array, no_data: float | None) -> Array:
+    """The values as float32, of which complex ones, as from a radar, give their magnitude."""
+    with np.errstate(over="ignore"):  # A no-data value is often the lowest float64.
+        floats = (abs(values) if values.dtype.kind == "c" else values).astype(np.float32)
+        floats[~np.isfinite(floats) | (no_data is not None and values == no_data)] = np.nan
     return floats
+
+
+def _resized_around_missing(values: Array, shape: Resolution) -> Array:
+    """Each pixel is the weighted mean of those values under it that are present."""
+    weights = resize((~np.isnan(values)).astype(np.float32), shape)
+    return resize(np.nan_to_num(values), shape) / np.where(weights > 0, weights, np.nan)
 
 
 def resize(pixels: Array, shape: Resolution) -> Array:
@@ -163,8 +180,8 @@ def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None
     shape = shape or (image.height, image.width)
     if image.mode == "F" or image.mode.startswith("I"):
         # Pillow's own conversion to 8 bits clips at 255 instead of scaling.
-        deep = resize(_finite(np.asarray(image))[..., None], shape)
-        return Decoded(deep, native, has_more_frames=has_more_frames)
+        bands = Bands(np.asarray(image)[..., None], has_more_frames=has_more_frames)
+        return replace(from_bands(bands, shape), native=native)
     flat, transparent = _flatten(image)
     pixels = np.atleast_3d(_resized(flat, shape))
     pixels = pixels[..., :1] if is_grey(pixels) else pixels

@@ -1,14 +1,16 @@
-"""Files of which Pillow would lose something: colour of over 8 bits, and other numbers of bands."""
+"""Files that Pillow would misread: every TIFF that is not plain bytes, and deep colour."""
 
 import io
 import logging
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import imagecodecs
 import numpy as np
 import tifffile
 from PIL import ExifTags, Image
+from tifffile import COMPRESSION, PHOTOMETRIC
 
 from infolens.core.arrays import Array
 
@@ -22,16 +24,33 @@ _DEEP_PNG_KINDS = (b"\x10\x02", b"\x10\x04", b"\x10\x06")  # RGB, grey with alph
 _JPEG_2000_SIZES = re.compile(rb"\xff\x4f\xff\x51.{36}\0[\2-\4](.)", re.DOTALL)
 _PPM_HEADER = re.compile(rb"P6(?:(?:\s|#.*\n)+(\d+)){3}\s")
 _ALPHA = (tifffile.EXTRASAMPLE.ASSOCALPHA, tifffile.EXTRASAMPLE.UNASSALPHA)
-_PLAIN_VALUES = (tifffile.PHOTOMETRIC.MINISBLACK, tifffile.PHOTOMETRIC.RGB)
+_PLAIN_VALUES = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.RGB)
+_NEEDING_CONVERSION = (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB, PHOTOMETRIC.YCBCR)
+_PILLOWS_CODECS = (
+    COMPRESSION.NONE,
+    COMPRESSION.JPEG,
+    COMPRESSION.OJPEG,
+    COMPRESSION.LZW,
+    COMPRESSION.PACKBITS,
+    COMPRESSION.DEFLATE,
+    COMPRESSION.ADOBE_DEFLATE,
+    COMPRESSION.CCITTRLE,
+    COMPRESSION.CCITTFAX3,
+    COMPRESSION.CCITTFAX4,
+)
 
 
 @dataclass(frozen=True)
 class Bands:
-    """Upright `values` of shape (height, width, bands), and any `opacity` from 0 to 1."""
+    """Upright `values` of shape (height, width, bands), and any `opacity` from 0 to 1.
+
+    `no_data` is the value that the file declares to stand for a missing one.
+    """
 
     values: Array
     opacity: Array | None = None
     has_more_frames: bool = False
+    no_data: float | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,7 @@ class TiffLayout:
     """How a TIFF holds its first image, whose `shape` is (height, width, bands).
 
     `axes` are those three among the axes of the file's array, which has `size` values in all.
+    It `is_picture` if it has bytes of grey or colour, or is stored as a palette or a negative.
     """
 
     axes: tuple[int, ...]
@@ -46,10 +66,11 @@ class TiffLayout:
     dtype: str
     size: int
     starts_with_rgb: bool
+    is_picture: bool
 
 
 def tiff_layout(data: bytes) -> TiffLayout | None:
-    """The layout of a TIFF, unless it is an ordinary picture or no TIFF at all."""
+    """The layout of a TIFF, unless Pillow reads it well or it is no TIFF at all."""
     if not data.startswith(_TIFF_MARKS):
         return None
     try:
@@ -63,16 +84,19 @@ def _layout(data: bytes) -> TiffLayout | None:
         series, page = file.series[0], file.pages.first
         axes = _image_axes(series.axes, series.shape)
         shape = (*(series.shape[axis] for axis in axes), 1)[:3]
-        if page.photometric not in _PLAIN_VALUES:
-            return None
-        colours = 3 if page.photometric == tifffile.PHOTOMETRIC.RGB else 1
+        kind = page.photometric
+        as_rgb = kind == PHOTOMETRIC.YCBCR and page.compression == COMPRESSION.JPEG
+        colours = 3 if kind == PHOTOMETRIC.RGB or as_rgb else 1
         has_alpha = shape[2] == colours + 1 and set(page.extrasamples) <= set(_ALPHA)
-        one_page = shape[2] == page.samplesperpixel
-        if series.dtype == np.uint8 and one_page and (shape[2] == colours or has_alpha):
+        ordinary = shape[2] == page.samplesperpixel and (shape[2] == colours or has_alpha)
+        in_bytes = series.dtype in (np.uint8, np.bool)
+        is_picture = kind not in _PLAIN_VALUES or (in_bytes and ordinary)
+        if kind in _NEEDING_CONVERSION and not as_rgb:
             return None
-        if shape[2] == 1 and series.dtype.name not in ("float16", "float64", "int64", "uint64"):
+        usual = page.compression in _PILLOWS_CODECS and not file.is_bigtiff
+        if is_picture and in_bytes and usual and page.bitspersample in (1, 2, 4, 8):
             return None
-        return TiffLayout(axes, shape, series.dtype.name, series.size, colours == 3)
+        return TiffLayout(axes, shape, series.dtype.name, series.size, colours == 3, is_picture)
 
 
 def read_tiff(data: bytes, layout: TiffLayout) -> Bands:
@@ -83,11 +107,31 @@ def read_tiff(data: bytes, layout: TiffLayout) -> Bands:
         frames = whole.reshape(*layout.shape, -1)
         values = _upright(frames[..., 0], page.tags.valueof("Orientation", 1))
         marked = bool(set(page.extrasamples) & set(_ALPHA)) and values.shape[-1] in (2, 4)
+        no_data = _no_data(page)
+        if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
+            values = np.moveaxis(page.colormap[:, values[..., 0].astype(np.intp)] >> 8, 0, -1)
+            values = values.astype(np.uint8)
+        elif values.dtype in (np.uint8, np.bool) and page.bitspersample <= 8:
+            values = _as_whole_bytes(values, page)
     has_more_frames = frames.shape[-1] > 1
     # Writers mark a fourth band as alpha by default, so the values must look like it too.
     if marked and _looks_like_alpha(values[..., -1]):
-        return Bands(values[..., :-1], values[..., -1:] / _opaque(values), has_more_frames)
-    return Bands(values, None, has_more_frames)
+        return Bands(values[..., :-1], values[..., -1:] / _opaque(values), has_more_frames, no_data)
+    return Bands(values, None, has_more_frames, no_data)
+
+
+def _no_data(page: tifffile.TiffPage) -> float | None:
+    """GDAL's tag. tifffile's own `nodata` is 0 where there is none."""
+    with suppress(TypeError, ValueError):
+        return float(page.tags.valueof("GDAL_NODATA"))
+    return None
+
+
+def _as_whole_bytes(values: Array, page: tifffile.TiffPage) -> Array:
+    """Values of up to 8 bits, with black at 0 and white at 255."""
+    if page.bitspersample < 8:
+        values = np.rint(values * (255 / (2**page.bitspersample - 1))).astype(np.uint8)
+    return 255 - values if page.photometric == PHOTOMETRIC.MINISWHITE else values
 
 
 def read_deep_colour(data: bytes, image: Image.Image) -> Bands | None:

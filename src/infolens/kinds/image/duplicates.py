@@ -15,6 +15,7 @@ from infolens.data.splits import PARTS, Split, split_rows
 from infolens.kinds.image.copies.search import find_copies
 from infolens.kinds.image.copies.thumbnails import thumbnail
 from infolens.kinds.image.levels import PixelRange, as_picture
+from infolens.kinds.image.outliers import extremes, some_of
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
 
@@ -60,7 +61,8 @@ def picture_reader(images: Array) -> Callable[[int], Array]:
     """Gives a row of `images` as bytes in grey or RGB. Other types of pixel share one scale."""
     if images.dtype == np.uint8:
         return lambda row: as_picture(images[row])
-    low, high = float(images.min()), float(images.max())
+    lows, highs = extremes(some_of(images))
+    low, high = float(lows.min()), float(highs.max())
     return lambda row: as_picture(images[row], PixelRange((low,), (high - low or 1,)))
 
 

@@ -1,15 +1,19 @@
 """From pixels of any depth and any number of bands to the bytes of an ordinary picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Floats
 from infolens.core.state import stored
+from infolens.kinds.image.outliers import extremes
 
 PICTURE_BANDS = (1, 3)
 """An ordinary picture is grey or colour."""
+
+# A range that starts at zero, or that bands share, must leave the values so much of itself.
+_LEAST_SHARE_FROM_ZERO, _LEAST_SHARE_OF_A_BAND = 1 / 4, 1 / 16
 
 
 @stored("pixel-range")
@@ -24,28 +28,30 @@ class PixelRange:
     span: tuple[float, ...]
 
     @classmethod
-    def covering(cls, lowest: ArrayLike, highest: ArrayLike) -> "PixelRange":
-        """The range for bands that have these extremes.
+    def fitting(cls, images: Sequence[Array], their_tails: Sequence[Floats] = ()) -> "PixelRange":
+        """The range for these images, which leaves out their outliers, as `extremes` finds them.
 
         Grey and colour get one span, so that hues stay as they are. It is a power of two, since
         12-bit sensors write 16-bit files. Other bands may differ in unit, so each gets its own.
         """
-        lows, highs = np.atleast_1d(lowest).astype(float), np.atleast_1d(highest).astype(float)
-        if len(lows) not in PICTURE_BANDS:
-            spans = np.where(highs > lows, highs - lows, 1)
-            return cls(tuple(lows.tolist()), tuple(spans.tolist()))
-        low = min(0.0, float(lows.min()))
-        extent = float(highs.max()) - low
-        return cls((low,), (1.0 if extent <= 1 else float(2 ** (np.floor(np.log2(extent)) + 1)),))
+        lows, highs = extremes(images, their_tails)
+        low, high, widths = float(lows.min()), float(highs.max()), highs - lows
+        if low > 0 and not 0 < high - low < _LEAST_SHARE_FROM_ZERO * high:
+            low = 0.0
+        flattened = (widths > 0) & (widths < _LEAST_SHARE_OF_A_BAND * (high - low))
+        if len(lows) not in PICTURE_BANDS or flattened.any():
+            return cls(tuple(lows.tolist()), tuple(np.where(widths > 0, widths, 1).tolist()))
+        return cls((low,), (float(2 ** np.ceil(np.log2(high - low or 1))),))
 
     def suits(self, pixels: Array) -> bool:
-        """Whether the range has a span for each band of `pixels`."""
-        return len(self.low) in (1, pixels.shape[-1])
+        """Whether the range has a span for each band of `pixels`. Grey is three equal bands."""
+        bands = pixels.shape[-1]
+        return len(self.low) in (1, bands) or (bands, len(self.low)) == PICTURE_BANDS
 
     def to_bytes(self, pixels: Array) -> Array:
-        """The pixels as uint8. Values outside the range become black or white."""
+        """The pixels as uint8. Values outside the range become black or white, and NaN black."""
         levels = (pixels - np.array(self.low)) * (256 / np.array(self.span))
-        return np.asarray(levels.clip(0, 255), dtype=np.uint8)
+        return np.asarray(np.fmax(levels, 0).clip(max=255), dtype=np.uint8)
 
     def __str__(self) -> str:
         extent = f"{min(self.low):g} to {np.add(self.low, self.span).max():g}"
@@ -57,7 +63,7 @@ def as_bytes(pixels: Array, pixel_range: PixelRange | None = None) -> Array:
     if pixels.dtype == np.uint8:
         return pixels
     if pixel_range is None or not pixel_range.suits(pixels):
-        pixel_range = PixelRange.covering(pixels.min(axis=(0, 1)), pixels.max(axis=(0, 1)))
+        pixel_range = PixelRange.fitting([pixels])
     return pixel_range.to_bytes(pixels)
 
 

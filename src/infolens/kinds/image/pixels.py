@@ -136,7 +136,11 @@ class ImageStack:
         pixel_range = self._place_deep_images() if self._deep else None
         if self._deep:
             deep = f"{counted(len(self._deep), 'image')} of over 8 bits"
-            notes.append(Note("pixel-depth", "depth", f"{deep}: {pixel_range} became 256 levels"))
+            scaled = f"{pixel_range} became 256 levels, and any outliers black or white"
+            notes.append(Note("pixel-depth", "depth", f"{deep}: {scaled}"))
+        if missing := sum(image.has_missing for image in self._deep.values()):
+            message = f"NaN and no-data pixels of {counted(missing, 'image')} became black"
+            notes.append(Note("missing-pixels", "missing values", message))
         if self._transparent:
             count = counted(self._transparent, "image")
             notes.append(Note("transparency", "transparency", f"{count} laid on a mid-grey ground"))
@@ -147,11 +151,10 @@ class ImageStack:
 
     def _place_deep_images(self) -> PixelRange:
         """Scale all of them alike, so that a bright image stays brighter than a dark one."""
-        lowest, highest = np.full((2, self._images.shape[-1]), [[np.inf], [-np.inf]])
-        for image in self._deep.values():
-            lowest = np.minimum(lowest, image.pixels.min(axis=(0, 1)))
-            highest = np.maximum(highest, image.pixels.max(axis=(0, 1)))
-        pixel_range = PixelRange.covering(lowest, highest)
+        deep = self._deep.values()
+        # An image may have lost a spare band since its tails were taken.
+        tails = [each.tails[: each.pixels.shape[-1]] for each in deep if each.tails is not None]
+        pixel_range = PixelRange.fitting([each.pixels for each in deep], tails)
         for position, image in self._deep.items():
             self._images[position] = image.as_bytes(pixel_range)
         return pixel_range

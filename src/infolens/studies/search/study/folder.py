@@ -14,7 +14,7 @@ from infolens.core.files import write_text
 from infolens.core.formats import newer_format
 from infolens.core.notes import Note
 from infolens.core.options import option
-from infolens.kinds.image.first_release import as_first_read
+from infolens.kinds.image.earlier_releases import earlier_readings
 from infolens.kinds.image.sets import ImageSet
 from infolens.studies.search.model import SearchedNetwork
 from infolens.studies.search.model_files import save_model
@@ -152,12 +152,13 @@ class Study:
                 )
 
     def _keep_pixels(self, manifest: dict[str, Any]) -> None:
-        """Go on with the pixels of the first release, if that began the study and read others."""
+        """Go on with the pixels of an earlier release, if that began the study and read others."""
         begun = manifest.get("data", {}).get("pixels")
         if begun != self._identity["data"]["pixels"]:
-            earlier = as_first_read(self.data)
-            if (description := describe_data(earlier))["pixels"] == begun:
-                self.data, self._identity["data"] = earlier, description
+            for earlier in earlier_readings(self.data):
+                if (description := describe_data(earlier))["pixels"] == begun:
+                    self.data, self._identity["data"] = earlier, description
+                    break
 
     def _keep_split(self, digits: str) -> None:
         if len(digits) != len(self.data.images) or set(digits) - {"3"} != set("012"):
