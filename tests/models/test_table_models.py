@@ -7,6 +7,7 @@ import infolens as il
 from infolens.api.loading import ReadingOptions
 from infolens.api.predict import predict
 from infolens.core.progress import silent
+from infolens.data.tables.reading import read_table, table_from_frame
 from tests.models.stored import FOLDER, houses, table_model
 
 NEW = houses(20, seed=1)
@@ -28,6 +29,22 @@ def test_frames_arrays_and_records_are_read_alike(model):
     expected, inputs = model.predict(NEW), NEW.drop(columns="price")
     for new in (pl.from_pandas(NEW), NEW.to_numpy(), inputs.to_numpy(), inputs.to_dict("records")):
         assert model.predict(new) == pytest.approx(expected)
+
+
+def test_one_record_is_one_row(model):
+    for record in (NEW.iloc[3], NEW.iloc[3].to_dict()):
+        assert model.predict(record) == pytest.approx(model.predict(NEW)[3:4])
+
+
+def test_a_file_that_pandas_has_read_is_read_as_the_file_is(tmp_path):
+    rows = [("NA", "NA"), ("NA", ""), ("paved", ""), ("gravel", "EU")] * 3
+    pd.DataFrame(rows + rows[1:2], columns=["alley", "region"]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    table = read_table(tmp_path / "t.csv")
+    frame = table_from_frame(pd.read_csv(tmp_path / "t.csv"), like=table.schema).frame
+    assert frame["alley"].tolist() == table.frame["alley"].tolist() == ["NA", *frame["alley"][1:]]
+    assert frame["region"].isna().sum() == 10
 
 
 def test_unseen_categories_and_missing_values_are_predicted(model):

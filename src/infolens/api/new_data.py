@@ -52,13 +52,13 @@ def read_new(
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:
-    """An array, a list of rows or records, or a dict of columns. One record is one row."""
+    """An array, a list of rows or records, a dict of columns, or one column or record."""
+    if isinstance(rows, pd.Series) and rows.index.inferred_type == "string":
+        rows = rows.to_dict()
     if isinstance(rows, Mapping) and all(map(pd.api.types.is_scalar, rows.values())):
         rows = [rows]
     try:
-        if isinstance(rows, pd.Series) or issparse(rows):
-            raise TypeError
-        return pd.DataFrame(off_device(rows))
+        return pd.DataFrame(rows.toarray() if issparse(rows) else off_device(rows))
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The model was trained on a table, and this {type(rows).__name__} cannot be read as "

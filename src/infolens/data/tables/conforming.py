@@ -34,7 +34,7 @@ def match_columns(like: Schema, header: list[str], name: str, by_position: bool)
     missing = [column for column in like.required if column not in found]
     if missing or not found:
         raise InputError(
-            f"{name} lacks {listed(missing or list(like.columns), 10)}, which the training data "
+            f"{name} lacks {listed(missing or list(like.columns), 100)}, which the training data "
             f"had. Its columns are {listed(header, 10)}."
         )
     return found
@@ -58,6 +58,8 @@ def conform(
 ) -> tuple[pd.DataFrame, list[Note]]:
     """A frame of `columns`, which are a file's text in Arrow arrays or typed pandas Series."""
     reader = _Reader(name, delimiter, like.layout.delimiter)
+    if like.layout.delimiter:
+        columns = {key: _with_marks(values, like.columns[key]) for key, values in columns.items()}
     cells = {
         column: values if _has_type(values, like.columns[column]) else _as_text(values)
         for column, values in columns.items()
@@ -71,6 +73,13 @@ def conform(
         reader.shown[mark] = decimal or (numbers.evident_decimal(table) if texts else None)
     read = {column: reader.read(column, cells[column], like.columns[column]) for column in cells}
     return pd.DataFrame(read, copy=False), reader.notes
+
+
+def _with_marks(values: Any, form: ColumnFormat) -> Any:
+    """Put back the NA or None that was a value in a text file, and that pandas reads as missing."""
+    if not form.usual_mark or not isinstance(values, pd.Series):
+        return values
+    return values.astype(object).where(values.notna(), form.usual_mark)
 
 
 def _has_type(values: Any, form: ColumnFormat) -> bool:

@@ -17,6 +17,7 @@ _TYPES: dict[str, ColumnType] = {
     **dict.fromkeys(("timedelta", "timedelta64"), "duration"),
     "boolean": "boolean",
 }
+_MISSING_TO_PANDAS = ("NA", "None", "null")
 _MOST_CATEGORIES = 1000  # More are names or free text, which a model file should not carry.
 
 
@@ -54,7 +55,11 @@ def _describe(column: pd.Series) -> ColumnFormat:
     spellings = text[text.isin(MISSING_AMONG_NUMBERS)].tolist()
     if len(text) <= min(_MOST_CATEGORIES, len(column) - 1):
         spellings += [value for value in text if not value.isascii() and value not in spellings]
-    return ColumnFormat(kind, digits=len(text[0]) if are_codes else 0, spellings=tuple(spellings))
+    marks = [mark for mark in _MISSING_TO_PANDAS if mark in spellings]
+    counts = {"": column.isna().sum()} | {mark: (column == mark).sum() for mark in marks}
+    usual = max(counts, key=counts.__getitem__)
+    digits = len(text[0]) if are_codes else 0
+    return ColumnFormat(kind, digits=digits, spellings=tuple(spellings), usual_mark=usual)
 
 
 def _number_type(dtype: Any) -> str:

@@ -33,6 +33,8 @@ class ColumnFormat:
     spellings : tuple of str
         Values of text that could pass for missing, such as NA, or that Unicode has two ways to
         store.
+    usual_mark : str
+        The spelling, such as NA, that most of the cells held which pandas would read as missing.
     """
 
     type: ColumnType
@@ -41,6 +43,7 @@ class ColumnFormat:
     dtype: str = ""
     digits: int = 0
     spellings: tuple[str, ...] = ()
+    usual_mark: str = ""
 
 
 @stored("table-layout")
