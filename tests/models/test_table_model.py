@@ -11,7 +11,7 @@ from infolens.columns.typed import read_columns
 from infolens.core.state import pack, unpack
 from infolens.data.splits import Fold
 from infolens.models.base import Training
-from infolens.models.forest import Tree
+from infolens.models.forest import Tree, Trees
 from infolens.models.table_model import fit_table_model
 from infolens.models.tabular import Blend
 from infolens.targets.reading import make_target
@@ -124,10 +124,33 @@ def test_a_missing_column_is_named():
 
 
 def test_chunks_change_nothing(monkeypatch):
-    whole = fitted().predict(TABLE[:60])
-    monkeypatch.setattr("infolens.models.table_model._CHUNK_ROWS", 35)
+    whole = fitted().predict(TABLE[:70])
+    monkeypatch.setattr("infolens.models.table_model._CHUNK_CELLS", 1)
     monkeypatch.setattr("infolens.models.tabular._CHUNK_CELLS", 1)
-    np.testing.assert_array_equal(fitted().predict(TABLE[:60]), whole)
+    np.testing.assert_array_equal(fitted().predict(TABLE[:70]), whole)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame(np.random.default_rng(0).normal(size=(60, 600))),
+        pd.DataFrame(np.eye(12)[np.arange(60) % 12]).astype(pd.SparseDtype(float, 0)),
+        pd.DataFrame({"huge": 2**60 + np.arange(60) % 4, "far": np.arange(60) % 4 * 2**60}),
+        pd.DataFrame({"wait": pd.to_timedelta(np.arange(60) % 12, "min")}),
+        pd.DataFrame({"day": pd.date_range("2024-01-01", periods=60).date}),
+        TABLE[["review"]][:60],
+        TABLE[["name"]][:60],
+    ],
+    ids=["wide", "sparse", "huge", "durations", "days", "only text", "only names"],
+)
+def test_unusual_tables_are_stored_and_read_again(table):
+    columns, target = read_columns(table), make_target(np.arange(60) % 12, "classification")
+    blend, train, arrays = Blend.suiting(target, quick=True), np.arange(48), {}
+    expected = blend.predict(columns, target, Fold(train, np.arange(48, 60)), Training())
+    model = fit_table_model(columns.take_rows(train), target.take(train), blend, 0)
+    model = unpack(json.loads(json.dumps(pack(model, arrays))), arrays)
+    np.testing.assert_array_equal(model.predict(table[48:]), expected)
+    np.testing.assert_array_equal(model.predict(table[59:]), expected[-1:])
 
 
 def test_a_copied_tree_answers_as_the_original():
@@ -135,4 +158,5 @@ def test_a_copied_tree_answers_as_the_original():
     inputs = rng.normal(size=(300, 4)).astype(np.float32)
     grown = ExtraTreeClassifier(min_samples_leaf=3, random_state=0)
     grown.fit(inputs[:200], rng.integers(7, size=200))
-    np.testing.assert_allclose(Tree.of(grown.tree_).answers(inputs, 7), grown.predict_proba(inputs))
+    copied = Trees((Tree.of(grown.tree_),), shares=np.ones(7))
+    assert np.exp(copied.predict(inputs)) == pytest.approx((grown.predict_proba(inputs) + 1) / 2)

@@ -14,6 +14,8 @@ from infolens.core.state import stored
 from infolens.models.estimators import TreeEstimator
 from infolens.models.threads import fitting_quietly
 
+_STEPS_BETWEEN_CHECKS = 5
+
 
 @stored("tree")
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Tree:
     """Each node's split, and each leaf's answer.
 
     A row goes to the second of a node's `children` if its `feature` is above the `threshold`. A
-    leaf has −1 for its children. Most leaves hold few of the classes, so the nodes' answers are a
+    leaf is its own child. Most leaves hold few of the classes, so the nodes' answers are a
     CSR matrix, given by its `values`, their `outputs`, and each node's `starts`.
     """
 
@@ -36,30 +38,36 @@ class Tree:
     def of(cls, grown: Any) -> "Tree":
         """Copy the `tree_` of a scikit-learn model."""
         children = np.column_stack([grown.children_left, grown.children_right]).astype(np.int32)
-        answers = grown.value[:, 0]
-        nodes, outputs = np.nonzero((answers != 0) & (children[:, :1] < 0))
-        starts = np.append(0, np.cumsum(np.bincount(nodes, minlength=len(children))))
-        splits = grown.feature.astype(np.int32), grown.threshold.copy(), children
+        leaves = np.flatnonzero(children[:, 0] < 0)
+        children[leaves] = leaves[:, np.newaxis]
+        answers = grown.value[leaves, 0]
+        places, outputs = np.divmod(np.flatnonzero(answers != 0), answers.shape[1])
+        starts = np.append(0, np.cumsum(np.bincount(leaves[places], minlength=len(children))))
         return cls(
-            *splits, answers[nodes, outputs], outputs.astype(np.int32), starts.astype(np.int32)
+            np.maximum(grown.feature, 0).astype(np.int32),
+            grown.threshold.copy(),
+            children,
+            answers[places, outputs],
+            outputs.astype(np.int32),
+            starts.astype(np.int32),
         )
 
-    def answers(self, inputs: Floats, outputs: int) -> Floats:
-        """Those of the leaf that each row reaches. `inputs` are contiguous."""
-        leaves, rows = np.zeros(len(inputs), np.intp), np.arange(len(inputs))
-        cells, children, nodes = inputs.ravel(), self.children.ravel(), leaves.copy()
-        for _ in range(len(self.feature)):  # Even the nodes of a damaged file cannot loop for ever.
-            if not (splitting := children.take(2 * nodes) >= 0).all():
-                leaves[rows] = nodes
-                rows, nodes = rows[splitting], nodes[splitting]
-            if not len(rows):
+    def leaves(self, inputs: Floats) -> Integers:
+        """The leaf that each row reaches. `inputs` are contiguous."""
+        cells, width = inputs.ravel(), inputs.shape[1]
+        children, feature = self.children.ravel().astype(np.intp), self.feature.astype(np.intp)
+        leaves, starts = np.zeros(len(inputs), np.intp), np.arange(len(inputs)) * width
+        nodes = leaves.copy()
+        for _ in range(len(feature)):  # Even the nodes of a damaged file cannot loop for ever.
+            before = nodes
+            for _ in range(_STEPS_BETWEEN_CHECKS):
+                above = cells.take(starts + feature.take(nodes)) > self.threshold.take(nodes)
+                before, nodes = nodes, children.take(2 * nodes + above)
+            leaves[starts // width] = nodes
+            if not len(moving := np.flatnonzero(nodes != before)):
                 break
-            values = cells.take(rows * inputs.shape[1] + self.feature.take(nodes))
-            nodes = children.take(2 * nodes + (values > self.threshold.take(nodes)))
-        shape = len(self.feature), outputs
-        by_node = sparse.csr_matrix((self.values, self.outputs, self.starts), shape)
-        by_node.check_format()
-        return np.asarray(by_node[leaves].toarray())
+            starts, nodes = starts.take(moving), nodes.take(moving)
+        return leaves
 
 
 @stored("forest")
@@ -73,14 +81,30 @@ class Trees:
 
     def predict(self, inputs: Floats) -> Floats:
         inputs = np.ascontiguousarray(inputs, np.float32)
-        outputs = 1 if self.shares is None else len(self.shares)
-        total = np.zeros((len(inputs), outputs))
-        for tree in self.trees:
-            total += tree.answers(inputs, outputs)
+        firsts = np.cumsum([0, *(len(tree.feature) for tree in self.trees)])
+        leaves = np.column_stack([tree.leaves(inputs) for tree in self.trees]) + firsts[:-1]
+        entries = np.ones(leaves.size), leaves.ravel(), np.arange(len(inputs) + 1) * len(self.trees)
+        total = (sparse.csr_matrix(entries, (len(inputs), firsts[-1])) @ self._answers).toarray()
         if self.shares is None:
-            return total[:, 0] / len(self.trees)
+            return np.asarray(total[:, 0] / len(self.trees))
         # This is as if one more tree had made the blind guess.
         return np.asarray(np.log((total + self.shares) / (len(self.trees) + 1) + self.floor))
+
+    @property
+    def _answers(self) -> Any:
+        """Those of all the trees' nodes, as a sparse matrix of shape (nodes, outputs)."""
+        outputs = 1 if self.shares is None else len(self.shares)
+        values, columns, sizes = (
+            np.concatenate(arrays)
+            for arrays in zip(
+                *((t.values, t.outputs, np.diff(t.starts)) for t in self.trees), strict=True
+            )
+        )
+        answers = sparse.csr_matrix(
+            (values, columns, np.append(0, sizes.cumsum())), (len(sizes), outputs)
+        )
+        answers.check_format()
+        return answers
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from infolens.models.tabular import Blend
 from infolens.models.threads import fitting_in_threads
 from infolens.targets.base import Fitted, Target
 
-_CHUNK_ROWS = 50_000
+_CHUNK_CELLS = 2**22
 _MOST_NAMED = 10
 
 
@@ -44,8 +44,8 @@ class TableModel:
         frame = self._needed(inputs)
         if not len(frame):
             raise InputError("There are no rows to predict. Pass at least one.")
-        starts = range(0, len(frame), _CHUNK_ROWS)
-        chunks = (self._read(frame.iloc[start : start + _CHUNK_ROWS]) for start in starts)
+        step = max(_CHUNK_CELLS // max(len(self.names), 64), 64)
+        chunks = (self._read(frame.iloc[at : at + step]) for at in range(0, len(frame), step))
         return np.concatenate(list(map(self.blend.predict, chunks)))
 
     def _needed(self, frame: pd.DataFrame) -> pd.DataFrame:
