@@ -35,8 +35,8 @@ _PILLOWS_CODECS = (
     COMPRESSION.DEFLATE,
     COMPRESSION.ADOBE_DEFLATE,
     COMPRESSION.CCITTRLE,
-    COMPRESSION.CCITTFAX3,
-    COMPRESSION.CCITTFAX4,
+    COMPRESSION(3),  # These two are for faxes. Their names differ between versions of tifffile.
+    COMPRESSION(4),
 )
 
 
