@@ -1,5 +1,6 @@
 """An image set as arrays, to train on with any other library."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -37,7 +38,7 @@ class LabelledImages:
         The names of the label columns.
     files : tuple of str
         Each image's path within the folder or zip, or its row in an .npz or Parquet file.
-    groups : ndarray of shape (n,) or None
+    groups, weights : ndarray of shape (n,) or None
     train, validation, test : ndarray of int
         The rows of each part of the split.
     notes : tuple of Note
@@ -54,6 +55,7 @@ class LabelledImages:
     validation: Integers
     test: Integers
     notes: tuple[Note, ...]
+    weights: Array | None = None
 
     def __repr__(self) -> str:
         count, height, width, channels = self.images.shape
@@ -68,6 +70,8 @@ def load_images(
     task: str | None = None,
     group: Any = None,
     time: str | None = None,
+    weight: str | None = None,
+    drop: str | Sequence[str] = (),
     max_samples: int | None = 4000,
     labels: PathOrText | None = None,
     encoding: str = "utf-8",
@@ -91,7 +95,10 @@ def load_images(
     The other parameters are those of `analyze`.
     """
     if not isinstance(path, str | PathLike):
-        refuse_options(given(time=time), "an array of images, which has no columns")
+        refuse_options(
+            given(time=time, weight=weight, drop=drop or None),
+            "an array of images, which has no columns",
+        )
         sampling: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         data = image_set_from_arrays(path, target, task=task, groups=group, size=size, **sampling)
         return _labelled(data)
@@ -102,6 +109,8 @@ def load_images(
             task=task,
             group=group,
             time=time,
+            weight=weight,
+            drop=drop,
             labels=labels,
             size=size,
             max_samples=max_samples,
@@ -137,6 +146,7 @@ def _labelled(data: ImageSet) -> LabelledImages:
         validation=data.split.validation,
         test=data.split.test,
         notes=data.notes,
+        weights=data.target.weights,
     )
 
 

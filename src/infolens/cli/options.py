@@ -57,16 +57,16 @@ Time = Annotated[
     Option(
         "--time",
         metavar="COL",
-        help="A table's column of dates or numbers. Later rows are predicted from earlier ones.",
+        help="A column of dates or numbers. Later rows are predicted from earlier ones.",
     ),
 ]
 Drop = Annotated[
     list[str] | None,
-    Option("--drop", metavar="COL", help="A table's column to leave out. Repeat it for several."),
+    Option("--drop", metavar="COL", help="A column to leave out. Repeat it for several."),
 ]
 Weight = Annotated[
     str | None,
-    Option("--weight", metavar="COL", help="A table's column that says how much each row counts."),
+    Option("--weight", metavar="COL", help="A column that says how much each row counts."),
 ]
 Together = Annotated[
     list[str] | None,

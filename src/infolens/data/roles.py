@@ -89,7 +89,10 @@ def apply_roles(
         data = replace(data, inputs=apart)
     else:
         data = replace(data, others=frame.drop(columns=roles.columns()))
-    target = read_labels(frame[list(roles.target)]).weighted(weights)
+    for name in roles.target:
+        if frame[name].dtype.kind == "m":
+            notes.append(Note("duration-target", name, "predicted in seconds"))
+    target = read_labels(_labels(data, frame, roles.target)).weighted(weights)
     time = roles.time
     return replace(
         with_target(data.noting(*notes), target),
@@ -112,6 +115,17 @@ def _usual_target(frame: pd.DataFrame) -> list[str]:
             f"Name the column to predict with {option('target')}. The columns are {known}."
         )
     return usual
+
+
+def _labels(data: Dataset, frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """The target columns. Durations are seconds, and numbers that looked like times are numbers."""
+    labels = {name: frame[name] for name in names}
+    for name, cells in labels.items():
+        if cells.dtype.kind == "m":
+            labels[name] = cells.dt.total_seconds()
+        elif cells.dtype.kind == "M" and data.table and name in data.table.originals:
+            labels[name] = data.table.originals[name].iloc[data.rows]
+    return pd.DataFrame(labels)
 
 
 def _rows_with(

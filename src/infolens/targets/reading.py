@@ -17,6 +17,9 @@ from infolens.targets.labels import Labels
 from infolens.targets.numbers import Numbers
 
 _FEW_CLASSES = 20
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1"), 1) | dict.fromkeys(
+    ("no", "n", "false", "f", "0"), 0
+)
 
 
 def make_target(y: Any, task: str | None = None) -> Target:
@@ -33,6 +36,8 @@ def make_target(y: Any, task: str | None = None) -> Target:
     if task is not None:
         check_choice("task", task, _READERS)
     frame = _as_frame(y)
+    if frame.shape[1] > 1 and task != "regression":
+        frame = frame.apply(_answers_as_numbers)
     if task in (None, "classification") and _is_yes_or_no(frame):
         if (frame.to_numpy(dtype=float).sum(axis=1) == 1).all():
             return _one_hot(frame)
@@ -75,6 +80,14 @@ def _as_array(y: Any) -> Array:
     if values.dtype.kind == "S":
         return np.strings.decode(values, errors="backslashreplace")
     return values.astype(float if values.dtype.kind == "f" else values.dtype.newbyteorder("="))
+
+
+def _answers_as_numbers(column: pd.Series) -> pd.Series:
+    """One of several targets, as 0 and 1 if it holds nothing but words such as yes and no."""
+    if column.dtype.kind != "O":
+        return column
+    answers = column.astype(str).str.strip().str.lower().map(_ANSWERS)
+    return column if answers.isna().any() else answers
 
 
 def _is_numeric(column: pd.Series) -> bool:

@@ -16,7 +16,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.dataset import Dataset, Reader, Roles
 from infolens.data.files.labelling import label_files
-from infolens.data.files.labels.choice import among_other_tables, names_a_source
+from infolens.data.files.labels.choice import find_label_files, names_a_source
 from infolens.data.files.labels.columns import default_targets
 from infolens.data.files.labels.discovery import LabelFinder
 from infolens.data.files.labels.files import LabelFile, joined_columns
@@ -41,7 +41,7 @@ class Layout:
         if self.labels is not None:
             files = finder.chosen(self.labels, self.root)
         else:
-            files = finder.standard() or among_other_tables(finder, folders, asked)
+            files = find_label_files(finder, folders, asked)
         if files:
             return self._from_label_files(files, asked, task)
         if not folders.labels or (finder.notes and not folders.are_classes()):
@@ -59,7 +59,7 @@ class Layout:
             files = finder.chosen(self.labels, self.root)
         else:
             try:
-                files = finder.standard() or finder.others()
+                files = finder.standard() or finder.others() or finder.annotated()
             except OverwriteError:
                 raise
             except InputError as error:
@@ -101,7 +101,7 @@ class Layout:
             targets = set(default_targets(joined_columns(files), asked_for))
             files = [file for file in files if targets & set(file.columns)] or files
         names = [name for file in files for name in file.examples]
-        notes = [note for file in files for note in file.notes]
+        notes = list(dict.fromkeys(note for file in files for note in file.notes))
         if unnamed := sorted(set(self._originals).difference(names)):
             count = f"{counted(len(unnamed), self.finder.type.kind)} that no row names"
             notes.append(Note("unlabelled", "files", f"{count} left out, such as {unnamed[0]}"))

@@ -65,13 +65,14 @@ def read_files(
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
+    fewest = 1 if roles is None else limits.MIN_IMAGES
     name, shards = path.resolve().name, [path]
     if path.is_dir() or path.suffix.lower() == ".zip":
         tree = open_tree(path.absolute(), encoding)
         shards = [path / file for file in tree if file.lower().endswith(".parquet")]
         shards = list(filter(holds_files, shards))
         if not shards or sum(map(types[0].matches, tree)) >= limits.MIN_IMAGES:
-            file_type, examples = examples_among(name, tree, types)
+            file_type, examples = examples_among(name, tree, types, fewest)
             declare_files(tree[example] for example in examples)
             parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
             layout = Layout(path.resolve(), LabelFinder(tree, file_type, examples, parse), labels)

@@ -2,17 +2,47 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
-from infolens.data import limits
 from infolens.data.files.parts import STORAGE_WORDS
+from infolens.data.files.trees import FileTree
 
 _MOST_NAMED = 10
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """The labels that an annotation tool wrote in a format of its own.
+
+    Attributes
+    ----------
+    name : str
+        The path of their file, or what messages call several.
+    classes : mapping
+        The classes of each example, which is named as a label file might name it.
+    sources : sequence of str
+        The paths that were read.
+    located : bool
+        Whether they also tell where in an example each class occurs.
+    parts : mapping
+        The part of each example that has one.
+    skipped : sequence of (example, reason)
+    preferred : bool
+        Whether they outrank other annotations of the same examples.
+    """
+
+    name: str
+    classes: Mapping[str, Sequence[str]]
+    sources: Sequence[str]
+    located: bool
+    parts: Mapping[str, str] = field(default_factory=dict)
+    skipped: Sequence[tuple[str, str]] = ()
+    preferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,11 +56,14 @@ class FileType:
     suffixes : tuple of str
     companions : frozenset of str
         Words that mark a file or a folder as made from other files of the set, as masks are.
+    annotations : callable
+        Finds the `Annotations` in a tree, given its examples.
     """
 
     kind: str
     suffixes: tuple[str, ...]
     companions: frozenset[str] = frozenset()
+    annotations: Callable[[FileTree, Sequence[str]], Iterable[Annotations]] = lambda *_: ()
 
     def matches(self, name: str) -> bool:
         """Whether a file's extension, in any letter case, is one of the `suffixes`."""
@@ -67,18 +100,20 @@ class FileType:
 
 
 def examples_among(
-    name: str, paths: Collection[str], types: Sequence[FileType]
+    name: str, paths: Collection[str], types: Sequence[FileType], fewest: int
 ) -> tuple[FileType, list[str]]:
-    """The type that most of a set's files have, and those files."""
+    """The type that most of a set's files have, and those files.
+
+    Under the `fewest` that are needed, they may be previews of files in a format that is not read.
+    """
     found = {known: list(filter(known.matches, paths)) for known in types}
     commonest = max(types, key=lambda known: len(found[known]))
     files = found[commonest]
-    if len(files) >= limits.MIN_IMAGES:
+    if len(files) >= fewest:
         return commonest, files
     suffixes = Counter(_suffix(path) for path in paths if not commonest.matches(path))
     [(suffix, count)] = suffixes.most_common(1) or [("", 0)]
-    # A few files beside many of another format are previews. Annotations come one to a file.
-    if not files or count >= max(limits.MIN_IMAGES, 2 * len(files)):
+    if not files or count >= max(fewest, 2 * len(files)):
         held = f" It holds {counted(count, 'file')} in a format that is not read ({suffix})."
         raise InputError(
             f"There are {'too few' if files else 'no'} {commonest.kind}s in {name}."

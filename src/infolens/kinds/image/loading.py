@@ -21,6 +21,8 @@ def load_images(
     task: str | None = None,
     group: str | None = None,
     time: str | None = None,
+    weight: str | None = None,
+    drop: Any = (),
     size: Size | None = None,
     max_samples: int | None = DEFAULT_SAMPLES,
     random_state: int = 0,
@@ -28,7 +30,7 @@ def load_images(
     **reading: Any,
 ) -> ImageSet:
     """`image_set` of `read_npz` or of `read_files`, which takes the `reading` options."""
-    roles = Roles.asked(target, group=group, time=time)
+    roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
     if is_npz(path):
         refuse_options(given(labels=reading.get("labels")), "an .npz, which holds its own labels")
         data = read_npz(path, roles, task)

@@ -1,6 +1,7 @@
 """Choosing between class folders and the tables that also name the examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from infolens.core.errors import InputError
@@ -8,7 +9,7 @@ from infolens.core.options import option
 from infolens.data.dataset import Roles
 from infolens.data.files.labels.columns import default_targets, named_as_labels
 from infolens.data.files.labels.discovery import LabelFinder
-from infolens.data.files.labels.files import LabelFile
+from infolens.data.files.labels.files import ANNOTATED_COLUMN, LabelFile
 from infolens.data.files.labels.folders import ClassFolders
 from infolens.data.files.parts import without_part, words_of
 from infolens.data.tables.reading import find_column
@@ -18,7 +19,40 @@ _WORDS_FOR_SOURCES = {"patient", "subject", "study", "video", "clip", "camera", 
 _WORDS_FOR_CLASSES = {"class", "label", "category", "species"}
 
 
-def among_other_tables(finder: LabelFinder, folders: ClassFolders, roles: Roles) -> list[LabelFile]:
+def find_label_files(finder: LabelFinder, folders: ClassFolders, roles: Roles) -> list[LabelFile]:
+    """The files that give the labels, or none if the folders do."""
+    if standard := finder.standard():
+        return standard
+    tables = _among_other_tables(finder, folders, roles)
+    asked = [name for name in roles.columns() if name.lower() not in ("folder", ANNOTATED_COLUMN)]
+    if tables and (asked or any(map(_claims_to_label, tables))):
+        return tables
+    annotated = finder.annotated()
+    if not tables and ANNOTATED_COLUMN not in roles.target and _outrank(folders, annotated):
+        choice = option("target", ANNOTATED_COLUMN)
+        finder.set_aside(annotated[0].path, f"the folders give the labels; {choice} changes that")
+        return []
+    for table in tables if annotated else ():
+        finder.set_aside(table.path, f"the labels are in {annotated[0].path}")
+    return finder.without_rivals(annotated) or tables
+
+
+def _outrank(folders: ClassFolders, annotated: Sequence[LabelFile]) -> bool:
+    """Whether annotated files lie in class folders, as they do not in seq1/ and seq2/."""
+    labels = {n: folders.labels[n] for f in annotated for n in f.examples if n in folders.labels}
+    if annotated and folders.are_classes() and len(labels) < len(folders.labels) / 10:
+        return True  # The numbers in a list of classes can match the names of files by chance.
+    if not replace(folders, labels=labels).are_classes():
+        return False
+    classes = {
+        name for file in annotated for cell in file.columns[ANNOTATED_COLUMN] for name in cell
+    }
+    return len(classes) == 1 or len({tuple(words_of(name)) for name in labels.values()}) > 1
+
+
+def _among_other_tables(
+    finder: LabelFinder, folders: ClassFolders, roles: Roles
+) -> list[LabelFile]:
     """The label files among tables that have no standard name. Class folders may outrank them."""
     files = finder.others()
     asked = [name for name in roles.columns() if name.lower() != "folder"]

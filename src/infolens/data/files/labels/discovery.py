@@ -16,6 +16,7 @@ from infolens.data.dataset import Reader
 from infolens.data.files.labels.files import (
     LabelFile,
     TableParser,
+    annotated_file,
     label_file,
     read_label_table,
 )
@@ -52,7 +53,7 @@ class LabelFinder:
         if on_disk.exists() and not on_disk.is_dir():
             inside = on_disk.parent.resolve() / on_disk.name
             path = inside.relative_to(root) if inside.is_relative_to(root) else Path(inside.name)
-            readers: dict[str, Reader] = {path.as_posix(): FileOnDisk(on_disk.parent, on_disk.name)}
+            readers: FileTree = {path.as_posix(): FileOnDisk(on_disk.parent, on_disk.name)}
         else:
             paths = [path for path in self.tree if f"/{path}".endswith(f"/{wanted}")]
             readers = {path: self.tree[path] for path in _shallowest(paths)}
@@ -60,7 +61,9 @@ class LabelFinder:
             held = f" The set holds {listed(tables, 8)}." if (tables := self._tables()) else ""
             raise InputError(f"There is no label file {labels}. Check the path.{held}")
         declare_files(readers.values())
-        files = [file for path in readers if (file := self._read(path, readers[path]))]
+        annotations = self.type.annotations(readers, ())
+        files = [annotated_file(found, self.index) for found in annotations]
+        files = files or [file for path in readers if (file := self._read(path, readers[path]))]
         if not files:
             raise InputError(
                 f"No column of {labels} names the {self.type.kind}s. Add one with names such as "
@@ -106,6 +109,18 @@ class LabelFinder:
             if file and file.columns.shape[1] and "predicted" not in file.columns:
                 files.append(file)
         return files
+
+    def annotated(self) -> list[LabelFile]:
+        """The annotations that lead to some examples. Of rivals, only the preferred are kept."""
+        try:
+            annotations = list(self.type.annotations(self.tree, self.examples))
+        except (InputError, OSError) as error:
+            self.set_aside("annotations", str(error).removesuffix("."))
+            return []
+        declare_files(self.tree[path] for found in annotations for path in found.sources)
+        preferred = [found for found in annotations if found.preferred]
+        files = [annotated_file(found, self.index) for found in preferred or annotations]
+        return [file for file in files if file.examples]
 
     def asked_for(self, files: Sequence[LabelFile]) -> list[str]:
         """A competition's targets: its sample submission's columns, or the one test.csv lacks."""

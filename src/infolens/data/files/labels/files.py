@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -12,13 +12,15 @@ from infolens.data import limits
 from infolens.data.dataset import Reader
 from infolens.data.files.labels.columns import is_yes_or_no
 from infolens.data.files.labels.matching import FileIndex
+from infolens.data.files.types import Annotations
 from infolens.data.tables.reading import Table
 
 TableParser = Callable[..., Table]
 """`read_table`, with the user's options filled in."""
 
+ANNOTATED_COLUMN = "class"
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_JSON_COST = 12  # The peak memory of reading JSON, as a multiple of the file's size.
+JSON_COST = 12  # The peak memory of reading JSON, as a multiple of the file's size.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,10 @@ def read_label_table(path: str, read: Reader, parse: TableParser, **options: boo
         raise InputError(f"Cannot read {path}: {cause}. Check the file.") from error
     if path.lower().endswith(_JSON_SUFFIXES):
         return Table(path, _read_records(path, data))
-    return parse(data, name=path, **options)
+    table = parse(data, name=path, **options)
+    # Numbers that look like times may be the names of files. As times, they keep their order.
+    numbers = {name: cells for name, cells in table.originals.items() if cells.dtype.kind in "iuf"}
+    return replace(table, frame=table.frame.assign(**numbers))
 
 
 def label_file(
@@ -60,6 +65,23 @@ def label_file(
         table = read_label_table(path, read, parse, no_header=True)
         column = index.file_column(path, table.frame)
     return None if column is None else _with_examples(table, column, index)
+
+
+def annotated_file(found: Annotations, index: FileIndex) -> LabelFile:
+    """Annotations as a label file with a list of classes in each row."""
+    names = list(found.classes)
+    classes = [sorted(set(found.classes[name])) for name in names]
+    frame, notes = pd.DataFrame({"file": names, ANNOTATED_COLUMN: classes}), []
+    if len(found.parts) == len(names):
+        frame["split"] = [found.parts[name] for name in names]
+    elif found.parts:
+        why = f"its lists name {len(found.parts):,} of {len(names):,} {index.type.kind}s"
+        notes.append(Note("split-not-used", "split", f"the given split was not used: {why}"))
+    if found.located:
+        message = f"each {index.type.kind} has the classes of its objects; boxes are not evaluated"
+        notes.append(Note("annotations", "labels", message))
+    file = _with_examples(Table(found.name, frame, tuple(notes)), "file", index)
+    return replace(file, absent=[*found.skipped, *file.absent], sources=found.sources)
 
 
 def _lacks_a_header(table: Table, column: str, index: FileIndex) -> bool:
@@ -100,7 +122,7 @@ def joined_columns(files: Sequence[LabelFile]) -> pd.DataFrame:
 
 def _read_records(path: str, data: bytes) -> pd.DataFrame:
     """JSON Lines, or one JSON list of records. The fields of an inner record become columns."""
-    limits.check_memory(_JSON_COST * len(data), f"Reading {path}", "Save it as CSV.")
+    limits.check_memory(JSON_COST * len(data), f"Reading {path}", "Save it as CSV.")
     try:
         values = [data] if data.lstrip().startswith(b"[") else data.splitlines()
         records = [json.loads(value) for value in values if value.strip()]

@@ -1,0 +1,1 @@
+"""The layouts of annotation tools. The labels of an image are the classes of its objects."""
