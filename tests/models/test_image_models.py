@@ -8,6 +8,7 @@ from PIL import Image
 from sklearn.decomposition import PCA
 
 import infolens as il
+from infolens.api.loading import load_image_set
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
 from infolens.core.state import pack
@@ -115,6 +116,18 @@ def test_a_model_of_another_scale_reads_bytes_and_files_on_it(scaled, tmp_path):
     expected = model.predict_proba(scaled(IMAGES[:1]))
     for new in (IMAGES[:1], tmp_path / "new.png"):
         np.testing.assert_allclose(model.predict_proba(new), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("factor", [1, 16])
+def test_deep_files_are_scaled_by_the_training_range_and_not_by_their_own(factor, tmp_path):
+    for row, name in enumerate(NAMES[:30]):
+        (tmp_path / name).mkdir(exist_ok=True)
+        pixels = IMAGES[row, ..., 0].astype(np.uint16) * factor // (1 + row % 5)
+        Image.fromarray(pixels).save(tmp_path / name / f"{row}.png")
+    data = load_image_set(tmp_path, size=4)
+    form = ImageForm.of_set(data)
+    found = [form.working((tmp_path / file).read_bytes, set()) for file in data.files]
+    np.testing.assert_array_equal(found, data.images)
 
 
 def test_a_backbone_sees_new_files_as_it_saw_the_originals(tiny_backbone, tmp_path):

@@ -88,8 +88,10 @@ def predict(
 def _table(model: ModelState, found: Predictions) -> pd.DataFrame:
     target, columns = model.target, dict[str, Array]()
     if target.discrete:
-        spelt = target.answers(found.values)["predicted"]
-        columns["predicted"] = target.decided(found.values) if target.classes else spelt
+        if target.classes:
+            columns["predicted"] = target.decided(found.values)
+        else:  # Several labels share a cell.
+            columns["predicted"] = target.answers(found.values)["predicted"]
         names = (f"p_{name}" for name in target.classes or target.names)
         columns |= zip(names, target.probabilities(found.values).T, strict=True)
     else:

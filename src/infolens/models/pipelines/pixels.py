@@ -57,7 +57,8 @@ class ImageForm:
     @classmethod
     def of_set(cls, data: ImageSet) -> Self:
         """The form of a set's sample."""
-        pixel_range = data.source.pixel_range
+        # An array of small integers became bytes without being scaled.
+        pixel_range = data.pixel_range if data.images.dtype == np.uint8 else data.source.pixel_range
         return cls(data.images.shape[1:], data.images.dtype.name, data.white, pixel_range)
 
     @classmethod
@@ -89,7 +90,7 @@ class ImageForm:
 
     @property
     def _has_deep_files(self) -> bool:
-        return self.dtype == "uint8" and self.pixel_range not in (None, BYTE_RANGE)
+        return self.dtype == "uint8" and self.pixel_range is not None
 
     def _decoded(self, read: Reader, told: set[Note]) -> Array:
         height, width, channels = self.shape
@@ -105,7 +106,7 @@ class ImageForm:
             bands = counted(decoded.pixels.shape[-1], "band")
             raise UnreadableError(f"it has {bands}, and the model was trained on {self._bands}")
         if self.dtype == "uint8":
-            return decoded.as_bytes(self.pixel_range if self._has_deep_files else None)
+            return decoded.as_bytes(self.pixel_range)
         if decoded.pixels.dtype != np.uint8 and self.white == 65_535:
             return np.nan_to_num(decoded.pixels) / self.white
         if decoded.pixels.dtype == np.uint8 and self.pixel_range in _WHITE_OF_RANGE:
