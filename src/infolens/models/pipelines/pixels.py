@@ -108,7 +108,7 @@ class ImageForm:
         if self.dtype == "uint8":
             return decoded.as_bytes(self.pixel_range)
         if decoded.pixels.dtype != np.uint8 and self.white == 65_535:
-            return np.nan_to_num(decoded.pixels) / self.white
+            return np.asarray(np.nan_to_num(decoded.pixels) / self.white)
         if decoded.pixels.dtype == np.uint8 and self.pixel_range in _WHITE_OF_RANGE:
             return self._resized(decoded.as_bytes(), told)
         raise InputError(
