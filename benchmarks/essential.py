@@ -8,12 +8,12 @@ import sys
 
 import numpy as np
 import pandas as pd
+from infolens.analysis.tables.analysis import analyze_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table
-from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.ordering import selection_problem
 from infolens.data.splits import fold_rows
 from infolens.data.tables.reading import read_table, table_from_frame

@@ -14,13 +14,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from infolens.analysis.images.analysis import analyze_images
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
 from benchmarks.harness import data_file, print_table, timed
 from benchmarks.image_faults import COPIES, SHORTCUTS, cropped, saved, scaled, synthetic
 from infolens.analysis.checks.images.audit import audit_images
-from infolens.analysis.images.analysis import analyze_images
 from infolens.api.loading import load_image_set
 from infolens.kinds.image.loading import load_images
 

@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import replace
 
 import numpy as np
+from infolens.analysis.images.analysis import analyze_images
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -20,7 +21,6 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.fine_tuning import DINO, RESNET, SETS, load_set, references
 from benchmarks.harness import data_file, print_table
-from infolens.analysis.images.analysis import analyze_images
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.models import best_of
 from infolens.core.progress import silent

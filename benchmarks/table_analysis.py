@@ -10,6 +10,7 @@ import time
 from functools import partial
 
 import numpy as np
+from infolens.analysis.tables.analysis import analyze_table
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
 from threadpoolctl import threadpool_limits
@@ -17,7 +18,6 @@ from threadpoolctl import threadpool_limits
 import infolens as il
 from benchmarks import essential_peers as peers
 from benchmarks.harness import data_file, print_table, timed
-from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
 from infolens.data.dataset import Roles
 from infolens.data.roles import table_dataset

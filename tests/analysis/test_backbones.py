@@ -27,12 +27,6 @@ def stripes(count=90):
     return images.astype(np.uint8), labels
 
 
-def printed_score(analysis, capsys, **scope):
-    section = next(section for section in analysis._document.sections if section.title == "Use it")
-    exec(section.blocks[-1].text, scope)
-    return float(capsys.readouterr().out.split()[-1])
-
-
 def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_backbone, tmp_path):
     other, heard = str(save_resnet(tmp_path, seed=1, size=20)), []
     analysis = il.analyze(
@@ -52,7 +46,7 @@ def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_bac
     ]
     best = max(rows.values(), key=lambda row: row["information"])
     assert found["task"]["model"].startswith(f"{best['name']}, ")
-    assert found["task"]["metrics"] == best["metrics"]
+    assert found["task"]["metrics"]["accuracy"]["value"] == best["metrics"]["accuracy"]["value"]
     assert 1.4 < found["task"]["information"] <= best["information"]
     assert found["representations"][0]["information"] < 0.3
     assert found["verdict"].startswith("A model reaches an accuracy of 100.0%")
@@ -63,28 +57,26 @@ def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_bac
 
 
 @pytest.mark.parametrize("kind", ["classes", "pair", "numbers", "labels"])
-def test_the_lines_on_the_page_reproduce_the_headline(kind, tiny_backbone, capsys):
-    images, classes = stripes(150)
+def test_the_kept_model_does_on_new_images_what_the_headline_says(kind, tiny_backbone, tmp_path):
+    images, classes = stripes(450)
     rng, groups = np.random.default_rng(1), np.arange(150) // 5
-    noisy = np.where(rng.random(150) < 0.2, rng.integers(3, size=150), classes)
+    noisy = np.where(rng.random(450) < 0.2, rng.integers(3, size=450), classes)
     labels = {
         "classes": noisy,
         "pair": noisy == 0,
-        "numbers": 10 * classes + rng.normal(size=150),
+        "numbers": 10 * classes + rng.normal(size=450),
         "labels": np.column_stack([noisy == 0, noisy < 2]) * 1,
     }[kind]
-    analysis = il.analyze(images, labels, group=groups, size=4, backbones=tiny_backbone, **QUICK)
-    metric = next(iter(analysis.metrics.values()))
-    again = printed_score(analysis, capsys, images=images, labels=labels, groups=groups)
-    assert again == pytest.approx(metric["value"], rel=0.05)
-    assert metric["blind"] != pytest.approx(metric["value"], rel=0.2)
-
-
-def test_a_headline_from_scratch_is_reproduced_from_a_built_in_example(capsys):
-    options = QUICK | {"families": ["dense"], "max_samples": 300, "random_state": 3}
-    analysis = il.analyze(example="digits", **options)
-    expected = analysis.metrics["accuracy"]["value"]
-    assert printed_score(analysis, capsys) == pytest.approx(expected, abs=0.01)
+    options = QUICK | {"group": groups, "size": 4, "backbones": tiny_backbone}
+    analysis = il.analyze(images[:150], labels[:150], **options)
+    analysis.model.save(tmp_path / "model")
+    predicted = il.load_model(tmp_path / "model").predict(images[150:])
+    name = "mae" if kind == "numbers" else "accuracy"
+    scores = abs(predicted - labels[150:]) if kind == "numbers" else predicted == labels[150:]
+    low, high = analysis.metrics[name]["interval"]
+    margin = 2 * scores.std() / 300**0.5
+    assert low - margin < scores.mean() < high + margin
+    assert not low < analysis.metrics[name]["blind"] < high
 
 
 def test_a_fine_tuned_model_learns_and_gives_probabilities(tiny_backbone):

@@ -8,14 +8,13 @@ from sklearn.linear_model import Ridge
 from typer.testing import CliRunner
 
 import infolens as il
-from infolens.analysis.tables.analysis import analyze_table
 from infolens.cli.app import app
 from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import read_columns
-from infolens.data.tables.reading import table_from_frame
 from infolens.models.base import Training
 from infolens.models.tabular import Blend
 from infolens.targets.reading import make_target
+from tests.analysed import findings_of
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +76,9 @@ def test_the_figures_agree(analysed):
         essential["metrics"],
     )
     whole = result["held_out"]["all_columns"]["information"]
-    assert result["task"]["information"] == max(whole, essential["information"])
+    corrected, bias = result["task"]["information"], result["task"]["selection_bias"]
+    assert corrected + bias == pytest.approx(max(whole, essential["information"]))
+    assert corrected > min(whole, essential["information"]) - 1e-9
 
 
 def test_the_printed_command_writes_the_same_columns(analysed, tmp_path, monkeypatch):
@@ -116,16 +117,16 @@ def test_each_of_several_labels_gets_its_column_also_forward_in_time():
         "essential"
     ]
     assert set(essential["columns"]) == {"a", "b"}
-    assert "--target high_a --target high_b --method usable --time day" in essential["command"]
+    assert "--target high_a --target high_b --time day" in essential["command"]
 
 
 @pytest.mark.parametrize(("role", "parts"), [("time", 3), ("group", 2)])
 def test_a_fold_that_learns_from_one_period_or_group_still_chooses_its_columns(role, parts):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 3)), columns=list("abc"))
     table = table.assign(part=np.arange(150) % parts, y=table["c"] > 0)
-    found = analyze_table(table_from_frame(table), **{role: "part"})
-    assert [column.name for column in found.selected] == ["c"]
-    assert found.agreement == (found.folds,)
+    found = findings_of(table, **{role: "part"})
+    assert [column.name for column in found.details.selected] == ["c"]
+    assert found.details.agreement == (found.details.folds,)
 
 
 def test_columns_may_be_named_by_slices_of_the_header():

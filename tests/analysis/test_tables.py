@@ -6,22 +6,15 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from infolens import InputError
-from infolens.analysis.tables.analysis import analyze_table
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
 from infolens.analysis.tables.usable import table_models
 from infolens.api.loading import load
+from infolens.api.result import Analysis
 from infolens.data.dataset import Roles
 from infolens.data.roles import table_dataset
-from infolens.data.tables.reading import read_table, table_from_frame
-from infolens.report.strict_json import json_text
-from infolens.report.tables.document import table_document
-from infolens.report.tables.json import table_json
-from infolens.report.terminal import terminal_text
-
-
-def analyze(columns, **options):
-    return analyze_table(table_from_frame(pd.DataFrame(columns)), **options)
+from infolens.data.tables.reading import read_table
+from tests.analysed import analysed, findings_of
 
 
 def notes_of(result):
@@ -41,30 +34,32 @@ def xor():
     a, b = rng.integers(2, size=(2, rows))
     y = a ^ b ^ (rng.permutation(rows) < 100)
     columns = {"a": np.where(a, "on", "off"), "b": b, "not b": 1 - b, "same": 7, **noise(rows, 2)}
-    return analyze({**columns, "id": rng.permutation(rows), "y": y})
+    return findings_of({**columns, "id": rng.permutation(rows), "y": y})
 
 
 def test_usable_information_of_a_noisy_channel(xor):
     truth = xor.target_entropy - entropy([0.1, 0.9], base=2)
     assert xor.target_entropy == pytest.approx(1, abs=0.01)
-    for usable in (xor.all_columns, xor.selected_columns):
+    for usable in (xor.details.all_columns, xor.details.essential):
         assert usable.information.low < truth < usable.information.high
-        assert usable.error == pytest.approx(0.1, abs=0.005)
-    assert [p.information.value for p in xor.curve] == pytest.approx([0, truth], abs=0.02)
+        assert usable.metrics["accuracy"].value == pytest.approx(0.9, abs=0.005)
+    assert [p.information.value for p in xor.details.curve] == pytest.approx([0, truth], abs=0.02)
 
 
 def test_the_bounds_enclose_the_bayes_error(xor):
-    left = xor.target_entropy - xor.best.information.low
-    assert xor.bounds.best_at_most == pytest.approx(left / 2)
-    assert xor.bounds.at_this_information == pytest.approx(0.1, abs=0.01)  # Fano is tight here.
+    left = xor.target_entropy - xor.information.low
+    assert xor.headline.bounds.best_at_most == pytest.approx(left / 2)
+    assert xor.headline.bounds.at_this_information == pytest.approx(
+        0.1, abs=0.01
+    )  # Fano is tight here.
 
 
 def test_a_pair_is_found_and_the_rest_explained(xor):
-    assert {step.name for step in xor.selected} == {"a", "b"}
-    assert xor.agreement == (5, 5)
-    assert set(xor.interactions[0].names) <= {"a", "b", "not b"}
-    assert xor.interactions[0].synergy == pytest.approx(0.53, abs=0.02)
-    shared = pd.DataFrame(xor.redundancy.shared, *[list(xor.redundancy.names)] * 2)
+    assert {step.name for step in xor.details.selected} == {"a", "b"}
+    assert xor.details.agreement == (5, 5)
+    assert set(xor.details.interactions[0].names) <= {"a", "b", "not b"}
+    assert xor.details.interactions[0].synergy == pytest.approx(0.53, abs=0.02)
+    shared = pd.DataFrame(xor.details.redundancy.shared, *[list(xor.details.redundancy.names)] * 2)
     assert shared.loc["b", ["not b", "a"]].tolist() == pytest.approx([1, 0], abs=0.01)
     for words in ("id: set aside", "same: set aside", "not b: left out"):
         assert words in notes_of(xor)
@@ -72,43 +67,44 @@ def test_a_pair_is_found_and_the_rest_explained(xor):
 
 def test_the_flipped_rows_are_the_hardest(xor):
     examples = xor.diagnosis.examples
-    assert examples["information"].mean() == pytest.approx(xor.best.information.value, abs=0.005)
+    assert examples["information"].mean() == pytest.approx(xor.information.value, abs=0.005)
     assert (examples["label"] != examples["predicted"]).tolist() == [True] * 100 + [False] * 900
 
 
 def test_the_view_shows_one_fold(xor):
-    assert xor.view.points.shape == (200, 2)
+    assert xor.details.view.points.shape == (200, 2)
 
 
 def test_regression_counts_halvings_of_the_absolute_error():
     rng = np.random.default_rng(0)
     x, residual = rng.normal(size=290), rng.laplace(scale=0.25, size=290)
     y = 1e6 * (x + residual)
-    found = analyze({"x": x, "y": y})
+    found = findings_of({"x": x, "y": y})
     spread = np.abs(y - np.median(y)).mean()
     assert found.target_entropy == pytest.approx(np.log2(2 * np.e * spread))
     truth = np.log2(spread / 1e6 / np.abs(residual).mean())
-    assert found.best.information.value == pytest.approx(truth, abs=0.045)
-    assert found.bounds is None
+    assert found.information.value == pytest.approx(truth, abs=0.045)
+    assert found.headline.bounds is None
 
 
 def test_wide_noise_tells_nothing():
     """Choosing the strongest columns on all rows would give about half a bit here."""
-    found = analyze({**noise(50, 1500), "y": np.arange(50) % 2})
-    assert found.best.information.low == 0
-    assert found.best.information.value < 0.1
-    assert found.selected == ()
+    found = findings_of({**noise(50, 1500), "y": np.arange(50) % 2})
+    assert found.information.low == 0
+    assert found.information.value < 0.1
+    assert found.details.selected == ()
     assert "500 strongest of the 1,500" in notes_of(found)
 
 
-def test_threads_change_neither_the_findings_nor_what_progress_hears():
+def test_threads_change_neither_the_findings_nor_what_progress_hears(monkeypatch):
     columns = noise(60, 3)
     columns["y"] = columns["n0"] + columns["n1"] > 0
 
     def run(n_jobs):
         heard = []
-        found = analyze(columns, n_jobs=n_jobs, progress=lambda *step: heard.append(step))
-        return json_text(table_json(found)), sorted(heard)
+        monkeypatch.setattr("infolens.api.analyze.default_threads", lambda: n_jobs)
+        analysis = analysed(columns, progress=lambda *step: heard.append(step))
+        return analysis.to_json(), sorted(heard)
 
     assert run(1) == run(3)
 
@@ -130,57 +126,59 @@ def test_rows_of_one_person_do_not_vouch_for_each_other():
     person = np.repeat(np.arange(30), 8)
     marks = {name: x[person] + noise(240, 1)["n0"] / 100 for name, x in noise(30, 2, 1).items()}
     columns = {**marks, "person": person, "y": person % 2}
-    assert analyze(columns).best.information.low > 0.5
-    grouped = analyze(columns, group="Person")
-    assert grouped.best.information.low == 0
-    assert "person" not in set(grouped.features["name"])
+    assert findings_of(columns).information.low > 0.5
+    grouped = findings_of(columns, group="Person")
+    assert grouped.information.low == 0
+    assert "person" not in set(grouped.details.features["name"])
 
 
 def test_repeated_rows_stay_in_one_fold():
     frame = pd.DataFrame({**noise(60, 3), "y": np.arange(60) % 2})
-    found = analyze(pd.concat([frame] * 3))
-    assert found.best.information.low == 0
+    found = findings_of(pd.concat([frame] * 3))
+    assert found.information.low == 0
     assert "120 of the 180 rows are copies" in notes_of(found)
 
 
 def test_the_order_of_rows_does_not_leak_through_category_codes():
     rng = np.random.default_rng(0)
-    found = analyze(
+    found = findings_of(
         {"c": [f"v{v}" for v in rng.integers(400, size=280)], "y": np.arange(280) >= 140}
     )
-    assert found.best.information.value < 0.03
+    assert found.information.value < 0.03
 
 
 def test_a_leak_is_flagged_and_the_tree_speaks_of_the_table():
     days = pd.Series(pd.date_range("2024-01-01", periods=120)).repeat(2).reset_index(drop=True)
     days[200:] = pd.NaT
     y = np.select([days.isna(), days <= "2024-02-19"], ["open", "early"], "late")
-    found = analyze({"closed": days, "y": y})
-    assert found.leaks == ("closed",)
-    leaves = {b.outcome: (b.condition, b.rows, b.share) for b in found.tree if b.gain is None}
+    found = findings_of({"closed": days, "y": y})
+    assert {w.subjects for w in found.audit.warnings if w.undermines} == {("closed",)}
+    leaves = {
+        b.outcome: (b.condition, b.rows, b.share) for b in found.details.tree if b.gain is None
+    }
     assert [leaves[name][1:] for name in ("early", "late", "open")] == [(100, 1), (100, 1), (40, 1)]
     assert leaves["open"][0] == "closed is missing"
     assert leaves["early"][0] == "closed ≤ 2024-02-19"
-    gained = sum(branch.rows * (branch.gain or 0) for branch in found.tree) / 240
+    gained = sum(branch.rows * (branch.gain or 0) for branch in found.details.tree) / 240
     assert gained == pytest.approx(found.target_entropy)
 
 
 def test_samples_and_dropped_rows_are_told_and_traceable():
     y = np.where(np.arange(200) % 4 == 0, None, np.where(np.arange(200) % 2, "cat", "dog"))
     y[1] = "eel"
-    found = analyze({**noise(200, 1), "y": y}, max_samples=60)
+    found = findings_of({**noise(200, 1), "y": y}, max_samples=60)
     assert "too few to learn from or to judge by, in 'eel'" in notes_of(found)
-    assert found.samples == 150
+    assert len(found.target) == 150
     assert "dropped 50 rows with no target" in notes_of(found)
     assert "sample of 60 of the 150 rows" in notes_of(found)
     examples = found.diagnosis.examples
-    assert sorted(examples["row"]) == sorted(found.held_out_rows)
+    assert examples["row"].nunique() == 60
     assert examples["label"].tolist() == y[examples["row"]].tolist()
 
 
 @pytest.mark.filterwarnings("error")
 def test_small_classes_get_a_note_and_no_warning():
-    found = analyze({**noise(40, 1), "y": [f"c{i // 2}" for i in range(40)]})
+    found = findings_of({**noise(40, 1), "y": [f"c{i // 2}" for i in range(40)]})
     assert "fewer than 5 rows" in notes_of(found)
 
 
@@ -196,7 +194,7 @@ def test_classes_that_may_be_slips_are_noted():
     ("columns", "options", "message"),
     [
         ({"a": [1, 2], "b": [0, 1]}, {}, "`target`"),
-        ({"a": [1, 2], "y": [0, 1]}, {"group": "y"}, "is the target"),
+        ({"a": [1, 2], "y": [0, 1]}, {"target": "y", "group": "y"}, "is the target"),
         ({"y": [0, 1] * 20}, {}, "no column to predict"),
         ({"a": 1, "y": [0, 1] * 20}, {}, "only constants and identifiers"),
         ({"a": [1, 2, 2] * 2, "y": [0, 1] * 3}, {}, "at least 20 rows"),
@@ -207,7 +205,7 @@ def test_classes_that_may_be_slips_are_noted():
 )
 def test_refusals_name_the_cause(columns, options, message):
     with pytest.raises(InputError, match=message):
-        analyze(columns, **options)
+        findings_of(columns, **options)
 
 
 def awkward_column(kind, rows, rng):
@@ -239,23 +237,23 @@ def test_any_table_gives_a_report_or_a_refusal(kinds, target, rows, leak):
     columns = {f"x{i}": awkward_column(kind, rows, rng) for i, kind in enumerate(kinds)}
     columns["y"] = columns["x0"] if leak else awkward_column(target, rows, rng)
     try:
-        found = analyze(columns)
+        found = findings_of(columns)
     except InputError:
         assume(False)  # Hypothesis fails the test if too few tables get past this.
-    information = found.best.information
+    information = found.information
     assert 0 <= information.low <= information.value <= information.high < np.inf
-    assert "nan" not in terminal_text(table_document(found)).split()
-    assert '"information": null' not in json_text(table_json(found))
+    assert "nan" not in repr(Analysis(found, {})).split()
+    assert '"information": null' not in Analysis(found, {}).to_json()
 
 
 def test_titanic(public_data):
-    found = analyze_table(read_table(public_data / "titanic.csv"), "survived")
-    assert found.features["name"].iloc[0] == found.selected[0].name == "Sex"
-    assert not {"PassengerId", "Name"} & {step.name for step in found.selected}
-    assert found.tree[1].condition in ("Sex is male", "Sex is female")
+    found = findings_of(public_data / "titanic.csv", "survived")
+    assert found.details.features["name"].iloc[0] == found.details.selected[0].name == "Sex"
+    assert not {"PassengerId", "Name"} & {step.name for step in found.details.selected}
+    assert found.details.tree[1].condition in ("Sex is male", "Sex is female")
 
 
 def test_colon_leaves_much_in_doubt(public_data):
-    found = analyze_table(read_table(public_data / "colon.csv.gz"))
-    assert found.best.information.high - found.best.information.low > 0.3
-    assert table_document(found).verdict.tone == "caution"
+    found = findings_of(public_data / "colon.csv.gz")
+    assert found.information.high - found.information.low > 0.3
+    assert Analysis(found, {})._document.verdict.tone == "caution"

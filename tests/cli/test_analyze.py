@@ -31,10 +31,10 @@ def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path)
     page, hard = tmp_path / "report.html", tmp_path / "hard.csv"
     result = run(folder, *FEW, "--json", "--out", page, "--hard-examples", hard)
     found = strict(result.stdout)
-    assert (found["format"], found["kind"], found["unit"]) == (1, "images", "bits")
+    assert (found["format"], found["kind"], found["unit"]) == (2, "images", "bits")
     task, (best, other) = found["task"], found["representations"]
     assert (task["type"], task["samples"], task["classes"]) == ("classification", 240, 2)
-    assert 0.5 < task["information"] == best["information"] <= task["target_entropy"] == 1
+    assert best["interval"][0] < task["information"] <= task["target_entropy"] == 1
     assert [best[key] for key in ("name", "family", "rank")] == ["rgb", "conv", 1]
     assert other["interval"][0] <= other["information"] <= other["interval"][1]
     assert best["omi"] == pytest.approx(best["omi_information"] / best["omi_entropy"])

@@ -49,7 +49,7 @@ def test_copies_get_the_command_that_lists_them():
     assert document.verdict.answers.trust.startswith("Yes.")
 
 
-@pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}, None])
+@pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}])
 def test_what_cannot_be_typed_gets_no_command(options):
     document = report(Audit([LEAK]), options)
     assert document.verdict.answers.command is None

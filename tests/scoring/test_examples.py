@@ -10,7 +10,7 @@ from infolens.core.progress import silent
 from infolens.data.splits import fold_rows
 from infolens.evaluation.curves import information_curve
 from infolens.evaluation.engine import cross_validate
-from infolens.report.diagnosis import more_data_advice
+from infolens.report.analysis.diagnosis import more_data_advice
 from infolens.studies.ranking.problems import Problem
 from infolens.targets.reading import make_target
 from tests.pictures import bars

@@ -1,24 +1,34 @@
-"""A look into the data with one model: the learning curve, hard examples and hard classes."""
+"""A look into the data: the learning curve, and the examples whose labels are in doubt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Integers
-from infolens.evaluation.curves import Curve
-from infolens.evaluation.engine import HeldOut
+from infolens.analysis.modelling import EvaluatedModel, Modelling
+from infolens.core.arrays import Array
+from infolens.core.notes import Note
+from infolens.evaluation.curves import Curve, information_curve
+from infolens.models.naming import UnusableError
+
+_PREVIEWS = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """What one `model` shows, in bits. `examples` holds `every_row`, or else the held-out ones."""
+    """A learning `curve` and the `examples`, hardest first, each with its model. It is in bits.
 
-    model: str
+    `examples` holds `every_example` of the sample, or else the held-out ones. The first of them may
+    have `previews`.
+    """
+
     curve: Curve
+    curve_model: str
     examples: pd.DataFrame
-    classes: pd.DataFrame | None
-    every_row: bool
+    examples_model: str
+    every_example: bool
+    previews: Sequence[Array | str]
 
     @property
     def suspects(self) -> int:
@@ -26,17 +36,28 @@ class Diagnosis:
         return int(self.examples["suspect"].sum())
 
 
-def diagnose(
-    model: str,
-    curve: Curve,
-    held_out: HeldOut,
-    names: Sequence[object],
-    positions: Integers,
-    *,
-    every_row: bool,
-) -> Diagnosis:
-    """`names` and `positions` give each analysed row's name, and its row in the user's data."""
-    examples = held_out.examples("bits")
-    examples.insert(0, "example", [names[row] for row in examples["row"]])
-    examples["row"] = positions[examples["row"]]
-    return Diagnosis(model, curve, examples, held_out.difficulty("bits"), every_row)
+def diagnose(modelling: Modelling, model: EvaluatedModel) -> tuple[Diagnosis | None, list[Note]]:
+    """Look into the data with a `model` that has a learner."""
+    assert model.learner is not None
+    sample, run = modelling.sample, modelling.run
+    largest = max(modelling.folds, key=lambda fold: len(fold.train))
+    try:
+        curve, _ = information_curve(
+            model.learner, largest, sample.target, sample.groups, run.random_state, run.progress
+        )
+        evaluated = modelling.examples(model)
+    except UnusableError as error:
+        return None, [Note("failed", model.name, f"no learning curve or hard examples: {error}")]
+    examples = evaluated.held_out.examples("bits")
+    rows = np.asarray(examples["row"])
+    examples.insert(0, "example", evaluated.sample.names[rows])
+    examples["row"] = evaluated.sample.positions[rows]
+    diagnosis = Diagnosis(
+        curve=curve,
+        curve_model=model.learner_name or model.name,
+        examples=examples,
+        examples_model=evaluated.model,
+        every_example=len(rows) == len(evaluated.sample.target),
+        previews=evaluated.previews(rows[:_PREVIEWS]),
+    )
+    return diagnosis, list(evaluated.notes)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from infolens.analysis.images.analysis import analyze_images
-from infolens.analysis.tables.analysis import analyze_table
+from infolens.analysis.images.modelling import ImageModelling, ImageOptions
+from infolens.analysis.modelling import Modelling, Run
+from infolens.analysis.pipeline import run_analysis
+from infolens.analysis.tables.modelling import TableModelling
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.output import CommandOutput
 from infolens.api.result import Analysis, output_of
@@ -17,9 +18,10 @@ from infolens.core.files import PathOrText, guarding_inputs
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
+from infolens.data.dataset import Dataset
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
-from infolens.kinds.image.sets import image_set
+from infolens.kinds.image.kind import holds_images
 from infolens.kinds.image.sizes import Size
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
@@ -72,17 +74,17 @@ def analyze(
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
     time : str, optional
-        For a table, a column of dates or numbers. Models then predict later rows from earlier ones.
+        A column of dates or numbers. Models then predict later rows from earlier ones.
     drop : str or list of str
-        For a table, columns that must not be used to predict.
+        Columns that must not be used to predict.
     weight : str, optional
-        For a table, a column that says how much each row counts.
+        A column that says how much each example counts.
     together : list of lists of str
         For a table, sets of columns that are kept or dropped as one.
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
-        Judge every image or row out of fold. Images beyond the sample need a backbone.
+        Evaluate every image or row out of fold. Images beyond the sample need a backbone.
     representations, families, score, effort, device : optional
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
     backbones : str, path or list of them, optional
@@ -99,21 +101,18 @@ def analyze(
     progress : bool or callable
         Whether to show progress in a terminal or a notebook, or a function that is told of it.
     """
-    scoring = given(
+    for_images = given(
         representations=representations,
         families=families,
         backbones=backbones,
         score=score,
         effort=effort,
         device=device,
+        size=size,
     )
-    for_tables = given(
-        time=time,
-        drop=None if drop is None or not len(drop) else drop,
-        weight=weight,
-        together=None if together is None or not len(together) else together,
-    )
-    labelling = given(target=target, task=task, group=group)
+    for_tables = given(together=together if together is not None and len(together) else None)
+    roles = given(target=target, task=task, group=group, time=time, weight=weight)
+    roles |= given(drop=drop if drop is not None and len(drop) else None)
     reading = ReadingOptions(
         labels=labels,
         encoding=encoding,
@@ -123,62 +122,28 @@ def analyze(
         no_header=no_header,
         transpose=transpose,
     )
-    asked = given(data=data, example=example) | labelling | for_tables | scoring | reading.chosen()
-    asked |= given(size=size, max_samples=max_samples, random_state=random_state or None)
+    asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
+    asked |= given(max_samples=max_samples, random_state=random_state or None)
     with showing(progress) as tell:
-        run: dict[str, Any] = {"random_state": random_state, "progress": tell}
-        source = load(
-            data,
-            example=example,
-            max_samples=max_samples,
-            reading=reading,
-            time=time,
-            weight=weight,
-            drop=drop,
-            **labelling,
-            **run,
-        )
-        if source.table is None:
-            refuse_options(for_tables.keys() & {"together"}, "images")
-            found = analyze_images(
-                image_set(source, size=size, **given(max_samples=max_samples), **run),
-                **scoring,
-                hard_examples=hard_examples,
-                on_early_figure=lambda model: announce(tell, early_figure(model)),
-                **run,
-            )
-            loading = given(
-                data=data if isinstance(data, str | PathLike) else None,
-                example=example,
-                **labelling,
-                time=time,
-                **reading.chosen(),
-                max_samples=max_samples,
-                random_state=random_state or None,
-            )
-            return Analysis(replace(found, loading=loading), asked)
-        for_images = scoring | given(size=size)
-        if for_images and (pixels := pixel_notes(source.inputs, source.name)):
-            raise InputError(f"{pixels[0]}.")
-        refuse_options(for_images, "a table")
-        findings = analyze_table(
-            source.table,
-            **labelling,
-            **for_tables,
-            max_samples=max_samples,
-            every_row=hard_examples,
-            n_jobs=default_threads(),
-            **run,
-        )
-        options = given(
-            data=data if isinstance(data, str | PathLike) else None,
-            task=task,
-            group=group,
-            **for_tables,
-            **reading.chosen(),
-            random_state=random_state or None,
-        )
-        return Analysis(replace(findings, options=options), asked)
+        run = Run(max_samples, hard_examples, random_state, tell)
+        drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
+        loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
+        findings = run_analysis(loaded, _modelling(loaded, run, for_images, for_tables))
+    return Analysis(findings, asked, progress)
+
+
+def _modelling(
+    data: Dataset, run: Run, for_images: dict[str, Any], for_tables: dict[str, Any]
+) -> Modelling:
+    """Images alone have backbones and networks of their own. All else is modelled as columns."""
+    if holds_images(data):
+        refuse_options(for_tables, "images")
+        options = ImageOptions(**for_images)
+        return ImageModelling(data, run, options, lambda m: announce(run.progress, early_figure(m)))
+    if for_images and (pixels := pixel_notes(data.inputs, data.name)):
+        raise InputError(f"{pixels[0]}.")
+    refuse_options(for_images, "a table")
+    return TableModelling(data, run, **for_tables, n_jobs=default_threads())
 
 
 def analyze_and_write(
@@ -187,11 +152,12 @@ def analyze_and_write(
     out: Path | None,
     hard_examples: Path | None,
     issues: Path | None,
+    save_model: Path | None,
     **options: Any,
 ) -> CommandOutput:
-    """The work of `infolens analyze`: `analyze`, with its page and its tables kept in files."""
+    """The work of `infolens analyze`: `analyze`, with its page, tables and model kept in files."""
     check_table_output(hard_examples, issues)
-    with guarding_inputs(out, hard_examples, issues):
+    with guarding_inputs(out, hard_examples, issues, save_model):
         analysis = analyze(data, hard_examples=hard_examples is not None, **options)
 
     written = []
@@ -204,4 +170,7 @@ def analyze_and_write(
     if issues is not None:
         write_table(analysis.issues.astype("string"), issues)
         written.append(issues)
+    if save_model is not None:
+        analysis.model.save(save_model)
+        written.append(save_model)
     return replace(output_of(analysis), written=written)

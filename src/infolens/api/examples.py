@@ -1,15 +1,13 @@
 """`rank_examples`: which examples are hard, and which look mislabelled."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.tables.labelled import Labelled
-from infolens.analysis.tables.ordering import select_essential, selection_problem
-from infolens.analysis.tables.sample import model_rows
-from infolens.analysis.tables.usable import most_informative, table_models
-from infolens.columns.typed import read_columns
+from infolens.analysis.modelling import Run, best_of
+from infolens.analysis.tables.modelling import TableModelling
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.extras import require
@@ -17,12 +15,13 @@ from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.core.units import Unit, nats_per
-from infolens.data.splits import fold_rows, group_codes
+from infolens.data.dataset import Dataset
+from infolens.data.splits import fold_rows
+from infolens.data.tables.reading import table_from_frame
 from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
 from infolens.information.measures.targets import reading_notes
 from infolens.models.naming import UnusableError
 from infolens.models.registry import resolve_families
-from infolens.models.threads import fitting_in_threads
 from infolens.studies.ranking.candidates import resolve_candidates
 from infolens.studies.ranking.learners import make_learner
 from infolens.studies.ranking.problems import Problem, problem_from_arrays
@@ -60,7 +59,8 @@ def rank_examples(
     -------
     DataFrame
         `row`, the position in `X`; `label` and `predicted`; `information`, in `unit`, which is
-        below zero where the input points away from the label; and `suspect`, for a likely mistake.
+        below zero where the input points away from the label; `suspect`, for a likely mistake;
+        the `fold` that held it out; and `p_CLASS`, the held-out probability of each class.
 
     Warns
     -----
@@ -87,17 +87,14 @@ def rank_examples(
 def _judge_table(
     problem: Problem, random_state: int, progress: Progress
 ) -> tuple[HeldOut, list[Note]]:
-    rows, columns = len(problem.target), read_columns(problem.inputs)
-    groups = group_codes(problem.groups, rows)
-    data = Labelled(pd.DataFrame(problem.inputs), columns, problem.target, groups, np.arange(rows))
-    judged, trained_on, notes = model_rows(data, "X", None, True, random_state)
-    with fitting_in_threads(default_threads()):
-        whole = selection_problem(data, random_state, progress)
-        _, models = select_essential(whole, table_models(judged, trained_on, random_state))
-        judges = models.judge_all, models.judge_selected, models.judge_relevant
-        best = most_informative(*(judge(progress) for judge in judges))
-    unasked = [note for note in notes if note.kind != "groups"]
-    return best, [*columns.notes, *unasked]
+    table = Dataset.of_table(table_from_frame(pd.DataFrame(problem.inputs), "X"))
+    data = replace(table, target=problem.target, groups=problem.groups)
+    run = Run(every_example=True, random_state=random_state, progress=progress)
+    modelling = TableModelling(data, run, n_jobs=default_threads())
+    with modelling.threads():
+        best = best_of(modelling.evaluate())
+    assert best is not None
+    return best.held_out, [note for note in modelling.notes if note.kind != "groups"]
 
 
 def _judge_with(

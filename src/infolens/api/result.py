@@ -2,27 +2,31 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from infolens.analysis.images.findings import ImageFindings
-from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.findings import Findings
+from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.modelling import Details
+from infolens.api.model import Model
 from infolens.api.output import CommandOutput
+from infolens.core.display import showing
+from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, write_text
 from infolens.core.findings import DataWarning, Issue
 from infolens.core.notes import Note
-from infolens.report.commands import with_commands
+from infolens.core.options import option
+from infolens.core.progress import Progress
+from infolens.report.analysis.document import analysis_document, presenter_of
+from infolens.report.analysis.json import analysis_json
 from infolens.report.document import Document
-from infolens.report.images.document import image_document
-from infolens.report.images.json import image_json
 from infolens.report.page import notebook_html, page_html
 from infolens.report.strict_json import json_text
-from infolens.report.tables.document import table_document
-from infolens.report.tables.json import table_json
 from infolens.report.terminal import terminal_text
 from infolens.report.text import harmless
-from infolens.report.warnings import suspect_issues, verdict_text, warnings_json, with_warnings
+from infolens.report.warnings import suspect_issues
 from infolens.studies.ranking.comparison import Comparison
 
 _NOTES_SHOWN = 20
@@ -61,24 +65,29 @@ class Analysis(Report):
     """What `analyze` found. It prints as the terminal report, and shows in Jupyter as the page."""
 
     def __init__(
-        self, findings: ImageFindings | TableFindings, options: Mapping[str, Any] | None = None
+        self,
+        findings: Findings[Details],
+        options: Mapping[str, Any],
+        progress: Progress | bool = False,
     ) -> None:
-        self._findings = findings
-        if isinstance(findings, ImageFindings):
-            document, result = image_document(findings), image_json(findings)
-            checked = "copies, conflicting labels and shortcuts"
-        else:
-            document, result = table_document(findings), table_json(findings)
-            checked = "leaks, drift and repeated rows"
-        document = with_warnings(document, findings.audit, checked)
-        document = with_commands(document, findings.audit, findings.diagnosis, options)
-        verdict, warnings = verdict_text(document.verdict), warnings_json(findings.audit)
-        super().__init__(document, result | {"verdict": verdict, "warnings": warnings})
+        self._findings, self._progress = findings, progress
+        presenter = presenter_of(findings, options)
+        document = analysis_document(presenter)
+        super().__init__(document, analysis_json(presenter, document.verdict))
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
         """The best model's held-out metrics by name, each with `value`, `interval` and `blind`."""
         return deepcopy(self._json["task"].get("metrics") or {})
+
+    @cached_property
+    def model(self) -> Model:
+        """The headline's model, calibrated. On first use it is refitted on all the examples."""
+        if (headline := self._findings.headline) is None:
+            raise InputError(f"No model was trained. Leave out {option('score', 'omi')}.")
+        with showing(self._progress) as tell:
+            pipeline = headline.model.refit(tell)
+        return Model(pipeline, self._findings.target, headline.held_out.calibration())
 
     @property
     def warnings(self) -> list[DataWarning]:
@@ -96,13 +105,13 @@ class Analysis(Report):
     @property
     def comparison(self) -> Comparison:
         """For images, the candidates' ranking, as `compare_representations` gives it."""
-        if not isinstance(self._findings, ImageFindings):
+        if not isinstance(details := self._findings.details, ImageDetails):
             raise AttributeError("Only the analysis of images compares representations.")
-        return self._findings.comparison
+        return details.comparison
 
     @property
     def examples(self) -> pd.DataFrame | None:
-        """The examples that were judged, hardest first, as `rank_examples` gives them."""
+        """The examples that were evaluated, hardest first, as `rank_examples` gives them."""
         diagnosis = self._findings.diagnosis
         return None if diagnosis is None else diagnosis.examples.copy()
 

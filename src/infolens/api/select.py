@@ -11,8 +11,7 @@ from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.data.tables.writing import check_table_output, copy_columns
-from infolens.report.tables.document import selection_document
-from infolens.report.tables.json import selection_json
+from infolens.report.tables.selection import selection_document, selection_json
 
 
 def select(

@@ -30,6 +30,10 @@ def analyze(
         Path | None, Option(metavar="FILE", help="Write the report as one HTML page.")
     ] = None,
     as_json: options.Json = False,
+    save_model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Refit the best model on all the data, for infolens predict."),
+    ] = None,
     hard_examples: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write a table of every example's information, hardest first."),
@@ -81,7 +85,7 @@ def analyze(
       infolens analyze --example lanes --out report.html
       infolens analyze photos/ --family conv --hard-examples hard.csv
       infolens analyze poses.zip --target pan --target tilt --group person
-      infolens analyze customers.csv --target churned --json
+      infolens analyze customers.csv --target churned --save-model churn.npz
     """
     from infolens.api.analyze import analyze_and_write
     from infolens.cli.console import print_output, progress_display
@@ -93,6 +97,7 @@ def analyze(
             out=out,
             hard_examples=hard_examples,
             issues=issues,
+            save_model=save_model,
             target=target,
             example=example,
             task=task,

@@ -21,7 +21,7 @@ def select(
             help="usable (the fewest columns that lose nothing), blanket (a Markov blanket), jmi, "
             "cmim, mrmr, mi, gain-ratio, relief, forest or scaling.",
         ),
-    ] = "jmi",
+    ] = "usable",
     count: Annotated[
         int | None,
         Option("-k", min=1, metavar="N", help="How many. By default, the method decides."),
@@ -51,7 +51,7 @@ def select(
     """Select the columns of a table that tell most about a target.
 
     Examples:
-      infolens select customers.csv --target churned --method usable --out essential.csv
+      infolens select customers.csv --target churned --out essential.csv
       infolens select genes.parquet --target tumour --method cmim -k 20 --out reduced.csv
     """
     from infolens.api import select as api

@@ -1,4 +1,4 @@
-"""The one out-of-fold loop, and the judging of held-out predictions. All is in nats."""
+"""The one out-of-fold loop, and the evaluation of held-out predictions. All is in nats."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +13,11 @@ from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
 from infolens.core.units import Unit, nats_per
 from infolens.data.splits import Fold, fold_rows
-from infolens.evaluation.calibration import blend_weights
+from infolens.evaluation.calibration import Calibration, blend_weights
 from infolens.evaluation.intervals import Estimate, Noise, sampling_noise
 from infolens.evaluation.metrics import Metric, with_interval
 from infolens.targets.base import Target
+from infolens.targets.metrics import Measurement
 
 FOLDS = 5
 
@@ -49,7 +50,11 @@ class HeldOut:
     predictions : ndarray of shape (n, outputs)
         Calibrated logits, or numbers in the target's units.
     uncalibrated : ndarray of shape (n, outputs)
-        The same, as the models gave them.
+        The same, before calibration.
+    outputs : ndarray of shape (n, outputs) or (n, outputs, members)
+        The same, as the models gave them: a blend's members are still apart.
+    folds : ndarray of shape (n,)
+        The fold, from 1, that held each row out.
     forward : bool
         Whether the rows lie in the models' future.
     """
@@ -60,6 +65,8 @@ class HeldOut:
     guess: Floats
     predictions: Floats
     uncalibrated: Floats
+    outputs: Floats
+    folds: Integers
     forward: bool = False
 
     @property
@@ -68,10 +75,15 @@ class HeldOut:
         return self.uncalibrated if self.forward else self.predictions
 
     @cached_property
-    def metrics(self) -> dict[str, Metric]:
+    def measurements(self) -> dict[str, Measurement]:
         """The usual metrics by name, led by the one that suits the task best."""
-        measured = self.target.metrics(self.answers)
-        return {name: with_interval(name, each, self.groups) for name, each in measured.items()}
+        return self.target.metrics(self.answers)
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """The same with their intervals."""
+        measured = self.measurements.items()
+        return {name: with_interval(name, each, self.groups) for name, each in measured}
 
     @cached_property
     def pointwise(self) -> Floats:
@@ -88,22 +100,39 @@ class HeldOut:
         """The share of wrong answers, or the mean absolute error."""
         return self.target.error(self.answers)
 
+    def calibration(self) -> Calibration:
+        """What these predictions teach the model that is refitted on all the rows."""
+        return Calibration.fit(self.outputs, self.guess, self.target)
+
+    def shared_rows(self, other: "HeldOut") -> tuple[Integers, Integers]:
+        """The positions, here and in `other`, of the rows that both hold out."""
+        return np.intersect1d(self.rows, other.rows, assume_unique=True, return_indices=True)[1:]
+
     def lead(self, other: "HeldOut") -> Estimate:
-        """The nats by which this beats `other` on the same rows. It may be below zero."""
-        mean, noise = self.mean(self.pointwise - other.pointwise)
+        """The nats by which this beats `other` on the rows that both have. It may be negative."""
+        here, there = self.shared_rows(other)
+        if not len(here):
+            return Estimate(0, -np.inf, np.inf)
+        groups = None if self.groups is None else self.groups[here]
+        gains = self.pointwise[here] - other.pointwise[there]
+        mean, noise = _weighted_mean(gains, self.target.take(here), groups)
         margin = noise.margin()
         return Estimate(mean, mean - margin, mean + margin)
 
     def mean(self, by_row: Floats) -> tuple[float, Noise]:
         """The weighted mean of a number for each of the rows, and the noise in it."""
-        mean = float(self.target.mean(by_row))
-        return mean, sampling_noise(self.target.weighed(by_row - mean), self.groups)
+        return _weighted_mean(by_row, self.target, self.groups)
 
     def examples(self, unit: Unit) -> pd.DataFrame:
-        """Each row's label, prediction and information, hardest first."""
+        """Each row's label, prediction, information, fold and probabilities, hardest first."""
         table = pd.DataFrame({"row": self.rows, **self.target.answers(self.predictions)})
         table["information"] = self.pointwise / nats_per(unit)
         table["suspect"] = self.target.suspects(self.predictions, self.guess)
+        table["fold"] = self.folds
+        if self.target.discrete:
+            names = [f"p_{name}" for name in self.target.counts()]
+            probabilities = pd.DataFrame(self.target.probabilities(self.predictions), columns=names)
+            table = table.join(probabilities)
         return table.sort_values("information", kind="stable", ignore_index=True)
 
     def difficulty(self, unit: Unit) -> pd.DataFrame | None:
@@ -120,7 +149,7 @@ def cross_validate(
     target: Target,
     groups: Array | None = None,
     progress: Progress = silent,
-    stage: str = "Judging every example",
+    stage: str = "Evaluating every example",
     *,
     forward: bool = False,
 ) -> HeldOut:
@@ -131,7 +160,11 @@ def cross_validate(
     rows, predictions = out_of_fold(learner, folds, progress, stage)
     # Against the blind guess of these very rows, what is saved is H(y) less the code length.
     guess = target.take(rows).blind_guess()
-    return replace(judge(predictions, rows, guess, target, groups), forward=forward)
+    numbers = np.zeros(len(target), np.int64)
+    for number, fold in enumerate(folds, start=1):
+        numbers[fold.held_out] = number
+    held_out = judge(predictions, rows, guess, target, groups)
+    return replace(held_out, folds=numbers[rows], forward=forward)
 
 
 def out_of_fold(
@@ -152,11 +185,19 @@ def judge(
     predictions: Floats, rows: Integers, guess: Floats, target: Target, groups: Array | None = None
 ) -> HeldOut:
     """Calibrate a learner's `predictions` for `rows`. `target` and `groups` cover all the rows."""
-    labels = target.take(rows)
-    if predictions.ndim == 3:
-        predictions = guess + _blended(predictions - guess[:, np.newaxis], guess, labels)
+    labels, outputs = target.take(rows), predictions
+    if outputs.ndim == 3:
+        predictions = guess + _blended(outputs - guess[:, np.newaxis], guess, labels)
     groups = None if groups is None else groups[rows]
-    return HeldOut(rows, labels, groups, guess, labels.calibrated(predictions, guess), predictions)
+    calibrated = labels.calibrated(predictions, guess)
+    return HeldOut(
+        rows, labels, groups, guess, calibrated, predictions, outputs, np.ones_like(rows)
+    )
+
+
+def _weighted_mean(by_row: Floats, target: Target, groups: Array | None) -> tuple[float, Noise]:
+    mean = float(target.mean(by_row))
+    return mean, sampling_noise(target.weighed(by_row - mean), groups)
 
 
 def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:

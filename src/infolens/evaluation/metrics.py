@@ -9,6 +9,8 @@ from infolens.core.arrays import Array
 from infolens.evaluation.intervals import Noise, sampling_noise
 from infolens.targets.metrics import Measurement
 
+_ERRORS = ("mae", "rmse")
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -29,6 +31,20 @@ def with_interval(name: str, measured: Measurement, groups: Array | None) -> Met
     margin = unit * noise.margin()
     low, high = value - margin, value + margin
     return Metric(value, (low, min(high, 1)) if name == "r2" else (max(low, 0), high), blind)
+
+
+def direction(name: str) -> int:
+    """1 where more of the metric is better, and −1 for an error."""
+    return -1 if name in _ERRORS else 1
+
+
+def made_worse(name: str, metric: Metric, amount: float) -> Metric:
+    """The metric with its value, and the worse end of its interval, so much worse."""
+    value, (low, high) = metric.value, metric.interval
+    if direction(name) < 0:
+        return Metric(value + amount, (low, high + amount), metric.blind)
+    least = -math.inf if name == "r2" else 0
+    return Metric(max(value - amount, least), (max(low - amount, least), high), metric.blind)
 
 
 def _wilson(share: float, noise: Noise, trials: int) -> tuple[float, float]:

@@ -1,30 +1,100 @@
-"""How much of the best model's score is the luck of having been chosen."""
+"""The choice among models, and the selection bias that it leaves in the winner's figures.
+
+The model that tops a list is partly the one that the held-out rows happen to suit. So the rows, or
+their groups, are drawn again with replacement, and the choice is made again. The rows that a draw
+misses evaluate its winner fairly, and the bias is how far it falls short there of the real winner
+(after Tsamardinos et al. 2018). It is zero where one model always wins.
+
+Models may have been evaluated on different rows, so two are always compared on those they share.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from infolens.core.arrays import Array, Floats
 from infolens.data.splits import group_codes
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric, direction, made_worse
 
 _RESAMPLES = 400
+_MOST_UNITS = 2000
 
 
-def luck_of_choosing(pointwise: Floats, groups: Array | None, random_state: int) -> float:
-    """How far the highest mean of `pointwise`, of shape (models, rows), is likely to be too high.
+@dataclass(frozen=True)
+class Corrected:
+    """A winner's `information` and `metrics`, less their selection bias. All is in nats."""
 
-    The model that tops a list is partly the one that these rows happen to suit. So the rows, or
-    their `groups`, are drawn again with replacement, and the choice is made again. The rows that a
-    draw misses judge its winner fairly. The luck is how far that winner falls short there of the
-    real one (after Tsamardinos et al. 2018). It is zero where one model always wins.
+    information: Estimate
+    metrics: dict[str, Metric]
+    bias: float
+
+
+def beats(model: HeldOut, other: HeldOut) -> bool:
+    """Whether `model` is the better. One that clearly beats the baseline always comes first."""
+    clear, other_clear = model.information.low > 0, other.information.low > 0
+    return clear if clear != other_clear else model.lead(other).value > 0
+
+
+def without_selection_bias(best: HeldOut, rivals: Sequence[HeldOut], seed: int) -> Corrected:
+    """The figures to expect of `best` on new rows, given that it was chosen over the `rivals`."""
+    rivals = [rival for rival in rivals if rival is not best]
+    if not rivals:
+        return Corrected(best.information, best.metrics, 0.0)
+
+    def leads(scores_of: Callable[[HeldOut], Floats]) -> Floats:
+        """Each rival's lead on each of the winner's rows, or NaN where it lacks the row."""
+        found, own = np.full((len(rivals), len(best.rows)), np.nan), scores_of(best)
+        for lead, rival in zip(found, rivals, strict=True):
+            here, there = best.shared_rows(rival)
+            lead[here] = scores_of(rival)[there] - own[here]
+        return found
+
+    def metric_leads(name: str) -> Floats:
+        def scores(model: HeldOut) -> Floats:
+            measured = model.measurements.get(name, best.measurements[name])
+            if len(measured.influence) != len(model.rows):  # Its rows are all of one class.
+                return np.full(len(model.rows), np.nan)
+            return direction(name) * (measured.value + measured.influence)
+
+        return leads(scores)
+
+    in_nats = leads(lambda model: model.target.weighed(model.pointwise))
+    bias, *biases = shortfalls([in_nats, *map(metric_leads, best.metrics)], best.groups, seed)
+    own = best.information
+    metrics = {
+        name: made_worse(name, metric, amount)
+        for (name, metric), amount in zip(best.metrics.items(), biases, strict=True)
+    }
+    information = Estimate(max(own.value - bias, 0), max(own.low - bias, 0), own.high)
+    return Corrected(information, metrics, bias)
+
+
+def shortfalls(leads: Sequence[Floats], groups: Array | None, seed: int) -> list[float]:
+    """The bias in each of several scores. The first is the one that models are chosen by.
+
+    Each of the `leads`, of shape (rivals, rows), is how far the rivals are ahead of the winner.
     """
-    codes = group_codes(groups, pointwise.shape[1])
-    if codes is None or codes.max() == 0:
-        codes = np.arange(pointwise.shape[1])
-    sizes = np.bincount(codes)
-    totals = np.stack([np.bincount(codes, weights=scores) for scores in pointwise], axis=1)
-    rng = np.random.default_rng(random_state)
-    draws = rng.multinomial(len(sizes), np.full(len(sizes), 1 / len(sizes)), size=_RESAMPLES)
-    winners, best = (draws @ totals).argmax(axis=1), totals.sum(axis=0).argmax()
-    missed = draws == 0
-    fair = missed @ totals
-    shortfall = fair[:, best] - fair[np.arange(_RESAMPLES), winners]
-    return max(float(shortfall.sum() / max((missed @ sizes).sum(), 1)), 0.0)
+    rng, rows = np.random.default_rng(seed), leads[0].shape[1]
+    units = group_codes(groups, rows)
+    units = np.arange(rows) if units is None or units.max() == 0 else units
+    # Pooling units at random leaves the sums as noisy as they were, and bounds the work.
+    units = (rng.permutation(units.max() + 1) % _MOST_UNITS)[units]
+    count = int(units.max()) + 1
+    draws = rng.multinomial(count, np.full(count, 1 / count), size=_RESAMPLES).astype(float)
+
+    def means(lead: Floats, weights: Floats) -> Floats:
+        """The mean leads under each draw's `weights`, after a 0 for the winner itself."""
+        totals, sizes = (
+            weights @ np.column_stack([np.bincount(units, row) for row in each])
+            for each in (np.nan_to_num(lead), ~np.isnan(lead))
+        )
+        return np.pad(totals / np.maximum(sizes, 1), ((0, 0), (1, 0)))
+
+    winners = np.arange(_RESAMPLES), means(leads[0], draws).argmax(axis=1)
+    missed = (draws == 0).astype(float)
+    # Chance cannot have made the winner worse than every rival is, so that bounds the bias.
+    most = [-means(lead, np.ones((1, count))).min() for lead in leads]
+    return np.clip([-means(lead, missed)[winners].mean() for lead in leads], 0, most).tolist()

@@ -12,6 +12,8 @@ from infolens.core.findings import Audit
 from infolens.core.options import flag, shell_join
 from infolens.report.document import Code, Document, Section
 
+_MODEL = "model.npz"
+
 
 def command_line(command: str, options: Mapping[str, Any]) -> str:
     """An `infolens` command. The `options` go by their names in Python, and `data` is a path."""
@@ -29,18 +31,30 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     return shell_join(words)
 
 
+def model_code(options: Mapping[str, Any]) -> Code:
+    """How to keep the headline's model of an analysis with these `options`, and predict with it."""
+    if not all(map(_can_be_typed, options.values())):
+        lines = ["analysis.model.predict(new_data)", f'analysis.model.save("{_MODEL}")']
+        return Code("\n".join(lines), "The result of `analyze` holds the model.")
+    lines = [
+        command_line("analyze", {**options, "save_model": _MODEL}),
+        f"infolens predict {_MODEL} NEW_DATA --out predictions.csv",
+    ]
+    return Code("\n".join(lines), "This refits the model on all the examples, and calibrates it.")
+
+
 def with_commands(
-    document: Document, audit: Audit, diagnosis: Diagnosis | None, options: Mapping[str, Any] | None
+    document: Document, audit: Audit, diagnosis: Diagnosis | None, options: Mapping[str, Any]
 ) -> Document:
     """Add the command for the next step, and the one that writes out every list in full.
 
     `options` are those of this analysis. Only Python can repeat one that was given arrays or
     functions, so its report points to the attributes of the result.
     """
-    if options is None or not all(map(_can_be_typed, options.values())):
+    if not all(map(_can_be_typed, options.values())):
         lines = ["analysis.issues  # every copy, conflict and suspect label"]
         if diagnosis is not None:
-            lines.append("analysis.examples  # the examples that were judged, hardest first")
+            lines.append("analysis.examples  # the examples that were evaluated, hardest first")
         lines.append('analysis.to_json("result.json")  # the JSON result')
         return _with_lists(document, Code("\n".join(lines), "The result of `analyze` holds them."))
 
@@ -59,7 +73,7 @@ def with_commands(
     listed = audit.issues or (diagnosis and diagnosis.suspects)
     if remedies := _remedies(audit, options):
         answers = replace(answers, command=Code(again(**remedies, out="report.html")))
-    elif answers.command is None and listed and not any(w.undermines for w in audit.warnings):
+    elif listed and not any(w.undermines for w in audit.warnings):
         caption = f"This writes the copies and the clearly wrong labels to issues.csv.{ranking}"
         answers = replace(answers, command=Code(again(**files), caption))
     return replace(document, verdict=replace(document.verdict, answers=answers))

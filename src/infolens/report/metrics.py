@@ -8,6 +8,7 @@ import numpy as np
 
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import Metric
 from infolens.report.document import Block, KeyFigure, TextTable
 from infolens.report.text import number, quantity, shortened
@@ -32,8 +33,7 @@ _MEANINGS = {
     "rmse": "Like the mean absolute error, but large errors count for more.",
     "r2": "The share of the target's variance that is explained.",
 }
-WIDE = 0.6
-"""An interval that is wider than this share of its estimate leaves much in doubt."""
+_WIDE = 0.6
 
 _LESS_KNOWN = {
     "auc": " AUC is the chance that a true case scores higher than a false one, so 1 is perfect.",
@@ -41,6 +41,7 @@ _LESS_KNOWN = {
 }
 _MOST_CONFUSION_CLASSES = 12
 _CONFUSIONS_SHOWN = 12
+_CLASSES_SHOWN = 30
 
 
 def metric_text(name: str, value: float) -> str:
@@ -64,15 +65,15 @@ def metric_phrase(name: str, metric: Metric) -> str:
 def against_blind(name: str, metric: Metric) -> str:
     """The sentences that follow a `metric_phrase`."""
     return (
-        f"The 95% interval is {metric_span(name, metric)}, and a blind guess, which ignores the "
+        f"The 95% interval is {metric_span(name, metric)}, and the baseline, which ignores the "
         f"input, gets {metric_text(name, metric.blind)}.{_LESS_KNOWN.get(name, '')}"
     )
 
 
 def leaves_doubt(metric: Metric) -> bool:
-    """Whether the interval is wide beside the model's lead over a blind guess."""
+    """Whether the interval is wide beside the model's lead over the baseline."""
     low, high = metric.interval
-    return high - low > WIDE * abs(metric.value - metric.blind)
+    return high - low > _WIDE * abs(metric.value - metric.blind)
 
 
 def what_bits_mean(target: Target, bits: float, decimals: int = 2) -> str:
@@ -81,13 +82,13 @@ def what_bits_mean(target: Target, bits: float, decimals: int = 2) -> str:
     share = f"{target.share(bits * bit):.0%}"
     if target.discrete:
         return (
-            "A bit is the information in one fair yes-or-no answer. A blind guess lacks "
+            "A bit is the information in one fair yes-or-no answer. The baseline lacks "
             f"{number(target.entropy() / bit, decimals)} bits about each label, and the model "
             f"supplies {learnt} of them, or {share}."
         )
     return (
         "A bit is the information in one fair yes-or-no answer, and each bit halves the error of a "
-        f"number. The model's {learnt} bits remove {share} of a blind guess's error."
+        f"number. The model's {learnt} bits remove {share} of the baseline's error."
     )
 
 
@@ -99,8 +100,13 @@ def leading(metrics: Mapping[str, Metric]) -> tuple[str, Metric]:
 def metric_figure(metrics: Mapping[str, Metric]) -> KeyFigure:
     """The leading metric as a headline number."""
     name, metric = leading(metrics)
-    detail = f"95% interval {metric_span(name, metric)}; blind {metric_text(name, metric.blind)}"
+    detail = f"95% interval {metric_span(name, metric)}; baseline {metric_text(name, metric.blind)}"
     return KeyFigure(f"Held-out {TITLES[name]}", metric_text(name, metric.value), detail)
+
+
+def estimate_json(estimate: Estimate) -> dict[str, Any]:
+    """The keys `information` and `interval`."""
+    return {"information": estimate.value, "interval": [estimate.low, estimate.high]}
 
 
 def metrics_json(metrics: Mapping[str, Metric]) -> dict[str, Any]:
@@ -115,8 +121,8 @@ def confusion_json(held_out: HeldOut) -> dict[str, Any] | None:
     return {"classes": held_out.target.classes, "counts": counts.tolist()}
 
 
-def metric_blocks(held_out: HeldOut) -> list[Block]:
-    """The table of all the metrics and, for classes, the confusion matrix."""
+def metric_blocks(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[Block]:
+    """The table of a model's `metrics` and, for classes, how it does on each."""
     rows = [
         (
             TITLES[name],
@@ -125,10 +131,27 @@ def metric_blocks(held_out: HeldOut) -> list[Block]:
             metric_text(name, metric.blind),
             _MEANINGS[name],
         )
-        for name, metric in held_out.metrics.items()
+        for name, metric in metrics.items()
     ]
-    header = ("metric", "held out", "95% interval", "blind guess", "what it means")
-    return [TextTable(header, rows, highlight=[0]), *_confusion_tables(held_out)]
+    header = ("metric", "held out", "95% interval", "baseline", "what it means")
+    return [
+        TextTable(header, rows, highlight=[0]),
+        *_confusion_tables(held_out),
+        *_class_tables(held_out),
+    ]
+
+
+def _class_tables(held_out: HeldOut) -> list[TextTable]:
+    if (classes := held_out.difficulty("bits")) is None:
+        return []
+    rows = [
+        (row.label, f"{row.examples:,}", number(row.information), f"{row.accuracy:.0%}")
+        for row in classes.head(_CLASSES_SHOWN).itertuples()
+    ]
+    caption = "The classes, from the one about which the model learns least."
+    if len(classes) > _CLASSES_SHOWN:
+        caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
+    return [TextTable(("class", "examples", "information (bits)", "right"), rows, caption)]
 
 
 def _confusion_tables(held_out: HeldOut) -> list[TextTable]:

@@ -76,6 +76,11 @@ def outcomes(target: "Target") -> str:
     return counted(target.outputs, "class", "classes")
 
 
+def bit_decimals(target: "Target") -> int:
+    """Rare classes have so little entropy that two decimals would show none."""
+    return 4 if target.discrete and target.entropy() < 0.14 else 2
+
+
 def task_of(task: str, names: Sequence[str]) -> str:
     """What is predicted, for a subtitle: "regression of price"."""
     return f"{task.replace('multilabel', 'multi-label classification')} of {', '.join(names)}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit, Issue
+from infolens.report.analysis.hard_examples import labels_and_answers
 from infolens.report.document import Alert, Answers, Document, Verdict
-from infolens.report.hard_examples import labels_and_answers
 from infolens.report.text import joined
 
 _TITLES = {

@@ -11,7 +11,7 @@ from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress
-from infolens.kinds.image.source import ImageSource
+from infolens.kinds.image.sets import ImageSet
 
 if TYPE_CHECKING:
     from infolens.analysis.images.pretrained import BackboneTrials
@@ -21,7 +21,7 @@ DEFAULT_BACKBONES = ("microsoft/resnet-18", "facebook/dinov2-small")
 
 
 def start_trials(
-    wanted: Any, by_default: bool, source: ImageSource, device: str, progress: Progress
+    wanted: Any, by_default: bool, data: ImageSet, device: str, progress: Progress
 ) -> tuple[BackboneTrials | None, list[Note]]:
     """Load the `wanted` backbones or, if none are named and they run `by_default`, the usual."""
     if wanted is not None:
@@ -32,7 +32,7 @@ def start_trials(
         return None, notes
     from infolens.analysis.images.pretrained import BackboneTrials  # This loads PyTorch.
 
-    return BackboneTrials(backbones, source, device, progress), notes
+    return BackboneTrials(backbones, data, device, progress), notes
 
 
 def named_backbones(wanted: Any, progress: Progress) -> list[Backbone]:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from infolens.analysis.images.models import (
     PretrainedModel,
     ScratchModel,
-    best_of,
     is_far_ahead,
-    strength,
 )
+from infolens.analysis.modelling import best_of
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.models.registry import FAMILIES
@@ -52,10 +51,8 @@ def tuning_plan(
     if effort is None and (best is None or best.information.low == 0):
         return None
     single = [model for model in frozen if len(model.backbones) == 1]
-    if effort == "thorough":
-        chosen = max(single, key=lambda model: strength(model.information))
-    else:
-        chosen = min(single, key=lambda model: model.multiplications)
+    cheapest = min(single, key=lambda model: model.multiplications)
+    chosen = (best_of(single) or cheapest) if effort == "thorough" else cheapest
     usual = "normal" if _frozen_is_in_doubt(frozen, scratch) else "quick"
     return chosen.backbones[0], effort or usual
 

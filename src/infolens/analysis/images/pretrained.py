@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +15,14 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.data.limits import check_memory
-from infolens.evaluation.engine import HeldOut, Learner
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import cross_validate
 from infolens.kinds.image.originals import Original
-from infolens.kinds.image.source import ImageSource
+from infolens.kinds.image.sets import ImageSet
 from infolens.models.base import Training
 from infolens.models.frozen import FrozenHead
+from infolens.models.pipelines.fitting import fit_frozen, fit_tuned
+from infolens.models.pipelines.pixels import ImageForm
 from infolens.models.tuning import FineTuning
 from infolens.networks.examples import choose_device
 from infolens.studies.ranking.problems import Problem
@@ -32,19 +36,20 @@ def square_of(original: Original, side: int) -> Array:
 
 
 class BackboneTrials:
-    """The `backbones`, cheapest first, on the sample of `source`. Each embeds it once."""
+    """The `backbones`, cheapest first, on the sample `data`. Each embeds it once."""
 
     def __init__(
         self,
         backbones: Sequence[Backbone],
-        source: ImageSource,
+        data: ImageSet,
         device: str,
         progress: Progress,
     ) -> None:
         cheapest_first = sorted(backbones, key=lambda backbone: backbone.multiplications)
         choose_device(device)  # A device that is not there is refused before any work.
         self.backbones = {backbone.name: backbone for backbone in cheapest_first}
-        self.source, self.device, self.progress = source, device, progress
+        self.source, self.device, self.progress = data.source, device, progress
+        self._form = ImageForm.of_set(data)
         self.cache = EmbeddingCache()
         self._embeddings: dict[str, Floats] = {}
         self._squares_by_side: dict[int, Array] = {}
@@ -64,26 +69,27 @@ class BackboneTrials:
         own = [note for backbone in self.backbones.values() for note in backbone.notes]
         return [Note("backbone-input", "backbones", message), *own, *self.cache.notes]
 
-    def frozen_models(self, problem: Problem) -> Iterator[PretrainedModel]:
-        """A head on each backbone as soon as it is judged, and then one on all together."""
+    def frozen_models(self, problem: Problem, folds: Sequence[Fold]) -> Iterator[PretrainedModel]:
+        """A head on each backbone as soon as it is evaluated, and then one on all together."""
         together = [tuple(self.backbones)] if len(self.backbones) > 1 else []
         for names in [*((name,) for name in self.backbones), *together]:
-            yield self._model(names, problem.judge(self.learner(names, problem)(problem.fold)))
+            yield self._frozen_model(names, problem, folds)
 
     def tuned_model(self, name: str, problem: Problem, effort: str, seed: int) -> PretrainedModel:
         """The backbone `name` after a brief fine-tuning."""
-        backbone = self.backbones[name]
-        family = FineTuning(backbone=backbone, progress=self.progress)
-        training = Training(seed, EFFORTS[effort].length, self.device)
-        predictions = family.predict(
-            self._squares(backbone.side), problem.target, problem.fold, training
+        backbone, target = self.backbones[name], problem.target
+        squares, training = (
+            self._squares(backbone.side),
+            Training(seed, EFFORTS[effort].length, self.device),
         )
-        return self._model((name,), problem.judge(predictions), effort)
-
-    def learner(self, names: Sequence[str], problem: Problem) -> Learner:
-        """The frozen head on these backbones, for any fold of the sample."""
-        head, inputs = self.head(names, problem.groups), self.embeddings(names)
-        return lambda fold: head.predict(inputs, problem.target, fold, Training())
+        family = FineTuning(backbone=backbone, progress=self.progress)
+        return PretrainedModel(
+            name=f"{name}, fine-tuned",
+            mode="tuned",
+            held_out=problem.judge(family.predict(squares, target, problem.fold, training)),
+            refit=partial(fit_tuned, self._form, backbone, squares, target, training),
+            **self._costs([name]),
+        )
 
     def head(self, names: Sequence[str], groups: Array | None) -> FrozenHead:
         return FrozenHead.on([self.backbones[name] for name in names], groups)
@@ -115,15 +121,33 @@ class BackboneTrials:
             self._squares_by_side[side] = squares
         return self._squares_by_side[side]
 
-    def _model(
-        self, names: tuple[str, ...], held_out: HeldOut, tuning_effort: str | None = None
+    def _frozen_model(
+        self, names: Sequence[str], problem: Problem, folds: Sequence[Fold]
     ) -> PretrainedModel:
-        backbones = [self.backbones[name] for name in names]
+        target, groups, name = problem.target, problem.groups, f"{' + '.join(names)}, frozen"
+        head, inputs = self.head(names, groups), self.embeddings(names)
+        backbones = [self.backbones[each] for each in names]
+
+        def learner(fold: Fold) -> Floats:
+            return head.predict(inputs, target, fold, Training())
+
+        stage, forward = f"Evaluating {name}", problem.forward
         return PretrainedModel(
-            backbones=names,
-            tuning_effort=tuning_effort,
-            side=max(backbone.side for backbone in backbones),
-            parameters=sum(backbone.parameters for backbone in backbones),
-            multiplications=sum(backbone.multiplications for backbone in backbones),
-            held_out=held_out,
+            name=name,
+            mode="frozen",
+            held_out=cross_validate(
+                learner, folds, target, groups, self.progress, stage, forward=forward
+            ),
+            refit=lambda _: fit_frozen(self._form, backbones, inputs, target, groups),
+            learner=learner,
+            **self._costs(names),
         )
+
+    def _costs(self, names: Sequence[str]) -> dict[str, Any]:
+        backbones = [self.backbones[name] for name in names]
+        return {
+            "backbones": tuple(names),
+            "side": max(backbone.side for backbone in backbones),
+            "parameters": sum(backbone.parameters for backbone in backbones),
+            "multiplications": sum(backbone.multiplications for backbone in backbones),
+        }

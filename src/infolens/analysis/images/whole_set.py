@@ -1,11 +1,14 @@
-"""Judging the labels of every image of a set, of which the analysis took a sample."""
+"""Checking the labels of every image of a set, of which the analysis took a sample."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
+from infolens.analysis.images.models import PretrainedModel
 from infolens.analysis.images.pretrained import BackboneTrials, square_of
+from infolens.analysis.images.previews import originals_to_show
+from infolens.analysis.modelling import Evaluated, Sample
 from infolens.backbones.backbone import Backbone
 from infolens.backbones.embedding import embed
 from infolens.core.arrays import Array, Floats, Integers
@@ -15,39 +18,37 @@ from infolens.core.progress import tracked
 from infolens.data.files.types import skipped_notes
 from infolens.data.limits import check_memory
 from infolens.data.splits import Fold, fold_rows
-from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
+from infolens.evaluation.engine import FOLDS, cross_validate
 from infolens.kinds.image.decoding import UnreadableError
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.models.base import Training
 
-_ROWS_AT_ONCE = 4000
 
+def evaluate_whole_set(
+    trials: BackboneTrials, model: PretrainedModel, copies: Integers, random_state: int
+) -> Evaluated:
+    """Each readable image, as a frozen `model` that never saw it or its `copies` predicts it.
 
-def judge_whole_set(
-    trials: BackboneTrials, names: Sequence[str], copies: Integers, random_state: int
-) -> tuple[HeldOut, Integers, list[Note]]:
-    """Each readable image, judged by a head on the backbones `names` that never saw it.
-
-    The heads learn from the sample alone, so the work grows only in proportion to the set. The
-    second result gives the row in the source of each row that was judged. Images that share a
-    code in `copies` share a fold.
+    The heads learn from the sample alone, so the work grows only in proportion to the set.
     """
     source = trials.source
-    inputs, rows, notes = _embed_whole_set(trials, names)
-    target = source.target.take(rows)
-    given = None if source.groups is None else source.groups[rows]
-    groups = groups_with_copies(given, copies[rows])
-    head = trials.head(names, groups)
+    inputs, rows, notes = _embed_whole_set(trials, model.backbones)
+    data = source.data.take(rows)
+    target, groups = data.labels, groups_with_copies(data.groups, copies[rows])
+    head = trials.head(model.backbones, groups)
 
     def learner(fold: Fold) -> Floats:
         train = fold.train[fold.train < len(source.sample)]
-        parts = np.split(fold.held_out, range(_ROWS_AT_ONCE, len(fold.held_out), _ROWS_AT_ONCE))
-        return np.concatenate(
-            [head.predict(inputs, target, Fold(train, part), Training()) for part in parts]
-        )
+        return head.predict(inputs, target, Fold(train, fold.held_out), Training())
 
     folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)
-    return cross_validate(learner, folds, target, groups, trials.progress), rows, notes
+    return Evaluated(
+        model.name,
+        cross_validate(learner, folds, target, groups, trials.progress),
+        Sample(data.examples, rows, target, groups),
+        lambda hardest: originals_to_show(source, rows[hardest]),
+        notes,
+    )
 
 
 def _embed_whole_set(
@@ -57,7 +58,7 @@ def _embed_whole_set(
     source, sample = trials.source, trials.embeddings(names)
     check_memory(
         3 * len(source) * sample[0].nbytes,
-        f"Judging {counted(len(source), 'image')}",
+        f"Evaluating {counted(len(source), 'image')}",
         f"Analyse a part of the set at a time, or leave out {option('hard_examples')}.",
     )
     others = np.setdiff1d(np.arange(len(source)), source.sample)

@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.tables.findings import CurvePoint
+from infolens.analysis.tables.details import Usable
 from infolens.analysis.tables.usable import TableModels
 from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
-from infolens.core.units import nats_per
-from infolens.evaluation.engine import HeldOut
 from infolens.models.inputs import TrainingTable
 from infolens.models.tabular import quick_trees
 from infolens.selection.problem import SelectionProblem
@@ -23,15 +21,11 @@ _LEAST_PART = 0.02
 _WORDS = 10
 
 
-def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> list[CurvePoint]:
+def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> list[Usable]:
     """What the first 1, 2, 3, 5, ... essential columns tell, short of them all."""
     counts = [count for count in _CURVE_COUNTS if count < ordering.count]
-    return list(map(curve_point, map(ordering.first, counts), models.judge_first(counts, progress)))
-
-
-def curve_point(positions: Integers, held_out: HeldOut) -> CurvePoint:
-    """What the columns at `positions` tell, by the `held_out` predictions from them."""
-    return CurvePoint(len(positions), held_out.information / nats_per("bits"), held_out.metrics)
+    sizes = [len(ordering.first(count)) for count in counts]
+    return list(map(Usable.of, sizes, models.judge_first(counts, progress)))
 
 
 def judge_columns(

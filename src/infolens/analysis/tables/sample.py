@@ -13,6 +13,7 @@ from infolens.core.options import option
 from infolens.data.limits import check_memory
 from infolens.data.sampling import sample_rows
 from infolens.data.tables.layout import listed
+from infolens.data.weights import weighted_sample
 from infolens.evaluation.engine import FOLDS
 from infolens.models.inputs import MOST_TREE_COLUMNS
 from infolens.targets.base import Target
@@ -22,6 +23,8 @@ FEWEST_ROWS = 20
 _MOST_CLASSES = 1000
 _TRAINING_ROWS = (2000, 20_000)
 _TRAINING_CELLS = 1_000_000
+_REFIT_CELLS = 20_000_000
+_RANKING_ROWS = 100_000
 _JUDGED_ROWS = 100_000
 _JUDGED_PREDICTIONS = 5_000_000
 
@@ -59,7 +62,7 @@ def model_rows(
     check_memory(64 * training * (width + outputs), f"Modelling {name}", remedy)
     judged, notes = data.sample(judging, random_state), []
     if training < len(data):
-        message = sample_message(training, len(data))
+        message = _sample_message(training, len(data))
         if training < len(judged):
             message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
         notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
@@ -72,8 +75,28 @@ def model_rows(
     return ModelRows(_with_repeats_grouped(judged, notes), trained_on, notes)
 
 
-def sample_message(sample: int, rows: int) -> str:
-    """What a note says of a sample."""
+def ranking_rows(data: Labelled, least: int, random_state: int) -> tuple[Labelled, list[Note]]:
+    """The rows on which single columns are ranked. They are drawn by their weights."""
+    if data.target.weights is not None:
+        data = data.take(weighted_sample(data.target, random_state))
+    return _sample(data, max(_RANKING_ROWS, least), "ranking", random_state)
+
+
+def refit_rows(
+    data: Labelled, width: int, max_samples: int | None, random_state: int
+) -> tuple[Labelled, list[Note]]:
+    """The rows that the kept model learns from: all, unless they are a great many."""
+    affordable = max(_REFIT_CELLS // (width + data.target.outputs), _TRAINING_ROWS[1])
+    return _sample(data, max_samples or affordable, "model", random_state)
+
+
+def _sample(data: Labelled, count: int, use: str, random_state: int) -> tuple[Labelled, list[Note]]:
+    sample = data.sample(count, random_state)
+    note = Note("sampled", use, _sample_message(len(sample), len(data)))
+    return sample, [note] * (len(sample) < len(data))
+
+
+def _sample_message(sample: int, rows: int) -> str:
     return f"used a stratified sample of {sample:,} of the {rows:,} rows"
 
 

@@ -48,7 +48,7 @@ def select_columns(
     table: Table,
     target: str | Sequence[str] | None = None,
     *,
-    method: str = "jmi",
+    method: str = "usable",
     count: int | None = None,
     keep: Sequence[str] = (),
     task: str | None = None,

@@ -33,6 +33,10 @@ class TableFold(NamedTuple):
         """The positions of the units' columns."""
         return np.concatenate([self.train[:0], *self.units])
 
+    @property
+    def not_noise(self) -> Integers:
+        return np.union1d(self.relevant, self.selected)
+
 
 @dataclass(frozen=True, eq=False)
 class TableModels:
@@ -83,7 +87,7 @@ class TableModels:
         if not len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4:
             return None
         stage = "Fitting the relevant columns"
-        return self.judge(lambda fold: np.union1d(fold.relevant, fold.selected), progress, stage)
+        return self.judge(lambda fold: fold.not_noise, progress, stage)
 
     def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
         """What the quick models of the selection get from each fold's first so many units."""
@@ -114,11 +118,6 @@ class TableModels:
         return cross_validate(
             learner, folds, data.target, data.groups, progress, stage, forward=forward
         )
-
-
-def most_informative(*judged: HeldOut | None) -> HeldOut:
-    """Each is a lower bound on the table's information, so the highest is the best of them."""
-    return max(filter(None, judged), key=lambda held_out: held_out.information.value)
 
 
 def table_models(data: Labelled, trained_on: Integers, random_state: int) -> TableModels:

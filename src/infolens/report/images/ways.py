@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 
-from infolens.analysis.images.findings import ImageFindings
-from infolens.analysis.images.models import JudgedModel, Models, PretrainedModel, best_of
+from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel
+from infolens.analysis.modelling import EvaluatedModel, best_of
 from infolens.report.metrics import leading, metric_text
 from infolens.report.text import interval, joined, number
 from infolens.representations.candidates import MAPS
 from infolens.studies.ranking.comparison import Comparison, Ranking
 
 
-def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
+def way_to_go(details: ImageDetails, best: EvaluatedModel) -> str:
     """The answer to "What should the model see?"."""
-    models, comparison = findings.models, findings.comparison
+    models, comparison = details.models, details.comparison
     if isinstance(best, PretrainedModel):
         how = "frozen under a new last layer" if best.mode == "frozen" else "fine-tuned on them"
         networks = "networks" if len(best.backbones) > 1 else "network"
@@ -27,6 +28,7 @@ def way_to_go(findings: ImageFindings, best: JudgedModel) -> str:
         if models.scratch is not None and models.scratch.effort != "minimal":  # That is too rough.
             sentences.append(f"If you must train from scratch, {representations(comparison)}.")
         return " ".join(sentences)
+    assert isinstance(best, ScratchModel)
     rankings = comparison.rankings
     gains = [family_advice(family, ranking) for family, ranking in rankings.items() if ranking.gain]
     if gains:
@@ -79,8 +81,8 @@ def family_advice(family: str, ranking: Ranking) -> str:
     return f"{family}: {finding}{ties}."
 
 
-def _other_ways(models: Models, best: JudgedModel) -> list[str]:
-    ways: dict[str, JudgedModel | None] = {"the best frozen backbone": best_of(models.frozen)}
+def _other_ways(models: Models, best: EvaluatedModel) -> list[str]:
+    ways: dict[str, EvaluatedModel | None] = {"the best frozen backbone": best_of(models.frozen)}
     if models.tuned is not None:
         ways[f"a brief fine-tuning of {models.tuned.backbones[0]}"] = models.tuned
     ways["training from scratch"] = models.scratch
@@ -106,6 +108,6 @@ def _cheaper_model(models: Models, best: PretrainedModel) -> list[str]:
     return [f"A cheaper model ({cheapest.name}) gets {_score(cheapest)}, and is not clearly worse."]
 
 
-def _score(model: JudgedModel) -> str:
+def _score(model: EvaluatedModel) -> str:
     name, metric = leading(model.held_out.metrics)
     return metric_text(name, metric.value)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
 from infolens.report.charts import ACCENT, MUTED, label, series_style
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 _LEGEND_CLASSES = 10
 
 
-def curve_chart(findings: TableFindings) -> Chart:
+def curve_chart(details: TableDetails) -> Chart:
     """The leading metric against the number of essential columns."""
-    name, whole = leading(findings.all_columns.metrics)
-    sizes = [point.columns for point in findings.curve]
+    name, whole = leading(details.all_columns.metrics)
+    sizes = [point.columns for point in details.curve]
     values, lows, highs = np.transpose(
-        [(p.metrics[name].value, *p.metrics[name].interval) for p in findings.curve]
+        [(p.metrics[name].value, *p.metrics[name].interval) for p in details.curve]
     )
 
     def draw(figure: Figure) -> None:

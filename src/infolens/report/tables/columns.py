@@ -1,21 +1,25 @@
 """The essential columns, the command that writes them, and the verdict on every other column."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from typing import Any
 
-from infolens.analysis.tables.findings import TableFindings
+from infolens.analysis.findings import Findings
+from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
 from infolens.report.commands import command_line
 from infolens.report.document import Block, Code, Paragraph, TextTable
 from infolens.report.metrics import TITLES, leading, metric_text
 from infolens.report.tables.charts import curve_chart
-from infolens.report.tables.wording import amount, decimals, left_out, names_text
-from infolens.report.text import joined, number
+from infolens.report.tables.wording import amount, left_out, names_text
+from infolens.report.text import bit_decimals, joined, number
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS = 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
+_NOT_FOR_SELECT = ("data", "example", "target", "max_samples")
 _VERDICT_TERMS = (
     "A redundant column is related to the target, but the essential ones already tell what it "
     "does. Noise shows no such relation. A column that follows from others can still be essential, "
@@ -41,55 +45,62 @@ def reason(column: ColumnVerdict) -> str:
     return wording.format(names_text(column.because, _NAMES_SHOWN)) if column.because else wording
 
 
-def select_command(findings: TableFindings) -> str:
-    """The command that selects the essential columns again, and writes them to a file."""
-    options = {"data": _UNSAVED_TABLE, "target": findings.target.names, "method": "usable"}
-    return command_line("select", {**options, **findings.options, "out": "essential.csv"})
+def select_command(findings: Findings[TableDetails], options: Mapping[str, Any]) -> str:
+    """The command that selects the essential columns of an analysis with these `options` again."""
+    shared = {name: value for name, value in options.items() if name not in _NOT_FOR_SELECT}
+    data = options["data"] if _has_file(options) else _UNSAVED_TABLE
+    target = findings.target.names
+    return command_line(
+        "select", {"data": data, "target": target, **shared, "out": "essential.csv"}
+    )
 
 
-def select_code(findings: TableFindings) -> Code:
-    """That command with its caption."""
-    caption = "This writes the essential columns and the target to a file."
-    if "data" not in findings.options:
-        caption = f"Save the table as {_UNSAVED_TABLE}. {caption}"
-    return Code(select_command(findings), caption)
+def _has_file(options: Mapping[str, Any]) -> bool:
+    return isinstance(options.get("data"), str | PathLike)
 
 
-def essential_blocks(findings: TableFindings) -> Iterator[Block]:
+def essential_blocks(
+    findings: Findings[TableDetails], options: Mapping[str, Any]
+) -> Iterator[Block]:
     """The essential columns in their order, with the gain curve and the command."""
-    if not findings.selected:
+    if not findings.details.selected:
         return
-    name, _ = leading(findings.held_out.metrics)
+    name, _ = leading(findings.details.essential.metrics)
     reached = {
         point.columns: (
             metric_text(name, point.metrics[name].value),
-            number(point.information.value, decimals(findings)),
+            number(point.information.value, bit_decimals(findings.target)),
         )
-        for point in findings.curve
+        for point in findings.details.curve
     }
-    steps = list(zip(findings.selected, findings.agreement, strict=True))[:_PAGE_ROWS]
+    steps = list(zip(findings.details.selected, findings.details.agreement, strict=True))[
+        :_PAGE_ROWS
+    ]
     rows = [
-        (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.folds}")
+        (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.details.folds}")
         for at, (step, folds) in enumerate(steps, start=1)
     ]
     header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
     caption = (
-        f"This list was chosen on all the rows. To score it fairly, the rows were cut into "
-        f"{findings.folds} parts, called folds. For each fold, the columns were chosen again and a "
-        "model was trained, both without that fold, and the model was then tested on it. Where few "
+        "This list was chosen on all the rows. To score it fairly, each of "
+        f"{findings.details.folds} folds chose its own columns on its training rows. Where few "
         "folds chose a column, another would serve about as well. Only some steps are scored."
     )
     yield TextTable(
         header,
         rows,
-        caption + left_out(len(findings.selected), len(rows)),
+        caption + left_out(len(findings.details.selected), len(rows)),
         terminal_rows=_TERMINAL_ROWS,
     )
     yield Paragraph(_comparison(findings))
-    yield from (Paragraph(_carriers(column)) for column in findings.verdicts if column.parts)
-    if len(findings.curve) > 1:
-        yield curve_chart(findings)
-    yield select_code(findings)
+    yield from (
+        Paragraph(_carriers(column)) for column in findings.details.verdicts if column.parts
+    )
+    if len(findings.details.curve) > 1:
+        yield curve_chart(findings.details)
+    saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
+    caption = f"{saving}This writes the essential columns and the target to a file."
+    yield Code(select_command(findings, options), caption)
 
 
 def _carriers(column: ColumnVerdict) -> str:
@@ -103,12 +114,12 @@ def _carriers(column: ColumnVerdict) -> str:
     return text + " Your own model needs the same parts."
 
 
-def _comparison(findings: TableFindings) -> str:
+def _comparison(findings: Findings[TableDetails]) -> str:
     """How the figures of the essential columns and of all columns stand to each other."""
-    loss, total = findings.loss, counted(len(findings.features), "column")
+    loss, total = findings.details.loss, counted(len(findings.details.features), "column")
     if loss.high == loss.low == 0:
         return "No column can be spared, so the figures are those of the whole table."
-    if findings.loses_much:
+    if findings.details.loses_much:
         return (
             f"All {total} tell {amount(findings, loss.value, 1)} more. The others each add too "
             "little to be picked out, but together they matter, so keep them."
@@ -127,13 +138,11 @@ def _comparison(findings: TableFindings) -> str:
     return f"They tell as much as all {total} do, within the margin of chance."
 
 
-def verdict_blocks(findings: TableFindings) -> Iterator[Block]:
+def verdict_blocks(details: TableDetails) -> Iterator[Block]:
     """Every column by name: the essential ones in their order, then the rest by their verdict."""
-    steps = {step.name: at for at, step in enumerate(findings.selected)}
+    steps = {step.name: at for at, step in enumerate(details.selected)}
     kinds = ["essential", "redundant", "noise", "set-aside"]
-    columns = sorted(
-        findings.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0))
-    )
+    columns = sorted(details.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
     rows = [

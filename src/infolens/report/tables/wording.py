@@ -2,30 +2,14 @@
 
 from collections.abc import Sequence
 
-from infolens.analysis.tables.findings import TableFindings, Usable
-from infolens.report.text import interval, joined, number, quantity, shortened
+from infolens.analysis.findings import Findings
+from infolens.analysis.tables.details import TableDetails
+from infolens.report.text import bit_decimals, joined, number, shortened
 
 
-def decimals(findings: TableFindings) -> int:
-    """Rare classes have so little entropy that two decimals would show none."""
-    return 4 if findings.target.discrete and findings.target_entropy < 0.2 else 2
-
-
-def amount(findings: TableFindings, information: float, more_decimals: int = 0) -> str:
+def amount(findings: Findings[TableDetails], information: float, more_decimals: int = 0) -> str:
     """Information with its unit."""
-    return f"{number(information, decimals(findings) + more_decimals)} bits"
-
-
-def span(findings: TableFindings, usable: Usable) -> str:
-    """The interval of usable information."""
-    return interval(usable.information.low, usable.information.high, decimals(findings))
-
-
-def error_text(findings: TableFindings, error: float) -> str:
-    """A share of wrong classes, or an error in the target's units."""
-    if not findings.target.discrete:
-        return quantity(error)
-    return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"
+    return f"{number(information, bit_decimals(findings.target) + more_decimals)} bits"
 
 
 def names_text(names: Sequence[str], most: int = 5) -> str:

@@ -35,16 +35,14 @@ class Ranking:
     """The placings, best first, and what to use: the `baseline`, unless it is clearly beaten.
 
     `gain` is the recommended candidate's lead over the baseline, where it has one. Where models
-    were trained, `held_out` is the best candidate's first run, and `pointwise` holds the nats that
-    each candidate saves on each held-out row.
+    were trained, `runs` holds the predictions of each candidate's first seed.
     """
 
     placings: tuple[Placing, ...]
     baseline: str | None
     recommended: str
     gain: Estimate | None = None
-    held_out: HeldOut | None = field(default=None, repr=False, compare=False)
-    pointwise: tuple[Floats, ...] = field(default=(), repr=False, compare=False)
+    runs: Mapping[str, HeldOut] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def best(self) -> Placing:
@@ -127,9 +125,8 @@ def rank_by_training(
         for name in standings.order
     )
     best = placings[0]
-    pointwise = tuple(runs.mean(axis=0) for runs in standings.runs.values())
-    held_out = standings.first_runs.get(best.name)
-    ranking = Ranking(placings, baseline, best.name, held_out=held_out, pointwise=pointwise)
+    runs = {name: run for name, run in standings.first_runs.items() if name in standings.runs}
+    ranking = Ranking(placings, baseline, best.name, runs=runs)
     if baseline not in standings.runs:
         return replace(ranking, baseline=None)
     assert baseline is not None

@@ -11,8 +11,8 @@ from infolens.core.arrays import Array, Floats, Integers, off_device
 from infolens.core.errors import InputError
 from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
-from infolens.data.splits import Fold, Split, split_rows
-from infolens.evaluation.engine import HeldOut, judge
+from infolens.data.splits import Fold, Split, fold_rows, split_rows
+from infolens.evaluation.engine import FOLDS, HeldOut, judge
 from infolens.kinds.image.duplicates import groups_with_copies, leave_out_crossing_copies
 from infolens.kinds.image.loading import image_set_from_arrays
 from infolens.kinds.image.sets import ImageSet
@@ -31,6 +31,7 @@ class Problem:
     groups: Array | None
     train: Integers
     held_out: Integers
+    forward: bool = False
 
     @property
     def has_images(self) -> bool:
@@ -47,7 +48,8 @@ class Problem:
     def judge(self, predictions: Floats) -> HeldOut:
         """Judge predictions of the held-out rows against the training rows' blind guess."""
         guess = self.target.take(self.train).blind_guess()
-        return judge(predictions, self.held_out, guess, self.target, self.groups)
+        held_out = judge(predictions, self.held_out, guess, self.target, self.groups)
+        return replace(held_out, forward=self.forward)
 
     def training_inputs(self) -> Any:
         """The inputs that a candidate may be fitted on."""
@@ -63,8 +65,19 @@ def image_problem(data: ImageSet) -> Problem:
     """
     groups = groups_with_copies(data.groups, data.copies)
     problem = _from_split(data.images, data.target, groups, data.split)
+    problem = replace(problem, forward=data.time is not None)
     unseen = problem.held_out[~np.isin(data.copies[problem.held_out], data.copies[problem.train])]
     return replace(problem, held_out=unseen) if len(unseen) > 1 else problem
+
+
+def image_folds(data: ImageSet, random_state: int) -> list[Fold]:
+    """Folds of all the images, for models that are quick to fit. A given split is the one fold."""
+    problem = image_problem(data)
+    if data.source.parts is not None and all(n.kind != "split-not-used" for n in data.split.notes):
+        return [problem.fold]
+    return fold_rows(
+        data.target, FOLDS, groups=problem.groups, time=data.time, random_state=random_state
+    )
 
 
 def problem_without_test_rows(data: ImageSet) -> Problem:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from infolens.analysis.diagnosis import Diagnosis
-from infolens.core.arrays import Array
 from infolens.core.notes import counted
 from infolens.evaluation.curves import Curve
+from infolens.report.analysis.hard_examples import examples_section
 from infolens.report.charts import ACCENT
 from infolens.report.document import Chart, Paragraph, Section
-from infolens.report.hard_examples import examples_section
+from infolens.report.metrics import estimate_json
 from infolens.report.text import interval
+from infolens.targets.base import Target
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,37 +21,29 @@ if TYPE_CHECKING:
 _SMALL_GAIN = 0.03  # of the model's information, or of its error
 
 
-def diagnosis_sections(
-    diagnosis: Diagnosis | None, pictures: Sequence[Array] = ()
-) -> list[Section]:
-    """The page's sections. `pictures` are those of the hardest examples, if they are images."""
+def diagnosis_sections(diagnosis: Diagnosis | None, target: Target) -> list[Section]:
+    """The page's sections."""
     if diagnosis is None:
         return []
     return [
         _curve_section(diagnosis),
-        examples_section(diagnosis, pictures),
-        _online_code_section(diagnosis),
+        examples_section(diagnosis),
+        _online_code_section(diagnosis, target.discrete),
     ]
 
 
-def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, Any]:
-    """The keys that a diagnosis adds to an analysis's JSON."""
+def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, Any] | None:
+    """The JSON's `learning_curve`."""
     if diagnosis is None:
-        return {"learning_curve": None, "class_difficulty": None}
-    curve, classes = diagnosis.curve, diagnosis.classes
-    points = [
-        {"examples": size, "information": point.value, "interval": [point.low, point.high]}
-        for size, point in zip(curve.sizes, curve.information, strict=True)
-    ]
+        return None
+    curve = diagnosis.curve
+    points = zip(curve.sizes, curve.information, strict=True)
     return {
-        "learning_curve": {
-            "model": diagnosis.model,
-            "points": points,
-            "online_code_length": curve.online_code,
-            "blind_code_length": curve.blind_code,
-            "advice": more_data_advice(curve),
-        },
-        "class_difficulty": None if classes is None else classes.to_dict("records"),
+        "model": diagnosis.curve_model,
+        "points": [{"examples": size, **estimate_json(point)} for size, point in points],
+        "online_code_length": curve.online_code,
+        "blind_code_length": curve.blind_code,
+        "advice": more_data_advice(curve),
     }
 
 
@@ -72,9 +64,11 @@ def more_data_advice(curve: Curve) -> str:
     return f"{evidence}. The next doubling may add less."
 
 
-def what_to_fix(diagnosis: Diagnosis) -> str:
+def what_to_fix(diagnosis: Diagnosis | None) -> str:
     """The answer to "What should be fixed?"."""
-    labels = f"None of the {len(diagnosis.examples):,} labels that were judged is clearly wrong."
+    if diagnosis is None:
+        return "The labels could not be checked, and the notes say why."
+    labels = f"None of the {len(diagnosis.examples):,} labels that were checked is clearly wrong."
     if suspects := diagnosis.suspects:
         labels = (
             f"At least {counted(suspects, 'label is', 'labels are')} probably wrong. That counts "
@@ -96,14 +90,14 @@ def _would_more_help(curve: Curve) -> str:
 def _curve_section(diagnosis: Diagnosis) -> Section:
     curve = diagnosis.curve
     caption = (
-        f"The learning curve of {diagnosis.model}, with its 95% interval as a band. More examples "
-        "would help if its last step rises by more than chance, which the sentence above tests."
+        f"The learning curve of {diagnosis.curve_model}, with its 95% interval as a band. More "
+        "examples would help if its last step rises by more than chance."
     )
     chart = Chart(partial(_draw_curve, curve), caption, height=2.8)
     return Section("Would more data help?", [Paragraph(more_data_advice(curve)), chart])
 
 
-def _online_code_section(diagnosis: Diagnosis) -> Section:
+def _online_code_section(diagnosis: Diagnosis, discrete: bool) -> Section:
     curve = diagnosis.curve
     code = (
         f"Suppose that the {curve.sizes[-1]:,} training labels are sent in blocks, each compressed "
@@ -112,7 +106,7 @@ def _online_code_section(diagnosis: Diagnosis) -> Section:
         f"saves {curve.blind_code - curve.online_code:z,.0f} bits"
     )
     # The code length of a number depends on its units and precision, and only the saving does not.
-    code += "." if diagnosis.classes is None else f" of the {curve.blind_code:,.0f} needed blind."
+    code += f" of the baseline's {curve.blind_code:,.0f}." if discrete else "."
     return Section("The online code", [Paragraph(code)], folded=True)
 
 

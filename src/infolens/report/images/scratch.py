@@ -1,4 +1,4 @@
-"""The image analysis as a document."""
+"""The representations of images, as networks from scratch and OMI rank them."""
 
 from __future__ import annotations
 
@@ -6,32 +6,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from infolens.analysis.images.findings import ImageFindings
-from infolens.analysis.images.models import PretrainedModel
-from infolens.kinds.image.levels import describe_bands
+from infolens.analysis.findings import Findings
+from infolens.analysis.images.details import ImageDetails
 from infolens.models.base import OmiModel
 from infolens.report.charts import Dot, dot_chart, label, series_style
-from infolens.report.diagnosis import diagnosis_sections
 from infolens.report.document import (
     Block,
     Chart,
-    Document,
     Gallery,
-    KeyFigure,
     Paragraph,
     Picture,
     Section,
     TextTable,
 )
-from infolens.report.images.audit import audit_sections
-from infolens.report.images.models import model_sections
-from infolens.report.images.snippet import usage_sections
-from infolens.report.images.verdict import image_verdict
 from infolens.report.images.ways import family_advice
-from infolens.report.metrics import metric_figure
-from infolens.report.text import images_text, interval, number, outcomes, task_of
+from infolens.report.metrics import estimate_json
+from infolens.report.text import interval, number
 from infolens.representations.candidates import MAPS
 from infolens.studies.ranking.comparison import Comparison, Placing, Ranking
 from infolens.studies.ranking.omi.score import OMI
@@ -42,79 +34,51 @@ if TYPE_CHECKING:
 _MODELS: tuple[OmiModel, ...] = ("linear", "conv")
 
 
-def image_document(findings: ImageFindings) -> Document:
-    """The whole report."""
-    height, width, channels = findings.shape
-    use = " for training from scratch" if findings.models.pretrained else ""
-    return Document(
-        title=findings.name,
-        subtitle=f"{images_text(len(findings.target), findings.notes)} "
-        f"(at {height}×{width} pixels{use}), "
-        f"{'' if channels == 1 else 'in '}{describe_bands(channels)}; "
-        + task_of(findings.target.task, findings.target.names),
-        verdict=image_verdict(findings),
-        figures=_key_figures(findings),
-        sections=[
-            *audit_sections(findings.evidence),
-            *model_sections(findings),
-            *_scratch_sections(findings),
-            *diagnosis_sections(findings.diagnosis, findings.hardest),
-            *usage_sections(findings),
-        ],
-        notes=findings.notes,
-    )
-
-
-def _key_figures(findings: ImageFindings) -> list[KeyFigure]:
-    information, model = findings.information, findings.model
-    metric = [] if model is None else [metric_figure(model.held_out.metrics)]
-    amount = KeyFigure(
-        "Information, by a rough estimate" if model is None else "Usable information",
-        f"{number(information.value)} bits",
-        f"95% interval {interval(information.low, information.high)}",
-    )
-    if not findings.target.discrete:
-        return [
-            *metric,
-            amount,
-            KeyFigure("Error removed", f"{findings.share:.0%}", "against the median"),
-        ]
-    entropy = f"{number(findings.target_entropy)} bits"
-    share = "Share of that found" if model is None else "Share of that learnt"
-    return [
-        *metric,
-        amount,
-        KeyFigure("All there is to know", entropy, outcomes(findings.target)),
-        KeyFigure(share, f"{findings.share:.0%}", "a lower bound"),
-    ]
-
-
-def _scratch_sections(findings: ImageFindings) -> list[Section]:
-    """Where a backbone wins, few will train from scratch, so all of this is then background."""
-    comparison = findings.comparison
-    scores = [_scores_section(findings)] if comparison.score == "usable" else []
-    sections = [_gallery_section(findings), *scores, _omi_section(comparison)]
-    if isinstance(findings.model, PretrainedModel):
+def scratch_sections(findings: Findings[ImageDetails], *, folded: bool) -> list[Section]:
+    """Where a backbone wins, few will train from scratch, so all of this is then `folded`."""
+    comparison = findings.details.comparison
+    trained = comparison.score == "usable"
+    scores = [_scores_section(comparison, advise=findings.learnable)] if trained else []
+    sections = [_gallery_section(findings.details), *scores, _omi_section(comparison)]
+    if folded:
         return [replace(section, in_terminal=False, folded=True) for section in sections]
     return sections
 
 
-def _gallery_section(findings: ImageFindings) -> Section:
-    summaries = {name: MAPS[own].summary for name, own in findings.built_in.items() if own in MAPS}
+def representations_json(comparison: Comparison) -> list[dict[str, Any]]:
+    """Each family's candidates, best first."""
+    return [
+        {
+            "name": placing.name,
+            "family": family,
+            "rank": rank,
+            **estimate_json(placing.information),
+            "tied_with": placing.tied_with,
+            "omi": placing.omi.score,
+            "omi_information": placing.omi.information,
+            "omi_entropy": placing.omi.entropy,
+        }
+        for family, ranking in comparison.rankings.items()
+        for rank, placing in enumerate(ranking.placings, start=1)
+    ]
+
+
+def _gallery_section(details: ImageDetails) -> Section:
+    summaries = {name: MAPS[own].summary for name, own in details.built_in.items() if own in MAPS}
     pictures = [
-        Picture(pixels, name, summaries.get(name, "")) for name, pixels in findings.previews.items()
+        Picture(pixels, name, summaries.get(name, "")) for name, pixels in details.previews.items()
     ]
     caption = (
         "A candidate is a form in which a network could get the images. This is one image in each "
         "form, normalised and with its contrast stretched."
     )
-    gallery = Gallery([Picture(findings.original, "original"), *pictures], caption)
+    gallery = Gallery([Picture(details.original, "original"), *pictures], caption)
     return Section("The candidates", [gallery])
 
 
-def _scores_section(findings: ImageFindings) -> Section:
+def _scores_section(comparison: Comparison, *, advise: bool) -> Section:
     blocks: list[Block] = []
-    for family, ranking in findings.comparison.rankings.items():
+    for family, ranking in comparison.rankings.items():
         dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
             for p in ranking.placings
@@ -123,12 +87,12 @@ def _scores_section(findings: ImageFindings) -> Section:
         blocks += [
             Paragraph(family_advice(family, ranking)),
             dot_chart({family: dots}, "usable information (bits)", caption),
-            _ranking_table(family, ranking, advise=findings.learnable),
+            _ranking_table(family, ranking, advise=advise),
         ]
     reading = (
         "A candidate is a form of the images, and a family is a kind of network. Each family was "
-        "trained from scratch on each candidate. All were judged on the same held-out images, so "
-        "two can differ clearly although their intervals overlap."
+        "trained from scratch on each candidate. The bits are means over the seeds, on the same "
+        "held-out images, so two can differ clearly although their intervals overlap."
     )
     return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 

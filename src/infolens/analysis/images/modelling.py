@@ -1,0 +1,238 @@
+"""Modelling images: frozen backbones, networks from scratch, and one fine-tuning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from infolens.analysis.checks.images.audit import audit_images
+from infolens.analysis.images.backbone_choice import start_trials
+from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.images.effort import race_effort, tuning_plan
+from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
+from infolens.analysis.images.previews import originals_to_show, photograph, preview
+from infolens.analysis.modelling import Evaluated, EvaluatedModel, Modelling, Run, Sample, best_of
+from infolens.core.errors import InputError, check_choice
+from infolens.core.extras import require
+from infolens.core.findings import Audit
+from infolens.core.notes import Note, counted
+from infolens.core.options import given, option
+from infolens.data.dataset import Dataset
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import HeldOut
+from infolens.kinds.image.sets import image_set
+from infolens.kinds.image.sizes import Size
+from infolens.models.naming import UnusableError, by_name
+from infolens.models.pipelines.base import FullPipeline
+from infolens.models.pipelines.fitting import fit_from_scratch
+from infolens.models.pipelines.pixels import ImageForm
+from infolens.models.registry import resolve_families
+from infolens.networks.architectures import ARCHITECTURES
+from infolens.representations.candidates import DEFAULT_CANDIDATES
+from infolens.studies.ranking.candidates import built_in_names, kept_candidate, resolve_candidates
+from infolens.studies.ranking.compare import compare
+from infolens.studies.ranking.comparison import Comparison, Score
+from infolens.studies.ranking.learners import make_learner
+from infolens.studies.ranking.problems import image_folds, image_problem
+from infolens.studies.ranking.race import EFFORTS
+from infolens.targets.base import Target
+
+if TYPE_CHECKING:
+    from infolens.analysis.images.pretrained import BackboneTrials
+
+
+@dataclass(frozen=True)
+class ImageOptions:
+    """Which models to try. The fields are parameters of `analyze`."""
+
+    representations: Any = None
+    families: Any = None
+    backbones: Any = None
+    score: Score = "usable"
+    effort: str | None = None
+    device: str = "auto"
+    size: Size | None = None
+
+
+class ImageModelling(Modelling):
+    """The backbones go first, since they give a good figure soonest.
+
+    `on_early_figure` hears of the cheapest one, and then of the best.
+    """
+
+    noun = "image"
+
+    def __init__(
+        self,
+        data: Dataset,
+        run: Run,
+        options: ImageOptions,
+        on_early_figure: Callable[[EvaluatedModel], None] = lambda model: None,
+    ) -> None:
+        check_choice("score", options.score, ("usable", "omi"))
+        check_choice("effort", options.effort or "normal", EFFORTS)
+        self.run, self._options, self._tell = run, options, on_early_figure
+        sampling = given(size=options.size, max_samples=run.max_samples)
+        self._data = image_set(
+            data, **sampling, random_state=run.random_state, progress=run.progress
+        )
+        self._candidates = resolve_candidates(options.representations, image_problem(self._data))[0]
+        self._by_default = options.families is None and options.score == "usable"
+        self._wanted = tuple(ARCHITECTURES) if options.families is None else options.families
+        self._families = resolve_families(self._wanted)
+
+    def evaluate(self) -> list[EvaluatedModel]:
+        options, seed, progress = self._options, self.run.random_state, self.run.progress
+        started: tuple[BackboneTrials | None, list[Note]] = start_trials(
+            options.backbones, self._by_default, self._data, options.device, progress
+        )
+        self._trials, self._notes = trials, _ = started
+        embeddings = None
+        if trials is not None:
+            problem = image_problem(self._data)
+            self._tell(next(trials.frozen_models(problem, [problem.fold])))
+            embeddings = trials.summaries(list(trials.backbones)[-1])
+        elif self.run.every_example:
+            self._check_examples_can_be_evaluated()
+        self._data, self._audit, self._evidence = audit_images(
+            self._data, embeddings, seed, progress
+        )
+        self._problem = image_problem(self._data)  # The audit may have found more copies.
+        frozen = [] if trials is None else list(trials.frozen_models(self._problem, self.folds))
+        if (best_frozen := best_of(frozen)) is not None and best_frozen is not frozen[0]:
+            self._tell(best_frozen)
+        scratch = self._from_scratch(best_frozen)
+        self._models = Models(scratch, tuple(frozen), self._fine_tune(frozen, scratch))
+        return self._models.all
+
+    def other_runs(self) -> list[HeldOut]:
+        rankings = self._comparison.rankings.values()
+        return [run for ranking in rankings for run in ranking.runs.values()]
+
+    @property
+    def target(self) -> Target:
+        return self._data.target
+
+    @property
+    def sample(self) -> Sample:
+        data = self._data
+        return Sample(
+            np.array(data.files, object), data.positions, data.target, self._problem.groups
+        )
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return image_folds(self._data, self.run.random_state)
+
+    def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
+        return self._audit, ()
+
+    def examples(self, model: EvaluatedModel) -> Evaluated:
+        """Images beyond the sample need a frozen backbone."""
+        source, frozen = self._data.source, best_of(self._models.frozen)
+        beyond_sample = self.run.every_example and len(source) > len(self._data.images)
+        if beyond_sample and frozen is not None and self._trials is not None:
+            from infolens.analysis.images.whole_set import evaluate_whole_set
+
+            assert source.copies is not None
+            return evaluate_whole_set(self._trials, frozen, source.copies, self.run.random_state)
+        message = (
+            f"only the sample of {counted(len(self._data.images), 'image')} is evaluated, since no "
+            f"backbone ran; raise {option('max_samples')} to evaluate more"
+        )
+        evaluated = super().examples(model)
+        return evaluated._replace(
+            previews=lambda rows: originals_to_show(source, source.sample[rows]),
+            notes=[Note("sampled", "hard examples", message)] * beyond_sample,
+        )
+
+    def details(self, best: HeldOut | None) -> tuple[ImageDetails, Sequence[Note]]:
+        images, trials, comparison = self._data.images, self._trials, self._comparison
+        details = ImageDetails(
+            shape=images.shape[1:],
+            built_in=built_in_names(self._options.representations),
+            comparison=comparison,
+            models=self._models,
+            lacks_backbones=self._options.backbones is None and self._by_default and trials is None,
+            original=photograph(images[0]),
+            previews={
+                name: preview(values)
+                for name, values in comparison.samples.items()
+                if values.ndim == 3 and values.shape[:2] != (1, 1)
+            },
+            evidence=self._evidence,
+        )
+        seen = [] if trials is None else trials.notes(bands=images.shape[-1])
+        return details, [*comparison.notes, *self._notes, *seen]
+
+    def _from_scratch(self, frozen: PretrainedModel | None) -> ScratchModel | None:
+        """The best family on its best candidate. A comparison by OMI trains none."""
+        options, problem, seed = self._options, self._problem, self.run.random_state
+        effort = options.effort or "normal"
+        if options.effort is None and self._by_default:
+            effort, told = race_effort(frozen, problem, options.device, seed)
+            self._notes += told
+        self._comparison: Comparison = compare(
+            problem,
+            options.representations,
+            self._wanted,
+            score=options.score,
+            effort=effort,
+            device=options.device,
+            random_state=seed,
+            progress=self.run.progress,
+            notes=self._data.notes,
+        )
+        ranking = self._comparison.rankings[title := best_family(self._comparison)]
+        if not ranking.runs:
+            return None
+        name, family = ranking.best.name, self._families[title]
+        return ScratchModel(
+            name=f"{title} on {name}, from scratch",
+            held_out=ranking.runs[name],
+            refit=lambda _: self._refit(title, name, effort),
+            learner=make_learner(problem, self._candidates[name], family, options.device, seed),
+            learner_name=f"a longer run of {title} on {name}",
+            family=title,
+            candidate=name,
+            effort=effort,
+        )
+
+    def _refit(self, title: str, name: str, effort: str) -> FullPipeline:
+        """The first run that the race gave this family and candidate, on all the images."""
+        data, options = self._data, self._options
+        wanted = DEFAULT_CANDIDATES if options.representations is None else options.representations
+        whole = replace(self._problem, train=np.arange(len(data.images)))
+        candidate = kept_candidate(by_name(wanted, "representation")[name], whole)
+        rows, seed = len(self._problem.train), self.run.random_state
+        training = EFFORTS[effort].trainings(rows, options.device, seed)[0]
+        form, family = ImageForm.of_set(data), self._families[title]
+        return fit_from_scratch(form, candidate, title, family, data.images, data.target, training)
+
+    def _fine_tune(
+        self, frozen: Sequence[PretrainedModel], scratch: ScratchModel | None
+    ) -> PretrainedModel | None:
+        if self._trials is None:
+            return None
+        if (plan := tuning_plan(frozen, scratch, self._options.effort)) is None:
+            message = f"skipped, as no model learnt anything; {option('effort', 'normal')} tries it"
+            self._notes.append(Note("reduced-effort", "fine-tuning", message))
+            return None
+        name, effort = plan
+        try:
+            return self._trials.tuned_model(name, self._problem, effort, self.run.random_state)
+        except UnusableError as error:
+            self._notes.append(Note("failed", f"fine-tuning {name}", f"skipped: {error}"))
+            return None
+
+    def _check_examples_can_be_evaluated(self) -> None:
+        if self._options.score == "omi":
+            raise InputError(
+                f"Hard examples come from trained models. Leave out {option('score', 'omi')}."
+            )
+        if all(family.needs_torch for family in self._families.values()):
+            require("torch", "Finding hard examples")

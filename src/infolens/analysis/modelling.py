@@ -1,0 +1,159 @@
+"""What the one analysis needs from a way of modelling a data set.
+
+Columns of any kind are modelled together, by `tables`. A kind may bring a way of its own for a data
+set that has nothing else, as images do with backbones and networks.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import ClassVar, NamedTuple, TypeVar
+
+from infolens.core.arrays import Array, Integers
+from infolens.core.findings import Audit
+from infolens.core.notes import Note
+from infolens.core.progress import Progress, silent
+from infolens.core.units import nats_per
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import HeldOut, Learner, cross_validate
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.selection_bias import beats
+from infolens.models.pipelines.base import FullPipeline
+from infolens.targets.base import Target
+
+
+@dataclass(frozen=True)
+class Run:
+    """The settings that every analysis has. With `every_example`, none is left unevaluated."""
+
+    max_samples: int | None = None
+    every_example: bool = False
+    random_state: int = 0
+    progress: Progress = silent
+
+
+class Sample(NamedTuple):
+    """The examples that models saw: their `names`, and their `positions` in the user's data.
+
+    Copies of an example share one of the `groups`.
+    """
+
+    names: Array
+    positions: Integers
+    target: Target
+    groups: Array | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class EvaluatedModel:
+    """A model, with its predictions of examples that it never saw.
+
+    Attributes
+    ----------
+    refit : callable
+        Trains the same model on all the examples, for the user to keep.
+    learner : Learner or None
+        Trains it on any fold, for the learning curve. A model that is too slow to repeat has none.
+    learner_name : str
+        What the learner trains, where that is not quite this model.
+    """
+
+    name: str
+    held_out: HeldOut = field(repr=False)
+    refit: Callable[[Progress], FullPipeline] = field(repr=False)
+    learner: Learner | None = field(default=None, repr=False)
+    learner_name: str = ""
+
+    @property
+    def information(self) -> Estimate:
+        """In bits."""
+        return self.held_out.information / nats_per("bits")
+
+
+_AnyModel = TypeVar("_AnyModel", bound=EvaluatedModel)
+
+
+def best_of(models: Iterable[_AnyModel | None]) -> _AnyModel | None:
+    """The best of those `models` that there are. Of equals, it is the first."""
+
+    def better(best: _AnyModel, model: _AnyModel) -> _AnyModel:
+        return model if beats(model.held_out, best.held_out) else best
+
+    present = list(filter(None, models))
+    return reduce(better, present) if present else None
+
+
+class Evaluated(NamedTuple):
+    """A `model`'s predictions of some of a `sample`, and `previews` of rows: pictures or text."""
+
+    model: str
+    held_out: HeldOut
+    sample: Sample
+    previews: Callable[[Integers], Sequence[Array | str]] = lambda rows: ()
+    notes: Sequence[Note] = ()
+
+
+class Details:
+    """What one way of modelling adds to the findings. A report has sections for each subclass."""
+
+    @property
+    def rough_information(self) -> Estimate:
+        """The bits that were estimated without a model, where none was trained."""
+        return Estimate(0, 0, 0)
+
+
+class Modelling(ABC):
+    """One data set on its way through the analysis, which calls these methods in their order."""
+
+    noun: ClassVar[str]
+    """What one example is called."""
+
+    run: Run
+
+    def threads(self) -> AbstractContextManager[None]:
+        """The context within which all the work is done."""
+        return nullcontext()
+
+    @abstractmethod
+    def evaluate(self) -> Sequence[EvaluatedModel]:
+        """The models among which the headline's is chosen."""
+
+    def other_runs(self) -> Sequence[HeldOut]:
+        """Those that lost an earlier choice, and so count in the selection bias."""
+        return ()
+
+    @property
+    @abstractmethod
+    def target(self) -> Target:
+        """The labels that the report describes."""
+
+    @property
+    @abstractmethod
+    def sample(self) -> Sample: ...
+
+    @property
+    @abstractmethod
+    def folds(self) -> Sequence[Fold]:
+        """The folds of the sample."""
+
+    @abstractmethod
+    def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
+        """The faults of the data. `best` holds the headline's predictions."""
+
+    def examples(self, model: EvaluatedModel) -> Evaluated:
+        """The predictions in which to look for wrong labels. `model` has a learner."""
+        sample, held_out = self.sample, model.held_out
+        wanted = sum(len(fold.held_out) for fold in self.folds)
+        if not self.run.every_example or len(held_out.rows) >= wanted:
+            return Evaluated(model.name, held_out, sample)
+        assert model.learner is not None
+        held_out = cross_validate(
+            model.learner, self.folds, sample.target, sample.groups, self.run.progress
+        )
+        return Evaluated(model.learner_name or model.name, held_out, sample)
+
+    @abstractmethod
+    def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
+        """All else that was found, and all that was inferred, sampled or skipped on the way."""

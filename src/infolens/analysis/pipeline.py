@@ -1,0 +1,46 @@
+"""The one analysis: evaluate models, choose one, check the data, and look into its labels."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from infolens.analysis.diagnosis import diagnose
+from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
+from infolens.core.threads import Task
+from infolens.core.units import nats_per
+from infolens.data.dataset import Dataset
+from infolens.evaluation.selection_bias import without_selection_bias
+
+
+def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
+    """Analyse `data` with the `modelling` that was made of it."""
+    with modelling.threads():
+        models = modelling.evaluate()
+        headline = _headline(models, modelling)
+        best = None if headline is None else headline.held_out
+        audited, detailed = Task(modelling.audit, best), Task(modelling.details, best)
+        repeatable = best_of(model for model in models if model.learner is not None)
+        diagnosis, remarks = (None, []) if repeatable is None else diagnose(modelling, repeatable)
+        (audit, audit_notes), (details, notes) = audited.result(), detailed.result()
+    grouped = data.groups is not None and best is not None and best.groups is not None
+    return Findings(
+        name=data.name,
+        noun=modelling.noun,
+        target=modelling.target,
+        headline=headline,
+        held_out_groups=len(pd.unique(best.groups)) if grouped and best else None,
+        diagnosis=diagnosis,
+        audit=audit,
+        details=details,
+        notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes])),
+    )
+
+
+def _headline(models: Sequence[EvaluatedModel], modelling: Modelling) -> Headline | None:
+    if (best := best_of(models)) is None:
+        return None
+    tried = dict.fromkeys([*(model.held_out for model in models), *modelling.other_runs()])
+    fair = without_selection_bias(best.held_out, list(tried), modelling.run.random_state)
+    bit = nats_per("bits")
+    return Headline(best, fair.information / bit, fair.metrics, fair.bias / bit)

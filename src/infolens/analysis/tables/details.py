@@ -1,0 +1,74 @@
+"""What the analysis of a table finds about its columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from infolens.analysis.modelling import Details
+from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
+from infolens.analysis.tables.selection import SelectedColumn
+from infolens.analysis.tables.tree import Branch
+from infolens.analysis.tables.verdicts import ColumnVerdict
+from infolens.core.units import nats_per
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric
+
+_MUCH_LOST = 0.1  # of the information in all the columns
+
+
+@dataclass(frozen=True)
+class Usable:
+    """The held-out information of so many `columns`, in bits, and their metrics."""
+
+    columns: int
+    information: Estimate
+    metrics: Mapping[str, Metric]
+
+    @classmethod
+    def of(cls, columns: int, held_out: HeldOut) -> "Usable":
+        return cls(columns, held_out.information / nats_per("bits"), held_out.metrics)
+
+
+@dataclass(frozen=True, eq=False)
+class TableDetails(Details):
+    """Information is in bits.
+
+    Attributes
+    ----------
+    all_columns, essential : Usable
+        By cross-validation in `folds` folds, each of which selects its own essential columns.
+    loss : Estimate
+        How much more all columns tell than the essential ones, on the same rows.
+    features : DataFrame
+        Every column, best first, as `rank_features` gives them.
+    verdicts : tuple of ColumnVerdict
+        One for each of those.
+    selected : tuple of SelectedColumn
+        The essential columns, which "usable" selects on all rows, in order.
+    agreement : tuple of int
+        For each of those, how many folds selected it too.
+    curve : tuple of Usable
+        The gain curve. All points but the last come from quicker models.
+    """
+
+    all_columns: Usable
+    essential: Usable
+    loss: Estimate
+    folds: int
+    features: pd.DataFrame
+    verdicts: tuple[ColumnVerdict, ...]
+    selected: tuple[SelectedColumn, ...]
+    agreement: tuple[int, ...]
+    curve: tuple[Usable, ...]
+    redundancy: Redundancy
+    interactions: tuple[InteractingPair, ...]
+    tree: tuple[Branch, ...]
+    view: PlaneView | None
+
+    @property
+    def loses_much(self) -> bool:
+        """Whether the essential columns clearly tell much less than all the columns."""
+        whole = self.all_columns.information.value
+        return self.loss.low > 0 and self.loss.value > _MUCH_LOST * whole

@@ -1,0 +1,207 @@
+"""Modelling a table: a blend on all its columns, and on the few that are essential."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from infolens.analysis.checks.tables.audit import audit_table
+from infolens.analysis.modelling import Evaluated, EvaluatedModel, Modelling, Run, Sample
+from infolens.analysis.tables.details import TableDetails, Usable
+from infolens.analysis.tables.essential import gain_curve, judge_columns
+from infolens.analysis.tables.labelled import label_table
+from infolens.analysis.tables.ordering import select_essential, selection_problem
+from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
+from infolens.analysis.tables.sample import check_classes, model_rows, ranking_rows, refit_rows
+from infolens.analysis.tables.selection import SelectedColumn
+from infolens.analysis.tables.tree import grow_tree
+from infolens.analysis.tables.usable import TableFold, TableModels, table_models
+from infolens.core.arrays import Integers
+from infolens.core.findings import Audit
+from infolens.core.notes import Note, warn_of
+from infolens.core.progress import Progress
+from infolens.core.threads import Task, from_any_thread
+from infolens.core.units import nats_per
+from infolens.data.dataset import Dataset
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import HeldOut
+from infolens.information.measures.ranking import rank_columns
+from infolens.models.pipelines.base import FullPipeline
+from infolens.models.pipelines.table import TablePipeline
+from infolens.models.table_model import fit_table_model
+from infolens.models.tabular import Blend
+from infolens.models.threads import fitting_in_threads
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.suspects import find_leaks
+from infolens.selection.usable.method import Ordering
+from infolens.targets.base import Target
+
+_BIT = nats_per("bits")
+_PREVIEWED_COLUMNS = 3
+
+
+class TableModelling(Modelling):
+    """The columns of `data`, of whatever kinds. The findings do not depend on `n_jobs`.
+
+    The columns of each set in `together` are kept or dropped as one.
+    """
+
+    noun = "row"
+
+    def __init__(
+        self, data: Dataset, run: Run, together: Sequence[Any] = (), n_jobs: int | None = None
+    ) -> None:
+        assert data.table is not None
+        self.run, self._n_jobs, self._data = run, n_jobs, label_table(data, together)
+        self._schema, self._labels = data.table.schema, data.roles.target
+        rare = check_classes(self._data.target)
+        self._rows = model_rows(
+            self._data, data.name, run.max_samples, run.every_example, run.random_state
+        )
+        self.notes = [*self._data.notes, *rare, *self._rows.notes]
+
+    def threads(self) -> AbstractContextManager[None]:
+        return fitting_in_threads(self._n_jobs)
+
+    def evaluate(self) -> list[EvaluatedModel]:
+        """Each set of columns bounds the table's information from below, so the best is used."""
+        seed, progress = self.run.random_state, from_any_thread(self.run.progress)
+        self._problem: SelectionProblem = selection_problem(
+            self._data, seed, progress, self._n_jobs
+        )
+        self._ranking = Task(self._rank)
+        unselected = table_models(self._rows.judged, self._rows.trained_on, seed)
+        on_all = Task(unselected.judge_all, progress)
+        selection: tuple[Ordering, TableModels] = select_essential(self._problem, unselected)
+        self._ordering, self._models = selection
+        on_essential = self._models.judge_selected(progress)
+        on_relevant = self._models.judge_relevant(progress)
+        self._on_all = on_all.result()
+        self._on_essential = on_essential or self._on_all
+
+        everything = np.flatnonzero(self._data.columns.modelled)
+        models = [self._model("all the columns", self._on_all, everything, lambda fold: None)]
+        if on_essential is not None and len(self._essential):
+            seen = "the essential columns"
+            models.append(self._model(seen, on_essential, self._essential, lambda f: f.selected))
+        if on_relevant is not None and self._ordering.relevant.any():
+            relevant = np.union1d(np.flatnonzero(self._ordering.relevant), self._essential)
+            seen = "every column that is not noise"
+            models.append(self._model(seen, on_relevant, relevant, lambda fold: fold.not_noise))
+        return models
+
+    @property
+    def target(self) -> Target:
+        return self._data.target
+
+    @property
+    def sample(self) -> Sample:
+        rows = self._rows.judged
+        return Sample(rows.rows + 1, rows.rows, rows.target, rows.groups)
+
+    @property
+    def folds(self) -> list[Fold]:
+        return [Fold(fold.train, fold.held_out) for fold in self._models.folds]
+
+    def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
+        assert best is not None
+        determining = find_leaks(self._problem.for_counting)
+        rows, seed = self._rows.judged, self.run.random_state
+        return audit_table(rows, self._leading(), determining, best, seed)
+
+    def examples(self, model: EvaluatedModel) -> Evaluated:
+        return super().examples(model)._replace(previews=self._previews)
+
+    def details(self, best: HeldOut | None) -> tuple[TableDetails, Sequence[Note]]:
+        columns, sample, folds = self._data.columns, self._rows.judged, self._models.folds
+        ordering, essential, counting = self._ordering, self._essential, self._problem.for_counting
+        view = Task(project_held_out, sample, folds[0], self.run.random_state)
+        first_points = Task(gain_curve, self._models, ordering, self._problem.progress)
+        countable = essential[columns.usable[essential]]
+        tree = Task(grow_tree, sample.take(self._rows.trained_on), countable)
+        (ranking, ranking_notes), leading = self._ranking.result(), self._leading()
+        on_essential = Usable.of(len(essential), self._on_essential)
+        units = zip(ordering.units[: ordering.count], ordering.gains / _BIT, strict=False)
+        details = TableDetails(
+            all_columns=Usable.of(len(columns), self._on_all),
+            essential=on_essential,
+            loss=self._on_all.lead(self._on_essential) / _BIT,
+            folds=len(folds),
+            features=ranking,
+            verdicts=judge_columns(counting, ordering, self._models, ranking),
+            selected=tuple(
+                SelectedColumn(columns.name(position), float(gain) * (position == unit[0]))
+                for unit, gain in units
+                for position in unit.tolist()
+            ),
+            agreement=tuple(sum(p in fold.selected for fold in folds) for p in essential),
+            redundancy=map_redundancy(counting, leading),
+            interactions=find_pairs(counting, leading),
+            curve=(*first_points.result(), on_essential) if ordering.count else (),
+            tree=tree.result(),
+            view=view.result(),
+        )
+        return details, [*self.notes, *ranking_notes, *self._problem.notes]
+
+    @cached_property
+    def _essential(self) -> Integers:
+        return self._ordering.first(self._ordering.count)
+
+    def _leading(self) -> Integers:
+        """The usable columns: the essential ones, and then the rest by what they tell alone."""
+        order = pd.unique(np.concatenate([self._essential, self._ranking.result()[0].index]))
+        return np.asarray(order[self._data.columns.usable[order]])
+
+    def _model(
+        self,
+        seen: str,
+        held_out: HeldOut,
+        positions: Integers,
+        chosen_in: Callable[[TableFold], Integers | None],
+    ) -> EvaluatedModel:
+        """The learning curve is drawn on the largest fold, with the columns that it chose."""
+        largest = max(self._models.folds, key=lambda fold: len(fold.train))
+        return EvaluatedModel(
+            name=f"a blend of linear and tree models on {seen}",
+            held_out=held_out,
+            refit=partial(self._refit, np.sort(positions)),
+            learner=partial(self._models.predict, chosen_in(largest), quick=True),
+            learner_name="quicker models than the headline's, on one fold",
+        )
+
+    def _refit(self, positions: Integers, progress: Progress) -> FullPipeline:
+        seed, blend = self.run.random_state, Blend.suiting(self._rows.judged.target)
+        rows, notes = refit_rows(self._data, len(positions), self.run.max_samples, seed)
+        warn_of(notes)
+        stage = "Fitting the model on all the rows"
+        progress(stage, 0, 1)
+        with self.threads():
+            model = fit_table_model(rows.columns.take(positions), rows.target, blend, seed)
+        progress(stage, 1, 1)
+        return TablePipeline.of(model, self._schema, self._labels)
+
+    def _rank(self) -> tuple[pd.DataFrame, list[Note]]:
+        """What each column tells alone, best first."""
+        columns, seed = self._data.columns, self.run.random_state
+        rows, notes = ranking_rows(self._data, len(self._rows.trained_on), seed)
+        target = rows.target.weighted(None).as_column().without_empty_classes()
+        progress = self._problem.progress
+        ranking = rank_columns(rows.columns, target, random_state=seed, progress=progress)
+        for position in np.flatnonzero(columns.featured & columns.identifier).tolist():
+            ranking.table.loc[position, "type"] = columns.kind(position).name
+        return ranking.table, [*ranking.notes, *notes]
+
+    def _previews(self, rows: Integers) -> tuple[str, ...]:
+        """What the first essential columns hold in each of the `rows`."""
+        sample, shown = self._rows.judged, self._essential[:_PREVIEWED_COLUMNS].tolist()
+        columns = sample.columns
+        return tuple(
+            "; ".join(
+                f"{columns.name(at)}: {columns.kind(at).preview(sample.features.iat[row, at])}"
+                for at in shown
+            )
+            for row in rows.tolist()
+        )

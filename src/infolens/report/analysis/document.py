@@ -1,0 +1,108 @@
+"""An analysis as a document."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.modelling import Details
+from infolens.analysis.tables.details import TableDetails
+from infolens.core.notes import counted
+from infolens.report.analysis.diagnosis import diagnosis_sections
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.verdict import analysis_verdict
+from infolens.report.commands import model_code, with_commands
+from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section
+from infolens.report.images.presenter import ImagePresenter
+from infolens.report.metrics import metric_blocks, metric_figure
+from infolens.report.tables.presenter import TablePresenter
+from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
+from infolens.report.warnings import with_warnings
+
+PRESENTERS: dict[type[Details], type[Presenter]] = {
+    TableDetails: TablePresenter,
+    ImageDetails: ImagePresenter,
+}
+
+
+def presenter_of(findings: Findings[Details], options: Mapping[str, Any]) -> Presenter:
+    """What puts the details of these `findings` into words."""
+    return PRESENTERS[type(findings.details)](findings, options)
+
+
+def analysis_document(presenter: Presenter) -> Document:
+    """The whole report."""
+    findings, headline = presenter.findings, presenter.findings.headline
+    sections = [
+        *presenter.main_sections(),
+        Section("The best model", list(_best_model(findings, headline)) if headline else []),
+        *presenter.further_sections(),
+        *diagnosis_sections(findings.diagnosis, findings.target),
+        Section("Use it", list(_usage(presenter)) if findings.learnable else []),
+        Section("Error bounds", list(_bounds(headline)) if headline else [], folded=True),
+    ]
+    document = Document(
+        title=findings.name,
+        subtitle=f"{presenter.extent()}; {task_of(findings.target.task, findings.target.names)}",
+        verdict=analysis_verdict(presenter),
+        figures=[*_key_figures(findings), *presenter.figures()],
+        sections=[section for section in sections if section.blocks],
+        notes=findings.notes,
+    )
+    document = with_warnings(document, findings.audit, presenter.checked)
+    return with_commands(document, findings.audit, findings.diagnosis, presenter.options)
+
+
+def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
+    information, decimals = findings.information, bit_decimals(findings.target)
+    if findings.headline is not None:
+        yield metric_figure(findings.headline.metrics)
+    yield KeyFigure(
+        "Usable information" if findings.headline else "Information, by a rough estimate",
+        f"{number(information.value, decimals)} bits",
+        f"95% interval {interval(information.low, information.high, decimals)}",
+    )
+    if findings.target.discrete:
+        entropy = f"{number(findings.target_entropy, decimals)} bits"
+        yield KeyFigure("All there is to know", entropy, outcomes(findings.target))
+    else:
+        yield KeyFigure("Error removed", f"{findings.share:.0%}", "against the median")
+
+
+def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Block]:
+    """Every figure in this section comes from the headline's predictions."""
+    evaluated = counted(len(headline.held_out.rows), f"held-out {findings.noun}")
+    text = f"This is {headline.model.name}, on {evaluated}."
+    if float(bias := number(headline.selection_bias, bit_decimals(findings.target))):
+        text += (
+            " The best of several models owes a little to chance. The headline and these metrics "
+            f"allow for that selection bias, which is {bias} bits. Where models are compared, "
+            "each has its own score."
+        )
+    yield Paragraph(text)
+    yield from metric_blocks(headline.held_out, headline.metrics)
+
+
+def _usage(presenter: Presenter) -> Iterator[Block]:
+    if presenter.findings.headline is not None:
+        yield model_code(presenter.options)
+    yield from presenter.usage()
+
+
+def _bounds(headline: Headline) -> Iterator[Block]:
+    if (bounds := headline.bounds) is None:
+        return
+    yield Paragraph(
+        f"The best possible classifier has an error rate of at most {_rate(bounds.best_at_most)}. "
+        "That is Hellman and Raviv's bound, from the low end of the interval. It is often loose: "
+        f"the model here has {_rate(1 - headline.metrics['accuracy'].value)}."
+    )
+    yield Paragraph(
+        "A model that extracts only the information found here has an error rate of at least "
+        f"{_rate(bounds.at_this_information)}, by Fano's inequality. This is no floor for better "
+        "models: usable information is a lower bound, and the data may hold more."
+    )
+
+
+def _rate(error: float) -> str:
+    return f"{error:.2%}" if 0 < error < 0.01 else f"{error:.1%}"

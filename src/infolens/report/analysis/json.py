@@ -1,0 +1,61 @@
+"""An analysis as JSON, which has the same keys for every kind of data."""
+
+from typing import Any
+
+from infolens.analysis.findings import Headline
+from infolens.report.analysis.diagnosis import diagnosis_json
+from infolens.report.analysis.document import PRESENTERS
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.document import Verdict
+from infolens.report.metrics import confusion_json, estimate_json, metrics_json
+from infolens.report.warnings import verdict_text, warnings_json
+
+_FORMAT = 2
+
+
+def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
+    """The findings, for `report.strict_json.json_text`."""
+    findings, target = presenter.findings, presenter.findings.target
+    headline = findings.headline
+    classes = None if headline is None else headline.held_out.difficulty("bits")
+    return {
+        "format": _FORMAT,
+        "kind": presenter.kind,
+        "name": findings.name,
+        "unit": "bits",
+        "verdict": verdict_text(verdict),
+        "task": {
+            "type": target.task,
+            "targets": target.names,
+            "samples": len(target),
+            "classes": target.outputs if target.discrete else None,
+            "image_shape": None,
+            "target_entropy": findings.target_entropy,
+            **estimate_json(findings.information),
+            "learnable": findings.learnable,
+            **_model_json(headline),
+            **presenter.task_json(),
+        },
+        "held_out": headline and _held_out_json(headline) | presenter.held_out_json(),
+        "warnings": warnings_json(findings.audit),
+        **{key: None for each in PRESENTERS.values() for key in each.json_keys},
+        **presenter.json(),
+        "learning_curve": diagnosis_json(findings.diagnosis),
+        "class_difficulty": None if classes is None else classes.to_dict("records"),
+        "notes": findings.notes,
+    }
+
+
+def _model_json(headline: Headline | None) -> dict[str, Any]:
+    return {
+        "model": headline and headline.model.name,
+        "metrics": {} if headline is None else metrics_json(headline.metrics),
+        "selection_bias": headline and headline.selection_bias,
+        "confusion": headline and confusion_json(headline.held_out),
+        "error_bounds": headline and headline.bounds,
+    }
+
+
+def _held_out_json(headline: Headline) -> dict[str, Any]:
+    held_out = headline.held_out
+    return {"samples": len(held_out.rows), "folds": int(held_out.folds.max()), "all_columns": None}

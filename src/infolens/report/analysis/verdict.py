@@ -1,0 +1,104 @@
+"""An analysis in a few plain sentences: how good a model gets, and what to do next."""
+
+from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.modelling import Details
+from infolens.core.notes import counted
+from infolens.report.analysis.diagnosis import what_to_fix
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.document import Answers, Verdict
+from infolens.report.metrics import (
+    against_blind,
+    leading,
+    leaves_doubt,
+    metric_phrase,
+    metric_span,
+    what_bits_mean,
+)
+from infolens.report.text import bit_decimals, interval, number
+
+WITHOUT_A_MODEL = "No model was trained, so there is only a rough estimate from linear statistics."
+_PROMISING_SHARE = 0.25
+_FEW_GROUPS, _FEW_EXAMPLES = 10, 100
+
+
+def analysis_verdict(presenter: Presenter) -> Verdict:
+    """The verdict before the audit's warnings are heeded."""
+    findings = presenter.findings
+    if not findings.learnable:
+        return _unlearnt(presenter)
+    if (headline := findings.headline) is None:
+        return presenter.verdict_without_model()
+    doubts, diagnosis = _thin_evidence(findings, headline), findings.diagnosis
+    step, command = presenter.training_step()
+    if diagnosis is not None and diagnosis.suspects:
+        step = f"check the suspect labels, and then {step}"
+    answers = Answers(
+        quality=_quality(findings, headline),
+        trust=" ".join([*doubts, *presenter.caveats()]),
+        input=presenter.input(),
+        fixes=what_to_fix(diagnosis),
+        next_step=presenter.prerequisite() or f"{step[0].upper()}{step[1:]}",
+        command=None if presenter.prerequisite() else command,
+        term=what_bits_mean(
+            findings.target, findings.information.value, bit_decimals(findings.target)
+        ),
+    )
+    reached = f"A model reaches {metric_phrase(*leading(headline.metrics))}. {presenter.advice()}"
+    sure = not doubts and not presenter.prerequisite()
+    return Verdict(reached.strip(), tone="finding" if sure else "caution", answers=answers)
+
+
+def _quality(findings: Findings[Details], headline: Headline) -> str:
+    name, metric = leading(headline.metrics)
+    return (
+        f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
+        f"{findings.noun}s that it never saw. {against_blind(name, metric)}"
+    )
+
+
+def _thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:
+    groups, examples = findings.held_out_groups, len(headline.held_out.rows)
+    name, metric = leading(headline.metrics)
+    if groups is not None and groups < _FEW_GROUPS:
+        few = counted(groups, "held-out group")
+    elif examples < _FEW_EXAMPLES:
+        few = counted(examples, f"held-out {findings.noun}")
+    elif findings.learnable and leaves_doubt(metric):
+        return [
+            f"Its interval, {metric_span(name, metric)}, is wide beside the lead over the baseline."
+        ]
+    else:
+        return []
+    return [f"The figure rests on only {few}."]
+
+
+def _unlearnt(presenter: Presenter) -> Verdict:
+    """A high score whose interval reaches zero shows too little evidence, not a hopeless task."""
+    findings, information = presenter.findings, presenter.findings.information
+    evidence, caveats = WITHOUT_A_MODEL, []
+    if findings.headline is not None:
+        evidence = _quality(findings, findings.headline)
+        caveats = [*_thin_evidence(findings, findings.headline), *presenter.caveats()]
+    if findings.share < _PROMISING_SHARE:
+        headline = "Nothing learnable was found."
+        quality = f"Hardly better than the baseline, if at all. {evidence}"
+        fixes = f"Check that the labels belong to these {findings.noun}s."
+        step = presenter.step_without_signal()
+        caveats.append("A quick analysis can miss a faint signal.")
+    else:
+        draws = f"{findings.noun}s" if findings.held_out_groups is None else "groups"
+        headline = f"There are too few {draws} to tell whether this is learnable."
+        quality = f"That is still open. {evidence}"
+        fixes, step = f"The set needs more {draws}.", f"Add {draws}, and run the analysis again."
+        caveats.append(
+            f"The best score is {number(information.value)} bits, but its interval "
+            f"({interval(information.low, information.high)}) reaches zero, so it may be chance."
+        )
+    answers = Answers(
+        quality=quality,
+        trust=" ".join(caveats),
+        input="No input can be recommended until a model learns from one.",
+        fixes=fixes,
+        next_step=presenter.prerequisite() or step,
+    )
+    return Verdict(headline, tone="caution", answers=answers)

@@ -1,0 +1,95 @@
+"""What a table adds to a report: which columns a model needs, and how they relate."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from infolens.analysis.findings import Findings
+from infolens.analysis.tables.details import TableDetails
+from infolens.core.notes import counted
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.commands import model_code
+from infolens.report.document import Code, KeyFigure, Section
+from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
+from infolens.report.tables.columns import essential_blocks, verdict_blocks
+from infolens.report.tables.json import table_json, usable_json
+from infolens.report.tables.sections import relation_sections
+from infolens.report.tables.wording import names_text
+
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class TablePresenter(Presenter):
+    findings: Findings[TableDetails]
+
+    kind = "table"
+    checked = "leaks, drift and repeated rows"
+    json_keys = ("essential", "features", "gain_curve", "redundancy", "interactions", "tree")
+
+    @property
+    def _details(self) -> TableDetails:
+        return self.findings.details
+
+    @property
+    def _set_suffices(self) -> bool:
+        """Whether there are essential columns, and they do not clearly lose much."""
+        return bool(self._details.selected) and not self._details.loses_much
+
+    def extent(self) -> str:
+        columns = counted(len(self._details.features), "column")
+        return f"{counted(len(self.findings.target), 'row')} and {columns}"
+
+    def advice(self) -> str:
+        count, total = len(self._details.selected), len(self._details.features)
+        if not self._set_suffices or count == total:
+            return ""
+        return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
+
+    def input(self) -> str:
+        details = self._details
+        if not (names := [step.name for step in details.selected]):
+            return "All the columns: each tells too little to be picked out, and they add up."
+        listed = names_text(names, _NAMES_SHOWN)
+        listed += " that are listed below" * (len(names) > _NAMES_SHOWN)
+        if details.loss.low == details.loss.high == 0:
+            return f"Every column that it can use: {listed}."
+        name, whole = leading(details.all_columns.metrics)
+        figures = (
+            f"{metric_phrase(name, details.essential.metrics[name])}, against "
+            f"{metric_text(name, whole.value)} from all {len(details.features):,}"
+        )
+        if self._set_suffices:
+            gives = "It gives" if len(names) == 1 else "They give"
+            return f"{counted(len(names), 'essential column')}: {listed}. {gives} {figures}."
+        give = "gives" if len(names) == 1 else "give"
+        return f"All the columns. The strongest, {listed}, {give} only {figures}."
+
+    def training_step(self) -> tuple[str, Code | None]:
+        return "save the model, and predict with it.", model_code(self.options)
+
+    def step_without_signal(self) -> str:
+        return "Gather more rows, or columns that say more about the target."
+
+    def figures(self) -> list[KeyFigure]:
+        details = self._details
+        name, metric = leading(details.essential.metrics)
+        count = f"{len(details.selected):,} of {len(details.features):,}"
+        reached = f"{TITLES[name]} {metric_text(name, metric.value)}" * bool(details.selected)
+        return [KeyFigure("Essential columns", count, reached)]
+
+    def main_sections(self) -> list[Section]:
+        essential = list(essential_blocks(self.findings, self.options))
+        verdicts = list(verdict_blocks(self._details))
+        return [
+            Section("The essential columns", essential, in_terminal=True),
+            Section("A verdict on every column", verdicts, in_terminal=True),
+        ]
+
+    def further_sections(self) -> list[Section]:
+        return relation_sections(self.findings)
+
+    def held_out_json(self) -> dict[str, Any]:
+        return {"all_columns": usable_json(self._details.all_columns)}
+
+    def json(self) -> dict[str, Any]:
+        return table_json(self.findings, self.options)
