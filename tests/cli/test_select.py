@@ -35,7 +35,7 @@ def test_help_lists_every_method():
 
 
 def test_json_lists_the_columns_and_their_gains(table):
-    result = json.loads(select(table, "--target", "label", "--json").stdout)
+    result = json.loads(select(table, "--target", "label", "--method", "jmi", "--json").stdout)
     assert (result["format"], result["unit"], result["task"]["samples"]) == (1, "bits", 80)
     assert [step["name"] for step in result["selected"]] == ["a", "b"]
     assert [step["gain"] for step in result["selected"]] == pytest.approx([1, 1])
