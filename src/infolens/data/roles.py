@@ -29,7 +29,7 @@ def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Datase
     """The labelled rows of a table. The time column also predicts, unless it is dropped too."""
     try:
         roles = find_roles(table.frame, asked, _usual_target)
-        data = Dataset.of_table(table)
+        data = Dataset.of_table(table.undated(roles.target))
         if not asked.target and roles.target != ("target",):
             message = f"taken as the target; {option('target')} names another"
             data = data.noting(Note("inferred-target", roles.target[0], message))

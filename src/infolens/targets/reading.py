@@ -60,6 +60,9 @@ def _as_frame(y: Any) -> pd.DataFrame:
     frame = y.infer_objects()
     if frame.empty:
         raise InputError("There are no rows with a label. Give at least a few dozen.")
+    if durations := list(frame.select_dtypes("timedelta")):
+        frame = frame.copy()
+        frame[durations] = frame[durations] / pd.Timedelta(seconds=1)
     for name, column in frame.items():
         if missing := int(column.isna().sum()):
             raise InputError(f"{name!r} is missing in {counted(missing, 'row')}. Drop those rows.")

@@ -83,6 +83,11 @@ def test_rows_of_missing_values_and_of_lone_sentences_are_kept():
     assert read(text, like) == [[None] * 3, ["x\n,,\ny", 1, 2], ["no numbers here", None, None]]
 
 
+def test_units_totals_and_leftovers_are_no_rows():
+    like = schema_of("name,town,cost,y\nAnn,Rome,2,0\n")
+    assert read("name,town,cost\n,,$\nBo,Oslo,3\nTotal,,3\n,,\n,,\n", like) == [["Bo", "Oslo", 3]]
+
+
 def test_files_without_a_header_or_transposed():
     like = schema_of("1 a 0\n2 b 1\n", no_header=True, delimiter=" ")
     assert read("3 4\n", like) == [[3, "4"]]

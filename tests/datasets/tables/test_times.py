@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from infolens.api.loading import load
 from infolens.data.tables.reading import read_table, table_from_frame
 from infolens.data.tables.writing import copy_columns
 
@@ -77,6 +78,23 @@ def test_other_spellings_of_dates(form):
     assert read(days.strftime(form)) == days.tolist()
 
 
+def test_times_as_targets_are_numbers():
+    frame = pd.DataFrame({"time": SECONDS[:3], "lap": ["1:02:10", "59:30", "12:05"], "x": 1})
+    assert load(frame, target="time").labels.values.ravel().tolist() == SECONDS[:3].tolist()
+    assert load(frame, target="lap").labels.values.ravel().tolist() == [3730, 3570, 725]
+
+
+def test_missing_times_in_new_rows():
+    like = read_table(b"time,lap\n1640995200,2:30\n0,\n").schema
+    for new in (
+        read_table(b"time,lap\n0,\n", like=like),
+        table_from_frame(pd.DataFrame({"time": [np.nan], "lap": [None]}), like=like),
+    ):
+        assert [dtype.kind for dtype in new.frame.dtypes] == ["M", "m"]
+        assert new.frame.isna().all(axis=None)
+        assert new.notes == ()
+
+
 def test_quarters():
     assert read(["2023Q4", "Q2 2024"]) == pd.to_datetime(["2023-10-01", "2024-04-01"]).tolist()
 
@@ -111,9 +129,9 @@ def test_lookalikes_stay_text(cells):
 def test_limits_and_rare_words_among_quantities():
     values = (np.arange(30) / 4 + 1).tolist()
     assert read([*map(str, values), "> 99", "<0.50"]) == [*values, 99, 0.5]
-    table = read_table("\n".join(["x", *map(str, values), "ND"]).encode())
-    assert table.frame["x"].fillna(-1).tolist() == [*values, -1]
-    assert "'ND' as missing, in 1 cell" in table.notes[0].message
+    table = read_table("\n".join(["x", *map(str, values), "ND", "about 2"]).encode())
+    assert table.frame["x"].fillna(-1).tolist() == [*values, -1, -1]
+    assert "'ND', 'about 2' as missing, in 2 cells" in table.notes[0].message
     chromosomes = [*map(str, range(1, 23)), "X"]
     assert read(chromosomes) == chromosomes
 

@@ -24,7 +24,8 @@ REWRITINGS = ("limits", "stray-cells", "durations")  # Notes on values that diff
 
 _MISSING, _MARKS = numbers.MISSING, numbers.MISSING_AMONG_NUMBERS
 _FEW_NUMBERS, _MANY_NUMBERS = 10, 50  # Distinct ones. Fewer may be the names of categories.
-_MOST_WORDS, _WORD_SHARE = 3, 0.1
+_FEW_WORDS, _SLIP_SHARE = 3, 0.01  # Of the distinct cells.
+_WORD_SHARE = 0.1  # Of the rows.
 _TRUTH = ("true", "false")
 
 
@@ -101,7 +102,7 @@ class ColumnReader:
         is_word = is_other & ~is_limit
         cleaned = pc.if_else(is_word, None, bare)
         words = known.filter(is_word).to_pylist()
-        if len(words) > _MOST_WORDS or re.search(r"\d", "".join(words)):
+        if len(words) > max(_FEW_WORDS, _SLIP_SHARE * is_number.sum()):
             return known
         trial = ColumnReader(self.name, self.given, self.decimal or ".", None)
         values = trial._read_spelled(column, cleaned, codes)
@@ -110,6 +111,8 @@ class ColumnReader:
         least = _MANY_NUMBERS if words else _FEW_NUMBERS
         if (values > np.floor(values)).any():
             least //= 5
+        elif re.search(r"\d", "".join(words)):
+            return known  # Whole numbers beside A5 are codes.
         if is_number.sum() < least or is_word[codes].mean() > _WORD_SHARE:
             return known
         for kind, chosen, meaning in (

@@ -21,6 +21,7 @@ from infolens.data.tables.dates import read_dates_like
 from infolens.data.tables.durations import read_durations_like
 from infolens.data.tables.layout import SPACES, cell_text, listed
 from infolens.data.tables.schema import ColumnFormat, Schema
+from infolens.data.tables.timestamps import UNIX
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {"number": "iuf", "boolean": "b", "date": "M", "duration": "m", "text": ""}
@@ -116,6 +117,8 @@ class _Reader:
         if form.type == "text":
             return _labels(text, form).take(codes).to_pandas()
         known = numbers.with_ascii_digits(numbers.without(text, numbers.MISSING_AMONG_NUMBERS))
+        if form.pattern == UNIX:
+            known = numbers.without(known, ("0", "-1"))  # They stand for "never".
         values = self._values(column, known, form)
         is_stray = np.asarray(known.is_valid()) & values.isna().to_numpy()
         if is_stray.any():

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from infolens.data.tables.layout import EMPTY_ROW
+
 _CACHE_BYTES = 1 << 20
 LINE_END = r"\r\n?|\n"
 _OPEN_CELL = r'"(?:[^"]++|"")*+'  # A quoted cell, up to its closing quote.
@@ -83,13 +85,13 @@ def without_indents(text: str, delimiter: str) -> str:
 
 
 def with_empty_rows_marked(text: str, delimiter: str) -> str:
-    """`text` with a NUL in each row of empty cells, which Arrow cuts like an empty line."""
+    """`text` with a mark in each row of empty cells, which Arrow cuts like an empty line."""
     mark, end = re.escape(delimiter), r"(?![^\r\n])"
     empty_row = rf'(?<![^\r\n])(?=[{mark}"])(?:"")?(?=(?:{mark}(?:"")?)*+{end})'
     if not re.search(empty_row, text):
         return text
     quoted = rf'{_cell_start(delimiter)}{_OPEN_CELL}"'
-    return re.sub(rf"{empty_row}|({quoted})", lambda found: found[1] or "\0", text)
+    return re.sub(rf"{empty_row}|({quoted})", lambda found: found[1] or EMPTY_ROW, text)
 
 
 def find_open_quote(text: str, delimiter: str) -> int | None:

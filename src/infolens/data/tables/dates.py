@@ -58,7 +58,8 @@ def looks_like_date(cell: str) -> bool:
     """Whether `cell` has one of the usual forms of a date."""
     for old, new in _RESPELLINGS.items():
         cell = re.sub(old, new, cell)
-    return any(re.fullmatch(form, cell) for form in (_SHORT_YEAR, _FULL_YEAR, *_FIXED_FORMATS))
+    shapes = (_SHORT_YEAR.pattern, _FULL_YEAR.pattern, *_FIXED_FORMATS)
+    return any(re.fullmatch(shape, cell) for shape in shapes)
 
 
 def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> tuple[pd.Series, str] | None:
@@ -69,7 +70,9 @@ def read_dates(column: str, cells: pa.Array, notes: list[Note]) -> tuple[pd.Seri
     first = cells.drop_null()[0].as_py()
     if not looks_like_date(first):
         return None
-    text = _respelled(cells.to_pandas())
+    text = cells.to_pandas()
+    if any(re.search(old, first) for old in _RESPELLINGS):
+        text = _respelled(text)
     example = text.dropna().iloc[0]
     short = _SHORT_YEAR.fullmatch(example)
     readings = (_with_short_years if short else _readings)(text, _formats_of(example))

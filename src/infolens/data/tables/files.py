@@ -38,7 +38,7 @@ _OTHER_TEXT = re.compile(
 _FORMATS = "Tables are read from CSV, TSV, Parquet, Excel, ARFF and libsvm files"
 _MOST_LAYERS = 3  # Of archives and compression, one inside another.
 _DAMAGE = (
-    *(OSError, EOFError, UnicodeError, NotImplementedError, lzma.LZMAError),
+    *(OSError, EOFError, UnicodeError, lzma.LZMAError),
     *(zlib.error, zipfile.BadZipFile, pa.ArrowException, CalamineError),
 )
 
@@ -62,6 +62,11 @@ def read_cells(
         raise InputError(f"There is no file {error.filename}. Check the path.") from error
     except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    except NotImplementedError as error:
+        raise InputError(
+            f"{name} uses a feature that cannot be read ({str(error).strip()}). Save it again "
+            "without that, or as CSV."
+        ) from error
     except _DAMAGE as error:
         raise InputError(
             f"{name} is damaged or cut short ({str(error).strip()}). Save or download it again."

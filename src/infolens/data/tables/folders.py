@@ -109,7 +109,7 @@ def _are_text_parts(files: list[str]) -> bool:
 
 def _holds_only_tables(files: Iterable[str], open_file: Opener) -> bool:
     """Stops after a few images, so that a large image set is not listed."""
-    tables, plots, documents = [], [], 0
+    tables, plots, documents = [], list[Path](), 0
     for file in _visible(files):
         if _ABOUT.fullmatch(file) or _DOCUMENT.fullmatch(file):
             documents += 1

@@ -74,7 +74,10 @@ def _known_heading(head: Sequence[Row], first: int, like: Schema, name: str) -> 
             return True
         cells = [row[at] for at in places if at < len(row)]
         words = [cell for cell in cells if cell.strip() not in MISSING_AMONG_NUMBERS]
-        return len(words) > 1 and not any(re.search(r"^\W*\d", cell) for cell in row)
+        # One word may be a slip in a row of data, unless it is all that a wide row holds.
+        is_alone = len(row) > 2 and all(cell in cells for cell in filled(row))
+        is_wordy = len(words) > 1 or (len(words) == 1 and is_alone)
+        return is_wordy and not any(re.match(r"\W*\d", cell) for cell in row)
 
     below = head[first + 1 : -1][:_MOST_SUBHEADINGS]
     end = first + 1 + len(list(takewhile(is_subheading, below)))

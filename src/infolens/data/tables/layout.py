@@ -19,6 +19,7 @@ from infolens.data.tables.schema import Layout, Schema
 Row = Sequence[str]
 
 HEAD_ROWS = 100
+EMPTY_ROW = "\0"  # Marks a row of empty cells that is to be kept. It is trimmed like a space.
 # Every kind of space, and those of no width, which web pages and fixed-width exports leave.
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u2060\ufeff"
 NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
@@ -80,6 +81,10 @@ def tidy_cells(heading: Heading, body: pa.Table, name: str, like: Schema | None 
     if like and (heading.layout.delimiter is None or len(given) == 1):
         # Here a row of missing values cannot be told from an empty line.
         keep[: np.flatnonzero(keep).max(initial=0)] = True
+    elif like and len(given) > 2 and (leftovers := _leftover_rows(body, keep)).sum() > 1:
+        keep &= ~leftovers
+        message = f"skipped {counted(leftovers.sum(), 'row')} of empty cells at the end"
+        notes.append(Note("skipped-rows", name, message))
     is_data = not like and bool(heading.row_names) and _looks_like_data(given, body)
     if is_data:
         advice = f"if they are data, and the file has no header, use {option('no_header', True)}"
@@ -106,6 +111,13 @@ def tidy_cells(heading: Heading, body: pa.Table, name: str, like: Schema | None 
     return Cells(
         body.rename_columns(names), tuple(notes), heading.layout, row_names=heading.row_names
     )
+
+
+def _leftover_rows(body: pa.Table, keep: Booleans) -> Booleans:
+    """The rows of bare delimiters that spreadsheets leave below a table."""
+    is_empty = _rows_equal_to([EMPTY_ROW, *[""] * (body.num_columns - 1)], body)
+    last = np.flatnonzero(keep & ~is_empty).max(initial=-1)
+    return np.asarray(is_empty & (np.arange(len(body)) > last) & (last >= 0))
 
 
 def _text_columns(like: Schema, header: Row) -> set[int]:
@@ -176,11 +188,15 @@ def _rows_equal_to(cells: Row, body: pa.Table) -> Booleans:
 def _footer(body: pa.Table, row: int, texts: set[int]) -> str | None:
     """The first words of a row, if it is the only row of totals or a lone sentence.
 
-    In the columns that are known to hold `texts`, such words may be an example's.
+    In the columns that are known to hold `texts`, such words may be an example's, unless they
+    lead a row of nothing but numbers.
     """
     values = [body[i][row].as_py() for i in range(min(body.num_columns, HEAD_ROWS))]
     cells = ["" if value is None else str(value).strip() for value in values]
-    if not (words := filled(cells)) or cells.index(words[0]) in texts:
+    if not (words := filled(cells)):
+        return None
+    is_sum = len(words) > 1 and all(map(NUMBER.fullmatch, words[1:])) and len(texts) > 1
+    if cells.index(words[0]) in texts and not is_sum:
         return None
     is_sentence = len(words) == 1 and len(cells) > 2 and " " in cells[0]
     if not is_sentence and not _TOTAL.fullmatch(words[0]):

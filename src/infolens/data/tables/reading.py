@@ -1,6 +1,6 @@
 """Tables from disk: text, Parquet and workbooks, compressed or not, and folders of them."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -72,6 +72,20 @@ class Table:
         """How each column was read, for reading new rows `like` these."""
         columns = describe_columns(self.frame, self.spelled, self.decimal)
         return Schema(tuple(columns), columns, layout=self.layout)
+
+    def undated(self, names: Iterable[str]) -> "Table":
+        """The table with those columns as they were given, if they were only inferred to be dates.
+
+        A target or the name of a file may look like a Unix time.
+        """
+        dates = [n for n in names if n in self.originals and self.frame[n].dtype.kind == "M"]
+        if not dates:
+            return self
+        frame = self.frame.copy()
+        for name in dates:
+            frame[name] = self.originals[name]
+        notes = tuple(note for note in self.notes if note.subject not in dates)
+        return replace(self, frame=frame, notes=notes)
 
     def layout_advice(self, wanted: str | Sequence[str] | None) -> str:
         """What to add to an error about the `wanted` columns, if the layout may be its cause."""

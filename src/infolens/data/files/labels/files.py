@@ -60,11 +60,11 @@ def label_file(
 ) -> LabelFile | None:
     """The rows of a table with their files, or None if no column names the files."""
     path = table.name
-    column = index.file_column(path, table.frame)
+    column = index.file_column(path, table.undated(table.originals).frame)
     if column is not None and _lacks_a_header(table, column, index):
         table = read_label_table(path, read, parse, no_header=True)
-        column = index.file_column(path, table.frame)
-    return None if column is None else _with_examples(table, column, index)
+        column = index.file_column(path, table.undated(table.originals).frame)
+    return None if column is None else _with_examples(table.undated([column]), column, index)
 
 
 def annotated_file(found: Annotations, index: FileIndex) -> LabelFile:
