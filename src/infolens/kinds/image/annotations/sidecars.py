@@ -59,7 +59,7 @@ def _paired(tree: FileTree, images: Sequence[str], suffix: str) -> dict[str, str
     by_stem: dict[str, list[str]] = {}
     for image in images:
         by_stem.setdefault(PurePosixPath(image).stem, []).append(image)
-    pairs = {}
+    pairs: dict[str, str] = {}
     for path in tree:
         if path.lower().endswith(suffix) and (hits := by_stem.get(PurePosixPath(path).stem)):
             alike = [image for image in hits if _place(image) == _place(path)]
