@@ -28,7 +28,7 @@ _MAYBE_MISSING = ("NA", "null", "-")
 def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Dataset:
     """The labelled rows of a table. The time column also predicts, unless it is dropped too."""
     try:
-        roles = find_roles(table.frame, asked, _usual_target)
+        roles = find_roles(table.frame, asked, lambda _: _usual_target(table.frame))
         data = Dataset.of_table(table.undated(roles.target))
         if not asked.target and roles.target != ("target",):
             message = f"taken as the target; {option('target')} names another"
@@ -46,7 +46,7 @@ def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Datase
 def find_roles(
     frame: pd.DataFrame, asked: Roles, default_target: Callable[[pd.DataFrame], Sequence[str]]
 ) -> Roles:
-    """The columns that were `asked` for. The `default_target` chooses among those with no role."""
+    """The columns that were `asked` for. The `default_target` is offered those with no role."""
 
     def one(name: str | None) -> str | None:
         return None if name is None else find_column(frame, name)
@@ -57,7 +57,7 @@ def find_roles(
     group, time, weight = map(one, (asked.group, asked.time, asked.weight))
     roles = Roles(several(asked.target), group, time, weight, several(asked.drop), asked.split)
     if not roles.target:
-        return replace(roles, target=tuple(default_target(frame.drop(columns=roles.columns()))))
+        roles = replace(roles, target=tuple(default_target(frame.drop(columns=roles.columns()))))
     others = {"group": [group], "time": [time], "weight": [weight], "drop": roles.drop}
     for role, names in others.items():
         if clash := [name for name in roles.target if name in names]:
@@ -92,7 +92,7 @@ def apply_roles(
     for name in roles.target:
         if frame[name].dtype.kind == "m":
             notes.append(Note("duration-target", name, "predicted in seconds"))
-    target = read_labels(_labels(data, frame, roles.target)).weighted(weights)
+    target = read_labels(frame[list(roles.target)]).weighted(weights)
     time = roles.time
     return replace(
         with_target(data.noting(*notes), target),
@@ -115,17 +115,6 @@ def _usual_target(frame: pd.DataFrame) -> list[str]:
             f"Name the column to predict with {option('target')}. The columns are {known}."
         )
     return usual
-
-
-def _labels(data: Dataset, frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """The target columns. Durations are seconds, and numbers that looked like times are numbers."""
-    labels = {name: frame[name] for name in names}
-    for name, cells in labels.items():
-        if cells.dtype.kind == "m":
-            labels[name] = cells.dt.total_seconds()
-        elif cells.dtype.kind == "M" and data.table and name in data.table.originals:
-            labels[name] = data.table.originals[name].iloc[data.rows]
-    return pd.DataFrame(labels)
 
 
 def _rows_with(

@@ -51,8 +51,7 @@ def read_label_table(path: str, read: Reader, parse: TableParser, **options: boo
         return Table(path, _read_records(path, data))
     table = parse(data, name=path, **options)
     # Numbers that look like times may be the names of files. As times, they keep their order.
-    numbers = {name: cells for name, cells in table.originals.items() if cells.dtype.kind in "iuf"}
-    return replace(table, frame=table.frame.assign(**numbers))
+    return table.undated(table.originals)
 
 
 def label_file(
@@ -60,11 +59,11 @@ def label_file(
 ) -> LabelFile | None:
     """The rows of a table with their files, or None if no column names the files."""
     path = table.name
-    column = index.file_column(path, table.undated(table.originals).frame)
+    column = index.file_column(path, table.frame)
     if column is not None and _lacks_a_header(table, column, index):
         table = read_label_table(path, read, parse, no_header=True)
-        column = index.file_column(path, table.undated(table.originals).frame)
-    return None if column is None else _with_examples(table.undated([column]), column, index)
+        column = index.file_column(path, table.frame)
+    return None if column is None else _with_examples(table, column, index)
 
 
 def annotated_file(found: Annotations, index: FileIndex) -> LabelFile:
