@@ -111,4 +111,4 @@ def test_pixels_are_pointed_out():
     with pytest.raises(il.InputError, match=r"'face'.* 64 pixels.*numpy\.savez"):
         il.analyze(pd.concat([in_cells] * 5))
     with pytest.raises(il.InputError, match=r"hold pixels.*numpy\.savez"):
-        il.analyze(pd.concat([in_columns] * 5), "pixel0", families="dense")
+        il.analyze(pd.concat([in_columns.assign(y=[0, 1])] * 5), "y", families="dense")
