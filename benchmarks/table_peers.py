@@ -15,6 +15,10 @@ import pandas as pd
 from benchmarks.wild import TUNING, sound_tables, train_and_test
 
 RESULTS = Path(__file__).parent / "results" / "table-peers.json"
+# fmt: off
+MODELS = {"GBM": [{}, {"extra_trees": True, "ag_args": {"name_suffix": "XT"}}],
+          "XGB": {}, "RF": {}, "XT": {}, "LR": {}}
+# fmt: on
 
 
 def has_classes(labels):
@@ -31,7 +35,7 @@ def loss_on(truth, predicted):
 
 
 def autogluon(train, new, target):
-    """Its default models that need no PyTorch, in five bagged folds, and their ensemble."""
+    """Its trees and its linear model, in five bagged folds, and their ensemble."""
     from autogluon.tabular import TabularPredictor
 
     classes = has_classes(train[target])
@@ -43,7 +47,7 @@ def autogluon(train, new, target):
             train,
             num_bag_folds=5,
             num_cpus=1,
-            excluded_model_types=["NN_TORCH", "FASTAI"],
+            hyperparameters=MODELS,
             ag_args_ensemble={"fold_fitting_strategy": "sequential_local"},
         )
         return model.predict_proba(new) if classes else model.predict(new)

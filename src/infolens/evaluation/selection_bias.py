@@ -97,4 +97,5 @@ def shortfalls(leads: Sequence[Floats], groups: Array | None, seed: int) -> list
     missed = (draws == 0).astype(float)
     # Chance cannot have made the winner worse than every rival is, so that bounds the bias.
     most = [-means(lead, np.ones((1, count))).min() for lead in leads]
-    return np.clip([-means(lead, missed)[winners].mean() for lead in leads], 0, most).tolist()
+    found = [-means(lead, missed)[winners].mean() for lead in leads]
+    return list(map(float, np.clip(found, 0, most)))
