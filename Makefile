@@ -6,9 +6,12 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/python examples/demo.py demo
 	$(BIN)/infolens analyze demo/tumours.csv --target diagnosis --out demo/tumours.html
+	$(BIN)/infolens analyze demo/tumours.csv --target diagnosis --drop dose \
+		--save-model demo/tumours.model
+	$(BIN)/infolens predict demo/tumours.model demo/new-tumours.csv --out demo/predictions.csv
 	$(BIN)/infolens analyze demo/roads --family conv --representation rgb --representation dct \
 		--size 32 --hard-examples demo/hard.csv --out demo/roads.html
-	@echo "Open demo/tumours.html and demo/roads.html in a browser."
+	@echo "Open demo/tumours.html and demo/roads.html in a browser, and demo/predictions.csv."
 
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2

@@ -8,15 +8,14 @@ import sys
 
 import numpy as np
 import pandas as pd
-from infolens.analysis.tables.analysis import analyze_table
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from benchmarks import essential_peers as peers
-from benchmarks.harness import data_file, print_table
+from benchmarks.harness import data_file, findings_of, print_table
 from infolens.analysis.tables.ordering import selection_problem
 from infolens.data.splits import fold_rows
-from infolens.data.tables.reading import read_table, table_from_frame
+from infolens.data.tables.reading import read_table
 from infolens.evaluation.engine import cross_validate
 from infolens.selection.usable.method import order_by_usable
 
@@ -66,11 +65,11 @@ def selection():
 def headline_row(name):
     """LightGBM gets five folds of all the rows, and its predictions are not calibrated."""
     file, target, drop = peers.TABLES[name]
-    found = analyze_table(read_table(data_file(file)), target, drop=drop)
+    found = findings_of(data_file(file), target, drop=drop)
     metric = "auc" if found.target.discrete else "rmse"
-    values = found.best.metrics[metric].value, found.selected_columns.metrics[metric].value
+    values = found.headline.metrics[metric].value, found.details.essential.metrics[metric].value
     figures = [f"{value:.5g}" for value in (*values, peers.lightgbm_metric(name, metric))]
-    return name, metric, len(found.selected), *figures
+    return name, metric, len(found.details.selected), *figures
 
 
 def headline():
@@ -89,7 +88,7 @@ def weak_genes():
 
 
 def wide_row(name, frame):
-    found = analyze_table(table_from_frame(frame))
+    found = findings_of(frame)
     X, y = scale(frame.drop(columns="target").to_numpy(float)), found.target.values
 
     def logistic(fold):
@@ -99,19 +98,19 @@ def wide_row(name, frame):
     peer = cross_validate(logistic, fold_rows(found.target, 5), found.target)
     ours, theirs = (
         f"{1 - metrics['accuracy'].value:.1%}, AUC {metrics['auc'].value:.3f}"
-        for metrics in (found.best.metrics, peer.metrics)
+        for metrics in (found.headline.metrics, peer.metrics)
     )
     return f"{name}: error, against logistic regression", ours, theirs
 
 
 def special_rows():
-    sms = analyze_table(read_table(data_file("sms.csv.gz")), "label")
-    yield "sms: AUC", f"{sms.best.metrics['auc'].value:.3f}", ""
+    sms = findings_of(data_file("sms.csv.gz"), "label")
+    yield "sms: AUC", f"{sms.headline.metrics['auc'].value:.3f}", ""
     file, target, drop = peers.TABLES["bike"]
     bike = read_table(data_file(file)).frame.drop(columns=drop)
     stamped = bike.assign(dteday=bike["dteday"] + pd.to_timedelta(bike["hr"], unit="h"))
     errors = (
-        analyze_table(table_from_frame(frame), target).best.metrics["mae"].value
+        findings_of(frame, target).headline.metrics["mae"].value
         for frame in (stamped.drop(columns=CALENDAR), bike)
     )
     yield (

@@ -17,6 +17,13 @@ def data_file(name):
     return folder / name
 
 
+def findings_of(data, target=None, **options):
+    """All that `analyze` found."""
+    from infolens import analyze
+
+    return analyze(data, target, progress=False, **options)._findings
+
+
 def timed(job, repeats=1, clock=time.perf_counter):
     """The shortest of `repeats` runs of `job()` in seconds, and its result."""
     seconds = []

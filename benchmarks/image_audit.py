@@ -14,11 +14,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from infolens.analysis.images.analysis import analyze_images
 from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
-from benchmarks.harness import data_file, print_table, timed
+from benchmarks.harness import data_file, findings_of, print_table, timed
 from benchmarks.image_faults import COPIES, SHORTCUTS, cropped, saved, scaled, synthetic
 from infolens.analysis.checks.images.audit import audit_images
 from infolens.api.loading import load_image_set
@@ -206,13 +205,12 @@ def scale():
 def cost():
     """Against an analysis without backbones, which is the quickest that trains anything."""
     rows = []
-    loaders = {"flowers": partial(load_images, data_file("flowers.zip"))}
-    loaders |= {name: partial(load_image_set, example=name) for name in ("lanes", "digits")}
-    for name, load in loaders.items():
-        loading, data = clocked(load)
-        auditing, _ = clocked(partial(audit_images, data))
-        whole, _ = clocked(partial(analyze_images, data, backbones="none"))
-        rest = loading + whole - auditing
+    sources = {"flowers": {"data": data_file("flowers.zip")}}
+    sources |= {name: {"data": None, "example": name} for name in ("lanes", "digits")}
+    for name, source in sources.items():
+        auditing, _ = clocked(partial(audit_images, load_image_set(**source)))
+        whole, _ = clocked(partial(findings_of, **source, backbones="none"))
+        rest = whole - auditing
         rows.append([name, f"{auditing:.1f}", f"{rest:.1f}", f"{auditing / rest:.0%}"])
     print_table(["set", "audit", "the rest of analyze", "added"], rows)
 

@@ -12,7 +12,6 @@ import tempfile
 from dataclasses import replace
 
 import numpy as np
-from infolens.analysis.images.analysis import analyze_images
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -20,12 +19,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.fine_tuning import DINO, RESNET, SETS, load_set, references
-from benchmarks.harness import data_file, print_table
+from benchmarks.harness import data_file, findings_of, print_table
 from infolens.analysis.images.backbone_choice import start_trials
-from infolens.analysis.images.models import best_of
+from infolens.analysis.images.modelling import ImageModelling, ImageOptions
+from infolens.analysis.modelling import Run, best_of
 from infolens.core.progress import silent
-from infolens.data.splits import Split, fold_rows
-from infolens.evaluation.engine import FOLDS, cross_validate
+from infolens.data.splits import fold_rows
+from infolens.evaluation.engine import FOLDS
 from infolens.studies.ranking.problems import image_problem
 
 SHUFFLES, NOISY_RUNS = 20, 3
@@ -42,10 +42,13 @@ def headline(name):
     parts = [
         [row_of[file] for file in tuned[DINO][part]] for part in ("train", "validation", "test")
     ]
-    data = replace(data, split=Split(*map(np.array, parts)))
-    models = analyze_images(data, representations=["rgb"]).models
+    sides = np.where(np.isin(np.arange(len(data.files)), parts[0]), "train", "val")
+    given = replace(data.source.data.take(data.source.sample), parts=sides)
+    modelling = ImageModelling(given, Run(), ImageOptions(representations=["rgb"]))
+    best = best_of(modelling.evaluate())
+    models = modelling.details(best.held_out)[0].models
     # The analysis sets aside held-out copies of training images, so the references lose them too.
-    rows = np.intersect1d(models.best.held_out.rows, parts[1] + parts[2])
+    rows = np.intersect1d(best.held_out.rows, parts[1] + parts[2])
     classes, truth = data.target.classes, data.target.values[rows]
 
     def score(answers):
@@ -63,7 +66,7 @@ def headline(name):
         answers = dict(zip(parts[1] + parts[2], tuned[backbone]["answers"], strict=True))
         return score(np.array([answers[row] for row in rows]))
 
-    ways = models.scratch, best_of(models.frozen), models.tuned, models.best
+    ways = models.scratch, best_of(models.frozen), models.tuned, best
     sizes = f"{len(parts[0])}, {len(rows)}"
     return name, sizes, *map(ours, ways), *map(theirs, (DINO, RESNET))
 
@@ -75,8 +78,8 @@ def shuffled():
     runs = []
     for seed in range(SHUFFLES):
         labels = np.random.default_rng(seed).permutation(data.target.values)
-        found = analyze_images(
-            relabelled(data, labels), backbones=[RESNET, DINO], random_state=seed, **options
+        found = findings_of(
+            data.images, labels, backbones=[RESNET, DINO], random_state=seed, **options
         )
         runs.append((found.information.value, found.learnable))
     bits, learnable = np.array(runs).T
@@ -86,7 +89,7 @@ def shuffled():
 def changed_labels(name):
     """How infolens and cleanlab find a tenth of the labels, changed to other classes at random."""
     data = load_set(name)
-    trials, _ = start_trials([RESNET, DINO], False, data.source, "auto", silent)
+    trials, _ = start_trials([RESNET, DINO], False, data, "auto", silent)
     count, classes = len(data.target), data.target.outputs
     results = {}
     for seed in range(NOISY_RUNS):
@@ -94,9 +97,9 @@ def changed_labels(name):
         changed = rng.permutation(count) < count // 10
         labels = (data.target.values + changed * rng.integers(1, classes, count)) % classes
         problem = image_problem(relabelled(data, labels))
-        backbones = best_of(trials.frozen_models(problem)).backbones
         folds = fold_rows(problem.target, FOLDS, groups=problem.groups)
-        ours = cross_validate(trials.learner(backbones, problem), folds, problem.target)
+        best = best_of(trials.frozen_models(problem, folds))
+        backbones, ours = best.backbones, best.held_out
         examples = ours.examples("bits").sort_values("row")
         logistic = _logistic_probabilities(trials.embeddings(backbones), labels)
         findings = {

@@ -10,14 +10,13 @@ import time
 from functools import partial
 
 import numpy as np
-from infolens.analysis.tables.analysis import analyze_table
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.model_selection import cross_val_predict
 from threadpoolctl import threadpool_limits
 
 import infolens as il
 from benchmarks import essential_peers as peers
-from benchmarks.harness import data_file, print_table, timed
+from benchmarks.harness import data_file, findings_of, print_table, timed
 from infolens.analysis.tables.labelled import label_table
 from infolens.data.dataset import Roles
 from infolens.data.roles import table_dataset
@@ -59,15 +58,15 @@ def described(usable):
 
 def result(name):
     table, target = read_table(data_file(name)), TARGETS[name]
-    seconds, found = timed(lambda: analyze_table(table, target), clock=time.process_time)
+    seconds, found = timed(lambda: findings_of(table.frame, target), clock=time.process_time)
     return (
         name.partition(".")[0],
-        f"{found.samples:,} x {len(found.features):,}",
+        f"{len(found.target):,} x {len(found.details.features):,}",
         f"{found.target_entropy:.2f}" if found.target.discrete else "",
-        described(found.all_columns),
-        len(found.selected),
-        described(found.selected_columns),
-        f"{boosted_bits(table, target, found.held_out_rows):.2f}",
+        described(found.details.all_columns),
+        len(found.details.selected),
+        described(found.details.essential),
+        f"{boosted_bits(table, target, np.sort(found.diagnosis.examples['row'])):.2f}",
         f"{seconds:.1f}",
     )
 

@@ -42,7 +42,10 @@ def write_tumours(file: Path) -> None:
     table = cancer.data.assign(diagnosis=cancer.target_names[cancer.target])
     doses = np.random.default_rng(0).uniform(40, 60, len(table))
     table["dose"] = np.where(table["diagnosis"] == "malignant", doses, np.nan)
-    table.to_csv(file, index=False)
+    new = np.arange(len(table)) % 20 == 0
+    table[~new].to_csv(file, index=False)
+    unlabelled = table[new].drop(columns=["diagnosis", "dose"])
+    unlabelled.to_csv(file.with_name(f"new-{file.name}"), index=False)
     print(f"Wrote {file}, with a leak planted.")
 
 

@@ -56,3 +56,12 @@ def test_one_entry_gets_a_new_kind_modelled_selected_and_checked(table, monkeypa
     verdicts = {feature["name"]: feature["verdict"] for feature in result["features"]}
     assert verdicts == {"place": "essential", "noise": "noise"}
     assert "Is place in metres?" in str(result)
+
+
+def test_a_new_kind_gets_a_page_a_saved_model_and_predictions(table, monkeypatch, tmp_path):
+    monkeypatch.setitem(KINDS, "point", Point)
+    analysis = il.analyze(table, "far")
+    assert "place: " in analysis.to_html()  # the preview of a hard example
+    analysis.model.save(tmp_path / "model")
+    new = pd.DataFrame({"place": ["3;4", "-450;450"], "noise": 0})
+    assert il.load_model(tmp_path / "model").predict(new).tolist() == [False, True]

@@ -37,7 +37,7 @@ def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
     scope = {"il": il, "analysis": analysis, "new_data": images, "training_images": images}
     for lines in checked_page(analysis.to_html()).locator("pre").all_inner_texts()[:2]:
         exec(lines, scope)
-    batch, model = torch.from_numpy(images).movedim(-1, 1), il.load_model("model.npz")
+    batch, model = torch.from_numpy(images).movedim(-1, 1), il.load_model("best.model")
     assert scope["represent"](batch).shape == batch.shape
     answers = model.classes[model.network(batch).argmax(dim=1)]
     assert (answers == model.predict(images)).mean() > 0.95

@@ -85,7 +85,7 @@ def analyze(
       infolens analyze --example lanes --out report.html
       infolens analyze photos/ --family conv --hard-examples hard.csv
       infolens analyze poses.zip --target pan --target tilt --group person
-      infolens analyze customers.csv --target churned --save-model churn.npz
+      infolens analyze customers.csv --target churned --save-model churn.model
     """
     from infolens.api.analyze import analyze_and_write
     from infolens.cli.console import print_output, progress_display

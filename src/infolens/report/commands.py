@@ -12,7 +12,7 @@ from infolens.core.findings import Audit
 from infolens.core.options import flag, shell_join
 from infolens.report.document import Code, Document, Section
 
-_MODEL = "model.npz"
+_MODEL = "best.model"
 
 
 def command_line(command: str, options: Mapping[str, Any]) -> str:
