@@ -139,7 +139,7 @@ def test_one_strong_column_gets_a_question_and_no_warning():
     frame, rng = sound(True)
     result = audit(frame.assign(c=frame["y"] + rng.normal(size=ROWS) / 2))
     assert not result.warnings
-    assert "One column, c, holds most" in result.questions[0]
+    assert "One column, c, holds most" in result.questions[0].message
 
 
 @KINDS

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import infolens as il
-from infolens.core.findings import Audit
+from infolens.core.findings import Audit, Question
 from infolens.core.state import stored
 from infolens.kinds.base import Features, Kind
 from infolens.kinds.registry import KINDS
@@ -28,7 +28,7 @@ class Point(Kind):
         return Features({"coordinates": points, "norm": np.hypot(*points.T)})
 
     def check(self, cells, target, groups, random_state):
-        return Audit(questions=[f"Is {cells.name} in metres?"])
+        return Audit(questions=[Question("column", f"Is {cells.name} in metres?")])
 
 
 @pytest.fixture

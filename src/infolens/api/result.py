@@ -15,7 +15,7 @@ from infolens.api.output import CommandOutput
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, write_text
-from infolens.core.findings import DataWarning, Issue
+from infolens.core.findings import DataWarning, Issue, Question
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress
@@ -93,6 +93,11 @@ class Analysis(Report):
     def warnings(self) -> list[DataWarning]:
         """The faults of the data, each with `kind`, `message`, `subjects` and `remedy`."""
         return list(self._findings.audit.warnings)
+
+    @property
+    def questions(self) -> list[Question]:
+        """What only you can know, each with `kind`, `message`, `subjects` and `decisive`."""
+        return list(self._findings.audit.questions)
 
     @property
     def issues(self) -> pd.DataFrame:

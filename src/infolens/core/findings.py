@@ -5,8 +5,18 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 WarningKind = Literal[
-    "near-duplicates", "conflicting-labels", "shortcut", "leak", "drift", "repeated-rows"
+    "near-duplicates",
+    "conflicting-labels",
+    "shortcut",
+    "leak",
+    "drift",
+    "repeated-rows",
+    "repeated-entities",
+    "synthetic-rows",
+    "shift",
+    "label-spellings",
 ]
+QuestionKind = Literal["known-later", "censoring", "groups", "time", "column"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +26,7 @@ class DataWarning:
     Attributes
     ----------
     kind : str
-        "near-duplicates", "conflicting-labels", "shortcut", "leak", "drift" or "repeated-rows".
+        One of `WarningKind`, such as "leak" or "drift".
     message : str
         What was found, in full sentences.
     subjects : tuple of str
@@ -34,6 +44,28 @@ class DataWarning:
     undermines: bool = True
 
 
+@dataclass(frozen=True)
+class Question:
+    """Something about the data that only the user can know.
+
+    Attributes
+    ----------
+    kind : str
+        "known-later", "censoring", "groups", "time", or "column" for what a column holds.
+    message : str
+        The question, and what to do about either answer.
+    subjects : tuple of str
+        The columns that it concerns.
+    decisive : bool
+        Whether the headline's figure hangs on the answer.
+    """
+
+    kind: QuestionKind
+    message: str
+    subjects: tuple[str, ...] = ()
+    decisive: bool = False
+
+
 class Issue(NamedTuple):
     """One affected `example`: a file's name, or a row's number from 1. `other` is its original."""
 
@@ -49,7 +81,7 @@ class Audit:
 
     warnings: Sequence[DataWarning] = ()
     issues: Sequence[Issue] = ()
-    questions: Sequence[str] = ()
+    questions: Sequence[Question] = ()
 
     def __add__(self, other: "Audit") -> "Audit":
         return Audit(

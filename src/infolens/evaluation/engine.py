@@ -110,14 +110,20 @@ class HeldOut:
 
     def lead(self, other: "HeldOut") -> Estimate:
         """The nats by which this beats `other` on the rows that both have. It may be negative."""
-        here, there = self.shared_rows(other)
-        if not len(here):
+        if not len(self.shared_rows(other)[0]):
             return Estimate(0, -np.inf, np.inf)
-        groups = None if self.groups is None else self.groups[here]
-        gains = self.pointwise[here] - other.pointwise[there]
-        mean, noise = _weighted_mean(gains, self.target.take(here), groups)
+        mean, noise = self.paired_lead(other)
         margin = noise.margin()
         return Estimate(mean, mean - margin, mean + margin)
+
+    def paired_lead(self, other: "HeldOut") -> tuple[float, Noise]:
+        """The mean lead on the shared rows, and its noise by the coarser of the two's groups."""
+        here, there = self.shared_rows(other)
+        sides = (self.groups, here), (other.groups, there)
+        groupings = [groups[rows] for groups, rows in sides if groups is not None]
+        groups = min(groupings, key=lambda each: len(pd.unique(each)), default=None)
+        gains = self.pointwise[here] - other.pointwise[there]
+        return _weighted_mean(gains, self.target.take(here), groups)
 
     def mean(self, by_row: Floats) -> tuple[float, Noise]:
         """The weighted mean of a number for each of the rows, and the noise in it."""

@@ -1,6 +1,6 @@
 """An audit's warnings at the head of a report, for images and tables alike."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from infolens.analysis.diagnosis import Diagnosis
@@ -16,6 +16,10 @@ _TITLES = {
     "leak": "Leak",
     "drift": "Drift",
     "repeated-rows": "Repeated rows",
+    "repeated-entities": "Repeated entities",
+    "synthetic-rows": "Synthetic rows",
+    "shift": "Distribution shift",
+    "label-spellings": "Label spellings",
 }
 
 
@@ -36,13 +40,16 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
             sentences=[doubted, *verdict.sentences],
             tone="caution",
         )
+    elif any(question.decisive for question in audit.questions):
+        verdict = replace(verdict, tone="caution")
     return replace(document, verdict=replace(verdict, answers=answers))
 
 
 def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Answers:
     """The `answers` in the light of the audit. They are `sure` if nothing else casts doubt."""
     warnings = "the warning above" if len(audit.warnings) == 1 else "the warnings above"
-    opening = "Yes." if sure and not audit.questions else "Only with care."
+    asked = [question.message for question in audit.questions]
+    opening = "Yes." if sure and not asked else "Only with care."
     if grave := [warning for warning in audit.warnings if warning.undermines]:
         faults = joined(list(dict.fromkeys(f"the {warning.kind}" for warning in grave)))
         trust = f"No. Because of {faults} above, a model will probably do worse in use."
@@ -61,7 +68,7 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
         trust = f"{opening} The checks for {checked} found nothing wrong."
     if audit.warnings:
         answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
-    return replace(answers, trust=" ".join(filter(None, [trust, answers.trust, *audit.questions])))
+    return replace(answers, trust=" ".join(filter(None, [trust, answers.trust, *asked])))
 
 
 def verdict_text(verdict: Verdict) -> str:
@@ -87,3 +94,8 @@ def warnings_json(audit: Audit) -> list[dict[str, Any]]:
         {"kind": w.kind, "message": w.message, "subjects": w.subjects, "remedy": w.remedy}
         for w in audit.warnings
     ]
+
+
+def questions_json(audit: Audit) -> list[dict[str, Any]]:
+    """Each question's `kind`, `message`, `subjects`, and whether it is `decisive`."""
+    return [asdict(question) for question in audit.questions]

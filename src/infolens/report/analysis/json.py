@@ -8,7 +8,7 @@ from infolens.report.analysis.document import PRESENTERS
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.document import Verdict
 from infolens.report.metrics import confusion_json, estimate_json, metrics_json
-from infolens.report.warnings import verdict_text, warnings_json
+from infolens.report.warnings import questions_json, verdict_text, warnings_json
 
 _FORMAT = 2
 
@@ -38,6 +38,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
         },
         "held_out": headline and _held_out_json(headline) | presenter.held_out_json(),
         "warnings": warnings_json(findings.audit),
+        "questions": questions_json(findings.audit),
         **{key: None for each in PRESENTERS.values() for key in each.json_keys},
         **presenter.json(),
         "learning_curve": diagnosis_json(findings.diagnosis),

@@ -8,7 +8,7 @@ from scipy.stats import rankdata
 
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.core.arrays import Floats
-from infolens.core.findings import Audit, DataWarning
+from infolens.core.findings import Audit, DataWarning, Question
 from infolens.core.options import option
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut
@@ -101,7 +101,7 @@ def _audit_row_order(table: AuditedTable) -> Audit:
             f"predict from the others. {comparison} Will the model meet new places or people "
             f"in use? If so, name a column of them with {option('group')}."
         )
-        return Audit(questions=[question])
+        return Audit(questions=[Question("groups", question, decisive=True)])
     message = f"The second half of the rows follows other rules than the first. {comparison}"
     remedy = (
         "If the rows are in order of time and the model is to predict the future, name a column "

@@ -10,7 +10,7 @@ from infolens.analysis.checks.tables.cues import AuditedTable, share_of, worth
 from infolens.analysis.checks.tables.formulas import find_formula
 from infolens.columns.survey import blocks
 from infolens.core.arrays import Booleans, Floats, Integers
-from infolens.core.findings import DataWarning
+from infolens.core.findings import DataWarning, Question
 from infolens.core.options import option
 from infolens.evaluation.engine import HeldOut
 
@@ -108,7 +108,7 @@ def order_leaks(table: AuditedTable, in_time: bool) -> Iterator[DataWarning]:
         yield DataWarning("leak", message, tuple(along), remedy, undermines=False)
 
 
-def dominance_questions(table: AuditedTable, best: HeldOut) -> Iterator[str]:
+def dominance_questions(table: AuditedTable, best: HeldOut) -> Iterator[Question]:
     """A mild question, if one column holds most of the information that the models found."""
     if len(table.leading) < 2 or share_of(best) < _NOTABLE_SHARE:
         return
@@ -116,10 +116,11 @@ def dominance_questions(table: AuditedTable, best: HeldOut) -> Iterator[str]:
     alone = {p: table.judge_cue(columns.values([p])[0]) for p in table.leading[:3]}
     most = [p for p in alone if alone[p].information.value > _MOST_OF_IT * best.information.value]
     if len(most) == 1:
-        yield (
+        message = (
             f"One column, {columns.name(most[0])}, holds most of this information. Is it known at "
             f"the time of predicting? If not, leave it out with {option('drop')}."
         )
+        yield Question("known-later", message, (columns.name(most[0]),), decisive=True)
 
 
 def _name(table: AuditedTable) -> str:
