@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from infolens.analysis.diagnosis import Diagnosis
-from infolens.analysis.modelling import Details, EvaluatedModel
+from infolens.analysis.modelling import Details, EvaluatedModel, Membership
+from infolens.analysis.split.search import ChosenSplit
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.units import nats_per
@@ -69,8 +70,10 @@ class Findings(Generic[_Details]):
         What one example is called: "row", say.
     headline : Headline or None
         There is none where no model was trained.
+    on_random_folds : HeldOut or None
+        What such a model gets there, unless the `split` is random anyway.
     held_out_groups : int or None
-        How many of the user's groups lie among the examples behind the headline.
+        How many given or inferred groups lie among the examples behind the headline.
     details : Details
         What the kind of data adds.
     """
@@ -79,6 +82,9 @@ class Findings(Generic[_Details]):
     noun: str
     target: Target
     headline: Headline | None
+    split: ChosenSplit
+    on_random_folds: HeldOut | None
+    membership: Membership
     held_out_groups: int | None
     diagnosis: Diagnosis | None
     audit: Audit

@@ -5,12 +5,16 @@ set that has nothing else, as images do with backbones and networks.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import ClassVar, NamedTuple, TypeVar
 
+import numpy as np
+
+from infolens.analysis.split.candidates import Candidates
+from infolens.analysis.split.search import ChosenSplit
 from infolens.core.arrays import Array, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
@@ -95,6 +99,17 @@ class Evaluated(NamedTuple):
     notes: Sequence[Note] = ()
 
 
+class Membership(NamedTuple):
+    """For each of the `examples`: its final group, and why it was `dropped`, or else "".
+
+    A copy is dropped in favour of its original, even where the analysis kept the two together.
+    """
+
+    examples: Array
+    groups: Array | None
+    dropped: Array
+
+
 class Details:
     """What one way of modelling adds to the findings. A report has sections for each subclass."""
 
@@ -116,6 +131,13 @@ class Modelling(ABC):
         """The context within which all the work is done."""
         return nullcontext()
 
+    def split_candidates(self, roles: Collection[str]) -> Candidates | None:
+        """The groupings and timelines to try. `roles` holds "group", "time" or both."""
+        return None
+
+    def use_split(self, split: ChosenSplit) -> None:  # noqa: B027
+        """From now on, follow what was inferred from those candidates."""
+
     @abstractmethod
     def evaluate(self) -> Sequence[EvaluatedModel]:
         """The models among which the headline's is chosen."""
@@ -123,6 +145,14 @@ class Modelling(ABC):
     def other_runs(self) -> Sequence[HeldOut]:
         """Those that lost an earlier choice, and so count in the selection bias."""
         return ()
+
+    def on_random_folds(self, model: EvaluatedModel) -> HeldOut | None:
+        """What a model like the headline's gets on folds that heed neither groups nor time."""
+        return None
+
+    def membership(self) -> Membership:
+        sample = self.sample
+        return Membership(sample.names, sample.groups, np.full(len(sample.names), "", object))
 
     @property
     @abstractmethod

@@ -7,34 +7,62 @@ import pandas as pd
 from infolens.analysis.diagnosis import diagnose
 from infolens.analysis.findings import Findings, Headline
 from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
+from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
 from infolens.core.threads import Task
 from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
+from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.selection_bias import without_selection_bias
 
 
 def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
     """Analyse `data` with the `modelling` that was made of it."""
     with modelling.threads():
+        split = find_split(data, modelling)
         models = modelling.evaluate()
         headline = _headline(models, modelling)
         best = None if headline is None else headline.held_out
         audited, detailed = Task(modelling.audit, best), Task(modelling.details, best)
+        on_random_folds = Task(_on_random_folds, modelling, split, headline)
         repeatable = best_of(model for model in models if model.learner is not None)
         diagnosis, remarks = (None, []) if repeatable is None else diagnose(modelling, repeatable)
         (audit, audit_notes), (details, notes) = audited.result(), detailed.result()
-    grouped = data.groups is not None and best is not None and best.groups is not None
+        flattered = on_random_folds.result()
+    has_groups = data.groups is not None or split.grouping is not None
+    grouped = has_groups and best is not None and best.groups is not None
     return Findings(
         name=data.name,
         noun=modelling.noun,
         target=modelling.target,
         headline=headline,
+        split=split,
+        on_random_folds=flattered,
+        membership=modelling.membership(),
         held_out_groups=len(pd.unique(best.groups)) if grouped and best else None,
         diagnosis=diagnosis,
-        audit=audit,
+        audit=audit + split.audit,
         details=details,
         notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes])),
     )
+
+
+def find_split(data: Dataset, modelling: Modelling) -> ChosenSplit:
+    """Choose the split, and have the `modelling` follow it."""
+    roles, stage = open_roles(data), "Finding the split"
+    candidates = modelling.split_candidates(roles) if roles else None
+    modelling.run.progress(stage, 0, 1)
+    split = choose_split(data, candidates, modelling.noun, modelling.run.random_state)
+    modelling.run.progress(stage, 1, 1)
+    modelling.use_split(split)
+    return split
+
+
+def _on_random_folds(
+    modelling: Modelling, split: ChosenSplit, headline: Headline | None
+) -> HeldOut | None:
+    if headline is None or split.kind == "random":
+        return None
+    return modelling.on_random_folds(headline.model) or split.on_random_folds
 
 
 def _headline(models: Sequence[EvaluatedModel], modelling: Modelling) -> Headline | None:

@@ -14,7 +14,7 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.data.dataset import Dataset, Roles
+from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
 from infolens.data.roles import table_dataset
 from infolens.data.tables.frames import is_frame
@@ -99,16 +99,17 @@ def load(
             Note("unused-option", option(name), "has no effect, since no file is read")
             for name in reading.chosen()
         )
+        named = {role: value for role, value in roles.items() if not means_none(value)}
         if is_frame(data):
             table = table_from_frame(data, like=like)
         elif example is None:
-            return _load_arrays(data, task, **roles) if labelled else _load_unlabelled(data)
+            return _load_arrays(data, task, **named) if labelled else _load_unlabelled(data)
         else:
             drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
             found = load_example(example, **drawing, progress=progress)
             if isinstance(found, Dataset):
                 refuse_options(
-                    roles | given(task=task), "this example, which comes with its labels"
+                    named | given(task=task), "this example, which comes with its labels"
                 )
                 return found
             table = found

@@ -21,7 +21,10 @@ Contents = Callable[[Integers], Iterator[Reader]] | Array | Sequence[Array]
 
 @dataclass(frozen=True)
 class Roles:
-    """The columns that do something other than predict: as the user asks, or as they were found."""
+    """The columns that do something other than predict: as the user asks, or as they were found.
+
+    `declined` holds "group" or "time" where the user asked for "none", so that none is inferred.
+    """
 
     target: tuple[str, ...] = ()
     group: str | None = None
@@ -29,11 +32,14 @@ class Roles:
     weight: str | None = None
     drop: tuple[str, ...] = ()
     split: str | None = None
+    declined: tuple[str, ...] = ()
 
     @classmethod
     def asked(cls, target: Any = None, drop: Any = None, **others: str | None) -> Self:
         """The roles of a call, in which `target` and `drop` are one name, several or None."""
-        return cls(target=_names(target), drop=_names(drop), **others)
+        declined = tuple(role for role in ("group", "time") if means_none(others.get(role)))
+        named = {role: name for role, name in others.items() if role not in declined}
+        return cls(target=_names(target), drop=_names(drop), declined=declined, **named)
 
     def columns(self) -> list[str]:
         """All the columns that have a role."""
@@ -138,6 +144,11 @@ class Dataset:
     def noting(self, *notes: Note) -> Self:
         """The same data, with further notes."""
         return replace(self, notes=(*self.notes, *notes))
+
+
+def means_none(value: Any) -> bool:
+    """Whether the value of the option `group` or `time` turns it off."""
+    return isinstance(value, str) and value == "none"
 
 
 def _names(names: Any) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,8 +55,12 @@ def find_roles(
     def several(names: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(find_column(frame, name) for name in names))
 
+    if "none" in frame.columns:  # A column of that name wins.
+        named: dict[str, Any] = dict.fromkeys(asked.declined, "none")
+        asked = replace(asked, **named, declined=())
     group, time, weight = map(one, (asked.group, asked.time, asked.weight))
-    roles = Roles(several(asked.target), group, time, weight, several(asked.drop), asked.split)
+    targets, dropped = several(asked.target), several(asked.drop)
+    roles = replace(asked, target=targets, group=group, time=time, weight=weight, drop=dropped)
     if not roles.target:
         roles = replace(roles, target=tuple(default_target(frame.drop(columns=roles.columns()))))
     others = {"group": [group], "time": [time], "weight": [weight], "drop": roles.drop}

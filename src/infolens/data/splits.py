@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
@@ -180,6 +182,16 @@ def group_codes(groups: Any, rows: int) -> Integers | None:
         )
     codes: Integers = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
     return codes
+
+
+def joined_groups(first: Integers | None, second: Integers | None) -> Integers | None:
+    """The smallest groups that keep those of both numberings whole."""
+    if first is None or second is None:
+        return second if first is None else first
+    offset = int(first.max()) + 1
+    nodes = offset + int(second.max()) + 1
+    links = coo_array((np.ones(len(first)), (first, offset + second)), shape=(nodes, nodes))
+    return group_codes(connected_components(links, directed=False)[1][first], len(first))
 
 
 def read_times(time: Any, rows: int, what: str) -> Array:

@@ -10,6 +10,7 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
 from infolens.report.analysis.diagnosis import diagnosis_sections
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.split import with_split
 from infolens.report.analysis.verdict import analysis_verdict
 from infolens.report.commands import model_code, with_commands
 from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section
@@ -27,7 +28,7 @@ PRESENTERS: dict[type[Details], type[Presenter]] = {
 
 def presenter_of(findings: Findings[Details], options: Mapping[str, Any]) -> Presenter:
     """What puts the details of these `findings` into words."""
-    return PRESENTERS[type(findings.details)](findings, options)
+    return PRESENTERS[type(findings.details)](findings, with_split(options, findings.split))
 
 
 def analysis_document(presenter: Presenter) -> Document:

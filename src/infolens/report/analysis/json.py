@@ -6,6 +6,7 @@ from infolens.analysis.findings import Headline
 from infolens.report.analysis.diagnosis import diagnosis_json
 from infolens.report.analysis.document import PRESENTERS
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.split import split_json
 from infolens.report.document import Verdict
 from infolens.report.metrics import confusion_json, estimate_json, metrics_json
 from infolens.report.warnings import questions_json, verdict_text, warnings_json
@@ -34,6 +35,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
             **estimate_json(findings.information),
             "learnable": findings.learnable,
             **_model_json(headline),
+            **split_json(findings),
             **presenter.task_json(),
         },
         "held_out": headline and _held_out_json(headline) | presenter.held_out_json(),

@@ -5,6 +5,7 @@ from infolens.analysis.modelling import Details
 from infolens.core.notes import counted
 from infolens.report.analysis.diagnosis import what_to_fix
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.split import both_splits
 from infolens.report.document import Answers, Verdict
 from infolens.report.metrics import (
     against_blind,
@@ -52,8 +53,8 @@ def _quality(findings: Findings[Details], headline: Headline) -> str:
     name, metric = leading(headline.metrics)
     return (
         f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
-        f"{findings.noun}s that it never saw. {against_blind(name, metric)}"
-    )
+        f"{findings.noun}s that it never saw. {against_blind(name, metric)} {both_splits(findings)}"
+    ).strip()
 
 
 def _thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:

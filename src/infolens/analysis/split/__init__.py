@@ -1,0 +1,1 @@
+"""Finding the split that matches use: random, grouped, or forward in time."""

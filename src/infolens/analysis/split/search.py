@@ -1,0 +1,122 @@
+"""Choosing the split: entities stay whole, and folds run forward where the data drifts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from infolens.analysis.split.candidates import Candidates, Grouping, Timeline
+from infolens.analysis.split.messages import drift_warning, entity_warning, group_question
+from infolens.analysis.split.trials import Trial, try_grouping, try_timeline
+from infolens.core.findings import Audit
+from infolens.data.dataset import Dataset
+from infolens.data.splits import joined_groups
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.significance import LEAST_EFFECT
+
+# Keeping entities whole costs next to nothing, so a small loss is reason enough.
+_LEAST_FOR_ENTITIES = 0.01
+_LEAST_DRIFT = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenSplit:
+    """How an analysis splits its data.
+
+    Attributes
+    ----------
+    kind : str
+        "given" is the data's own parts. Forward folds also keep any groups whole.
+    column : str or None
+        The column behind that kind of split.
+    grouping, timeline : Grouping or Timeline, or None
+        What was inferred.
+    identifiers : tuple of str
+        The columns that name entities. Models must not see them, whatever the split.
+    audit : Audit
+        The warnings and questions.
+    on_random_folds : HeldOut or None
+        What the cheap learner got there, if the split was inferred.
+    """
+
+    kind: Literal["random", "grouped", "forward", "given"] = "random"
+    column: str | None = None
+    grouping: Grouping | None = None
+    timeline: Timeline | None = None
+    identifiers: tuple[str, ...] = ()
+    audit: Audit = field(default_factory=Audit)
+    on_random_folds: HeldOut | None = None
+
+    @property
+    def inferred(self) -> bool:
+        return self.grouping is not None or self.timeline is not None
+
+
+def open_roles(data: Dataset) -> set[str]:
+    """Which of "group" and "time" are to be inferred.
+
+    Forward folds already meet new and known entities as use will, so a given time settles both.
+    """
+    if data.time is not None:
+        return set()
+    return ({"time"} if data.groups is not None else {"group", "time"}) - {*data.roles.declined}
+
+
+def choose_split(data: Dataset, candidates: Candidates | None, noun: str, seed: int) -> ChosenSplit:
+    """The user's split, with whatever it leaves open settled by trials of the `candidates`."""
+    split, roles = _as_given(data), open_roles(data)
+    if candidates is None:
+        return split
+    if "group" in roles:
+        split = _with_groups(split, candidates, noun, seed)
+    if split.grouping is not None:
+        groups = joined_groups(split.grouping.codes, candidates.groups)
+        candidates = replace(candidates, groups=groups)
+    return _with_time(split, candidates, noun, seed) if "time" in roles else split
+
+
+def _as_given(data: Dataset) -> ChosenSplit:
+    if data.time is not None:
+        return ChosenSplit("forward", data.roles.time)
+    if data.groups is not None:
+        return ChosenSplit("grouped", data.roles.group)
+    return ChosenSplit() if data.parts is None else ChosenSplit("given", data.roles.split)
+
+
+def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: int) -> ChosenSplit:
+    """Group by the entities that flatter most. Failing any, ask about the other groupings."""
+
+    def worst(groupings: Sequence[Grouping], least: float) -> tuple[Grouping, Trial] | None:
+        trials = ((each, try_grouping(candidates, each, seed)) for each in groupings)
+        clear = [(each, t) for each, t in trials if t and t.flatters(least, len(groupings))]
+        return max(clear, key=lambda pair: pair[1].loss, default=None)
+
+    entities = [each for each in candidates.groupings if each.entities]
+    split = replace(split, identifiers=tuple(each.name for each in entities))
+    if found := worst(entities, _LEAST_FOR_ENTITIES):
+        grouping, trial = found
+        return replace(
+            split,
+            kind="grouped",
+            column=grouping.name,
+            grouping=grouping,
+            audit=Audit([entity_warning(grouping, noun)]),
+            on_random_folds=trial.random,
+        )
+    if found := worst([each for each in candidates.groupings if not each.entities], LEAST_EFFECT):
+        return replace(split, audit=Audit(questions=[group_question(*found, noun)]))
+    return split
+
+
+def _with_time(split: ChosenSplit, candidates: Candidates, noun: str, seed: int) -> ChosenSplit:
+    for timeline in candidates.timelines:
+        trial = try_timeline(candidates, timeline, seed)
+        if trial and trial.flatters(_LEAST_DRIFT, len(candidates.timelines)):
+            return replace(
+                split,
+                kind="forward",
+                column=timeline.name,
+                timeline=timeline,
+                audit=split.audit + Audit([drift_warning(timeline, noun)]),
+                on_random_folds=split.on_random_folds or trial.random,
+            )
+    return split

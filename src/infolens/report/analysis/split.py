@@ -1,0 +1,57 @@
+"""The split behind an analysis: in its verdict, its JSON and its commands."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pandas.api.types import is_list_like
+
+from infolens.analysis.findings import Findings
+from infolens.analysis.modelling import Details
+from infolens.analysis.split.search import ChosenSplit
+from infolens.core.units import nats_per
+from infolens.report.metrics import TITLES, leading, metric_text, metrics_json
+
+
+def both_splits(findings: Findings[Details]) -> str:
+    """One sentence with the headline's figure and that of random folds, if the splits differ."""
+    headline, random, split = findings.headline, findings.on_random_folds, findings.split
+    if headline is None or random is None:
+        return ""
+    name, metric = leading(headline.metrics)
+    if name not in random.metrics:
+        return ""
+    honest, flattered = (metric_text(name, each.value) for each in (metric, random.metrics[name]))
+    if split.kind == "grouped":
+        sides = f"for a new {split.column or 'group'}", "for one that is already in the data"
+    elif split.kind == "forward":
+        sides = f"forward in time, by {split.column}", "on random folds"
+    else:
+        sides = "on the given split", "on random folds"
+    return f"The {TITLES[name]} is {honest} {sides[0]}, and {flattered} {sides[1]}."
+
+
+def split_json(findings: Findings[Details]) -> dict[str, Any]:
+    """The keys `split` and `on_random_folds` of `task`."""
+    split, random = findings.split, findings.on_random_folds
+    return {
+        "split": {"kind": split.kind, "column": split.column, "inferred": split.inferred},
+        "on_random_folds": random
+        and {
+            "information": random.information.value / nats_per("bits"),
+            "metrics": metrics_json(random.metrics),
+        },
+    }
+
+
+def with_split(options: Mapping[str, Any], split: ChosenSplit) -> dict[str, Any]:
+    """The `options` of an analysis, and those that ask for the split that it inferred."""
+    options = dict(options)
+    if split.grouping is not None:
+        options["group"] = split.grouping.name
+    if split.timeline is not None:
+        options["time"] = split.timeline.name
+    if unused := [name for name in split.identifiers if name != options.get("group")]:
+        dropped = options.get("drop", [])
+        dropped = dropped if is_list_like(dropped) else [dropped]
+        options["drop"] = list(dict.fromkeys([*dropped, *unused]))
+    return options
