@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.modelling import EvaluatedModel, Modelling
-from infolens.core.arrays import Array
 from infolens.core.notes import Note
 from infolens.evaluation.curves import Curve, information_curve
+from infolens.kinds.contents import Preview
 from infolens.models.naming import UnusableError
 
 _PREVIEWS = 16
@@ -28,7 +28,7 @@ class Diagnosis:
     examples: pd.DataFrame
     examples_model: str
     every_example: bool
-    previews: Sequence[Array | str]
+    previews: Sequence[Preview | str]
 
     @property
     def suspects(self) -> int:

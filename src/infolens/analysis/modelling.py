@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.selection_bias import beats
+from infolens.kinds.contents import Preview
 from infolens.models.pipelines.base import FullPipeline
 from infolens.targets.base import Target
 
@@ -95,7 +96,7 @@ class Evaluated(NamedTuple):
     model: str
     held_out: HeldOut
     sample: Sample
-    previews: Callable[[Integers], Sequence[Array | str]] = lambda rows: ()
+    previews: Callable[[Integers], Sequence[Preview | str]] = lambda rows: ()
     notes: Sequence[Note] = ()
 
 
@@ -122,7 +123,7 @@ class Details:
 class Modelling(ABC):
     """One data set on its way through the analysis, which calls these methods in their order."""
 
-    noun: ClassVar[str]
+    noun: str
     """What one example is called."""
 
     run: Run

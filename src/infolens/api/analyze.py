@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
 from infolens.analysis.modelling import Modelling, Run
 from infolens.analysis.pipeline import run_analysis
@@ -23,6 +24,7 @@ from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.kinds.image.kind import holds_images
 from infolens.kinds.image.sizes import Size
+from infolens.kinds.registry import KINDS
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
 
@@ -143,6 +145,9 @@ def _modelling(
     if for_images and (pixels := pixel_notes(data.inputs, data.name)):
         raise InputError(f"{pixels[0]}.")
     refuse_options(for_images, "a table")
+    if data.contents:
+        kinds = {column: KINDS[data.kinds[column]]() for column in data.contents}
+        return ContentModelling(data, run, kinds, **for_tables, n_jobs=default_threads())
     return TableModelling(data, run, **for_tables, n_jobs=default_threads())
 
 

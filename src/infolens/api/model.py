@@ -60,7 +60,7 @@ class Model:
         Returns
         -------
         ndarray of shape (n,), or (n, targets) for several
-            An image that cannot be read gets None for a class, or else NaN, and a warning.
+            A file that cannot be read gets None for a class, or else NaN, and a warning.
         """
         found = self._predictions(data, **options)
         return found.in_every_row(self._state.target.decided(found.values))

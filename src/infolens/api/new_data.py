@@ -16,7 +16,7 @@ from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset
 from infolens.data.tables.frames import is_frame
-from infolens.kinds.image.kind import Image, holds_images
+from infolens.kinds.image.kind import Image
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.table import TablePipeline
@@ -37,18 +37,26 @@ def read_new(
 ) -> NewData:
     """Open a path, a frame, an array or a list, without its labels."""
     is_table = isinstance(pipeline, TablePipeline)
-    if not isinstance(data, str | PathLike) and not is_frame(data):
-        data = _as_frame(data) if is_table else _as_images(data)
     like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
-    found = load(data, labelled=False, reading=reading, like=like, progress=progress)
-    if holds_images(found) == is_table:
-        trained, given = ("a table", "holds images") if is_table else ("images", "is a table")
-        raise InputError(f"The model was trained on {trained}, and {found.name} {given}.")
+    lone = pipeline.model.kinds[0] if isinstance(pipeline, TablePipeline) and not like else None
+    if not isinstance(data, str | PathLike) and not is_frame(data):
+        data = _as_frame(data) if like else _as_examples(data)
+    if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
+        found = Dataset.of_contents("the arrays", lone, list(map(str, range(1, len(data) + 1))), data)
+    else:
+        found = load(data, labelled=False, reading=reading, like=like, progress=progress)
+    trained = "a table" if like else _holding(lone or Image.name)
+    given = "a table" if found.table else _holding(*found.contents)
+    if trained != given and not (lone and found.table):
+        verb = "is" if found.table else "holds"
+        raise InputError(f"The model was trained on {trained}, and {found.name} {verb} {given}.")
     if len(found) == 0:
         raise InputError(f"{found.name} has no examples. Give at least one.")
-    if is_table:
-        return NewData(found.inputs, found.examples.tolist(), found.notes)
-    return _images(found)
+    return NewData(found, found.examples.tolist(), found.notes) if is_table else _images(found)
+
+
+def _holding(kind: str) -> str:
+    return kind if kind == "audio" else f"{kind}s"
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:
@@ -66,8 +74,8 @@ def _as_frame(rows: Any) -> pd.DataFrame:
         ) from error
 
 
-def _as_images(images: Any) -> Any:
-    """An array as it is, and any other collection of images or files as a list."""
+def _as_examples(images: Any) -> Any:
+    """An array as it is, and any other collection of arrays or files as a list."""
     images = off_device(images)
     if isinstance(images, np.ndarray) and images.dtype != object:
         return images

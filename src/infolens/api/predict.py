@@ -51,7 +51,7 @@ def predictions_for(
     skipped = [(new.names[row], why) for row, why in outputs.skipped.items()]
     if len(skipped) == len(new.names):
         name, why = skipped[0]
-        raise InputError(f"Cannot read {name}: {why}. No image is left to predict for.")
+        raise InputError(f"Cannot read {name}: {why}. No example is left to predict for.")
     notes = [Note("skipped-file", str(name), f"has no prediction: {why}") for name, why in skipped]
     return Predictions(
         examples=new.names,

@@ -19,6 +19,7 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted
 from infolens.kinds.base import Features, Kind
+from infolens.kinds.contents import ContentKind
 from infolens.kinds.tabular.plain import Identifier, Number
 
 ColumnType = Literal["discrete", "continuous"]
@@ -137,6 +138,13 @@ class Columns:
             *(mask[positions] for mask in masks),
         )
 
+    def with_kind(self, position: int, kind: Kind) -> "Columns":
+        """The same, where another `kind` extracts the features of one column's labels."""
+        kinds, features = self.coding.kinds, self.coding.features
+        features = features | {position: replace(features[position], kind=kind)}
+        coding = replace(self.coding, kinds=kinds | {position: kind}, features=features)
+        return replace(self, coding=coding)
+
     def dense(self) -> "Columns":
         """The same columns in a dense matrix."""
         return replace(self, matrix=self.values().T)
@@ -164,6 +172,7 @@ class Columns:
         why = "set aside as an identifier: nearly every row has its own value"
         notes = self.notes_on(self.identifier & ~self.featured, "identifier", why)
         unique = np.flatnonzero(self.identifier & self.featured).tolist()
+        unique = [at for at in unique if at not in _of_contents(self.coding)]
         for name in dict.fromkeys(self.kind(at).name for at in unique):
             mask = np.isin(np.arange(len(self)), [p for p in unique if self.kind(p).name == name])
             message = f"read as {name}: the table's models use it, and other methods set it aside"
@@ -207,6 +216,7 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
             "Replace them with finite numbers, or with NaN to treat them as missing."
         )
     columns.identifier[:] = _identifiers(columns, facts)
+    columns.identifier[_of_contents(coding)] = True  # A file's name says nothing of a new file.
     _override(columns, types)
     return columns
 
@@ -227,6 +237,10 @@ def _identifiers(columns: Columns, facts: Survey) -> Booleans:
         serial[position] = _ID_NAME.search(columns.name(position)) is not None
     # A column with many gaps stays, since being missing may tell something.
     return np.asarray((text | serial) & (present > 0.75 * columns.rows))
+
+
+def _of_contents(coding: Coding) -> list[int]:
+    return [at for at, kind in coding.kinds.items() if isinstance(kind, ContentKind)]
 
 
 def _override(columns: Columns, types: ColumnTypes) -> None:

@@ -23,3 +23,7 @@ def check_choice(what: str, value: object, choices: Collection[str]) -> None:
     nearest = get_close_matches(str(value), choices, n=1)
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     raise InputError(f"Unknown {what} {value!r}: choose from {', '.join(choices)}.{hint}")
+
+
+class UnreadableError(Exception):
+    """One example cannot be read. The message is a clause that says why."""

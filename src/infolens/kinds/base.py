@@ -106,6 +106,10 @@ class Kind:
         """The kind of a column with these `cells`, if it is this. Labels come once each."""
         return None
 
+    def open(self, content: bytes | Array) -> Any:
+        """The cell in a file's bytes or in an array, or else an `UnreadableError`."""
+        raise NotImplementedError
+
     def read(self, cells: pd.Series) -> pd.Series:
         """The cells as numbers, or as labels. One that cannot be of this kind is refused."""
         return cells

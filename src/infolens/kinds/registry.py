@@ -4,6 +4,7 @@ import pandas as pd
 
 from infolens.data.files.types import FileType
 from infolens.kinds.base import Kind
+from infolens.kinds.contents import kind_of_cells
 from infolens.kinds.image.kind import Image
 from infolens.kinds.tabular.dates import Date
 from infolens.kinds.tabular.plain import Category, Identifier, Number
@@ -16,6 +17,8 @@ KINDS: dict[str, type[Kind]] = {
 
 def recognise(cells: pd.Series) -> Kind:
     """The first kind that recognises the cells. What none recognises is a category."""
+    if (kind := kind_of_cells(cells)) is not None:
+        return kind
     return next(filter(None, (kind.recognise(cells) for kind in KINDS.values())), Category())
 
 

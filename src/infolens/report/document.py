@@ -97,13 +97,15 @@ class Picture:
     """An image of uint8 `pixels`, shaped (height, width) or (height, width, 1 or 3).
 
     A `photograph` is for a person to judge. It is shown smoothly, in its own shape, and at least
-    200 pixels wide, so give it up to 400. Any other picture shows its pixels as squares.
+    200 pixels wide, so give it up to 400. Any other picture shows its pixels as squares. A
+    `sound`, in MP3, gets a player under it.
     """
 
     pixels: Array
     caption: str
     detail: str = ""
     photograph: bool = False
+    sound: bytes = b""
 
 
 @dataclass(frozen=True)

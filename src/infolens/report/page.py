@@ -54,6 +54,7 @@ def page_html(document: Document) -> str:
         handlers=_HANDLERS,
         allowed=" ".join(map(_policy_hash, _HANDLERS.values())),
         image_uri=_image_uri,
+        sound_uri=lambda sound: f"data:audio/mpeg;base64,{b64encode(sound).decode()}",
         counted=counted,
         kind=lambda block: type(block).__name__,
     )

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from infolens.core.arrays import Array, Integers
+from infolens.kinds.contents import Preview
 from infolens.kinds.image.decoding import UnreadableError, resize
 from infolens.kinds.image.levels import PICTURE_BANDS, as_picture
 from infolens.kinds.image.originals import Original
@@ -32,7 +33,7 @@ def photograph(image: Array) -> Array:
     return preview(image)
 
 
-def originals_to_show(source: ImageSource, rows: Integers) -> tuple[Array, ...]:
+def originals_to_show(source: ImageSource, rows: Integers) -> tuple[Preview, ...]:
     """The originals of some `rows` in their own shape, shrunk if they are large."""
 
     def shrunk(original: Original) -> Array:
@@ -43,7 +44,7 @@ def originals_to_show(source: ImageSource, rows: Integers) -> tuple[Array, ...]:
 
     blank = np.zeros((1, 1, 1), np.uint8)  # for a file that has gone since it was judged
     found = source.map(shrunk, rows)
-    return tuple(blank if isinstance(pixels, UnreadableError) else pixels for pixels in found)
+    return tuple(Preview(blank if isinstance(each, UnreadableError) else each) for each in found)
 
 
 def _mosaic(values: Array, depth: int) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.checks.tables.audit import audit_table
-from infolens.analysis.modelling import Evaluated, EvaluatedModel, Modelling, Run, Sample
+from infolens.analysis.modelling import Details, Evaluated, EvaluatedModel, Modelling, Run, Sample
 from infolens.analysis.tables.details import TableDetails, Usable
 from infolens.analysis.tables.essential import gain_curve, judge_columns
 from infolens.analysis.tables.labelled import label_table
@@ -29,6 +29,7 @@ from infolens.data.dataset import Dataset
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut
 from infolens.information.measures.ranking import rank_columns
+from infolens.kinds.contents import Preview
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.table import TablePipeline
 from infolens.models.table_model import fit_table_model
@@ -54,9 +55,9 @@ class TableModelling(Modelling):
     def __init__(
         self, data: Dataset, run: Run, together: Sequence[Any] = (), n_jobs: int | None = None
     ) -> None:
-        assert data.table is not None
         self.run, self._n_jobs, self._data = run, n_jobs, label_table(data, together)
-        self._schema, self._labels = data.table.schema, data.roles.target
+        self._schema = None if data.table is None else data.table.schema
+        self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
         rare = check_classes(self._data.target)
         self._rows = model_rows(
             self._data, data.name, run.max_samples, run.every_example, run.random_state
@@ -100,7 +101,7 @@ class TableModelling(Modelling):
     @property
     def sample(self) -> Sample:
         rows = self._rows.judged
-        return Sample(rows.rows + 1, rows.rows, rows.target, rows.groups)
+        return Sample(self._names[rows.rows].to_numpy(), rows.rows, rows.target, rows.groups)
 
     @property
     def folds(self) -> list[Fold]:
@@ -115,7 +116,7 @@ class TableModelling(Modelling):
     def examples(self, model: EvaluatedModel) -> Evaluated:
         return super().examples(model)._replace(previews=self._previews)
 
-    def details(self, best: HeldOut | None) -> tuple[TableDetails, Sequence[Note]]:
+    def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         columns, sample, folds = self._data.columns, self._rows.judged, self._models.folds
         ordering, essential, counting = self._ordering, self._essential, self._problem.for_counting
         view = Task(project_held_out, sample, folds[0], self.run.random_state)
@@ -194,7 +195,7 @@ class TableModelling(Modelling):
             ranking.table.loc[position, "type"] = columns.kind(position).name
         return ranking.table, [*ranking.notes, *notes]
 
-    def _previews(self, rows: Integers) -> tuple[str, ...]:
+    def _previews(self, rows: Integers) -> Sequence[Preview | str]:
         """What the first essential columns hold in each of the `rows`."""
         sample, shown = self._rows.judged, self._essential[:_PREVIEWED_COLUMNS].tolist()
         columns = sample.columns

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from PIL import Image, UnidentifiedImageError
 
+from infolens.core.errors import UnreadableError as UnreadableError
 from infolens.data import limits
 
 _SUFFIXES_OF_FORMAT = {
@@ -22,10 +23,6 @@ _SUFFIXES_OF_FORMAT = {
 # Pillow has more formats, one of which runs an outside program; older versions lack AVIF.
 _FORMATS = [name for name in _SUFFIXES_OF_FORMAT if name in Image.registered_extensions().values()]
 IMAGE_SUFFIXES = tuple(suffix for name in _FORMATS for suffix in _SUFFIXES_OF_FORMAT[name])
-
-
-class UnreadableError(Exception):
-    """One image cannot be read. The message is a clause that says why."""
 
 
 def is_image_name(name: str) -> bool:

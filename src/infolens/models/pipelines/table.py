@@ -5,37 +5,52 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from infolens.core.notes import counted
 from infolens.core.progress import Progress, tracked
 from infolens.core.state import stored
+from infolens.data.dataset import Dataset
 from infolens.data.tables.schema import Schema
+from infolens.kinds.reading import read_contents
 from infolens.models.pipelines.base import FullPipeline, Outputs
 from infolens.models.table_model import TableModel
 
 _ROWS_A_STEP = 50_000
+_FILES_A_STEP = 2000
 
 
 @stored("table-pipeline")
 @dataclass(frozen=True, eq=False)
 class TablePipeline(FullPipeline):
-    """A table's `model`, and the `schema` by which new rows are read as the training rows were."""
+    """A table's `model`, and the `schema` by which new rows are read as the training rows were.
+
+    A model of files or arrays alone has none.
+    """
 
     model: TableModel
-    schema: Schema
+    schema: Schema | None
 
     @classmethod
-    def of(cls, model: TableModel, schema: Schema, labels: Iterable[str]) -> Self:
+    def of(cls, model: TableModel, schema: Schema | None, labels: Iterable[str]) -> Self:
         """`labels` are the target columns, which rows without a header may or may not have."""
-        return cls(model, schema.only(model.names, optional=labels))
+        return cls(model, schema and schema.only(model.names, optional=labels))
 
     @property
     def name(self) -> str:
         return f"blend on {counted(len(self.model.names), 'column')}"
 
-    def outputs(self, examples: pd.DataFrame, device: str | None, progress: Progress) -> Outputs:
-        starts = range(0, len(examples), _ROWS_A_STEP)
-        parts = [examples.iloc[start : start + _ROWS_A_STEP] for start in starts]
-        steps = tracked(parts, "Predicting", progress) if len(parts) > 1 else parts
-        return Outputs(np.concatenate([self.model.predict(part) for part in steps]))
+    def outputs(self, examples: Dataset, device: str | None, progress: Progress) -> Outputs:
+        model = self.model
+        kinds = {model.names[at]: kind for at, kind in model.coding.kinds.items()}
+        kinds = {name: kind for name, kind in kinds.items() if name in examples.contents}
+        step = _FILES_A_STEP if kinds else _ROWS_A_STEP
+        starts, values, skipped = range(0, len(examples), step), [], dict[int, str]()
+        for start in tracked(starts, "Predicting", progress) if len(starts) > 1 else starts:
+            part = examples.take(np.arange(start, min(start + step, len(examples))))
+            frame, unreadable = read_contents(part, kinds, progress)
+            for row, name, why in unreadable:
+                skipped[start + row] = why if frame.shape[1] == 1 else f"{name}: {why}"
+            readable = np.delete(np.arange(len(frame)), [cell.row for cell in unreadable])
+            if len(readable):
+                values.append(model.predict(frame.iloc[readable] if unreadable else frame))
+        return Outputs(np.concatenate(values) if values else np.zeros(0), skipped)

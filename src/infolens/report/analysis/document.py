@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.findings import Findings, Headline
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.modelling import Details
@@ -13,6 +14,7 @@ from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
 from infolens.report.analysis.verdict import analysis_verdict
 from infolens.report.commands import model_code, with_commands
+from infolens.report.contents.presenter import ContentPresenter
 from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section
 from infolens.report.images.presenter import ImagePresenter
 from infolens.report.metrics import metric_blocks, metric_figure
@@ -23,6 +25,7 @@ from infolens.report.warnings import with_warnings
 PRESENTERS: dict[type[Details], type[Presenter]] = {
     TableDetails: TablePresenter,
     ImageDetails: ImagePresenter,
+    ContentDetails: ContentPresenter,
 }
 
 

@@ -24,13 +24,14 @@ def examples_section(diagnosis: Diagnosis) -> Section:
     )
     gallery = [
         Picture(
-            pixels,
+            preview.picture,
             f"Labelled {label}, taken for {answer}",
             f"{flag} ({information} bits). {name}",
             photograph=True,
+            sound=preview.sound,
         )
-        for name, label, answer, information, flag, pixels in rows
-        if not isinstance(pixels, str)
+        for name, label, answer, information, flag, preview in rows
+        if not isinstance(preview, str)
     ]
     listing: Block = Gallery(gallery, caption)
     if not gallery:

@@ -15,10 +15,6 @@ class Presenter(ABC):
 
     Attributes
     ----------
-    kind : str
-        The JSON's name for this kind of data.
-    checked : str
-        What the audit looked for.
     json_keys : tuple of str
         The keys that `json` gives. They are null for other kinds.
     """
@@ -26,9 +22,17 @@ class Presenter(ABC):
     findings: Findings[Any]
     options: Mapping[str, Any]
 
-    kind: ClassVar[str]
-    checked: ClassVar[str]
     json_keys: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def kind(self) -> str:
+        """The JSON's name for this kind of data."""
+
+    @property
+    @abstractmethod
+    def checked(self) -> str:
+        """What the audit looked for."""
 
     @abstractmethod
     def extent(self) -> str:

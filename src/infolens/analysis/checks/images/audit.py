@@ -7,7 +7,8 @@ import numpy as np
 
 from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.copies import Copy, copies_audit, list_copies
-from infolens.analysis.checks.images.headers import header_warnings
+from infolens.analysis.checks.images.header_cues import HEADER_CUES
+from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
 from infolens.analysis.checks.images.survey import Survey, shrunk, survey_images
 from infolens.core.arrays import Array, Floats, Integers
@@ -106,7 +107,7 @@ def _shortcuts(
     survey: Survey, target: Target, groups: Integers | None, random_state: int
 ) -> tuple[Audit, list[Mark], list[Note]]:
     headers = [survey.headers[position] for position in survey.inspected]
-    warnings = header_warnings(headers, target, groups, random_state)
+    warnings = shortcut_warnings(HEADER_CUES, headers, "image", target, groups, random_state)
     if min(edges.typical_shape(survey.sketches)) < SMALLEST_SIDE:
         message = f"not looked for in images of under {SMALLEST_SIDE} pixels a side"
         return Audit(warnings), [], [Note("audit", "fixed marks", message)]

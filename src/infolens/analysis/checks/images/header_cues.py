@@ -1,24 +1,10 @@
 """What a file's header says that should have nothing to do with its label."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-from infolens.kinds.image.decoding import ImageHeader
+from infolens.kinds.contents import Cue
 
 _STANDARD_TABLE_SUM = 3688  # The JPEG standard's table for brightness, which is quality 50.
-
-
-@dataclass(frozen=True)
-class HeaderCue:
-    """`read` gives a header's value, or None, and `phrase` says what some `{}` values mean."""
-
-    name: str
-    read: Callable[[ImageHeader], Any]
-    phrase: str
-    remedy: str
-    spell: Callable[[Any], str] = str
 
 
 def _quality(table_sum: int) -> str:
@@ -29,39 +15,39 @@ def _quality(table_sum: int) -> str:
 
 _SAME_PIPELINE = "Export every class from its source files in the same way"
 HEADER_CUES = (
-    HeaderCue(
+    Cue(
         "image size",
         lambda header: max(header.width, header.height),
         "have a longer side of {} pixels",
         "Collect every class at the same sizes, or shrink all images to the smallest size.",
     ),
-    HeaderCue(
+    Cue(
         "image shape",
         lambda header: round(10 * math.log(header.width / header.height)),
         "are about {} times as wide as high",
         "Crop all images to one shape, unless the shape will tell the label in real use too.",
         lambda step: f"{math.exp(step / 10):.1f}",
     ),
-    HeaderCue(
+    Cue(
         "file format",
         lambda header: header.format,
         "are {} files",
         f"{_SAME_PIPELINE}. Converting a lossy file keeps the traces of its compression.",
     ),
-    HeaderCue(
+    Cue(
         "colour mode",
         lambda header: {"L": "grey", "P": "palette"}.get(header.mode, header.mode),
         "are stored as {}",
         f"{_SAME_PIPELINE}, or make all images grey.",
     ),
-    HeaderCue(
+    Cue(
         "JPEG quality",
         lambda header: sum(header.quantisation[0]) if header.quantisation else None,
         "have the JPEG tables of quality {}",
         f"{_SAME_PIPELINE}, or compress all images at random qualities during training.",
         _quality,
     ),
-    HeaderCue(
+    Cue(
         "camera",
         lambda header: f"{header.camera_make} {header.camera_model}".strip() or "no camera",
         "name {} in their EXIF tags",

@@ -1,4 +1,4 @@
-"""A *cue* is a property of an image that should say nothing about its label.
+"""A *cue* is a property of an example that should say nothing about its label.
 
 A cue may give away one class among many, and then tells little about the label as a whole. So it
 is asked one yes/no question at a time: is this image a rose, or in the top fifth of the angles?
@@ -25,7 +25,7 @@ _LEAST_NATS_SAVED = math.log(100_000)
 
 @dataclass(frozen=True)
 class Telling:
-    """A cue tells so many `bits` of the `entropy` of whether an image belongs to `subject`."""
+    """A cue tells so many `bits` of the `entropy` of whether an example belongs to `subject`."""
 
     subject: str
     bits: float

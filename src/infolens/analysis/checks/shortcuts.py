@@ -1,19 +1,19 @@
-"""Labels that a file's header gives away: its size, shape, format, mode, JPEG tables or camera."""
+"""Labels that a cue gives away: an image's size or camera, or a sound's sample rate."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.stats import entropy, rankdata
 from scipy.stats.contingency import crosstab
 
-from infolens.analysis.checks.images.cues import Telling, could_tell, measure, questions
-from infolens.analysis.checks.images.header_cues import HEADER_CUES, HeaderCue
+from infolens.analysis.checks.cues import Telling, could_tell, measure, questions
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.findings import DataWarning
 from infolens.data.splits import Fold
-from infolens.kinds.image.decoding import ImageHeader
+from infolens.kinds.contents import Cue
 from infolens.targets.base import Target
 
 _ROWS_A_BIN = 25
@@ -22,6 +22,9 @@ _TYPICAL_OF_A_CLASS = 3  # A value is typical if it is this many times as common
 _LEAST_TYPICAL_SHARE = 0.1
 _MOST_MEASURED = 20
 _MOST_DESCRIBED = 3
+_MOST_OF_A_CLASS = 0.6  # of what it takes to tell it from the rest
+_FEWEST_IN_A_HEAP = 8
+_NEIGHBOURS = 2  # A heap holds more examples than so many values on each side do together.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +58,45 @@ def _looked_up(levels: Integers, known: Target, fold: Fold) -> Floats:
     return known.fit(_Lookup(levels[fold.train], levels.max() + 1)).predict(levels[fold.held_out])
 
 
-def header_warnings(
-    headers: Sequence[ImageHeader], target: Target, groups: Integers | None, random_state: int
+def shortcut_warnings(
+    cues: Sequence[Cue],
+    descriptions: Sequence[Any],
+    noun: str,
+    target: Target,
+    groups: Integers | None,
+    random_state: int,
 ) -> list[DataWarning]:
-    """A warning for each cue in the `headers` that gives a part of `target` away."""
+    """A warning for each of the `cues` in the `descriptions` that gives a part of `target` away."""
     warnings = []
-    for cue in HEADER_CUES:
-        read = [cue.read(header) for header in headers]
+    for cue in cues:
+        read = [cue.read(description) for description in descriptions]
         rows = np.flatnonzero([value is not None for value in read])
         values = np.array([read[row] for row in rows])
         if len(np.unique(values)) < 2:
             continue
         asked = questions(target.take(rows))
         among = None if groups is None else groups[rows]
-        if tellings := _tellings(_levels(values), asked, among, random_state):
-            warnings.append(_warning(cue, values, tellings, asked))
+        trials = [(cue, values, _MOST_OF_A_CLASS * cue.natural)]
+        if cue.natural:
+            trials.insert(0, (replace(cue, spell=str), _recurring(values, cue.spell), 0))
+        for worded, seen, least in trials:
+            tellings = _tellings(_levels(seen), asked, among, random_state)
+            if tellings := [telling for telling in tellings if telling.share >= least]:
+                warnings.append(_warning(worded, noun, seen, tellings, asked))
+                break
     return warnings
+
+
+def _recurring(values: Array, spell: Callable[[Any], str]) -> Array:
+    """A name for each number but zero that many examples share, and one for all the others.
+
+    Nature spreads a quantity out. Padding, cutting and normalising heap it up on one value.
+    """
+    distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    around = np.convolve(counts, np.ones(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS] - counts
+    heaped = (counts >= _FEWEST_IN_A_HEAP) & (counts > around) & (distinct != 0)
+    names = [f"exactly {spell(value)}" for value in distinct]
+    return np.asarray(np.where(heaped, names, "varying")[codes])
 
 
 def _levels(values: Array) -> Integers:
@@ -119,16 +145,16 @@ def _enrichment(levels: Integers, belongs: Booleans) -> Floats:
 
 
 def _warning(
-    cue: HeaderCue, values: Array, tellings: list[Telling], asked: dict[str, Booleans]
+    cue: Cue, noun: str, values: Array, tellings: list[Telling], asked: dict[str, Booleans]
 ) -> DataWarning:
-    facts = [_fact(cue, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]]
+    facts = [_fact(cue, noun, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]]
     message = f"The {cue.name} alone {tellings[0]}. {' '.join(facts)}"
     if more := len(tellings[_MOST_DESCRIBED:]):
         message += f" It gives away {more:,} more, which the JSON result names."
     return DataWarning("shortcut", message, tuple(t.subject for t in tellings), cue.remedy)
 
 
-def _fact(cue: HeaderCue, values: Array, subject: str, belongs: Booleans) -> str:
+def _fact(cue: Cue, noun: str, values: Array, subject: str, belongs: Booleans) -> str:
     """The name, or the range of numbers, that is most typical of the subject."""
     levels = _levels(values)
     enrichment = _enrichment(levels, belongs)
@@ -141,6 +167,6 @@ def _fact(cue: HeaderCue, values: Array, subject: str, belongs: Booleans) -> str
     ends = sorted(set(map(cue.spell, own[[0, -1]])), key=lambda end: (len(end), end))
     phrase = cue.phrase.format(" to ".join(ends))
     return (
-        f"Of the images of {subject!r}, {within[belongs].mean():.0%} {phrase}, "
+        f"Of the {noun}s of {subject!r}, {within[belongs].mean():.0%} {phrase}, "
         f"against {within[~belongs].mean():.0%} of the rest."
     )

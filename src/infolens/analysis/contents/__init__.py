@@ -1,0 +1,1 @@
+"""Columns whose cells are files or arrays: sound, signals, and a table's photographs."""

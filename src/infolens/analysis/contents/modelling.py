@@ -1,0 +1,103 @@
+"""Modelling columns of files or arrays: they are read once, and then modelled as any column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from infolens.analysis.checks.copies import copies_audit
+from infolens.analysis.checks.shortcuts import shortcut_warnings
+from infolens.analysis.contents.details import ContentDetails
+from infolens.analysis.contents.ranking import Ranking, rank_representations
+from infolens.analysis.contents.sample import find_copies, read_sample
+from infolens.analysis.modelling import Details, EvaluatedModel, Run
+from infolens.analysis.tables.modelling import TableModelling
+from infolens.analysis.tables.usable import table_models
+from infolens.core.arrays import Integers
+from infolens.core.findings import Audit
+from infolens.core.notes import Note
+from infolens.data.dataset import Dataset
+from infolens.data.splits import group_codes
+from infolens.evaluation.engine import HeldOut
+from infolens.kinds.base import Kind
+from infolens.kinds.contents import Cell, ContentKind, Preview, kind_of_cells
+from infolens.kinds.image.duplicates import groups_with_copies
+from infolens.kinds.reading import Opened, open_cells
+
+
+class ContentModelling(TableModelling):
+    """`data` whose `contents` are of these `kinds`. The `options` are those of a table."""
+
+    def __init__(self, data: Dataset, run: Run, kinds: Mapping[str, Kind], **options: Any) -> None:
+        self._is_lone = data.inputs.shape[1] == 1
+        if self._is_lone:
+            self.noun = getattr(next(iter(kinds.values())), "noun", "file")
+        self._read = data = read_sample(data, kinds, run, self.noun)
+        found = {column: kind_of_cells(data.inputs[column]) for column in kinds}
+        self._kinds = {column: kind for column, kind in found.items() if kind is not None}
+        self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in self._kinds}
+        codes = (copies.near for copies in self._copies.values())
+        groups = reduce(groups_with_copies, codes, data.groups)
+        super().__init__(replace(data, groups=groups), run, **options)
+
+    def evaluate(self) -> list[EvaluatedModel]:
+        self._rankings = [self._choose_representation(column) for column in self._kinds]
+        return super().evaluate()
+
+    def other_runs(self) -> Sequence[HeldOut]:
+        runs = [each.held_out for ranking in self._rankings for each in ranking.candidates]
+        return [*super().other_runs(), *runs]
+
+    def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
+        found, notes = super().audit(best)
+        return sum(map(self._audit_column, self._kinds), found), notes
+
+    def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
+        if self._is_lone and self._rankings:
+            return ContentDetails(*self._kinds.values(), *self._rankings), self.notes
+        return super().details(best)
+
+    def _choose_representation(self, column: str) -> Ranking:
+        """From here on, the column's kind gives models its best representation."""
+        judged, trained_on = self._rows.judged, self._rows.trained_on
+        position = judged.columns.position(column)
+        folds = table_models(judged, trained_on, self.run.random_state).folds
+        ranking = rank_representations(judged, position, folds, self.run.progress)
+        kind = replace(self._kinds[column], widths=ranking.best.widths)
+        self._data = replace(self._data, columns=self._data.columns.with_kind(position, kind))
+        judged = replace(judged, columns=judged.columns.with_kind(position, kind))
+        self._rows = self._rows._replace(judged=judged)
+        return ranking
+
+    def _audit_column(self, column: str) -> Audit:
+        data, kind, copies = self._read, self._kinds[column], self._copies[column]
+        descriptions = [cell.description for cell in data.inputs[column] if isinstance(cell, Cell)]
+        rows = np.flatnonzero(data.inputs[column].notna())
+        groups = group_codes(groups_with_copies(data.groups, copies.near), len(data))
+        shortcuts = shortcut_warnings(
+            kind.cues,
+            descriptions,
+            kind.noun,
+            data.labels.take(rows),
+            None if groups is None else groups[rows],
+            self.run.random_state,
+        )
+        # Beside other columns, one file may rightly have several labels.
+        target, noun = (data.labels, kind.noun) if self._is_lone else (None, f"{column} file")
+        listed = copies_audit(copies.near, copies.exact, data.examples, noun, target, data.groups)
+        return Audit(shortcuts) + listed
+
+    def _previews(self, rows: Integers) -> Sequence[Preview | str]:
+        texts = super()._previews(rows)
+        if not self._is_lone or not self._kinds:
+            return texts
+        [(column, kind)] = self._kinds.items()
+        opened = open_cells(kind, self._read.contents[column], self._rows.judged.rows[rows])
+        shown = [_exhibit(kind, cell) for cell in opened]
+        return [preview or text for preview, text in zip(shown, texts, strict=True)]
+
+
+def _exhibit(kind: ContentKind, cell: Opened | Exception) -> Preview | None:
+    return kind.exhibit(cell.value) if isinstance(cell, Opened) else None

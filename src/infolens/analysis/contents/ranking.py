@@ -1,0 +1,101 @@
+"""The representations of one column, ranked by the usable information that one model gets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.analysis.tables.labelled import Labelled
+from infolens.core.arrays import Floats, Integers
+from infolens.core.progress import Progress, tracked
+from infolens.data.splits import Fold
+from infolens.evaluation.engine import HeldOut, cross_validate
+from infolens.evaluation.selection_bias import beats
+from infolens.kinds.contents import Cell, kind_of_cells
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
+
+_MOST_TRAINING_ROWS = 3200
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One representation, or several side by side, with their `widths` by name."""
+
+    widths: dict[str, int]
+    summary: str
+    held_out: HeldOut
+
+    @property
+    def name(self) -> str:
+        return " + ".join(self.widths)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The `candidates` of a `column`, best first, all on the same folds."""
+
+    column: str
+    candidates: Sequence[Candidate]
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+    def ties(self, candidate: Candidate) -> list[str]:
+        """The others whose paired lead over `candidate`, or lag, may be chance."""
+        others = (other for other in self.candidates if other is not candidate)
+        leads = {other.name: other.held_out.lead(candidate.held_out) for other in others}
+        return [name for name, lead in leads.items() if lead.low <= 0 <= lead.high]
+
+
+def rank_representations(
+    data: Labelled, position: int, folds: Sequence[Fold], progress: Progress
+) -> Ranking:
+    """Each representation of the column at `position`, and then the best two together."""
+    column, cells = data.columns.name(position), data.features.iloc[:, position]
+    kind = kind_of_cells(cells)
+    assert kind is not None
+    summaries = kind.offered()
+    thinned = [Fold(_thinned(fold.train), fold.held_out) for fold in folds]
+
+    def candidate(*names: str) -> Candidate:
+        blocks = [_block(cells.tolist(), name) for name in names]
+        widths = [block.shape[1] for block in blocks]
+        weights = np.repeat(1 / len(names) / np.array(widths), widths)
+        head, inputs = FrozenHead(feature_weights=weights, groups=data.groups), np.hstack(blocks)
+        held_out = cross_validate(
+            lambda fold: head.predict(inputs, data.target, fold, Training()),
+            thinned,
+            data.target,
+            data.groups,
+            forward=data.time is not None,
+        )
+        summary = summaries[names[0]] if len(names) == 1 else "the best two, side by side"
+        return Candidate(dict(zip(names, widths, strict=True)), summary, held_out)
+
+    found = _in_order([candidate(n) for n in tracked(summaries, f"Ranking {column}", progress)])
+    if len(found) > 1 and found[1].held_out.information.low > 0:
+        found = _in_order([*found, candidate(found[0].name, found[1].name)])
+    return Ranking(column, found)
+
+
+def _in_order(candidates: list[Candidate]) -> list[Candidate]:
+    def wins(candidate: Candidate) -> int:
+        return sum(beats(candidate.held_out, other.held_out) for other in candidates)
+
+    return sorted(candidates, key=wins, reverse=True)
+
+
+def _thinned(rows: Integers) -> Integers:
+    count = min(len(rows), _MOST_TRAINING_ROWS)
+    return rows[np.arange(count) * len(rows) // count]
+
+
+def _block(cells: Sequence[Cell | None], name: str) -> Floats:
+    """A missing cell gets the mean of the others."""
+    present = np.array([isinstance(cell, Cell) for cell in cells])
+    vectors = np.array([cell.vectors[name] for cell in cells if isinstance(cell, Cell)])
+    block = np.tile(vectors.mean(axis=0), (len(cells), 1))
+    block[present] = vectors
+    return block

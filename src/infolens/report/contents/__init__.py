@@ -1,0 +1,1 @@
+"""What columns of files or arrays add to a report."""

@@ -1,0 +1,61 @@
+"""What a set of sounds or signals adds to a report: which representation a model needs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from infolens.analysis.contents.details import ContentDetails
+from infolens.analysis.findings import Findings
+from infolens.core.notes import counted
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.commands import model_code
+from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
+from infolens.report.document import Code, KeyFigure, Section
+
+
+@dataclass(frozen=True)
+class ContentPresenter(Presenter):
+    findings: Findings[ContentDetails]
+
+    json_keys = ("representations",)
+
+    @property
+    def _details(self) -> ContentDetails:
+        return self.findings.details
+
+    @property
+    def kind(self) -> str:
+        return self._details.kind.name
+
+    @property
+    def checked(self) -> str:
+        return "copies and shortcuts" if self._details.kind.cues else "copies"
+
+    def extent(self) -> str:
+        return counted(len(self.findings.target), self.findings.noun)
+
+    def advice(self) -> str:
+        ranking = self._details.ranking
+        return f"The best representation is {ranking.best.name}." * (len(ranking.candidates) > 1)
+
+    def input(self) -> str:
+        return best_representation(self._details.ranking)
+
+    def caveats(self) -> list[str]:
+        return list(filter(None, [self._details.kind.lacking()]))
+
+    def training_step(self) -> tuple[str, Code | None]:
+        return "save the model, and predict with it.", model_code(self.options)
+
+    def step_without_signal(self) -> str:
+        return f"Gather more {self.findings.noun}s, or check that a person can tell their labels."
+
+    def figures(self) -> list[KeyFigure]:
+        ranking = self._details.ranking
+        tried = f"of {len(ranking.candidates)} that were tried"
+        return [KeyFigure("Best representation", ranking.best.name, tried)]
+
+    def main_sections(self) -> list[Section]:
+        return [ranking_section(self._details.ranking)]
+
+    def json(self) -> dict[str, Any]:
+        return {"representations": ranking_json(self._details.ranking)}
