@@ -42,7 +42,9 @@ def read_new(
     if not isinstance(data, str | PathLike) and not is_frame(data):
         data = _as_frame(data) if like else _as_examples(data)
     if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
-        found = Dataset.of_contents("the arrays", lone, list(map(str, range(1, len(data) + 1))), data)
+        found = Dataset.of_contents(
+            "the arrays", lone, list(map(str, range(1, len(data) + 1))), data
+        )
     else:
         found = load(data, labelled=False, reading=reading, like=like, progress=progress)
     trained = "a table" if like else _holding(lone or Image.name)

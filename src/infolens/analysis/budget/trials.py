@@ -80,7 +80,7 @@ class SettingTrials:
     def _example(self, row: int, setting: Setting | None) -> Array:
         rows = np.array([row])
         if setting is None:
-            return originals_to_show(self._source, rows)[0]
+            return originals_to_show(self._source, rows)[0].picture
         (image,) = stored(self._source, rows, setting, setting.size)
         return image.pixels
 

@@ -147,7 +147,9 @@ def _enrichment(levels: Integers, belongs: Booleans) -> Floats:
 def _warning(
     cue: Cue, noun: str, values: Array, tellings: list[Telling], asked: dict[str, Booleans]
 ) -> DataWarning:
-    facts = [_fact(cue, noun, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]]
+    facts = [
+        _fact(cue, noun, values, t.subject, asked[t.subject]) for t in tellings[:_MOST_DESCRIBED]
+    ]
     message = f"The {cue.name} alone {tellings[0]}. {' '.join(facts)}"
     if more := len(tellings[_MOST_DESCRIBED:]):
         message += f" It gives away {more:,} more, which the JSON result names."

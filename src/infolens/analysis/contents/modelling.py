@@ -19,7 +19,7 @@ from infolens.core.arrays import Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.data.dataset import Dataset
-from infolens.data.splits import group_codes
+from infolens.data.splits import Fold, group_codes
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.base import Kind
 from infolens.kinds.contents import Cell, ContentKind, Preview, kind_of_cells
@@ -51,19 +51,22 @@ class ContentModelling(TableModelling):
         return [*super().other_runs(), *runs]
 
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
-        found, notes = super().audit(best)
+        # A list of files has no column to leak, and no order to drift in.
+        found, notes = (Audit(), ()) if self._is_lone and self._kinds else super().audit(best)
         return sum(map(self._audit_column, self._kinds), found), notes
 
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         if self._is_lone and self._rankings:
-            return ContentDetails(*self._kinds.values(), *self._rankings), self.notes
+            [kind], [ranking] = self._kinds.values(), self._rankings
+            return ContentDetails(kind, ranking), self.notes
         return super().details(best)
 
     def _choose_representation(self, column: str) -> Ranking:
         """From here on, the column's kind gives models its best representation."""
         judged, trained_on = self._rows.judged, self._rows.trained_on
         position = judged.columns.position(column)
-        folds = table_models(judged, trained_on, self.run.random_state).folds
+        models = table_models(judged, trained_on, self.run.random_state)
+        folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
         ranking = rank_representations(judged, position, folds, self.run.progress)
         kind = replace(self._kinds[column], widths=ranking.best.widths)
         self._data = replace(self._data, columns=self._data.columns.with_kind(position, kind))

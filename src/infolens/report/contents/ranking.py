@@ -49,7 +49,7 @@ def ranking_section(ranking: Ranking, title: str = "Representations") -> Section
         for each, found in zip(ranking.candidates, bits, strict=True)
     ]
     header = "representation", "information (bits)", "95% interval", TITLES[name], "what it is"
-    caption = f"One {_MODEL} model learnt from each, on the same folds. The headline uses the first."
+    caption = f"One {_MODEL} model learnt each, on the same folds. The headline uses the first."
     dots = [
         Dot(each.name, found.value, (found.low, found.high), each is ranking.best)
         for each, found in zip(ranking.candidates, bits, strict=True)

@@ -8,9 +8,9 @@ import numpy as np
 from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.copies import Copy, copies_audit, list_copies
 from infolens.analysis.checks.images.header_cues import HEADER_CUES
-from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
 from infolens.analysis.checks.images.survey import Survey, shrunk, survey_images
+from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note, counted

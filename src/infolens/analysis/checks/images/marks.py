@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.cues import Telling, measure, questions
+from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.templates import Contrast, Template
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.findings import DataWarning
