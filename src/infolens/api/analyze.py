@@ -24,7 +24,7 @@ from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.kinds.image.kind import holds_images
 from infolens.kinds.image.sizes import Size
-from infolens.kinds.registry import KINDS
+from infolens.kinds.registry import KINDS, AskedKinds, read_kinds
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
 
@@ -35,6 +35,7 @@ def analyze(
     *,
     example: str | None = None,
     task: str | None = None,
+    kinds: AskedKinds = None,
     group: Any = None,
     time: str | None = None,
     drop: str | Sequence[str] = (),
@@ -73,6 +74,10 @@ def analyze(
     task : {"classification", "regression", "multilabel"}, optional
         Inferred from the labels by default. "multilabel" takes several target columns of 0 and 1,
         for tables as for images.
+    kinds : dict or str, optional
+        How to read some columns, as in ``{"zip": "category"}``, or one kind for the whole input:
+        "number", "category", "date", "duration", "tags", "text" or "id". By default each column's
+        cells decide.
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
     time : str, optional
@@ -115,6 +120,10 @@ def analyze(
     for_tables = given(together=together if together is not None and len(together) else None)
     roles = given(target=target, task=task, group=group, time=time, weight=weight)
     roles |= given(drop=drop if drop is not None and len(drop) else None)
+    declared = [
+        f"{column}={kind}" if column else kind for column, kind in read_kinds(kinds).items()
+    ]
+    roles |= given(kinds=declared or None)
     reading = ReadingOptions(
         labels=labels,
         encoding=encoding,

@@ -16,17 +16,17 @@ from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
-from infolens.data.roles import table_dataset
 from infolens.data.tables.frames import is_frame
 from infolens.data.tables.reading import Table, read_table, table_from_frame
 from infolens.data.tables.schema import Schema
 from infolens.examples.loading import load_example
+from infolens.kinds.declared import confirm_kinds, declared_dataset
 from infolens.kinds.image.arrays import array_dataset, unlabelled_arrays
 from infolens.kinds.image.kind import holds_images
 from infolens.kinds.image.npz import is_npz, read_npz
 from infolens.kinds.image.sets import ImageSet, image_set
 from infolens.kinds.image.sizes import Size
-from infolens.kinds.registry import file_types
+from infolens.kinds.registry import AskedKinds, file_types, read_kinds
 
 # The reading options that only one of the two readers takes.
 _FOR_FILES_ONLY: tuple[str, ...] = ("labels",)
@@ -64,6 +64,7 @@ def load(
     example: str | None = None,
     labelled: bool = True,
     task: str | None = None,
+    kinds: AskedKinds = None,
     reading: ReadingOptions | None = None,
     like: Schema | None = None,
     max_samples: int | None = None,
@@ -88,11 +89,12 @@ def load(
     if (data is None) == (example is None):
         instance = option("example", "lanes")
         raise InputError(f"Give either a data set or an example, such as {instance}.")
-    reading = reading or ReadingOptions()
+    reading, declared = reading or ReadingOptions(), read_kinds(kinds)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
     if isinstance(data, str | PathLike):
         if is_npz(data) or is_file_set(data, file_types()):
-            return _load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
+            files = _load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
+            return confirm_kinds(files, declared)
         table = load_table(data, reading, progress, like)
     else:
         warn_of(
@@ -103,7 +105,8 @@ def load(
         if is_frame(data):
             table = table_from_frame(data, like=like)
         elif example is None:
-            return _load_arrays(data, task, **named) if labelled else _load_unlabelled(data)
+            arrays = _load_arrays(data, task, **named) if labelled else _load_unlabelled(data)
+            return confirm_kinds(arrays, declared)
         else:
             drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
             found = load_example(example, **drawing, progress=progress)
@@ -111,9 +114,11 @@ def load(
                 refuse_options(
                     named | given(task=task), "this example, which comes with its labels"
                 )
-                return found
+                return confirm_kinds(found, declared)
             table = found
-    return table_dataset(table, Roles.asked(**roles), task) if labelled else Dataset.of_table(table)
+    if not labelled:
+        return Dataset.of_table(table)
+    return declared_dataset(table, Roles.asked(**roles), task, declared)
 
 
 def load_image_set(

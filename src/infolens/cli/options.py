@@ -52,6 +52,15 @@ TaskName = Annotated[
         "default the target's values decide.",
     ),
 ]
+Kinds = Annotated[
+    list[str] | None,
+    Option(
+        "--kind",
+        metavar="[COL=]KIND",
+        help="Read a column, or the whole input, as number, category, date, duration, tags, text "
+        "or id. Repeat it for several.",
+    ),
+]
 Time = Annotated[
     str | None,
     Option(

@@ -1,6 +1,6 @@
 """Whatever holds the user's columns, as one matrix with a number for each cell."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from infolens.columns.survey import blocks, some_columns
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.frames import as_pandas
-from infolens.kinds.registry import recognise
+from infolens.kinds.registry import KINDS, recognise
 from infolens.kinds.tabular.plain import Category, Number
 
 _EXACT_INTEGERS = 2**53  # float64 tells no larger neighbours apart
@@ -31,11 +31,13 @@ class CellMatrix(NamedTuple):
         return np.isin(np.arange(self.matrix.shape[1]), list(self.coding.values))
 
 
-def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
+def to_matrix(
+    data: Any, what: str, like: Coding | None = None, kinds: Mapping[int, str] | None = None
+) -> CellMatrix:
     """Read `data` by position. Arrays of numbers are not copied; missing values become NaN.
 
     With `like`, the coding of an earlier table, each column is read as it was there. A value that
-    was not there gets a code that is free.
+    was not there gets a code that is free. `kinds` names those of some of a frame's columns.
     """
     if sparse.issparse(data):
         matrix = sparse.csc_array(data.reshape(-1, 1) if data.ndim == 1 else data)
@@ -49,7 +51,7 @@ def to_matrix(data: Any, what: str, like: Coding | None = None) -> CellMatrix:
         name = getattr(data, "name", None)
         data = pd.Series(data).to_frame(what if name is None else name)
     if isinstance(data, pd.DataFrame):
-        return _read_frame(data, data.columns, what, like)
+        return _read_frame(data, data.columns, what, like, kinds)
     if isinstance(data, np.ma.MaskedArray):
         return _read_frame(pd.DataFrame(data), None, what, like)
     array = _as_array(data)
@@ -92,29 +94,42 @@ def _is_plain(array: Array) -> bool:
 
 
 def _read_frame(
-    frame: pd.DataFrame, labels: Sequence[Any] | None, what: str, like: Coding | None
+    frame: pd.DataFrame,
+    labels: Sequence[Any] | None,
+    what: str,
+    like: Coding | None,
+    kinds: Mapping[int, str] | None = None,
 ) -> CellMatrix:
     if like is not None:
         matrix, coding = like.read(frame)
         return CellMatrix(matrix, labels, coding)
     _check_shape(frame, what)
     dtypes, coding = set(frame.dtypes), Coding()
-    if all(isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes):
+    kinds = {at: name for at, name in (kinds or {}).items() if name != Number.name}
+    if not kinds and all(
+        isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0 for dtype in dtypes
+    ):
         return CellMatrix(sparse.csc_array(frame.sparse.to_coo()), labels, coding)
-    if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype) and _is_plain(frame.to_numpy()):
+    if (
+        not kinds
+        and len(dtypes) == 1
+        and isinstance(dtypes.pop(), np.dtype)
+        and _is_plain(frame.to_numpy())
+    ):
         return CellMatrix(frame.to_numpy(), labels, coding)
     matrix = np.empty(frame.shape, order="F")
-    for position in _copy_plain(frame, matrix).tolist():
-        matrix[:, position] = _read_column(frame.iloc[:, position], position, coding)
+    for position in sorted({*_copy_plain(frame, matrix).tolist(), *kinds}):
+        cells = frame.iloc[:, position]
+        matrix[:, position] = _read_column(cells, position, coding, kinds.get(position))
     return CellMatrix(matrix, labels, coding)
 
 
-def _read_column(cells: pd.Series, position: int, coding: Coding) -> Floats:
+def _read_column(cells: pd.Series, position: int, coding: Coding, declared: str | None) -> Floats:
     """The cells as their kind reads them: numbers, or codes. Adds to `coding` what it learns."""
     rows = None
     if cells.dtype.kind not in "biufcmM":
         rows, cells = factorised(cells)
-    kind = recognise(cells)
+    kind = KINDS[declared].declared(cells) if declared else recognise(cells)
     read = kind.read(cells)
     if read.dtype.kind in "iu" and (read.astype(float).abs() > _EXACT_INTEGERS).any():
         read, coding.origins[position] = _from_origin(read)

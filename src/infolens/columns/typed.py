@@ -86,6 +86,12 @@ class Columns:
         return np.isin(np.arange(len(self)), positions) & ~self.constant
 
     @property
+    def declared_identifier(self) -> Booleans:
+        """Which columns the user has called identifiers, whatever their values."""
+        positions = [at for at, kind in self.coding.kinds.items() if kind == Identifier()]
+        return np.isin(np.arange(len(self)), positions)
+
+    @property
     def modelled(self) -> Booleans:
         """Which columns the models of a table learn from: the usable and the featured ones."""
         return self.usable | self.featured
@@ -170,7 +176,9 @@ class Columns:
     @property
     def identifier_notes(self) -> tuple[Note, ...]:
         why = "set aside as an identifier: nearly every row has its own value"
-        notes = self.notes_on(self.identifier & ~self.featured, "identifier", why)
+        found = self.identifier & ~self.featured & ~self.declared_identifier
+        notes = self.notes_on(found, "identifier", why)
+        notes += self.notes_on(self.declared_identifier, "identifier", "set aside, as asked")
         unique = np.flatnonzero(self.identifier & self.featured).tolist()
         unique = [at for at in unique if at not in _of_contents(self.coding)]
         for name in dict.fromkeys(self.kind(at).name for at in unique):
@@ -191,15 +199,19 @@ class Columns:
         return f"{shown} and {counted(more, 'more column')}" if more > 0 else shown
 
 
-def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Columns:
+def read_columns(
+    data: Any, *, types: ColumnTypes = None, kinds: Mapping[str, str] | None = None, what: str = "X"
+) -> Columns:
     """Encode and type an array, a pandas object or a sparse matrix, which messages call `what`.
 
     Text and categories are discrete, and so are numbers with at most `level_limit` values,
-    whatever their dtype. A column whose type is given in `types` is never an identifier.
+    whatever their dtype. A column whose type is given in `types` is never an identifier. `kinds`
+    names those of some of a frame's columns, which are otherwise recognised.
     """
     if isinstance(data, Columns):
         return data
-    matrix, labels, coding = cells = to_matrix(data, what)
+    declared = {data.columns.get_loc(name): kind for name, kind in (kinds or {}).items()}
+    matrix, labels, coding = cells = to_matrix(data, what, kinds=declared)
     categorical = cells.categorical
     limit = level_limit(matrix.shape[0])
     levels, singles, present, span = facts = survey(matrix, limit)
@@ -217,6 +229,9 @@ def read_columns(data: Any, *, types: ColumnTypes = None, what: str = "X") -> Co
         )
     columns.identifier[:] = _identifiers(columns, facts)
     columns.identifier[_of_contents(coding)] = True  # A file's name says nothing of a new file.
+    for position, name in declared.items():
+        if not columns.kind(position).has_features:
+            columns.identifier[position] = name == Identifier.name
     _override(columns, types)
     return columns
 

@@ -15,6 +15,7 @@ _FLAGS = {
     "backbones": "--backbone",
     "families": "--family",
     "groups": "--group",
+    "kinds": "--kind",
     "n_components": "--dims",
     "n_features": "-k",
     "n_jobs": "--jobs",

@@ -5,7 +5,9 @@ features, which depend on that cell alone, so they are computed once however man
 The encoder from `fit` then applies whatever was learnt from the training rows.
 """
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -17,6 +19,7 @@ from infolens.core.errors import InputError
 from infolens.core.findings import Audit
 from infolens.core.state import stored
 from infolens.data.files.types import FileType
+from infolens.data.tables.schema import ColumnType
 from infolens.targets.base import Target
 
 _MOST_WORDS = 20_000
@@ -92,6 +95,9 @@ class Kind:
         Whether models get what `extract` gives, beside the column's own number or category.
     whole : str
         What a report calls that number or category, beside the features.
+    cells : str or None
+        The type that a table's column is read as when the user declares this kind for it. With
+        None, it keeps the type that it has.
     files : FileType or None
         The files that hold one cell each. A folder or zip of them is then a data set.
     """
@@ -99,6 +105,7 @@ class Kind:
     name: ClassVar[str]
     has_features: ClassVar[bool] = True
     whole: ClassVar[str] = "whole value"
+    cells: ClassVar[ColumnType | None] = "text"
     files: ClassVar[FileType | None] = None
 
     @classmethod
@@ -109,6 +116,11 @@ class Kind:
     def open(self, content: bytes | Array) -> Any:
         """The cell in a file's bytes or in an array, or else an `UnreadableError`."""
         raise NotImplementedError
+
+    @classmethod
+    def declared(cls, cells: pd.Series) -> Self:
+        """The kind of a column with these `cells`, which the user says is this."""
+        return cls.recognise(cells) or cls()
 
     def read(self, cells: pd.Series) -> pd.Series:
         """The cells as numbers, or as labels. One that cannot be of this kind is refused."""
@@ -144,6 +156,14 @@ def refuse_cells(cells: pd.Series, unfit: Booleans, needed: str, remedy: str) ->
     if unfit.any():
         cell = cells.iloc[[int(unfit.argmax())]].tolist()[0]
         raise InputError(f"Column {cells.name} needs {needed}, but holds {cell!r}. {remedy}")
+
+
+def token_features(parts: dict[str, Floats], tokens: Sequence[Collection[str]]) -> Features:
+    """Some dense `parts`, and the distinct `tokens` of each cell as words."""
+    codes, vocabulary = pd.factorize(np.fromiter(chain(*tokens), object), sort=True)
+    starts, shape = np.cumsum([0, *map(len, tokens)]), (len(tokens), len(vocabulary))
+    words = sparse.csr_matrix((np.ones(len(codes)), codes, starts), shape).sorted_indices()
+    return Features(parts, words, pd.Index(vocabulary, dtype=object))
 
 
 def _picking(positions: Integers, count: int) -> Any:

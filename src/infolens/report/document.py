@@ -38,6 +38,14 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class NameList:
+    """Many `names`, folded under a `title`. A browser's search finds them; a terminal has none."""
+
+    title: str
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
 class TextTable:
     """Formatted cells. `highlight` holds row positions; the terminal stops at `terminal_rows`."""
 
@@ -124,7 +132,7 @@ class Code:
     caption: str = ""
 
 
-Block = Paragraph | TextTable | Chart | Gallery | Code
+Block = NameList | Paragraph | TextTable | Chart | Gallery | Code
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from infolens.report.document import (
     Code,
     Document,
     KeyFigure,
+    NameList,
     Paragraph,
     TextTable,
     Verdict,
@@ -67,6 +68,8 @@ def _block(block: Block) -> Iterator[RenderableType]:
                 yield Text(f" … and {counted(left_out, 'more row')}, which the page shows", "dim")
             if block.caption:
                 yield Text(one_line(block.caption), "dim")
+        case NameList():
+            yield Text(one_line(block.title), "dim")
         case Code():
             if block.caption:
                 yield Text(one_line(block.caption), "dim")

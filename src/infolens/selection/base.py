@@ -61,6 +61,9 @@ class TableSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def _read(
         self, X: Any, y: Any, task: str | None, types: ColumnTypes, *, several: bool = False
     ) -> tuple[Columns, Target]:
+        if isinstance(X, Columns):  # The commands have typed them already.
+            self.n_features_in_ = len(X)
+            return X, read_target(y, X.rows, task, several=several)
         X = _as_table(as_pandas(X))
         if not hasattr(X, "columns"):
             try:

@@ -78,7 +78,7 @@ def label_table(data: Dataset, together: Sequence[Any] = ()) -> Labelled:
         )
     except InputError as error:
         raise InputError(f"{data.name}: {error}") from error
-    columns = read_columns(features, what=data.name)
+    columns = read_columns(features, kinds=data.kinds, what=data.name)
     if data.roles.time is not None:
         message = "folds run forward in it: each period is predicted from all those before it"
         notes.append(Note("forward-folds", data.roles.time, message))

@@ -12,8 +12,9 @@ from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.data.dataset import Roles
-from infolens.data.roles import table_dataset
 from infolens.data.tables.reading import Table, find_column
+from infolens.kinds.declared import declared_dataset
+from infolens.kinds.registry import AskedKinds, read_kinds
 from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
 from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
@@ -52,6 +53,7 @@ def select_columns(
     count: int | None = None,
     keep: Sequence[str] = (),
     task: str | None = None,
+    kinds: AskedKinds = None,
     group: str | None = None,
     time: str | None = None,
     weight: str | None = None,
@@ -64,7 +66,7 @@ def select_columns(
     """Select `count` columns, led by those in `keep`. By default the method decides how many."""
     check_choice("method", method, [*METHOD_NAMES, "blanket"])
     asked_roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
-    data = label_table(table_dataset(table, asked_roles, task), together)
+    data = label_table(declared_dataset(table, asked_roles, task, read_kinds(kinds)), together)
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
@@ -81,7 +83,7 @@ def select_columns(
             n_jobs=n_jobs,
             random_state=random_state,
         )
-        fit_quietly(selector, data.features, data.target, progress, data.groups, data.time)
+        fit_quietly(selector, data.columns, data.target, progress, data.groups, data.time)
         selection = Selection(selector.selected_, selector.gains_, selector.notes_, ())
         unit = selector.gain_unit_
     chosen, header = list(data.features.columns[selection.positions]), table.frame.columns
@@ -102,7 +104,7 @@ def select_columns(
 def _blanket(data: Labelled, keep: list[str], random_state: int) -> Selection:
     """The columns to `keep`, and then the Markov blanket."""
     selector = MarkovBlanketSelector(random_state=random_state)
-    found = blanket_quietly(selector, data.features, data.target, data.groups, data.time)
+    found = blanket_quietly(selector, data.columns, data.target, data.groups, data.time)
     gains = dict.fromkeys(map(data.columns.position, keep), 0.0)
     gains.update(zip(found.positions.tolist(), found.gains.tolist(), strict=True))
     found = replace(found, positions=np.array([*gains], int), gains=np.array([*gains.values()]))

@@ -1,6 +1,6 @@
 """A verdict on every column: essential, redundant, noise or set aside, and why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,15 @@ from infolens.selection.screening import FALSE_ALARM
 from infolens.selection.usable.method import Ordering
 
 Ground = Literal[
-    "adds", "needs-partner", "in-a-set", "repeats", "adds-little", "noise", "constant", "identifier"
+    "adds",
+    "needs-partner",
+    "in-a-set",
+    "repeats",
+    "adds-little",
+    "noise",
+    "constant",
+    "identifier",
+    "declared-identifier",
 ]
 
 _VERDICTS = {
@@ -24,6 +32,7 @@ _VERDICTS = {
     "noise": "noise",
     "constant": "set-aside",
     "identifier": "set-aside",
+    "declared-identifier": "set-aside",
 }
 _MOST_SOURCES = 3
 _MOST_CANDIDATES = 30
@@ -45,6 +54,8 @@ class ColumnVerdict:
         to them though it is unlike any. The rest are "noise", "constant" or "identifier".
     because : tuple of str
         The partner, the rest of the set, or the essential columns that make it redundant.
+    kind : str
+        The name of the kind that the column was read as.
     parts : dict
         For an essential date or text, each part's share of what trees gain from the column.
     words : tuple of str
@@ -54,6 +65,7 @@ class ColumnVerdict:
     name: str
     ground: Ground
     because: tuple[str, ...] = ()
+    kind: str = ""
     parts: dict[str, float] = field(default_factory=dict)
     words: tuple[str, ...] = ()
 
@@ -86,11 +98,15 @@ def column_verdicts(
             grounds[position] = "repeats", sources
         elif relevant[position] and len(essential):
             grounds[position] = "adds-little", essential.tolist()
-    kinds = np.select([columns.modelled, columns.constant], ["noise", "constant"], "identifier")
-    verdicts = list(map(ColumnVerdict, columns.names, kinds.tolist()))
+    masks = [columns.modelled, columns.declared_identifier, columns.constant]
+    defaults = np.select(masks, ["noise", "declared-identifier", "constant"], "identifier")
+    verdicts = [
+        ColumnVerdict(name, ground, kind=columns.kind(at).name)
+        for at, (name, ground) in enumerate(zip(columns.names, defaults.tolist(), strict=True))
+    ]
     for position, (ground, others) in grounds.items():
         because = tuple(map(columns.name, others))
-        verdicts[position] = ColumnVerdict(columns.name(position), ground, because)
+        verdicts[position] = replace(verdicts[position], ground=ground, because=because)
     return verdicts
 
 

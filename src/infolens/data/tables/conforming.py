@@ -28,6 +28,12 @@ _KINDS = {"number": "iuf", "boolean": "b", "date": "M", "duration": "m", "text":
 _FEW_STRAYS = 2
 
 
+class UnlikeError(InputError):
+    """Most of a column does not fit its type. The `cause` names the first such cell."""
+
+    cause = ""
+
+
 def match_columns(like: Schema, header: list[str], name: str, by_position: bool) -> dict[str, int]:
     """The position in `header` of each column to read."""
     found = _by_position(like, len(header), name) if by_position else like.find(header)
@@ -62,7 +68,7 @@ def conform(
     if like.layout.delimiter:
         columns = {key: _with_marks(values, like.columns[key]) for key, values in columns.items()}
     cells = {
-        column: values if _has_type(values, like.columns[column]) else _as_text(values)
+        column: values if _has_type(values, like.columns[column]) else as_text(values)
         for column, values in columns.items()
     }
     marks = {like.columns[column].pattern: list[Any]() for column in cells}
@@ -87,7 +93,8 @@ def _has_type(values: Any, form: ColumnFormat) -> bool:
     return isinstance(values, pd.Series) and values.dtype.kind in _KINDS[form.type]
 
 
-def _as_text(values: Any) -> pa.ChunkedArray:
+def as_text(values: Any) -> pa.ChunkedArray:
+    """A typed column as a text file would hold it."""
     if not isinstance(values, pd.Series):
         return values
     codes, distinct = pd.factorize(values)
@@ -171,10 +178,12 @@ class _Reader:
         expected = f"a {form.type}" + (f" in {form.unit}" if form.unit else "")
         cause = f"row {row + 1:,} holds {listed([cells[row].as_py()])}, which is not {expected}"
         if count > max(_FEW_STRAYS, (len(cells) - cells.null_count) / 2):
-            raise InputError(
+            error = UnlikeError(
                 f"{self.name}: most of column {column!r} is unlike the training data: {cause}. "
                 "Write it as it was there."
             )
+            error.cause = cause
+            raise error
         message = f"read {counted(count, 'cell')} as missing: {cause}"
         self.notes.append(Note("stray-cells", column, message))
 

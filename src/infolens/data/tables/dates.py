@@ -116,7 +116,7 @@ def read_dates_like(
         if not _agree((same or best).values()):
             raise InputError(
                 f"{name}: {group.iloc[0]!r} in column {column!r} may have the day or the month "
-                "first, and the training data does not tell. Write it as 2024-01-31."
+                "first, and no other date tells. Write it as 2024-01-31."
             )
         if most:
             form, dates[group.index] = next(iter((same or best).items()))

@@ -1,8 +1,10 @@
 """Tables that already have types: the frames of pandas, Polars, Arrow and their like."""
 
+import json
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -32,7 +34,10 @@ def _is_dask_frame(data: Any) -> bool:
 
 
 def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
-    """`frame` with unique text names and a plain index, less its columns of lists or bytes."""
+    """`frame` with unique text names and a plain index, less its columns of records or bytes.
+
+    A list of words is written as JSON, as a text file would hold it.
+    """
     given = [
         " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
         for label in frame.columns.tolist()
@@ -45,9 +50,16 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
     objects = [
         column for column, dtype in zip(names, frame.dtypes, strict=True) if dtype.kind == "O"
     ]
-    nested = [column for column in objects if not _holds_values(frame[column])]
+    nested = []
+    for column in objects:
+        if _holds_values(frame[column]):
+            continue
+        if (written := _lists_as_text(frame[column])) is None:
+            nested.append(column)
+        else:
+            frame[column] = written
     notes += [
-        Note("set-aside", column, "set aside: it holds lists, records or bytes")
+        Note("set-aside", column, "set aside: it holds lists of numbers, records or bytes")
         for column in nested
     ]
     frame = frame.drop(columns=nested) if nested else frame
@@ -57,6 +69,22 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
     if frame.empty:
         raise InputError(f"{name} has no rows or no columns. Check that it is complete.")
     return frame, notes
+
+
+def _lists_as_text(column: pd.Series) -> pd.Series | None:
+    """The column as text, if each of its cells is a list or a set of strings."""
+    column = column.astype(object)
+    for cell in column.dropna():
+        is_list = isinstance(cell, list | tuple | set | frozenset | np.ndarray)
+        if not is_list or not all(isinstance(item, str | None) for item in cell):
+            return None
+    return column.map(_as_json, na_action="ignore")
+
+
+def _as_json(items: Any) -> str:
+    words = [item for item in items if item is not None]
+    is_set = isinstance(items, set | frozenset)
+    return json.dumps(sorted(words) if is_set else words, ensure_ascii=False)
 
 
 def _has_padding(column: pd.Series) -> bool:

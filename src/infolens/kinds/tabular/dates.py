@@ -26,6 +26,7 @@ class Date(Kind):
 
     name = "date"
     whole = "trend"
+    cells = "date"
 
     @classmethod
     def recognise(cls, cells: pd.Series) -> Self | None:

@@ -1,31 +1,34 @@
-"""Numbers, categories and identifiers, which have no features beside their own values."""
+"""Numbers, durations, categories and identifiers, which have no features beside their values."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from infolens.core.errors import InputError
 from infolens.core.state import stored
+from infolens.data.tables.schema import ColumnType
 from infolens.kinds.base import Kind, refuse_cells
 
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty", "timedelta"}
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_DURATIONS = ("timedelta", "timedelta64")
 _TRUTH = {"true": "1", "false": "0"}
 
 
 @stored("number-kind")
 @dataclass(frozen=True)
 class Number(Kind):
-    """Numbers, truth values, and lengths of time in seconds."""
+    """Numbers and truth values."""
 
     name = "number"
     has_features = False
+    cells: ClassVar[ColumnType] = "number"
 
     @classmethod
     def recognise(cls, cells: pd.Series) -> Self | None:
         if cells.dtype != object:
-            return cls() if cells.dtype.kind in "biufcm" else None
+            return cls() if cells.dtype.kind in "biufc" else None
         content = pd.api.types.infer_dtype(cells)
         # Whole numbers beyond 64 bits stay labels: pandas 2 would round them to equal floats.
         huge = content == "integer" and cells.abs().max() >= 2**64
@@ -36,13 +39,27 @@ class Number(Kind):
             raise InputError(f"Column {cells.name} is complex. Pass its real and imaginary parts.")
         if cells.dtype.kind in "biuf":
             return cells
-        if pd.api.types.infer_dtype(cells) in ("timedelta", "timedelta64"):
+        if pd.api.types.infer_dtype(cells) in _DURATIONS:
             return in_seconds(pd.to_timedelta(cells))
         given = cells.astype(object)
         numbers = pd.to_numeric(given.map(_as_numeral), errors="coerce")
         unfit = np.asarray(numbers.isna() & given.notna() & (given != ""))
         refuse_cells(cells, unfit, "finite numbers", "Replace it with a number, or with NaN.")
         return numbers
+
+
+@stored("duration-kind")
+@dataclass(frozen=True)
+class Duration(Number):
+    """Lengths of time and times of day, in seconds."""
+
+    name = "duration"
+    cells = "duration"
+
+    @classmethod
+    def recognise(cls, cells: pd.Series) -> Self | None:
+        is_time = cells.dtype.kind in "mO" and pd.api.types.infer_dtype(cells) in _DURATIONS
+        return cls() if is_time else None
 
 
 @stored("category-kind")
@@ -61,6 +78,7 @@ class Identifier(Kind):
 
     name = "id"
     has_features = False
+    cells = None
 
 
 def in_seconds(lengths: pd.Series) -> pd.Series:

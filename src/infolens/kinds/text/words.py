@@ -1,57 +1,46 @@
-"""Free text: telling it from names and codes, and finding its words."""
+"""The words of a text, in any script."""
 
 import re
-from dataclasses import dataclass
-from itertools import chain
-from typing import Self
+import unicodedata
+from functools import cache
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
+LONGEST_TEXT = 20_000
+"""How many of a text's characters are read."""
 
-from infolens.core.state import stored
-from infolens.kinds.base import Features, Kind
-
-# Chinese and Japanese put no spaces between words, so each of their characters stands for one.
-_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|[$£€¥%!?@#]")
-_SPOKEN_WORD = re.compile(rf"[{_UNSPACED}]|(?<!\S)[^\W\d_]{{2,}}(?=[\s.,;:!?'\u2019]|$)")
-
-_FEWEST_TEXTS = 20
-_GLANCE = 200
-_WORDS_IN_A_PHRASE = 2.5
-_WORDS_IN_A_SENTENCE = 6
-_LONGEST_TEXT = 20_000  # characters that are read
+# These scripts put no spaces between words. A character of Chinese or Japanese stands for a word,
+# and so does each run of three letters of Thai, Lao, Tibetan, Burmese or Khmer.
+_IDEOGRAPHS = "\u3040-\u30ff\u4e00-\u9fff"
+_UNSPACED_LETTERS = "\u0e00-\u109f\u1780-\u17ff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED_LETTERS}]+")
+_RUN = 3
 
 
-@stored("text-kind")
-@dataclass(frozen=True)
-class Text(Kind):
-    """Sentences or phrases. Models get their words, their length and their count of digits."""
+def words_of(text: str) -> list[str]:
+    """Its words, numbers and telling signs, in lower case."""
+    text = text[:LONGEST_TEXT].lower()
+    runs = _UNSPACED_RUN.findall(text)
+    pieces = [run[at : at + _RUN] for run in runs for at in range(max(len(run) - _RUN, 0) + 1)]
+    return _word().findall(_UNSPACED_RUN.sub(" ", text) if runs else text) + pieces
 
-    name = "text"
-    whole = "whole text"
 
-    @classmethod
-    def recognise(cls, cells: pd.Series) -> Self | None:
-        """People's names and addresses are short, and their words begin with capitals."""
-        if len(cells) < _FEWEST_TEXTS:
-            return None
-        glance = [str(cell) for cell in cells.iloc[:: len(cells) // _GLANCE + 1].tolist()]
-        words = [word for text in glance for word in _SPOKEN_WORD.findall(text[:_LONGEST_TEXT])]
-        in_lower_case = sum(word.islower() for word in words) > len(words) / 2
-        least = _WORDS_IN_A_PHRASE if in_lower_case else _WORDS_IN_A_SENTENCE
-        return cls() if len(words) / len(glance) >= least else None
+def spoken_words(text: str) -> list[str]:
+    """The words that are no codes or numbers, as they are written. They serve for counting."""
+    return _spoken_word().findall(text[:LONGEST_TEXT])
 
-    def extract(self, cells: pd.Series) -> Features:
-        texts = pd.Series(list(map(str, cells.tolist())), dtype=str)
-        parts = {"length": texts.str.len(), "digits": texts.str.count(r"\d")}
-        held = [set(_WORD.findall(text[:_LONGEST_TEXT].lower())) for text in texts.tolist()]
-        codes, vocabulary = pd.factorize(np.fromiter(chain(*held), object), sort=True)
-        starts = np.cumsum([0, *map(len, held)])
-        shape = len(held), len(vocabulary)
-        return Features(
-            {name: np.log1p(part.to_numpy(float)) for name, part in parts.items()},
-            sparse.csr_matrix((np.ones(len(codes)), codes, starts), shape).sorted_indices(),
-            pd.Index(vocabulary, dtype=object),
-        )
+
+@cache
+def _word() -> re.Pattern[str]:
+    return re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W{_IDEOGRAPHS}]|[{_marks()}])+|[$£€¥%!?@#]")
+
+
+@cache
+def _spoken_word() -> re.Pattern[str]:
+    spaced = rf"(?<!\S)(?:[^\W\d_]|[{_marks()}]){{2,}}(?=[\s.,;:!?'\u2019\u0964\u060c]|$)"
+    return re.compile(rf"[{_IDEOGRAPHS}]{{1,2}}|[{_UNSPACED_LETTERS}]{{4,5}}|{spaced}")
+
+
+@cache
+def _marks() -> str:
+    """Vowel signs and accents, which are much of a word in Hindi and no letters to `re`."""
+    characters = map(chr, range(0x300, 0x2000))
+    return "".join(c for c in characters if unicodedata.category(c).startswith("M"))

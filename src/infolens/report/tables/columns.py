@@ -8,8 +8,9 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
+from infolens.core.options import option
 from infolens.report.commands import command_line
-from infolens.report.document import Block, Code, Paragraph, TextTable
+from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import TITLES, leading, metric_text
 from infolens.report.tables.charts import curve_chart
 from infolens.report.tables.wording import amount, left_out, names_text
@@ -34,6 +35,7 @@ _REASONS = {
     "noise": "cannot be told from chance",
     "constant": "the same value in every row",
     "identifier": "an identifier: nearly every row has its own value",
+    "declared-identifier": "an identifier, as asked",
 }
 
 
@@ -145,12 +147,18 @@ def verdict_blocks(details: TableDetails) -> Iterator[Block]:
     columns = sorted(details.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
-    rows = [
-        (column.name, column.verdict.replace("-", " "), reason(column))
-        for column in (*columns[:_PAGE_ROWS], *aside[:_TERMINAL_ROWS])
-    ]
-    caption = f"{_tally(columns, kinds)}{left_out(len(columns), len(rows))} {_VERDICT_TERMS}"
-    yield TextTable(("column", "verdict", "why"), rows, caption, terminal_rows=_TERMINAL_ROWS)
+    shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_TERMINAL_ROWS])}
+    rows = [(c.name, c.kind, c.verdict.replace("-", " "), reason(c)) for c in shown.values()]
+    caption = f"{_tally(columns, kinds)} {_VERDICT_TERMS} {option('kinds')} changes a kind."
+    header = ("column", "read as", "verdict", "why")
+    yield TextTable(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
+    others: dict[tuple[str, str], list[str]] = {}
+    for column in columns:
+        if column.name not in shown:
+            others.setdefault((column.verdict, column.kind), []).append(column.name)
+    for (verdict, kind), names in others.items():
+        title = f"{counted(len(names), 'more column')} read as {kind}: {verdict.replace('-', ' ')}"
+        yield NameList(title, names)
 
 
 def _tally(columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:

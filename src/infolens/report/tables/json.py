@@ -48,7 +48,12 @@ def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _feature(ranking: dict[str, Any], column: ColumnVerdict) -> dict[str, Any]:
-    verdict = {"verdict": column.verdict, "because": column.because, "reason": reason(column)}
+    verdict = {
+        "kind": column.kind,
+        "verdict": column.verdict,
+        "because": column.because,
+        "reason": reason(column),
+    }
     if not column.parts:
         return ranking | verdict
     parts = [{"name": name, "share": share} for name, share in column.parts.items()]
