@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import ExifTags, Image
+from scipy.ndimage import gaussian_filter
 from scipy.stats import entropy
 from sklearn.datasets import load_digits
 
@@ -9,7 +10,7 @@ import infolens as il
 from infolens.analysis.checks.images.audit import audit_images
 from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from infolens.studies.ranking.problems import image_problem
-from tests.datasets.pictures import encoded, write_folder
+from tests.datasets.pictures import assert_on_one_side, encoded, write_folder
 from tests.photographs import EDITS, edited, photographs
 
 CLASSES = np.array(["daisy", "rose", "tulip"])
@@ -90,7 +91,7 @@ def test_copies_within_a_group_are_listed_without_a_warning():
     assert (kinds(audit), len(audit.issues)) == ([], 1)
 
 
-def test_a_held_out_crop_of_a_training_image_does_not_judge():
+def test_a_crop_joins_the_side_of_its_original():
     images = photographs(60, 48)
     split = image_set_from_arrays(images, LABELS[:60]).split
     whole, part = split.train[0], split.test[0]
@@ -101,7 +102,46 @@ def test_a_held_out_crop_of_a_training_image_does_not_judge():
     assert part in image_problem(data).held_out
     data, audit, _ = audit_images(data, embeddings)
     assert audit.issues[0] == (f"row {part}", "near-duplicates", f"row {whole}", "cropped")
-    assert part not in image_problem(data).held_out
+    assert (part in data.split.train) == (whole in data.split.train)
+
+
+def test_flips_and_quarter_turns_are_copies_and_stay_on_one_side():
+    images = photographs(24)
+    laid = [
+        np.rot90(each, turns, (1, 2)) for each in (images, images[:, ::-1]) for turns in range(4)
+    ]
+    saved = [edited(image, "re-encoded") for image in np.concatenate(laid[1:])]
+    shown = np.tile(np.arange(24), 8)
+    data, audit, _ = audit_images(image_set_from_arrays([*images, *saved], LABELS[shown]))
+    assert [issue.other for issue in audit.issues] == [f"row {row}" for row in shown[24:]]
+    assert {issue.detail for issue in audit.issues} == {"turned", "flipped", "mirrored"}
+    assert_on_one_side(data.split, shown)
+
+
+def test_blurred_surfaces_under_the_same_light_are_no_copies():
+    rng = np.random.default_rng(0)
+    light = gaussian_filter(rng.normal(size=(30, 64, 64)), (0, 30, 7), mode="wrap")
+    texture = gaussian_filter(rng.normal(size=(60, 64, 64)), (0, 1, 1))
+    images = 25 * np.tile(light, (2, 1, 1)) / light.std() + 3 * texture / texture.std()
+    images = np.uint8((images + np.repeat([110, 130], 30)[:, None, None]).clip(0, 230))
+    audit = audit_of(np.concatenate([images, images[:1] + 20]), [*"a" * 30, *"b" * 30, "a"])
+    assert list(audit.issues) == [("row 60", "near-duplicates", "row 0", "brighter")]
+
+
+def test_the_original_is_the_version_that_shows_no_edit(tmp_path):
+    images = [Image.fromarray(pixels) for pixels in photographs(40)]
+    files = {f"{LABELS[n]}/photo{n}.png": encoded(image) for n, image in enumerate(images)}
+    copies = {
+        "daisy/a.png": encoded(images[0].resize((64, 64))),
+        "daisy/b.jpg": jpeg(images[0]),
+        "daisy/flip.png": encoded(EDITS["mirrored"](images[0])),
+        "daisy/again_photo0.png": encoded(images[0]),
+    }
+    data, audit, _ = audit_images(load_images(write_folder(tmp_path, files | copies)))
+    others = {issue.example: issue.other for issue in audit.issues}
+    assert others == dict.fromkeys(copies, "daisy/photo0.png")
+    assert audit.warnings[0].message.startswith("4 of 44 images")
+    assert not {"duplicates", "near-copies"} & {note.kind for note in data.notes}
 
 
 def with_camera(image):

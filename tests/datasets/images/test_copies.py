@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from infolens.data.splits import fold_rows
 from infolens.kinds.image.copies.crops import find_crops, is_crop
 from infolens.kinds.image.copies.neighbours import nearest_neighbours
-from infolens.kinds.image.copies.search import MOST_VERSIONS, find_copies, join_copies
+from infolens.kinds.image.copies.search import MOST_VERSIONS, copy_pairs, join_copies
 from infolens.kinds.image.copies.thumbnails import thumbnail
 from infolens.kinds.image.duplicates import number_originals
 from infolens.kinds.image.loading import image_set_from_arrays
@@ -20,7 +20,8 @@ from tests.photographs import EDITS, edited, photographs
 def copies_among(images, headers=None):
     headers = np.zeros(len(images)) if headers is None else np.array(headers)
     thumbnails = np.array([thumbnail(image) for image in images])
-    return find_copies(thumbnails, number_originals(images), lambda rows: headers[rows])
+    exact = number_originals(images)
+    return join_copies(exact, copy_pairs(thumbnails, exact, lambda rows: headers[rows]))
 
 
 def with_copies(count, edits=tuple(EDITS)):

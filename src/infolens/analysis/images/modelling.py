@@ -2,30 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from infolens.analysis.checks.images.audit import audit_images
+from infolens.analysis.checks.images.search import CopySearch, search_copies
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.effort import race_effort, tuning_plan
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
 from infolens.analysis.images.previews import originals_to_show, photograph, preview
-from infolens.analysis.modelling import Evaluated, EvaluatedModel, Modelling, Run, Sample, best_of
+from infolens.analysis.modelling import (
+    Evaluated,
+    EvaluatedModel,
+    Membership,
+    Modelling,
+    Run,
+    Sample,
+    best_of,
+)
+from infolens.analysis.split.candidates import Candidates
+from infolens.analysis.split.files import FileCandidates
+from infolens.analysis.split.search import ChosenSplit
+from infolens.core.arrays import Array
 from infolens.core.errors import InputError, check_choice
 from infolens.core.extras import require
 from infolens.core.findings import Audit
 from infolens.core.notes import Note, counted
 from infolens.core.options import given, option
 from infolens.data.dataset import Dataset
-from infolens.data.splits import Fold
-from infolens.evaluation.engine import HeldOut
-from infolens.kinds.image.sets import image_set
+from infolens.data.splits import Fold, fold_rows, group_codes
+from infolens.evaluation.engine import FOLDS, HeldOut, Learner, cross_validate
+from infolens.kinds.image.duplicates import groups_with_copies
+from infolens.kinds.image.sets import image_set, split_again
 from infolens.kinds.image.sizes import Size
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
 from infolens.models.naming import UnusableError, by_name
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.fitting import fit_from_scratch
@@ -84,22 +100,39 @@ class ImageModelling(Modelling):
         self._by_default = options.families is None and options.score == "usable"
         self._wanted = tuple(ARCHITECTURES) if options.families is None else options.families
         self._families = resolve_families(self._wanted)
+        started: tuple[BackboneTrials | None, list[Note]] = start_trials(
+            options.backbones, self._by_default, self._data, options.device, run.progress
+        )
+        self._trials, self._notes = started
+        if self._trials is None and run.every_example:
+            self._check_examples_can_be_evaluated()
+        self._search: CopySearch = search_copies(self._data.source, run.random_state, run.progress)
+        self._data = self._search.applied(self._data, run.random_state)
+
+    def split_candidates(self, roles: Collection[str]) -> Candidates | None:
+        data = self._data
+        self._offered = offered = FileCandidates(data.source.data, data.source.sample, roles)
+        if not offered.groupings and not offered.timelines:
+            return None
+        groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))
+        learner = self._quick_learner(groups)
+        return Candidates(data.target, learner, groups, offered.groupings, offered.timelines)
+
+    def use_split(self, split: ChosenSplit) -> None:
+        if split.inferred:
+            source = self._data.source
+            source = replace(source, data=self._offered.following(source.data, split))
+            self._data = split_again(self._data, source, self.run.random_state)
 
     def evaluate(self) -> list[EvaluatedModel]:
-        options, seed, progress = self._options, self.run.random_state, self.run.progress
-        started: tuple[BackboneTrials | None, list[Note]] = start_trials(
-            options.backbones, self._by_default, self._data, options.device, progress
-        )
-        self._trials, self._notes = trials, _ = started
+        trials, seed, progress = self._trials, self.run.random_state, self.run.progress
         embeddings = None
         if trials is not None:
             problem = image_problem(self._data)
             self._tell(next(trials.frozen_models(problem, [problem.fold])))
             embeddings = trials.summaries(list(trials.backbones)[-1])
-        elif self.run.every_example:
-            self._check_examples_can_be_evaluated()
         self._data, self._audit, self._evidence = audit_images(
-            self._data, embeddings, seed, progress
+            self._data, embeddings, seed, progress, self._search
         )
         self._problem = image_problem(self._data)  # The audit may have found more copies.
         frozen = [] if trials is None else list(trials.frozen_models(self._problem, self.folds))
@@ -112,6 +145,32 @@ class ImageModelling(Modelling):
     def other_runs(self) -> list[HeldOut]:
         rankings = self._comparison.rankings.values()
         return [run for ranking in rankings for run in ranking.runs.values()]
+
+    def on_random_folds(self, model: EvaluatedModel) -> HeldOut | None:
+        """The best frozen backbone stands in for a fine-tuned one, which is too slow to repeat."""
+        data, run = self._data, self.run
+        copies = groups_with_copies(None, data.copies)
+        folds = fold_rows(data.target, FOLDS, groups=copies, random_state=run.random_state)
+        if isinstance(model, ScratchModel) and model.learner is not None:
+            learner, folds = model.learner, folds[:1]
+        elif (frozen := best_of(self._models.frozen)) is not None and self._trials is not None:
+            learner = self._trials.learner(frozen.backbones, data.target, copies)
+        else:
+            return None
+        stage = "Evaluating on random folds"
+        return cross_validate(learner, folds, data.target, copies, run.progress, stage)
+
+    def membership(self) -> Membership:
+        """Of the whole set, and not only of the sample."""
+        source = self._data.source
+        assert source.copies is not None
+        reasons = {
+            issue.example: f"a copy of {issue.other}"
+            for issue in self._audit.issues
+            if issue.kind == "near-duplicates"
+        }
+        dropped = np.array([reasons.get(file, "") for file in source.files], object)
+        return Membership(source.files, groups_with_copies(source.groups, source.copies), dropped)
 
     @property
     def target(self) -> Target:
@@ -138,8 +197,7 @@ class ImageModelling(Modelling):
         if beyond_sample and frozen is not None and self._trials is not None:
             from infolens.analysis.images.whole_set import evaluate_whole_set
 
-            assert source.copies is not None
-            return evaluate_whole_set(self._trials, frozen, source.copies, self.run.random_state)
+            return evaluate_whole_set(self._trials, frozen, source, self.run.random_state)
         message = (
             f"only the sample of {counted(len(self._data.images), 'image')} is evaluated, since no "
             f"backbone ran; raise {option('max_samples')} to evaluate more"
@@ -168,6 +226,16 @@ class ImageModelling(Modelling):
         )
         seen = [] if trials is None else trials.notes(bands=images.shape[-1])
         return details, [*comparison.notes, *self._notes, *seen]
+
+    def _quick_learner(self, groups: Array | None) -> Learner:
+        """A head on the cheapest backbone, or else on the thumbnails."""
+        if self._trials is not None:
+            return self._trials.learner(list(self._trials.backbones)[:1], self.target, groups)
+        thumbnails = self._search.survey.thumbnails[self._search.sampled, ..., :3]
+        pixels = thumbnails.reshape(len(thumbnails), -1).astype(np.float32)
+        weights = np.full(pixels.shape[1], 1 / pixels.shape[1])
+        head = FrozenHead(feature_weights=weights, groups=groups)
+        return partial(head.predict, pixels, self.target, training=Training())
 
     def _from_scratch(self, frozen: PretrainedModel | None) -> ScratchModel | None:
         """The best family on its best candidate. A comparison by OMI trains none."""

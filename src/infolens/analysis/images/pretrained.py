@@ -16,7 +16,7 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
 from infolens.data.limits import check_memory
 from infolens.data.splits import Fold
-from infolens.evaluation.engine import cross_validate
+from infolens.evaluation.engine import Learner, cross_validate
 from infolens.kinds.image.originals import Original
 from infolens.kinds.image.sets import ImageSet
 from infolens.models.base import Training
@@ -27,6 +27,7 @@ from infolens.models.tuning import FineTuning
 from infolens.networks.examples import choose_device
 from infolens.studies.ranking.problems import Problem
 from infolens.studies.ranking.race import EFFORTS
+from infolens.targets.base import Target
 
 
 def square_of(original: Original, side: int) -> Array:
@@ -94,6 +95,11 @@ class BackboneTrials:
     def head(self, names: Sequence[str], groups: Array | None) -> FrozenHead:
         return FrozenHead.on([self.backbones[name] for name in names], groups)
 
+    def learner(self, names: Sequence[str], target: Target, groups: Array | None) -> Learner:
+        """Trains a head on these backbones, on any fold of the sample."""
+        head, inputs = self.head(names, groups), self.embeddings(names)
+        return partial(head.predict, inputs, target, training=Training())
+
     def embeddings(self, names: Sequence[str]) -> Floats:
         """The sample's embeddings by these backbones, side by side."""
         for name in names:
@@ -125,12 +131,8 @@ class BackboneTrials:
         self, names: Sequence[str], problem: Problem, folds: Sequence[Fold]
     ) -> PretrainedModel:
         target, groups, name = problem.target, problem.groups, f"{' + '.join(names)}, frozen"
-        head, inputs = self.head(names, groups), self.embeddings(names)
+        learner, inputs = self.learner(names, target, groups), self.embeddings(names)
         backbones = [self.backbones[each] for each in names]
-
-        def learner(fold: Fold) -> Floats:
-            return head.predict(inputs, target, fold, Training())
-
         stage, forward = f"Evaluating {name}", problem.forward
         return PretrainedModel(
             name=name,

@@ -21,20 +21,21 @@ from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import FOLDS, cross_validate
 from infolens.kinds.image.decoding import UnreadableError
 from infolens.kinds.image.duplicates import groups_with_copies
+from infolens.kinds.image.source import ImageSource
 from infolens.models.base import Training
 
 
 def evaluate_whole_set(
-    trials: BackboneTrials, model: PretrainedModel, copies: Integers, random_state: int
+    trials: BackboneTrials, model: PretrainedModel, source: ImageSource, random_state: int
 ) -> Evaluated:
-    """Each readable image, as a frozen `model` that never saw it or its `copies` predicts it.
+    """Each readable image, as a frozen `model` that never saw it or its copies predicts it.
 
     The heads learn from the sample alone, so the work grows only in proportion to the set.
     """
-    source = trials.source
+    assert source.copies is not None
     inputs, rows, notes = _embed_whole_set(trials, model.backbones)
     data = source.data.take(rows)
-    target, groups = data.labels, groups_with_copies(data.groups, copies[rows])
+    target, groups = data.labels, groups_with_copies(data.groups, source.copies[rows])
     head = trials.head(model.backbones, groups)
 
     def learner(fold: Fold) -> Floats:

@@ -24,12 +24,15 @@ class Grouping:
         as shops, may recur, so they only ever raise a question.
     learner : Learner or None
         One that can recognise these groups, if the common one is too weak to.
+    is_column : bool
+        Whether options take its name, as they do not for the folders or stems of files.
     """
 
     columns: tuple[str, ...]
     codes: Integers
     entities: bool
     learner: Learner | None = None
+    is_column: bool = True
 
     @property
     def name(self) -> str:

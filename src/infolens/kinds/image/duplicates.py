@@ -12,12 +12,18 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.splits import PARTS, Split, split_rows
-from infolens.kinds.image.copies.search import find_copies
+from infolens.kinds.image.copies.search import copy_pairs, join_copies
 from infolens.kinds.image.copies.thumbnails import thumbnail
 from infolens.kinds.image.levels import PixelRange, as_picture
 from infolens.kinds.image.outliers import extremes, some_of
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
+
+ALIKE_THROUGHOUT = Note(
+    "near-copies",
+    "near copies",
+    "most classes hold nearly the same image throughout, which is not taken for copies",
+)
 
 
 def number_originals(images: Array) -> Integers:
@@ -32,16 +38,14 @@ def number_copies(
     """A code for each sampled image, which its `exact` and its near copies share, and a note."""
     picture = picture_reader(images)
     thumbnails = np.array([thumbnail(picture(row)) for row in range(len(images))])
-    copies = find_copies(
+    pairs = copy_pairs(
         thumbnails, exact, lambda rows: list(source.map(lambda o: o.header(), source.sample[rows]))
     )
+    copies = join_copies(exact, pairs)
     if not (count := int(exact.max() - copies.max())):
         return exact, []
     if fill_their_classes(copies, source.target.take(source.sample)):
-        message = (
-            "most classes hold nearly the same image throughout, which is not taken for copies"
-        )
-        return exact, [Note("near-copies", "near copies", message)]
+        return exact, [ALIKE_THROUGHOUT]
     message = (
         f"{counted(count, 'image')} nearly the same as another at the working size, "
         "and kept on the same side of the split as that one"
@@ -106,11 +110,12 @@ def leave_out_crossing_copies(name: str, split: Split, copies: Integers) -> Spli
 
 def drop_crossing_copies(name: str, split: Split, originals: Integers) -> tuple[Split, Integers]:
     """`leave_out_crossing_copies`, renumbered over the rows that stay, and those rows."""
-    split = leave_out_crossing_copies(name, split, originals)
+    earlier, split = split.notes, leave_out_crossing_copies(name, split, originals)
+    notes = [note if note in earlier else replace(note, subject="sample") for note in split.notes]
     parts = split.train, split.validation, split.test
     kept = np.sort(np.concatenate(parts))
     train, validation, test = (np.searchsorted(kept, part) for part in parts)
-    return Split(train, validation, test, split.notes), kept
+    return Split(train, validation, test, tuple(notes)), kept
 
 
 def groups_with_copies(groups: Array | None, copies: Integers) -> Array | None:

@@ -15,7 +15,7 @@ from infolens.core.progress import Progress, silent
 from infolens.data import limits
 from infolens.data.dataset import Dataset
 from infolens.data.sampling import sample_rows
-from infolens.data.splits import PARTS, Split, split_rows
+from infolens.data.splits import PARTS, Split, group_codes, joined_groups, split_rows
 from infolens.data.tables.layout import listed
 from infolens.kinds.image.arrays import array_pixels
 from infolens.kinds.image.duplicates import (
@@ -35,6 +35,7 @@ from infolens.targets.base import Target
 
 DEFAULT_SIZE, DEFAULT_SAMPLES = 64, 4000
 _MOST_NAMED = 12
+_OF_COPIES_AND_GROUPS = ("duplicates", "near-copies", "groups")
 
 
 @dataclass(frozen=True)
@@ -212,6 +213,29 @@ def _split(images: Array, source: ImageSource, notes: list[Note], random_state: 
         source=replace(source, sample=source.sample[kept]).with_sampled_classes(),
         time=None if sample.time is None else sample.time[kept],
     )
+
+
+def split_again(data: ImageSet, source: ImageSource, random_state: int) -> ImageSet:
+    """The same images, split by the copies, groups and time that their `source` now has.
+
+    Its copies were found among all the originals, and replace those seen at the working size.
+    """
+    assert source.copies is not None
+    sample, target = source.data.take(source.sample), data.target
+    found = group_codes(source.copies[source.sample], len(target))
+    copies = joined_groups(found, number_originals(data.images))
+    assert copies is not None
+    groups, parts, time = sample.groups, sample.parts, sample.time
+    outdated = [note for note in data.split.notes if note.subject != "sample"]
+    notes = [n for n in data.notes if n not in outdated and n.kind not in _OF_COPIES_AND_GROUPS]
+    if groups is None:
+        split = split_by_copies(target, copies, parts, time, random_state)
+    else:
+        split = split_rows(target, groups=groups, parts=parts, time=time, random_state=random_state)
+        split = leave_out_crossing_copies(data.name, split, copies)
+        notes.append(_groups_note(groups))
+    changes: dict[str, Any] = {"groups": groups, "copies": copies, "time": time, "split": split}
+    return replace(data, **changes, source=source, notes=(*notes, *split.notes))
 
 
 def _check_count(name: str, count: int, notes: Sequence[Note] = ()) -> None:

@@ -46,7 +46,7 @@ def split_json(findings: Findings[Details]) -> dict[str, Any]:
 def with_split(options: Mapping[str, Any], split: ChosenSplit) -> dict[str, Any]:
     """The `options` of an analysis, and those that ask for the split that it inferred."""
     options = dict(options)
-    if split.grouping is not None:
+    if split.grouping is not None and split.grouping.is_column:
         options["group"] = split.grouping.name
     if split.timeline is not None:
         options["time"] = split.timeline.name

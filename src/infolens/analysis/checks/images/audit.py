@@ -6,24 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from infolens.analysis.checks.images import edges
-from infolens.analysis.checks.images.copies import Copy, copies_audit, list_copies
+from infolens.analysis.checks.images.copies import Copy, copies_audit, copies_notes, list_copies
 from infolens.analysis.checks.images.header_cues import HEADER_CUES
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
-from infolens.analysis.checks.images.survey import Survey, shrunk, survey_images
+from infolens.analysis.checks.images.search import CopySearch, search_copies
+from infolens.analysis.checks.images.survey import Survey, shrunk
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.findings import Audit
-from infolens.core.notes import Note, counted
+from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
 from infolens.data.splits import group_codes
-from infolens.kinds.image.copies.crops import find_crops
-from infolens.kinds.image.copies.search import find_copies, join_copies
 from infolens.kinds.image.decoding import UnreadableError
-from infolens.kinds.image.duplicates import (
-    fill_their_classes,
-    groups_with_copies,
-    picture_reader,
-)
+from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.kinds.image.sets import ImageSet
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
@@ -55,26 +50,21 @@ def audit_images(
     embeddings: Floats | None = None,
     random_state: int = 0,
     progress: Progress = silent,
+    search: CopySearch | None = None,
 ) -> tuple[ImageSet, Audit, ImageEvidence]:
-    """Look for copies in the whole set and for shortcuts in the sample.
+    """Look for copies in the whole set, unless that `search` is done, and shortcuts in the sample.
 
     With a backbone's `embeddings` of the sample, cropped copies are looked for too. The set comes
-    back with its `copies` and notes completed, and with the same images and split.
+    back with the same images, in a split that keeps all these copies together.
     """
-    source = data.source
-    survey = survey_images(source, random_state, progress)
-    codes = find_copies(survey.thumbnails, survey.exact, lambda r: [survey.headers[i] for i in r])
-    sampled = np.searchsorted(survey.rows, source.sample)
-    cropped = np.zeros(len(codes), dtype=bool)
+    search = search or search_copies(data.source, random_state, progress)
     if embeddings is not None:
-        crops = sampled[find_crops(embeddings, picture_reader(data.images), codes[sampled])]
-        codes, cropped[crops[:, 0]] = join_copies(codes, crops), True
-    if fill_their_classes(codes, source.target.take(survey.rows)):
-        codes = survey.exact
-    copies = list_copies(source, survey, codes, cropped)
-    data = _with_copies(data, codes[sampled])
+        search = search.with_crops(data, embeddings)
+    data, survey = search.applied(data, random_state), search.survey
+    source = data.source
+    copies = list_copies(source, survey, search.codes, search.cropped)
 
-    inspected = np.searchsorted(sampled, survey.inspected)
+    inspected = np.searchsorted(search.sampled, survey.inspected)
     groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))
     shortcuts, marks, notes = _shortcuts(
         survey,
@@ -83,24 +73,8 @@ def audit_images(
         random_state,
     )
     evidence = _evidence(source, copies, marks, source.sample[inspected])
-    every_code = len(codes) + np.arange(len(source))  # An image that was not read is on its own.
-    every_code[survey.rows] = codes
-    audited = replace(source, copies=every_code)
-    data = replace(data, source=audited, notes=(*data.notes, *survey.notes, *notes))
-    return data, shortcuts + copies_audit(source, copies), evidence
-
-
-def _with_copies(data: ImageSet, codes: Integers) -> ImageSet:
-    """Add the copies that the originals show to those that were seen at the working size."""
-    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    pairs = np.column_stack([first[inverse], np.arange(len(codes))])
-    copies = join_copies(data.copies, pairs[pairs[:, 0] != pairs[:, 1]])
-    held_out = np.union1d(data.split.validation, data.split.test)
-    notes = data.notes
-    if crossing := int(np.isin(copies[held_out], copies[data.split.train]).sum()):
-        message = f"{counted(crossing, 'more held-out image')} found to be copies, and not judged"
-        notes = (*notes, Note("dropped-duplicates", "split", message))
-    return replace(data, copies=copies, notes=notes)
+    notes = [*data.notes, *search.notes, *copies_notes(copies), *notes]
+    return replace(data, notes=tuple(notes)), shortcuts + copies_audit(source, copies), evidence
 
 
 def _shortcuts(

@@ -1,7 +1,7 @@
 """Each copy with its original, and the warnings about copies and about their labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,16 +10,19 @@ import pandas as pd
 from infolens.analysis.checks.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
-from infolens.core.notes import counted
+from infolens.core.notes import Note, counted
 from infolens.core.options import option
+from infolens.data.files.stems import names_an_edit
 from infolens.data.splits import PARTS, group_codes
-from infolens.kinds.image.copies.matching import NOTICEABLY_BRIGHTER, are_mirrored
+from infolens.kinds.image.copies.matching import NOTICEABLY_BRIGHTER
+from infolens.kinds.image.copies.orientations import ORIENTATIONS, best_orientations
 from infolens.kinds.image.copies.thumbnails import luma
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
 
 _ANOTHER_NUMBER = 0.25  # of the mean absolute deviation of all the labels
 _MIRRORED_TO_JUDGE_BY = 10
+_USUAL = 0.1  # of the images
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Copy:
     """A `row` of the source that repeats the row of its `original`, and `how` the two differ.
 
     It `crosses` where the two lie in different parts of the user's split, is `within_a_group`
-    where they share one of the user's groups, and `conflicts` where their labels differ.
+    where they share a given or inferred group, and `conflicts` where their labels differ.
     """
 
     row: int
@@ -43,16 +46,12 @@ class Copy:
 def list_copies(
     source: ImageSource, survey: Survey, codes: Integers, cropped: Booleans
 ) -> list[Copy]:
-    """The images that share a code, each with the likeliest original among them.
-
-    That is the one nearest to training and, of those, an uncropped one with the most pixels.
-    """
+    """The images that share a code, each with the likeliest original among them."""
     rows = survey.rows
     sides = np.zeros(len(rows), dtype=np.int64)
     if source.parts is not None:
         sides = pd.Index(PARTS).get_indexer(source.parts[rows])
-    pixels = np.array([header.width * header.height for header in survey.headers])
-    order = np.lexsort((-pixels, cropped, sides))
+    order = _originals_first(source, survey, cropped, sides)
     original_of = order[np.unique(codes[order], return_index=True)[1]][codes]
     copies = np.flatnonzero(original_of != np.arange(len(rows)))
     originals = original_of[copies]
@@ -60,16 +59,16 @@ def list_copies(
         return []
 
     is_cropped = cropped[copies] | cropped[originals]
-    mirrored = are_mirrored(survey.thumbnails[originals], survey.thumbnails[copies]) & ~is_cropped
-    mirrored &= survey.exact[copies] != survey.exact[originals]
+    laid = best_orientations(luma(survey.thumbnails[originals]), luma(survey.thumbnails[copies]))
+    laid[is_cropped | (survey.exact[copies] == survey.exact[originals])] = 0
     own, theirs = source.target.take(rows[copies]), source.target.take(rows[originals])
-    conflicts = _conflicts(source.target, own, theirs, mirrored)
+    conflicts = _conflicts(source.target, own, theirs, mirrored=laid > 0)
     groups = group_codes(source.groups, len(source))
     return [
         Copy(
             row=int(rows[copy]),
             original=int(rows[original]),
-            how="cropped" if is_cropped[at] else _how(survey, copy, original, mirrored[at]),
+            how="cropped" if is_cropped[at] else _how(survey, copy, original, laid[at]),
             label=own.spelt(at),
             original_label=theirs.spelt(at),
             crosses=bool(sides[copy] != sides[original]),
@@ -81,7 +80,7 @@ def list_copies(
 
 
 def copies_audit(source: ImageSource, copies: Sequence[Copy]) -> Audit:
-    """Warnings and issues. Copies within one of the user's groups are listed without a warning."""
+    """Warnings and issues. Copies that all stay within their groups get no warning."""
     files, conflicts = source.files, [copy for copy in copies if copy.conflicts]
     issues = [
         Issue(files[copy.row], "near-duplicates", files[copy.original], _detail(source, copy))
@@ -90,21 +89,54 @@ def copies_audit(source: ImageSource, copies: Sequence[Copy]) -> Audit:
         Issue(files[copy.row], "conflicting-labels", files[copy.original], _both_labels(copy))
         for copy in conflicts
     ]
-    loose = [copy for copy in copies if copy.crosses or not copy.within_a_group]
-    warnings = [_copies_warning(source, loose)] if loose else []
+    warnings = [_copies_warning(source, copies)] if _can_mislead(copies) else []
     if conflicts:
         warnings.append(_conflicts_warning(source, conflicts))
     return Audit(warnings, issues)
 
 
-def _how(survey: Survey, copy: int, original: int, mirrored: bool) -> str:
+def copies_notes(copies: Sequence[Copy]) -> list[Note]:
+    """Count the copies where no warning does."""
+    if not copies or _can_mislead(copies):
+        return []
+    count = counted(len(copies), "image repeats", "images repeat")
+    return [Note("duplicates", "duplicates", f"{count} another of the same group")]
+
+
+def _can_mislead(copies: Sequence[Copy]) -> bool:
+    return any(copy.crosses or not copy.within_a_group for copy in copies)
+
+
+def _originals_first(
+    source: ImageSource, survey: Survey, cropped: Booleans, sides: Integers
+) -> Integers:
+    """An original shows no sign of editing, and is stored as the rest of the set is."""
+    names, headers = [str(file) for file in source.files[survey.rows]], survey.headers
+    signs = [
+        cropped,
+        [names_an_edit(name) for name in names],
+        _unusual([(header.format, header.mode, header.quantisation) for header in headers]),
+        _unusual([max(header.width, header.height) for header in headers]),
+        sides,
+        [-header.width * header.height for header in headers],
+        list(map(len, names)),
+    ]
+    return np.lexsort(np.array(signs[::-1]))
+
+
+def _unusual(values: Sequence[Hashable]) -> list[bool]:
+    counts = Counter(values)
+    return [counts[value] < _USUAL * len(values) for value in values]
+
+
+def _how(survey: Survey, copy: int, original: int, orientation: int) -> str:
     if survey.exact[copy] == survey.exact[original]:
         return "identical"
     own, theirs = survey.headers[copy], survey.headers[original]
     gain = (luma(survey.thumbnails[copy]) - luma(survey.thumbnails[original])).mean()
     edits = {
-        "mirrored": mirrored,
-        "resized": (own.width, own.height) != (theirs.width, theirs.height),
+        ORIENTATIONS[orientation]: orientation > 0,
+        "resized": {own.width, own.height} != {theirs.width, theirs.height},
         "brighter": gain >= NOTICEABLY_BRIGHTER,
         "darker": gain <= -NOTICEABLY_BRIGHTER,
         "re-encoded": (own.format, own.quantisation) != (theirs.format, theirs.quantisation),
@@ -117,7 +149,7 @@ def _conflicts(target: Target, own: Target, theirs: Target, mirrored: Booleans) 
     differences = np.abs(own.values - theirs.values).reshape(len(own), -1)
     scale = target.scale()
     differs = (differences > (0 if scale is None else _ANOTHER_NUMBER * scale.spread)).any(axis=1)
-    # A mirror rightly changes a steering angle, and a class such as "left" in many of its images.
+    # A mirror or a turn rightly changes an angle, and a class such as "left" in many images.
     often = mirrored.sum() >= _MIRRORED_TO_JUDGE_BY and differs[mirrored].mean() > 1 / 3
     return np.asarray(differs & ~mirrored if often or not target.discrete else differs)
 
@@ -142,10 +174,11 @@ def _copies_warning(source: ImageSource, copies: Sequence[Copy]) -> DataWarning:
         f"{source.files[example.row]} repeats {source.files[example.original]} ({example.how}). "
     )
     if crossing:
-        count = counted(len(crossing), "held-out image repeats", "held-out images repeat")
+        held_out = _held_out_copies(source, crossing)
+        count = counted(held_out, "held-out image repeats", "held-out images repeat")
         message += (
             f"In the given split, {count} an image of another part, so a model could get "
-            f"{'it' if len(crossing) == 1 else 'them'} right from memory. The figures here are "
+            f"{'it' if held_out == 1 else 'them'} right from memory. The figures here are "
             "without such copies."
         )
         remedy = "Remove the held-out copies before you test a model on this split. "
@@ -154,6 +187,14 @@ def _copies_warning(source: ImageSource, copies: Sequence[Copy]) -> DataWarning:
         remedy = "Remove the copies, or keep each on the side of its original in your own split. "
     remedy += _where_listed()
     return DataWarning("near-duplicates", message, _classes(source, copies), remedy, False)
+
+
+def _held_out_copies(source: ImageSource, crossing: Sequence[Copy]) -> int:
+    """Of a copy and its original, either may be the one that lies further from training."""
+    parts = source.parts
+    assert parts is not None
+    pairs = ((copy.row, copy.original) for copy in crossing)
+    return len({max(pair, key=lambda row: PARTS.index(parts[row])) for pair in pairs})
 
 
 def _conflicts_warning(source: ImageSource, conflicts: Sequence[Copy]) -> DataWarning:

@@ -95,7 +95,7 @@ def _claims_to_label(file: LabelFile) -> bool:
 def _repeats_folders(file: LabelFile, folders: ClassFolders) -> bool:
     """Whether a column that could hold classes has a value of its own for each folder."""
     names = [folders.labels.get(name) for name in file.examples]
-    columns = (list(map(str, file.columns[c])) for c in file.columns if not _is_an_id(c))
+    columns = (list(map(str, file.columns[c])) for c in file.columns if not names_an_id(c))
     return any(
         len(set(zip(names, cells, strict=True))) == len(set(names)) == len(set(cells)) > 1
         for cells in columns
@@ -108,6 +108,7 @@ def names_a_source(column: str) -> bool:
     return bool(words & _WORDS_FOR_SOURCES) and not words & _WORDS_FOR_CLASSES
 
 
-def _is_an_id(column: str) -> bool:
+def names_an_id(column: str) -> bool:
+    """Whether a column names a source or an ID, as lesion_id does and class_id does not."""
     words = set(words_of(column))
     return names_a_source(column) or ("id" in words and not words & _WORDS_FOR_CLASSES)

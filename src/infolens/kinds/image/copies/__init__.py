@@ -1,1 +1,1 @@
-"""Finding near copies: images that were re-encoded, resized, mirrored, brightened or cropped."""
+"""Finding near copies: images that were re-encoded, resized, turned, brightened or cropped."""

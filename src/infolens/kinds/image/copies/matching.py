@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.kinds.image.copies.orientations import UPRIGHT, best_orientations, oriented
 from infolens.kinds.image.copies.thumbnails import CLIPPED, LIFTED, SIDE, luma
 
 NOTICEABLY_BRIGHTER = 5
@@ -24,7 +25,7 @@ _MOST_COLOUR_CHANGE = 0.6
 
 @dataclass(frozen=True)
 class Differences:
-    """How the images of each pair differ, with a mirrored one turned back.
+    """How the images of each pair differ, once the second is laid as the first is.
 
     Attributes
     ----------
@@ -43,24 +44,19 @@ class Differences:
     same_colours: Booleans
 
 
-def compare_pairs(thumbnails: Array, pairs: Integers) -> Differences:
-    """Compare the two rows of each of `pairs`, a batch at a time."""
+def compare_pairs(thumbnails: Array, pairs: Integers, orientations: int = UPRIGHT) -> Differences:
+    """Compare the two rows of each of `pairs`, in the best of so many `orientations`."""
     batches = []
     for some in np.array_split(pairs, len(pairs) // _PAIRS_A_BATCH + 1):
         first, second = thumbnails[some[:, 0]], thumbnails[some[:, 1]]
-        mirrored = are_mirrored(first, second)
-        second[mirrored] = second[mirrored, :, ::-1]
+        best = best_orientations(luma(first), luma(second), orientations)
+        for orientation in range(1, orientations):
+            second[best == orientation] = oriented(second[best == orientation], orientation)
         gains = luma(first) - luma(second)
         brightened = np.abs(gains.mean(axis=(1, 2))) >= NOTICEABLY_BRIGHTER
-        unexplained = unexplained_difference(first, second)
-        batches.append((_worst_place(gains), unexplained, brightened, colours_agree(first, second)))
+        unexplained, colours = unexplained_difference(first, second), colours_agree(first, second)
+        batches.append((_worst_place(gains), unexplained, brightened, colours))
     return Differences(*map(np.concatenate, zip(*batches, strict=True)))
-
-
-def are_mirrored(first: Array, second: Array) -> Booleans:
-    """Whether each of `second` resembles the mirror image of `first` more than `first` itself."""
-    grey = luma(first)
-    return np.asarray(((grey - grey[:, :, ::-1]) * luma(second)).sum(axis=(1, 2)) < 0)
 
 
 def unexplained_difference(first: Array, second: Array) -> Floats:

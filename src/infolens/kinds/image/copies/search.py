@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from infolens.core.arrays import Array, Booleans, Integers
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.kinds.image.copies.matching import Differences, compare_pairs
 from infolens.kinds.image.copies.neighbours import nearest_neighbours
-from infolens.kinds.image.copies.thumbnails import fingerprints, luma
+from infolens.kinds.image.copies.orientations import ORIENTATIONS
+from infolens.kinds.image.copies.thumbnails import fingerprints, luma, turned_fingerprints
 
 HeaderReader = Callable[[Integers], Sequence[object]]
 """Gives the header of the original of each of some ascending rows."""
@@ -38,24 +39,37 @@ _LEAST_CONTRAST = 2
 _IMAGES_FOR_A_VERSION = 6
 
 
-def find_copies(thumbnails: Array, exact: Integers, headers: HeaderReader) -> Integers:
-    """A code for each image, which its exact and near copies share, counted from 0.
+def copy_pairs(thumbnails: Array, exact: Integers, headers: HeaderReader) -> Integers:
+    """Pairs of rows whose thumbnails are those of near copies, upright or mirrored, closest first.
 
     Parameters
     ----------
     thumbnails : ndarray of shape (n, 16, 16, 5)
     exact : ndarray of shape (n,)
-        A code for each image that its exact copies share.
+        A code for each image that its exact copies share. Only the first of them is paired.
     headers : callable
         It is asked only about the pairs that their pixels leave in doubt.
     """
-    rows = np.unique(exact, return_index=True)[1]
-    # Nothing shows whether one flat image was made from another.
-    rows = np.sort(rows[luma(thumbnails[rows]).std(axis=(1, 2)) >= _LEAST_CONTRAST])
-    if len(rows) < 2 * _IMAGES_FOR_A_VERSION:
-        return join_copies(exact, np.empty((0, 2), dtype=np.int64))
-    pairs = _confirmed_pairs(thumbnails[rows], lambda some: headers(rows[some]))
-    return join_copies(exact, rows[pairs])
+    if not len(rows := _searched_rows(thumbnails, exact)):
+        return np.empty((0, 2), dtype=np.int64)
+    pairs, crowd, has_look_alikes = _proposals(fingerprints(thumbnails[rows]))
+    differences = compare_pairs(thumbnails, rows[pairs])
+    if has_look_alikes:
+        return _confirmed_among_look_alikes(rows[pairs], differences, headers)
+    same = differences.unexplained <= _allowed_for_editing(thumbnails[rows[pairs[:, 0]]], crowd)
+    return _closest_first(rows[pairs], differences, same)
+
+
+def turned_pairs(thumbnails: Array, exact: Integers) -> Integers:
+    """`copy_pairs`, of which one is upside down or on its side."""
+    if not len(rows := _searched_rows(thumbnails, exact)):
+        return np.empty((0, 2), dtype=np.int64)
+    pairs, crowd, _ = _proposals(turned_fingerprints(thumbnails[rows]))
+    differences = compare_pairs(thumbnails, rows[pairs], len(ORIENTATIONS))
+    same = differences.unexplained <= _allowed_for_editing(thumbnails[rows[pairs[:, 0]]], crowd)
+    # Round subjects, such as retinas, are as alike in one orientation as in another.
+    same &= differences.unexplained < compare_pairs(thumbnails, rows[pairs]).unexplained / 2
+    return _closest_first(rows[pairs], differences, same)
 
 
 def join_copies(codes: Integers, pairs: Integers) -> Integers:
@@ -79,26 +93,31 @@ def _most_versions(images: int) -> int:
     return min(MOST_VERSIONS, images // _IMAGES_FOR_A_VERSION)
 
 
-def _confirmed_pairs(thumbnails: Array, headers: HeaderReader) -> Integers:
-    """Pairs of rows that are copies, closest first."""
-    count = _most_versions(len(thumbnails))
-    neighbours, distances = nearest_neighbours(fingerprints(thumbnails), count)
+def _searched_rows(thumbnails: Array, exact: Integers) -> Integers:
+    """The first row of each image, or none if there are too few to make a crowd."""
+    rows = np.unique(exact, return_index=True)[1]
+    # Nothing shows whether one flat image was made from another.
+    rows = np.sort(rows[luma(thumbnails[rows]).std(axis=(1, 2)) >= _LEAST_CONTRAST])
+    return rows if len(rows) >= 2 * _IMAGES_FOR_A_VERSION else rows[:0]
+
+
+def _proposals(vectors: Floats) -> tuple[Integers, Floats, bool]:
+    """Pairs that stand out, their distance to the crowd, and whether the set has look-alikes."""
+    neighbours, distances = nearest_neighbours(vectors, _most_versions(len(vectors)))
     crowd = distances[:, -1]
     nearer_crowd = np.minimum(crowd[:, np.newaxis], crowd[neighbours])
     proposed = distances < _PROPOSED * nearer_crowd
     merely_alike = proposed & (distances > _MERELY_ALIKE * nearer_crowd)
     has_look_alikes = merely_alike.any(axis=1).mean() > _SHARE_WITH_LOOK_ALIKES
-
     pairs = np.sort(np.column_stack([proposed.nonzero()[0], neighbours[proposed]]), axis=1)
     pairs = np.unique(pairs, axis=0)
-    differences = compare_pairs(thumbnails, pairs)
-    if has_look_alikes:
-        return _confirmed_among_look_alikes(pairs, differences, headers)
-    # Where the images are all different, a copy may have been edited quite heavily.
-    contrast = luma(thumbnails[pairs[:, 0]]).std(axis=(1, 2))
-    allowed = _EDITING_AS_A_SHARE_OF_THE_CROWD * crowd[pairs].min(axis=1) * contrast
-    same = differences.unexplained <= allowed.clip(*_EDITING)
-    return _closest_first(pairs, differences, same)
+    return pairs, crowd[pairs].min(axis=1), bool(has_look_alikes)
+
+
+def _allowed_for_editing(thumbnails: Array, crowd: Floats) -> Floats:
+    """Where the images are all different, a copy may have been edited quite heavily."""
+    contrast = luma(thumbnails).std(axis=(1, 2))
+    return np.asarray((_EDITING_AS_A_SHARE_OF_THE_CROWD * crowd * contrast).clip(*_EDITING))
 
 
 def _confirmed_among_look_alikes(
