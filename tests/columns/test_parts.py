@@ -4,10 +4,16 @@ import pytest
 
 from infolens.columns.parts import fit_splitter
 from infolens.columns.typed import read_columns
+from infolens.targets.reading import make_target
+
+
+def split(column):
+    target = make_target(pd.DataFrame({"y": np.arange(len(column)) % 2}), None)
+    return fit_splitter(read_columns(pd.DataFrame({"x": column})), target)[1]
 
 
 def parts_of(column):
-    _, parts = fit_splitter(read_columns(pd.DataFrame({"x": column})))
+    parts = split(column)
     return dict(zip(parts.names, parts.columns.values()[parts.whole :], strict=True))
 
 
@@ -46,6 +52,6 @@ def test_sentences_are_free_text_but_names_and_codes_are_not(pattern, is_text):
 
 def test_each_row_gets_the_words_of_its_text_that_recur():
     texts = [f"Item {i} is very {('good', 'bad')[i % 2]}" for i in range(30)] + [None]
-    _, parts = fit_splitter(read_columns(pd.DataFrame({"x": texts})))
+    parts = split(texts)
     held = [set(parts.vocabulary[np.flatnonzero(row)]) for row in parts.words.toarray()]
     assert held == [{w for w in (text or "").lower().split() if w.isalpha()} for text in texts]

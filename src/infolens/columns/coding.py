@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import blake2b
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,14 @@ import pandas as pd
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
+from infolens.core.progress import Progress, silent, tracked
 from infolens.core.state import stored
 from infolens.kinds.base import Features, Kind, refuse_cells
 from infolens.kinds.tabular.plain import Number
 
 _SPELT_VARIOUSLY = re.compile(r"(true|false)|(-?\d+)\.0+", re.IGNORECASE)
+_LABELS_A_STEP = 500
+_EXTRACTING = Lock()  # Folds run in threads, and ask for the same labels.
 
 
 @stored("codebook")
@@ -44,21 +47,29 @@ class Codebook:
         return np.where(found < 0, self.count + np.arange(len(names)), found)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class LabelFeatures:
-    """The features of a column's distinct `labels`, which are extracted when first needed."""
+    """The features of a column's distinct `labels`, each extracted when it is first needed."""
 
     kind: Kind
     labels: pd.Series
     codes: Integers
+    _known: Integers = field(default_factory=lambda: np.zeros(0, np.int64), init=False)
+    _features: Features | None = field(default=None, init=False)
 
-    def of(self, codes: Floats) -> Features:
+    def of(self, codes: Floats, progress: Progress = silent) -> Features:
         """Those of the cells with these `codes`."""
-        return self._extracted.take(pd.Index(self.codes.astype(float)).get_indexer(codes))
-
-    @cached_property
-    def _extracted(self) -> Features:
-        return self.kind.extract(self.labels)
+        places = pd.Index(self.codes.astype(float)).get_indexer(codes)
+        with _EXTRACTING:
+            new = np.setdiff1d(places[places >= 0], self._known)
+            if len(new) or self._features is None:
+                runs = np.array_split(new, 1 + len(new) // _LABELS_A_STEP)
+                steps = tracked(runs, f"Encoding {self.labels.name}", progress)
+                pieces = [self.kind.extract(self.labels.iloc[run]) for run in steps]
+                self._features = Features.joined([*filter(None, [self._features]), *pieces])
+                self._known = np.append(self._known, new)
+            features, known = self._features, self._known
+        return features.take(pd.Index(known).get_indexer(places))
 
 
 @stored("coding")

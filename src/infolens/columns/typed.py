@@ -18,6 +18,7 @@ from infolens.columns.survey import blocks as blocks
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.notes import Note, counted
+from infolens.core.progress import Progress, silent
 from infolens.kinds.base import Features, Kind
 from infolens.kinds.contents import ContentKind
 from infolens.kinds.tabular.plain import Identifier, Number
@@ -86,6 +87,12 @@ class Columns:
         return np.isin(np.arange(len(self)), positions) & ~self.constant
 
     @property
+    def embedded(self) -> Booleans:
+        """Which of those have embeddings or n-grams, which a kernel reads."""
+        positions = [at for at, kind in self.coding.kinds.items() if kind.has_embedding]
+        return np.isin(np.arange(len(self)), positions) & ~self.constant
+
+    @property
     def declared_identifier(self) -> Booleans:
         """Which columns the user has called identifiers, whatever their values."""
         positions = [at for at, kind in self.coding.kinds.items() if kind == Identifier()]
@@ -100,11 +107,11 @@ class Columns:
         kind = self.coding.kinds.get(position, Number())
         return Identifier() if self.identifier[position] and not kind.has_features else kind
 
-    def features(self, position: int) -> Features:
+    def features(self, position: int, progress: Progress = silent) -> Features:
         """What the kind of a `featured` column extracts from each row."""
         values = self.values([position])[0]
         if position in self.coding.features:
-            return self.coding.features[position].of(values)
+            return self.coding.features[position].of(values, progress)
         rows, distinct = pd.factorize(values)
         return self.kind(position).extract(pd.Series(distinct, name=self.name(position))).take(rows)
 

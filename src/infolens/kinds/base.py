@@ -38,22 +38,48 @@ class Features:
         Sparse features: a 1 for each word, tag or other token that a cell holds.
     vocabulary : pandas.Index
         The names of those.
+    ngrams : tuple of CSR matrices of shape (cells, buckets)
+        Counts of hashed n-grams, for a kind that `has_embedding`.
     """
 
     parts: dict[str, Floats]
     words: Any = None
     vocabulary: pd.Index = field(default_factory=lambda: pd.Index([], dtype=object))
+    ngrams: tuple[Any, ...] = ()
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Features"]) -> "Features":
+        """Those of several runs of cells, one after another."""
+        first = pieces[0]
+        if len(pieces) == 1:
+            return first
+        parts = {
+            name: np.concatenate([each.parts[name] for each in pieces]) for name in first.parts
+        }
+        blocks = zip(*(each.ngrams for each in pieces), strict=True)
+        ngrams = tuple(sparse.vstack(block, "csr") for block in blocks)
+        if first.words is None:
+            return cls(parts, ngrams=ngrams)
+        vocabulary = first.vocabulary.append([each.vocabulary for each in pieces[1:]])
+        vocabulary = vocabulary.unique().sort_values()
+        words = [
+            each.words @ _picking(vocabulary.get_indexer(each.vocabulary), len(vocabulary))
+            for each in pieces
+        ]
+        return cls(parts, sparse.vstack(words, "csr").sorted_indices(), vocabulary, ngrams)
 
     def take(self, cells: Integers) -> "Features":
         """Those of some cells. Position −1 is a missing value, which has NaN and no words."""
         present = cells >= 0
         parts = {}
         for name, values in self.parts.items():
-            parts[name] = np.full((len(cells), *values.shape[1:]), np.nan)
+            parts[name] = np.full(
+                (len(cells), *values.shape[1:]), np.nan, np.result_type(values, np.float32)
+            )
             parts[name][present] = values[cells[present]]
-        if self.words is None:
-            return Features(parts)
-        return Features(parts, _picking(cells, self.words.shape[0]) @ self.words, self.vocabulary)
+        words = None if self.words is None else _picking(cells, self.words.shape[0]) @ self.words
+        ngrams = tuple(_picking(cells, x.shape[0]).astype(x.dtype) @ x for x in self.ngrams)
+        return Features(parts, words, self.vocabulary, ngrams)
 
 
 class FeatureEncoder(Protocol):
@@ -74,10 +100,11 @@ class ChosenFeatures:
     def encode(self, features: Features) -> Features:
         parts = {name: features.parts[name] for name in self.parts}
         if not self.vocabulary:
-            return Features(parts)
+            return Features(parts, ngrams=features.ngrams)
         vocabulary = pd.Index(self.vocabulary, dtype=object)
         chosen = _picking(features.vocabulary.get_indexer(vocabulary), len(features.vocabulary))
-        return Features(parts, (features.words @ chosen.T).sorted_indices(), vocabulary)
+        words = (features.words @ chosen.T).sorted_indices()
+        return Features(parts, words, vocabulary, features.ngrams)
 
 
 @dataclass(frozen=True)
@@ -107,6 +134,11 @@ class Kind:
     whole: ClassVar[str] = "whole value"
     cells: ClassVar[ColumnType | None] = "text"
     files: ClassVar[FileType | None] = None
+
+    @property
+    def has_embedding(self) -> bool:
+        """Whether a kernel gets the n-grams and the parts of shape (cells, width)."""
+        return False
 
     @classmethod
     def recognise(cls, cells: pd.Series) -> Self | None:

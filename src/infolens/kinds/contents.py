@@ -64,6 +64,10 @@ class ContentKind(Kind):
 
     widths: dict[str, int] = field(default_factory=dict, hash=False)
 
+    @property
+    def has_embedding(self) -> bool:
+        return True
+
     def offered(self) -> dict[str, str]:
         """Each representation's name and a few words on it. The likeliest to win comes last."""
         raise NotImplementedError

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from infolens.columns.embeddings import Standardisation
 from infolens.core.arrays import Array, Floats
-from infolens.core.state import stored
 from infolens.data.splits import Fold
 from infolens.models.base import Family, Pipeline, Training, View
 from infolens.models.kernel_ridge import KernelRidge
@@ -17,25 +17,6 @@ from infolens.targets.base import Fitted, Target
 
 if TYPE_CHECKING:
     from infolens.backbones.backbone import Backbone
-
-_MOST_DEVIATIONS = 5
-
-
-@stored("standardisation")
-@dataclass(frozen=True, eq=False)
-class Standardisation:
-    """Clipped standard scores, each times one of the `factors`."""
-
-    mean: Floats
-    deviation: Floats
-    factors: Floats
-
-    def transform(self, inputs: Floats) -> Floats:
-        scores = inputs - self.mean
-        scores /= self.deviation
-        scores.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scores)
-        scores *= self.factors
-        return scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +41,6 @@ class FrozenHead(Family):
         return Family.predict(head, view, target, fold, training)
 
     def fit(self, inputs: Floats, target: Target, training: Training) -> Fitted:
-        deviation = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), np.inf)
-        factors = np.sqrt(self.feature_weights, dtype=inputs.dtype)
-        scaling = Standardisation(inputs.mean(axis=0), deviation, factors)
+        scaling = Standardisation.fit(inputs, self.feature_weights)
         ridge = KernelRidge(scaling.transform(inputs), self.groups, target.weights)
         return Pipeline(scaling, target.fit(ridge))

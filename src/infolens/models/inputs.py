@@ -147,7 +147,7 @@ class TrainingTable:
 
     @classmethod
     def of(cls, columns: Columns, known: Target) -> "TrainingTable":
-        return cls(*fit_splitter(columns), known)
+        return cls(*fit_splitter(columns, known), known)
 
     @property
     def is_very_wide(self) -> bool:

@@ -31,34 +31,46 @@ _CHUNK_ROWS = 1024
 class KernelSum:
     """`intercepts`, plus a row's similarities to the `support` rows times their `weights`.
 
-    With several outputs these are the logits of classes.
+    With several outputs these are the logits of classes. With no `support`, the inputs are the
+    similarities themselves.
     """
 
-    support: Floats
+    support: Floats | None
     weights: Floats
     intercepts: Floats
 
     def predict(self, inputs: Floats) -> Floats:
+        scores = self._sums(inputs) + self.intercepts
+        return np.asarray(scores[:, 0] if scores.shape[1] == 1 else log_softmax(scores, axis=1))
+
+    def _sums(self, inputs: Floats) -> Floats:
+        if self.support is None:
+            return inputs @ self.weights
         # The weights are large and cancel, so float32 would let a batch's size show in the result.
         support = self.support.astype(np.float64)
         chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_ROWS)
-        sums = [_kernel(rows.astype(np.float64), support) @ self.weights for rows in chunks]
-        scores = np.concatenate(sums) + self.intercepts
-        return np.asarray(scores[:, 0] if scores.shape[1] == 1 else log_softmax(scores, axis=1))
+        return np.vstack([_kernel(x.astype(np.float64), support) @ self.weights for x in chunks])
 
 
 class KernelRidge:
     """An `Estimator` with a Gaussian kernel, for rows whose squared length is about 1.
 
-    Training rows that share one of the `groups` are left out together. `weights` average 1.
+    Training rows that share one of the `groups` are left out together. `weights` average 1. A
+    `precomputed` `train` is the kernel matrix, which is overwritten.
     """
 
     def __init__(
-        self, train: Floats, groups: Array | None = None, weights: Floats | None = None
+        self,
+        train: Floats,
+        groups: Array | None = None,
+        weights: Floats | None = None,
+        *,
+        precomputed: bool = False,
     ) -> None:
-        self._train, self._weights = train, np.ones(len(train)) if weights is None else weights
+        self._train = None if precomputed else train
+        self._weights = np.ones(len(train)) if weights is None else weights
         self._roots = np.sqrt(self._weights)[:, np.newaxis]
-        self._kernel = _kernel(train, train)
+        self._kernel = train if precomputed else _kernel(train, train)
         if weights is not None:
             self._kernel *= self._roots
             self._kernel *= self._roots.T
@@ -121,14 +133,17 @@ class KernelRidge:
         return [np.flatnonzero(codes == code) for code in shared]
 
 
+def gaussian(products: Floats, squares: Floats, other_squares: Floats) -> Floats:
+    """exp(−distance² / width) for each pair of rows, in place of their inner `products`."""
+    products *= 2
+    products -= squares[:, np.newaxis]
+    products -= other_squares
+    products /= _KERNEL_WIDTH
+    return np.asarray(np.exp(products, out=products))
+
+
 def _kernel(rows: Floats, others: Floats) -> Floats:
-    """exp(−distance² / width) for each pair, computed in place."""
-    kernel = rows @ others.T
-    kernel *= 2
-    kernel -= np.einsum("ij,ij->i", rows, rows)[:, np.newaxis]
-    kernel -= np.einsum("ij,ij->i", others, others)
-    kernel /= _KERNEL_WIDTH
-    return np.asarray(np.exp(kernel, out=kernel))
+    return gaussian(rows @ others.T, *(np.einsum("ij,ij->i", x, x) for x in (rows, others)))
 
 
 def _fit_softmax(

@@ -13,6 +13,7 @@ from infolens.core.state import stored
 from infolens.data.splits import Fold
 from infolens.models.base import Family, Input, Pipeline, Training, View
 from infolens.models.boosting import Boosting
+from infolens.models.embeddings import kernel_member
 from infolens.models.estimators import Linear
 from infolens.models.forest import Forest
 from infolens.models.inputs import Coded, ForestInputs, GaplessRanks, LinearInputs, TrainingTable
@@ -83,25 +84,28 @@ class Blend(Family):
     """A linear model, boosted trees and a forest, whose predictions the engine blends.
 
     Their settings are fixed. A `quick` blend is the linear model and `quick_trees`. Weights that
-    were learnt on folds serve a fit on all the rows, so `suiting` settles the `members` once.
+    were learnt on folds serve a fit on all the rows, so `suiting` settles the `members` once. If
+    any column of the whole table is `embedded`, kernel ridge regression is one more member.
     """
 
     takes: Input = "columns"
     quick: bool = False
+    embedded: bool = False
     members: tuple[str, ...] = ()
 
     @classmethod
-    def suiting(cls, target: Target, *, quick: bool = False) -> Self:
+    def suiting(cls, target: Target, *, quick: bool = False, embedded: bool = False) -> Self:
         """The blend for all the labels of a table.
 
         Boosting is left out where it has too few rows to learn from, or many classes would make it
         slow. The forest is left out of long tables, where it costs most and adds least.
         """
+        kernel = ["kernel"] * embedded
         if quick:
-            return cls(quick=True, members=("linear", "quick trees"))
+            return cls(quick=True, members=("linear", "quick trees", *kernel))
         boosted = len(target) >= _FEWEST_BOOSTED_ROWS and target.outputs <= _MOST_BOOSTED_OUTPUTS
         forested = not boosted or len(target) <= _MOST_FOREST_ROWS
-        return cls(members=("linear", *["boosting"] * boosted, *["forest"] * forested))
+        return cls(members=("linear", *["boosting"] * boosted, *["forest"] * forested, *kernel))
 
     def predict(self, view: View, target: Target, fold: Fold, training: Training) -> Floats:
         return Family.predict(self._settled(target), view, target, fold, training)
@@ -115,7 +119,9 @@ class Blend(Family):
         return FittedBlend(table.splitter, members, len(table.parts.columns))
 
     def _settled(self, target: Target) -> Self:
-        return self if self.members else self.suiting(target, quick=self.quick)
+        if self.members:
+            return self
+        return self.suiting(target, quick=self.quick, embedded=self.embedded)
 
 
 def quick_trees(inputs: Coded, known: Target, seed: int) -> tuple[Fitted, Floats]:
@@ -166,7 +172,13 @@ def _quick(table: TrainingTable, seed: int) -> Fitted:
     return Pipeline(table.tree_inputs, quick_trees(table.coded, table.known, seed)[0])
 
 
-_MEMBERS = {"linear": _linear, "boosting": _boosting, "forest": _forest, "quick trees": _quick}
+_MEMBERS = {
+    "linear": _linear,
+    "boosting": _boosting,
+    "forest": _forest,
+    "quick trees": _quick,
+    "kernel": kernel_member,
+}
 
 
 def _bins(inputs: Floats) -> int:

@@ -174,7 +174,8 @@ class TableModelling(Modelling):
         )
 
     def _refit(self, positions: Integers, progress: Progress) -> FullPipeline:
-        seed, blend = self.run.random_state, Blend.suiting(self._rows.judged.target)
+        seed, embedded = self.run.random_state, bool(self._data.columns.embedded.any())
+        blend = Blend.suiting(self._rows.judged.target, embedded=embedded)
         rows, notes = refit_rows(self._data, len(positions), self.run.max_samples, seed)
         warn_of(notes)
         stage = "Fitting the model on all the rows"

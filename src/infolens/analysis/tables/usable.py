@@ -49,9 +49,10 @@ class TableModels:
     def predict(self, positions: Integers | None, fold: Fold, quick: bool = False) -> Floats:
         """One fold's predictions from the columns at `positions`, or else from all."""
         columns = self.data.columns
+        blend = Blend(quick=quick, embedded=bool(columns.embedded.any()))
         columns = columns if positions is None else columns.take(np.sort(positions))
         training = Training(self.random_state)
-        return Blend(quick=quick).predict(columns, self.data.target, fold, training)
+        return blend.predict(columns, self.data.target, fold, training)
 
     def judge(
         self,

@@ -81,10 +81,10 @@ def encode_fold(columns: Columns, unit_of: Integers, target: Target, fold: Fold)
     owners = parts.owners[sources]
     if parts.names:
         inputs = _without_repeated_parts(inputs, columns.categorical)
-        # The linear model reads the words that the trees read. It reads parts only of a column
-        # that gives it neither words nor a number, as an embedding does.
+        # The linear model reads the words that the trees read, and the scores of embeddings. It
+        # reads other parts only of a column that gives it neither words nor a number.
         bare = columns.categorical[owners] & ~np.isin(owners, parts.word_owners)
-        read = (sources < parts.whole) | bare
+        read = (sources < parts.whole) | bare | parts.summaries[sources]
         words = inputs.take(inputs.parts == "words")
         scores = np.hstack([scores[:, read], words.matrix])
         owners = np.concatenate([owners[read], words.owners])
