@@ -19,6 +19,7 @@ X = np.random.default_rng(0).normal(size=(200, 3))
 LABELS = {
     "classification": X.argmax(axis=1),
     "regression": X[:, :2] * [1, 1000],
+    "regression of amounts": np.exp(X[:, 0] / 2) * (X[:, 0] > 0.3),
     "multilabel": X > [0, 0.5, 1],
 }
 
@@ -26,7 +27,7 @@ LABELS = {
 @pytest.fixture(params=LABELS)
 def target(request):
     target = make_target(LABELS[request.param])
-    assert target.task == request.param
+    assert target.task == request.param.split()[0]
     return target
 
 

@@ -32,6 +32,8 @@ def by_scikit_learn(task, y, predictions):
             "accuracy": reference.accuracy_score(y, predictions.argmax(axis=1)),
             "balanced_accuracy": reference.balanced_accuracy_score(y, predictions.argmax(axis=1)),
             "auc": reference.roc_auc_score(y, probabilities, multi_class="ovr"),
+            "f1": reference.f1_score(y, predictions.argmax(axis=1), average="macro"),
+            "log_loss": reference.log_loss(y, probabilities),
         }
     y, scores = (y[:, None], predictions[:, 1:]) if task == "pair" else (y, predictions)
     return {
@@ -39,6 +41,8 @@ def by_scikit_learn(task, y, predictions):
         "average_precision": reference.average_precision_score(y, scores),
         "accuracy": ((scores > 0) == y).mean(),
         "balanced_accuracy": np.mean([*map(reference.balanced_accuracy_score, y.T, scores.T > 0)]),
+        "f1": np.mean([*map(reference.f1_score, y.T, scores.T > 0)]),
+        "log_loss": np.mean([*map(reference.log_loss, y.T, expit(scores.T))]),
     }
 
 

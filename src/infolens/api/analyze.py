@@ -27,6 +27,7 @@ from infolens.kinds.image.sizes import Size
 from infolens.kinds.registry import KINDS, AskedKinds, read_kinds
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
+from infolens.targets.reading import aimed_at
 
 
 def analyze(
@@ -36,6 +37,7 @@ def analyze(
     example: str | None = None,
     task: str | None = None,
     kinds: AskedKinds = None,
+    metric: str | None = None,
     group: Any = None,
     time: str | None = None,
     drop: str | Sequence[str] = (),
@@ -78,6 +80,10 @@ def analyze(
         How to read some columns, as in ``{"zip": "category"}``, or one kind for the whole input:
         "number", "category", "date", "duration", "tags", "text" or "id". By default each column's
         cells decide.
+    metric : str, optional
+        The figure that leads, and that the model and its thresholds are chosen for: "accuracy",
+        "balanced_accuracy", "auc", "average_precision", "f1" or "log_loss" for classes and labels,
+        and "mae", "rmse", "r2" or "deviance" for numbers.
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
     time : str, optional
@@ -134,11 +140,12 @@ def analyze(
         transpose=transpose,
     )
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
-    asked |= given(max_samples=max_samples, random_state=random_state or None)
+    asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
     with showing(progress) as tell:
         run = Run(max_samples, hard_examples, random_state, tell)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
+        loaded = replace(loaded, target=aimed_at(loaded.labels, metric))
         findings = run_analysis(loaded, _modelling(loaded, run, for_images, for_tables))
     return Analysis(findings, asked, progress)
 

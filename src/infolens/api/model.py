@@ -63,7 +63,7 @@ class Model:
             A file that cannot be read gets None for a class, or else NaN, and a warning.
         """
         found = self._predictions(data, **options)
-        return found.in_every_row(self._state.target.decided(found.values))
+        return found.in_every_row(self._state.target.decided(found.answers))
 
     def predict_proba(self, data: Any, **options: Unpack[_Options]) -> Floats:
         """The probability of each of `classes` or of each label, of shape (n, classes or labels).

@@ -28,7 +28,7 @@ FORMAT = 1
 
 _WHAT = "a model saved by infolens"
 # Importing these defines all the stored classes that a file may hold.
-_STORED_IN = ("models.frozen", "models.pipelines.table", "targets.labels")
+_STORED_IN = ("models.frozen", "models.pipelines.table", "targets.reading")
 
 
 @stored("model")
@@ -50,6 +50,11 @@ class ModelState:
         if self.calibration is not None:
             return self.calibration.apply(outputs)
         return outputs if outputs.ndim == 2 else outputs.mean(axis=-1)
+
+    def answers(self, outputs: Floats) -> Floats:
+        """The same, with the thresholds that suit the metric that the model was chosen for."""
+        calibration = self.calibration
+        return self.calibrated(outputs) if calibration is None else calibration.answers(outputs)
 
 
 def write_state(state: ModelState, path: PathOrText) -> None:

@@ -22,11 +22,15 @@ from infolens.models.naming import UnusableError
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Calibrated logits or numbers for those `rows` of the `examples` that were not skipped."""
+    """Calibrated logits or numbers for those `rows` of the `examples` that were not skipped.
+
+    The `answers` are the same but for the thresholds of the user's metric.
+    """
 
     examples: Sequence[Any]
     rows: Integers
     values: Floats
+    answers: Floats
     notes: Sequence[Note]
 
     def in_every_row(self, answers: Array) -> Array:
@@ -57,6 +61,7 @@ def predictions_for(
         examples=new.names,
         rows=np.delete(np.arange(len(new.names)), list(outputs.skipped)),
         values=model.calibrated(outputs.values),
+        answers=model.answers(outputs.values),
         notes=(*new.notes, *outputs.notes, *notes),
     )
 
@@ -89,9 +94,9 @@ def _table(model: ModelState, found: Predictions) -> pd.DataFrame:
     target, columns = model.target, dict[str, Array]()
     if target.discrete:
         if target.classes:
-            columns["predicted"] = target.decided(found.values)
+            columns["predicted"] = target.decided(found.answers)
         else:  # Several labels share a cell.
-            columns["predicted"] = target.answers(found.values)["predicted"]
+            columns["predicted"] = target.answers(found.answers)["predicted"]
         names = (f"p_{name}" for name in target.classes or target.names)
         columns |= zip(names, target.probabilities(found.values).T, strict=True)
     else:

@@ -160,7 +160,7 @@ def _searchable(read: Callable[..., ImageSet], task: str | None) -> ImageSet:
     """The images that `read` gives, with a kind of target that a search can take."""
     data = read(task=task)
     if data.target.task in LOSS_UNITS:
-        return data
+        return replace(data, target=data.target.plain())  # A study's losses are always L1.
     if task is not None:
         raise InputError(
             "A search cannot take a multi-label target, since its saved models predict one class "

@@ -22,6 +22,10 @@ def analyze(
     target: options.TargetColumns = None,
     task: options.TaskName = None,
     kind: options.Kinds = None,
+    metric: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The figure to lead with and aim at, such as f1, auc or rmse."),
+    ] = None,
     group: options.Group = None,
     time: options.Time = None,
     drop: options.Drop = None,
@@ -103,6 +107,7 @@ def analyze(
             example=example,
             task=task,
             kinds=kind,
+            metric=metric,
             group=group,
             time=time,
             drop=drop or (),

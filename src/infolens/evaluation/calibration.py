@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from infolens.core.arrays import Floats
 from infolens.core.state import stored
 from infolens.evaluation.intervals import CONFIDENCE
+from infolens.targets.adjustments import Adjustment
 from infolens.targets.base import Target
 
 _ROWS_FOR_A_RANGE = 200  # Each tail of a range then holds five errors.
@@ -46,16 +47,18 @@ class ErrorQuantiles:
 @stored("calibration")
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Turns a model's outputs into baseline + `factors` · (outputs − baseline).
+    """Turns a model's outputs into probabilities' logits, and into answers.
 
-    The outputs of a blend are first averaged with its members' `weights`. Numbers also have the
-    quantiles of their `errors`, one for each target.
+    The outputs of a blend are first averaged with its members' `weights`. Without a `decision`,
+    the answers are the calibrated outputs. Numbers also have the quantiles of their `errors`, one
+    for each target, and the `floor` below which no interval reaches.
     """
 
-    baseline: Floats
-    factors: Floats
+    adjustment: Adjustment
     weights: Floats | None = None
+    decision: Adjustment | None = None
     errors: tuple[ErrorQuantiles, ...] = ()
+    floor: Floats | None = None
 
     @classmethod
     def fit(cls, outputs: Floats, baseline: Floats, target: Target) -> "Calibration":
@@ -64,32 +67,39 @@ class Calibration:
         if outputs.ndim == 3:
             weights = blend_weights(outputs - baseline[:, np.newaxis], baseline, target)
             outputs = outputs @ weights
-        factors = target.calibration(outputs, baseline)
         if target.discrete:
-            return cls(baseline, factors, weights)
-        predicted = cls(baseline, factors).apply(outputs)
-        errors = tuple(map(ErrorQuantiles.fit, predicted.T, target.values.T))
-        return cls(baseline, factors, weights, errors)
+            decision = target.decision(outputs, baseline) if target.decides else None
+            return cls(target.calibration(outputs, baseline), weights, decision)
+        adjustment = target.decision(outputs, baseline)
+        errors = tuple(map(ErrorQuantiles.fit, adjustment.apply(outputs).T, target.values.T))
+        return cls(adjustment, weights, errors=errors, floor=target.floor())
 
     def apply(self, outputs: Floats) -> Floats:
         """Calibrated logits or numbers, of shape (rows, outputs)."""
-        blended = outputs if self.weights is None else (outputs * self.weights).sum(axis=-1)
-        return np.asarray(self.baseline + self.factors * (blended - self.baseline))
+        return self.adjustment.apply(self._blended(outputs))
+
+    def answers(self, outputs: Floats) -> Floats:
+        """The same, with the thresholds that suit the user's metric."""
+        return (self.decision or self.adjustment).apply(self._blended(outputs))
 
     def interval(self, predictions: Floats) -> Floats:
         """The 95% prediction intervals of calibrated numbers, of shape (2, rows, targets)."""
-        return np.stack(list(map(ErrorQuantiles.around, self.errors, predictions.T)), axis=-1)
+        ends = np.stack(list(map(ErrorQuantiles.around, self.errors, predictions.T)), axis=-1)
+        return ends if self.floor is None else np.maximum(ends, self.floor)
+
+    def _blended(self, outputs: Floats) -> Floats:
+        return outputs if self.weights is None else (outputs * self.weights).sum(axis=-1)
 
 
 def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
-    """The shares of the members that code `target` best. Calibration sets their total later."""
+    """The shares of the members that predict `target` best. Calibration sets their total later."""
     rows, outputs, members = evidence.shape
     # NumPy is slow along short axes, so the rows come last.
     by_member = evidence.T.reshape(members, outputs * rows)
 
     def cost(weights: Floats) -> tuple[float, Floats]:
         blend = (weights @ by_member).reshape(outputs, rows).T
-        loss, gradient = target.loss_and_gradient(guess + blend)
+        loss, gradient = target.blending_loss(guess + blend)
         return loss, by_member @ gradient.T.ravel() / rows
 
     even = np.full(members, 1 / members)

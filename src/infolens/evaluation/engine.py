@@ -69,15 +69,34 @@ class HeldOut:
     folds: Integers
     forward: bool = False
 
-    @property
+    @cached_property
     def answers(self) -> Floats:
-        """The predictions that metrics judge. Calibration would tell them of a changed future."""
+        """The predictions that metrics judge, after a decision that was fitted to other rows."""
+        target, raw = self.target, self.uncalibrated
+        if not target.decides or len(target) < FOLDS:
+            return self._scores
+        floor = target.floor()
+        answers = np.array(self._scores if floor is None else np.maximum(raw, floor), np.float64)
+        for others, rows in self._decision_folds():
+            answers[rows] = target.take(others).decision(raw[others], self.guess).apply(raw[rows])
+        return answers
+
+    @property
+    def _scores(self) -> Floats:
+        """On forward folds, calibration would tell a model of a changed future."""
         return self.uncalibrated if self.forward else self.predictions
+
+    def _decision_folds(self) -> list[Fold]:
+        """Forward in time only earlier periods may decide, and only for a metric of the user's."""
+        if not self.forward:
+            return fold_rows(self.target, FOLDS)
+        periods = np.unique(self.folds)[1:] if self.target.metric else []
+        return [Fold(*map(np.flatnonzero, (self.folds < at, self.folds == at))) for at in periods]
 
     @cached_property
     def measurements(self) -> dict[str, Measurement]:
-        """The usual metrics by name, led by the one that suits the task best."""
-        return self.target.metrics(self.answers)
+        """The metrics by name, led by the user's or by the one that suits the task best."""
+        return self.target.metrics(self.answers, self._scores)
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -131,7 +150,8 @@ class HeldOut:
 
     def examples(self, unit: Unit) -> pd.DataFrame:
         """Each row's label, prediction, information, fold and probabilities, hardest first."""
-        table = pd.DataFrame({"row": self.rows, **self.target.answers(self.predictions)})
+        shown = self.predictions if self.target.discrete else self.answers
+        table = pd.DataFrame({"row": self.rows, **self.target.answers(shown)})
         table["information"] = self.pointwise / nats_per(unit)
         table["suspect"] = self.target.suspects(self.predictions, self.guess)
         table["fold"] = self.folds

@@ -9,7 +9,7 @@ from infolens.core.arrays import Array
 from infolens.evaluation.intervals import Noise, sampling_noise
 from infolens.targets.metrics import Measurement
 
-_ERRORS = ("mae", "rmse")
+_ERRORS = ("mae", "rmse", "log_loss", "deviance")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ Models may have been evaluated on different rows, so two are always compared on 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,9 +34,25 @@ class Corrected:
 
 
 def beats(model: HeldOut, other: HeldOut) -> bool:
-    """Whether `model` is the better. One that clearly beats the baseline always comes first."""
+    """Whether `model` is the better, in the user's metric or else in information.
+
+    One that clearly beats the baseline always comes first.
+    """
     clear, other_clear = model.information.low > 0, other.information.low > 0
-    return clear if clear != other_clear else model.lead(other).value > 0
+    if clear != other_clear:
+        return clear
+    if name := model.target.metric:
+        here, there = model.shared_rows(other)
+        if lead := np.nansum(_scores(model, name)[here] - _scores(other, name)[there]):
+            return bool(lead > 0)
+    return model.lead(other).value > 0
+
+
+def _scores(model: HeldOut, name: str) -> Floats:
+    """A number for each row, whose mean is the metric. More is better."""
+    if (measured := model.measurements.get(name)) is None:  # Its rows are all of one class.
+        return np.full(len(model.rows), np.nan)
+    return direction(name) * (measured.value + measured.influence)
 
 
 def without_selection_bias(best: HeldOut, rivals: Sequence[HeldOut], seed: int) -> Corrected:
@@ -52,17 +69,10 @@ def without_selection_bias(best: HeldOut, rivals: Sequence[HeldOut], seed: int) 
             lead[here] = scores_of(rival)[there] - own[here]
         return found
 
-    def metric_leads(name: str) -> Floats:
-        def scores(model: HeldOut) -> Floats:
-            measured = model.measurements.get(name, best.measurements[name])
-            if len(measured.influence) != len(model.rows):  # Its rows are all of one class.
-                return np.full(len(model.rows), np.nan)
-            return direction(name) * (measured.value + measured.influence)
-
-        return leads(scores)
-
     in_nats = leads(lambda model: model.target.weighed(model.pointwise))
-    bias, *biases = shortfalls([in_nats, *map(metric_leads, best.metrics)], best.groups, seed)
+    in_metrics = {name: leads(partial(_scores, name=name)) for name in best.metrics}
+    chosen_by = in_metrics.get(best.target.metric or "", in_nats)
+    _, bias, *biases = shortfalls([chosen_by, in_nats, *in_metrics.values()], best.groups, seed)
     own = best.information
     metrics = {
         name: made_worse(name, metric, amount)

@@ -23,7 +23,7 @@ NARROW = 4.4
 
 WHAT_A_BIT_IS = (
     "A bit is the information in one fair yes-or-no answer. Telling four equally common classes "
-    "apart takes two bits. For a numeric target, each bit halves the error."
+    "apart takes two bits. For a number, unless it is a skewed amount, each bit halves the error."
 )
 
 _PHONE_CHARACTERS, _PAPER_CHARACTERS = 44, 110

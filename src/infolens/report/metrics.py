@@ -12,6 +12,7 @@ from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import Metric
 from infolens.report.document import Block, KeyFigure, TextTable
 from infolens.report.text import number, quantity, shortened
+from infolens.targets.amounts import Amounts
 from infolens.targets.base import Target
 
 TITLES = {
@@ -19,6 +20,9 @@ TITLES = {
     "balanced_accuracy": "balanced accuracy",
     "auc": "AUC",
     "average_precision": "average precision",
+    "f1": "F1",
+    "log_loss": "log loss",
+    "deviance": "Tweedie deviance",
     "mae": "mean absolute error",
     "rmse": "root mean squared error",
     "r2": "R²",
@@ -29,6 +33,9 @@ _MEANINGS = {
     "balanced_accuracy": "The share of each class that is recognised, averaged over the classes.",
     "auc": "The chance that an example of a class scores higher for it than another example does.",
     "average_precision": "How pure the top of the ranking is, for the rarer class or each label.",
+    "f1": "The harmonic mean of precision and recall, for the rarer of two classes or on average.",
+    "log_loss": "How improbable the model finds the true labels, in nats. Lower is better.",
+    "deviance": "An error for skewed amounts that rewards the right mean. Lower is better.",
     "mae": "The average size of an error, in the target's units.",
     "rmse": "Like the mean absolute error, but large errors count for more.",
     "r2": "The share of the target's variance that is explained.",
@@ -48,7 +55,7 @@ def metric_text(name: str, value: float) -> str:
     """A metric's value in its usual form: "94.2%", "0.873" or "31.62"."""
     if name.endswith("accuracy"):
         return f"{value:.2%}" if 0.99 < value < 1 else f"{value:.1%}"
-    return quantity(value) if name in ("mae", "rmse") else f"{value:z.3f}"
+    return quantity(value) if name in ("mae", "rmse", "deviance") else f"{value:z.3f}"
 
 
 def metric_span(name: str, metric: Metric) -> str:
@@ -58,7 +65,7 @@ def metric_span(name: str, metric: Metric) -> str:
 
 def metric_phrase(name: str, metric: Metric) -> str:
     """For a sentence: "an accuracy of 94.2%"."""
-    article = "an" if TITLES[name][0] in "aAR" else "a"
+    article = "an" if TITLES[name][0] in "aAFR" else "a"
     return f"{article} {TITLES[name]} of {metric_text(name, metric.value)}"
 
 
@@ -85,6 +92,11 @@ def what_bits_mean(target: Target, bits: float, decimals: int = 2) -> str:
             "A bit is the information in one fair yes-or-no answer. The baseline lacks "
             f"{number(target.entropy() / bit, decimals)} bits about each label, and the model "
             f"supplies {learnt} of them, or {share}."
+        )
+    if isinstance(target, Amounts):
+        return (
+            f"A bit is the information in one fair yes-or-no answer. The model's {learnt} bits "
+            f"make each true amount {2**bits:,.2f} times as likely as the baseline finds it."
         )
     return (
         "A bit is the information in one fair yes-or-no answer, and each bit halves the error of a "

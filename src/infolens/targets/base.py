@@ -7,21 +7,19 @@ model's held-out predictions save against the blind guess (V-information, Xu et 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize_scalar
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.core.state import stored
+from infolens.targets.adjustments import Adjustment
 from infolens.targets.metrics import Measurement
-
-_LARGEST_INVERSE_TEMPERATURE = 8.0
 
 
 class Fitted(Protocol):
@@ -96,6 +94,8 @@ class Target(ABC):
         Which task was inferred, where the labels could be read either way.
     weights : ndarray of shape (n,), or None
         How much each row counts. They are above zero, and average 1.
+    metric : str or None
+        The metric that the user asked for. It leads, and models and decisions aim at it.
     task : str
         The name by which users know this kind of target.
     loss : str
@@ -108,10 +108,12 @@ class Target(ABC):
     values: Array
     notes: tuple[Note, ...] = ()
     weights: Floats | None = field(default=None, kw_only=True)
+    metric: str | None = field(default=None, kw_only=True)
 
     task: ClassVar[str]
     loss: ClassVar[str]
     discrete: ClassVar[bool]
+    fitted_to_calibrate: ClassVar[int] = 1  # numbers, for each label column
 
     def __len__(self) -> int:
         return len(self.values)
@@ -137,6 +139,20 @@ class Target(ABC):
             return replace(self, weights=None)
         return replace(self, weights=weights / weights.mean())
 
+    def aiming_at(self, metric: str) -> "Target":
+        """The same labels, for a user who is judged by `metric`."""
+        blind = np.tile(self.blind_guess(), (len(self), 1))
+        if metric not in (suitable := self.usual_metrics(blind, blind)):
+            raise InputError(
+                f"{option('metric', metric)} does not suit {', '.join(map(repr, self.names))} "
+                f"({self.task}). Choose one of {', '.join(suitable)}, or another {option('task')}."
+            )
+        return replace(self, metric=metric)
+
+    def plain(self) -> "Target":
+        """The same labels with the code of their task, whatever their distribution."""
+        return self
+
     def weighed(self, by_row: Array) -> Array:
         """Each row's entries times its weight, so that their plain mean is the weighted mean."""
         return by_row if self.weights is None else np.asarray((by_row.T * self.weights).T)
@@ -161,6 +177,10 @@ class Target(ABC):
     def class_sizes(self) -> list[int]:
         """How many rows each class has, where each row has exactly one. Otherwise none."""
         return []
+
+    def floor(self) -> Floats | None:
+        """What no answer may lie below, for each output."""
+        return None
 
     def scale(self) -> TargetScale | None:
         """How the values are standardised for a network, if they need it."""
@@ -207,17 +227,27 @@ class Target(ABC):
         """Teach `estimator` these labels, which are those of its training rows."""
 
     @abstractmethod
-    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
-        """The b, for each output, with which guess + b · (predictions − guess) codes these best.
+    def calibration(self, predictions: Floats, guess: Floats) -> Adjustment:
+        """How far to trust the `predictions` against the `guess`, so as to code these labels best.
 
-        For logits, b is an inverse temperature. At 0 the model is ignored, so a model that has
-        learnt nothing scores 0, however confident it is.
+        A model that has learnt nothing is ignored, and so scores 0, however confident it is.
         """
 
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """The predictions after their `calibration` on these labels."""
-        evidence = np.asarray(predictions, dtype=np.float64) - guess
-        return np.asarray(guess + evidence * self.calibration(predictions, guess))
+        return self.calibration(predictions, guess).apply(predictions)
+
+    @property
+    def decides(self) -> bool:
+        """Whether the best answers need a `decision`, or follow from the calibration alone."""
+        return not self.discrete or self.metric in ("balanced_accuracy", "f1")
+
+    @abstractmethod
+    def decision(self, predictions: Floats, guess: Floats) -> Adjustment:
+        """What turns uncalibrated `predictions` into the answers that suit the `metric`.
+
+        Numbers become means or medians. Logits are shifted, which moves the thresholds.
+        """
 
     @abstractmethod
     def code_lengths(self, predictions: Floats) -> Floats:
@@ -227,13 +257,16 @@ class Target(ABC):
         """The nats that `calibrated` predictions save on each row, against the blind `guess`."""
         blind = np.broadcast_to(guess, calibrated.shape)
         saved = self.code_lengths(blind) - self.code_lengths(calibrated)
-        # Calibration fits one number for each label column to these very rows. Akaike's
-        # correction takes that advantage back.
-        return saved - len(self.names) / len(self)
+        # Calibration is fitted to these very rows. Akaike's correction takes that advantage back.
+        return saved - self.fitted_to_calibrate * len(self.names) / len(self)
 
     @abstractmethod
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
         """The mean loss, and the gradient of each row's weighted loss by its prediction."""
+
+    def blending_loss(self, predictions: Floats) -> tuple[float, Floats]:
+        """The same for the loss by which the members of a blend get their weights."""
+        return self.loss_and_gradient(predictions)
 
     def blind_loss(self, other: Self) -> float:
         """The `loss` on `other` rows of a network that has learnt only the blind guess of these."""
@@ -244,9 +277,17 @@ class Target(ABC):
     def error(self, predictions: Floats) -> float:
         """The share of wrong answers, or the mean absolute error."""
 
+    def metrics(self, answers: Floats, scores: Floats | None = None) -> dict[str, Measurement]:
+        """The metrics by name, led by the user's `metric` or the one that suits these labels best.
+
+        Where a `decision` has moved logits to give the `answers`, `scores` are the unmoved ones.
+        """
+        found = self.usual_metrics(answers, answers if scores is None else scores)
+        return {name: found[name] for name in found if name == self.metric} | found
+
     @abstractmethod
-    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
-        """The usual metrics by name, led by the one that suits these labels best."""
+    def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
+        """The `metrics`, in their order where the user has asked for none."""
 
     def confusion(self, predictions: Floats) -> Integers | None:
         """For classes, how often each (the row) was taken for each (the column)."""
@@ -279,10 +320,3 @@ class Target(ABC):
     @abstractmethod
     def typical(self) -> tuple[str | float, float | None]:
         """The commonest answer with its share of the rows, or the median with None."""
-
-
-def best_inverse_temperature(cost: Callable[[float], Any]) -> float:
-    """The calibration factor with the least `cost`."""
-    found = minimize_scalar(cost, bounds=(0, _LARGEST_INVERSE_TEMPERATURE), method="bounded").x
-    # The search stops short of 0 and of 1, where a useless and a perfect model belong.
-    return float(min(found, 1.0, 0.0, key=cost))

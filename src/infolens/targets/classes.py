@@ -10,7 +10,8 @@ from scipy.special import entr, log_softmax
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.base import Estimator, Target, TargetModel, best_inverse_temperature
+from infolens.targets.adjustments import Affine, best_inverse_temperature
+from infolens.targets.base import Estimator, Target, TargetModel
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import likely_mistakes
 
@@ -42,11 +43,13 @@ class ClassesModel(TargetModel):
 class Classes(Target):
     """`values` are int64 positions in `levels`. Predictions are logits, one for each class.
 
-    `given` holds the levels in the user's own type, where that is a number or a boolean.
+    `given` holds the levels in the user's own type, where that is a number or a boolean. Of two
+    classes, `positive` is the one that the user's metric is about, whichever rows are taken.
     """
 
     levels: tuple[str, ...] = field(kw_only=True)
     given: Array | None = field(default=None, kw_only=True, compare=False)
+    positive: int | None = field(default=None, kw_only=True)
 
     task = "classification"
     loss = "cross_entropy"
@@ -59,6 +62,10 @@ class Classes(Target):
     @property
     def classes(self) -> tuple[str, ...]:
         return self.levels
+
+    def aiming_at(self, metric: str) -> Target:
+        positive = self._rarer if self.outputs == 2 else None
+        return Target.aiming_at(replace(self, positive=positive), metric)
 
     def without_empty_classes(self) -> Self:
         present, codes = np.unique(self.values, return_inverse=True)
@@ -104,12 +111,27 @@ class Classes(Target):
         models = (estimator.classify(codes),) if seen.sum() > 1 else ()
         return ClassesModel(self.blind_guess(), seen, models, self._stray_classes())
 
-    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
+    def calibration(self, predictions: Floats, guess: Floats) -> Affine:
         evidence = np.asfortranarray(predictions, dtype=np.float64) - guess
         factor = best_inverse_temperature(
             lambda b: self.mean(self.code_lengths(guess + b * evidence))
         )
-        return np.full(self.outputs, factor)
+        return Affine(guess, np.full(self.outputs, factor))
+
+    def decision(self, predictions: Floats, guess: Floats) -> Affine:
+        """Balanced accuracy weighs each class by its rarity. F1 takes what does best here."""
+        calibration = self.calibration(predictions, guess)
+        if self.metric == "balanced_accuracy":
+            return replace(calibration, shifts=-guess)
+        logits = calibration.apply(predictions)
+        if self.outputs == 2:
+            rarer = self._rarer
+            odds = logits[:, rarer] - logits[:, 1 - rarer]
+            threshold = metrics.best_f1_threshold(odds, self.values == rarer, self.weights)
+            return replace(calibration, shifts=-threshold * np.eye(2)[rarer])
+        tried = -np.linspace(0, 1, 11)[:, np.newaxis] * guess
+        best = max(tried, key=lambda shifts: self._f1((logits + shifts).argmax(axis=1)).value)
+        return replace(calibration, shifts=best)
 
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """The result holds log probabilities."""
@@ -126,28 +148,33 @@ class Classes(Target):
     def error(self, predictions: Floats) -> float:
         return float(self.mean(predictions.argmax(axis=-1) != self.values))
 
-    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+    def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """AUC leads for an unbalanced pair of classes, whose rarer one is the positive class."""
-        predicted, logs = predictions.argmax(axis=1), _log_softmax(predictions)
+        predicted, logs = answers.argmax(axis=1), _log_softmax(scores)
         found = {
             "accuracy": metrics.accuracy(predicted, self.values, self.weights),
             "balanced_accuracy": metrics.balanced_accuracy(predicted, self.values, self.weights),
         }
-        sizes = self._sizes()
+        last = {
+            "f1": self._f1(predicted),
+            "log_loss": metrics.log_loss(-self._own(logs), self.entropy(), self.weights),
+        }
+        sizes = self._sizes(self.weights)
         if len(present := np.flatnonzero(sizes)) < 2:
-            return found
+            return found | last
         if len(sizes) > 2:
             each = (
                 metrics.auc(logs[:, code], self.values == code, self.weights) for code in present
             )
-            return found | {"auc": metrics.averaged(each)}
-        rarer = int(sizes[1] <= sizes[0])
+            return found | {"auc": metrics.averaged(each)} | last
+        rarer = self._rarer
         ranking = logs[:, rarer] - logs[:, 1 - rarer], self.values == rarer, self.weights
         ranked = {
             "auc": metrics.auc(*ranking),
             "average_precision": metrics.average_precision(*ranking),
         }
-        return ranked | found if sizes[rarer] < _UNBALANCED_PAIR * len(self) else found | ranked
+        unbalanced = sizes[rarer] < _UNBALANCED_PAIR * len(self)
+        return (ranked | found if unbalanced else found | ranked) | last
 
     def confusion(self, predictions: Floats) -> Integers | None:
         if self.outputs > _MOST_CONFUSION_CLASSES:
@@ -191,6 +218,18 @@ class Classes(Target):
     def typical(self) -> tuple[str, float]:
         sizes = self._sizes()
         return self.levels[sizes.argmax()], float(sizes.max() / len(self))
+
+    @property
+    def _rarer(self) -> int:
+        """Of two classes, the one to be found."""
+        sizes = self._sizes(self.weights)
+        return int(sizes[1] <= sizes[0]) if self.positive is None else self.positive
+
+    def _f1(self, predicted: Integers) -> Measurement:
+        """That of the rarer of two classes, or else the mean over the classes."""
+        if self.outputs == 2:
+            return metrics.f1(predicted == self._rarer, self.values == self._rarer, self.weights)
+        return metrics.macro_f1(predicted, self.values, self.weights)
 
     def _sizes(self, weights: Floats | None = None) -> Array:
         return np.bincount(self.values, weights, minlength=len(self.levels))

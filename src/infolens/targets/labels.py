@@ -3,7 +3,7 @@
 Each label is coded on its own, so the entropy is the sum of the labels' entropies.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from scipy.special import entr, expit, logit
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.base import Estimator, Target, TargetModel, best_inverse_temperature
+from infolens.targets.adjustments import Affine, best_inverse_temperature
+from infolens.targets.base import Estimator, Target, TargetModel
 from infolens.targets.classes import Classes
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import likely_mistakes
@@ -81,11 +82,20 @@ class Labels(Target):
         models = tuple(map(estimator.classify, self.values.T[varied].astype(np.int64)))
         return LabelsModel(self.blind_guess(), varied, models)
 
-    def calibration(self, predictions: Floats, guess: Floats) -> Floats:
+    def calibration(self, predictions: Floats, guess: Floats) -> Affine:
         """Each label has its own factor, so one that cannot be learnt spoils no other."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
         factors = list(map(self._best_factor, evidence.T, guess, self.values.T))
-        return np.asarray(np.maximum(factors, _LEAST_FACTOR))
+        return Affine(guess, np.maximum(factors, _LEAST_FACTOR))
+
+    def decision(self, predictions: Floats, guess: Floats) -> Affine:
+        """Each label has its own threshold."""
+        calibration = self.calibration(predictions, guess)
+        if self.metric == "balanced_accuracy":
+            return replace(calibration, shifts=-guess)
+        pairs = zip(calibration.apply(predictions).T, self.values.T > 0, strict=True)
+        thresholds = [metrics.best_f1_threshold(*pair, self.weights) for pair in pairs]
+        return replace(calibration, shifts=-np.array(thresholds))
 
     def code_lengths(self, predictions: Floats) -> Floats:
         return np.asarray(_binary_code(predictions, self.values).sum(axis=1))
@@ -97,21 +107,24 @@ class Labels(Target):
     def error(self, predictions: Floats) -> float:
         return float(self.weighed((predictions > 0) != self.values).mean())
 
-    def metrics(self, predictions: Floats) -> dict[str, Measurement]:
+    def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """Each is the mean over the labels. One that all rows answer alike has no ranking."""
-        answered = list(zip((predictions.T > 0) * 1, self.values.T.astype(np.int64), strict=True))
+        answered = list(zip((answers.T > 0) * 1, self.values.T.astype(np.int64), strict=True))
         found = {
             measure.__name__: metrics.averaged(measure(*each, self.weights) for each in answered)
             for measure in (metrics.accuracy, metrics.balanced_accuracy)
         }
         varied = np.flatnonzero(np.ptp(self.values, axis=0))
-        rankings = [(predictions[:, label], self.values[:, label] > 0) for label in varied]
+        rankings = [(scores[:, label], self.values[:, label] > 0) for label in varied]
         ranked = {
             measure.__name__: metrics.averaged(measure(*each, self.weights) for each in rankings)
             for measure in (metrics.auc, metrics.average_precision)
             if rankings
         }
-        return ranked | found
+        f1 = (metrics.f1(said > 0, true > 0, self.weights) for said, true in answered)
+        lengths, blind = self.code_lengths(scores) / self.outputs, self.entropy() / self.outputs
+        log_loss = metrics.log_loss(lengths, blind, self.weights)
+        return ranked | found | {"f1": metrics.averaged(f1), "log_loss": log_loss}
 
     def answers(self, calibrated: Floats) -> dict[str, Array]:
         return {"label": self._spelt(self.values > 0), "predicted": self._spelt(calibrated > 0)}

@@ -81,6 +81,54 @@ def average_precision(
     return Measurement(value, _weighed(influence, weights), share, int(positive.sum()))
 
 
+def f1(said: Booleans, positive: Booleans, weights: Floats | None = None) -> Measurement:
+    """The harmonic mean of precision and recall. The best blind guess always says yes."""
+    hits, claims = 2.0 * (said & positive), 1.0 * said + positive
+    size, share = _mean(claims, weights)[0] or 1, _mean(positive, weights)[0]
+    value = _mean(hits, weights)[0] / size
+    influence = _weighed(hits - value * claims, weights) / size
+    return Measurement(value, influence, 2 * share / (1 + share), max(int(positive.sum()), 1))
+
+
+def macro_f1(predicted: Integers, codes: Integers, weights: Floats | None = None) -> Measurement:
+    """The mean F1 of the classes that occur. A blind guess names each as often as it does."""
+    right, classes = predicted == codes, max(predicted.max(), codes.max()) + 1
+    true, said = (np.bincount(each, weights, classes) for each in (codes, predicted))
+    sizes, present = np.where(true > 0, true + said, np.inf), int((true > 0).sum())
+    each = 2 * np.bincount(codes, _weighed(right, weights), classes) / sizes
+    moves = (2 * right - each[codes]) / sizes[codes] - (each / sizes)[predicted]
+    influence = _weighed(moves, weights) * len(codes) / present
+    return Measurement(float(each.sum() / present), influence, 1 / present, len(codes))
+
+
+def best_f1_threshold(scores: Floats, positive: Booleans, weights: Floats | None = None) -> float:
+    """The score above which to say yes. It lies midway between two rows' scores."""
+    levels, level = np.unique(-scores, return_inverse=True)
+    hits, said = (np.cumsum(np.bincount(level, w)) for w in (_weighed(positive, weights), weights))
+    if not hits[-1]:
+        return float(scores.max() + 1)
+    last = int((hits / (said + hits[-1])).argmax())
+    return float(-np.append(levels, levels[-1] + 1)[last : last + 2].mean())
+
+
+def log_loss(code_lengths: Floats, blind: float, weights: Floats | None = None) -> Measurement:
+    """The mean of the labels' negative log probabilities, in nats."""
+    return Measurement(*_mean(code_lengths, weights), blind)
+
+
+def unit_deviances(means: Floats, amounts: Floats) -> Floats:
+    """Each amount's Tweedie deviance of power 1.5, between Poisson's and the gamma deviance."""
+    roots = np.sqrt(means)
+    return np.asarray(4 * (np.sqrt(amounts) - roots) ** 2 / roots)
+
+
+def deviance(means: Floats, amounts: Floats, weights: Floats | None = None) -> Measurement:
+    """The mean of the `unit_deviances`. A blind guess is the mean."""
+    mean = np.asarray(_mean(amounts, weights)[0] or np.finfo(float).tiny)
+    blind, _ = _mean(unit_deviances(mean, amounts), weights)
+    return Measurement(*_mean(unit_deviances(means, amounts), weights), blind)
+
+
 def mae(predicted: Floats, values: Floats, weights: Floats | None = None) -> Measurement:
     """The mean absolute error. A blind guess is the median."""
     blind, _ = _mean(np.abs(values - median(values, weights)), weights)

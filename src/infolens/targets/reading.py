@@ -11,6 +11,7 @@ from infolens.core.errors import InputError, check_choice
 from infolens.core.frames import as_pandas
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
+from infolens.targets.amounts import Amounts, are_amounts
 from infolens.targets.base import Target
 from infolens.targets.classes import Classes
 from infolens.targets.labels import Labels
@@ -47,6 +48,20 @@ def make_target(y: Any, task: str | None = None) -> Target:
     if task is None and _is_ambiguous(frame):
         return replace(target, notes=(_inference_note(target),))
     return target
+
+
+def aimed_at(target: Target, metric: str | None) -> Target:
+    """The `target` of a user who is judged by `metric`. A deviance makes its numbers amounts."""
+    if metric is None:
+        return target
+    if metric == "deviance" and not target.discrete and target.outputs == 1:
+        if (least := target.values.min()) < 0:
+            raise InputError(
+                f"{option('metric', metric)} needs amounts from 0 up, but {target.names[0]!r} "
+                f"holds {least:g}. Choose mae, rmse or r2."
+            )
+        target = Amounts(target.names, target.values, target.notes, weights=target.weights)
+    return target.aiming_at(metric)
 
 
 def _as_frame(y: Any) -> pd.DataFrame:
@@ -190,7 +205,8 @@ def _numbers(frame: pd.DataFrame) -> Target:
                 "Choose a target that varies."
             )
         columns.append(numbers)
-    return Numbers(tuple(map(str, frame.columns)), np.column_stack(columns))
+    values = np.column_stack(columns)
+    return (Amounts if are_amounts(values) else Numbers)(tuple(map(str, frame.columns)), values)
 
 
 def _labels(frame: pd.DataFrame) -> Target:

@@ -21,6 +21,7 @@ from infolens.report.metrics import metric_blocks, metric_figure
 from infolens.report.tables.presenter import TablePresenter
 from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
 from infolens.report.warnings import with_warnings
+from infolens.targets.amounts import Amounts
 
 PRESENTERS: dict[type[Details], type[Presenter]] = {
     TableDetails: TablePresenter,
@@ -69,7 +70,7 @@ def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
     if findings.target.discrete:
         entropy = f"{number(findings.target_entropy, decimals)} bits"
         yield KeyFigure("All there is to know", entropy, outcomes(findings.target))
-    else:
+    elif not isinstance(findings.target, Amounts):
         yield KeyFigure("Error removed", f"{findings.share:.0%}", "against the median")
 
 

@@ -100,7 +100,7 @@ def _branch(branch: Branch, findings: Findings[TableDetails]) -> str:
 
 
 def _method(findings: Findings[TableDetails]) -> str:
-    text = (
+    return (
         "Usable information is how many bits of a held-out label a model gets beyond the "
         "baseline. The model is a calibrated blend of linear and tree models, cross-validated "
         f"in {findings.details.folds} folds. The "
@@ -111,6 +111,3 @@ def _method(findings: Findings[TableDetails]) -> str:
         "noise, of those that are not. The intervals reflect which rows were drawn, not what a "
         "better model could find."
     )
-    if not findings.target.discrete:
-        text += " For a number, each bit halves the mean absolute error."
-    return text

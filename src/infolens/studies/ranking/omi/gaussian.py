@@ -29,7 +29,7 @@ def gaussian_information(
     # No formula gives the bias for classes, or for rows that resemble their group's.
     # With nearly as many components as rows, all the rows would lie equally far from each other.
     leading = scores[:, : len(scores) // _ROWS_FOR_A_COMPONENT]
-    x = leading / leading.std(axis=0)
+    x, target = leading / leading.std(axis=0), target.plain()
 
     def learner(fold: Fold) -> Floats:
         return target.take(fold.train).fit(_Gaussian(x[fold.train])).predict(x[fold.held_out])
