@@ -98,4 +98,5 @@ def test_only_readers_and_reports_ask_what_kind_a_target_is():
             asking.search(line) and " if " in f" {line}" for line in path.open(encoding="utf-8")
         )
     }
-    assert askers <= {"api/images.py", "api/search.py"}  # These two read data for their callers.
+    # These read data for their callers, or show them predictions.
+    assert askers <= {"api/images.py", "api/search.py", "api/model.py", "api/predict.py"}
