@@ -1,4 +1,6 @@
+import html
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,13 +9,17 @@ from sklearn.datasets import load_digits, load_iris, make_regression
 from typer.testing import CliRunner
 
 import infolens as il
+from infolens.analysis.checks.spellings import with_spellings
 from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.tables.labelled import label_table
 from infolens.api.loading import load
 from infolens.cli.app import app
+from infolens.core.findings import Audit
+from infolens.report.commands import remedies
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
+from infolens.targets.reading import make_target
 
 ROWS = 400
 
@@ -26,13 +32,17 @@ def sound(numeric, seed=0):
     return frame.assign(y=y + 9 if numeric else (y > 0) * 1), rng
 
 
-def audit(frame, target="y"):
+def audit_with_notes(frame, target="y"):
     data = label_table(load(frame, target=target))
     problem = SelectionProblem(data.columns, data.target.as_column())
     order = np.argsort(-problem.relevance)
     table = AuditedTable(data, order[data.columns.usable[order]], 0)
     best = table.judge_columns(table.halves[0])
-    return audit_table(data, table.leading, find_leaks(problem), best, 0)[0]
+    return audit_table(data, table.leading, find_leaks(problem), best, 0)
+
+
+def audit(frame, target="y"):
+    return audit_with_notes(frame, target)[0]
 
 
 def found(frame, target="y"):
@@ -76,9 +86,60 @@ def test_gaps_order_and_identifiers_that_give_the_target_away(numeric):
     high = frame["y"] > frame["y"].mean()
     assert found(frame.assign(c=frame["c"].mask(high))) == [("leak", {"c"})]
     ordered = frame.sort_values("y")
-    assert found(ordered) == [("leak", set())]
-    named = ordered.assign(case=[f"case {row}" for row in range(ROWS)]).iloc[rng.permutation(ROWS)]
-    assert found(named) == [("leak", {"case"})]
+    named = ordered.assign(case=[f"case {row}" for row in range(ROWS)])
+    result, notes = audit_with_notes(named)
+    assert (list(result.warnings), [note.kind for note in notes]) == ([], ["row-order"])
+    assert found(named.iloc[rng.permutation(ROWS)]) == [("leak", {"case"})]
+
+
+def test_columns_that_are_missing_together_are_dropped_together():
+    frame, rng = sound(False)
+    later = {f"g{i}": pd.Series(rng.normal(size=ROWS)).mask(frame["y"] > 0) for i in range(7)}
+    assert found(frame.assign(**later)) == [("leak", set(later))]
+
+
+def test_a_leak_takes_the_columns_that_repeat_it_along_and_no_honest_one():
+    frame, rng = sound(False)
+    spent = frame["y"] * rng.lognormal(size=ROWS) * (rng.random(ROWS) > 0.03)
+    frame = frame.assign(spent=spent, part=(spent + 1e-3) * rng.uniform(1, 1.2, ROWS), b=0)
+    assert found(frame) == [("leak", {"spent", "part"})]
+    frame, rng = sound(True)
+    close = frame["y"] + rng.normal(size=ROWS) / 2
+    frame = frame.assign(log=np.log(frame["y"]), band=frame["y"] // 3, close=close)
+    assert found(frame) == [("leak", {"log", "band"})]
+
+
+def test_an_entity_is_to_be_grouped_and_never_dropped():
+    rng, patient = np.random.default_rng(0), np.repeat(np.arange(40), 30)
+    frame = pd.DataFrame({"height": rng.normal(size=40), "y": rng.integers(2, size=40)})
+    frame = frame.assign(who=[f"P{n}" for n in range(40)]).iloc[patient].assign(pulse=0.0)
+    frame["pulse"] = rng.normal(size=len(frame))
+    result = audit(frame.sample(frac=1, random_state=0))
+    assert remedies(result, {}) == {"group": "who"}
+
+
+def test_a_duration_beside_an_event_flag_gets_a_question():
+    frame, rng = sound(True)
+    frame = frame.rename(columns={"y": "followUpDays"}).assign(died=rng.integers(2, size=ROWS))
+
+    def asked(table, target):
+        return [q.subjects for q in audit(table, target).questions if q.kind == "censoring"]
+
+    assert asked(frame, "followUpDays") == [("died",)]
+    assert asked(frame, "died") == []  # This duration has nothing to do with the event.
+    frame["followUpDays"] -= 3 * frame["died"]
+    assert asked(frame, "died") == [("followUpDays",)]
+
+
+def test_spellings_of_one_class_lead_the_report():
+    frame, _ = sound(False)
+    labels = frame["y"].map({0: "low", 1: "high"})
+    frame["y"] = labels.mask(frame.index > 250, labels.str.title() + ".")
+    analysis = il.analyze(frame, "y", progress=False)
+    (warning,) = analysis.warnings
+    assert set(warning.subjects) == {"low", "Low.", "high", "High."}
+    assert "Merged, the AUC is 0.8" in warning.message
+    assert not with_spellings(Audit(), make_target(["a", "A", "Aa", "aa"] * 2), None).warnings
 
 
 @pytest.mark.parametrize("load", [load_iris, load_digits])
@@ -135,11 +196,26 @@ def test_many_small_classes_are_audited_quietly():
     assert found(frame[:120].assign(y=[f"k{k}" for k in rng.permutation(120) // 3])) == []
 
 
-def test_one_strong_column_gets_a_question_and_no_warning():
+def test_a_strong_column_and_its_stand_ins_get_a_question_and_no_warning():
     frame, rng = sound(True)
-    result = audit(frame.assign(c=frame["y"] + rng.normal(size=ROWS) / 2))
-    assert not result.warnings
-    assert "One column, c, holds most" in result.questions[0].message
+    due, delay = 2 * rng.normal(size=ROWS), frame["y"] + rng.normal(size=ROWS) / 3
+    blurred = delay + rng.normal(size=ROWS) / 2
+    analysis = il.analyze(frame.assign(c=due, delay=delay, left=blurred), "y", progress=False)
+    (question,) = analysis.questions
+    assert (analysis.warnings, question.kind, question.decisive) == ([], "known-later", True)
+    assert (question.subjects[0], "left" in question.subjects) == ("delay", True)
+
+
+def test_no_command_trains_on_a_leak_and_its_model_says_so(tmp_path):
+    frame, _ = sound(True)
+    frame[:100].assign(twice=2 * frame["y"]).to_csv(table := tmp_path / "t.csv", index=False)
+    analysis = il.analyze(table, "y", progress=False)
+    text = html.unescape(re.sub("<[^>]+>", "\n", analysis.to_html()))
+    commands = [line for line in text.splitlines() if re.search("--save-model|lens select ", line)]
+    assert len(commands) > 1
+    assert all("--drop twice" in command for command in commands)
+    with pytest.warns(il.InfolensWarning, match="leakage in twice"):
+        assert analysis.model
 
 
 @KINDS
@@ -147,7 +223,9 @@ def test_drift_is_found_by_date_and_by_row(numeric):
     frame, rng = sound(numeric)
     later = np.arange(ROWS) >= ROWS * 0.55
     frame["y"] = frame["y"].mask(later, frame["y"] + 2.5 if numeric else 1 - frame["y"])
-    assert found(frame) == [("drift", set())]
+    by_row = audit(frame)
+    assert (list(by_row.warnings), by_row.questions[-1].kind) == ([], "groups")
+    assert "groups" not in [q.kind for q in audit(frame.iloc[rng.permutation(ROWS)]).questions]
     dated = frame.assign(day=pd.date_range("2024-01-01", periods=ROWS)).iloc[rng.permutation(ROWS)]
     assert found(dated) == [("drift", {"day"})]
     assert found(dated.rename(columns={"day": "born"})) == []

@@ -46,7 +46,7 @@ def test_copies_get_the_command_that_lists_them():
         again = parsed(code)
         assert (str(again["issues"]), again["size"]) == ("issues.csv", (24, 32))
         assert list(again["family"]) == ["conv", "own:net"]
-    assert document.verdict.answers.trust.startswith("Yes.")
+    assert document.verdict.answers.trust.startswith("Yes, as far as the data can show.")
 
 
 @pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from infolens.analysis.checks.spellings import with_spellings
 from infolens.analysis.diagnosis import diagnose
 from infolens.analysis.findings import Findings, Headline
 from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
@@ -40,7 +41,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         membership=modelling.membership(),
         held_out_groups=len(pd.unique(best.groups)) if grouped and best else None,
         diagnosis=diagnosis,
-        audit=audit + split.audit,
+        audit=with_spellings(audit + split.audit, modelling.target, best),
         details=details,
         notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes])),
     )

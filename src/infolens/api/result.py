@@ -16,7 +16,7 @@ from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, write_text
 from infolens.core.findings import DataWarning, Issue, Question
-from infolens.core.notes import Note
+from infolens.core.notes import Note, warn_of
 from infolens.core.options import option
 from infolens.core.progress import Progress
 from infolens.report.analysis.document import analysis_document, presenter_of
@@ -85,6 +85,12 @@ class Analysis(Report):
         """The headline's model, calibrated. On first use it is refitted on all the examples."""
         if (headline := self._findings.headline) is None:
             raise InputError(f"No model was trained. Leave out {option('score', 'omi')}.")
+        if leaks := self._findings.audit.blamed("leak"):
+            message = (
+                f"may learn from leakage in {', '.join(leaks)}, and then fail in use. Unless that "
+                f"is known at the time of predicting, run again with {option('drop', leaks)}"
+            )
+            warn_of([Note("leak", "the model", message)])
         with showing(self._progress) as tell:
             pipeline = headline.model.refit(tell)
         return Model(pipeline, self._findings.target, headline.held_out.calibration())

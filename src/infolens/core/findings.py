@@ -83,6 +83,17 @@ class Audit:
     issues: Sequence[Issue] = ()
     questions: Sequence[Question] = ()
 
+    @property
+    def undermining(self) -> list[DataWarning]:
+        """The warnings of faults from which the figures suffer."""
+        return [warning for warning in self.warnings if warning.undermines]
+
+    def blamed(self, kind: WarningKind) -> list[str]:
+        """The subjects of those of them that are of one `kind`, each once."""
+        return list(
+            dict.fromkeys(s for w in self.undermining if w.kind == kind for s in w.subjects)
+        )
+
     def __add__(self, other: "Audit") -> "Audit":
         return Audit(
             (*self.warnings, *other.warnings),

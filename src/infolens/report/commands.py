@@ -31,13 +31,20 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     return shell_join(words)
 
 
-def model_code(options: Mapping[str, Any]) -> Code:
-    """How to keep the headline's model of an analysis with these `options`, and predict with it."""
+def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
+    """How to keep the headline's model of an analysis with these `options`, and predict with it.
+
+    It is never one that learnt from a fault which another run can avoid.
+    """
+    mended = remedies(audit, options)
     if not all(map(_can_be_typed, options.values())):
         lines = ["analysis.model.predict(new_data)", f'analysis.model.save("{_MODEL}")']
+        if mended:
+            more = ", ".join(f"{name}={value!r}" for name, value in mended.items())
+            lines.insert(0, f"analysis = il.analyze(..., {more})")
         return Code("\n".join(lines), "The result of `analyze` holds the model.")
     lines = [
-        command_line("analyze", {**options, "save_model": _MODEL}),
+        command_line("analyze", {**options, **mended, "save_model": _MODEL}),
         f"infolens predict {_MODEL} NEW_DATA --out predictions.csv",
     ]
     return Code("\n".join(lines), "This refits the model on all the examples, and calibrates it.")
@@ -71,9 +78,9 @@ def with_commands(
     if (answers := document.verdict.answers) is None:
         return document
     listed = audit.issues or (diagnosis and diagnosis.suspects)
-    if remedies := _remedies(audit, options):
-        answers = replace(answers, command=Code(again(**remedies, out="report.html")))
-    elif listed and not any(w.undermines for w in audit.warnings):
+    if mended := remedies(audit, options):
+        answers = replace(answers, command=Code(again(**mended, out="report.html")))
+    elif listed and not audit.undermining:
         caption = f"This writes the copies and the clearly wrong labels to issues.csv.{ranking}"
         answers = replace(answers, command=Code(again(**files), caption))
     return replace(document, verdict=replace(document.verdict, answers=answers))
@@ -83,17 +90,18 @@ def _with_lists(document: Document, code: Code) -> Document:
     return replace(document, sections=[*document.sections, Section("The full lists", [code])])
 
 
-def _remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that leave the leaking columns out, and that follow a drifting date."""
-    grave = [warning for warning in audit.warnings if warning.undermines]
-    remedies: dict[str, Any] = {}
-    if leaks := [name for w in grave if w.kind == "leak" for name in w.subjects]:
+def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that drop leaking columns, keep entities whole and follow a drifting date."""
+    mended: dict[str, Any] = {}
+    if leaks := audit.blamed("leak"):
         dropped = options.get("drop", [])
         dropped = dropped if is_list_like(dropped) else [dropped]
-        remedies["drop"] = list(dict.fromkeys([*dropped, *leaks]))
-    if dates := [name for w in grave if w.kind == "drift" for name in w.subjects]:
-        remedies["time"] = dates[0]
-    return remedies
+        mended["drop"] = list(dict.fromkeys([*dropped, *leaks]))
+    if entities := audit.blamed("repeated-entities"):
+        mended["group"] = entities[0]
+    if dates := audit.blamed("drift"):
+        mended["time"] = dates[0]
+    return mended
 
 
 def _can_be_typed(value: Any) -> bool:

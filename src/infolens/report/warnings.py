@@ -5,6 +5,7 @@ from typing import Any
 
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit, Issue
+from infolens.core.options import option
 from infolens.report.analysis.hard_examples import labels_and_answers
 from infolens.report.document import Alert, Answers, Document, Verdict
 from infolens.report.text import joined
@@ -21,6 +22,7 @@ _TITLES = {
     "shift": "Distribution shift",
     "label-spellings": "Label spellings",
 }
+_CONSEQUENCES = {"label-spellings": "a class has several spellings"}
 
 
 def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
@@ -32,11 +34,12 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     verdict = replace(document.verdict, alerts=alerts)
     assert verdict.answers is not None
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
-    if any(warning.undermines for warning in audit.warnings):
+    if grave := audit.undermining:
         doubted = f"Taken at face value, {verdict.headline[0].lower()}{verdict.headline[1:]}"
+        why = _CONSEQUENCES.get(grave[0].kind, "they are probably too good")
         verdict = replace(
             verdict,
-            headline="Do not rely on these figures: they are probably too good.",
+            headline=f"Do not rely on these figures: {why}.",
             sentences=[doubted, *verdict.sentences],
             tone="caution",
         )
@@ -48,27 +51,38 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
 def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Answers:
     """The `answers` in the light of the audit. They are `sure` if nothing else casts doubt."""
     warnings = "the warning above" if len(audit.warnings) == 1 else "the warnings above"
-    asked = [question.message for question in audit.questions]
-    opening = "Yes." if sure and not asked else "Only with care."
-    if grave := [warning for warning in audit.warnings if warning.undermines]:
-        faults = joined(list(dict.fromkeys(f"the {warning.kind}" for warning in grave)))
-        trust = f"No. Because of {faults} above, a model will probably do worse in use."
-        steps = [grave[0].remedy]
-        if len(grave) > 1:
-            steps.append("Deal with the other warnings too.")
-        if grave[0].kind == "shortcut":  # The other remedies already ask for another run.
-            steps.append("Then run the analysis again.")
-        answers = replace(answers, next_step=" ".join(steps), command=None)
-    elif audit.warnings:
-        trust = (
-            f"{opening} It was measured so that the faults in {warnings} cannot inflate it. Your "
-            "own training needs the same care."
-        )
+    found = f"The checks for {checked} found nothing wrong."
+    if faults := list(dict.fromkeys(_TITLES[warning.kind].lower() for warning in audit.warnings)):
+        found = f"The checks for {checked} led to {warnings} ({', '.join(faults)})."
+    if audit.undermining:
+        opening, answers = "No.", _mending(answers, audit)
+    elif sure and not any(question.decisive for question in audit.questions):
+        opening = "Yes, as far as the data can show."
     else:
-        trust = f"{opening} The checks for {checked} found nothing wrong."
+        opening = "Only with care."
     if audit.warnings:
         answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
-    return replace(answers, trust=" ".join(filter(None, [trust, answers.trust, *asked])))
+        if not audit.undermining:
+            found += " The figure is guarded against that, and your own training must be too."
+    asked = [question.message for question in audit.questions]
+    return replace(answers, trust=" ".join(filter(None, [opening, found, answers.trust, *asked])))
+
+
+def _mending(answers: Answers, audit: Audit) -> Answers:
+    """The next step is to mend the first fault. All the leaking columns go at once."""
+    first, *others = audit.undermining
+    steps = [first.remedy]
+    if leaks := audit.blamed("leak"):
+        advice = f"Not {joined(leaks)}, unless you know better. Run again to choose among the rest."
+        answers = replace(answers, input=advice)
+        if first.kind == "leak" and len(leaks) > len(first.subjects):
+            steps = [f"Run again without the leaking columns, with {option('drop', leaks)}."]
+            others = [warning for warning in others if warning.kind != "leak"]
+    if others:
+        steps.append("Deal with the other warnings too.")
+    if first.kind == "shortcut":  # The other remedies already ask for another run.
+        steps.append("Then run the analysis again.")
+    return replace(answers, next_step=" ".join(steps), command=None)
 
 
 def verdict_text(verdict: Verdict) -> str:

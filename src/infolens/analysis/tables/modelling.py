@@ -111,7 +111,11 @@ class TableModelling(Modelling):
         assert best is not None
         determining = find_leaks(self._problem.for_counting)
         rows, seed = self._rows.judged, self.run.random_state
-        return audit_table(rows, self._leading(), determining, best, seed)
+        units = zip(
+            self._ordering.units[: self._ordering.count], self._ordering.gains, strict=False
+        )
+        gains = {at: gain / len(unit) for unit, gain in units for at in unit.tolist()}
+        return audit_table(rows, self._leading(), determining, best, seed, gains)
 
     def examples(self, model: EvaluatedModel) -> Evaluated:
         return super().examples(model)._replace(previews=self._previews)

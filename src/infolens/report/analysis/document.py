@@ -90,7 +90,7 @@ def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Blo
 
 def _usage(presenter: Presenter) -> Iterator[Block]:
     if presenter.findings.headline is not None:
-        yield model_code(presenter.options)
+        yield model_code(presenter.options, presenter.findings.audit)
     yield from presenter.usage()
 
 

@@ -44,7 +44,7 @@ class ContentPresenter(Presenter):
         return list(filter(None, [self._details.kind.lacking()]))
 
     def training_step(self) -> tuple[str, Code | None]:
-        return "save the model, and predict with it.", model_code(self.options)
+        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return f"Gather more {self.findings.noun}s, or check that a person can tell their labels."

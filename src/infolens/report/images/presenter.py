@@ -80,7 +80,9 @@ class ImagePresenter(Presenter):
 
     def training_step(self) -> tuple[str, Code | None]:
         if not isinstance(model := self._model, ScratchModel):
-            return "save the model, and predict with it.", model_code(self.options)
+            return "save the model, and predict with it.", model_code(
+                self.options, self.findings.audit
+            )
         candidate = self._details.comparison.recommended(model.family)
         step = f"train a {model.family} model on {candidate} in full."
         if not self._details.models.pretrained:

@@ -9,7 +9,7 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.report.commands import command_line
+from infolens.report.commands import command_line, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import TITLES, leading, metric_text
 from infolens.report.tables.charts import curve_chart
@@ -49,6 +49,7 @@ def reason(column: ColumnVerdict) -> str:
 
 def select_command(findings: Findings[TableDetails], options: Mapping[str, Any]) -> str:
     """The command that selects the essential columns of an analysis with these `options` again."""
+    options = {**options, **remedies(findings.audit, options)}
     shared = {name: value for name, value in options.items() if name not in _NOT_FOR_SELECT}
     data = options["data"] if _has_file(options) else _UNSAVED_TABLE
     target = findings.target.names
@@ -102,6 +103,8 @@ def essential_blocks(
         yield curve_chart(findings.details)
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
     caption = f"{saving}This writes the essential columns and the target to a file."
+    if findings.audit.blamed("leak"):
+        caption += " It selects them anew, without the leaking ones."
     yield Code(select_command(findings, options), caption)
 
 

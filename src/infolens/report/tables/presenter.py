@@ -65,7 +65,7 @@ class TablePresenter(Presenter):
         return f"All the columns. The strongest, {listed}, {give} only {figures}."
 
     def training_step(self) -> tuple[str, Code | None]:
-        return "save the model, and predict with it.", model_code(self.options)
+        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return "Gather more rows, or columns that say more about the target."

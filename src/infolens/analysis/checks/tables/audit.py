@@ -1,19 +1,16 @@
 """Every check of a table, on a sample that keeps them cheap."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from infolens.analysis.checks.tables.cues import AuditedTable
 from infolens.analysis.checks.tables.drift import audit_drift, date_columns
-from infolens.analysis.checks.tables.leaks import (
-    column_leaks,
-    dominance_questions,
-    formula_leaks,
-    gap_leaks,
-    order_leaks,
-)
+from infolens.analysis.checks.tables.leaks import leaks_of
+from infolens.analysis.checks.tables.order import identifier_leaks, order_notes
+from infolens.analysis.checks.tables.runs import runs_question
+from infolens.analysis.checks.tables.timing import censoring, known_later
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Integers
 from infolens.core.findings import Audit, DataWarning, Issue
@@ -28,7 +25,12 @@ _MANY_REPEATS = 0.05
 
 
 def audit_table(
-    data: Labelled, leading: Integers, determining: Sequence[int], best: HeldOut, random_state: int
+    data: Labelled,
+    leading: Integers,
+    determining: Sequence[int],
+    best: HeldOut,
+    random_state: int,
+    gains: Mapping[int, float] | None = None,
 ) -> tuple[Audit, list[Note]]:
     """Look for leaks, drift and repeated rows.
 
@@ -42,6 +44,8 @@ def audit_table(
         anew.
     best : HeldOut
         The predictions behind the headline.
+    gains : dict
+        The nats that each essential column adds, by its position.
     """
     sample, notes = data.sample(_AUDITED_ROWS, random_state), []
     if len(sample) < len(data):
@@ -53,41 +57,24 @@ def audit_table(
         message = f"looked for leaks of the first {_MOST_TARGETS} of the {len(targets):,} targets"
         notes.append(Note("sampled", "audit", message))
 
-    in_time, leaks = _is_in_time_order(whole), []
+    leaks, by_order = list[DataWarning](), list[Note]()
     for target in targets[:_MOST_TARGETS]:
         if len(sample.target.names) > 1:
-            determining = find_leaks(SelectionProblem(sample.columns, target, None, random_state))
-        leaks += _leaks(replace(whole, data=replace(sample, target=target)), determining, in_time)
-    found = Audit(leaks)
+            problem = SelectionProblem(sample.columns, target, None, random_state)
+            determining = find_leaks(replace(problem, groups=sample.groups))
+        table = replace(whole, data=replace(sample, target=target))
+        leaks += [*leaks_of(table, determining), *identifier_leaks(table)]
+        by_order += order_notes(table)
+    found = Audit(leaks, questions=[*known_later(whole, gains or {}, best), *censoring(whole)])
     # The other checks would only measure a leak again, or a table's being sorted by its target.
-    if not any(leak.undermines for leak in leaks):
-        found += Audit(questions=list(dominance_questions(whole, best)))
-        if data.time is None and (not leaks or date_columns(whole)):
-            found += audit_drift(whole)
+    if not found.undermining and not by_order:
+        found += Audit(questions=list(runs_question(whole)))
+    if not found.undermining and data.time is None and date_columns(whole):
+        found += audit_drift(whole)
     for position in np.flatnonzero(data.columns.featured).tolist():
         cells, kind = data.features.iloc[:, position], data.columns.kind(position)
         found += kind.check(cells, data.target, data.groups, random_state)
-    return found + _audit_repeats(data), notes
-
-
-def _leaks(table: AuditedTable, determining: Sequence[int], in_time: bool) -> list[DataWarning]:
-    """Each column is blamed once. Its gaps go first, since they are the more exact finding."""
-    columns, found = table.data.columns, list(gap_leaks(table, determining))
-
-    def blamed() -> list[int]:
-        return [columns.position(name) for leak in found for name in leak.subjects]
-
-    found += column_leaks(table, [p for p in determining if p not in blamed()])
-    found += formula_leaks(table, np.array([*blamed(), *determining], np.int64))
-    return [*found, *order_leaks(table, in_time)]
-
-
-def _is_in_time_order(table: AuditedTable) -> bool:
-    data = table.data
-    times = [*data.columns.values(np.array(date_columns(table), np.int64))]
-    times += [] if data.time is None else [data.time]
-    steps = (np.diff(time[np.isfinite(time)]) for time in times)
-    return any((step >= 0).all() or (step <= 0).all() for step in steps)
+    return found + _audit_repeats(data), [*notes, *by_order]
 
 
 def _audit_repeats(data: Labelled) -> Audit:

@@ -11,10 +11,14 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.units import nats_per
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut, cross_validate
+from infolens.evaluation.significance import clearly_better
 from infolens.models.base import Training
 from infolens.models.tabular import Blend
 from infolens.models.threads import fitting_quietly
 from infolens.targets.base import Fitted, Target
+
+MOST = 0.5
+"""The share from which a cue, or a column, is said to tell most of something."""
 
 _FEWEST_LEAVES = 24
 _MOST_MODEL_COLUMNS = 40
@@ -61,8 +65,8 @@ class AuditedTable:
 
 def share_of(held_out: HeldOut) -> float:
     """The part of all there is to learn that was learnt, or 0 if that may be chance."""
-    information = held_out.information
-    return held_out.target.share(information.value) if information.low > 0 else 0.0
+    share = held_out.target.share(held_out.information.value)
+    return share if clearly_better(held_out, least=0) else 0.0
 
 
 def worth(held_out: HeldOut) -> str:
@@ -72,7 +76,7 @@ def worth(held_out: HeldOut) -> str:
     percent = "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
     if held_out.target.discrete:
         return f"{bits:.2f} bits, {percent} of all there is to know"
-    return f"{bits:.2f} bits, which removes {percent} of a blind guess's error"
+    return f"{bits:.2f} bits, which removes {percent} of the baseline's error"
 
 
 def _levels(values: Floats) -> Integers:

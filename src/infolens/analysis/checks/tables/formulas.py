@@ -15,6 +15,7 @@ from infolens.analysis.checks.tables.cues import AuditedTable, share_of
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut, cross_validate
+from infolens.selection.suspects import NEARLY_ALL
 
 _FEWEST_ROWS = 60
 _MOST_COLUMNS = 500
@@ -32,7 +33,6 @@ _WEIGHTED_SHARE = 0.98
 # Columns that each tell next to nothing and together tell most are hiding the target between them.
 _HIDDEN_SHARE = 0.6
 _HIDDEN_FACTOR = 6
-_EASY_SHARE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ def _is_leak(table: AuditedTable, formula: Formula, share: float) -> bool:
         return True
     # In a task that is merely easy, the other columns tell the classes apart as well.
     others = table.judge_columns(table.halves[0], without=formula.positions)
-    return alone < _PLAIN_SHARE and share_of(others) < _EASY_SHARE * share
+    return alone < _PLAIN_SHARE and share_of(others) < NEARLY_ALL * share
 
 
 def _propose(table: AuditedTable, numeric: Integers, product: bool) -> Iterator[Formula]:
