@@ -210,8 +210,8 @@ def test_no_command_trains_on_a_leak_and_its_model_says_so(tmp_path):
     frame, _ = sound(True)
     frame[:100].assign(twice=2 * frame["y"]).to_csv(table := tmp_path / "t.csv", index=False)
     analysis = il.analyze(table, "y", progress=False)
-    text = html.unescape(re.sub("<[^>]+>", "\n", analysis.to_html()))
-    commands = [line for line in text.splitlines() if re.search("--save-model|lens select ", line)]
+    text = html.unescape(re.sub("<[^>]+>", "", analysis.to_html()))
+    commands = re.findall(r"infolens (?:analyze|select)(?:(?!infolens ).)*?--(?:save|out e)", text)
     assert len(commands) > 1
     assert all("--drop twice" in command for command in commands)
     with pytest.warns(il.InfolensWarning, match="leakage in twice"):
