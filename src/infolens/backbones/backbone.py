@@ -1,10 +1,6 @@
 """A backbone, loaded and checked."""
 
-import hashlib
 import inspect
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +10,8 @@ import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
-from infolens.backbones.hub import CONFIG, PREPROCESSOR, backbone_folder, processor_settings
+from infolens.backbones.hub import PREPROCESSOR, backbone_folder
+from infolens.backbones.loading import digest_of, frozen_model, loading
 from infolens.backbones.network import PART_WEIGHTS, Embedder
 from infolens.backbones.preprocessing import read_preprocessing
 from infolens.core.arrays import Floats
@@ -24,7 +21,6 @@ from infolens.core.progress import Progress, silent
 
 _SIDE = 112
 _FEWEST_PATCHES_A_SIDE = 7
-_MOST_WEIGHTS_MISSING = 0.1
 _OF_A_WRONG_SIZE = (AssertionError, RuntimeError, ValueError)
 
 
@@ -70,29 +66,17 @@ def load_backbone(name: str, progress: Progress = silent, revision: str | None =
     pins a hub model to one commit.
     """
     folder, revision = backbone_folder(name, progress, revision)
-    try:
-        with _quiet_transformers():
-            model = _vision_model(folder)
-            preprocessing = read_preprocessing(folder, model.config)
-            network = Embedder(model, preprocessing)
-            side = _reduced_side(model.config, preprocessing.side)
-            try:
-                widths, multiplications = _measure(network, side)
-            except _OF_A_WRONG_SIZE:
-                # It is loaded again, since the attempt can leave a model, such as Swin, changed.
-                network, side = Embedder(_vision_model(folder), preprocessing), preprocessing.side
-                widths, multiplications = _measure(network, side)
-    except InputError:
-        raise
-    except ImportError as error:  # Its text names the library, and how to install it.
-        cause = " ".join(str(error).split())
-        raise InputError(f"The backbone {name} needs another library. {cause}") from error
-    except Exception as error:  # transformers raises errors of many types on files it cannot use.
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"The backbone {name} cannot be used: {cause}. Give a vision model that transformers' "
-            "AutoModel loads without code of its own."
-        ) from error
+    with loading(name, "a vision model"):
+        model = _vision_model(folder)
+        preprocessing = read_preprocessing(folder, model.config)
+        network = Embedder(model, preprocessing)
+        side = _reduced_side(model.config, preprocessing.side)
+        try:
+            widths, multiplications = _measure(network, side)
+        except _OF_A_WRONG_SIZE:
+            # It is loaded again, since the attempt can leave a model, such as Swin, changed.
+            network, side = Embedder(_vision_model(folder), preprocessing), preprocessing.side
+            widths, multiplications = _measure(network, side)
     assumption = f"it has no {PREPROCESSOR}, so ImageNet's normalisation is used"
     return Backbone(
         name=name,
@@ -103,7 +87,7 @@ def load_backbone(name: str, progress: Progress = silent, revision: str | None =
         multiplications=multiplications,
         feature_weights=np.repeat(np.divide(PART_WEIGHTS, widths), widths),
         summary_features=widths[0],
-        digest=_digest(folder),
+        digest=digest_of(folder),
         notes=(Note("assumed-normalisation", name, assumption),) if preprocessing.assumed else (),
     )
 
@@ -121,24 +105,7 @@ def at_side(backbone: Backbone, side: int) -> Backbone:
 
 def _vision_model(folder: Path) -> Any:
     """The model in `folder` or, of one such as CLIP that also reads text, the half for images."""
-    from transformers import AutoModel
-
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(0)  # Any weight that the files lack is drawn at random.
-        model, loading = AutoModel.from_pretrained(
-            folder,
-            use_safetensors=True,
-            trust_remote_code=False,
-            local_files_only=True,
-            dtype=torch.float32,
-            output_loading_info=True,
-        )
-    # A classifier that was fine-tuned from such a model has no weights for the other half.
-    half = "vision_model." if hasattr(model, "vision_model") else ""
-    model = getattr(model, "vision_model", model)
-    missing = [key for key in loading["missing_keys"] if key.startswith(half)]
-    if len(missing) > _MOST_WEIGHTS_MISSING * len(model.state_dict()):
-        raise ValueError(f"its weights are not those of the model in its {CONFIG}")
+    model = frozen_model(folder, "vision_model")
     inputs = inspect.signature(model.forward).parameters
     if "pixel_values" not in inputs or model.main_input_name != "pixel_values":
         raise ValueError("it does not take images")
@@ -147,24 +114,7 @@ def _vision_model(folder: Path) -> Any:
     # Convolutions are faster with the channels last, but on MPS their backward pass then crashes.
     if not torch.backends.mps.is_available():
         model = model.to(memory_format=torch.channels_last)
-    return model.eval().requires_grad_(False)
-
-
-@contextmanager
-def _quiet_transformers() -> Iterator[None]:
-    """Hide its progress bar, and its report that the model's old last layer goes unused."""
-    from transformers.utils import logging
-
-    log: Any = logging
-    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
-    log.set_verbosity_error()
-    log.disable_progress_bar()
-    try:
-        yield
-    finally:
-        log.set_verbosity(verbosity)
-        if bars:
-            log.enable_progress_bar()
+    return model
 
 
 def _reduced_side(config: Any, own_side: int) -> int:
@@ -178,11 +128,3 @@ def _measure(network: Embedder, side: int) -> tuple[list[int], int]:
     with sdpa_kernel(SDPBackend.MATH), FlopCounterMode(display=False) as counter:
         parts = network.parts(torch.zeros(1, 3, side, side))
     return [part.shape[1] for part in parts], counter.get_total_flops() // 2
-
-
-def _digest(folder: Path) -> bytes:
-    digest = hashlib.sha256(json.dumps(processor_settings(folder), sort_keys=True).encode())
-    for path in [folder / CONFIG, *sorted(folder.glob("*.safetensors"))]:
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.digest()

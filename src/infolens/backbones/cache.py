@@ -1,12 +1,12 @@
-"""Embeddings on disk, so that no image passes through a backbone twice.
+"""Embeddings on disk, so that no example passes through a backbone twice.
 
 The store is diskcache's, which several processes can share. It holds digests and numbers: no
-image, file name or label.
+example, file name or label.
 """
 
 import os
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -85,6 +85,19 @@ class EmbeddingCache:
                 f"({cause}); delete it if it is damaged, or set {FOLDER_VARIABLE} to another folder"
             )
             self.notes.append(Note("cache-unusable", "cache", message))
+
+
+def through_cache(
+    items: Mapping[bytes, Any], compute: Callable[[list[Any]], Floats], cache: EmbeddingCache | None
+) -> dict[bytes, Floats]:
+    """The vector of each of the `items` by its key. Only those that `cache` lacks are computed."""
+    known = cache.read(list(items)) if cache else {}
+    if missing := [key for key in items if key not in known]:
+        fresh = dict(zip(missing, compute([items[key] for key in missing]), strict=True))
+        known |= fresh
+        if cache:
+            cache.write(fresh)
+    return known
 
 
 class _RawValues(diskcache.Disk):  # type: ignore[misc]

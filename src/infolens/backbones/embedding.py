@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from infolens.backbones.backbone import Backbone
-from infolens.backbones.cache import EmbeddingCache
+from infolens.backbones.cache import EmbeddingCache, through_cache
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.kinds.image.decoding import resize
@@ -42,13 +42,8 @@ def embed(
     while some := [squared(p, backbone.side) for p in islice(remaining, _IMAGES_A_LOOKUP)]:
         # The pixels that the backbone sees stand for both the content and the size.
         keys = [hashlib.sha256(backbone.digest + square.tobytes()).digest() for square in some]
-        known = cache.read(keys) if cache else {}
-        if missing := {key: sq for key, sq in zip(keys, some, strict=True) if key not in known}:
-            found = _inferred(backbone, np.stack(list(missing.values())), device)
-            fresh = dict(zip(missing, found, strict=True))
-            known |= fresh
-            if cache:
-                cache.write(fresh)
+        items = dict(zip(keys, some, strict=True))
+        known = through_cache(items, lambda new: _inferred(backbone, np.stack(new), device), cache)
         embeddings += [known[key] for key in keys]
     return np.array(embeddings, np.float32).reshape(-1, len(backbone.feature_weights))
 

@@ -42,12 +42,23 @@ def backbone_folder(
 
 
 def processor_settings(folder: Path) -> dict[str, Any]:
-    """The image processor's settings, from wherever transformers or timm has saved them."""
+    """An image or audio processor's settings, from wherever transformers or timm has saved them."""
+    processors = _read_settings(folder / _PROCESSOR)
     return dict(
-        _read_settings(folder / _PROCESSOR).get("image_processor")
+        processors.get("image_processor")
+        or processors.get("feature_extractor")
         or _read_settings(folder / PREPROCESSOR)
         or _read_settings(folder / CONFIG).get("pretrained_cfg", {})
     )
+
+
+def kind_read_by(folder: Path) -> str:
+    """The kind of column that the model in `folder` reads: "audio", "image" or "text"."""
+    settings = processor_settings(folder)
+    if "sampling_rate" in settings:
+        return "audio"
+    sees = {"num_channels", "image_size", "vision_config"} & set(_read_settings(folder / CONFIG))
+    return "image" if settings or sees else "text"
 
 
 def _read_settings(path: Path) -> dict[str, Any]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
+from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.extras import require
 from infolens.core.progress import Progress, silent
@@ -13,52 +15,102 @@ from infolens.core.state import stored
 
 if TYPE_CHECKING:
     from infolens.backbones.backbone import Backbone
+    from infolens.backbones.cache import EmbeddingCache
 
 
-@stored("backbone")
+class _Pretrained(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def revision(self) -> str | None: ...
+    @property
+    def digest(self) -> bytes: ...
+
+
+_Loaded = TypeVar("_Loaded", bound=_Pretrained)
+
+
+@dataclass
+class _Use:
+    """What a reference holds while a program runs. None of it is saved."""
+
+    loaded: Any = None
+    device: str = "auto"
+    cache: EmbeddingCache | None = None
+
+
 @dataclass(frozen=True, eq=False)
-class NamedBackbone:
+class NamedNetwork(Generic[_Loaded]):
     """A hub model at a `revision`, or else the absolute path of a folder.
 
-    It sees squares of `side` pixels, and `digest` is the hash of its files.
+    `digest` is the hash of its files.
     """
 
     name: str
     revision: str | None
     digest: str
-    side: int
-    _loaded: Backbone | None = field(default=None, init=False, repr=False)
+    use: _Use = field(default_factory=_Use, init=False, repr=False)
 
     @classmethod
-    def of(cls, backbone: Backbone) -> Self:
-        """The reference to a backbone that is loaded already."""
-        name = backbone.name
-        if backbone.revision is None:
+    def of(cls, network: _Loaded, **fields: Any) -> Self:
+        """The reference to a network that is loaded already."""
+        name = network.name
+        if network.revision is None:
             name = str(Path(name).expanduser().absolute())
-        named = cls(name, backbone.revision, backbone.digest.hex(), backbone.side)
-        object.__setattr__(named, "_loaded", backbone)
+        named = cls(name, network.revision, network.digest.hex(), **fields)
+        named.use.loaded = network
         return named
 
-    def load(self, progress: Progress = silent) -> Backbone:
-        """The very backbone that the model was trained on."""
-        backbone = self._loaded or self._read(progress)
-        object.__setattr__(self, "_loaded", backbone)
-        return backbone
+    def load(self, progress: Progress = silent) -> _Loaded:
+        """The very network that the model was trained on."""
+        network: _Loaded = self.use.loaded or self._checked(progress)
+        self.use.loaded = network
+        return network
 
-    def _read(self, progress: Progress) -> Backbone:
+    def start(self, device: str | None, progress: Progress) -> None:
+        """Load it, and embed on this `device` from now on."""
+        self.load(progress)
+        self.use.device = device or "auto"
+
+    def _read(self, progress: Progress) -> _Loaded:
+        raise NotImplementedError
+
+    def _checked(self, progress: Progress) -> _Loaded:
         for module in ("transformers", "torch"):
             require(module, "A model on a pretrained backbone", extra="pretrained")
-        from infolens.backbones.backbone import at_side, load_backbone
-
         if self.revision is None and not Path(self.name).is_dir():
             raise InputError(
                 f"This model needs the backbone in {self.name}, and that folder is gone. "
                 "Put it back, or train the model again."
             )
-        backbone = load_backbone(self.name, progress, self.revision)
-        if backbone.digest.hex() != self.digest:
+        network = self._read(progress)
+        if network.digest.hex() != self.digest:
             raise InputError(
                 f"The backbone {self.name} has changed since this model was trained on it. "
                 "Restore its files, or train the model again."
             )
+        return network
+
+
+@stored("backbone")
+@dataclass(frozen=True, eq=False)
+class NamedBackbone(NamedNetwork["Backbone"]):
+    """A backbone for images, which sees squares of `side` pixels."""
+
+    side: int
+
+    @classmethod
+    def of(cls, network: Backbone, **fields: Any) -> Self:
+        return super().of(network, side=network.side)
+
+    def embed(self, items: Sequence[Array]) -> Floats:
+        """The embeddings of some pictures."""
+        from infolens.backbones.embedding import embed
+
+        return embed(self.load(), items, self.use.cache, self.use.device)
+
+    def _read(self, progress: Progress) -> Backbone:
+        from infolens.backbones.backbone import at_side, load_backbone
+
+        backbone = load_backbone(self.name, progress, self.revision)
         return backbone if backbone.side == self.side else at_side(backbone, self.side)
