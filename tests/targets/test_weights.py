@@ -19,7 +19,9 @@ def test_whole_weights_give_the_figures_of_repeated_rows(task):
     theirs = judge(signal[repeated], repeated, target.take(repeated).blind_guess(), target)
     assert ours.information.value == pytest.approx(theirs.information.value, abs=1e-3)
     for name, metric in theirs.metrics.items():
-        assert ours.metrics[name].value == pytest.approx(metric.value, abs=5e-3)  # The folds differ.
+        assert ours.metrics[name].value == pytest.approx(
+            metric.value, abs=5e-3
+        )  # The folds differ.
         assert ours.metrics[name].blind == pytest.approx(metric.blind, abs=1e-3)
     # Copies are no new evidence, so the weighted rows leave more doubt.
     assert ours.information.low < theirs.information.low

@@ -102,7 +102,10 @@ class HeldOut:
     def metrics(self) -> dict[str, Metric]:
         """The same with their intervals."""
         measured = self.measurements.items()
-        return {name: with_interval(name, each, self.groups) for name, each in measured}
+        # Two rows of different folds each teach the model that predicts the other. Without a
+        # signal their scores are as good as one, which doubles the variance.
+        mutual = self.folds.max() > 1 and not self.forward and self.information.low == 0
+        return {name: with_interval(name, each, self.groups, 1 + mutual) for name, each in measured}
 
     @cached_property
     def pointwise(self) -> Floats:
@@ -112,7 +115,8 @@ class HeldOut:
     @cached_property
     def information(self) -> Estimate:
         """Usable information in nats a row, with its 95% interval."""
-        return Estimate.around(*self.mean(self.pointwise), self.target.ceiling())
+        mean, noise = self.mean(self.pointwise)
+        return Estimate.around(mean, noise, len(self.rows), self.target.ceiling())
 
     @property
     def error(self) -> float:

@@ -45,6 +45,14 @@ def sampling_noise(values: Floats, groups: Array | None = None) -> Noise:
     return Noise(variance, draws - 1)
 
 
+def unseen_share(draws: float) -> float:
+    """How much of a population can be unlike every one of so many draws: about 3 / draws.
+
+    Where all the draws agree, they show no noise, and this is the doubt that remains.
+    """
+    return float(1 - (1 - CONFIDENCE) ** (1 / draws))
+
+
 @dataclass(frozen=True)
 class Estimate:
     """An amount of information with its 95% interval."""
@@ -54,10 +62,18 @@ class Estimate:
     high: float
 
     @classmethod
-    def around(cls, mean: float, noise: Noise, ceiling: float = math.inf) -> "Estimate":
-        """The interval around `mean`, all kept between 0 and `ceiling`, as information is."""
-        margin = noise.margin()
-        return cls(*np.clip([mean, mean - margin, mean + margin], 0, ceiling).tolist())
+    def around(
+        cls, mean: float, noise: Noise, draws: float, ceiling: float = math.inf
+    ) -> "Estimate":
+        """The interval around `mean` nats, all kept between 0 and `ceiling`, as information is.
+
+        It has room for a kind of example that the `draws` missed, on which a model gains nothing,
+        or a nat. That alone never takes its low end to 0.
+        """
+        value, margin, unseen = min(max(mean, 0), ceiling), noise.margin(), unseen_share(draws)
+        low = min(mean - margin, value * (1 - unseen))
+        high = max(mean + margin, value + unseen * min(ceiling or 1, 1))
+        return cls(float(value), float(max(low, 0)), float(min(high, ceiling)))
 
     def __truediv__(self, divisor: float) -> "Estimate":
         return Estimate(self.value / divisor, self.low / divisor, self.high / divisor)

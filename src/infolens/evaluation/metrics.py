@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from infolens.core.arrays import Array
-from infolens.evaluation.intervals import Noise, sampling_noise
+from infolens.evaluation.intervals import Noise, sampling_noise, unseen_share
 from infolens.targets.metrics import Measurement
 
 _ERRORS = ("mae", "rmse", "log_loss", "deviance")
@@ -21,14 +21,19 @@ class Metric:
     blind: float
 
 
-def with_interval(name: str, measured: Measurement, groups: Array | None) -> Metric:
-    """Each group, if there are any, counts as one draw."""
+def with_interval(
+    name: str, measured: Measurement, groups: Array | None, inflation: float = 1
+) -> Metric:
+    """Each group, if there are any, counts as one draw. `inflation` multiplies the variance."""
     value, influence, blind, trials = measured
     unit = float(np.abs(influence).max()) or 1.0  # The squares of huge errors would overflow.
-    noise = sampling_noise(influence / unit, groups)
+    noise = sampling_noise(influence / unit, groups).times(inflation)
     if trials is not None:
-        return Metric(value, _wilson(value, noise.times(unit**2), trials), blind)
-    margin = unit * noise.margin()
+        draws = min(trials, noise.freedom + 1) / inflation
+        return Metric(value, _wilson(value, noise.times(unit**2), draws), blind)
+    # Even if every row has the same error, unseen ones may differ by as much as the baseline's.
+    scale = 1 if name == "r2" else abs(blind) or 1
+    margin = max(unit * noise.margin(), unseen_share(len(influence)) * scale)
     low, high = value - margin, value + margin
     return Metric(value, (low, min(high, 1)) if name == "r2" else (max(low, 0), high), blind)
 
@@ -47,7 +52,7 @@ def made_worse(name: str, metric: Metric, amount: float) -> Metric:
     return Metric(max(value - amount, least), (max(low - amount, least), high), metric.blind)
 
 
-def _wilson(share: float, noise: Noise, trials: int) -> tuple[float, float]:
+def _wilson(share: float, noise: Noise, trials: float) -> tuple[float, float]:
     """Wilson's interval, for as many independent trials as would have this much noise."""
     spread = share * (1 - share)
     count = spread / noise.variance if min(spread, noise.variance) > 1e-15 else trials

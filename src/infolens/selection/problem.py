@@ -11,6 +11,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
 from infolens.core.threads import unlocked_cached_property
 from infolens.data.weights import weighted_sample
+from infolens.information.measures.clustering import design_effects
 from infolens.information.measures.targets import sample_keeping_rare, target_codes
 from infolens.selection.copies import find_original
 from infolens.selection.counting.counter import Counter, Evidence
@@ -60,7 +61,10 @@ class SelectionProblem:
         target = target_codes(self.target, self.bins)
         store, notes = store_columns(self.columns, self.bins, int(target.max()) + 1)
         self.notes.extend(notes)
-        return Counter(store, target, self.n_jobs)
+        if self.groups is None:
+            return Counter(store, target, self.n_jobs)
+        effects = design_effects(self.columns, self.target, self.groups)
+        return Counter(store, target, self.n_jobs, effects)
 
     @unlocked_cached_property
     def corrected(self) -> bool:

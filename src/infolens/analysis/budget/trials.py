@@ -13,7 +13,7 @@ from infolens.core.arrays import Array
 from infolens.core.progress import Progress, tracked
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
-from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.intervals import Estimate, unseen_share
 from infolens.evaluation.metrics import Metric
 from infolens.kinds.image.source import ImageSource
 from infolens.studies.ranking.problems import Problem
@@ -61,6 +61,8 @@ class SettingTrials:
         standings = self._standings()
         loss, margin = standings.lead(str(None), str(setting))
         whole = standings.estimate(str(None)).value
+        # A setting may change none of these images, and yet some that were not drawn.
+        margin = max(margin, whole * unseen_share(standings.runs[str(None)].shape[1]))
         return Estimate(whole - loss, whole - loss - margin, whole - loss + margin) / whole
 
     def results(self, example_row: int) -> list[JudgedSetting]:

@@ -195,7 +195,9 @@ class TableModelling(Modelling):
         rows, notes = ranking_rows(self._data, len(self._rows.trained_on), seed)
         target = rows.target.weighted(None).as_column().without_empty_classes()
         progress = self._problem.progress
-        ranking = rank_columns(rows.columns, target, random_state=seed, progress=progress)
+        ranking = rank_columns(
+            rows.columns, target, random_state=seed, progress=progress, groups=rows.groups
+        )
         for position in np.flatnonzero(columns.featured & columns.identifier).tolist():
             ranking.table.loc[position, "type"] = columns.kind(position).name
         return ranking.table, [*ranking.notes, *notes]

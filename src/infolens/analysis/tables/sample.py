@@ -119,7 +119,7 @@ def check_classes(target: Target) -> list[Note]:
 def _with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
     """The copies of a row become a group, unless there are groups. Adds to `notes` what it does."""
     if data.groups is not None:
-        message = "kept whole in every fold; p-values still count single rows"
+        message = "kept whole in every fold, and counted in place of rows by the p-values"
         notes.append(Note("groups", "groups", message))
         return data
     if (repeats := data.repeats) is None:

@@ -9,10 +9,11 @@ from infolens.columns.binning import MAX_LEVELS, Codes, discretise, level_codes,
 from infolens.columns.sparse import Entries, entry_blocks
 from infolens.columns.typed import Columns, blocks, read_columns
 from infolens.core.arrays import Floats, Integers
+from infolens.information.measures.clustering import design_effects
 from infolens.information.measures.estimators import counting
 from infolens.information.measures.estimators.ranks import PairEstimator, class_counts
 from infolens.information.measures.kernels.tables import count_codes, count_entries, fill_level_zero
-from infolens.information.measures.significance import NullTest
+from infolens.information.measures.significance import NullTest, asymptotic_p_values, g_terms
 from infolens.targets.base import Target
 
 _COARSE_BINS = 4
@@ -22,7 +23,10 @@ _TABLE_CELLS = 2**21
 class FeatureScorer:
     """Scores blocks of columns against one target. No result depends on the other columns."""
 
-    def __init__(self, target: Target, random_state: int = 0) -> None:
+    def __init__(
+        self, target: Target, random_state: int = 0, groups: Integers | None = None
+    ) -> None:
+        self._target, self._groups = target, groups
         self.values = np.array(target.values, float).ravel()
         self.outcomes = level_codes(self.values)
         self.entropy = counting.plugin_entropy(self.outcomes)
@@ -49,10 +53,21 @@ class FeatureScorer:
         """
         coarse, fine = self._binned_targets
         code = sparse_codes if block.is_sparse else discretise
-        ratios, p = _of_tables(self._ratios_and_p_values, code(block, _COARSE_BINS), coarse)
+        effects = design_effects(block, self._target, self._groups)
+
+        def for_groups(p: Floats, coded: Codes, target: Integers) -> Floats:
+            if self._groups is None:
+                return p
+            return np.maximum(p, asymptotic_p_values(_of_tables(g_terms, coded, target), effects))
+
+        ratios, p = _of_tables(
+            self._ratios_and_p_values, coded := code(block, _COARSE_BINS), coarse
+        )
+        p = for_groups(p, coded, coarse)
         if self.is_numeric or not block.discrete.all():
             bins = int(np.clip(block.rows // (15 * (int(fine.max()) + 1)), 8, 32))
-            least = np.minimum(p, _of_tables(self._test.p_values, code(block, bins), fine))
+            finer = _of_tables(self._test.p_values, coded := code(block, bins), fine)
+            least = np.minimum(p, for_groups(finer, coded, fine))
             p = least * (2 - least)  # Šidák's 1 − (1 − p)² for the better of two tests
         return np.column_stack([ratios, p])
 

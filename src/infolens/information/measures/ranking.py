@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, ColumnTypes, read_columns
-from infolens.core.arrays import Booleans, Floats
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress, silent
 from infolens.core.units import Unit, nats_per
@@ -78,7 +78,7 @@ def feature_information(
     columns = read_columns(X, types=types)
     target = read_target(y, columns.rows, task)
     told = reading_notes(target) + columns.identifier_notes
-    columns, target, repeats = _without_repeats(columns, target)
+    columns, target, _, repeats = _without_repeats(columns, target)
     nats, notes = score_columns(columns, target, n_jobs=n_jobs)
     warn_of(told + repeats + notes)
     return nats / divisor
@@ -166,12 +166,14 @@ def rank_columns(
     random_state: int = 0,
     n_jobs: int | None = None,
     progress: Progress = silent,
+    groups: Integers | None = None,
 ) -> ColumnRanking:
-    """`rank_features` for callers that show progress and notes themselves."""
+    """`rank_features` for callers that show progress and notes themselves, and may have groups."""
     divisor = nats_per(unit)
-    columns, target, repeats = _without_repeats(columns, target)
+    columns, target, groups, repeats = _without_repeats(columns, target, groups)
     nats, notes = score_columns(columns, target, n_jobs=n_jobs, progress=progress)
-    scorer, evidence = FeatureScorer(target, random_state), np.tile([0.0, 1.0], (len(columns), 1))
+    scorer = FeatureScorer(target, random_state, groups)
+    evidence = np.tile([0.0, 1.0], (len(columns), 1))
     by_blocks(
         scorer.evidence, columns, columns.usable, evidence, "Testing columns", n_jobs, progress
     )
@@ -194,7 +196,11 @@ def rank_columns(
     return ColumnRanking(table, columns.notes + repeats + notes)
 
 
-def _without_repeats(columns: Columns, target: Target) -> tuple[Columns, Target, tuple[Note, ...]]:
+def _without_repeats(
+    columns: Columns, target: Target, groups: Integers | None = None
+) -> tuple[Columns, Target, Integers | None, tuple[Note, ...]]:
     if (repeats := repeated_rows(columns, target)) is None:
-        return columns, target, ()
-    return columns.take_rows(repeats.kept), target.take(repeats.kept), (repeats.note,)
+        return columns, target, groups, ()
+    kept = repeats.kept
+    groups = None if groups is None else groups[kept]
+    return columns.take_rows(kept), target.take(kept), groups, (repeats.note,)

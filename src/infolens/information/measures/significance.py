@@ -8,6 +8,9 @@ from scipy.stats import random_table
 
 from infolens.core.arrays import Floats, Integers
 
+SPARSE_EXCESS = 0.3
+"""The most by which the mean of G exceeds its degrees of freedom, as a share of them."""
+
 _DENSE_CELL = 10  # the expected count from which on the χ² law holds
 _PROBES, _MORE_PROBES = 199, 1800
 _PROBE_CELLS = 2**20
@@ -24,18 +27,12 @@ class NullTest:
     def p_values(self, tables: Integers) -> Floats:
         """One p-value a table, for a stack of shape (tables, x levels, y levels)."""
         x_counts, y_counts = tables.sum(axis=2), tables[0].sum(axis=0)
-        rows, statistics = y_counts.sum(), g_statistic(tables)
-        filled = np.where(x_counts > 0, x_counts, np.inf)
-        y_counts = np.sort(y_counts[y_counts > 0])
-        freedom = ((x_counts > 0).sum(axis=1) - 1) * (len(y_counts) - 1)
-        # Williams (1976) matches the statistic's mean to that of the χ² law.
-        excess = (rows * (1 / filled).sum(axis=1) - 1) * (rows * (1 / y_counts).sum() - 1)
-        testable = np.maximum(freedom, 1)
-        p = np.where(
-            freedom > 0, chdtrc(testable, statistics / (1 + excess / (6 * rows * testable))), 1
-        )
+        rows, y_counts = y_counts.sum(), np.sort(y_counts[y_counts > 0])
+        statistics, freedom, _ = terms = g_terms(tables)
+        p = asymptotic_p_values(terms)
 
-        sparse = (freedom > 0) & (filled.min(axis=1) * y_counts[0] < _DENSE_CELL * rows)
+        rarest = np.where(x_counts > 0, x_counts, np.inf).min(axis=1)
+        sparse = (freedom > 0) & (rarest * y_counts[0] < _DENSE_CELL * rows)
         groups = defaultdict(list)
         for table in np.flatnonzero(sparse):
             groups[np.sort(x_counts[table][x_counts[table] > 0]).tobytes()].append(table)
@@ -67,6 +64,28 @@ class NullTest:
             sizes = (min(batch, count - done) for done in range(0, count, batch))
             self._probes[key] = np.concatenate([g_statistic(law.rvs(size)) for size in sizes])
         return self._probes[key]
+
+
+def g_terms(tables: Integers) -> Floats:
+    """Each table's G, its degrees of freedom, and how far its mean exceeds them, as (3, tables)."""
+    x_counts, y_counts = tables.sum(axis=2), tables[0].sum(axis=0)
+    rows, y_counts = y_counts.sum(), y_counts[y_counts > 0]
+    filled = np.where(x_counts > 0, x_counts, np.inf)
+    freedom = ((x_counts > 0).sum(axis=1) - 1) * (len(y_counts) - 1)
+    # Williams (1976) matches the statistic's mean to that of the χ² law.
+    excess = (rows * (1 / filled).sum(axis=1) - 1) * (rows * (1 / y_counts).sum() - 1) / (6 * rows)
+    return np.array([g_statistic(tables), freedom, excess])
+
+
+def asymptotic_p_values(terms: Floats, design_effects: Floats | float = 1.0) -> Floats:
+    """The χ² law's p-values for `g_terms`, as if the rows were fewer by their `design_effects`."""
+    statistics, freedom, excess = terms
+    testable = np.maximum(freedom, 1)
+    # Williams's correction grows without bound as cells empty, while the true excess does not.
+    more = np.minimum(excess * design_effects, np.maximum(excess, SPARSE_EXCESS * testable))
+    return np.where(
+        freedom > 0, chdtrc(testable, statistics / design_effects / (1 + more / testable)), 1
+    )
 
 
 def g_statistic(tables: Integers) -> Floats:

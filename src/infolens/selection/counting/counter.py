@@ -9,6 +9,7 @@ from scipy import special
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.threads import in_threads, sharing_threads
+from infolens.information.measures.significance import SPARSE_EXCESS
 from infolens.selection.counting.information_kernels import measure_tables
 from infolens.selection.counting.stores import Store
 
@@ -53,11 +54,15 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class Counter:
-    """Measures the columns of a `store` against `target` codes. Results are in nats."""
+    """Measures the columns of a `store` against `target` codes. Results are in nats.
+
+    Where rows come in groups, tests allow for each column's `design_effects`.
+    """
 
     store: Store
     target: Array
     n_jobs: int | None = None
+    design_effects: Floats | None = None
 
     @property
     def rows(self) -> int:
@@ -80,7 +85,7 @@ class Counter:
 
     def evidence(self, positions: Integers, *, given: Array | None = None) -> Evidence:
         """Test each column against the target, within the levels of the codes `given`."""
-        return Evidence(*self._measure(positions, given, None, -1.0))
+        return self._evidence(positions, self._measure(positions, given, None, -1.0))
 
     def passes(self, positions: Integers, partner: int, level: float) -> Booleans:
         """Whether each column's p-value, given the column at `partner`, is below `level`."""
@@ -92,7 +97,7 @@ class Counter:
             positions[order], self.store.column(partner), None, floor
         )
         passed: Booleans = measured[0] > floor
-        passed[passed] = Evidence(*measured[:, passed]).p_values < level
+        passed[passed] = self._evidence(positions[passed], measured[:, passed]).p_values < level
         return passed
 
     def entropies(self, positions: Integers) -> Floats:
@@ -101,6 +106,14 @@ class Counter:
         counts = np.zeros((len(positions), self.store.levels[positions].max(), 1), np.uint32)
         fill(positions, counts)
         return np.asarray(special.entr(counts / self.rows).sum(axis=(1, 2)))
+
+    def _evidence(self, positions: Integers, measured: Floats) -> Evidence:
+        if self.design_effects is None:
+            return Evidence(*measured)
+        (statistic, mean, spread), effects = measured, self.design_effects[positions]
+        # The cells hold fewer groups than rows, and sparse cells add to G.
+        effects = effects * (1 + SPARSE_EXCESS * (1 - 1 / effects))
+        return Evidence(statistic, mean * effects, np.maximum(spread, 1) * effects)
 
     @cached_property
     def _x_log_x(self) -> Floats:

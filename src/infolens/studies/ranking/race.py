@@ -65,7 +65,7 @@ class Standings:
         """A candidate's usable information. The interval covers sampling and seed noise."""
         runs = self.runs[name]
         noise = sampling_noise(runs.mean(axis=0), self.groups) + self._seed_noise(name)
-        return Estimate.around(float(runs.mean()), noise, self.ceiling)
+        return Estimate.around(float(runs.mean()), noise, runs.shape[1], self.ceiling)
 
     def lead(self, name: str, other: str, confidence: float = CONFIDENCE) -> tuple[float, float]:
         """How far `name` is ahead of `other`, and the margin of error of that.

@@ -49,7 +49,7 @@ def _jointly_gaussian(scores: Floats, values: Floats) -> Estimate:
     freedom = n - 1 - np.arange(y.shape[1])
     bias = (digamma(freedom / 2) - digamma((freedom - x.shape[1]) / 2)).sum() / 2
     variance = float(correlations @ correlations) / n  # ρ²/n from each term
-    return Estimate.around(plug_in - bias, Noise(variance, math.inf))
+    return Estimate.around(plug_in - bias, Noise(variance, math.inf), n)
 
 
 def _basis(columns: Floats) -> Floats:
