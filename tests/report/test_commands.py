@@ -33,7 +33,7 @@ def test_the_next_command_acts_on_the_warnings_and_keeps_the_other_options():
     assert (list(again["drop"]), again["time"]) == (["id", "paid out"], "day")
     assert str(again["data"]).endswith("-my table.csv")
     assert again["no_header"]
-    assert answers.trust.startswith("No. Because of the leak and the drift above")
+    assert answers.trust.startswith("No. The checks for faults led to the warnings above")
     assert answers.next_step.startswith("Drop it.")
 
 
