@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from infolens import InputError
+from infolens.analysis.tables.effort import Effort
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
 from infolens.analysis.tables.usable import table_models
@@ -114,7 +115,7 @@ def test_a_fold_selects_without_its_test_rows():
 
     def first_fold():
         data = label_table(load(frame, target="y"))
-        models = table_models(data, data.rows, 0)
+        models = table_models(data, data.rows, 0, Effort())
         return models.folds[0].held_out, next(order_in_folds(models, all_pairs=True)).first(3)
 
     held_out, before = first_fold()

@@ -52,7 +52,8 @@ def table_model(frame, labels):
     """A blend on every other column, calibrated on one held-out fold."""
     table = table_from_frame(frame)
     columns, target = read_columns(table.frame.drop(columns=labels)), make_target(frame[labels])
-    blend, fold = Blend(members=("linear", "boosting", "forest")), fold_rows(target, 3)[0]
+    members = ("linear", "boosting", "forest", "network")
+    blend, fold = Blend(members=members), fold_rows(target, 3)[0]
     outputs = blend.predict(columns, target, fold, Training())
     calibration = Calibration.fit(outputs, target.blind_guess(), target.take(fold.held_out))
     pipeline = TablePipeline.of(fit_table_model(columns, target, blend, 0), table.schema, labels)

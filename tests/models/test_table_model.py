@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.tree import ExtraTreeClassifier
 
 from infolens import InputError
@@ -157,6 +158,8 @@ def test_a_copied_tree_answers_as_the_original():
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(300, 4)).astype(np.float32)
     grown = ExtraTreeClassifier(min_samples_leaf=3, random_state=0)
-    grown.fit(inputs[:200], rng.integers(7, size=200))
-    copied = Trees((Tree.of(grown.tree_),), shares=np.ones(7))
+    codes, weights = rng.integers(7, size=200), rng.uniform(1, 3, 200)
+    grown.fit(inputs[:200], codes, weights)
+    tree = Tree.of(grown.tree_, inputs[:200], sparse.coo_matrix(np.eye(7)[codes]), weights)
+    copied = Trees((tree,), shares=np.ones(7))
     assert np.exp(copied.predict(inputs)) == pytest.approx((grown.predict_proba(inputs) + 1) / 2)

@@ -98,7 +98,10 @@ def analyze(
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
         Evaluate every image or row out of fold. Images beyond the sample need a backbone.
-    representations, families, score, effort, device : optional
+    effort : {"minimal", "quick", "normal", "thorough"}, optional
+        How much time to spend. For a table, "quick" and "minimal" give a first look, and "thorough"
+        seeks the last percent on all the rows. For images it is as in `compare_representations`.
+    representations, families, score, device : optional
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
     backbones : str, path or list of them, optional
         For images, pretrained models by hub name or folder, or "none". ResNet-18 and DINOv2-small
@@ -158,6 +161,8 @@ def _modelling(
         refuse_options(for_tables, "images")
         options = ImageOptions(**for_images)
         return ImageModelling(data, run, options, lambda m: announce(run.progress, early_figure(m)))
+    if "effort" in for_images:
+        for_tables["effort"] = for_images.pop("effort")
     if for_images and (pixels := pixel_notes(data.inputs, data.name)):
         raise InputError(f"{pixels[0]}.")
     refuse_options(for_images, "a table")

@@ -1,7 +1,7 @@
 """The parts and words that models get from a column's kind, beside the column itself."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Parts:
         What only a kernel takes whole: dense blocks, and a sparse one for each text. Their rows
         have about unit length.
     summaries : ndarray of bool, of shape (len(columns),)
-        Which of the `columns` are the few scores that sum up an embedding for the other models.
+        Which of the `columns` are a few scores that sum up an embedding, or many levels.
     """
 
     columns: Columns
@@ -55,6 +55,21 @@ class Parts:
     def whole(self) -> int:
         """How many of the `columns` come before the parts."""
         return len(self.columns) - len(self.names)
+
+    def with_summaries(self, name: str, blocks: dict[int, Floats]) -> "Parts":
+        """The same with more summaries: a block of shape (rows, parts) for some columns."""
+        if not blocks:
+            return self
+        owners = [position for position, block in blocks.items() for _ in block.T]
+        return replace(
+            self,
+            columns=_joined(
+                self.columns, [values for block in blocks.values() for values in block.T]
+            ),
+            names=(*self.names, *[name] * len(owners)),
+            owners=np.append(self.owners, owners),
+            summaries=np.pad(self.summaries, (0, len(owners)), constant_values=True),
+        )
 
 
 class _Block(NamedTuple):

@@ -45,6 +45,13 @@ class TreeEstimator(SeededEstimator):
         return np.zeros(self.train.shape[1])
 
 
+def row_products(inputs: Any, slopes: Floats) -> Floats:
+    """`inputs @ slopes`. A product for each row is rounded alike in a batch of any size."""
+    if sparse.issparse(inputs):
+        return np.asarray(inputs @ slopes)
+    return np.asarray(np.ascontiguousarray(inputs)[:, np.newaxis] @ slopes)[:, 0]
+
+
 @stored("linear")
 @dataclass(frozen=True, eq=False)
 class Coefficients:
@@ -55,11 +62,7 @@ class Coefficients:
     floor: float | None = None
 
     def predict(self, inputs: Any) -> Floats:
-        if sparse.issparse(inputs):
-            scores = inputs @ self.slopes
-        else:  # A product for each row is rounded alike in a batch of any size.
-            scores = (np.ascontiguousarray(inputs)[:, np.newaxis] @ self.slopes)[:, 0]
-        scores = scores + self.intercepts
+        scores = row_products(inputs, self.slopes) + self.intercepts
         if self.floor is None:
             return np.asarray(scores[:, 0])
         return np.asarray(np.log(softmax(scores, axis=1) + self.floor))

@@ -7,11 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from infolens.columns.encoder import Encoder, Ranks, fit_encoder
-from infolens.columns.parts import Parts, Splitter, fit_splitter
+from infolens.columns.parts import Parts, fit_splitter
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.core.threads import unlocked_cached_property
+from infolens.models.levels import LEVEL_MEAN, TargetEncoder, encode_levels
 from infolens.targets.base import Target
 
 MOST_TREE_COLUMNS = 500
@@ -141,13 +142,16 @@ class Coded:
 class TrainingTable:
     """The `parts` of training rows, whose labels are `known`. Each form is learnt when needed."""
 
-    splitter: Splitter
+    splitter: TargetEncoder
     parts: Parts
     known: Target
 
     @classmethod
-    def of(cls, columns: Columns, known: Target) -> "TrainingTable":
-        return cls(*fit_splitter(columns, known), known)
+    def of(cls, columns: Columns, known: Target, groups: Integers | None = None) -> "TrainingTable":
+        """No row's target encoding has seen a label of its own one of the `groups`."""
+        splitter, parts = fit_splitter(columns, known)
+        means, own = encode_levels(columns, known, groups)
+        return cls(TargetEncoder(splitter, means), parts.with_summaries(LEVEL_MEAN, own), known)
 
     @property
     def is_very_wide(self) -> bool:
@@ -161,6 +165,11 @@ class TrainingTable:
         if self.is_very_wide:
             count += len(columns) // max(_BLOCK_CELLS // columns.rows, MOST_TREE_COLUMNS)
         return tuple(map(self._block, np.array_split(np.arange(len(columns)), count)))
+
+    @unlocked_cached_property
+    def scores(self) -> Floats:
+        """The standard scores of a table that is not very wide."""
+        return self.blocks[0].transform(self.parts)
 
     @unlocked_cached_property
     def rarity(self) -> Floats:

@@ -1,32 +1,28 @@
 """The families that need no PyTorch: a linear model, boosted trees, and a blend for tables."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
-from infolens.columns.encoder import Ranks
-from infolens.columns.parts import Splitter
 from infolens.columns.typed import Columns
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Floats, Integers
 from infolens.core.state import stored
 from infolens.data.splits import Fold
-from infolens.models.base import Family, Input, Pipeline, Training, View
-from infolens.models.boosting import Boosting
-from infolens.models.embeddings import kernel_member
+from infolens.models.base import Family, Input, Training, View
+from infolens.models.boosting import Boosting, bins_for
 from infolens.models.estimators import Linear
-from infolens.models.forest import Forest
-from infolens.models.inputs import Coded, ForestInputs, GaplessRanks, LinearInputs, TrainingTable
-from infolens.models.rotation import Rotation
+from infolens.models.inputs import TrainingTable
+from infolens.models.levels import TargetEncoder
+from infolens.models.members import MEMBERS, MOST_BOOSTED_OUTPUTS
 from infolens.targets.base import Fitted, Target
 
 _PENALTIES = tuple(np.logspace(3, -2, 6).tolist())
-_FEWEST_BOOSTED_ROWS = 300
-_MOST_BOOSTED_OUTPUTS = 10
-_MOST_FOREST_ROWS = 5000
-_QUICK_TREES = 24
-_MANY_INPUTS = 50
-_WORD_FREEDOM = 10  # the inverse of the penalty on a text, as a vector of unit length
+_FEWEST_GREEDY_ROWS = 300
+_MOST_NETWORK_COLUMNS = 200
+_MOST_NETWORK_OUTPUTS = 50
+_MOST_NETWORKS = 3
 _CHUNK_CELLS = 2**23
 
 
@@ -41,7 +37,7 @@ class TreeFamily(Family):
     """Gradient-boosted trees."""
 
     def fit(self, inputs: Floats, target: Target, training: Training) -> Fitted:
-        return target.fit(Boosting(inputs, training.seed, 100, bins=_bins(inputs)))
+        return target.fit(Boosting(inputs, training.seed, 100, bins=bins_for(inputs)))
 
 
 @stored("blend")
@@ -49,7 +45,7 @@ class TreeFamily(Family):
 class FittedBlend:
     """`members` that each take the parts of a table, which are so many columns in `width`."""
 
-    splitter: Splitter
+    splitter: TargetEncoder
     members: tuple[Fitted, ...]
     width: int
 
@@ -81,105 +77,90 @@ class BaselineBlend:
 
 @dataclass(frozen=True, kw_only=True)
 class Blend(Family):
-    """A linear model, boosted trees and a forest, whose predictions the engine blends.
+    """Several `members`, whose predictions the engine blends.
 
-    Their settings are fixed. A `quick` blend is the linear model and `quick_trees`. Weights that
-    were learnt on folds serve a fit on all the rows, so `suiting` settles the `members` once. If
-    any column of the whole table is `embedded`, kernel ridge regression is one more member.
+    Weights that were learnt on folds serve a fit on all the rows, so the members are settled once,
+    by `suiting`.
+
+    Attributes
+    ----------
+    quick : bool
+        Whether the members, if they are not yet settled, are the linear model and a few trees.
+    embedded : bool
+        Whether any column of the whole table is, which adds kernel ridge regression.
+    rungs : dict
+        For the members that were tuned, a place on their ladder of hyperparameters.
+    budget : int
+        How many times the usual time a fit may take.
+    groups : ndarray or None
+        Those of the rows that are given to `fit`, or of the view that is given to `predict`.
     """
 
     takes: Input = "columns"
     quick: bool = False
     embedded: bool = False
     members: tuple[str, ...] = ()
+    rungs: Mapping[str, int] = field(default_factory=dict, compare=False)
+    budget: int = 1
+    groups: Integers | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def suiting(cls, target: Target, *, quick: bool = False, embedded: bool = False) -> Self:
-        """The blend for all the labels of a table.
+    def suiting(
+        cls,
+        target: Target,
+        columns: Columns | None = None,
+        *,
+        quick: bool = False,
+        embedded: bool = False,
+        budget: int = 1,
+    ) -> Self:
+        """The blend for all the labels of a table. It has a network only if `columns` are few.
 
-        Boosting is left out where it has too few rows to learn from, or many classes would make it
-        slow. The forest is left out of long tables, where it costs most and adds least.
+        Many outputs would make boosting slow, so a forest stands in. Greedy splits need some rows.
         """
-        kernel = ["kernel"] * embedded
+        kernel = ("kernel",) * embedded
         if quick:
             return cls(quick=True, members=("linear", "quick trees", *kernel))
-        boosted = len(target) >= _FEWEST_BOOSTED_ROWS and target.outputs <= _MOST_BOOSTED_OUTPUTS
-        forested = not boosted or len(target) <= _MOST_FOREST_ROWS
-        return cls(members=("linear", *["boosting"] * boosted, *["forest"] * forested, *kernel))
+        boosted = target.outputs <= MOST_BOOSTED_OUTPUTS
+        suits = {
+            "linear": True,
+            "boosting": boosted and len(target) >= _FEWEST_GREEDY_ROWS,
+            "randomised boosting": boosted,
+            "forest": not boosted or budget > 1,
+            "network": columns is not None and _network_suits(target, columns),
+        }
+        return cls(members=tuple(name for name in suits if suits[name]) + kernel, budget=budget)
 
     def predict(self, view: View, target: Target, fold: Fold, training: Training) -> Floats:
-        return Family.predict(self._settled(target), view, target, fold, training)
+        groups = None if self.groups is None else self.groups[fold.train]
+        blend = replace(self._settled(target), groups=groups)
+        return Family.predict(blend, view, target, fold, training)
 
     def fit(self, inputs: Columns, target: Target, training: Training) -> Fitted:
         names = self._settled(target).members
         if not inputs.modelled.any():
             return BaselineBlend(target.blind_guess(), len(names))
-        table = TrainingTable.of(inputs, target)
-        members = tuple(_MEMBERS[name](table, training.seed) for name in names)
+        table = TrainingTable.of(inputs, target, self.groups)
+        members = tuple(self._member(name, table, training.seed) for name in names)
         return FittedBlend(table.splitter, members, len(table.parts.columns))
+
+    def _member(self, name: str, table: TrainingTable, seed: int) -> Fitted:
+        member = MEMBERS[name]
+        rung = member.ladder[self.rungs.get(name, member.start)]
+        return member.fit(table, seed, rung, self.budget)
 
     def _settled(self, target: Target) -> Self:
         if self.members:
             return self
-        return self.suiting(target, quick=self.quick, embedded=self.embedded)
-
-
-def quick_trees(inputs: Coded, known: Target, seed: int) -> tuple[Fitted, Floats]:
-    """A few trees that take a matrix like that of `inputs`, and what each input's splits gained."""
-    matrix, weights = inputs.matrix, known.weights
-    if known.outputs <= _MOST_BOOSTED_OUTPUTS:
-        settings: dict[str, Any] = {"bins": 63, "largest_step": 0.25, "share_tried": 0.6}
-        trees = Boosting(
-            matrix, seed, _QUICK_TREES, inputs.categorical, **settings, weights=weights
+        return replace(
+            self, members=self.suiting(target, quick=self.quick, embedded=self.embedded).members
         )
-        return known.fit(trees), trees.split_gains
-    ranks = GaplessRanks(Ranks.fit(matrix))
-    forest = Forest(ranks.transform(matrix), seed, len(set(inputs.owners)), 10, weights=weights)
-    return Pipeline(ranks, known.fit(forest)), forest.split_gains
 
 
-def _linear(table: TrainingTable, seed: int) -> Fitted:
-    """The model is held back harder the more inputs it has, but its words are not."""
-    rotation = Rotation.fit(table) if table.is_very_wide else None
-    scores = rotation.scores if rotation else table.blocks[0].transform(table.parts)
-    penalty, known = max(scores.shape[1] / 10, 1), table.known
-    inputs = LinearInputs(table.blocks, table.rarity, (_WORD_FREEDOM * penalty) ** 0.5)
-    train = inputs.with_words(scores, table.parts)
-    model = known.fit(Linear(train, seed, [penalty], 50, weights=known.weights))
-    if rotation:
-        model = replace(model, models=rotation.undone(model.models))
-    return Pipeline(inputs, model)
-
-
-def _boosting(table: TrainingTable, seed: int) -> Fitted:
-    coded, known = table.coded, table.known
-    trees = Boosting(
-        coded.matrix, seed, 80, coded.categorical, _bins(coded.matrix), weights=known.weights
+def _network_suits(target: Target, columns: Columns) -> bool:
+    """Each label column takes a network of its own, and a network reads no words."""
+    return (
+        0 < columns.usable.sum() <= columns.modelled.sum() <= _MOST_NETWORK_COLUMNS
+        and target.outputs <= _MOST_NETWORK_OUTPUTS
+        and len(target.names) <= _MOST_NETWORKS
     )
-    return Pipeline(table.tree_inputs, known.fit(trees))
-
-
-def _forest(table: TrainingTable, seed: int) -> Fitted:
-    coded, known = table.coded, table.known
-    inputs = ForestInputs(table.tree_inputs, GaplessRanks(Ranks.fit(coded.matrix)))
-    train = inputs.transform(table.parts)
-    return Pipeline(
-        inputs, known.fit(Forest(train, seed, len(set(coded.owners)), weights=known.weights))
-    )
-
-
-def _quick(table: TrainingTable, seed: int) -> Fitted:
-    return Pipeline(table.tree_inputs, quick_trees(table.coded, table.known, seed)[0])
-
-
-_MEMBERS = {
-    "linear": _linear,
-    "boosting": _boosting,
-    "forest": _forest,
-    "quick trees": _quick,
-    "kernel": kernel_member,
-}
-
-
-def _bins(inputs: Floats) -> int:
-    return 255 if inputs.shape[1] < _MANY_INPUTS else 31

@@ -65,7 +65,7 @@ class ContentModelling(TableModelling):
         """From here on, the column's kind gives models its best representation."""
         judged, trained_on = self._rows.judged, self._rows.trained_on
         position = judged.columns.position(column)
-        models = table_models(judged, trained_on, self.run.random_state)
+        models = table_models(judged, trained_on, self.run.random_state, self._effort)
         folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
         ranking = rank_representations(judged, position, folds, self.run.progress)
         kind = replace(self._kinds[column], widths=ranking.best.widths)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from infolens.analysis.modelling import Details
+from infolens.analysis.tables.members import MemberResult
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import Branch
@@ -51,6 +52,10 @@ class TableDetails(Details):
         For each of those, how many folds selected it too.
     curve : tuple of Usable
         The gain curve. All points but the last come from quicker models.
+    members : tuple of MemberResult
+        Those of the headline's blend, best first.
+    quick : bool
+        Whether the columns were selected more roughly than `select` does it.
     """
 
     all_columns: Usable
@@ -66,6 +71,8 @@ class TableDetails(Details):
     interactions: tuple[InteractingPair, ...]
     tree: tuple[Branch, ...]
     view: PlaneView | None
+    members: tuple[MemberResult, ...]
+    quick: bool
 
     @property
     def loses_much(self) -> bool:

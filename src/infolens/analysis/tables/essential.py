@@ -11,7 +11,7 @@ from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
 from infolens.models.inputs import TrainingTable
-from infolens.models.tabular import quick_trees
+from infolens.models.members import quick_trees
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.method import DISCOVERY_RATE, Ordering
 
@@ -25,7 +25,7 @@ def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> l
     """What the first 1, 2, 3, 5, ... essential columns tell, short of them all."""
     counts = [count for count in _CURVE_COUNTS if count < ordering.count]
     sizes = [len(ordering.first(count)) for count in counts]
-    return list(map(Usable.of, sizes, models.judge_first(counts, progress)))
+    return list(map(Usable.of, sizes, models.judge_first(ordering.units, counts, progress)))
 
 
 def judge_columns(

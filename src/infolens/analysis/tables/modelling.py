@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ import pandas as pd
 from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.modelling import Details, Evaluated, EvaluatedModel, Modelling, Run, Sample
 from infolens.analysis.tables.details import TableDetails, Usable
+from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
 from infolens.analysis.tables.labelled import label_table
+from infolens.analysis.tables.members import member_results
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import check_classes, model_rows, ranking_rows, refit_rows
@@ -30,6 +34,7 @@ from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut
 from infolens.information.measures.ranking import rank_columns
 from infolens.kinds.contents import Preview
+from infolens.models.levels import encoding_groups
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.table import TablePipeline
 from infolens.models.table_model import fit_table_model
@@ -53,14 +58,25 @@ class TableModelling(Modelling):
     noun = "row"
 
     def __init__(
-        self, data: Dataset, run: Run, together: Sequence[Any] = (), n_jobs: int | None = None
+        self,
+        data: Dataset,
+        run: Run,
+        together: Sequence[Any] = (),
+        n_jobs: int | None = None,
+        effort: str = "normal",
     ) -> None:
+        self._effort = effort_named(effort)
         self.run, self._n_jobs, self._data = run, n_jobs, label_table(data, together)
         self._schema = None if data.table is None else data.table.schema
         self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
         rare = check_classes(self._data.target)
         self._rows = model_rows(
-            self._data, data.name, run.max_samples, run.every_example, run.random_state
+            self._data,
+            data.name,
+            run.max_samples,
+            run.every_example,
+            run.random_state,
+            self._effort,
         )
         self.notes = [*self._data.notes, *rare, *self._rows.notes]
 
@@ -74,25 +90,30 @@ class TableModelling(Modelling):
             self._data, seed, progress, self._n_jobs
         )
         self._ranking = Task(self._rank)
-        unselected = table_models(self._rows.judged, self._rows.trained_on, seed)
-        on_all = Task(unselected.judge_all, progress)
+        unselected = table_models(self._rows.judged, self._rows.trained_on, seed, self._effort)
+        tuning = Task(unselected.tuned_for)
+        on_all = Task(lambda: tuning.result().judge_all(progress))
         selection: tuple[Ordering, TableModels] = select_essential(self._problem, unselected)
-        self._ordering, self._models = selection
-        on_essential = self._models.judge_selected(progress)
-        on_relevant = self._models.judge_relevant(progress)
+        self._ordering, selected = selection
+        self._models = replace(selected, blend=tuning.result().blend)
+        self._blends: dict[HeldOut, Blend] = {}
+
+        others, on_essential = [], None
+        if not self._models.selects_all:
+            models = self._models.suited_to(self._essential)
+            on_essential = models.judge_selected(progress)
+            if len(self._essential):
+                seen, chosen = "the essential columns", attrgetter("selected")
+                others.append(self._model(seen, models, on_essential, self._essential, chosen))
+        if self._models.is_mostly_noise and self._ordering.relevant.any():
+            relevant = np.union1d(np.flatnonzero(self._ordering.relevant), self._essential)
+            models, seen = self._models.suited_to(relevant), "every column that is not noise"
+            on_relevant = models.judge_relevant(progress)
+            others.append(self._model(seen, models, on_relevant, relevant, attrgetter("not_noise")))
         self._on_all = on_all.result()
         self._on_essential = on_essential or self._on_all
-
-        everything = np.flatnonzero(self._data.columns.modelled)
-        models = [self._model("all the columns", self._on_all, everything, lambda fold: None)]
-        if on_essential is not None and len(self._essential):
-            seen = "the essential columns"
-            models.append(self._model(seen, on_essential, self._essential, lambda f: f.selected))
-        if on_relevant is not None and self._ordering.relevant.any():
-            relevant = np.union1d(np.flatnonzero(self._ordering.relevant), self._essential)
-            seen = "every column that is not noise"
-            models.append(self._model(seen, on_relevant, relevant, lambda fold: fold.not_noise))
-        return models
+        everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
+        return [self._model(seen, self._models, self._on_all, everything, lambda _: None), *others]
 
     @property
     def target(self) -> Target:
@@ -123,7 +144,8 @@ class TableModelling(Modelling):
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         columns, sample, folds = self._data.columns, self._rows.judged, self._models.folds
         ordering, essential, counting = self._ordering, self._essential, self._problem.for_counting
-        view = Task(project_held_out, sample, folds[0], self.run.random_state)
+        quick = self._effort.quick
+        view = None if quick else Task(project_held_out, sample, folds[0], self.run.random_state)
         first_points = Task(gain_curve, self._models, ordering, self._problem.progress)
         countable = essential[columns.usable[essential]]
         tree = Task(grow_tree, sample.take(self._rows.trained_on), countable)
@@ -147,9 +169,11 @@ class TableModelling(Modelling):
             interactions=find_pairs(counting, leading),
             curve=(*first_points.result(), on_essential) if ordering.count else (),
             tree=tree.result(),
-            view=view.result(),
+            view=view and view.result(),
+            members=() if best is None else member_results(self._blends[best], best),
+            quick=quick,
         )
-        return details, [*self.notes, *ranking_notes, *self._problem.notes]
+        return details, [*self.notes, *self._effort.notes, *ranking_notes, *self._problem.notes]
 
     @cached_property
     def _essential(self) -> Integers:
@@ -163,25 +187,28 @@ class TableModelling(Modelling):
     def _model(
         self,
         seen: str,
+        models: TableModels,
         held_out: HeldOut,
         positions: Integers,
         chosen_in: Callable[[TableFold], Integers | None],
     ) -> EvaluatedModel:
         """The learning curve is drawn on the largest fold, with the columns that it chose."""
         largest = max(self._models.folds, key=lambda fold: len(fold.train))
+        self._blends[held_out] = models.blend
         return EvaluatedModel(
-            name=f"a blend of linear and tree models on {seen}",
+            name=f"a blend of models on {seen}",
             held_out=held_out,
-            refit=partial(self._refit, np.sort(positions)),
+            refit=partial(self._refit, models.blend, np.sort(positions)),
             learner=partial(self._models.predict, chosen_in(largest), quick=True),
             learner_name="quicker models than the headline's, on one fold",
         )
 
-    def _refit(self, positions: Integers, progress: Progress) -> FullPipeline:
-        seed, embedded = self.run.random_state, bool(self._data.columns.embedded.any())
-        blend = Blend.suiting(self._rows.judged.target, embedded=embedded)
+    def _refit(self, blend: Blend, positions: Integers, progress: Progress) -> FullPipeline:
+        seed = self.run.random_state
         rows, notes = refit_rows(self._data, len(positions), self.run.max_samples, seed)
         warn_of(notes)
+        groups = encoding_groups(rows.groups, rows.time)
+        blend = replace(blend, budget=self._effort.kept_budget, groups=groups)
         stage = "Fitting the model on all the rows"
         progress(stage, 0, 1)
         with self.threads():

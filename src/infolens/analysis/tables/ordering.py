@@ -11,16 +11,11 @@ import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.usable import TableFold, TableModels
-from infolens.core.arrays import Array, Booleans
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.usable.method import (
-    Ordering,
-    find_relevant,
-    order_by_usable,
-    relevant_alone,
-)
+from infolens.selection.usable.method import Ordering, find_relevant, order_by_usable
+from infolens.selection.usable.stability import confirmed, needs_pair_search, order_in_fold
 
 
 def selection_problem(
@@ -33,13 +28,14 @@ def selection_problem(
 
 def select_essential(whole: SelectionProblem, models: TableModels) -> tuple[Ordering, TableModels]:
     """The ordering of the `whole` problem, and the `models` with as many columns in each fold."""
-    relevant = find_relevant(whole)
-    in_folds = order_in_folds(models, _needs_pair_search(whole, relevant))
-    ordering = order_by_usable(whole, models.data.together, relevant=relevant)
+    relevant, sets, quick = find_relevant(whole), models.data.together, models.effort.quick
+    started = order_in_folds(models, needs_pair_search(whole, relevant))
+    ordering = order_by_usable(whole, sets, quick=quick, relevant=relevant)
     if not ordering.count:
         return ordering, models
     stage = "Selecting columns in each fold"
-    in_folds = tracked(in_folds, stage, whole.progress, len(models.folds))
+    in_folds = list(tracked(started, stage, whole.progress, len(models.folds)))
+    ordering = confirmed(whole, ordering, in_folds, sets, quick=quick)
     folds = [
         fold._replace(units=own.units[: ordering.count], relevant=np.flatnonzero(own.relevant))
         for fold, own in zip(models.folds, in_folds, strict=True)
@@ -52,20 +48,7 @@ def order_in_folds(models: TableModels, all_pairs: bool) -> Iterator[Ordering]:
     data = replace(models.data, features=models.data.features.iloc[:, :0])  # It is slow to copy.
 
     def ordered(fold: TableFold) -> Ordering:
-        part = data.take(fold.train)
-        # These rows may all be of one period or one group. They are then divided at random.
-        part = replace(part, time=_if_varied(part.time), groups=_if_varied(part.groups))
-        problem = selection_problem(part, models.random_state)
-        relevant = find_relevant(problem, all_pairs=all_pairs)
-        return order_by_usable(problem, data.together, quick=True, relevant=relevant)
+        part = selection_problem(data.take(fold.train), models.random_state)
+        return order_in_fold(part, data.together, all_pairs=all_pairs)
 
     return in_threads(ordered, models.folds)
-
-
-def _needs_pair_search(problem: SelectionProblem, relevant: Booleans) -> bool:
-    """Whether a `relevant` column shows nothing alone. If not, folds need not look for one."""
-    return bool((relevant & ~relevant_alone(problem.for_counting)).any())
-
-
-def _if_varied(values: Array | None) -> Array | None:
-    return None if values is None or values.min() == values.max() else values

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
+from infolens.analysis.tables.effort import Effort
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
@@ -21,11 +20,12 @@ from infolens.targets.base import Target
 FEWEST_ROWS = 20
 
 _MOST_CLASSES = 1000
-_TRAINING_ROWS = (2000, 20_000)
+_FEW_ROWS = 2000
 _TRAINING_CELLS = 1_000_000
 _REFIT_CELLS = 20_000_000
+_FEWEST_REFIT_ROWS = 20_000
 _RANKING_ROWS = 100_000
-_JUDGED_ROWS = 100_000
+_JUDGED_FOR_EACH = 5
 _JUDGED_PREDICTIONS = 5_000_000
 
 
@@ -38,20 +38,26 @@ class ModelRows(NamedTuple):
 
 
 def model_rows(
-    data: Labelled, name: str, max_samples: int | None, every_row: bool, random_state: int
+    data: Labelled,
+    name: str,
+    max_samples: int | None,
+    every_row: bool,
+    random_state: int,
+    effort: Effort,
 ) -> ModelRows:
     """With `max_samples`, models learn from and are judged on a sample of that size.
 
-    Otherwise they learn from up to 20,000 rows, and fewer in a wide table. They are then judged
-    on `every_row`, or on up to 100,000.
+    Otherwise they learn from as many rows as the `effort` allows, and fewer in a wide table. They
+    are then judged on `every_row`, or on up to five times what the effort allows.
     """
     usable, outputs = int(data.columns.modelled.sum()), data.target.outputs
     if not (width := min(usable, MOST_TREE_COLUMNS)):
         raise InputError(f"{name} has only constants and identifiers beside the target.")
     training = judging = max_samples
     if training is None or judging is None:
-        training = int(np.clip(_TRAINING_CELLS // width, *_TRAINING_ROWS))
-        affordable = max(min(_JUDGED_ROWS, _JUDGED_PREDICTIONS // outputs), training)
+        most = effort.rows or len(data)
+        training = min(max(_TRAINING_CELLS // width, _FEW_ROWS), most) if effort.rows else most
+        affordable = max(min(_JUDGED_FOR_EACH * most, _JUDGED_PREDICTIONS // outputs), training)
         judging = len(data) if every_row else affordable
     if (training := min(training, len(data))) < FEWEST_ROWS:
         raise InputError(
@@ -86,7 +92,7 @@ def refit_rows(
     data: Labelled, width: int, max_samples: int | None, random_state: int
 ) -> tuple[Labelled, list[Note]]:
     """The rows that the kept model learns from: all, unless they are a great many."""
-    affordable = max(_REFIT_CELLS // (width + data.target.outputs), _TRAINING_ROWS[1])
+    affordable = max(_REFIT_CELLS // (width + data.target.outputs), _FEWEST_REFIT_ROWS)
     return _sample(data, max_samples or affordable, "model", random_state)
 
 

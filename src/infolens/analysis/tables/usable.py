@@ -1,20 +1,27 @@
 """Usable information of a table's columns, by cross-validation. Everything here is in nats."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from infolens.analysis.tables.effort import Effort
 from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.look import tuned
+from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
-from infolens.data.splits import Fold
-from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
+from infolens.data.splits import Fold, fold_rows
+from infolens.evaluation.engine import HeldOut, cross_validate
 from infolens.models.base import Training
+from infolens.models.levels import encoding_groups
 from infolens.models.tabular import Blend
 from infolens.selection.usable.folds import EncodedFold, encode_fold
+
+_LOOK_FOLDS = 4
+_MANY_COLUMNS = 100
 
 
 class TableFold(NamedTuple):
@@ -45,14 +52,34 @@ class TableModels:
     data: Labelled
     folds: Sequence[TableFold]
     random_state: int
+    effort: Effort
+    blend: Blend
+
+    def tuned_for(self, positions: Integers | None = None) -> "TableModels":
+        """The same with a blend that suits the columns at `positions`, or else all."""
+        data, effort = self.data, self.effort
+        columns = self._columns(positions)
+        blend = Blend.suiting(
+            data.target, columns, quick=effort.quick, embedded=self._embedded, budget=effort.budget
+        )
+        blend = replace(blend, groups=self._groups)
+        if not effort.quick and columns.usable.any():  # A lone text or embedding gains nothing.
+            fold, thrifty = self._look_fold(), effort.budget == 1
+            blend = tuned(blend, columns, data.target, fold, self.random_state, thrifty=thrifty)
+        return replace(self, blend=blend)
+
+    def suited_to(self, positions: Integers) -> "TableModels":
+        """What suits all the columns of a wide table may not suit a few of them."""
+        modelled = self.data.columns.modelled.sum()
+        is_few = modelled > _MANY_COLUMNS and 0 < len(positions) <= modelled / 4
+        return self.tuned_for(positions) if is_few else self
 
     def predict(self, positions: Integers | None, fold: Fold, quick: bool = False) -> Floats:
         """One fold's predictions from the columns at `positions`, or else from all."""
-        columns = self.data.columns
-        blend = Blend(quick=quick, embedded=bool(columns.embedded.any()))
-        columns = columns if positions is None else columns.take(np.sort(positions))
-        training = Training(self.random_state)
-        return blend.predict(columns, self.data.target, fold, training)
+        blend, training = self.blend, Training(self.random_state)
+        if quick:
+            blend = Blend(quick=True, embedded=self._embedded, groups=self._groups)
+        return blend.predict(self._columns(positions), self.data.target, fold, training)
 
     def judge(
         self,
@@ -72,41 +99,70 @@ class TableModels:
         """The held-out predictions from all the columns."""
         return self.judge(lambda _: None, progress, "Fitting all columns")
 
-    def judge_selected(self, progress: Progress) -> HeldOut | None:
-        """The same from the essential columns, unless those are all the columns in every fold."""
-        modelled = self.data.columns.modelled
-        if all(modelled[fold.selected].sum() == modelled.sum() for fold in self.folds):
-            return None
+    def judge_selected(self, progress: Progress) -> HeldOut:
+        """The same from each fold's essential columns."""
         return self.judge(lambda fold: fold.selected, progress, "Fitting the essential columns")
 
-    def judge_relevant(self, progress: Progress) -> HeldOut | None:
-        """The predictions from the relevant columns, if most columns are noise.
+    def judge_relevant(self, progress: Progress) -> HeldOut:
+        """The same from each fold's relevant columns."""
+        return self.judge(lambda fold: fold.not_noise, progress, "Fitting the relevant columns")
 
-        Noise then drowns the models of all columns, while redundant ones may still help a little.
-        """
+    @property
+    def selects_all(self) -> bool:
+        """Whether the essential columns are all the columns, in every fold."""
+        modelled = self.data.columns.modelled
+        return all(modelled[fold.selected].sum() == modelled.sum() for fold in self.folds)
+
+    @property
+    def is_mostly_noise(self) -> bool:
+        """Noise then drowns the models of all columns, while redundant ones may help a little."""
         relevant = np.mean([len(fold.relevant) for fold in self.folds])
-        if not len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4:
-            return None
-        stage = "Fitting the relevant columns"
-        return self.judge(lambda fold: fold.not_noise, progress, stage)
+        return bool(len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4)
 
-    def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
-        """What the quick models of the selection get from each fold's first so many units."""
-        data, seed = self.data, self.random_state
+    def judge_first(
+        self, units: Sequence[Integers], counts: Sequence[int], progress: Progress
+    ) -> list[HeldOut]:
+        """What the quick models of the selection get from the first so many of the `units`."""
+        if not counts:
+            return []
+        data, seed, units = self.data, self.random_state, units[: max(counts)]
+        columns = data.columns.take(np.concatenate(units))
+        unit_of = np.repeat(np.arange(len(units)), list(map(len, units)))
 
         def encoded(fold: TableFold) -> EncodedFold:
-            unit_of = np.repeat(np.arange(len(fold.units)), list(map(len, fold.units)))
             rows = Fold(fold.train, fold.held_out)
-            return encode_fold(data.columns.take(fold.selected), unit_of, data.target, rows)
+            return encode_fold(columns, unit_of, data.target, rows, self._groups)
 
-        folds = list(in_threads(encoded, self.folds)) if counts else []
+        folds = list(in_threads(encoded, self.folds))
 
         def judged(count: int) -> HeldOut:
-            units = np.arange(count)
-            return self._cross_validate(lambda fold: fold.predict(units, {}, seed)[0][:, 0], folds)
+            first = np.arange(count)
+            return self._cross_validate(lambda fold: fold.predict(first, {}, seed)[0][:, 0], folds)
 
         stage = "Tracing the gain curve"
         return list(tracked(in_threads(judged, counts), stage, progress, len(counts)))
+
+    @property
+    def _embedded(self) -> bool:
+        return bool(self.data.columns.embedded.any())
+
+    @property
+    def _groups(self) -> Integers | None:
+        return encoding_groups(self.data.groups, self.data.time)
+
+    def _columns(self, positions: Integers | None) -> Columns:
+        columns = self.data.columns
+        return columns if positions is None else columns.take(np.sort(positions))
+
+    def _look_fold(self) -> Fold:
+        """A split of one fold's training rows. A given validation part is never looked at."""
+        data, rows = self.data, max((fold.train for fold in self.folds), key=len)
+        groups, time = (None if x is None else x[rows] for x in (data.groups, data.time))
+        if len(rows) < _LOOK_FOLDS or any(x is not None and np.ptp(x) == 0 for x in (groups, time)):
+            return Fold(rows, rows[:0])
+        seed, target = self.random_state, data.target.take(rows)
+        inner = fold_rows(target, _LOOK_FOLDS, groups=groups, time=time, random_state=seed)[-1]
+        return Fold(rows[inner.train], rows[inner.held_out])
 
     def _cross_validate(
         self,
@@ -121,14 +177,16 @@ class TableModels:
         )
 
 
-def table_models(data: Labelled, trained_on: Integers, random_state: int) -> TableModels:
-    """Models with folds that hold out every row, and that have not yet selected any column.
+def table_models(
+    data: Labelled, trained_on: Integers, random_state: int, effort: Effort
+) -> TableModels:
+    """Models with folds that hold out every row, before any tuning or selection.
 
     They learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
     folds = []
-    for fold in data.folds(FOLDS, random_state):
+    for fold in data.folds(effort.folds, random_state):
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
         folds.append(TableFold(train, fold.held_out, [], train[:0]))
-    return TableModels(data, folds, random_state)
+    return TableModels(data, folds, random_state, effort, Blend(quick=True))

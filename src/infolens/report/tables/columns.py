@@ -20,7 +20,7 @@ _PAGE_ROWS = 200
 _TERMINAL_ROWS = 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
-_NOT_FOR_SELECT = ("data", "example", "target", "max_samples")
+_NOT_FOR_SELECT = ("data", "example", "target", "max_samples", "effort")
 _VERDICT_TERMS = (
     "A redundant column is related to the target, but the essential ones already tell what it "
     "does. Noise shows no such relation. A column that follows from others can still be essential, "
@@ -53,6 +53,9 @@ def select_command(findings: Findings[TableDetails], options: Mapping[str, Any])
     shared = {name: value for name, value in options.items() if name not in _NOT_FOR_SELECT}
     data = options["data"] if _has_file(options) else _UNSAVED_TABLE
     target = findings.target.names
+    if findings.details.quick and (names := [step.name for step in findings.details.selected]):
+        shared = {name: value for name, value in shared.items() if name != "together"}
+        shared |= {"keep": names, "n_features": len(names)}
     return command_line(
         "select", {"data": data, "target": target, **shared, "out": "essential.csv"}
     )
@@ -85,9 +88,10 @@ def essential_blocks(
     ]
     header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
     caption = (
-        "This list was chosen on all the rows. To score it fairly, each of "
-        f"{findings.details.folds} folds chose its own columns on its training rows. Where few "
-        "folds chose a column, another would serve about as well. Only some steps are scored."
+        "This list was chosen on all the rows. A step shows what quick models get from the columns "
+        f"up to it. For the last step, each of {findings.details.folds} folds chose as many "
+        "on its training rows alone, for the full blend. Where few folds chose a column, another "
+        "would serve about as well. Only some steps are scored."
     )
     yield TextTable(
         header,

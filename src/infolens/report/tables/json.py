@@ -8,6 +8,7 @@ import pandas as pd
 
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails, Usable
+from infolens.analysis.tables.members import MemberResult
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.report.metrics import estimate_json, metrics_json
 from infolens.report.tables.columns import reason, select_command
@@ -29,6 +30,7 @@ def table_json(findings: Findings[TableDetails], options: Mapping[str, Any]) -> 
         },
         "features": [feature | steps.get(feature["name"], {}) for feature in features],
         "gain_curve": [{"columns": p.columns, **usable_json(p)} for p in details.curve],
+        "members": list(map(_member, details.members)),
         "redundancy": details.redundancy,
         "interactions": [asdict(pair) for pair in details.interactions],
         "tree": [asdict(branch) for branch in details.tree],
@@ -38,6 +40,11 @@ def table_json(findings: Findings[TableDetails], options: Mapping[str, Any]) -> 
 def usable_json(usable: Usable) -> dict[str, Any]:
     """The `information`, `interval` and `metrics` of some columns."""
     return {**estimate_json(usable.information), "metrics": metrics_json(usable.metrics)}
+
+
+def _member(member: MemberResult) -> dict[str, Any]:
+    figures = {**estimate_json(member.information), "metrics": metrics_json(member.metrics)}
+    return {"name": member.name, "weight": member.weight, **figures}
 
 
 def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:

@@ -12,6 +12,7 @@ from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
 from infolens.report.tables.columns import essential_blocks, verdict_blocks
 from infolens.report.tables.json import table_json, usable_json
+from infolens.report.tables.members import member_advice, member_blocks
 from infolens.report.tables.sections import relation_sections
 from infolens.report.tables.wording import names_text
 
@@ -24,7 +25,15 @@ class TablePresenter(Presenter):
 
     kind = "table"
     checked = "leaks, drift and repeated rows"
-    json_keys = ("essential", "features", "gain_curve", "redundancy", "interactions", "tree")
+    json_keys = (
+        "essential",
+        "features",
+        "gain_curve",
+        "members",
+        "redundancy",
+        "interactions",
+        "tree",
+    )
 
     @property
     def _details(self) -> TableDetails:
@@ -65,7 +74,8 @@ class TablePresenter(Presenter):
         return f"All the columns. The strongest, {listed}, {give} only {figures}."
 
     def training_step(self) -> tuple[str, Code | None]:
-        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
+        step = f"save the model, and predict with it.{member_advice(self._details)}"
+        return step, model_code(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return "Gather more rows, or columns that say more about the target."
@@ -86,7 +96,8 @@ class TablePresenter(Presenter):
         ]
 
     def further_sections(self) -> list[Section]:
-        return relation_sections(self.findings)
+        members = Section("The models in the blend", list(member_blocks(self.findings)))
+        return [members, *relation_sections(self.findings)]
 
     def held_out_json(self) -> dict[str, Any]:
         return {"all_columns": usable_json(self._details.all_columns)}

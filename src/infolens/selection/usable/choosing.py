@@ -12,6 +12,7 @@ from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes
 from infolens.selection.together import units_of, with_companions
 from infolens.selection.usable.method import order_by_usable
+from infolens.selection.usable.stability import confirmed, orderings_in_folds
 
 
 def choose_usable(
@@ -21,6 +22,9 @@ def choose_usable(
     columns, alerts = problem.columns, problem.repeat_notes
     with fitting_in_threads(problem.n_jobs):
         ordering = order_by_usable(problem, sets, kept)
+        if count is None and ordering.gains.any():
+            in_folds = orderings_in_folds(problem, ordering.relevant, sets, kept)
+            ordering = confirmed(problem, ordering, in_folds, sets, kept)
     leaders = [int(unit[0]) for unit in ordering.units[: count or ordering.count]]
     gains = dict.fromkeys(kept, 0.0) | dict(zip(leaders, ordering.gains.tolist(), strict=False))
     if count is None:

@@ -14,7 +14,7 @@ from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.threads import unlocked_cached_property
 from infolens.data.splits import Fold
 from infolens.models.inputs import Coded, TrainingTable
-from infolens.models.tabular import quick_trees
+from infolens.models.members import quick_trees
 from infolens.selection.usable.least_squares import LeastSquares, Omissions
 from infolens.targets.base import Target
 
@@ -70,10 +70,14 @@ class EncodedFold:
         return weighed, weighed.T @ train
 
 
-def encode_fold(columns: Columns, unit_of: Integers, target: Target, fold: Fold) -> EncodedFold:
-    """`unit_of` gives the number of each column's unit."""
+def encode_fold(
+    columns: Columns, unit_of: Integers, target: Target, fold: Fold, groups: Integers | None
+) -> EncodedFold:
+    """`unit_of` gives the number of each column's unit. `groups` are for target encoding."""
     known = target.take(fold.train)
-    table = TrainingTable.of(columns.take_rows(fold.train), known)
+    table = TrainingTable.of(
+        columns.take_rows(fold.train), known, None if groups is None else groups[fold.train]
+    )
     parts, inputs = table.splitter.transform(columns.take_rows(fold.held_out)), table.coded
     inputs = replace(inputs, matrix=np.vstack([inputs.matrix, table.tree_inputs.transform(parts)]))
     scores = np.block([[b.transform(rows) for b in table.blocks] for rows in (table.parts, parts)])
@@ -81,8 +85,8 @@ def encode_fold(columns: Columns, unit_of: Integers, target: Target, fold: Fold)
     owners = parts.owners[sources]
     if parts.names:
         inputs = _without_repeated_parts(inputs, columns.categorical)
-        # The linear model reads the words that the trees read, and the scores of embeddings. It
-        # reads other parts only of a column that gives it neither words nor a number.
+        # The linear model reads the words that the trees read, and the summaries. It reads other
+        # parts only of a column that gives it neither words nor a number.
         bare = columns.categorical[owners] & ~np.isin(owners, parts.word_owners)
         read = (sources < parts.whole) | bare | parts.summaries[sources]
         words = inputs.take(inputs.parts == "words")

@@ -10,6 +10,7 @@ from scipy.stats import false_discovery_control
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.data.splits import fold_rows
+from infolens.models.levels import columns_with_telling_levels
 from infolens.selection.choosing import copy_notes
 from infolens.selection.copies import find_copies
 from infolens.selection.methods.forward import cmim
@@ -61,17 +62,19 @@ def order_by_usable(
     *,
     quick: bool = False,
     relevant: Booleans | None = None,
+    among: Booleans | None = None,
 ) -> Ordering:
     """Order the columns, or their `sets`, by what each adds to the others. The `kept` ones lead.
 
     A `quick` ordering holds out one part of the rows and not each in turn, and takes larger steps.
-    `relevant` is the result of `find_relevant`, if the caller has it already.
+    `relevant` is the result of `find_relevant`, if the caller has it already. With `among`, the
+    other columns are left out.
     """
     modelled = problem.columns.modelled
     leading = units_of([position for position in kept if modelled[position]], sets)
     fixed = len(leading)
     relevant = find_relevant(problem) if relevant is None else relevant
-    tried, others = _shortlist(problem, leading, sets, relevant)
+    tried, others = _shortlist(problem, leading, sets, relevant, among)
     if not tried or not _can_hold_out(problem):
         return Ordering([*tried, *others], np.zeros(len(tried) + len(others)), fixed, relevant)
     sample = problem.sampled(_MOST_ROWS, "usable selection")
@@ -114,6 +117,8 @@ def relevant_alone(problem: SelectionProblem) -> Booleans:
         relevant[relevant] = false_discovery_control(p_values) <= DISCOVERY_RATE
     else:
         relevant[relevant] = p_values * len(p_values) < FALSE_ALARM / 3
+    # Counting pools rare levels, and takes codes that are written in digits for quantities.
+    relevant[columns_with_telling_levels(problem.columns, problem.target)] = True
     return relevant
 
 
@@ -122,10 +127,13 @@ def _shortlist(
     kept: Sequence[Integers],
     sets: Sequence[Integers],
     relevant: Booleans,
+    among: Booleans | None,
 ) -> tuple[list[Integers], list[Integers]]:
     """The units that models try, led by the `kept` ones, and the others by what they tell alone."""
     columns, relevance = problem.columns, problem.for_counting.relevance
     featured, free = columns.featured, columns.modelled
+    if among is not None:
+        free &= among
     for unit in kept:
         free[unit] = False
     positions = np.flatnonzero(free)

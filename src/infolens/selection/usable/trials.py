@@ -11,6 +11,7 @@ from infolens.core.threads import in_threads
 from infolens.data.splits import Fold
 from infolens.evaluation.calibration import blend_weights
 from infolens.evaluation.engine import HeldOut, judge, out_of_fold
+from infolens.models.levels import encoding_groups
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.folds import EncodedFold, encode_fold
 from infolens.selection.usable.overlap import Overlap, summary_of
@@ -75,7 +76,8 @@ def prepare_trials(
     """Encode the columns of the `units`, once for each of the `folds`."""
     columns = problem.columns.take(np.concatenate(units))
     unit_of = np.repeat(np.arange(len(units)), list(map(len, units)))
-    encode = partial(encode_fold, columns, unit_of, problem.target)
+    groups = encoding_groups(problem.groups, problem.time)
+    encode = partial(encode_fold, columns, unit_of, problem.target, groups=groups)
     overlap = Overlap(summary_of(columns, unit_of, problem.target), problem.random_state)
     return Trials(problem, list(in_threads(encode, folds)), overlap)
 
