@@ -11,7 +11,7 @@ from infolens.core.options import option
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
 from infolens.models.inputs import TrainingTable
-from infolens.models.tabular import quick_trees
+from infolens.models.members import quick_trees
 
 _MOST_NAMED = 5
 _MOST_MODEL_COLUMNS = 40
