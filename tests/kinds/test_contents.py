@@ -116,3 +116,18 @@ def test_the_saved_model_predicts_files_and_arrays(analysis, folder, tmp_path):
     with pytest.warns(InfolensWarning, match="broken.roll: has no prediction"):
         assert model.predict(files).tolist() == ["wild", None, "calm"]
     assert model.predict([roll(1, 50, rng), roll(4, 60, rng)]).tolist() == ["calm", "wild"]
+
+
+def test_a_test_set_of_files_gets_its_figure_its_copies_and_its_shift(folder, tmp_path):
+    rng = np.random.default_rng(1)
+    for label, spread in ("calm", 1), ("wild", 4):
+        (tmp_path / label).mkdir()
+        for number in range(20):
+            numbers = np.add(roll(spread, 30, rng), 3).tolist()
+            (tmp_path / label / f"{number}.roll").write_text(json.dumps(numbers))
+    (tmp_path / "calm/again.roll").write_text((folder / "calm/5.roll").read_text())
+    test = analysed(folder, test=tmp_path).test
+    assert (test["samples"], test["copies"]) == (40, 1)
+    assert test["metrics"]["accuracy"]["value"] > 0.9
+    assert test["shift"]["auc"] > 0.9
+    assert test["shift"]["examples"]

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import pandas as pd
+
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.modelling import Details, EvaluatedModel, Membership
+from infolens.analysis.new_data.findings import NewDataFindings
 from infolens.analysis.split.search import ChosenSplit
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
@@ -14,6 +17,7 @@ from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import Metric
 from infolens.information.measures.bounds import error_bounds
+from infolens.models.pipelines.base import FullPipeline
 from infolens.targets.base import Target
 
 _Details = TypeVar("_Details", bound=Details, covariant=True)
@@ -76,6 +80,10 @@ class Findings(Generic[_Details]):
         How many given or inferred groups lie among the examples behind the headline.
     details : Details
         What the kind of data adds.
+    kept : FullPipeline or None
+        The headline's model on all the training examples, if new ones called for it.
+    to_label : DataFrame or None
+        The unlabelled examples, the most useful first, if they were asked for.
     """
 
     name: str
@@ -90,6 +98,9 @@ class Findings(Generic[_Details]):
     audit: Audit
     details: _Details
     notes: tuple[Note, ...]
+    kept: FullPipeline | None = None
+    test: NewDataFindings | None = None
+    to_label: pd.DataFrame | None = None
 
     @property
     def information(self) -> Estimate:

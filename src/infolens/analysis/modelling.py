@@ -12,15 +12,19 @@ from functools import reduce
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.search import ChosenSplit
-from infolens.core.arrays import Array, Integers
+from infolens.columns.typed import Columns
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
 from infolens.core.units import nats_per
-from infolens.data.splits import Fold
+from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
+from infolens.data.splits import Fold, group_codes, joined_groups
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.selection_bias import beats
@@ -110,6 +114,30 @@ class Membership(NamedTuple):
     groups: Array | None
     dropped: Array
 
+    def of(self, data: Dataset) -> tuple[Integers, Array]:
+        """Each row's group and reason. One that the analysis never saw has only its given group."""
+        place = {name: at for at, name in enumerate(self.examples.tolist())}
+        seen = np.array([place.get(name, -1) for name in data.examples.tolist()])
+        codes, alone = group_codes(self.groups, len(self.examples)), -1 - np.arange(len(data))
+        groups = pd.factorize(alone if codes is None else np.where(seen >= 0, codes[seen], alone))[
+            0
+        ]
+        if (seen < 0).any():
+            groups = joined_groups(groups, group_codes(data.groups, len(data)))
+        return groups, np.where(seen >= 0, self.dropped[seen], "").astype(object)
+
+
+class CopyOfOld(NamedTuple):
+    """A `row` of new examples, the training example that is its `original`, and `how` they differ.
+
+    A `conflict` of their labels is told in words.
+    """
+
+    row: int
+    original: str | int
+    how: str
+    conflict: str = ""
+
 
 class Details:
     """What one way of modelling adds to the findings. A report has sections for each subclass."""
@@ -127,6 +155,11 @@ class Modelling(ABC):
     """What one example is called."""
 
     run: Run
+    device: str | None = None
+
+    def needed_columns(self) -> Sequence[str]:
+        """The columns that new examples must have."""
+        return ()
 
     def threads(self) -> AbstractContextManager[None]:
         """The context within which all the work is done."""
@@ -188,3 +221,18 @@ class Modelling(ABC):
     @abstractmethod
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         """All else that was found, and all that was inferred, sampled or skipped on the way."""
+
+    @abstractmethod
+    def copies_in(self, test: NewExamples) -> Sequence[CopyOfOld]:
+        """The labelled `test` examples that repeat any of the training examples."""
+
+    @abstractmethod
+    def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:
+        """Features of some `rows` of the sample and then of `new` examples, without their labels.
+
+        They are columns, which a report can name, or else an embedding.
+        """
+
+    def previews_of(self, new: Dataset) -> Sequence[Preview | str]:
+        """A picture or some text for each of a few new examples."""
+        return ()

@@ -1,6 +1,7 @@
 """The one analysis: evaluate models, choose one, check the data, and look into its labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -21,6 +22,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
     with modelling.threads():
         split = find_split(data, modelling)
         models = modelling.evaluate()
+        split = _as_evaluated(split, data, modelling)
         headline = _headline(models, modelling)
         best = None if headline is None else headline.held_out
         audited, detailed = Task(modelling.audit, best), Task(modelling.details, best)
@@ -56,6 +58,15 @@ def find_split(data: Dataset, modelling: Modelling) -> ChosenSplit:
     modelling.run.progress(stage, 1, 1)
     modelling.use_split(split)
     return split
+
+
+def _as_evaluated(split: ChosenSplit, data: Dataset, modelling: Modelling) -> ChosenSplit:
+    """A given validation part is the one fold, unless groups or time have overruled it."""
+    if data.parts is None or split.kind == "forward":
+        return split
+    if len(modelling.folds) == 1:
+        return replace(split, kind="given", column=data.roles.split)
+    return replace(split, kind="random", column=None) if split.kind == "given" else split
 
 
 def _on_random_folds(

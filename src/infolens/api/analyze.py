@@ -2,24 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
 from infolens.analysis.modelling import Modelling, Run
+from infolens.analysis.new_data.pipeline import with_new_data
 from infolens.analysis.pipeline import run_analysis
+from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
 from infolens.api.loading import ReadingOptions, load
+from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput
 from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
-from infolens.core.options import given, refuse_options
+from infolens.core.notes import Note
+from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import set_test_apart, unlabelled_pool
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.kinds.image.kind import holds_images
@@ -34,6 +40,7 @@ def analyze(
     data: Any = None,
     target: Any = None,
     *,
+    test: Any = None,
     example: str | None = None,
     task: str | None = None,
     kinds: AskedKinds = None,
@@ -45,6 +52,7 @@ def analyze(
     together: Sequence[Any] = (),
     max_samples: int | None = None,
     hard_examples: bool = False,
+    to_label: bool = False,
     representations: Any = None,
     families: Any = None,
     backbones: Any = None,
@@ -71,6 +79,9 @@ def analyze(
     target : str, list of str or array-like
         The label column, or several: columns of 0 and 1 are yes/no labels, and images may also
         have several numeric ones. For an array of images, the labels themselves.
+    test : path, DataFrame, array, or (inputs, labels), optional
+        Further examples, with or without labels, which have no part in any choice. The report
+        gives the model's metrics on them, or an estimate, and says how they differ.
     example : {"lanes", "digits", "breast-cancer", "diabetes"}, optional
         A built-in data set, in place of `data`.
     task : {"classification", "regression", "multilabel"}, optional
@@ -98,6 +109,8 @@ def analyze(
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
         Evaluate every image or row out of fold. Images beyond the sample need a backbone.
+    to_label : bool
+        Order the unlabelled examples, of `test` or else of `data`, by the use of their labels.
     effort : {"minimal", "quick", "normal", "thorough"}, optional
         How much time to spend. For a table, "quick" and "minimal" give a first look, and "thorough"
         seeks the last percent on all the rows. For images it is as in `compare_representations`.
@@ -110,6 +123,7 @@ def analyze(
         For images, the working size. An int limits the longer side, and the default is 64.
     labels : path, optional
         For a folder or zip of images, the table that labels them. By default it is looked for.
+        For any data, a split file, whose groups and parts are then used.
     encoding, delimiter, decimal, sheet : str, optional
         How to read a table, where its content does not tell.
     no_header, transpose : bool
@@ -144,13 +158,23 @@ def analyze(
     )
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
     asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
+    asked |= given(test=test)
     with showing(progress) as tell:
         run = Run(max_samples, hard_examples, random_state, tell)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
-        loaded = replace(loaded, target=aimed_at(loaded.labels, metric))
-        findings = run_analysis(loaded, _modelling(loaded, run, for_images, for_tables))
-    return Analysis(findings, asked, progress)
+        training, test_part = set_test_apart(loaded)
+        training = replace(training, target=aimed_at(training.labels, metric))
+        if test is not None and test_part is not None:
+            message = f"not used at all, since {option('test')} names another test set"
+            training = training.noting(Note("test-part", "test part", message))
+        modelling, new = _modelling(training, run, for_images, for_tables), test_part
+        if test is not None:
+            new = read_test(test, training, modelling.needed_columns(), reading, tell)
+        pool = unlabelled_pool(training, new) if to_label else None
+        findings = with_new_data(run_analysis(training, modelling), training, modelling, new, pool)
+    split = partial(split_table, training, test_part, findings, random_state)
+    return Analysis(findings, asked, progress, split)
 
 
 def _modelling(
@@ -179,12 +203,15 @@ def analyze_and_write(
     hard_examples: Path | None,
     issues: Path | None,
     save_model: Path | None,
+    split: Path | None = None,
+    to_label: Path | None = None,
     **options: Any,
 ) -> CommandOutput:
     """The work of `infolens analyze`: `analyze`, with its page, tables and model kept in files."""
-    check_table_output(hard_examples, issues)
-    with guarding_inputs(out, hard_examples, issues, save_model):
-        analysis = analyze(data, hard_examples=hard_examples is not None, **options)
+    check_table_output(hard_examples, issues, split, to_label)
+    options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
+    with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
+        analysis = analyze(data, **options)
 
     written = []
     if out is not None:
@@ -196,6 +223,12 @@ def analyze_and_write(
     if issues is not None:
         write_table(analysis.issues.astype("string"), issues)
         written.append(issues)
+    if split is not None:
+        write_table(analysis.split.astype("string"), split)
+        written.append(split)
+    if to_label is not None and analysis.to_label is not None:
+        write_table(analysis.to_label, to_label)
+        written.append(to_label)
     if save_model is not None:
         analysis.model.save(save_model)
         written.append(save_model)

@@ -1,7 +1,7 @@
 """From whatever a user names as data to a `Dataset`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
+from infolens.data.split_file import read_split_file, with_split
 from infolens.data.tables.frames import is_frame
 from infolens.data.tables.reading import Table, read_table, table_from_frame
 from infolens.data.tables.schema import Schema
@@ -90,10 +91,19 @@ def load(
         instance = option("example", "lanes")
         raise InputError(f"Give either a data set or an example, such as {instance}.")
     reading, declared = reading or ReadingOptions(), read_kinds(kinds)
+    if labelled and (split := read_split_file(reading.labels)) is not None:
+        drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
+        options = (
+            {"example": example, "task": task, "kinds": kinds, "progress": progress}
+            | drawing
+            | roles
+        )
+        whole = load(data, reading=replace(reading, labels=None), **options)
+        return with_split(whole, split, Path(str(reading.labels)).name)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
     if isinstance(data, str | PathLike):
         if is_npz(data) or is_file_set(data, file_types()):
-            files = _load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
+            files = load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
             return confirm_kinds(files, declared)
         table = load_table(data, reading, progress, like)
     else:
@@ -108,8 +118,9 @@ def load(
             arrays = _load_arrays(data, task, **named) if labelled else _load_unlabelled(data)
             return confirm_kinds(arrays, declared)
         else:
-            drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
-            found = load_example(example, **drawing, progress=progress)
+            found = load_example(
+                example, max_samples=max_samples, random_state=random_state, progress=progress
+            )
             if isinstance(found, Dataset):
                 refuse_options(
                     named | given(task=task), "this example, which comes with its labels"
@@ -150,9 +161,10 @@ def load_table(
     return read_table(Path(path), **options, like=like, progress=progress)
 
 
-def _load_files(
+def load_files(
     path: PathOrText, roles: Roles | None, task: str | None, reading: ReadingOptions
 ) -> Dataset:
+    """The part of `load` for a path that is known to hold files or arrays."""
     options = _for_reader(reading, "images", refused=_FOR_TABLES_ONLY)
     if not is_npz(path):
         return read_files(path, file_types(), roles, task, **options)

@@ -20,7 +20,6 @@ from infolens.kinds.image.kind import Image
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.table import TablePipeline
-from infolens.representations.pixels import as_images
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +39,7 @@ def read_new(
     like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
     lone = pipeline.model.kinds[0] if isinstance(pipeline, TablePipeline) and not like else None
     if not isinstance(data, str | PathLike) and not is_frame(data):
-        data = _as_frame(data) if like else _as_examples(data)
+        data = as_frame(data) if like else as_examples(data)
     if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
         found = Dataset.of_contents(
             "the arrays", lone, list(map(str, range(1, len(data) + 1))), data
@@ -61,7 +60,7 @@ def _holding(kind: str) -> str:
     return kind if kind == "audio" else f"{kind}s"
 
 
-def _as_frame(rows: Any) -> pd.DataFrame:
+def as_frame(rows: Any) -> pd.DataFrame:
     """An array, a list of rows or records, a dict of columns, or one column or record."""
     if isinstance(rows, pd.Series) and rows.index.inferred_type == "string":
         rows = rows.to_dict()
@@ -76,7 +75,7 @@ def _as_frame(rows: Any) -> pd.DataFrame:
         ) from error
 
 
-def _as_examples(images: Any) -> Any:
+def as_examples(images: Any) -> Any:
     """An array as it is, and any other collection of arrays or files as a list."""
     images = off_device(images)
     if isinstance(images, np.ndarray) and images.dtype != object:
@@ -85,11 +84,8 @@ def _as_examples(images: Any) -> Any:
 
 
 def _images(found: Dataset) -> NewData:
-    contents, count = found.contents[Image.name], len(found)
-    if callable(contents):
-        files = NewImages(count, lambda: contents(found.rows))
-        return NewData(files, found.examples.tolist(), found.notes)
-    arrays = NewImages(count, lambda: (as_images([contents[row]])[0] for row in found.rows))
+    if callable(found.contents[Image.name]):
+        return NewData(NewImages.of(found), found.examples.tolist(), found.notes)
     # Nothing is a guess here: the pipeline checks that the channels are those of the model.
     notes = [note for note in found.notes if note.kind != "channel-order"]
-    return NewData(arrays, range(1, count + 1), notes)
+    return NewData(NewImages.of(found), range(1, len(found) + 1), notes)

@@ -1,6 +1,6 @@
 """The results of `analyze` and `budget`, in each form in which they are shown or kept."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from functools import cached_property
 from typing import Any
@@ -69,8 +69,9 @@ class Analysis(Report):
         findings: Findings[Details],
         options: Mapping[str, Any],
         progress: Progress | bool = False,
+        split: Callable[[], pd.DataFrame] = pd.DataFrame,
     ) -> None:
-        self._findings, self._progress = findings, progress
+        self._findings, self._split, self._progress = findings, split, progress
         presenter = presenter_of(findings, options)
         document = analysis_document(presenter)
         super().__init__(document, analysis_json(presenter, document.verdict))
@@ -92,8 +93,25 @@ class Analysis(Report):
             )
             warn_of([Note("leak", "the model", message)])
         with showing(self._progress) as tell:
-            pipeline = headline.model.refit(tell)
+            pipeline = self._findings.kept or headline.model.refit(tell)
         return Model(pipeline, self._findings.target, headline.held_out.calibration())
+
+    @property
+    def test(self) -> dict[str, Any] | None:
+        """The test set's `samples`, `metrics`, `estimated` metrics and `shift`, as in the JSON."""
+        found: dict[str, Any] | None = deepcopy(self._json["test"])
+        return found
+
+    @property
+    def split(self) -> pd.DataFrame:
+        """A row for every example, for your own training: `example`, `group`, `split`, `reason`."""
+        return self._split()
+
+    @property
+    def to_label(self) -> pd.DataFrame | None:
+        """If asked for, each unlabelled `example` with `predicted`, the most useful first."""
+        ordered = self._findings.to_label
+        return None if ordered is None else ordered.copy()
 
     @property
     def warnings(self) -> list[DataWarning]:

@@ -20,6 +20,10 @@ def analyze(
         Option(metavar="NAME", help="In place of DATA: lanes, digits, breast-cancer or diabetes."),
     ] = None,
     target: options.TargetColumns = None,
+    test: Annotated[
+        Path | None,
+        Option(metavar="DATA", help="A test set, with or without labels. It has its own figure."),
+    ] = None,
     task: options.TaskName = None,
     kind: options.Kinds = None,
     metric: Annotated[
@@ -46,6 +50,14 @@ def analyze(
     issues: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write a table of every copy, conflict and suspect label."),
+    ] = None,
+    split: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write every example's group and part. --labels reads it."),
+    ] = None,
+    to_label: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the unlabelled examples, the most useful first."),
     ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Exit with status 3 if there is a warning, as in a CI job.")
@@ -103,7 +115,10 @@ def analyze(
             hard_examples=hard_examples,
             issues=issues,
             save_model=save_model,
+            split=split,
+            to_label=to_label,
             target=target,
+            test=test,
             example=example,
             task=task,
             kinds=kind,

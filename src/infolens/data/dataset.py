@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.notes import Note
 from infolens.data.tables.reading import Table
 from infolens.targets.base import Target
@@ -18,12 +18,16 @@ Reader = Callable[[], bytes]
 Contents = Callable[[Integers], Iterator[Reader]] | Array | Sequence[Array]
 """Cells too large for a frame: what yields a `Reader` for each of some rows, or their arrays."""
 
+NO_LABEL = "no label"
+"""The reason for which the examples that could still be labelled are `left_out`."""
+
 
 @dataclass(frozen=True)
 class Roles:
     """The columns that do something other than predict: as the user asks, or as they were found.
 
     `declined` holds "group" or "time" where the user asked for "none", so that none is inferred.
+    The labels of a test set are read `like` those of the training data.
     """
 
     target: tuple[str, ...] = ()
@@ -33,9 +37,10 @@ class Roles:
     drop: tuple[str, ...] = ()
     split: str | None = None
     declined: tuple[str, ...] = ()
+    like: Target | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def asked(cls, target: Any = None, drop: Any = None, **others: str | None) -> Self:
+    def asked(cls, target: Any = None, drop: Any = None, **others: Any) -> Self:
         """The roles of a call, in which `target` and `drop` are one name, several or None."""
         declined = tuple(role for role in ("group", "time") if means_none(others.get(role)))
         named = {role: name for role, name in others.items() if role not in declined}
@@ -84,6 +89,8 @@ class Dataset:
         The whole table as it was read, unless the examples are files or arrays.
     suggested : mapping
         Defaults that suit a built-in example, by the name of the option.
+    left_out : mapping of str to Dataset
+        The examples that are not among the rows, by the reason.
     """
 
     name: str
@@ -102,6 +109,7 @@ class Dataset:
     notes: tuple[Note, ...] = ()
     table: Table | None = field(default=None, repr=False)
     suggested: Mapping[str, Any] = field(default_factory=dict)
+    left_out: Mapping[str, "Dataset"] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of_table(cls, table: Table) -> Self:
@@ -139,6 +147,37 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             time=None if self.time is None else self.time[rows],
             parts=None if self.parts is None else self.parts[rows],
+        )
+
+    def without(self, unwanted: Booleans, reason: str) -> Self:
+        """The same data, with some rows `left_out`."""
+        if not unwanted.any():
+            return self
+        gone: Dataset = replace(self.take(np.flatnonzero(unwanted)), notes=(), left_out={})
+        gone = self.left_out[reason].joined(gone) if reason in self.left_out else gone
+        kept = self.take(np.flatnonzero(~unwanted))
+        return replace(kept, left_out={**self.left_out, reason: gone})
+
+    def joined(self, other: "Dataset") -> Self:
+        """These examples and then `other` ones of the same source, without their labels."""
+
+        def both(own: Array | None, theirs: Array | None) -> Array | None:
+            if own is None and theirs is None:
+                return None
+            sides = ((own, self), (theirs, other))
+            return np.concatenate([np.full(len(d), None) if x is None else x for x, d in sides])
+
+        shared = self.inputs.columns.intersection(other.inputs.columns)
+        return replace(
+            self,
+            inputs=pd.concat([self.inputs[shared], other.inputs[shared]]),
+            examples=np.concatenate([self.examples, other.examples]),
+            rows=np.concatenate([self.rows, other.rows]),
+            groups=both(self.groups, other.groups),
+            parts=both(self.parts, other.parts),
+            others=None,
+            target=None,
+            time=None,
         )
 
     def noting(self, *notes: Note) -> Self:

@@ -13,13 +13,15 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.data.dataset import Dataset, Roles
+from infolens.data.dataset import NO_LABEL, Dataset, Roles
+from infolens.data.files.parts import part_named, split_column
 from infolens.data.splits import read_times
 from infolens.data.tables.layout import listed
 from infolens.data.tables.pixels import refuse_pixel_lists
 from infolens.data.tables.reading import Table, find_column
 from infolens.data.weights import read_row_weights
 from infolens.targets.base import Target
+from infolens.targets.new_labels import labels_like
 from infolens.targets.reading import make_target
 
 _USUAL_TARGETS = ("target", "label", "class", "y")
@@ -31,6 +33,7 @@ def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Datase
     try:
         roles = find_roles(table.frame, asked, lambda _: _usual_target(table.frame))
         data = Dataset.of_table(table.undated(roles.target))
+        data, roles = _with_split_column(data, roles)
         if not asked.target and roles.target != ("target",):
             message = f"taken as the target; {option('target')} names another"
             data = data.noting(Note("inferred-target", roles.target[0], message))
@@ -77,16 +80,23 @@ def apply_roles(
     frame = data.inputs if data.others is None else data.others
     noun, label = ("row", "target") if data.others is None else (data.inputs.columns[0], "label")
     notes: list[Note] = []
+    if roles.group is not None:
+        data = replace(data, groups=frame[roles.group].to_numpy())
     rows = _rows_with(frame, roles.target, np.arange(len(frame)), noun, label, notes)
+    kept = {NO_LABEL: rows}
     if roles.time is not None:
-        rows = _rows_with(frame, [roles.time], rows, noun, "time", notes)
+        kept["no time"] = rows = _rows_with(frame, [roles.time], rows, noun, "time", notes)
         if not len(rows):
             raise InputError(f"No row has both a target and a {option('time')} in {roles.time!r}.")
     weights = None
     if roles.weight is not None:
         rows, weights = _weights(frame[roles.weight], rows, noun, notes)
+        kept["weight zero"] = rows
     if len(rows) < len(frame):
-        data, frame = data.take(rows), frame.iloc[rows]
+        before: Integers = np.arange(len(frame))
+        for reason, after in kept.items():
+            data, before = data.without(~np.isin(before, after), reason), after
+        frame = frame.iloc[rows]
     if roles.drop:
         notes.append(Note("dropped-columns", ", ".join(roles.drop), "left out, as asked"))
     if data.others is None:
@@ -97,11 +107,10 @@ def apply_roles(
     for name in roles.target:
         if frame[name].dtype.kind == "m":
             notes.append(Note("duration-target", name, "predicted in seconds"))
-    target = read_labels(frame[list(roles.target)]).weighted(weights)
+    target = _read_target(data, frame[list(roles.target)], read_labels).weighted(weights)
     time = roles.time
     return replace(
         with_target(data.noting(*notes), target),
-        groups=None if roles.group is None else frame[roles.group].to_numpy(),
         time=None if time is None else read_times(frame[time], len(frame), repr(time)),
         roles=roles,
     )
@@ -110,6 +119,26 @@ def apply_roles(
 def with_target(data: Dataset, target: Target) -> Dataset:
     """`data` with its target, and with the notes on that."""
     return replace(data, target=target).noting(*target.notes, *_class_notes(target))
+
+
+def _with_split_column(data: Dataset, roles: Roles) -> tuple[Dataset, Roles]:
+    """A column that names each row's part gives the split, unless it has another role."""
+    if (name := split_column(data.inputs, taken=roles.columns())) is None:
+        return data, roles
+    parts = data.inputs[name].astype(object).map(part_named).to_numpy(object)
+    message = f"gives the split, and is no input; {option('drop', name)} ignores it"
+    data = replace(data, parts=parts).noting(Note("split-column", name, message))
+    return data, replace(roles, split=name)
+
+
+def _read_target(
+    data: Dataset, labels: pd.DataFrame, read_labels: Callable[[pd.DataFrame], Target]
+) -> Target:
+    """A table's test rows have no say in what the task is."""
+    if data.table is None or data.parts is None or len(set(data.parts == "test")) < 2:
+        return read_labels(labels)
+    known = read_labels(labels[data.parts != "test"])
+    return replace(labels_like(known, labels), notes=known.notes)
 
 
 def _usual_target(frame: pd.DataFrame) -> list[str]:
@@ -133,7 +162,7 @@ def _rows_with(
     """Those of `rows` that have a value in each of the columns. A note counts the others."""
     kept = rows
     for name in names:
-        kept = kept[_is_given(frame[name]).to_numpy()[kept]]
+        kept = kept[is_given(frame[name]).to_numpy()[kept]]
     if lost := len(rows) - len(kept):
         message = f"dropped {counted(lost, noun)} with no {role}"
         notes.append(Note("unlabelled", ", ".join(names), message))
@@ -153,7 +182,7 @@ def _weights(
     return rows[weights > 0], weights[weights > 0]
 
 
-def _is_given(labels: pd.Series) -> pd.Series:
+def is_given(labels: pd.Series) -> pd.Series:
     if labels.dtype.kind != "O":
         return labels.notna()
     return labels.notna() & (labels.astype(str).str.strip() != "")

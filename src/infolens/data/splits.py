@@ -113,6 +113,21 @@ def fold_rows(
     return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(folds)]
 
 
+def given_fold(parts: Array | None, groups: Array | None) -> Fold | None:
+    """The training part and the validation part, less its rows whose group is also trained on.
+
+    There is none if that leaves under half of the validation part.
+    """
+    if parts is None:
+        return None
+    train, given = parts == "train", parts == "val"
+    codes = group_codes(groups, len(parts))
+    held_out = given if codes is None else given & ~np.isin(codes, codes[train])
+    if not train.any() or held_out.sum() < max(given.sum() / 2, 2):
+        return None
+    return Fold(np.flatnonzero(train), np.flatnonzero(held_out))
+
+
 def _forward_sides(
     time: Array, groups: Integers | None, rng: np.random.Generator
 ) -> tuple[Integers, str]:

@@ -36,9 +36,9 @@ def make_target(y: Any, task: str | None = None) -> Target:
     """
     if task is not None:
         check_choice("task", task, _READERS)
-    frame = _as_frame(y)
+    frame = as_frame(y)
     if frame.shape[1] > 1 and task != "regression":
-        frame = frame.apply(_answers_as_numbers)
+        frame = frame.apply(answers_as_numbers)
     if task in (None, "classification") and _is_yes_or_no(frame):
         if (frame.to_numpy(dtype=float).sum(axis=1) == 1).all():
             return _one_hot(frame)
@@ -64,7 +64,7 @@ def aimed_at(target: Target, metric: str | None) -> Target:
     return target.aiming_at(metric)
 
 
-def _as_frame(y: Any) -> pd.DataFrame:
+def as_frame(y: Any) -> pd.DataFrame:
     """The labels as named columns with at least one row and no gaps."""
     y = as_pandas(y)
     if isinstance(y, pd.Series):
@@ -100,7 +100,7 @@ def _as_array(y: Any) -> Array:
     return values.astype(float if values.dtype.kind == "f" else values.dtype.newbyteorder("="))
 
 
-def _answers_as_numbers(column: pd.Series) -> pd.Series:
+def answers_as_numbers(column: pd.Series) -> pd.Series:
     """One of several targets, as 0 and 1 if it holds nothing but words such as yes and no."""
     if column.dtype.kind != "O":
         return column

@@ -6,25 +6,30 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.preprocessing import scale
 
 from infolens.analysis.checks.copies import copies_audit
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.contents.ranking import Ranking, rank_representations
 from infolens.analysis.contents.sample import find_copies, read_sample
-from infolens.analysis.modelling import Details, EvaluatedModel, Run
+from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
+from infolens.analysis.new_data.copies import copies_of_old
 from infolens.analysis.tables.modelling import TableModelling
 from infolens.analysis.tables.usable import table_models
-from infolens.core.arrays import Integers
+from infolens.columns.typed import Columns
+from infolens.core.arrays import Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold, group_codes
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.base import Kind
 from infolens.kinds.contents import Cell, ContentKind, Preview, kind_of_cells
 from infolens.kinds.image.duplicates import groups_with_copies
-from infolens.kinds.reading import Opened, open_cells
+from infolens.kinds.reading import Opened, open_cells, read_contents
 
 
 class ContentModelling(TableModelling):
@@ -37,6 +42,7 @@ class ContentModelling(TableModelling):
         self._read = data = read_sample(data, kinds, run, self.noun)
         found = {column: kind_of_cells(data.inputs[column]) for column in kinds}
         self._kinds = {column: kind for column, kind in found.items() if kind is not None}
+        self._read_as = {**kinds, **self._kinds}
         self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in self._kinds}
         codes = (copies.near for copies in self._copies.values())
         groups = reduce(groups_with_copies, codes, data.groups)
@@ -60,6 +66,34 @@ class ContentModelling(TableModelling):
             [kind], [ranking] = self._kinds.values(), self._rankings
             return ContentDetails(kind, ranking), self.notes
         return super().details(best)
+
+    def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
+        new = self._with_cells(test.data)
+        if not self._is_lone or not self._kinds:
+            return super().copies_in(replace(test, data=new))
+        [column], old = self._kinds, self._read
+        cells = pd.concat([old.inputs[column], new.inputs[column].iloc[test.labelled]])
+        copies = find_copies(cells, not self._is_lone)
+        return copies_of_old(copies.near, copies.exact, old, test)
+
+    def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:
+        new = self._with_cells(new)
+        if not self._is_lone or not self._kinds:
+            return super().side_by_side(rows, new)
+        [(column, kind)] = self._kinds.items()
+        cells = pd.concat([self._rows.judged.features[column].iloc[rows], new.inputs[column]])
+        vectors = np.hstack(list(kind.extract(cells).parts.values()))
+        return np.asarray(scale(np.nan_to_num(vectors).astype(np.float64)))
+
+    def previews_of(self, new: Dataset) -> Sequence[Preview | str]:
+        if not self._kinds:
+            return super().previews_of(self._with_cells(new))
+        column, kind = next(iter(self._kinds.items()))
+        return [_exhibit(kind, x) or "" for x in open_cells(kind, new.contents[column], new.rows)]
+
+    def _with_cells(self, new: Dataset) -> Dataset:
+        frame, _ = read_contents(new, self._read_as, self.run.progress, described=True)
+        return replace(new, inputs=frame)
 
     def _choose_representation(self, column: str) -> Ranking:
         """From here on, the column's kind gives models its best representation."""

@@ -15,8 +15,10 @@ from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.effort import race_effort, tuning_plan
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
+from infolens.analysis.images.new_images import copied_images, images_side_by_side, source_of
 from infolens.analysis.images.previews import originals_to_show, photograph, preview
 from infolens.analysis.modelling import (
+    CopyOfOld,
     Evaluated,
     EvaluatedModel,
     Membership,
@@ -28,15 +30,17 @@ from infolens.analysis.modelling import (
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
 from infolens.analysis.split.search import ChosenSplit
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.extras import require
 from infolens.core.findings import Audit
 from infolens.core.notes import Note, counted
 from infolens.core.options import given, option
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold, fold_rows, group_codes
 from infolens.evaluation.engine import FOLDS, HeldOut, Learner, cross_validate
+from infolens.kinds.contents import Preview
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.kinds.image.sets import image_set, split_again
 from infolens.kinds.image.sizes import Size
@@ -53,7 +57,7 @@ from infolens.studies.ranking.candidates import built_in_names, kept_candidate, 
 from infolens.studies.ranking.compare import compare
 from infolens.studies.ranking.comparison import Comparison, Score
 from infolens.studies.ranking.learners import make_learner
-from infolens.studies.ranking.problems import image_folds, image_problem
+from infolens.studies.ranking.problems import image_folds, image_problem, on_given_validation
 from infolens.studies.ranking.race import EFFORTS
 from infolens.targets.base import Target
 
@@ -93,6 +97,7 @@ class ImageModelling(Modelling):
         check_choice("effort", options.effort or "normal", EFFORTS)
         self.run, self._options, self._tell = run, options, on_early_figure
         sampling = given(size=options.size, max_samples=run.max_samples)
+        self.device = options.device
         self._data = image_set(
             data, **sampling, random_state=run.random_state, progress=run.progress
         )
@@ -128,12 +133,13 @@ class ImageModelling(Modelling):
         trials, seed, progress = self._trials, self.run.random_state, self.run.progress
         embeddings = None
         if trials is not None:
-            problem = image_problem(self._data)
+            problem = image_problem(on_given_validation(self._data))
             self._tell(next(trials.frozen_models(problem, [problem.fold])))
             embeddings = trials.summaries(list(trials.backbones)[-1])
         self._data, self._audit, self._evidence = audit_images(
             self._data, embeddings, seed, progress, self._search
         )
+        self._data = on_given_validation(self._data)
         self._problem = image_problem(self._data)  # The audit may have found more copies.
         frozen = [] if trials is None else list(trials.frozen_models(self._problem, self.folds))
         if (best_frozen := best_of(frozen)) is not None and best_frozen is not frozen[0]:
@@ -226,6 +232,15 @@ class ImageModelling(Modelling):
         )
         seen = [] if trials is None else trials.notes(bands=images.shape[-1])
         return details, [*comparison.notes, *self._notes, *seen]
+
+    def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
+        return copied_images(self._data, test, self._trials, self.run)
+
+    def side_by_side(self, rows: Integers, new: Dataset) -> Floats:
+        return images_side_by_side(self._data, rows, new, self._trials)
+
+    def previews_of(self, new: Dataset) -> tuple[Preview, ...]:
+        return originals_to_show(source_of(new, self._data), np.arange(len(new)))
 
     def _quick_learner(self, groups: Array | None) -> Learner:
         """A head on the cheapest backbone, or else on the thumbnails."""

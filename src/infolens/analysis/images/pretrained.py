@@ -1,6 +1,7 @@
 """Pretrained backbones on an image set: frozen under a new head, and briefly fine-tuned."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from infolens.core.arrays import Array, Floats
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.core.progress import Progress, tracked
+from infolens.data.dataset import Dataset
 from infolens.data.limits import check_memory
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import Learner, cross_validate
@@ -112,6 +114,14 @@ class BackboneTrials:
     def summaries(self, name: str) -> Floats:
         """The part of the sample's embeddings that sums up each whole image."""
         return self.embeddings([name])[:, : self.backbones[name].summary_features]
+
+    def summaries_of(self, name: str, new: Dataset) -> Floats:
+        """The same for `new` images, which are known to be readable."""
+        backbone, rows = self.backbones[name], np.arange(len(new))
+        source = replace(self.source, data=new, sample=rows)
+        squares = source.map_readable(partial(square_of, side=backbone.side), rows)
+        told = tracked(squares, f"Embedding the new images with {name}", self.progress, len(new))
+        return embed(backbone, told, self.cache, self.device)[:, : backbone.summary_features]
 
     def _squares(self, side: int) -> Array:
         """The sample as bytes of shape (n, side, side, 3). Files are read once for each size."""

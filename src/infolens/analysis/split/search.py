@@ -55,10 +55,12 @@ def open_roles(data: Dataset) -> set[str]:
     """Which of "group" and "time" are to be inferred.
 
     Forward folds already meet new and known entities as use will, so a given time settles both.
+    A given validation part is the user's own answer to drift.
     """
     if data.time is not None:
         return set()
-    return ({"time"} if data.groups is not None else {"group", "time"}) - {*data.roles.declined}
+    given = {"group": data.groups, "time": data.parts}
+    return {role for role, values in given.items() if values is None} - {*data.roles.declined}
 
 
 def choose_split(data: Dataset, candidates: Candidates | None, noun: str, seed: int) -> ChosenSplit:

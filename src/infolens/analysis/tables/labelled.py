@@ -8,13 +8,13 @@ import pandas as pd
 
 from infolens.columns.repeats import Repeats, repeated_rows
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.threads import unlocked_cached_property
 from infolens.data.dataset import Dataset
 from infolens.data.sampling import sample_rows
-from infolens.data.splits import Fold, fold_rows, group_codes
+from infolens.data.splits import Fold, fold_rows, given_fold, group_codes
 from infolens.data.tables.reading import find_column
 from infolens.selection.together import read_sets
 from infolens.targets.base import Target
@@ -25,7 +25,7 @@ class Labelled:
     """The rows of a table that have a target. `rows` are their positions in the whole table.
 
     Where there is a `time` for each row, folds run forward in it. `together` holds the positions
-    of the columns in each set that is kept or dropped as one.
+    of the columns in each set that is kept or dropped as one. `parts` are "train" and "val".
     """
 
     features: pd.DataFrame
@@ -36,6 +36,7 @@ class Labelled:
     notes: tuple[Note, ...] = ()
     time: Floats | None = None
     together: Sequence[Integers] = ()
+    parts: Array | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,7 +55,13 @@ class Labelled:
             self.rows[rows],
             time=None if self.time is None else self.time[rows],
             together=self.together,
+            parts=None if self.parts is None else self.parts[rows],
         )
+
+    @property
+    def given_fold(self) -> Fold | None:
+        """The user's own training and validation parts, unless time or groups overrule them."""
+        return given_fold(self.parts, self.groups) if self.time is None else None
 
     def folds(self, count: int, random_state: int) -> list[Fold]:
         """Folds that keep the groups whole and, if there is a time, run forward in it."""
@@ -88,5 +95,13 @@ def label_table(data: Dataset, together: Sequence[Any] = ()) -> Labelled:
         notes.append(Note("several-targets", ", ".join(data.roles.target), message))
     groups = group_codes(data.groups, len(data))
     return Labelled(
-        features, columns, target, groups, data.rows, (*notes, *columns.notes), data.time, sets
+        features,
+        columns,
+        target,
+        groups,
+        data.rows,
+        (*notes, *columns.notes),
+        data.time,
+        sets,
+        data.parts,
     )

@@ -11,25 +11,36 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.checks.tables.audit import audit_table
-from infolens.analysis.modelling import Details, Evaluated, EvaluatedModel, Modelling, Run, Sample
+from infolens.analysis.modelling import (
+    CopyOfOld,
+    Details,
+    Evaluated,
+    EvaluatedModel,
+    Modelling,
+    Run,
+    Sample,
+)
 from infolens.analysis.tables.details import TableDetails, Usable
 from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.members import member_results
+from infolens.analysis.tables.new_rows import copied_rows, modelled_names, rows_side_by_side
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import check_classes, model_rows, ranking_rows, refit_rows
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import grow_tree
 from infolens.analysis.tables.usable import TableFold, TableModels, table_models
-from infolens.core.arrays import Integers
+from infolens.columns.typed import Columns
+from infolens.core.arrays import Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note, warn_of
 from infolens.core.progress import Progress
 from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut
 from infolens.information.measures.ranking import rank_columns
@@ -69,6 +80,7 @@ class TableModelling(Modelling):
         self.run, self._n_jobs, self._data = run, n_jobs, label_table(data, together)
         self._schema = None if data.table is None else data.table.schema
         self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
+        self._time = data.roles.time
         rare = check_classes(self._data.target)
         self._rows = model_rows(
             self._data,
@@ -79,6 +91,9 @@ class TableModelling(Modelling):
             self._effort,
         )
         self.notes = [*self._data.notes, *rare, *self._rows.notes]
+
+    def needed_columns(self) -> list[str]:
+        return modelled_names(self._data)
 
     def threads(self) -> AbstractContextManager[None]:
         return fitting_in_threads(self._n_jobs)
@@ -174,6 +189,18 @@ class TableModelling(Modelling):
             quick=quick,
         )
         return details, [*self.notes, *self._effort.notes, *ranking_notes, *self._problem.notes]
+
+    def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
+        return copied_rows(self._data, self._names, test)
+
+    def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:
+        return rows_side_by_side(self._rows.judged.take(rows), new, self._time)
+
+    def previews_of(self, new: Dataset) -> Sequence[Preview | str]:
+        columns = self._data.columns
+        texts = np.flatnonzero(columns.featured & columns.identifier)[:_PREVIEWED_COLUMNS].tolist()
+        cells = (new.inputs[columns.name(at)].map(columns.kind(at).preview) for at in texts)
+        return list(map("; ".join, zip(*cells, strict=True)))
 
     @cached_property
     def _essential(self) -> Integers:

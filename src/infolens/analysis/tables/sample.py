@@ -78,7 +78,8 @@ def model_rows(
         )
         notes.append(Note("strongest-columns", "models", message))
     trained_on = sample_rows(judged.target, training, random_state=random_state)
-    return ModelRows(_with_repeats_grouped(judged, notes), trained_on, notes)
+    judged = _with_repeats_grouped(judged, notes)
+    return ModelRows(judged, trained_on, [*notes, *_validation_notes(judged)])
 
 
 def ranking_rows(data: Labelled, least: int, random_state: int) -> tuple[Labelled, list[Note]]:
@@ -100,6 +101,19 @@ def _sample(data: Labelled, count: int, use: str, random_state: int) -> tuple[La
     sample = data.sample(count, random_state)
     note = Note("sampled", use, _sample_message(len(sample), len(data)))
     return sample, [note] * (len(sample) < len(data))
+
+
+def _validation_notes(data: Labelled) -> list[Note]:
+    if data.parts is None:
+        return []
+    if (fold := data.given_fold) is None:
+        why = "it is too small, or shares its groups with the training part"
+        why = why if data.time is None else "the folds run forward in time"
+        return [Note("split-not-used", "split", f"the given validation part was not used: {why}")]
+    message = f"evaluated on {counted(len(fold.held_out), 'row')} of the given validation part"
+    if shared := int((data.parts == "val").sum()) - len(fold.held_out):
+        message += f", without {shared:,} whose group or copy is in the training part"
+    return [Note("split", "split", message)]
 
 
 def _sample_message(sample: int, rows: int) -> str:

@@ -12,6 +12,7 @@ from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.data.dataset import Roles
+from infolens.data.new_examples import set_test_apart
 from infolens.data.tables.reading import Table, find_column
 from infolens.kinds.declared import declared_dataset
 from infolens.kinds.registry import AskedKinds, read_kinds
@@ -66,7 +67,8 @@ def select_columns(
     """Select `count` columns, led by those in `keep`. By default the method decides how many."""
     check_choice("method", method, [*METHOD_NAMES, "blanket"])
     asked_roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
-    data = label_table(declared_dataset(table, asked_roles, task, read_kinds(kinds)), together)
+    whole = declared_dataset(table, asked_roles, task, read_kinds(kinds))
+    data = label_table(set_test_apart(whole)[0], together)
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)

@@ -185,7 +185,7 @@ def table_models(
     They learn only from the rows in `trained_on`, since fitting costs more than predicting.
     """
     folds = []
-    for fold in data.folds(effort.folds, random_state):
+    for fold in [given] if (given := data.given_fold) else data.folds(effort.folds, random_state):
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
         folds.append(TableFold(train, fold.held_out, [], train[:0]))

@@ -11,15 +11,14 @@ from infolens.core.arrays import Array, Booleans
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.data.dataset import Dataset, Roles
+from infolens.data.dataset import NO_LABEL, Dataset, Roles
 from infolens.data.files.labels.columns import (
     default_targets,
     holds_lists,
     read_labels,
     with_empty_labels,
 )
-from infolens.data.files.labels.matching import split_column
-from infolens.data.files.parts import part_named
+from infolens.data.files.parts import part_named, split_column
 from infolens.data.roles import apply_roles, find_roles
 from infolens.data.tables.layout import listed
 
@@ -37,7 +36,7 @@ def label_files(
     columns, parts = data.others, data.parts
     assert columns is not None
     assert parts is not None
-    if (split := split_column(columns)) is not None:
+    if (split := split_column(columns, taken=asked.target)) is not None:
         parts = np.array(list(map(part_named, columns[split])), dtype=object)
     roles = find_roles(columns, replace(asked, split=split), partial(_default, holder, asked_for))
     names = list(roles.target)
@@ -47,10 +46,10 @@ def label_files(
     if (withheld := _placeholders(columns[names], parts)).any():
         message = f"dropped {counted(withheld.sum(), data.inputs.columns[0])} with no label"
         data = data.noting(Note("unlabelled", ", ".join(names), message))
-    data = replace(data, parts=parts).take(np.flatnonzero(~withheld))
+    data = replace(data, parts=parts).without(withheld, NO_LABEL)
     data = _with_one_row_a_file(data, holder, names, task)
     try:
-        data = apply_roles(data, roles, partial(read_labels, task=task))
+        data = apply_roles(data, roles, partial(read_labels, task=task, like=roles.like))
     except InputError as error:
         raise InputError(f"{data.name}: {error}") from error
     origin = f"column{'s' if len(names) > 1 else ''} {listed(names)} of {holder}"

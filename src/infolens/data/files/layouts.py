@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from infolens.core.arrays import Integers
+from infolens.core.arrays import Array, Integers
 from infolens.core.errors import InputError
 from infolens.core.files import OverwriteError, PathOrText
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.data.dataset import Dataset, Reader, Roles
+from infolens.data.dataset import NO_LABEL, Dataset, Reader, Roles
 from infolens.data.files.labelling import label_files
 from infolens.data.files.labels.choice import find_label_files, names_a_source
 from infolens.data.files.labels.columns import default_targets
@@ -89,7 +88,7 @@ class Layout:
                 f"{option('group', 'folder')} keeps the files of each subfolder together."
             )
         parts = np.array([folders.parts.get(name) for name in names], dtype=object)
-        data = self._dataset(names, [], others=columns, parts=parts).noting(*folders.notes)
+        data = self._with_columns(names, [], columns, parts).noting(*folders.notes)
         return replace(label_files(data, _FOLDER_NAMES, asked, task), origin=_FOLDER_NAMES)
 
     def _from_label_files(
@@ -116,7 +115,7 @@ class Layout:
             target = "class folder" if "folder" in columns else "folder"
             columns[target] = [self._folders.labels.get(name) for name in names]
             asked = replace(asked, target=(target,))
-        data = self._dataset(names, found, others=columns, parts=np.array(parts, dtype=object))
+        data = self._with_columns(names, found, columns, np.array(parts, dtype=object))
         data = label_files(data.noting(*notes), holder, asked, task, asked_for)
         return replace(data, origin=_FOLDER_NAMES) if by_folders else data
 
@@ -128,7 +127,15 @@ class Layout:
             return False
         return not free or (self._folders.are_classes() and all(map(names_a_source, free)))
 
-    def _dataset(self, names: list[str], files: Sequence[LabelFile], **fields: Any) -> Dataset:
+    def _with_columns(
+        self, names: list[str], files: Sequence[LabelFile], columns: pd.DataFrame, parts: Array
+    ) -> Dataset:
+        """The examples that `columns` describe. All others are left out, as unlabelled."""
+        data = self._dataset([*names, *sorted(set(self._originals).difference(names))], files)
+        data = data.without(np.arange(len(data)) >= len(names), NO_LABEL)
+        return replace(data, others=columns, parts=parts)
+
+    def _dataset(self, names: list[str], files: Sequence[LabelFile]) -> Dataset:
         """Some examples, with notes on the files that are neither examples nor labels."""
         finder = self.finder
         told = {*finder.examples, *(path for file in files for path in file.sources)}
@@ -142,7 +149,7 @@ class Layout:
             return (finder.tree.get(names[row], _absent) for row in rows)
 
         of_files = partial(Dataset.of_contents, self.root.name, finder.type.kind, names, readers)
-        return of_files(notes=tuple(notes), **fields)
+        return of_files(notes=tuple(notes))
 
 
 def _absent() -> bytes:

@@ -1,7 +1,9 @@
 """Telling the parts of a split, "train", "val" and "test", from the names that people give them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+import pandas as pd
 
 _PART_OF_WORD = {
     "train": "train",
@@ -19,6 +21,10 @@ STORAGE_WORDS = frozenset(
     | {"jpeg", "png", "data", "dataset", "set", "split", "part", "batch", "shard", "chunk"}
 )
 """Words that say how things are kept, and nothing of what they show."""
+
+_WORDS_FOR_A_SPLIT = frozenset(
+    {"split", "splits", "set", "subset", "dataset", "partition", "part", "fold", "phase", "usage"}
+)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _RUN_TOGETHER = re.compile(
@@ -38,6 +44,21 @@ def words_of(name: object) -> list[str]:
 def part_named(name: object) -> str | None:
     """The part whose name is the whole of `name`."""
     return _PART_OF_WORD.get(str(name).lower())
+
+
+def split_column(frame: pd.DataFrame, taken: Collection[str] = ()) -> str | None:
+    """The column called "split" or the like, if it holds nothing but the names of parts.
+
+    Under any other name than "split", it must have training rows and others.
+    """
+    for name in frame.select_dtypes(exclude="number"):
+        words = words_of(name)
+        if name in taken or (_WORDS_FOR_A_SPLIT.isdisjoint(words) and "train" not in words):
+            continue
+        parts = set(map(part_named, frame[name].astype(str).unique()))
+        if None not in parts and (words == ["split"] or parts > {"train"}):
+            return str(name)
+    return None
 
 
 def part_in(name: object) -> str | None:

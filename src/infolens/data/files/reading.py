@@ -65,7 +65,7 @@ def read_files(
     path = Path(path).expanduser()
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
-    fewest = 1 if roles is None else limits.MIN_IMAGES
+    fewest = 1 if roles is None or roles.like is not None else limits.MIN_IMAGES
     name, shards = path.resolve().name, [path]
     if path.is_dir() or path.suffix.lower() == ".zip":
         tree = open_tree(path.absolute(), encoding)

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from infolens.core.files import is_output
 
+SPLIT_COLUMNS = ("example", "group", "split", "reason")
+
 _COLUMNS_OF_RESULTS = (
     {"example", "predicted"},
     {"example", "kind", "other", "detail"},
-    {"example", "group", "split", "reason"},
+    set(SPLIT_COLUMNS),
 )
 _LONGEST_HEADER = 10_000
 

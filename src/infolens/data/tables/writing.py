@@ -15,7 +15,7 @@ from infolens.data.tables.layout import listed
 from infolens.data.tables.reading import Table
 from infolens.data.tables.workbooks import write_workbook
 
-_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 _TYPED = (".parquet", ".xlsx")
 _FORMULA_START = r"[=@]|[-+].*[(!|]"
 
@@ -90,9 +90,7 @@ def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:
 
 
 def _suffix(path: PathOrText) -> str:
-    for suffix in _SUFFIXES:
+    for suffix in SUFFIXES:
         if Path(path).name.lower().endswith(suffix):
             return suffix
-    raise InputError(
-        f"Cannot tell which format {path} is. End it in one of {', '.join(_SUFFIXES)}."
-    )
+    raise InputError(f"Cannot tell which format {path} is. End it in one of {', '.join(SUFFIXES)}.")

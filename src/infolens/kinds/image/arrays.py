@@ -18,6 +18,8 @@ from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
 from infolens.kinds.image.outliers import some_of
 from infolens.kinds.image.pixels import Pixels, check_pixel_memory
 from infolens.kinds.image.sizes import Size, size_note, working_shape
+from infolens.targets.base import Target
+from infolens.targets.new_labels import labels_like
 from infolens.targets.reading import make_target
 
 BYTE_RANGE = PixelRange((0.0,), (256.0,))
@@ -34,6 +36,7 @@ def array_dataset(
     parts: Array | None = None,
     name: str = "images",
     origin: str = "the labels that were given",
+    like: Target | None = None,
 ) -> Dataset:
     """Labelled images that are already in memory. They are not copied.
 
@@ -46,6 +49,8 @@ def array_dataset(
     groups : array-like of shape (n,), optional
     parts, name, origin
         As in `Dataset`.
+    like : Target, optional
+        The training labels, if these are of a test set.
     """
     data = _of_arrays(name, *_as_stack(off_device(images)))
     y, groups = off_device(y), off_device(groups)
@@ -56,7 +61,7 @@ def array_dataset(
         )
     group_codes(groups, len(data))
     try:
-        data = with_target(data, make_target(y, task))
+        data = with_target(data, make_target(y, task) if like is None else labels_like(like, y))
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     groups = None if groups is None else np.asarray(groups)

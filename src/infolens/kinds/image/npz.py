@@ -72,7 +72,14 @@ def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> 
             raise InputError(f"Several targets of {path.name} must each hold one number an image.")
         y = pd.DataFrame(dict(zip(roles.target, map(np.ravel, labels), strict=True)))
     data = array_dataset(
-        images, y, task=task, groups=groups, parts=parts, name=path.name, origin=origin
+        images,
+        y,
+        task=task,
+        groups=groups,
+        parts=parts,
+        name=path.name,
+        origin=origin,
+        like=roles.like,
     )
     return replace(data, roles=roles).noting(*notes)
 

@@ -8,6 +8,7 @@ from typing import Any
 from infolens.core.arrays import Floats
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
+from infolens.data.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,10 @@ class FullPipeline(ABC):
     @abstractmethod
     def name(self) -> str:
         """What kind of model it is, in a few words."""
+
+    def inputs_of(self, data: Dataset) -> Any:
+        """The examples of `data`, as `outputs` takes them."""
+        return data
 
     @abstractmethod
     def outputs(self, examples: Any, device: str | None, progress: Progress) -> Outputs:

@@ -15,7 +15,9 @@ from infolens.core.extras import require
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, tracked
 from infolens.core.state import stored
+from infolens.data.dataset import Dataset
 from infolens.kinds.image.decoding import UnreadableError
+from infolens.kinds.image.kind import Image
 from infolens.kinds.image.source import map_in_threads
 from infolens.models.base import Input, in_form
 from infolens.models.fitted_networks import FittedNetwork
@@ -23,7 +25,7 @@ from infolens.models.named_backbone import NamedBackbone
 from infolens.models.pipelines.base import FullPipeline, Outputs
 from infolens.models.pipelines.pixels import ImageForm, NewImage
 from infolens.models.tuning import TunedNetwork
-from infolens.representations.pixels import Batches
+from infolens.representations.pixels import Batches, as_images
 from infolens.representations.storage import Fitted as FittedRepresentation
 from infolens.targets.base import Fitted
 
@@ -40,12 +42,22 @@ class NewImages:
     count: int
     read: Callable[[], Iterable[NewImage]]
 
+    @classmethod
+    def of(cls, data: Dataset) -> NewImages:
+        contents = data.contents[Image.name]
+        if callable(contents):
+            return cls(len(data), lambda: contents(data.rows))
+        return cls(len(data), lambda: (as_images([contents[row]])[0] for row in data.rows))
+
 
 @dataclass(frozen=True, eq=False)
 class ImagePipeline(FullPipeline):
     """Reads images in threads, brings them to the training images' `form`, and predicts."""
 
     form: ImageForm
+
+    def inputs_of(self, data: Dataset) -> NewImages:
+        return NewImages.of(data)
 
     def outputs(self, examples: NewImages, device: str | None, progress: Progress) -> Outputs:
         self._load(device, progress)

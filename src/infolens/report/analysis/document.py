@@ -10,6 +10,7 @@ from infolens.analysis.modelling import Details
 from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
 from infolens.report.analysis.diagnosis import diagnosis_sections
+from infolens.report.analysis.new_data import new_data_figures, new_data_section, with_test_figure
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
 from infolens.report.analysis.verdict import analysis_verdict
@@ -41,6 +42,7 @@ def analysis_document(presenter: Presenter) -> Document:
     sections = [
         *presenter.main_sections(),
         Section("The best model", list(_best_model(findings, headline)) if headline else []),
+        new_data_section(findings),
         *presenter.further_sections(),
         *diagnosis_sections(findings.diagnosis, findings.target),
         Section("Use it", list(_usage(presenter)) if findings.learnable else []),
@@ -49,7 +51,7 @@ def analysis_document(presenter: Presenter) -> Document:
     document = Document(
         title=findings.name,
         subtitle=f"{presenter.extent()}; {task_of(findings.target.task, findings.target.names)}",
-        verdict=analysis_verdict(presenter),
+        verdict=with_test_figure(analysis_verdict(presenter), findings),
         figures=[*_key_figures(findings), *presenter.figures()],
         sections=[section for section in sections if section.blocks],
         notes=findings.notes,
@@ -62,6 +64,7 @@ def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
     information, decimals = findings.information, bit_decimals(findings.target)
     if findings.headline is not None:
         yield metric_figure(findings.headline.metrics)
+    yield from new_data_figures(findings.test)
     yield KeyFigure(
         "Usable information" if findings.headline else "Information, by a rough estimate",
         f"{number(information.value, decimals)} bits",

@@ -5,6 +5,7 @@ from typing import Any
 from infolens.analysis.findings import Headline
 from infolens.report.analysis.diagnosis import diagnosis_json
 from infolens.report.analysis.document import PRESENTERS
+from infolens.report.analysis.new_data import new_data_json
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import split_json
 from infolens.report.document import Verdict
@@ -39,6 +40,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
             **presenter.task_json(),
         },
         "held_out": headline and _held_out_json(headline) | presenter.held_out_json(),
+        "test": new_data_json(findings.test),
         "warnings": warnings_json(findings.audit),
         "questions": questions_json(findings.audit),
         **{key: None for each in PRESENTERS.values() for key in each.json_keys},

@@ -70,10 +70,32 @@ def image_problem(data: ImageSet) -> Problem:
     return replace(problem, held_out=unseen) if len(unseen) > 1 else problem
 
 
+def has_given_split(data: ImageSet) -> bool:
+    """Whether the set came with parts, and nothing overruled them."""
+    overruled = any(note.kind == "split-not-used" for note in data.split.notes)
+    return data.source.parts is not None and not overruled
+
+
+def on_given_validation(data: ImageSet) -> ImageSet:
+    """A set with a training and a validation part, in which only the latter is held out.
+
+    A search would carve rows out of the training part, to steer by.
+    """
+    if not has_given_split(data):
+        return data
+    old = data.split
+    train = np.union1d(old.train, old.validation)
+    sizes = f"{len(train):,} training and {len(old.test):,} validation images, as given"
+    notes = [Note("split", "split", sizes) if n.kind == "split" else n for n in old.notes]
+    split = Split(train, old.test, old.test[:0], tuple(notes))
+    told = dict(zip(old.notes, notes, strict=True))
+    return replace(data, split=split, notes=tuple(told.get(note, note) for note in data.notes))
+
+
 def image_folds(data: ImageSet, random_state: int) -> list[Fold]:
     """Folds of all the images, for models that are quick to fit. A given split is the one fold."""
     problem = image_problem(data)
-    if data.source.parts is not None and all(n.kind != "split-not-used" for n in data.split.notes):
+    if has_given_split(data):
         return [problem.fold]
     return fold_rows(
         data.target, FOLDS, groups=problem.groups, time=data.time, random_state=random_state

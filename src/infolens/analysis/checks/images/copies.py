@@ -86,7 +86,7 @@ def copies_audit(source: ImageSource, copies: Sequence[Copy]) -> Audit:
         Issue(files[copy.row], "near-duplicates", files[copy.original], _detail(source, copy))
         for copy in copies
     ] + [
-        Issue(files[copy.row], "conflicting-labels", files[copy.original], _both_labels(copy))
+        Issue(files[copy.row], "conflicting-labels", files[copy.original], both_labels(copy))
         for copy in conflicts
     ]
     warnings = [_copies_warning(source, copies)] if _can_mislead(copies) else []
@@ -161,7 +161,7 @@ def _detail(source: ImageSource, copy: Copy) -> str:
     return f"{copy.how}; in {own}, with its original in {theirs}"
 
 
-def _both_labels(copy: Copy) -> str:
+def both_labels(copy: Copy) -> str:
     return f"labelled {copy.label}, but its original is labelled {copy.original_label}"
 
 

@@ -13,6 +13,7 @@ from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data import limits
 from infolens.targets.base import Target
+from infolens.targets.new_labels import labels_like
 from infolens.targets.reading import make_target
 
 _USUAL_NAMES = ("label", "labels", "target", "class")
@@ -55,10 +56,10 @@ def default_targets(columns: pd.DataFrame, asked_for: Collection[str] = ()) -> l
     return yes_or_no if len(yes_or_no) > 1 and (mostly or _is_one_hot(columns[yes_or_no])) else []
 
 
-def read_labels(labels: pd.DataFrame, task: str | None) -> Target:
+def read_labels(labels: pd.DataFrame, task: str | None, like: Target | None = None) -> Target:
     """The target that some columns of a label file give."""
     columns, notes = _label_columns(labels, task)
-    target = make_target(columns, task)
+    target = make_target(columns, task) if like is None else labels_like(like, columns)
     return replace(target, notes=(*target.notes, *notes))
 
 

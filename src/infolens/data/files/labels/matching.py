@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from infolens.core.errors import InputError
-from infolens.data.files.parts import part_in, part_named, parts_by_folder, words_of
+from infolens.data.files.parts import part_in, part_named, parts_by_folder, split_column, words_of
 from infolens.data.files.trees import tidy_path
 from infolens.data.files.types import FileType
 
@@ -91,12 +91,6 @@ class FileIndex:
 def part_of_file(path: str) -> str | None:
     """The part that a label file's own name gives, as train.csv does."""
     return part_in(posixpath.basename(path))
-
-
-def split_column(frame: pd.DataFrame) -> str | None:
-    """The column called "split", if it holds nothing but the names of parts."""
-    names = [name for name in frame if str(name).lower() == "split"]
-    return next((name for name in names if all(map(part_named, frame[name]))), None)
 
 
 def _sounds_like_a_file(column: str) -> bool:

@@ -1,0 +1,72 @@
+"""The metrics to expect on examples without labels, if only the inputs have shifted.
+
+The held-out examples are reweighted to resemble the new ones, and their errors stand in for those
+on the new. For classes the model's confidence adds what the weights miss: it is calibrated anew on
+the reweighted examples, and says how hard each set is, as in PAPE (arXiv:2401.08348).
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from infolens.core.arrays import Floats, Integers
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.metrics import Metric, direction, with_interval
+from infolens.targets.base import Target
+from infolens.targets.new_labels import drawn_labels
+
+_FEWEST_EFFECTIVE = 20
+_DRAWN_ROWS, _DRAWN_CELLS = 100_000, 1_000_000
+
+
+def estimate_metrics(
+    old: HeldOut, rows: Integers, log_ratios: Floats, new: Floats, random_state: int
+) -> dict[str, Metric] | None:
+    """The metrics of the `new` predictions, or None if too few old examples resemble the new.
+
+    `rows` are positions in `old`, and `log_ratios` their log density ratios of new to old.
+    """
+    if len(rows) < _FEWEST_EFFECTIVE:
+        return None
+    labels, ratios = old.target.take(rows), np.exp(log_ratios - log_ratios.max())
+    # Truncated importance sampling (Ionides 2008) keeps any one example from deciding.
+    weights = labels.weighed(np.minimum(ratios, ratios.mean() * math.sqrt(len(rows))))
+    effective = weights.sum() ** 2 / (weights @ weights)
+    if effective < _FEWEST_EFFECTIVE:
+        return None
+    labels, answers = labels.weighted(weights), old.answers[rows]
+    changes: dict[str, float] = {}
+    if labels.discrete:
+        factors, rng = labels.calibration(answers, old.guess), np.random.default_rng(random_state)
+        on_new, on_old = (
+            _expected(labels, each, old.guess + factors * (each - old.guess), by_row, rng)
+            for each, by_row in ((new, None), (answers, weights))
+        )
+        changes = {name: on_new[name] - on_old[name] for name in on_new.keys() & on_old.keys()}
+    groups = None if old.groups is None else old.groups[rows]
+    # The new examples are a sample too, and add their noise to that of the old.
+    widening = math.sqrt(1 + effective / len(new))
+    return {
+        name: _moved(name, with_interval(name, each, groups), changes.get(name, 0), widening)
+        for name, each in labels.metrics(answers).items()
+    }
+
+
+def _expected(
+    known: Target, answers: Floats, truth: Floats, weights: Floats | None, rng: np.random.Generator
+) -> dict[str, float]:
+    """The metrics of `answers`, were the labels drawn with the logits of `truth`."""
+    count = min(_DRAWN_ROWS, _DRAWN_CELLS // known.outputs)
+    rows = rng.choice(len(answers), count, p=None if weights is None else weights / weights.sum())
+    measured = drawn_labels(known, truth[rows], rng).metrics(answers[rows])
+    return {name: each.value for name, each in measured.items()}
+
+
+def _moved(name: str, metric: Metric, change: float, widening: float) -> Metric:
+    """The metric changed by so much, with a wider interval, and kept within its range."""
+    least = -math.inf if metric.interval[0] < 0 or name == "r2" else 0
+    most = 1 if direction(name) > 0 else math.inf
+    offsets = widening * (np.array([metric.value, *metric.interval]) - metric.value)
+    value, low, high = (np.clip(metric.value + change, least, most) + offsets).clip(least, most)
+    return replace(metric, value=float(value), interval=(float(low), float(high)))
