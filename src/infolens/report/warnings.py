@@ -22,7 +22,10 @@ _TITLES = {
     "shift": "Distribution shift",
     "label-spellings": "Label spellings",
 }
-_CONSEQUENCES = {"label-spellings": "a class has several spellings"}
+_CONSEQUENCES = {
+    "label-spellings": "a class has several spellings",
+    "shift": "the test set is not like the training data",
+}
 
 
 def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
@@ -62,7 +65,7 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
         opening = "Only with care."
     if audit.warnings:
         answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
-        if not audit.undermining:
+        if not audit.undermining and any(w.kind != "shift" for w in audit.warnings):
             found += " The figure is guarded against that, and your own training must be too."
     asked = [question.message for question in audit.questions]
     return replace(answers, trust=" ".join(filter(None, [opening, found, answers.trust, *asked])))

@@ -13,7 +13,7 @@ from infolens.analysis.new_data.copies import crossing_audit
 from infolens.analysis.new_data.entities import Entities, entities_of, shared_entities_audit
 from infolens.analysis.new_data.estimate import estimate_metrics
 from infolens.analysis.new_data.findings import NewDataFindings, ShiftFindings
-from infolens.analysis.new_data.scoring import in_order_of, scores_on
+from infolens.analysis.new_data.scoring import Predicted, in_order_of, scores_on
 from infolens.analysis.new_data.shift import FEWEST_EXAMPLES, Shift, measure_shift, shifted_columns
 from infolens.analysis.new_data.to_label import order_by_use, points_of, uncertainty
 from infolens.analysis.split.search import ChosenSplit
@@ -66,7 +66,7 @@ class Assessor:
         copies = self.modelling.copies_in(test) if test.labels is not None else []
         audit = crossing_audit(test, copies, self.modelling.noun)
         fresh = np.setdiff1d(np.arange(len(test.data)), [copy.row for copy in copies])
-        test, predictions = test.take(fresh), predictions[fresh]
+        test, predictions = test.take(fresh), predictions.take(fresh)
         entities = entities_of(self.data, test.data, self.split, self.membership.of(self.data)[0])
         if entities is not None:
             test = replace(test, data=replace(test.data, groups=entities.new))
@@ -81,7 +81,7 @@ class Assessor:
         """Every `example` of the `pool` with what is `predicted` of it, the most useful first."""
         read, predictions = self._predict(pool)
         pool, known = pool.take(read), self.modelling.target
-        doubt = uncertainty(known, predictions, self._calibration)
+        doubt = uncertainty(known, predictions.scores, self._calibration)
         # In a long pool the least certain compete, and stand in for the others.
         doubtful, rest = np.split(np.argsort(-doubt, kind="stable"), [self._most(_MOST_NEW)])
         doubtful, old = np.sort(doubtful), self._some(len(self.modelling.sample.target), _MOST_OLD)
@@ -89,7 +89,7 @@ class Assessor:
         points = points_of(features) if isinstance(features, Columns) else features
         first = order_by_use(points[: len(old)], points[len(old) :], doubt[doubtful])
         order = np.concatenate([doubtful[first], rest])
-        answers = known.take(np.zeros(len(order), np.int64)).answers(predictions[order])
+        answers = known.take(np.zeros(len(order), np.int64)).answers(predictions.answers[order])
         predicted = {key: each for key, each in answers.items() if key.startswith("predicted")}
         return pd.DataFrame({"example": pool.examples[order]} | predicted)
 
@@ -109,7 +109,7 @@ class Assessor:
         order = np.concatenate([rng.permutation(test.labelled), rng.permutation(test.unlabelled)])
         return np.sort(order[:most])
 
-    def _predict(self, new: Dataset) -> tuple[Integers, Floats]:
+    def _predict(self, new: Dataset) -> tuple[Integers, Predicted]:
         """The rows that can be read, and their calibrated predictions."""
         inputs, run = self.pipeline.inputs_of(new), self.modelling.run
         try:
@@ -121,9 +121,10 @@ class Assessor:
             raise InputError(f"No example of {new.name} can be read. {': '.join(skipped[0])}.")
         self.notes += [*outputs.notes, *skipped_notes(skipped)]
         read = np.delete(np.arange(len(new)), list(outputs.skipped))
-        return read, self._calibration.apply(outputs.values)
+        calibration, values = self._calibration, outputs.values
+        return read, Predicted(calibration.answers(values), calibration.apply(values))
 
-    def _scores(self, test: NewExamples, predictions: Floats) -> dict[str, Metric] | None:
+    def _scores(self, test: NewExamples, predictions: Predicted) -> dict[str, Metric] | None:
         known, labels, noun = self.modelling.target, test.labels, self.modelling.noun
         if labels is None or not (learnable := are_learnable(known, labels)).any():
             return None
@@ -138,11 +139,11 @@ class Assessor:
             )
             self.notes.append(Note("unseen-classes", test.data.name, message))
         groups = None if test.data.groups is None else test.data.groups[test.labelled]
-        found = scores_on(labels, predictions[test.labelled], groups, known)
+        found = scores_on(labels, predictions.take(test.labelled), groups, known)
         return in_order_of(self.held_out.metrics, found)
 
     def _shift_and_estimate(
-        self, new: Dataset, predictions: Floats, entities: Entities | None
+        self, new: Dataset, predictions: Predicted, entities: Entities | None
     ) -> tuple[ShiftFindings | None, dict[str, Metric] | None]:
         if len(new) < FEWEST_EXAMPLES:
             message = f"shift is not looked for in fewer than {FEWEST_EXAMPLES} examples"
@@ -174,7 +175,7 @@ class Assessor:
         self.modelling.run.progress(stage, 1, 1)
         return found, self._estimate(shift, old, predictions)
 
-    def _estimate(self, shift: Shift, old: Integers, new: Floats) -> dict[str, Metric] | None:
+    def _estimate(self, shift: Shift, old: Integers, new: Predicted) -> dict[str, Metric] | None:
         if shift.unlike_share > _MOST_UNLIKE:
             return None
         held_out = self.held_out

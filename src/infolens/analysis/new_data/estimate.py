@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from infolens.analysis.new_data.scoring import Predicted
 from infolens.core.arrays import Floats, Integers
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric, direction, with_interval
@@ -21,7 +22,7 @@ _DRAWN_ROWS, _DRAWN_CELLS = 100_000, 1_000_000
 
 
 def estimate_metrics(
-    old: HeldOut, rows: Integers, log_ratios: Floats, new: Floats, random_state: int
+    old: HeldOut, rows: Integers, log_ratios: Floats, new: Predicted, random_state: int
 ) -> dict[str, Metric] | None:
     """The metrics of the `new` predictions, or None if too few old examples resemble the new.
 
@@ -35,31 +36,31 @@ def estimate_metrics(
     effective = weights.sum() ** 2 / (weights @ weights)
     if effective < _FEWEST_EFFECTIVE:
         return None
-    labels, answers = labels.weighted(weights), old.answers[rows]
+    labels, known = labels.weighted(weights), Predicted(old.answers, old.predictions).take(rows)
     changes: dict[str, float] = {}
     if labels.discrete:
-        factors, rng = labels.calibration(answers, old.guess), np.random.default_rng(random_state)
+        anew, rng = labels.calibration(known.scores, old.guess), np.random.default_rng(random_state)
         on_new, on_old = (
-            _expected(labels, each, old.guess + factors * (each - old.guess), by_row, rng)
-            for each, by_row in ((new, None), (answers, weights))
+            _expected(labels, each, anew.apply(each.scores), by_row, rng)
+            for each, by_row in ((new, None), (known, weights))
         )
         changes = {name: on_new[name] - on_old[name] for name in on_new.keys() & on_old.keys()}
     groups = None if old.groups is None else old.groups[rows]
     # The new examples are a sample too, and add their noise to that of the old.
-    widening = math.sqrt(1 + effective / len(new))
+    widening = math.sqrt(1 + effective / len(new.scores))
     return {
         name: _moved(name, with_interval(name, each, groups), changes.get(name, 0), widening)
-        for name, each in labels.metrics(answers).items()
+        for name, each in labels.metrics(*known).items()
     }
 
 
 def _expected(
-    known: Target, answers: Floats, truth: Floats, weights: Floats | None, rng: np.random.Generator
+    known: Target, said: Predicted, truth: Floats, weights: Floats | None, rng: np.random.Generator
 ) -> dict[str, float]:
-    """The metrics of `answers`, were the labels drawn with the logits of `truth`."""
+    """The metrics of what a model `said`, were the labels drawn with the logits of `truth`."""
     count = min(_DRAWN_ROWS, _DRAWN_CELLS // known.outputs)
-    rows = rng.choice(len(answers), count, p=None if weights is None else weights / weights.sum())
-    measured = drawn_labels(known, truth[rows], rng).metrics(answers[rows])
+    rows = rng.choice(len(truth), count, p=None if weights is None else weights / weights.sum())
+    measured = drawn_labels(known, truth[rows], rng).metrics(*said.take(rows))
     return {name: each.value for name, each in measured.items()}
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.evaluation.metrics import Metric, direction, with_interval
 from infolens.evaluation.significance import LEAST_EFFECT
 from infolens.targets import metrics
@@ -13,12 +14,21 @@ from infolens.targets.base import Target
 from infolens.targets.metrics import Measurement
 from infolens.targets.new_labels import are_learnable, learnable_labels
 
-_SQUARED = ("rmse", "r2")
 _STRICTNESS = 2.326 / 1.96  # From a 95% interval's margin to that of a one-sided test at 1%.
 
 
+class Predicted(NamedTuple):
+    """A model's `answers`, with the thresholds of the user's metric, and calibrated `scores`."""
+
+    answers: Floats
+    scores: Floats
+
+    def take(self, rows: Integers | Booleans) -> "Predicted":
+        return Predicted(self.answers[rows], self.scores[rows])
+
+
 def scores_on(
-    labels: Target, predictions: Floats, groups: Array | None, known: Target
+    labels: Target, predictions: Predicted, groups: Array | None, known: Target
 ) -> dict[str, Metric]:
     """The metrics of `predictions`, each with a baseline that knows only the training labels.
 
@@ -26,21 +36,27 @@ def scores_on(
     """
     learnable = are_learnable(known, labels)
 
-    def measured(answers: Floats) -> dict[str, tuple[Measurement, Array | None]]:
+    def measured(some: Predicted) -> dict[str, tuple[Measurement, Array | None]]:
         own_groups = None if groups is None else groups[learnable]
-        found = learnable_labels(known, labels).metrics(answers[learnable])
+        found = learnable_labels(known, labels).metrics(*some.take(learnable))
         by_name = {name: (each, own_groups) for name, each in found.items()}
         for measure in () if learnable.all() else (metrics.accuracy, metrics.balanced_accuracy):
-            each = measure(answers.argmax(axis=1), labels.values, labels.weights)
+            each = measure(some.answers.argmax(axis=1), labels.values, labels.weights)
             by_name[measure.__name__] = each, groups
         return by_name
 
-    blind = measured(np.tile(known.blind_guess(), (len(labels), 1)))
-    if not known.discrete:
-        by_mean = measured(np.tile(known.mean(known.values), (len(labels), 1)))
-        blind |= {name: by_mean[name] for name in _SQUARED}
+    def constant(guess: Floats) -> Predicted:
+        return Predicted(*np.tile(guess, (2, len(labels), 1)))
+
+    if known.discrete:
+        blind = measured(constant(known.blind_guess()))
+    else:
+        blind = measured(constant(known.mean(known.values)))
+        blind["mae"] = measured(constant(metrics.median(known.values, known.weights)))["mae"]
     return {
-        name: with_interval(name, each._replace(blind=blind[name][0].value), draws)
+        name: with_interval(
+            name, each if name == "f1" else each._replace(blind=blind[name][0].value), draws
+        )
         for name, (each, draws) in measured(predictions).items()
     }
 
