@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits, load_iris, make_regression
+from sklearn.datasets import load_digits, load_iris
 from typer.testing import CliRunner
 
 import infolens as il
@@ -170,24 +170,13 @@ def test_gaps_that_another_column_explains_are_no_leak():
     assert found(frame.assign(garages=garages)) == []
 
 
-def test_seasons_are_neither_a_leak_nor_drift():
+def test_seasons_are_no_leak():
     rng, days = np.random.default_rng(0), pd.date_range("2020-01-01", periods=730)
     warmth = 10 * np.sin(2 * np.pi * np.arange(730) / 365) + 2 * rng.normal(size=730)
     y = 2 * warmth + 3 * rng.normal(size=730)
     assert found(pd.DataFrame({"warmth": warmth, "y": y})) == []
     assert found(pd.DataFrame({"day": days, "month": days.month, "y": y})) == []
     assert found(pd.DataFrame({"day": days, "warmth": warmth, "y": y})[:400]) == []
-
-
-def test_an_error_that_is_next_to_nothing_shows_no_drift():
-    x, y = make_regression(300, 20, random_state=0)
-    assert found(pd.DataFrame(x).assign(y=y)) == []
-
-
-def test_a_class_that_dies_out_is_drift():
-    frame, _ = sound(False)
-    frame["y"] *= np.arange(ROWS) < 0.45 * ROWS
-    assert found(frame.assign(day=pd.date_range("2024", periods=ROWS))) == [("drift", {"day"})]
 
 
 @pytest.mark.filterwarnings("error")
@@ -219,16 +208,13 @@ def test_no_command_trains_on_a_leak_and_its_model_says_so(tmp_path):
 
 
 @KINDS
-def test_drift_is_found_by_date_and_by_row(numeric):
+def test_a_change_along_the_rows_gets_a_question(numeric):
     frame, rng = sound(numeric)
     later = np.arange(ROWS) >= ROWS * 0.55
     frame["y"] = frame["y"].mask(later, frame["y"] + 2.5 if numeric else 1 - frame["y"])
     by_row = audit(frame)
     assert (list(by_row.warnings), by_row.questions[-1].kind) == ([], "groups")
     assert "groups" not in [q.kind for q in audit(frame.iloc[rng.permutation(ROWS)]).questions]
-    dated = frame.assign(day=pd.date_range("2024-01-01", periods=ROWS)).iloc[rng.permutation(ROWS)]
-    assert found(dated) == [("drift", {"day"})]
-    assert found(dated.rename(columns={"day": "born"})) == []
 
 
 def test_forward_folds_give_the_error_of_the_future():

@@ -12,7 +12,7 @@ from infolens.report.warnings import with_warnings
 
 PLAIN = Document("data", Verdict("A model is good.", answers=Answers("Good.", "Train it.")))
 LEAK = DataWarning("leak", "It leaks.", ("paid out",), "Drop it.")
-DRIFT = DataWarning("drift", "It drifts.", ("day",), "Follow the days.")
+SHORTCUT = DataWarning("shortcut", "A mark tells.", ("cat",), "Remove it.")
 
 
 def report(audit, options):
@@ -28,9 +28,9 @@ def parsed(code):
 
 def test_the_next_command_acts_on_the_warnings_and_keeps_the_other_options():
     options = {"data": "-my table.csv", "target": "y", "drop": "id", "no_header": True}
-    answers = report(Audit([LEAK, DRIFT]), options).verdict.answers
+    answers = report(Audit([LEAK, SHORTCUT]), options).verdict.answers
     again = parsed(answers.command)
-    assert (list(again["drop"]), again["time"]) == (["id", "paid out"], "day")
+    assert list(again["drop"]) == ["id", "paid out"]
     assert str(again["data"]).endswith("-my table.csv")
     assert again["no_header"]
     assert answers.trust.startswith("No. The checks for faults led to the warnings above")

@@ -9,7 +9,7 @@ A *pattern* is one distinct row of values.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +17,10 @@ import pandas as pd
 from scipy import sparse
 
 from infolens.columns.fingerprints import row_fingerprints
-from infolens.columns.typed import Columns, level_limit, read_columns
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.columns.typed import ID_NAME, Columns, level_limit, read_columns
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.notes import Note
+from infolens.kinds.tabular.dates import Date
 from infolens.targets.base import Target
 
 _PARTS = 4
@@ -28,6 +29,7 @@ _MARGIN = 10  # times as many repeated patterns as chance is expected to give
 _SLIGHT_SHARE = 0.02
 _FEW_COLUMNS = 5  # with the target
 _HEAP = 20  # times the usual number of copies, as in the empty row of a table of word counts
+_MOST_STAMPED = 100
 _SALT = 2**40
 
 
@@ -60,9 +62,28 @@ class _Part(NamedTuple):
 
 
 def repeated_rows(columns: Columns, target: Target) -> Repeats | None:
-    """The rows that repeat another's values and its target, if chance does not explain them."""
+    """The rows that repeat another's values and its target, if chance does not explain them.
+
+    Copies may differ in an ID or a date, as when the same records were exported twice.
+    """
     labels = read_columns(target.values, types="discrete" if target.discrete else None, what="y")
-    return find_repeats([columns, labels])
+    found = [find_repeats([columns, labels])]
+    if (stamps := _stamps(columns)).any() and (columns.usable & ~stamps).any():
+        found.append(
+            find_repeats([replace(columns, identifier=columns.identifier | stamps), labels])
+        )
+    return min(filter(None, found), key=lambda repeats: len(repeats.kept), default=None)
+
+
+def _stamps(columns: Columns) -> Booleans:
+    """Which of the first columns are dates, IDs by name, or integers that hardly repeat."""
+    stamps = np.zeros(len(columns), bool)
+    for at in np.flatnonzero(columns.usable[:_MOST_STAMPED]).tolist():
+        if isinstance(columns.kind(at), Date) or ID_NAME.search(columns.name(at)):
+            stamps[at] = True
+        elif not columns.discrete[at] and not ((values := columns.values([at])[0]) % 1).any():
+            stamps[at] = len(pd.unique(values)) > 0.95 * columns.rows
+    return stamps
 
 
 def find_repeats(tables: Sequence[Columns]) -> Repeats | None:

@@ -27,7 +27,7 @@ ColumnType = Literal["discrete", "continuous"]
 ColumnTypes = ColumnType | Mapping[Any, ColumnType] | None
 """One type for all columns, or types for some of them by name or position."""
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uid)$)|[a-z](Id|ID)$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|key|uid)$)|[a-z](Id|ID)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,7 +256,7 @@ def _identifiers(columns: Columns, facts: Survey) -> Booleans:
     # n draws from r equally likely values hold about n²/2r equal pairs (the birthday problem).
     serial = unique & (present**2 > 20 * span)
     for position in np.flatnonzero(unique & ~serial).tolist():
-        serial[position] = _ID_NAME.search(columns.name(position)) is not None
+        serial[position] = ID_NAME.search(columns.name(position)) is not None
     # A column with many gaps stays, since being missing may tell something.
     return np.asarray((text | serial) & (present > 0.75 * columns.rows))
 

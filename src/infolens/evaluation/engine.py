@@ -21,6 +21,8 @@ from infolens.targets.metrics import Measurement
 
 FOLDS = 5
 
+_ALIKE_FOR_ANY_BASELINE = ("auc", "average_precision", "balanced_accuracy", "f1")
+
 Learner = Callable[[Fold], Floats]
 """Learns from a fold's training rows, and predicts its held-out rows.
 
@@ -29,6 +31,9 @@ The result has the shape (rows, outputs). A blend of several models adds an axis
 
 
 class _HoldsOut(Protocol):
+    @property
+    def train(self) -> Integers: ...
+
     @property
     def held_out(self) -> Integers: ...
 
@@ -57,6 +62,8 @@ class HeldOut:
         The fold, from 1, that held each row out.
     forward : bool
         Whether the rows lie in the models' future.
+    past : ndarray of shape (n, outputs), or None
+        On forward folds, the baseline that knows only each row's past. It replaces the `guess`.
     """
 
     rows: Integers
@@ -68,6 +75,11 @@ class HeldOut:
     outputs: Floats
     folds: Integers
     forward: bool = False
+    past: Floats | None = None
+
+    @property
+    def baseline(self) -> Floats:
+        return self.guess if self.past is None else self.past
 
     @cached_property
     def answers(self) -> Floats:
@@ -96,7 +108,12 @@ class HeldOut:
     @cached_property
     def measurements(self) -> dict[str, Measurement]:
         """The metrics by name, led by the user's or by the one that suits the task best."""
-        return self.target.metrics(self.answers, self._scores)
+        found = self.target.metrics(self.answers, self._scores)
+        if self.past is not None:
+            for name, blind in self.target.metrics(self.past).items():
+                if name not in _ALIKE_FOR_ANY_BASELINE:
+                    found[name] = found[name]._replace(blind=blind.value)
+        return found
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -110,7 +127,7 @@ class HeldOut:
     @cached_property
     def pointwise(self) -> Floats:
         """The nats that the predictions save on each row."""
-        return self.target.pointwise_information(self.predictions, self.guess)
+        return self.target.pointwise_information(self.predictions, self.baseline)
 
     @cached_property
     def information(self) -> Estimate:
@@ -194,7 +211,12 @@ def cross_validate(
     for number, fold in enumerate(folds, start=1):
         numbers[fold.held_out] = number
     held_out = judge(predictions, rows, guess, target, groups)
-    return replace(held_out, folds=numbers[rows], forward=forward)
+    held_out = replace(held_out, folds=numbers[rows])
+    if not forward:
+        return held_out
+    past = np.stack([target.take(fold.train).blind_guess() for fold in folds])[held_out.folds - 1]
+    calibrated = held_out.target.calibrated(held_out.uncalibrated, past)
+    return replace(held_out, predictions=calibrated, forward=True, past=past)
 
 
 def out_of_fold(

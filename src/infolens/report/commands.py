@@ -91,16 +91,12 @@ def _with_lists(document: Document, code: Code) -> Document:
 
 
 def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that drop leaking columns, keep entities whole and follow a drifting date."""
+    """The options that drop leaking columns."""
     mended: dict[str, Any] = {}
     if leaks := audit.blamed("leak"):
         dropped = options.get("drop", [])
         dropped = dropped if is_list_like(dropped) else [dropped]
         mended["drop"] = list(dict.fromkeys([*dropped, *leaks]))
-    if entities := audit.blamed("repeated-entities"):
-        mended["group"] = entities[0]
-    if dates := audit.blamed("drift"):
-        mended["time"] = dates[0]
     return mended
 
 

@@ -17,7 +17,7 @@ from scipy.special import entr, i1e
 from infolens.core.arrays import Booleans, Floats
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.adjustments import Adjustment
+from infolens.targets.adjustments import Adjustment, Affine, best_inverse_temperature
 from infolens.targets.base import Estimator, TargetScale
 from infolens.targets.metrics import Measurement
 from infolens.targets.numbers import MOST_SPREADS, Numbers, NumbersModel
@@ -101,8 +101,15 @@ class Amounts(Numbers):
         models = tuple(map(estimator.regress, scores.T[varied]))
         return AmountsModel(scale.centre, varied, models, scale.spread)
 
-    def calibration(self, predictions: Floats, guess: Floats) -> Power:
-        return self._best_power(predictions, self._deviance)
+    def calibration(self, predictions: Floats, guess: Floats) -> Adjustment:
+        if guess.ndim == 1:
+            return self._best_power(predictions, self._deviance)
+        # Each row has a baseline from its past, so the mean of these rows must stay unknown.
+        evidence, floor = predictions - guess, np.full(1, _LOWEST_MEAN * self._unit)
+        factor = best_inverse_temperature(
+            lambda b: self._deviance((guess + b * evidence) / self._unit)
+        )
+        return Affine(guess, np.full(1, factor), floor=floor)
 
     def decision(self, predictions: Floats, guess: Floats) -> Adjustment:
         """Squared error alone would neglect the small amounts, and the deviance the large ones."""

@@ -216,7 +216,7 @@ class Target(ABC):
 
     def share(self, information: float) -> float:
         """So many nats as a part of all that there is to learn, from 0 to 1."""
-        return information / self.entropy()
+        return information / (self.entropy() or 1)
 
     @abstractmethod
     def blind_guess(self) -> Floats:

@@ -85,7 +85,7 @@ class Labels(Target):
     def calibration(self, predictions: Floats, guess: Floats) -> Affine:
         """Each label has its own factor, so one that cannot be learnt spoils no other."""
         evidence = np.asarray(predictions, dtype=np.float64) - guess
-        factors = list(map(self._best_factor, evidence.T, guess, self.values.T))
+        factors = list(map(self._best_factor, evidence.T, guess.T, self.values.T))
         return Affine(guess, np.maximum(factors, _LEAST_FACTOR))
 
     def decision(self, predictions: Floats, guess: Floats) -> Affine:
@@ -159,7 +159,7 @@ class Labels(Target):
         combinations, sizes = np.unique(self.values > 0, axis=0, return_counts=True)
         return self._spelt(combinations[[sizes.argmax()]])[0], float(sizes.max() / len(self))
 
-    def _best_factor(self, evidence: Floats, guess: float, answers: Floats) -> float:
+    def _best_factor(self, evidence: Floats, guess: Floats, answers: Floats) -> float:
         return best_inverse_temperature(
             lambda b: self.mean(_binary_code(guess + b * evidence, answers))
         )

@@ -41,10 +41,14 @@ class Grouping:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """A column of dates, as `seconds` for each example. A missing date is NaN."""
+    """A column of dates, as `seconds` for each example. A missing date is NaN.
+
+    It has a `learner` of its own where the dates are inputs.
+    """
 
     name: str
     seconds: Floats
+    learner: Learner | None = None
 
 
 @dataclass(frozen=True, eq=False)

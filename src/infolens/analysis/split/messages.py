@@ -35,12 +35,12 @@ def drift_warning(timeline: Timeline, noun: str) -> DataWarning:
 
 def group_question(grouping: Grouping, trial: Trial, noun: str) -> Question:
     if len(grouping.columns) == 1:
-        what, how = f"values of {grouping.name}", f"use {option('group', grouping.name)}"
+        what, how = f"values of {grouping.name}?", f"use {option('group', grouping.name)}"
     else:
-        what = f"combinations of {listed(list(grouping.columns))}, which several {noun}s share"
+        what = f"combinations of {listed(list(grouping.columns))}, which several {noun}s share?"
         how = f"add a column that names them, and give it to {option('group')}"
     message = (
-        f"Will the model meet new {what}? {both_figures(trial, 'for known ones', 'for new ones')} "
+        f"Will the model meet new {what} {both_figures(trial, 'for known ones', 'for new ones')} "
         f"The headline is for known ones. For new ones, {how}."
     )
     return Question("groups", message, grouping.columns, decisive=True)

@@ -16,6 +16,8 @@ from infolens.evaluation.significance import LEAST_EFFECT
 # Keeping entities whole costs next to nothing, so a small loss is reason enough.
 _LEAST_FOR_ENTITIES = 0.01
 _LEAST_DRIFT = 0.05
+# Drift rests on one fit a side, and the test knows nothing of the luck of training.
+_CAUTION_FOR_DRIFT = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +112,10 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
 
 
 def _with_time(split: ChosenSplit, candidates: Candidates, noun: str, seed: int) -> ChosenSplit:
+    """Run forward along the first date that shows drift."""
     for timeline in candidates.timelines:
         trial = try_timeline(candidates, timeline, seed)
-        if trial and trial.flatters(_LEAST_DRIFT, len(candidates.timelines)):
+        if trial and trial.flatters(_LEAST_DRIFT, _CAUTION_FOR_DRIFT * len(candidates.timelines)):
             return replace(
                 split,
                 kind="forward",

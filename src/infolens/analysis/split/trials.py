@@ -12,9 +12,9 @@ from infolens.evaluation.significance import clearly_better
 
 _FOLDS = 3
 _MOST_EXAMPLES = 3000
-_GROUPS_WANTED = 100
+_GROUPS_WANTED = 50
 _FEWEST_DATED = 200
-_YEAR = 365.25 * 24 * 3600
+YEAR = 365.25 * 24 * 3600
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,11 @@ class Trial:
 
     def flatters(self, least: float, tried: int) -> bool:
         """Whether random folds are clearly better. The parameters are as in `clearly_better`."""
+        if not (target := self.random.target).discrete:
+            # An error that is next to nothing may double by chance.
+            baseline = target.error(self.random.guess)
+            if self.apart.error - self.random.error < least / 5 * baseline:
+                return False
         return clearly_better(self.random, self.apart, least=least, tried=tried)
 
     @property
@@ -86,7 +91,9 @@ def try_timeline(candidates: Candidates, timeline: Timeline, seed: int) -> Trial
 
     def evaluated(train: Integers) -> HeldOut:
         fold = Fold(train, held_out)
-        found = cross_validate(candidates.learner, [fold], target, candidates.groups)
+        found = cross_validate(
+            timeline.learner or candidates.learner, [fold], target.plain(), candidates.groups
+        )
         # Calibration on the later rows would mend a part of the drift, which no user can do.
         return replace(found, predictions=found.uncalibrated)
 
@@ -95,4 +102,4 @@ def try_timeline(candidates: Candidates, timeline: Timeline, seed: int) -> Trial
 
 def _in_known_season(later: Floats, earlier: Floats) -> Booleans:
     """Which `later` dates fall at a time of the year that the `earlier` ones cover."""
-    return np.asarray((later - earlier.min()) % _YEAR <= np.ptp(earlier))
+    return np.asarray((later - earlier.min()) % YEAR <= np.ptp(earlier))

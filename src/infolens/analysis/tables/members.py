@@ -26,7 +26,7 @@ def member_results(blend: Blend, held_out: HeldOut) -> tuple[MemberResult, ...]:
     assert weights is not None
     for at, name in enumerate(blend.members):
         outputs = held_out.outputs[..., at]
-        calibrated = labels.calibrated(outputs, held_out.guess)
+        calibrated = labels.calibrated(outputs, held_out.baseline)
         alone = replace(held_out, predictions=calibrated, uncalibrated=outputs, outputs=outputs)
         information = alone.information / nats_per("bits")
         results.append(MemberResult(name, float(weights[at]), information, alone.metrics))

@@ -1,6 +1,6 @@
 """Modelling a table: a blend on all its columns, and on the few that are essential."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -16,10 +16,14 @@ from infolens.analysis.modelling import (
     Details,
     Evaluated,
     EvaluatedModel,
+    Membership,
     Modelling,
     Run,
     Sample,
 )
+from infolens.analysis.split.candidates import Candidates
+from infolens.analysis.split.search import ChosenSplit
+from infolens.analysis.tables.candidates import recognising, table_candidates
 from infolens.analysis.tables.details import TableDetails, Usable
 from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
@@ -28,8 +32,15 @@ from infolens.analysis.tables.members import member_results
 from infolens.analysis.tables.new_rows import copied_rows, modelled_names, rows_side_by_side
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
-from infolens.analysis.tables.sample import check_classes, model_rows, ranking_rows, refit_rows
+from infolens.analysis.tables.sample import (
+    ModelRows,
+    check_classes,
+    model_rows,
+    ranking_rows,
+    refit_rows,
+)
 from infolens.analysis.tables.selection import SelectedColumn
+from infolens.analysis.tables.splitting import TableSplit
 from infolens.analysis.tables.tree import grow_tree
 from infolens.analysis.tables.usable import TableFold, TableModels, table_models
 from infolens.columns.typed import Columns
@@ -42,7 +53,7 @@ from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold
-from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.information.measures.ranking import rank_columns
 from infolens.kinds.contents import Preview
 from infolens.models.levels import encoding_groups
@@ -58,6 +69,7 @@ from infolens.targets.base import Target
 
 _BIT = nats_per("bits")
 _PREVIEWED_COLUMNS = 3
+_STEADY_ROWS = 1000
 
 
 class TableModelling(Modelling):
@@ -77,26 +89,33 @@ class TableModelling(Modelling):
         effort: str = "normal",
     ) -> None:
         self._effort = effort_named(effort)
-        self.run, self._n_jobs, self._data = run, n_jobs, label_table(data, together)
+        self.run, self._n_jobs, self._split = run, n_jobs, TableSplit(data)
+        self._data = self._split.real_rows(label_table(data, together), run.random_state)
         self._schema = None if data.table is None else data.table.schema
         self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
         self._time = data.roles.time
-        rare = check_classes(self._data.target)
-        self._rows = model_rows(
-            self._data,
-            data.name,
-            run.max_samples,
-            run.every_example,
-            run.random_state,
-            self._effort,
-        )
-        self.notes = [*self._data.notes, *rare, *self._rows.notes]
+        self.notes = [*self._data.notes, *check_classes(self._data.target)]
+        self._rows = self._model_rows()
 
     def needed_columns(self) -> list[str]:
         return modelled_names(self._data)
 
     def threads(self) -> AbstractContextManager[None]:
         return fitting_in_threads(self._n_jobs)
+
+    def split_candidates(self, roles: Collection[str]) -> Candidates | None:
+        dropped = self._split.dropped_columns
+        return table_candidates(self._data, dropped, roles, self.run.random_state)
+
+    def use_split(self, split: ChosenSplit) -> None:
+        self._has_unseen_id = (
+            split.grouping is not None and split.grouping.name in self._data.columns.names
+        )
+        if (narrowed := self._split.following(self._data, split)) is not self._data:
+            self._data = narrowed
+            self._rows = self._model_rows()
+        self._time = split.column if split.kind == "forward" else None
+        self.notes += [*self._split.notes, *self._rows.notes]
 
     def evaluate(self) -> list[EvaluatedModel]:
         """Each set of columns bounds the table's information from below, so the best is used."""
@@ -130,6 +149,23 @@ class TableModelling(Modelling):
         everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
         return [self._model(seen, self._models, self._on_all, everything, lambda _: None), *others]
 
+    def on_random_folds(self, model: EvaluatedModel) -> HeldOut:
+        """The blend on all the columns, with any ID, on as many folds as give a steady figure."""
+        rows, seed = self._rows.judged, self.run.random_state
+        copies = None if rows.repeats is None else rows.repeats.originals
+        unsplit = replace(rows, groups=copies, time=None)
+        models = table_models(unsplit, self._rows.trained_on, seed, self._effort)
+        models = replace(models, blend=replace(self._models.blend, groups=copies))
+        folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
+        learner: Learner = partial(models.predict, None)
+        if self._has_unseen_id and rows.groups is not None:
+            learner = recognising(learner, rows.target, rows.groups)
+        enough = 1 + _STEADY_ROWS * len(folds) // len(rows)
+        return cross_validate(learner, folds[:enough], rows.target, copies)
+
+    def membership(self) -> Membership:
+        return self._split.membership()
+
     @property
     def target(self) -> Target:
         return self._data.target
@@ -151,7 +187,8 @@ class TableModelling(Modelling):
             self._ordering.units[: self._ordering.count], self._ordering.gains, strict=False
         )
         gains = {at: gain / len(unit) for unit, gain in units for at in unit.tolist()}
-        return audit_table(rows, self._leading(), determining, best, seed, gains)
+        found, notes = audit_table(rows, self._leading(), determining, best, seed, gains)
+        return found + self._split.audit, notes
 
     def examples(self, model: EvaluatedModel) -> Evaluated:
         return super().examples(model)._replace(previews=self._previews)
@@ -201,6 +238,12 @@ class TableModelling(Modelling):
         texts = np.flatnonzero(columns.featured & columns.identifier)[:_PREVIEWED_COLUMNS].tolist()
         cells = (new.inputs[columns.name(at)].map(columns.kind(at).preview) for at in texts)
         return list(map("; ".join, zip(*cells, strict=True)))
+
+    def _model_rows(self) -> ModelRows:
+        run, name = self.run, self._split.data.name
+        return model_rows(
+            self._data, name, run.max_samples, run.every_example, run.random_state, self._effort
+        )
 
     @cached_property
     def _essential(self) -> Integers:

@@ -24,7 +24,7 @@ class TablePresenter(Presenter):
     findings: Findings[TableDetails]
 
     kind = "table"
-    checked = "leaks, drift and repeated rows"
+    checked = "leaks, entities, drift, and repeated or synthetic rows"
     json_keys = (
         "essential",
         "features",

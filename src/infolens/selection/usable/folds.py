@@ -26,6 +26,7 @@ class EncodedFold:
     The labels of those are `known`. The owners of inputs and scores are the units' numbers.
     """
 
+    train: Integers
     held_out: Integers
     known: Target
     inputs: Coded
@@ -94,7 +95,7 @@ def encode_fold(
         owners = np.concatenate([owners[read], words.owners])
     scores = np.asfortranarray(scores - known.mean(scores[: len(known)]))
     inputs = replace(inputs, owners=unit_of[inputs.owners])
-    return EncodedFold(fold.held_out, known, inputs, scores, unit_of[owners])
+    return EncodedFold(fold.train, fold.held_out, known, inputs, scores, unit_of[owners])
 
 
 def _with_swaps(

@@ -1,1 +1,1 @@
-"""The audit of a table: leaks of the target, drift, and repeated rows."""
+"""The audit of a table: leaks of the target."""

@@ -6,22 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from infolens.analysis.checks.tables.cues import AuditedTable
-from infolens.analysis.checks.tables.drift import audit_drift, date_columns
 from infolens.analysis.checks.tables.leaks import leaks_of
 from infolens.analysis.checks.tables.order import identifier_leaks, order_notes
 from infolens.analysis.checks.tables.runs import runs_question
 from infolens.analysis.checks.tables.timing import censoring, known_later
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Integers
-from infolens.core.findings import Audit, DataWarning, Issue
-from infolens.core.notes import Note, counted
+from infolens.core.findings import Audit, DataWarning
+from infolens.core.notes import Note
 from infolens.evaluation.engine import HeldOut
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
 
 _AUDITED_ROWS = 5000
 _MOST_TARGETS = 10
-_MANY_REPEATS = 0.05
 
 
 def audit_table(
@@ -32,7 +30,7 @@ def audit_table(
     random_state: int,
     gains: Mapping[int, float] | None = None,
 ) -> tuple[Audit, list[Note]]:
-    """Look for leaks, drift and repeated rows.
+    """Look for leaks, and for what only the user can know.
 
     Parameters
     ----------
@@ -49,7 +47,7 @@ def audit_table(
     """
     sample, notes = data.sample(_AUDITED_ROWS, random_state), []
     if len(sample) < len(data):
-        message = f"looked for leaks and drift in a stratified sample of {len(sample):,} rows"
+        message = f"looked for leaks in a stratified sample of {len(sample):,} rows"
         notes.append(Note("sampled", "audit", message))
     whole = AuditedTable(sample, leading, random_state)
     targets = [each for each in sample.target.separately() if np.ptp(each.values)]
@@ -69,31 +67,7 @@ def audit_table(
     # The other checks would only measure a leak again, or a table's being sorted by its target.
     if not found.undermining and not by_order:
         found += Audit(questions=list(runs_question(whole)))
-    if not found.undermining and data.time is None and date_columns(whole):
-        found += audit_drift(whole)
     for position in np.flatnonzero(data.columns.featured).tolist():
         cells, kind = data.features.iloc[:, position], data.columns.kind(position)
         found += kind.check(cells, data.target, data.groups, random_state)
-    return found + _audit_repeats(data), [*notes, *by_order]
-
-
-def _audit_repeats(data: Labelled) -> Audit:
-    """Each repeat is an issue. Many of them are worth a warning too."""
-    if (repeats := data.repeats) is None:
-        return Audit()
-    copies = np.setdiff1d(np.arange(len(data)), repeats.kept)
-    originals = repeats.kept[repeats.originals[copies]]
-    issues = [
-        Issue(row + 1, "repeated-rows", other + 1, "the same values and the same target")
-        for row, other in zip(
-            data.rows[copies].tolist(), data.rows[originals].tolist(), strict=True
-        )
-    ]
-    if len(copies) < _MANY_REPEATS * len(data):
-        return Audit(issues=issues)
-    message = (
-        f"{len(copies):,} of the {counted(len(data), 'row')} repeat another row. The figures here "
-        "keep the copies of a row together, but a random split would put them on both sides."
-    )
-    remedy = "Remove the repeats before you split the data, or keep them on one side."
-    return Audit([DataWarning("repeated-rows", message, (), remedy, undermines=False)], issues)
+    return found, [*notes, *by_order]

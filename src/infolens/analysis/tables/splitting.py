@@ -1,0 +1,148 @@
+"""A table under its split: without the rows and the columns that would flatter a model."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from infolens.analysis.modelling import Membership
+from infolens.analysis.split.search import ChosenSplit
+from infolens.analysis.split.synthetic import interpolated_rows
+from infolens.analysis.tables.labelled import Labelled
+from infolens.core.arrays import Array, Booleans, Integers
+from infolens.core.findings import Audit, DataWarning, Issue
+from infolens.core.notes import Note, counted
+from infolens.core.options import option
+from infolens.data.dataset import Dataset
+from infolens.data.splits import joined_groups
+
+_MANY_COPIES = 0.05
+
+
+@dataclass(eq=False)
+class TableSplit:
+    """Narrows the `Labelled` form of some `data` step by step, and keeps account of every row.
+
+    Attributes
+    ----------
+    audit : Audit
+        The synthetic rows and the copies.
+    """
+
+    data: Dataset
+    audit: Audit = field(default_factory=Audit, init=False)
+    notes: list[Note] = field(default_factory=list, init=False)
+
+    def __post_init__(self) -> None:
+        self._positions = np.arange(len(self.data))  # in `data`, of the rows that are left
+        self._groups, self._dropped = self.data.groups, np.full(len(self.data), "", object)
+
+    @property
+    def dropped_columns(self) -> pd.DataFrame | None:
+        """What the user left out, on the rows that are left."""
+        data = self.data
+        if data.table is None or not data.roles.drop:
+            return None
+        return data.table.frame[list(data.roles.drop)].iloc[data.rows[self._positions]]
+
+    def membership(self) -> Membership:
+        return Membership(self.data.examples, self._groups, self._dropped)
+
+    def real_rows(self, table: Labelled, seed: int) -> Labelled:
+        """Synthetic rows are not even trained on, as they carry held-out rows into training."""
+        if table.columns.is_sparse:
+            return table
+        if not (made := interpolated_rows(table.columns, table.target, seed)).any():
+            return table
+        message = (
+            f"{made.sum():,} of the {counted(len(table), 'row')} are interpolated between two "
+            "others, as by SMOTE. They give held-out rows away, so the figures here and the model "
+            "use only the real rows."
+        )
+        remedy = "Split first and then oversample the training part alone, or weight the classes."
+        detail, rows = "interpolated between two other rows", self._positions[made]
+        self._dropped[rows] = "synthetic"
+        self.audit += Audit(
+            [DataWarning("synthetic-rows", message, (), remedy, undermines=False)],
+            [Issue(each, "synthetic-rows", None, detail) for each in self._names(rows)],
+        )
+        return self._without(table, made)
+
+    def following(self, table: Labelled, split: ChosenSplit) -> Labelled:
+        """The table with the inferred groups and time, and without the columns of IDs."""
+        if (grouping := split.grouping) is not None:
+            table = replace(table, groups=joined_groups(grouping.codes, table.groups))
+            self._groups = np.full(len(self.data), None, object)
+            self._groups[self._positions] = self._spelt(grouping.name, grouping.codes)
+        if (timeline := split.timeline) is not None:
+            # Rows with no date count as the earliest, and so are only trained on.
+            ranks = pd.Series(timeline.seconds).rank(method="dense", na_option="top")
+            table = replace(table, time=ranks.to_numpy())
+        if unused := [name for name in split.identifiers if name in table.columns.names]:
+            message = f"set aside as the ID of an entity; {option('group', 'none')} keeps it"
+            self.notes.append(Note("identifier", ", ".join(unused), message))
+            table = _without_columns(table, unused)
+        return self._with_copies_together(table)
+
+    def _with_copies_together(self, table: Labelled) -> Labelled:
+        """A copy in another group than its original's is left out.
+
+        Joining the two groups would soon join them all.
+        """
+        if (repeats := table.repeats) is None:
+            return table
+        originals = repeats.kept[repeats.originals]
+        copies = np.flatnonzero(originals != np.arange(len(table)))
+        names, others = (self._names(self._positions[rows]) for rows in (copies, originals[copies]))
+        self._dropped[self._positions[copies]] = [f"copy of {other}" for other in others]
+        self.audit += _audit_copies(names, others, len(table))
+        if table.groups is None:
+            self._groups = np.full(len(self.data), None, object)
+            self._groups[self._positions] = self._names(self._positions[originals])
+            return table
+        if not (stray := table.groups != table.groups[originals]).any():
+            return table
+        message = f"left out {counted(stray.sum(), 'copy', 'copies')} of rows in other groups"
+        self.notes.append(Note("repeated-rows", "repeated rows", message))
+        return self._without(table, stray)
+
+    def _without(self, table: Labelled, rows: Booleans) -> Labelled:
+        self._positions = self._positions[~rows]
+        return table.take(np.flatnonzero(~rows))
+
+    def _names(self, positions: Integers) -> list[str | int]:
+        return list(self.data.examples[positions].tolist())
+
+    def _spelt(self, name: str, codes: Integers) -> Array:
+        """The groups as the user's own column has them."""
+        table = self.data.table
+        if table is None:
+            return codes
+        return np.asarray(table.frame[name].to_numpy(object)[self.data.rows[self._positions]])
+
+
+def _without_columns(table: Labelled, names: list[str]) -> Labelled:
+    kept = np.flatnonzero(~np.isin(table.columns.names, names))
+    sets = (np.searchsorted(kept, each[np.isin(each, kept)]) for each in table.together)
+    return replace(
+        table,
+        features=table.features.iloc[:, kept],
+        columns=table.columns.take(kept),
+        together=[each for each in sets if len(each)],
+    )
+
+
+def _audit_copies(copies: list[str | int], originals: list[str | int], rows: int) -> Audit:
+    """Each copy is an issue. Many of them are worth a warning too."""
+    issues = [
+        Issue(copy, "repeated-rows", original, "the same values and the same target")
+        for copy, original in zip(copies, originals, strict=True)
+    ]
+    if len(copies) < _MANY_COPIES * rows:
+        return Audit(issues=issues)
+    message = (
+        f"{len(copies):,} of the {counted(rows, 'row')} repeat another row. The figures here "
+        "keep the copies of a row together, but a random split would put them on both sides."
+    )
+    remedy = "Remove the repeats before you split the data, or keep them on one side."
+    return Audit([DataWarning("repeated-rows", message, (), remedy, undermines=False)], issues)
