@@ -16,7 +16,8 @@ from infolens.evaluation.significance import clearly_better
 from infolens.information.measures.ranking import score_columns
 from infolens.models.base import Training
 from infolens.models.inputs import TrainingTable
-from infolens.models.tabular import Blend, quick_trees
+from infolens.models.members import quick_trees
+from infolens.models.tabular import Blend
 from infolens.targets.base import Target
 from infolens.targets.classes import Classes
 
