@@ -8,9 +8,8 @@ from sklearn.metrics import roc_auc_score
 import infolens as il
 from infolens.core.progress import silent
 from infolens.data.splits import fold_rows
-from infolens.evaluation.curves import information_curve
+from infolens.evaluation.curves import learning_curve
 from infolens.evaluation.engine import cross_validate
-from infolens.report.analysis.diagnosis import more_data_advice
 from infolens.studies.ranking.problems import Problem
 from infolens.targets.reading import make_target
 from tests.pictures import bars
@@ -114,7 +113,7 @@ def curve_of(knows):
         assert not np.intersect1d(train, queries).size
         return 30.0 * np.eye(2)[y[queries]] * knows(len(train))
 
-    return information_curve(learner, problem.fold, problem.target, None, 0, silent)[0]
+    return learning_curve(learner, [problem.fold], problem.target, None, 0, silent)
 
 
 def test_the_online_code_pays_in_full_until_the_model_has_learnt():
@@ -123,10 +122,10 @@ def test_the_online_code_pays_in_full_until_the_model_has_learnt():
     assert [point.value for point in curve.information] == pytest.approx([0, 1, 1, 1], abs=0.01)
     assert curve.blind_code == pytest.approx(512)
     assert curve.online_code == pytest.approx(128 + 3 / np.log(2))  # and a nat a calibration
-    assert "no clear sign" in more_data_advice(curve)
+    assert curve.last_gain.low <= 0
 
 
 def test_a_curve_that_still_climbs_asks_for_more_data():
-    advice = more_data_advice(curve_of(lambda rows: rows >= 512))
-    assert "would probably help" in advice
-    assert "removed 100% of the model's error" in advice
+    curve = curve_of(lambda rows: rows >= 512)
+    assert curve.last_gain.low > 0.9
+    assert [metrics["accuracy"].value for metrics in curve.metrics] == [0.5, 0.5, 0.5, 1]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from infolens.analysis.modelling import EvaluatedModel, Modelling
 from infolens.core.notes import Note
-from infolens.evaluation.curves import Curve, information_curve
+from infolens.evaluation.curves import Curve, learning_curve
 from infolens.kinds.contents import Preview
 from infolens.models.naming import UnusableError
 
@@ -40,10 +40,12 @@ def diagnose(modelling: Modelling, model: EvaluatedModel) -> tuple[Diagnosis | N
     """Look into the data with a `model` that has a learner."""
     assert model.learner is not None
     sample, run = modelling.sample, modelling.run
-    largest = max(modelling.folds, key=lambda fold: len(fold.train))
+    # Forward folds differ in size, and a model that got one split is too slow for several.
+    alike = model.held_out.folds.max() > 1 and not model.held_out.forward
+    folds = modelling.folds if alike else [max(modelling.folds, key=lambda fold: len(fold.train))]
     try:
-        curve, _ = information_curve(
-            model.learner, largest, sample.target, sample.groups, run.random_state, run.progress
+        curve = learning_curve(
+            model.learner, folds, sample.target, sample.groups, run.random_state, run.progress
         )
         evaluated = modelling.examples(model)
     except UnusableError as error:

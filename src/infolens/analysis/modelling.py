@@ -41,6 +41,7 @@ class Run:
     every_example: bool = False
     random_state: int = 0
     progress: Progress = silent
+    goal: float | None = None
 
 
 class Sample(NamedTuple):
@@ -201,6 +202,15 @@ class Modelling(ABC):
     @abstractmethod
     def folds(self) -> Sequence[Fold]:
         """The folds of the sample."""
+
+    @property
+    def examples_seen(self) -> int:
+        """How many examples the models could learn from, in one fold or another."""
+        return len(self.sample.target)
+
+    def leading_columns(self) -> Sequence[str]:
+        """The names of the input columns that can describe a segment, the most relevant first."""
+        return ()
 
     @abstractmethod
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:

@@ -6,8 +6,10 @@ from dataclasses import replace
 import pandas as pd
 
 from infolens.analysis.checks.spellings import with_spellings
+from infolens.analysis.decisions.findings import check_requests, find_decisions
 from infolens.analysis.diagnosis import diagnose
-from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.findings import Findings
+from infolens.analysis.headline import Headline
 from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
 from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
 from infolens.core.threads import Task
@@ -19,6 +21,7 @@ from infolens.evaluation.selection_bias import without_selection_bias
 
 def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
     """Analyse `data` with the `modelling` that was made of it."""
+    check_requests(data, modelling.run.goal)
     with modelling.threads():
         split = find_split(data, modelling)
         models = modelling.evaluate()
@@ -31,6 +34,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         diagnosis, remarks = (None, []) if repeatable is None else diagnose(modelling, repeatable)
         (audit, audit_notes), (details, notes) = audited.result(), detailed.result()
         flattered = on_random_folds.result()
+        decisions, told = find_decisions(data, modelling, headline, diagnosis)
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
     return Findings(
@@ -44,8 +48,9 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         held_out_groups=len(pd.unique(best.groups)) if grouped and best else None,
         diagnosis=diagnosis,
         audit=with_spellings(audit + split.audit, modelling.target, best),
+        decisions=decisions,
         details=details,
-        notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes])),
+        notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes, *told])),
     )
 
 

@@ -50,6 +50,9 @@ def analyze(
     drop: str | Sequence[str] = (),
     weight: str | None = None,
     together: Sequence[Any] = (),
+    baseline: str | None = None,
+    by: str | Sequence[str] = (),
+    goal: float | None = None,
     max_samples: int | None = None,
     hard_examples: bool = False,
     to_label: bool = False,
@@ -105,6 +108,12 @@ def analyze(
         A column that says how much each example counts.
     together : list of lists of str
         For a table, sets of columns that are kept or dropped as one.
+    baseline : str, optional
+        A column with the predictions or scores of a model in use, to compare with. It is no input.
+    by : str or list of str
+        Columns for each of whose levels the metrics are given. They may be among those dropped.
+    goal : float, optional
+        A value of the leading metric, for which the number of examples needed is estimated.
     max_samples : int, optional
         The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
     hard_examples : bool
@@ -143,6 +152,7 @@ def analyze(
     for_tables = given(together=together if together is not None and len(together) else None)
     roles = given(target=target, task=task, group=group, time=time, weight=weight)
     roles |= given(drop=drop if drop is not None and len(drop) else None)
+    roles |= given(baseline=baseline, by=by if by is not None and len(by) else None)
     declared = [
         f"{column}={kind}" if column else kind for column, kind in read_kinds(kinds).items()
     ]
@@ -158,9 +168,9 @@ def analyze(
     )
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
     asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
-    asked |= given(test=test)
+    asked |= given(test=test, goal=goal)
     with showing(progress) as tell:
-        run = Run(max_samples, hard_examples, random_state, tell)
+        run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
         training, test_part = set_test_apart(loaded)

@@ -35,6 +35,18 @@ def analyze(
     drop: options.Drop = None,
     weight: options.Weight = None,
     together: options.Together = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="COL", help="The predictions or scores of your model, to compare with."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="Give the metrics for each level of this column. Repeat it."),
+    ] = None,
+    goal: Annotated[
+        float | None,
+        Option(metavar="VALUE", help="Estimate how many examples this value of the metric needs."),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the report as one HTML page.")
     ] = None,
@@ -127,6 +139,9 @@ def analyze(
             time=time,
             drop=drop or (),
             weight=weight,
+            baseline=baseline,
+            by=by or (),
+            goal=goal,
             together=options.column_sets(together),
             max_samples=max_samples,
             representations=with_imports(representation),

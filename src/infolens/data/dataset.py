@@ -28,6 +28,7 @@ class Roles:
 
     `declined` holds "group" or "time" where the user asked for "none", so that none is inferred.
     The labels of a test set are read `like` those of the training data.
+    The columns in `by` may also predict.
     """
 
     target: tuple[str, ...] = ()
@@ -38,17 +39,21 @@ class Roles:
     split: str | None = None
     declined: tuple[str, ...] = ()
     like: Target | None = field(default=None, repr=False, compare=False)
+    baseline: str | None = None
+    by: tuple[str, ...] = ()
 
     @classmethod
-    def asked(cls, target: Any = None, drop: Any = None, **others: Any) -> Self:
+    def asked(cls, target: Any = None, drop: Any = None, by: Any = None, **others: Any) -> Self:
         """The roles of a call, in which `target` and `drop` are one name, several or None."""
         declined = tuple(role for role in ("group", "time") if means_none(others.get(role)))
         named = {role: name for role, name in others.items() if role not in declined}
-        return cls(target=_names(target), drop=_names(drop), declined=declined, **named)
+        return cls(
+            target=_names(target), drop=_names(drop), by=_names(by), declined=declined, **named
+        )
 
     def columns(self) -> list[str]:
         """All the columns that have a role."""
-        single = self.group, self.time, self.weight, self.split
+        single = self.group, self.time, self.weight, self.split, self.baseline
         return [*self.target, *(name for name in single if name is not None), *self.drop]
 
 
@@ -72,6 +77,8 @@ class Dataset:
         The cells of the input columns that are read only when they are needed.
     others : DataFrame or None
         For files, the columns of their label file that have no role.
+    watched : DataFrame or None
+        The baseline's column, and those by which the metrics are broken down.
     target : Target or None
         With the rows' weights, if they have any.
     groups : ndarray of shape (n,) or None
@@ -100,6 +107,7 @@ class Dataset:
     kinds: Mapping[str, str] = field(default_factory=dict)
     contents: Mapping[str, Contents] = field(default_factory=dict, repr=False)
     others: pd.DataFrame | None = None
+    watched: pd.DataFrame | None = None
     target: Target | None = None
     groups: Array | None = None
     time: Floats | None = None
@@ -143,6 +151,7 @@ class Dataset:
             examples=self.examples[rows],
             rows=self.rows[rows],
             others=None if self.others is None else self.others.iloc[rows],
+            watched=None if self.watched is None else self.watched.iloc[rows],
             target=None if self.target is None else self.target.take(rows),
             groups=None if self.groups is None else self.groups[rows],
             time=None if self.time is None else self.time[rows],

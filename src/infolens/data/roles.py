@@ -64,9 +64,11 @@ def find_roles(
     group, time, weight = map(one, (asked.group, asked.time, asked.weight))
     targets, dropped = several(asked.target), several(asked.drop)
     roles = replace(asked, target=targets, group=group, time=time, weight=weight, drop=dropped)
+    roles = replace(roles, baseline=one(asked.baseline), by=several(asked.by))
     if not roles.target:
         roles = replace(roles, target=tuple(default_target(frame.drop(columns=roles.columns()))))
     others = {"group": [group], "time": [time], "weight": [weight], "drop": roles.drop}
+    others |= {"baseline": [roles.baseline], "by": roles.by}
     for role, names in others.items():
         if clash := [name for name in roles.target if name in names]:
             raise InputError(f"{clash[0]!r} is the target. Give {option(role)} another column.")
@@ -108,10 +110,11 @@ def apply_roles(
         if frame[name].dtype.kind == "m":
             notes.append(Note("duration-target", name, "predicted in seconds"))
     target = _read_target(data, frame[list(roles.target)], read_labels).weighted(weights)
-    time = roles.time
+    time, watched = roles.time, list(dict.fromkeys(filter(None, [roles.baseline, *roles.by])))
     return replace(
         with_target(data.noting(*notes), target),
         time=None if time is None else read_times(frame[time], len(frame), repr(time)),
+        watched=frame[watched] if watched else None,
         roles=roles,
     )
 

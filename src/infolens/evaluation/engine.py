@@ -17,7 +17,7 @@ from infolens.evaluation.calibration import Calibration, blend_weights
 from infolens.evaluation.intervals import Estimate, Noise, sampling_noise
 from infolens.evaluation.metrics import Metric, with_interval
 from infolens.targets.base import Target
-from infolens.targets.metrics import Measurement
+from infolens.targets.metrics import Measurement, best_f1_threshold
 
 FOLDS = 5
 
@@ -124,6 +124,39 @@ class HeldOut:
         mutual = self.folds.max() > 1 and not self.forward and self.information.low == 0
         return {name: with_interval(name, each, self.groups, 1 + mutual) for name, each in measured}
 
+    def measure(self, rows: Integers) -> dict[str, Measurement]:
+        """The `measurements` of those at some positions."""
+        return self.target.take(rows).metrics(self.answers[rows], self._scores[rows])
+
+    def metrics_on(self, rows: Integers) -> dict[str, Metric]:
+        """The same with their intervals."""
+        groups = None if self.groups is None else self.groups[rows]
+        return {
+            name: with_interval(name, each, groups) for name, each in self.measure(rows).items()
+        }
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """Where the answers miss most of the rarer of two classes, a probability that finds it."""
+        target = self.target
+        if (pair := target.positive_class()) is None or target.decides or not self.information.low:
+            return None
+        positive, scores = (
+            target.values == pair[0],
+            target.probabilities(self.predictions)[:, pair[0]],
+        )
+        if 2 * (self.answers[positive].argmax(axis=1) == pair[0]).sum() >= positive.sum():
+            return None
+        return float(best_f1_threshold(scores, positive, target.weights))
+
+    @property
+    def decisions(self) -> Floats:
+        """The `answers` at that threshold, for the confusion matrix."""
+        if self.threshold is None or (pair := self.target.positive_class()) is None:
+            return self.answers
+        flagged = self.target.probabilities(self.predictions)[:, pair[0]] > self.threshold
+        return np.eye(2)[np.where(flagged, pair[0], 1 - pair[0])]
+
     @cached_property
     def pointwise(self) -> Floats:
         """The nats that the predictions save on each row."""
@@ -187,6 +220,11 @@ class HeldOut:
         if (table := self.target.difficulty(self.predictions, self.guess)) is None:
             return None
         table["information"] /= nats_per(unit)
+        if (counts := self.target.confusion(self.decisions)) is not None:
+            recalls = pd.Series(
+                counts.diagonal() / counts.sum(axis=1).clip(1), [*self.target.counts()]
+            )
+            table["accuracy"] = recalls[table["label"]].to_numpy()
         return table.sort_values("information", kind="stable", ignore_index=True)
 
 

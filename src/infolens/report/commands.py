@@ -105,7 +105,7 @@ def _can_be_typed(value: Any) -> bool:
         return all(name is each or ":" in str(name) for name, each in value.items())
     if isinstance(value, list | tuple):
         return all(map(_can_be_typed, value))
-    return isinstance(value, str | int | PathLike)
+    return isinstance(value, str | int | float | PathLike)
 
 
 def _argument(value: Any) -> str:

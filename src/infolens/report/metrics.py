@@ -69,11 +69,11 @@ def metric_phrase(name: str, metric: Metric) -> str:
     return f"{article} {TITLES[name]} of {metric_text(name, metric.value)}"
 
 
-def against_blind(name: str, metric: Metric) -> str:
+def against_blind(name: str, metric: Metric, *, defining: bool = True) -> str:
     """The sentences that follow a `metric_phrase`."""
     return (
         f"The 95% interval is {metric_span(name, metric)}, and the baseline, which ignores the "
-        f"input, gets {metric_text(name, metric.blind)}.{_LESS_KNOWN.get(name, '')}"
+        f"input, gets {metric_text(name, metric.blind)}.{_LESS_KNOWN.get(name, '') * defining}"
     )
 
 
@@ -128,9 +128,13 @@ def metrics_json(metrics: Mapping[str, Metric]) -> dict[str, Any]:
 
 def confusion_json(held_out: HeldOut) -> dict[str, Any] | None:
     """The `classes`, and `counts` with a row for each label and a column for each prediction."""
-    if (counts := held_out.target.confusion(held_out.answers)) is None:
+    if (counts := held_out.target.confusion(held_out.decisions)) is None:
         return None
-    return {"classes": held_out.target.classes, "counts": counts.tolist()}
+    return {
+        "classes": held_out.target.classes,
+        "counts": counts.tolist(),
+        "threshold": held_out.threshold,
+    }
 
 
 def metric_blocks(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[Block]:
@@ -167,13 +171,18 @@ def _class_tables(held_out: HeldOut) -> list[TextTable]:
 
 
 def _confusion_tables(held_out: HeldOut) -> list[TextTable]:
-    counts, classes = held_out.target.confusion(held_out.answers), held_out.target.classes
+    counts, classes = held_out.target.confusion(held_out.decisions), held_out.target.classes
     if counts is None or classes is None:
         return []
     if len(classes) <= _MOST_CONFUSION_CLASSES:
         rows = [(name, *(f"{n:,}" for n in row)) for name, row in zip(classes, counts, strict=True)]
         header = ("label", *(f"→ {shortened(name, 16)}" for name in classes))
         caption = "The confusion matrix: each row counts what one label's examples were taken for."
+        if held_out.threshold is not None:
+            caption += (
+                f" It flags the rarer class from a probability of {quantity(held_out.threshold)}, "
+                "which has the best F1. The metrics above use 0.5, which misses most of that class."
+            )
         return [TextTable(header, rows, caption)]
     mistakes = counts - np.diag(counts.diagonal())
     order = np.argsort(-mistakes, axis=None, kind="stable")[:_CONFUSIONS_SHOWN]

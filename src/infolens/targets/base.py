@@ -277,6 +277,14 @@ class Target(ABC):
     def error(self, predictions: Floats) -> float:
         """The share of wrong answers, or the mean absolute error."""
 
+    @abstractmethod
+    def errors(self, answers: Floats) -> Floats:
+        """For each row, the share of its answers that are wrong, or its mean absolute error."""
+
+    def positive_class(self) -> tuple[int, str] | None:
+        """Of two classes, the code and the name of the one to be found."""
+        return None
+
     def metrics(self, answers: Floats, scores: Floats | None = None) -> dict[str, Measurement]:
         """The metrics by name, led by the user's `metric` or the one that suits these labels best.
 

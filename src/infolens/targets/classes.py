@@ -148,6 +148,12 @@ class Classes(Target):
     def error(self, predictions: Floats) -> float:
         return float(self.mean(predictions.argmax(axis=-1) != self.values))
 
+    def errors(self, answers: Floats) -> Floats:
+        return np.asarray(answers.argmax(axis=-1) != self.values, np.float64)
+
+    def positive_class(self) -> tuple[int, str] | None:
+        return (self._rarer, self.levels[self._rarer]) if self.outputs == 2 else None
+
     def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """AUC leads for an unbalanced pair of classes, whose rarer one is the positive class."""
         predicted, logs = answers.argmax(axis=1), _log_softmax(scores)

@@ -107,6 +107,9 @@ class Labels(Target):
     def error(self, predictions: Floats) -> float:
         return float(self.weighed((predictions > 0) != self.values).mean())
 
+    def errors(self, answers: Floats) -> Floats:
+        return np.asarray(((answers > 0) != self.values).mean(axis=1))
+
     def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """Each is the mean over the labels. One that all rows answer alike has no ranking."""
         answered = list(zip((answers.T > 0) * 1, self.values.T.astype(np.int64), strict=True))

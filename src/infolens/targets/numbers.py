@@ -160,6 +160,9 @@ class Numbers(Target):
     def error(self, predictions: Floats) -> float:
         return float(self.weighed(np.abs(self.values - predictions)).mean())
 
+    def errors(self, answers: Floats) -> Floats:
+        return np.asarray(np.abs(self.values - answers).mean(axis=1))
+
     def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """Each is the mean over the targets."""
         pairs = list(zip(answers.T, self.values.T, strict=True))

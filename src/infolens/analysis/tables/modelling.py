@@ -179,6 +179,13 @@ class TableModelling(Modelling):
     def folds(self) -> list[Fold]:
         return [Fold(fold.train, fold.held_out) for fold in self._models.folds]
 
+    @property
+    def examples_seen(self) -> int:
+        return len(self._rows.trained_on)
+
+    def leading_columns(self) -> list[str]:
+        return list(map(self._data.columns.name, self._leading()))
+
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
         assert best is not None
         determining = find_leaks(self._problem.for_counting)
@@ -262,15 +269,15 @@ class TableModelling(Modelling):
         positions: Integers,
         chosen_in: Callable[[TableFold], Integers | None],
     ) -> EvaluatedModel:
-        """The learning curve is drawn on the largest fold, with the columns that it chose."""
-        largest = max(self._models.folds, key=lambda fold: len(fold.train))
+        """On any part of a fold's training rows, the learner takes the columns that it chose."""
+        chosen = {fold.held_out[0]: chosen_in(fold) for fold in self._models.folds}
         self._blends[held_out] = models.blend
         return EvaluatedModel(
             name=f"a blend of models on {seen}",
             held_out=held_out,
             refit=partial(self._refit, models.blend, np.sort(positions)),
-            learner=partial(self._models.predict, chosen_in(largest), quick=True),
-            learner_name="quicker models than the headline's, on one fold",
+            learner=lambda fold: self._models.predict(chosen[fold.held_out[0]], fold, quick=True),
+            learner_name="quicker models than the headline's",
         )
 
     def _refit(self, blend: Blend, positions: Integers, progress: Progress) -> FullPipeline:

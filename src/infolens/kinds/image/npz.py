@@ -44,7 +44,9 @@ def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> 
     wanted: list[Sequence[str]] = [_IMAGE_NAMES]
     if roles is not None:
         refuse_options(
-            given(time=roles.time, weight=roles.weight, drop=roles.drop or None), "an .npz"
+            given(time=roles.time, weight=roles.weight, drop=roles.drop or None)
+            | given(baseline=roles.baseline, by=roles.by or None),
+            "an .npz",
         )
         wanted += [[name] for name in roles.target] if roles.target else [_LABEL_NAMES]
         wanted += [] if roles.group is None else [[roles.group]]

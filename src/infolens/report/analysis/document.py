@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from infolens.analysis.contents.details import ContentDetails
-from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.findings import Findings
+from infolens.analysis.headline import Headline
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.modelling import Details
 from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
-from infolens.report.analysis.diagnosis import diagnosis_sections
+from infolens.report.analysis.decisions import decision_sections
+from infolens.report.analysis.hard_examples import examples_section
+from infolens.report.analysis.more_data import more_data_sections
 from infolens.report.analysis.new_data import new_data_figures, new_data_section, with_test_figure
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
@@ -43,8 +46,10 @@ def analysis_document(presenter: Presenter) -> Document:
         *presenter.main_sections(),
         Section("The best model", list(_best_model(findings, headline)) if headline else []),
         new_data_section(findings),
+        *decision_sections(findings.decisions, headline.metrics if headline else {}),
         *presenter.further_sections(),
-        *diagnosis_sections(findings.diagnosis, findings.target),
+        *more_data_sections(findings),
+        *([examples_section(findings.diagnosis)] if findings.diagnosis else []),
         Section("Use it", list(_usage(presenter)) if findings.learnable else []),
         Section("Error bounds", list(_bounds(headline)) if headline else [], folded=True),
     ]

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from infolens.analysis.findings import Headline
-from infolens.report.analysis.diagnosis import diagnosis_json
+from infolens.analysis.headline import Headline
+from infolens.report.analysis.decisions import decisions_json
 from infolens.report.analysis.document import PRESENTERS
+from infolens.report.analysis.more_data import learning_curve_json
 from infolens.report.analysis.new_data import new_data_json
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import split_json
@@ -45,7 +46,8 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
         "questions": questions_json(findings.audit),
         **{key: None for each in PRESENTERS.values() for key in each.json_keys},
         **presenter.json(),
-        "learning_curve": diagnosis_json(findings.diagnosis),
+        **decisions_json(findings.decisions),
+        "learning_curve": learning_curve_json(findings),
         "class_difficulty": None if classes is None else classes.to_dict("records"),
         "notes": findings.notes,
     }

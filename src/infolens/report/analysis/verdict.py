@@ -1,9 +1,12 @@
 """An analysis in a few plain sentences: how good a model gets, and what to do next."""
 
-from infolens.analysis.findings import Findings, Headline
+from infolens.analysis.findings import Findings
+from infolens.analysis.headline import Headline
 from infolens.analysis.modelling import Details
 from infolens.core.notes import counted
+from infolens.report.analysis.decisions import against_baseline, top_of_the_ranking
 from infolens.report.analysis.diagnosis import what_to_fix
+from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import both_splits
 from infolens.report.document import Answers, Verdict
@@ -37,7 +40,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
         quality=_quality(findings, headline),
         trust=" ".join([*doubts, *presenter.caveats()]),
         input=presenter.input(),
-        fixes=what_to_fix(diagnosis),
+        fixes=f"{what_to_fix(diagnosis)} {more_data_advice(findings)}".strip(),
         next_step=presenter.prerequisite() or f"{step[0].upper()}{step[1:]}",
         command=None if presenter.prerequisite() else command,
         term=what_bits_mean(
@@ -51,10 +54,18 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
 
 def _quality(findings: Findings[Details], headline: Headline) -> str:
     name, metric = leading(headline.metrics)
-    return (
+    baseline, points = findings.decisions.baseline, findings.decisions.operating_points
+    # What the top of the ranking holds tells more than a definition of the AUC does.
+    top = top_of_the_ranking(points) if name == "auc" and points and points.points else ""
+    sentences = [
         f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
-        f"{findings.noun}s that it never saw. {against_blind(name, metric)} {both_splits(findings)}"
-    ).strip()
+        f"{findings.noun}s that it never saw.",
+        against_blind(name, metric, defining=not top),
+        top,
+        both_splits(findings),
+        against_baseline(baseline) if baseline else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:

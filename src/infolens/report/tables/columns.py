@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
@@ -20,7 +22,8 @@ _PAGE_ROWS = 200
 _TERMINAL_ROWS = 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
-_NOT_FOR_SELECT = ("data", "example", "target", "max_samples", "effort")
+_FOR_SELECT = {"task", "group", "time", "drop", "weight", "together", "kinds", "random_state"}
+_FOR_SELECT |= {"encoding", "delimiter", "decimal", "sheet", "no_header", "transpose"}
 _VERDICT_TERMS = (
     "A redundant column is related to the target, but the essential ones already tell what it "
     "does. Noise shows no such relation. A column that follows from others can still be essential, "
@@ -50,7 +53,9 @@ def reason(column: ColumnVerdict) -> str:
 def select_command(findings: Findings[TableDetails], options: Mapping[str, Any]) -> str:
     """The command that selects the essential columns of an analysis with these `options` again."""
     options = {**options, **remedies(findings.audit, options)}
-    shared = {name: value for name, value in options.items() if name not in _NOT_FOR_SELECT}
+    shared = {name: value for name, value in options.items() if name in _FOR_SELECT}
+    if "baseline" in options:
+        shared["drop"] = [*np.atleast_1d(options.get("drop", [])).tolist(), options["baseline"]]
     data = options["data"] if _has_file(options) else _UNSAVED_TABLE
     target = findings.target.names
     if findings.details.quick and (names := [step.name for step in findings.details.selected]):
