@@ -87,6 +87,13 @@ def test_where_the_data_cannot_tell_there_is_a_question(frame, subjects):
     assert [(q.kind, set(q.subjects)) for q in split.audit.questions] == [("groups", subjects)]
 
 
+def test_a_forecast_may_be_for_known_entities():
+    frame = patients()
+    split = split_of(frame.assign(t=frame["pulse"].rank()), time="t")
+    assert (split.kind, split.inferred, split.identifiers) == ("forward", False, ())
+    assert [question.subjects for question in split.audit.questions] == [("patient_id",)]
+
+
 def test_counts_and_what_follows_from_them_are_no_entities():
     rng, level = np.random.default_rng(0), np.repeat(np.arange(30), 12)
     frame = pd.DataFrame({"n": level, "square": level**2, "band": level // 8})
@@ -103,13 +110,18 @@ def rising(x, when, noise):
     return x + 6 * (when - when.min()) / (when.max() - when.min()) + noise
 
 
+def stepped(x, when, noise):
+    return x + 2 * (when > when.mean()) + noise
+
+
 def recurring(x, when, noise):
     season = 3 * np.sin(when.day_of_year / 58.1)
     return x + season + 4 * when.hour.isin([7, 8, 17, 18]) - 2 * (when.day_of_week > 4) + noise
 
 
-@pytest.mark.parametrize("days", [200, 900])
-@pytest.mark.parametrize("rule", [flipped, rising])
+@pytest.mark.parametrize(
+    ("rule", "days"), [(flipped, 200), (stepped, 400), (rising, 200), (rising, 900)]
+)
 def test_drift_makes_the_folds_run_forward(rule, days):
     split, modelling = prepared(frame := dated(days, rule))
     assert (split.kind, split.column, split.inferred) == ("forward", "day", True)
@@ -121,6 +133,12 @@ def test_drift_makes_the_folds_run_forward(rule, days):
 @pytest.mark.parametrize("days", [540, 730, 1500])
 def test_seasons_and_rush_hours_are_no_drift(days):
     assert split_of(dated(days, recurring)).kind == "random"
+
+
+def test_a_season_that_a_column_explains_is_no_drift():
+    frame = dated(300, lambda x, when, noise: 3 * noise)
+    frame["x"] = 2 * frame["x"] + 10 * np.sin(frame["day"].dt.day_of_year / 58.1)
+    assert split_of(frame.assign(y=frame["y"] + 2 * frame["x"])).kind == "random"
 
 
 def test_a_class_that_dies_out_is_drift():

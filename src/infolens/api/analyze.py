@@ -100,8 +100,10 @@ def analyze(
         and "mae", "rmse", "r2" or "deviance" for numbers.
     group : str or array-like, optional
         A column, or for an array of images its values, whose rows stay on one side of every split.
+        By default entities, such as patients, are found. "none" turns that off.
     time : str, optional
-        A column of dates or numbers. Models then predict later rows from earlier ones.
+        A column of dates or numbers. Models then predict later rows from earlier ones. By default
+        they do so where dates show drift. "none" turns that off.
     drop : str or list of str
         Columns that must not be used to predict.
     weight : str, optional

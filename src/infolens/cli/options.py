@@ -66,7 +66,8 @@ Time = Annotated[
     Option(
         "--time",
         metavar="COL",
-        help="A column of dates or numbers. Later rows are predicted from earlier ones.",
+        help="A column of dates or numbers. Later rows are predicted from earlier ones. "
+        "analyze does so by itself where dates show drift, unless this is none.",
     ),
 ]
 Drop = Annotated[
@@ -91,7 +92,7 @@ Group = Annotated[
         "--group",
         metavar="COL",
         help="Rows that share this column's value, such as one person's, stay on one side of "
-        "every split.",
+        "every split. analyze finds such a column by itself, unless this is none.",
     ),
 ]
 WorkingSize = Annotated[

@@ -78,11 +78,14 @@ def repeated_rows(columns: Columns, target: Target) -> Repeats | None:
 def _stamps(columns: Columns) -> Booleans:
     """Which of the first columns are dates, IDs by name, or integers that hardly repeat."""
     stamps = np.zeros(len(columns), bool)
+    if columns.is_sparse:
+        return stamps
+    glance = columns.take_rows(np.arange(min(columns.rows, 100)))
     for at in np.flatnonzero(columns.usable[:_MOST_STAMPED]).tolist():
         if isinstance(columns.kind(at), Date) or ID_NAME.search(columns.name(at)):
             stamps[at] = True
-        elif not columns.discrete[at] and not ((values := columns.values([at])[0]) % 1).any():
-            stamps[at] = len(pd.unique(values)) > 0.95 * columns.rows
+        elif not columns.discrete[at] and not (glance.values([at]) % 1).any():
+            stamps[at] = len(pd.unique(columns.values([at])[0])) > 0.95 * columns.rows
     return stamps
 
 

@@ -23,7 +23,8 @@ _FEWEST_LEVELS = 20
 _FEWEST_INDIVIDUALS = 5
 _LARGEST_LEVEL = 0.3  # of the rows
 _LEAST_REPEATED = 0.2  # of the rows
-_MOST_COLUMNS = 100
+MOST_COLUMNS = 100
+_MOST_MEASURED_ROWS = 100_000
 _PAIRS = 2000
 _FEWEST_EXPECTED = 10  # pairs that chance would give, for their absence to mean anything
 _EXCEPTIONS, _MANY_EXCEPTIONS = 0.05, 0.4
@@ -74,12 +75,12 @@ class Levels:
 
 def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels]:
     """The columns that may group the rows, the likeliest first. `targets` is (targets, rows)."""
-    if not len(usable := np.flatnonzero(columns.usable)):
+    if not len(usable := np.flatnonzero(~columns.constant)):
         return []
     # In a wide table, an ID is text, has a telling name, or comes early.
     named = np.array([_name_signs(columns.name(at)) for at in usable], bool)
     likely = columns.categorical[usable] | named
-    positions = np.sort(usable[np.argsort(~likely, kind="stable")[:_MOST_COLUMNS]])
+    positions = np.sort(usable[np.argsort(~likely, kind="stable")[:MOST_COLUMNS]])
     table, rng = columns.take(positions), np.random.default_rng(seed)
     found = [
         levels
@@ -105,6 +106,9 @@ def _levels(
 ) -> Levels | None:
     values, words = table.values([at])[0], _words(table.name(at))
     named, is_text = _name_signs(table.name(at)), bool(table.categorical[at])
+    measured = bool((values[:_PAIRS] % 1 > 0).any())
+    if measured and len(values) > _MOST_MEASURED_ROWS:
+        return None
     if (codes := _repeated_codes(values, named)) is None or (words & _PERIODS and not named):
         return None
     one, mate = _pairs_within(codes, rng)
@@ -114,7 +118,6 @@ def _levels(
         for rows in (one, mate, stranger)
     )
     within, between = _differing(own, mates), _differing(own, strangers)
-    measured = bool((values % 1 > 0).any())
     exceptions = _MANY_EXCEPTIONS if measured else _EXCEPTIONS
     is_fixed = (between >= _FEWEST_EXPECTED) & (within <= exceptions * between)
     is_fixed[at] = False

@@ -56,12 +56,9 @@ class ChosenSplit:
 def open_roles(data: Dataset) -> set[str]:
     """Which of "group" and "time" are to be inferred.
 
-    Forward folds already meet new and known entities as use will, so a given time settles both.
     A given validation part is the user's own answer to drift.
     """
-    if data.time is not None:
-        return set()
-    given = {"group": data.groups, "time": data.parts}
+    given = {"group": data.groups, "time": data.parts if data.time is None else data.time}
     return {role for role, values in given.items() if values is None} - {*data.roles.declined}
 
 
@@ -87,14 +84,17 @@ def _as_given(data: Dataset) -> ChosenSplit:
 
 
 def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: int) -> ChosenSplit:
-    """Group by the entities that flatter most. Failing any, ask about the other groupings."""
+    """Group by the entities that flatter most. Failing any, ask about the other groupings.
+
+    Forecasts are often for known entities, so with a given time there is only the question.
+    """
 
     def worst(groupings: Sequence[Grouping], least: float) -> tuple[Grouping, Trial] | None:
         trials = ((each, try_grouping(candidates, each, seed)) for each in groupings)
         clear = [(each, t) for each, t in trials if t and t.flatters(least, len(groupings))]
         return max(clear, key=lambda pair: pair[1].loss, default=None)
 
-    entities = [each for each in candidates.groupings if each.entities]
+    entities = [each for each in candidates.groupings if each.entities and split.kind != "forward"]
     split = replace(split, identifiers=tuple(each.name for each in entities if each.is_column))
     if found := worst(entities, _LEAST_FOR_ENTITIES):
         grouping, trial = found
@@ -106,7 +106,9 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
             audit=Audit([entity_warning(grouping, noun)]),
             on_random_folds=trial.random,
         )
-    if found := worst([each for each in candidates.groupings if not each.entities], LEAST_EFFECT):
+    if found := worst(
+        [each for each in candidates.groupings if each not in entities], LEAST_EFFECT
+    ):
         return replace(split, audit=Audit(questions=[group_question(*found, noun)]))
     return split
 

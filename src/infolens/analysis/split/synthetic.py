@@ -49,20 +49,26 @@ def interpolated_rows(columns: Columns, target: Target, seed: int) -> Booleans:
 def _points(columns: Columns) -> _Points | None:
     """The most finely measured of the first numeric columns."""
     numeric = np.flatnonzero(columns.usable & ~columns.discrete & ~columns.featured)
-    values = columns.values(numeric[: 4 * _MOST_COLUMNS])
-    values = values[np.isnan(values).mean(axis=1) < 0.01]
-    if len(values) < _FEWEST_COLUMNS:
+    numeric, some_rows = (
+        numeric[: 4 * _MOST_COLUMNS],
+        np.arange(0, columns.rows, columns.rows // 1000 + 1),
+    )
+    glance = columns.take_rows(some_rows).values(numeric)
+    whole = (np.isnan(glance).mean(axis=1) < 0.01) & (
+        np.fmax.reduce(glance, 1) > np.fmin.reduce(glance, 1)
+    )
+    if whole.sum() < _FEWEST_COLUMNS:
         return None
-    spread = np.nanstd(values, axis=1)
-    error = np.array([_rounding(column) for column in values]) / spread
-    finest = np.argsort(error)[:_MOST_COLUMNS]
-    centred = values[finest] - np.nanmean(values[finest], axis=1, keepdims=True)
-    return _Points(centred.T / spread[finest], error[finest])
+    numeric, glance = numeric[whole], glance[whole]
+    units = np.array([_rounding(column) for column in glance])
+    spread = np.nanmean(np.abs(glance - np.nanmean(glance, axis=1, keepdims=True)), axis=1)
+    finest = np.argsort(units / spread)[:_MOST_COLUMNS]
+    centred = columns.values(numeric[finest]).T - np.nanmean(glance[finest], axis=1)
+    return _Points(centred / spread[finest], (units / spread)[finest])
 
 
 def _rounding(values: Floats) -> float:
     """The unit of a column's last digit, down to what single precision keeps."""
-    values = values[:: len(values) // 1000 + 1]
     unit, finest = 1.0, 1e-6 * float(np.nanmax(np.abs(values)))
     while unit > finest and (np.abs(values / unit - np.rint(values / unit)) > 1e-3).any():
         unit /= 10

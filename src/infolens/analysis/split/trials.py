@@ -95,7 +95,7 @@ def try_timeline(candidates: Candidates, timeline: Timeline, seed: int) -> Trial
             timeline.learner or candidates.learner, [fold], target.plain(), candidates.groups
         )
         # Calibration on the later rows would mend a part of the drift, which no user can do.
-        return replace(found, predictions=found.uncalibrated)
+        return replace(found, predictions=found.uncalibrated, forward=True)
 
     return Trial(evaluated(mixed), evaluated(earlier))
 

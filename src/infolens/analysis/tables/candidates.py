@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.split.candidates import Candidates, Grouping, Timeline
-from infolens.analysis.split.entities import Levels, repeated_levels
+from infolens.analysis.split.entities import MOST_COLUMNS, Levels, repeated_levels
 from infolens.analysis.split.trials import YEAR, sample_groups
 from infolens.analysis.tables.labelled import Labelled
 from infolens.columns.typed import Columns, read_columns
@@ -66,7 +66,10 @@ class _QuickModel:
         return Blend(quick=True).predict(self.columns, self.data.target, fold, Training(self.seed))
 
     def without_extrapolating(self, fold: Fold) -> Floats:
-        """The same, but a trend that goes on counts as drift, while seasons and weekdays recur."""
+        """The same, but a trend that goes on counts as drift, while seasons and weekdays recur.
+
+        Further members do without the dates, which may stand in for a cause, such as the weather.
+        """
         rows, known, columns = np.concatenate(fold), len(fold.train), self.columns
         frame = self.data.features[list(columns.names)].iloc[rows].reset_index(drop=True)
         for at in _dates(columns):
@@ -76,7 +79,10 @@ class _QuickModel:
             frame[name] = _folded_back(features.parts["trend"], known)
         own = Fold(np.arange(known), np.arange(known, len(rows)))
         target, training = self.data.target.take(rows), Training(self.seed)
-        return Blend(quick=True).predict(read_columns(frame), target, own, training)
+        dated = read_columns(frame)
+        undated = dated.take(np.setdiff1d(np.arange(len(columns)), _dates(columns)))
+        views = [dated, undated] if undated.modelled.any() else [dated]
+        return np.dstack([Blend(quick=True).predict(v, target, own, training) for v in views])
 
 
 def _folded_back(seconds: Floats, known: int) -> Floats:
@@ -97,7 +103,7 @@ def _groupings(
     """The likeliest entities, and the few other groupings whose levels say much of the target."""
     columns, target = data.columns, data.target
     if dropped is not None and dropped.shape[1]:
-        plain = data.features.iloc[:, np.flatnonzero(columns.usable & ~columns.featured)]
+        plain = data.features.iloc[:, np.flatnonzero(~columns.featured)[:MOST_COLUMNS]]
         columns = read_columns(
             pd.concat([dropped.select_dtypes(exclude="datetime"), plain], axis=1)
         )
