@@ -28,3 +28,18 @@ def save_resnet(folder, seed=0, **preprocessor):
         embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1], layer_type="basic"
     )
     return save(folder, config, seed, **preprocessor)
+
+
+def save_text_encoder(folder, words, config=None, seed=0):
+    """By default a BERT of one layer, which reads 14 tokens of a text."""
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    shape = TRANSFORMER | {"num_hidden_layers": 1, "hidden_size": 40}
+    config = config or transformers.BertConfig(
+        vocab_size=len(tokens), max_position_embeddings=16, **shape
+    )
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        transformers.AutoModel.from_config(config).save_pretrained(folder)
+    vocabulary = {token: at for at, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    return str(folder)

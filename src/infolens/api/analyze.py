@@ -129,7 +129,8 @@ def analyze(
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
     backbones : str, path or list of them, optional
         For images, pretrained models by hub name or folder, or "none". ResNet-18 and DINOv2-small
-        run by default, unless `families` or ``score="omi"`` is given.
+        run by default, unless `families` or ``score="omi"`` is given. For columns of text, any
+        encoders that transformers loads, in place of a MiniLM that suits their language.
     size : int, (height, width) or "native", optional
         For images, the working size. An int limits the longer side, and the default is 64.
     labels : path, optional
@@ -201,7 +202,9 @@ def _modelling(
         for_tables["effort"] = for_images.pop("effort")
     if for_images and (pixels := pixel_notes(data.inputs, data.name)):
         raise InputError(f"{pixels[0]}.")
-    refuse_options(for_images, "a table")
+    for_texts = {name: for_images[name] for name in ("backbones", "device") if name in for_images}
+    refuse_options([name for name in for_images if name not in for_texts], "a table")
+    for_tables = for_tables | for_texts
     if data.contents:
         kinds = {column: KINDS[data.kinds[column]]() for column in data.contents}
         return ContentModelling(data, run, kinds, **for_tables, n_jobs=default_threads())

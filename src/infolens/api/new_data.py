@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,10 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset
+from infolens.data.files.reading import read_files
 from infolens.data.tables.frames import is_frame
 from infolens.kinds.image.kind import Image
+from infolens.kinds.text.kind import TEXT_FILES, Text
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.table import TablePipeline
@@ -44,6 +47,8 @@ def read_new(
         found = Dataset.of_contents(
             "the arrays", lone, list(map(str, range(1, len(data) + 1))), data
         )
+    elif lone == Text.name and _names_text_files(data):
+        found = read_files(data, [TEXT_FILES], None)
     else:
         found = load(data, labelled=False, reading=reading, like=like, progress=progress)
     trained = "a table" if like else _holding(lone or Image.name)
@@ -54,6 +59,14 @@ def read_new(
     if len(found) == 0:
         raise InputError(f"{found.name} has no examples. Give at least one.")
     return NewData(found, found.examples.tolist(), found.notes) if is_table else _images(found)
+
+
+def _names_text_files(data: Any) -> bool:
+    """For any other model, a .txt file or a folder of a few would hold a table."""
+    if not isinstance(data, str | PathLike):
+        return False
+    path = Path(data).expanduser()
+    return path.is_dir() or path.suffix.lower() in (".zip", *TEXT_FILES.suffixes)
 
 
 def _holding(kind: str) -> str:

@@ -57,6 +57,10 @@ class Backbone:
     digest: bytes = field(repr=False)
     notes: tuple[Note, ...] = ()
 
+    @property
+    def features(self) -> int:
+        return len(self.feature_weights)
+
 
 def load_backbone(name: str, progress: Progress = silent, revision: str | None = None) -> Backbone:
     """Load any vision model that transformers' ``AutoModel`` knows, by hub name or from a folder.

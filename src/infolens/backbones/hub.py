@@ -10,6 +10,9 @@ from infolens.core.files import declare_inputs
 from infolens.core.progress import Progress, announce
 
 CONFIG, PREPROCESSOR = "config.json", "preprocessor_config.json"
+POOLING, SENTENCE_SETTINGS = "1_Pooling/config.json", "sentence_bert_config.json"
+_TOKENISER = "tokenizer.json"
+_VOCABULARIES = ("vocab.txt", "vocab.json", "merges.txt", "spiece.model", "sentencepiece.bpe.model")
 _PROCESSOR = "processor_config.json"
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _OF_THE_NETWORK = (ConnectionError, TimeoutError)
@@ -21,12 +24,12 @@ class HubUnreachableError(InputError):
 
 
 def backbone_folder(
-    name: str, progress: Progress, revision: str | None = None
+    name: str, progress: Progress, revision: str | None = None, *, reads_text: bool = False
 ) -> tuple[Path, str | None]:
     """The folder `name`, or else the hub model's with its commit. A stored one needs no network."""
     folder, commit = Path(name).expanduser(), None
     if revision or not folder.is_dir():
-        folder = _from_hub(name, revision, progress)
+        folder = _from_hub(name, revision, progress, reads_text)
         commit = folder.name
     if not (folder / CONFIG).is_file():
         raise InputError(
@@ -37,18 +40,20 @@ def backbone_folder(
             f"The backbone {name} has no weights in the safetensors format. Other formats can run "
             "code as they load, so they are never opened. Save the model again as safetensors."
         )
-    declare_inputs([*folder.glob("*.safetensors"), *folder.glob("*config.json")])
+    declare_inputs(
+        [*folder.glob("*.safetensors"), *folder.glob("*config.json"), *folder.glob(_TOKENISER)]
+    )
     return folder, commit
 
 
 def processor_settings(folder: Path) -> dict[str, Any]:
     """An image or audio processor's settings, from wherever transformers or timm has saved them."""
-    processors = _read_settings(folder / _PROCESSOR)
+    processors = read_settings(folder / _PROCESSOR)
     return dict(
         processors.get("image_processor")
         or processors.get("feature_extractor")
-        or _read_settings(folder / PREPROCESSOR)
-        or _read_settings(folder / CONFIG).get("pretrained_cfg", {})
+        or read_settings(folder / PREPROCESSOR)
+        or read_settings(folder / CONFIG).get("pretrained_cfg", {})
     )
 
 
@@ -57,11 +62,11 @@ def kind_read_by(folder: Path) -> str:
     settings = processor_settings(folder)
     if "sampling_rate" in settings:
         return "audio"
-    sees = {"num_channels", "image_size", "vision_config"} & set(_read_settings(folder / CONFIG))
+    sees = {"num_channels", "image_size", "vision_config"} & set(read_settings(folder / CONFIG))
     return "image" if settings or sees else "text"
 
 
-def _read_settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
     """One of a backbone's JSON files. A file that is absent has no settings."""
     try:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
@@ -69,7 +74,7 @@ def _read_settings(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error}. Save the backbone again.") from error
 
 
-def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
+def _from_hub(name: str, revision: str | None, progress: Progress, reads_text: bool) -> Path:
     config = _fetch(name, CONFIG, revision, progress)
     if config is None:
         raise InputError(
@@ -79,7 +84,13 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
     # A stored file's folder is named after its commit. All the files must be of that commit.
     revision = config.parent.name
     stored = any(config.parent.glob("*.safetensors"))
-    if not (stored and processor_settings(config.parent)):
+    if reads_text:
+        with suppress(HubUnreachableError) if stored else nullcontext():
+            has_tokeniser = _fetch(name, _TOKENISER, revision, progress) is not None
+            files = ("tokenizer_config.json", SENTENCE_SETTINGS, POOLING)
+            for file in files if has_tokeniser else (*files, *_VOCABULARIES):
+                _fetch(name, file, revision, progress)
+    elif not (stored and processor_settings(config.parent)):
         _fetch(name, PREPROCESSOR, revision, progress)
         # Few models have this file, so one that is stored stays usable without asking for it.
         with suppress(HubUnreachableError) if stored else nullcontext():
@@ -87,7 +98,7 @@ def _from_hub(name: str, revision: str | None, progress: Progress) -> Path:
     sharded = (config.parent / _SHARD_INDEX).exists()
     if sharded or _fetch(name, _WEIGHTS, revision, progress) is None:
         index = _fetch(name, _SHARD_INDEX, revision, progress)
-        for shard in sorted(set(_read_settings(index)["weight_map"].values())) if index else ():
+        for shard in sorted(set(read_settings(index)["weight_map"].values())) if index else ():
             _fetch(name, shard, revision, progress)
     return config.parent
 

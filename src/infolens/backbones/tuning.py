@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from infolens.backbones.backbone import Backbone
+from infolens.backbones.text import TextEncoder
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress, silent
 from infolens.networks.examples import Examples
@@ -19,17 +20,20 @@ _BATCH_SIZE = 16
 _RATE_WITH_BATCH_NORM, _RATE_WITHOUT = 3e-4, 3e-5
 # The learning rate of the head, times the number of features that it sums.
 _HEAD_RATE = 1.0
+_TEXT_RATE = (
+    768 * 5e-5
+)  # The same for a text encoder: BERT's usual rate, and more for narrower ones.
 
 
 def fine_tune(
-    backbone: Backbone,
+    backbone: Backbone | TextEncoder,
     examples: Examples,
     rows: Integers,
     epochs: int,
     seed: int,
     progress: Progress = silent,
 ) -> nn.Module:
-    """A copy of the backbone with a linear head, trained on `rows`. It takes pixels to 255."""
+    """A copy of the backbone with a linear head, trained on `rows`."""
     build = partial(with_head, backbone, examples.outputs)
     schedule = Schedule(_rate(backbone), epochs, batch_size=_BATCH_SIZE, one_cycle=True)
     on_step = partial(progress, f"Fine-tuning {backbone.name}")
@@ -42,14 +46,21 @@ def fine_tune(
     return on_device_or_cpu(examples.device, run)
 
 
-def with_head(backbone: Backbone, outputs: int) -> nn.Module:
+def with_head(backbone: Backbone | TextEncoder, outputs: int) -> nn.Module:
     """A copy of the backbone, followed by an untrained linear head."""
-    features = len(backbone.feature_weights)
+    features = backbone.features
     head = _Head(features, outputs, gain=_HEAD_RATE / features / _rate(backbone))
-    return nn.Sequential(copy.deepcopy(backbone.network).requires_grad_(True), head)
+    network = copy.deepcopy(backbone.network).requires_grad_(True)
+    if isinstance(
+        backbone, TextEncoder
+    ):  # Most weights are of words that brief training never meets.
+        network.model.get_input_embeddings().requires_grad_(False)
+    return nn.Sequential(network, head)
 
 
-def _rate(backbone: Backbone) -> float:
+def _rate(backbone: Backbone | TextEncoder) -> float:
+    if isinstance(backbone, TextEncoder):
+        return _TEXT_RATE / backbone.features
     normalised = any(isinstance(layer, nn.BatchNorm2d) for layer in backbone.network.modules())
     return _RATE_WITH_BATCH_NORM if normalised else _RATE_WITHOUT
 

@@ -78,7 +78,8 @@ def analyze(
         list[str] | None,
         Option(
             metavar="NAME|FOLDER|none",
-            help="A pretrained model, in place of ResNet-18 and DINOv2-small. Repeat it.",
+            help="A pretrained model, in place of ResNet-18 and DINOv2-small for images, or of "
+            "MiniLM for text. Repeat it.",
         ),
     ] = None,
     representation: options.Representations = None,

@@ -37,6 +37,10 @@ def select(
     time: options.Time = None,
     drop: options.Drop = None,
     weight: options.Weight = None,
+    backbone: Annotated[
+        list[str] | None,
+        Option(metavar="NAME|FOLDER|none", help="An encoder for text, in place of MiniLM."),
+    ] = None,
     out: Annotated[
         Path | None,
         Option(
@@ -73,6 +77,7 @@ def select(
             time=time,
             drop=drop or (),
             weight=weight,
+            backbones=backbone or None,
             out=out,
             reading=ReadingOptions(**reading),
             random_state=seed,

@@ -34,7 +34,8 @@ class Standardisation:
         """Each feature counts by its share of the `weights`. A row may be missing as a whole."""
         if (missing := np.isnan(inputs[:, 0])).any():
             inputs = inputs[~missing] if not missing.all() else np.zeros_like(inputs)
-        deviation = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(axis=0), np.inf)
+        deviation = inputs.std(axis=0)
+        deviation[(np.ptp(inputs, axis=0) == 0) | (deviation == 0)] = np.inf  # It may underflow.
         return cls(inputs.mean(axis=0), deviation, np.sqrt(weights, dtype=inputs.dtype))
 
     def transform(self, inputs: Floats) -> Floats:

@@ -115,6 +115,11 @@ class Columns:
         rows, distinct = pd.factorize(values)
         return self.kind(position).extract(pd.Series(distinct, name=self.name(position))).take(rows)
 
+    def cells(self, position: int) -> pd.Series:
+        """Each row's label in a `featured` column of labels, such as a text, or NaN."""
+        known = self.coding.features[position]
+        return known.labels.set_axis(known.codes.astype(float)).reindex(self.values([position])[0])
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The labels as text; x0, x1, ... where there are none."""

@@ -13,8 +13,7 @@ from infolens.core.errors import InputError
 from infolens.core.notes import counted
 from infolens.core.state import stored
 from infolens.kinds.tabular.plain import Number
-from infolens.models.base import Training
-from infolens.models.tabular import Blend
+from infolens.models.base import Family, Training
 from infolens.models.threads import fitting_in_threads
 from infolens.targets.base import Fitted, Target
 
@@ -27,7 +26,8 @@ _MOST_NAMED = 10
 class TableModel:
     """A fitted `blend`, the `names` of the columns that it needs, and the `coding` of their cells.
 
-    It holds no cell's text, apart from the words that recur in a column of free text.
+    It holds no cell's text, apart from the words and tags that recur. A kernel keeps its rows'
+    embeddings and hashed n-grams.
     """
 
     names: tuple[str, ...]
@@ -69,7 +69,7 @@ class TableModel:
         return Columns(matrix, self.names, coding, categorical, categorical, none, none)
 
 
-def fit_table_model(columns: Columns, target: Target, blend: Blend, seed: int) -> TableModel:
+def fit_table_model(columns: Columns, target: Target, blend: Family, seed: int) -> TableModel:
     """Fit the `blend` on all the rows of `columns`, just as cross-validation does on a fold's."""
     columns = columns.take(np.flatnonzero(columns.modelled))
     with fitting_in_threads(1):

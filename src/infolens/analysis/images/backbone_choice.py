@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
+from infolens.analysis.backbone_names import backbone_names, require_pretrained
 from infolens.core.errors import InputError, MissingExtraError
-from infolens.core.extras import require
 from infolens.core.notes import Note
-from infolens.core.options import option
 from infolens.core.progress import Progress
 from infolens.kinds.image.sets import ImageSet
 
@@ -37,17 +35,7 @@ def start_trials(
 
 def named_backbones(wanted: Any, progress: Progress) -> list[Backbone]:
     """The backbones that a user names, or none for "none". One that cannot load is an error."""
-    entries = wanted if isinstance(wanted, list | tuple) else [wanted]
-    if not all(isinstance(entry, str | PathLike) and fspath(entry) for entry in entries):
-        raise InputError(
-            f"{option('backbones')} takes a model's hub name, or the folder that it is saved in."
-        )
-    names = list(dict.fromkeys(map(fspath, entries)))
-    if names == ["none"]:
-        return []
-    if "none" in names:
-        raise InputError(f"{option('backbones', 'none')} cannot be given beside other backbones.")
-    return [_load(name, progress) for name in names]
+    return [_load(name, progress) for name in backbone_names(wanted)]
 
 
 def default_backbones(
@@ -66,8 +54,7 @@ def default_backbones(
 
 
 def _load(name: str, progress: Progress) -> Backbone:
-    for module in ("transformers", "platformdirs", "torch"):
-        require(module, "A pretrained backbone", extra="pretrained")
+    require_pretrained()
     from infolens.backbones.backbone import load_backbone
 
     return load_backbone(name, progress)

@@ -1,6 +1,5 @@
 """What the analysis of a table finds about its columns."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,26 +9,11 @@ from infolens.analysis.tables.members import MemberResult
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.tree import Branch
+from infolens.analysis.tables.usable import Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict
-from infolens.core.units import nats_per
-from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.intervals import Estimate
-from infolens.evaluation.metrics import Metric
 
 _MUCH_LOST = 0.1  # of the information in all the columns
-
-
-@dataclass(frozen=True)
-class Usable:
-    """The held-out information of so many `columns`, in bits, and their metrics."""
-
-    columns: int
-    information: Estimate
-    metrics: Mapping[str, Metric]
-
-    @classmethod
-    def of(cls, columns: int, held_out: HeldOut) -> "Usable":
-        return cls(columns, held_out.information / nats_per("bits"), held_out.metrics)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +40,8 @@ class TableDetails(Details):
         Those of the headline's blend, best first.
     quick : bool
         Whether the columns were selected more roughly than `select` does it.
+    caveats : tuple of str
+        Sentences on why a better model may be had.
     """
 
     all_columns: Usable
@@ -73,6 +59,7 @@ class TableDetails(Details):
     view: PlaneView | None
     members: tuple[MemberResult, ...]
     quick: bool
+    caveats: tuple[str, ...] = ()
 
     @property
     def loses_much(self) -> bool:

@@ -21,6 +21,8 @@ class Effort(NamedTuple):
         How many times the usual time a fit may take, in the folds and for the model that is kept.
     quick : bool
         Whether the models are not tuned, and the columns are selected more roughly.
+    fine_tunes : bool
+        Whether an encoder of text is also fine-tuned.
     """
 
     folds: int = FOLDS
@@ -28,6 +30,7 @@ class Effort(NamedTuple):
     budget: int = 1
     kept_budget: int = 9
     quick: bool = False
+    fine_tunes: bool = False
 
     @property
     def notes(self) -> list[Note]:
@@ -43,7 +46,7 @@ _EFFORTS = {
     "minimal": _QUICK,
     "quick": _QUICK,
     "normal": Effort(),
-    "thorough": Effort(rows=None, budget=4, kept_budget=16),
+    "thorough": Effort(rows=None, budget=4, kept_budget=16, fine_tunes=True),
 }
 
 

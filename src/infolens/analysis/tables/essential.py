@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.tables.details import Usable
-from infolens.analysis.tables.usable import TableModels
+from infolens.analysis.tables.usable import TableModels, Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
@@ -37,10 +36,15 @@ def judge_columns(
     relevant = ordering.relevant.copy()
     # Counting sees neither an hour nor a word, so models have to say whether those tell anything.
     unsettled = [at for at in with_parts if at not in essential and not relevant[at]]
-    for position in unsettled[:_MOST_TRIED_ALONE]:
-        relevant[position] = _tells_alone(models, position)
+    labels = [at for at in with_parts if columns.categorical[at] and columns.modelled.sum() > 1]
+    tried = list(dict.fromkeys([*labels[:_MOST_TRIED_ALONE], *unsettled[:_MOST_TRIED_ALONE]]))
+    alone = {position: _alone(models, position) for position in tried}
+    for position, usable in alone.items():
+        relevant[position] |= usable.information.low > 0
     significant = (ranking["q_value"].sort_index() <= DISCOVERY_RATE).to_numpy()
     verdicts = column_verdicts(problem, ordering, relevant, significant)
+    for position in alone.keys() & labels:
+        verdicts[position] = replace(verdicts[position], alone=alone[position])
     if carried := np.intersect1d(with_parts, essential).astype(int).tolist():
         for position, (parts, words) in zip(
             carried, _carriers(models, essential, carried), strict=True
@@ -49,8 +53,8 @@ def judge_columns(
     return tuple(verdicts[position] for position in ranking.index.tolist())
 
 
-def _tells_alone(models: TableModels, position: int) -> bool:
-    return models.judge(lambda _: np.array([position]), quick=True).information.low > 0
+def _alone(models: TableModels, position: int) -> Usable:
+    return Usable.of(1, models.judge(lambda _: np.array([position]), quick=True))
 
 
 def _carriers(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from infolens.columns.repeats import Repeats, repeated_rows
@@ -14,7 +15,7 @@ from infolens.core.notes import Note
 from infolens.core.threads import unlocked_cached_property
 from infolens.data.dataset import Dataset
 from infolens.data.sampling import sample_rows
-from infolens.data.splits import Fold, fold_rows, given_fold, group_codes
+from infolens.data.splits import Fold, fold_rows, given_fold, group_codes, joined_groups
 from infolens.data.tables.reading import find_column
 from infolens.selection.together import read_sets
 from infolens.targets.base import Target
@@ -26,6 +27,7 @@ class Labelled:
 
     Where there is a `time` for each row, folds run forward in it. `together` holds the positions
     of the columns in each set that is kept or dropped as one. `parts` are "train" and "val".
+    Rows whose texts are near copies share one of the `copies`.
     """
 
     features: pd.DataFrame
@@ -37,13 +39,21 @@ class Labelled:
     time: Floats | None = None
     together: Sequence[Integers] = ()
     parts: Array | None = None
+    copies: Integers | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @unlocked_cached_property
     def repeats(self) -> Repeats | None:
-        return repeated_rows(self.columns, self.target)
+        repeats = repeated_rows(self.columns, self.target)
+        if self.copies is None:
+            return repeats
+        codes = joined_groups(self.copies, None if repeats is None else repeats.originals)
+        kept, originals = np.unique(pd.factorize(codes)[0], return_index=True, return_inverse=True)[
+            1:
+        ]
+        return Repeats(kept, originals) if len(kept) < len(self) else None
 
     def take(self, rows: Integers) -> "Labelled":
         """Some of the rows. Class codes keep their meaning."""
@@ -56,6 +66,7 @@ class Labelled:
             time=None if self.time is None else self.time[rows],
             together=self.together,
             parts=None if self.parts is None else self.parts[rows],
+            copies=None if self.copies is None else self.copies[rows],
         )
 
     @property

@@ -24,7 +24,7 @@ from infolens.analysis.modelling import (
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.tables.candidates import recognising, table_candidates
-from infolens.analysis.tables.details import TableDetails, Usable
+from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
 from infolens.analysis.tables.labelled import label_table
@@ -42,7 +42,10 @@ from infolens.analysis.tables.sample import (
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.splitting import TableSplit
 from infolens.analysis.tables.tree import grow_tree
-from infolens.analysis.tables.usable import TableFold, TableModels, table_models
+from infolens.analysis.tables.usable import TableFold, TableModels, Usable, table_models
+from infolens.analysis.text.copies import with_near_copies
+from infolens.analysis.text.encoders import TextEncoders
+from infolens.analysis.text.tuning import fine_tuned
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.findings import Audit
@@ -56,6 +59,7 @@ from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.information.measures.ranking import rank_columns
 from infolens.kinds.contents import Preview
+from infolens.models.base import Family
 from infolens.models.levels import encoding_groups
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.table import TablePipeline
@@ -75,7 +79,8 @@ _STEADY_ROWS = 1000
 class TableModelling(Modelling):
     """The columns of `data`, of whatever kinds. The findings do not depend on `n_jobs`.
 
-    The columns of each set in `together` are kept or dropped as one.
+    The columns of each set in `together` are kept or dropped as one. `backbones` read the columns
+    of text, on the `device`.
     """
 
     noun = "row"
@@ -87,10 +92,14 @@ class TableModelling(Modelling):
         together: Sequence[Any] = (),
         n_jobs: int | None = None,
         effort: str = "normal",
+        backbones: Any = None,
+        device: str | None = None,
     ) -> None:
         self._effort = effort_named(effort)
         self.run, self._n_jobs, self._split = run, n_jobs, TableSplit(data)
-        self._data = self._split.real_rows(label_table(data, together), run.random_state)
+        self._encoders = TextEncoders(backbones, device, run.progress)
+        table = self._encoders.given_to(label_table(data, together), data.kinds)
+        self._data = self._split.real_rows(with_near_copies(table), run.random_state)
         self._schema = None if data.table is None else data.table.schema
         self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
         self._time = data.roles.time
@@ -120,8 +129,12 @@ class TableModelling(Modelling):
     def evaluate(self) -> list[EvaluatedModel]:
         """Each set of columns bounds the table's information from below, so the best is used."""
         seed, progress = self.run.random_state, from_any_thread(self.run.progress)
+        judged = self._rows.judged
+        for position in np.flatnonzero(judged.columns.embedded).tolist():
+            judged.columns.features(position, progress)  # They are kept for every later model.
+        selected_on = judged if judged.columns.embedded.any() else self._data
         self._problem: SelectionProblem = selection_problem(
-            self._data, seed, progress, self._n_jobs
+            selected_on, seed, progress, self._n_jobs
         )
         self._ranking = Task(self._rank)
         unselected = table_models(self._rows.judged, self._rows.trained_on, seed, self._effort)
@@ -146,6 +159,8 @@ class TableModelling(Modelling):
             others.append(self._model(seen, models, on_relevant, relevant, attrgetter("not_noise")))
         self._on_all = on_all.result()
         self._on_essential = on_essential or self._on_all
+        if self._effort.fine_tunes:
+            others += fine_tuned(self._models, self._refit, self.run.progress)
         everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
         return [self._model(seen, self._models, self._on_all, everything, lambda _: None), *others]
 
@@ -229,9 +244,13 @@ class TableModelling(Modelling):
             curve=(*first_points.result(), on_essential) if ordering.count else (),
             tree=tree.result(),
             view=view and view.result(),
-            members=() if best is None else member_results(self._blends[best], best),
+            members=member_results(self._blends[best], best)
+            if best and best in self._blends
+            else (),
             quick=quick,
+            caveats=self._encoders.caveats(columns),
         )
+        ranking_notes = [*self._encoders.notes(sample.columns), *ranking_notes]
         return details, [*self.notes, *self._effort.notes, *ranking_notes, *self._problem.notes]
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
@@ -280,16 +299,19 @@ class TableModelling(Modelling):
             learner_name="quicker models than the headline's",
         )
 
-    def _refit(self, blend: Blend, positions: Integers, progress: Progress) -> FullPipeline:
+    def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:
         seed = self.run.random_state
-        rows, notes = refit_rows(self._data, len(positions), self.run.max_samples, seed)
+        rows, notes = refit_rows(self._data, positions, self.run.max_samples, seed)
         warn_of(notes)
-        groups = encoding_groups(rows.groups, rows.time)
-        blend = replace(blend, budget=self._effort.kept_budget, groups=groups)
+        if isinstance(family, Blend):
+            groups = encoding_groups(rows.groups, rows.time)
+            family = replace(family, budget=self._effort.kept_budget, groups=groups)
         stage = "Fitting the model on all the rows"
         progress(stage, 0, 1)
+        for position in positions[rows.columns.embedded[positions]].tolist():
+            rows.columns.features(position, progress)
         with self.threads():
-            model = fit_table_model(rows.columns.take(positions), rows.target, blend, seed)
+            model = fit_table_model(rows.columns.take(positions), rows.target, family, seed)
         progress(stage, 1, 1)
         return TablePipeline.of(model, self._schema, self._labels)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from infolens.analysis.modelling import CopyOfOld
 from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.text.copies import copies_among
 from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats
@@ -29,17 +30,25 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
     `names` says what the user calls each row of the source.
     """
     assert test.labels is not None
-    columns = _stacked(old, test.data.take(test.labelled))
+    new = test.data.take(test.labelled)
+    texts = [
+        CopyOfOld(
+            int(test.labelled[row]), names[old.rows[[first]]].tolist()[0], "nearly the same text"
+        )
+        for row, first in copies_among(old, new.inputs)
+    ]
+    columns = _stacked(old, new)
     values = np.concatenate([old.target.values, test.labels.values])
     repeats = repeated_rows(columns, replace(test.labels, values=values, weights=None))
     if repeats is None:
-        return []
+        return texts
     originals = repeats.kept[repeats.originals[len(old) :]]
     crossing = originals < len(old)
     pairs = zip(
         test.labelled[crossing].tolist(), names[old.rows[originals[crossing]]].tolist(), strict=True
     )
-    return [CopyOfOld(row, first, "the same values and the same target") for row, first in pairs]
+    whole = [CopyOfOld(row, first, "the same values and the same target") for row, first in pairs]
+    return list({copy[0]: copy for copy in (*texts, *whole)}.values())
 
 
 def rows_side_by_side(old: Labelled, new: Dataset, time: str | None) -> Columns:

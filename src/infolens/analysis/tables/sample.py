@@ -24,6 +24,7 @@ _FEW_ROWS = 2000
 _TRAINING_CELLS = 1_000_000
 _REFIT_CELLS = 20_000_000
 _FEWEST_REFIT_ROWS = 20_000
+_EMBEDDED_ROWS = 10_000  # Each costs a pass through a network, and a row of a kernel.
 _RANKING_ROWS = 100_000
 _JUDGED_FOR_EACH = 5
 _JUDGED_PREDICTIONS = 5_000_000
@@ -58,6 +59,8 @@ def model_rows(
         most = effort.rows or len(data)
         training = min(max(_TRAINING_CELLS // width, _FEW_ROWS), most) if effort.rows else most
         affordable = max(min(_JUDGED_FOR_EACH * most, _JUDGED_PREDICTIONS // outputs), training)
+        if data.columns.embedded.any() and effort.rows:
+            training = affordable = min(training, _EMBEDDED_ROWS)
         judging = len(data) if every_row else affordable
     if (training := min(training, len(data))) < FEWEST_ROWS:
         raise InputError(
@@ -90,10 +93,12 @@ def ranking_rows(data: Labelled, least: int, random_state: int) -> tuple[Labelle
 
 
 def refit_rows(
-    data: Labelled, width: int, max_samples: int | None, random_state: int
+    data: Labelled, positions: Integers, max_samples: int | None, random_state: int
 ) -> tuple[Labelled, list[Note]]:
     """The rows that the kept model learns from: all, unless they are a great many."""
-    affordable = max(_REFIT_CELLS // (width + data.target.outputs), _FEWEST_REFIT_ROWS)
+    affordable = max(_REFIT_CELLS // (len(positions) + data.target.outputs), _FEWEST_REFIT_ROWS)
+    if data.columns.embedded[positions].any():
+        affordable = _FEWEST_REFIT_ROWS
     return _sample(data, max_samples or affordable, "model", random_state)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled, label_table
+from infolens.analysis.text.encoders import TextEncoders
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
@@ -60,6 +61,7 @@ def select_columns(
     weight: str | None = None,
     drop: str | Sequence[str] = (),
     together: Sequence[Any] = (),
+    backbones: Any = None,
     n_jobs: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
@@ -69,6 +71,11 @@ def select_columns(
     asked_roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
     whole = declared_dataset(table, asked_roles, task, read_kinds(kinds))
     data = label_table(set_test_apart(whole)[0], together)
+    encoders = TextEncoders(backbones, None, progress)
+    if method == "usable":
+        data = encoders.given_to(data, whole.kinds)
+    else:
+        refuse_options(given(backbones=backbones), f"the method {method}, which trains no model")
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
@@ -99,7 +106,7 @@ def select_columns(
         gain_unit=unit,
         selected=tuple(map(SelectedColumn, chosen, selection.gains.tolist())),
         kept=tuple(header[header.isin([*chosen, *asked, *roles, *data.target.names])]),
-        notes=tuple(dict.fromkeys([*data.notes, *selection.notes])),
+        notes=tuple(dict.fromkeys([*data.notes, *encoders.failures, *selection.notes])),
     )
 
 

@@ -1,6 +1,7 @@
 """A table under its split: without the rows and the columns that would flatter a model."""
 
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from infolens.analysis.modelling import Membership
 from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.split.synthetic import interpolated_rows
 from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.text.copies import audit_near_copies
 from infolens.core.arrays import Array, Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
@@ -95,6 +97,10 @@ class TableSplit:
         copies = np.flatnonzero(originals != np.arange(len(table)))
         names, others = (self._names(self._positions[rows]) for rows in (copies, originals[copies]))
         self._dropped[self._positions[copies]] = [f"copy of {other}" for other in others]
+        if table.copies is not None:
+            self.audit += audit_near_copies(table, self.data.examples[self._positions])
+            whole = (table.copies[copies] != table.copies[originals[copies]]).tolist()
+            names, others = list(compress(names, whole)), list(compress(others, whole))
         self.audit += _audit_copies(names, others, len(table))
         if table.groups is None:
             self._groups = np.full(len(self.data), None, object)

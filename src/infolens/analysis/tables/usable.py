@@ -1,6 +1,6 @@
-"""Usable information of a table's columns, by cross-validation. Everything here is in nats."""
+"""Usable information of a table's columns, by cross-validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,8 +13,11 @@ from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
+from infolens.core.units import nats_per
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut, cross_validate
+from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import Metric
 from infolens.models.base import Training
 from infolens.models.levels import encoding_groups
 from infolens.models.tabular import Blend
@@ -22,6 +25,19 @@ from infolens.selection.usable.folds import EncodedFold, encode_fold
 
 _LOOK_FOLDS = 4
 _MANY_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class Usable:
+    """The held-out information of so many `columns`, in bits, and their metrics."""
+
+    columns: int
+    information: Estimate
+    metrics: Mapping[str, Metric]
+
+    @classmethod
+    def of(cls, columns: int, held_out: HeldOut) -> "Usable":
+        return cls(columns, held_out.information / nats_per("bits"), held_out.metrics)
 
 
 class TableFold(NamedTuple):

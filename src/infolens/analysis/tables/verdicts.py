@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from infolens.analysis.tables.usable import Usable
 from infolens.core.arrays import Array, Booleans, Integers
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import FALSE_ALARM
@@ -60,6 +61,8 @@ class ColumnVerdict:
         For an essential date or text, each part's share of what trees gain from the column.
     words : tuple of str
         For an essential text, the words that go most clearly with the target.
+    alone : Usable or None
+        For a text or the like beside other columns, what quick models get from it alone.
     """
 
     name: str
@@ -68,6 +71,7 @@ class ColumnVerdict:
     kind: str = ""
     parts: dict[str, float] = field(default_factory=dict)
     words: tuple[str, ...] = ()
+    alone: Usable | None = None
 
     @property
     def verdict(self) -> str:

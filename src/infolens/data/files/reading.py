@@ -30,7 +30,7 @@ def is_file_set(path: PathOrText, types: Sequence[FileType]) -> bool:
         return not is_table(path)
     if path.suffix.lower() == ".parquet":
         return holds_files(path)
-    return any(known.matches(path.name) for known in types)
+    return any(known.matches(path.name) for known in types if not known.has_other_uses)
 
 
 def read_files(

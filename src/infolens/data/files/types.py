@@ -12,6 +12,7 @@ from infolens.data.files.parts import STORAGE_WORDS
 from infolens.data.files.trees import FileTree
 
 _MOST_NAMED = 10
+_NEARLY_ALL = 0.75
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
 
 
@@ -58,12 +59,16 @@ class FileType:
         Words that mark a file or a folder as made from other files of the set, as masks are.
     annotations : callable
         Finds the `Annotations` in a tree, given its examples.
+    has_other_uses : bool
+        Whether such files also hold tables or labels. They are then examples only where they are
+        nearly all of a set's files.
     """
 
     kind: str
     suffixes: tuple[str, ...]
     companions: frozenset[str] = frozenset()
     annotations: Callable[[FileTree, Sequence[str]], Iterable[Annotations]] = lambda *_: ()
+    has_other_uses: bool = False
 
     def matches(self, name: str) -> bool:
         """Whether a file's extension, in any letter case, is one of the `suffixes`."""
@@ -107,7 +112,12 @@ def examples_among(
     Under the `fewest` that are needed, they may be previews of files in a format that is not read.
     """
     found = {known: list(filter(known.matches, paths)) for known in types}
-    commonest = max(types, key=lambda known: len(found[known]))
+    found = {
+        known: files
+        for known, files in found.items()
+        if known is types[0] or not known.has_other_uses or len(files) > _NEARLY_ALL * len(paths)
+    }
+    commonest = max(found, key=lambda known: len(found[known]))
     files = found[commonest]
     if len(files) >= fewest:
         return commonest, files

@@ -19,6 +19,7 @@ from infolens.core.progress import Progress, silent
 from infolens.data.tables.arff import ARFF_START, read_arff
 from infolens.data.tables.cells import Cells, FileOptions, check_table_size
 from infolens.data.tables.folders import Opener, choose_files, files_in, is_parquet
+from infolens.data.tables.json_lines import JSON_LINES_START, read_json_lines
 from infolens.data.tables.layout import listed
 from infolens.data.tables.libsvm import LIBSVM_START, read_libsvm
 from infolens.data.tables.parquet import PARQUET_START, read_parquet, read_parts
@@ -35,7 +36,7 @@ _NEEDS_SEEKING = (PARQUET_START, *_ZIP, _OLD_WORKBOOK)
 _OTHER_TEXT = re.compile(
     rb'(\xef\xbb\xbf)?\s*((\[\s*)?\{\s*"|\[\s*\[|(?i:<\?xml|<!doctype|<html|<table)|version https:)'
 )
-_FORMATS = "Tables are read from CSV, TSV, Parquet, Excel, ARFF and libsvm files"
+_FORMATS = "Tables are read from CSV, TSV, Parquet, JSON Lines, Excel, ARFF and libsvm files"
 _MOST_LAYERS = 3  # Of archives and compression, one inside another.
 _DAMAGE = (
     *(OSError, EOFError, UnicodeError, lzma.LZMAError),
@@ -138,7 +139,8 @@ class _Reader:
             if self.layers == _MOST_LAYERS:
                 raise InputError(f"{self.name} is an archive inside archives. Unpack it first.")
             return replace(self, layers=self.layers + 1).read(stream.read())
-        if _OTHER_TEXT.match(start):
+        is_json_lines = JSON_LINES_START.match(start)
+        if _OTHER_TEXT.match(start) and not is_json_lines:
             line = listed(start[:200].decode(errors="replace").strip().splitlines()[:1])
             raise InputError(f"{self.name} starts with {line}. {_FORMATS}: convert it to one.")
         if LIBSVM_START.match(start) and not self.options.delimiter:
@@ -151,6 +153,8 @@ class _Reader:
                 f"Unknown {option('encoding', encoding)}. Try cp1252 or utf-16."
             ) from error
         try:
+            if is_json_lines:
+                return read_json_lines(text, self.name)
             if ARFF_START.match(start):
                 return read_arff(text, self.name)
             return read_delimited(text, self.name, self.options)

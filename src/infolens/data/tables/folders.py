@@ -38,6 +38,7 @@ _VERSIONED = {
 }
 _MOST_DOCUMENTS = 20
 _MOST_PLOTS = 10
+_MOST_TABLES = 19
 _LABEL_BYTES = 1 << 20
 
 
@@ -126,7 +127,13 @@ def _holds_only_tables(files: Iterable[str], open_file: Opener) -> bool:
             return False
     if plots and _are_examples(plots, tables, open_file):
         return False
-    return bool(tables) and documents <= _MOST_DOCUMENTS
+    return bool(tables) and not _are_texts(tables) and documents <= _MOST_DOCUMENTS
+
+
+def _are_texts(files: list[str]) -> bool:
+    """Whether so many .txt files must each be an example, and no table or part of one."""
+    texts = [f for f in files if f.lower().endswith(".txt") and not _TEXT_PART.fullmatch(f)]
+    return len(texts) > _MOST_TABLES
 
 
 def _are_examples(images: list[Path], tables: list[str], open_file: Opener) -> bool:

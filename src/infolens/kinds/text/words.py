@@ -13,6 +13,7 @@ _IDEOGRAPHS = "\u3040-\u30ff\u4e00-\u9fff"
 _UNSPACED_LETTERS = "\u0e00-\u109f\u1780-\u17ff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED_LETTERS}]+")
 _RUN = 3
+_SIGNS = "$£€¥%!?@#"
 
 
 def words_of(text: str) -> list[str]:
@@ -23,6 +24,11 @@ def words_of(text: str) -> list[str]:
     return _word().findall(_UNSPACED_RUN.sub(" ", text) if runs else text) + pieces
 
 
+def bare_words(text: str) -> list[str]:
+    """Its words and numbers, without any sign."""
+    return [word for word in _word().findall(text[:LONGEST_TEXT]) if word not in _SIGNS]
+
+
 def spoken_words(text: str) -> list[str]:
     """The words that are no codes or numbers, as they are written. They serve for counting."""
     return _spoken_word().findall(text[:LONGEST_TEXT])
@@ -30,7 +36,7 @@ def spoken_words(text: str) -> list[str]:
 
 @cache
 def _word() -> re.Pattern[str]:
-    return re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W{_IDEOGRAPHS}]|[{_marks()}])+|[$£€¥%!?@#]")
+    return re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W{_IDEOGRAPHS}]|[{_marks()}])+|[{_SIGNS}]")
 
 
 @cache

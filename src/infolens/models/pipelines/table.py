@@ -43,7 +43,8 @@ class TablePipeline(FullPipeline):
         model = self.model
         kinds = {model.names[at]: kind for at, kind in model.coding.kinds.items()}
         kinds = {name: kind for name, kind in kinds.items() if name in examples.contents}
-        step = _FILES_A_STEP if kinds else _ROWS_A_STEP
+        is_slow = kinds or any(kind.has_embedding for kind in model.coding.kinds.values())
+        step = _FILES_A_STEP if is_slow else _ROWS_A_STEP
         starts, values, skipped = range(0, len(examples), step), [], dict[int, str]()
         for start in tracked(starts, "Predicting", progress) if len(starts) > 1 else starts:
             part = examples.take(np.arange(start, min(start + step, len(examples))))

@@ -13,7 +13,7 @@ from infolens.core.notes import counted
 from infolens.core.options import option
 from infolens.report.commands import command_line, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
-from infolens.report.metrics import TITLES, leading, metric_text
+from infolens.report.metrics import TITLES, against_blind, leading, metric_span, metric_text
 from infolens.report.tables.charts import curve_chart
 from infolens.report.tables.wording import amount, left_out, names_text
 from infolens.report.text import bit_decimals, joined, number
@@ -171,6 +171,29 @@ def verdict_blocks(details: TableDetails) -> Iterator[Block]:
     for (verdict, kind), names in others.items():
         title = f"{counted(len(names), 'more column')} read as {kind}: {verdict.replace('-', ' ')}"
         yield NameList(title, names)
+
+
+def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
+    """What models get from each text, list or date when they see nothing else."""
+    details = findings.details
+    alone = {column.name: column.alone for column in details.verdicts if column.alone}
+    if not alone:
+        return
+    name, whole = leading(details.all_columns.metrics)
+    rows = [
+        (
+            title,
+            metric_text(name, usable.metrics[name].value),
+            metric_span(name, usable.metrics[name]),
+            number(usable.information.value, bit_decimals(findings.target)),
+        )
+        for title, usable in (*alone.items(), ("all the columns", details.all_columns))
+    ]
+    caption = (
+        f"On held-out rows. {against_blind(name, whole)} A column that should tell nothing alone, "
+        "such as one half of a pair of texts, holds a shortcut if it does."
+    )
+    yield TextTable(("column", TITLES[name], "95% interval", "bits"), rows, caption)
 
 
 def _tally(columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:

@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from infolens.analysis.findings import Findings
-from infolens.analysis.tables.details import TableDetails, Usable
+from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.members import MemberResult
+from infolens.analysis.tables.usable import Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.report.metrics import estimate_json, metrics_json
 from infolens.report.tables.columns import reason, select_command
@@ -55,12 +56,14 @@ def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _feature(ranking: dict[str, Any], column: ColumnVerdict) -> dict[str, Any]:
-    verdict = {
+    verdict: dict[str, Any] = {
         "kind": column.kind,
         "verdict": column.verdict,
         "because": column.because,
         "reason": reason(column),
     }
+    if column.alone is not None:
+        verdict["alone"] = usable_json(column.alone)
     if not column.parts:
         return ranking | verdict
     parts = [{"name": name, "share": share} for name, share in column.parts.items()]

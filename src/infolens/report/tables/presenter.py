@@ -10,7 +10,7 @@ from infolens.report.analysis.presenter import Presenter
 from infolens.report.commands import model_code
 from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
-from infolens.report.tables.columns import essential_blocks, verdict_blocks
+from infolens.report.tables.columns import alone_blocks, essential_blocks, verdict_blocks
 from infolens.report.tables.json import table_json, usable_json
 from infolens.report.tables.members import member_advice, member_blocks
 from infolens.report.tables.sections import relation_sections
@@ -73,6 +73,9 @@ class TablePresenter(Presenter):
         give = "gives" if len(names) == 1 else "give"
         return f"All the columns. The strongest, {listed}, {give} only {figures}."
 
+    def caveats(self) -> list[str]:
+        return list(self._details.caveats)
+
     def training_step(self) -> tuple[str, Code | None]:
         step = f"save the model, and predict with it.{member_advice(self._details)}"
         return step, model_code(self.options, self.findings.audit)
@@ -93,6 +96,7 @@ class TablePresenter(Presenter):
         return [
             Section("The essential columns", essential, in_terminal=True),
             Section("A verdict on every column", verdicts, in_terminal=True),
+            Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
         ]
 
     def further_sections(self) -> list[Section]:

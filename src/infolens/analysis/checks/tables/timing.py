@@ -26,13 +26,14 @@ def known_later(
 
     `gains` holds the nats that each essential column adds, by its position.
     """
-    if best.information.low <= 0:
+    columns = table.data.columns
+    is_lone_text = len(columns) == 1 and columns.embedded.all()
+    if best.information.low <= 0 or is_lone_text:
         return
     # Where no column stands out, the strongest few are named.
     gains = gains or dict.fromkeys(table.leading[:_MOST_NAMED].tolist(), 1.0)
     if not (carriers := _largest(gains)):
         return
-    columns = table.data.columns
     others = [at for at in _without(table, carriers[0], best) if at not in carriers]
     names, stand_ins = ([*map(columns.name, each)] for each in (carriers, others))
     message = f"Most of the information is in {', '.join(names)}"
