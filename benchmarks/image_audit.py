@@ -1,7 +1,7 @@
 """The image audit on planted faults and on untouched sets, beside cleanvision and a hash.
 
-Run as `python -m benchmarks.image_audit [copies] [crops] [shortcuts] [untouched] [scale] [cost]`.
-Times are processor seconds.
+Run as `python -m benchmarks.image_audit [PART]...`, where a part is copies, turns, look_alikes,
+crops, entities, shortcuts, untouched, scale or cost. Times are processor seconds.
 """
 
 import contextlib
@@ -18,10 +18,24 @@ from PIL import Image
 from scipy.sparse.csgraph import connected_components
 
 from benchmarks.harness import data_file, findings_of, print_table, timed
-from benchmarks.image_faults import COPIES, SHORTCUTS, cropped, saved, scaled, synthetic
+from benchmarks.image_faults import (
+    COPIES,
+    SHORTCUTS,
+    TURNS,
+    cropped,
+    saved,
+    scaled,
+    surfaces,
+    synthetic,
+)
 from infolens.analysis.checks.images.audit import audit_images
-from infolens.api.loading import load_image_set
+from infolens.analysis.images.modelling import ImageModelling, ImageOptions
+from infolens.analysis.modelling import Run
+from infolens.analysis.pipeline import find_split
+from infolens.api.loading import load, load_image_set
 from infolens.kinds.image.loading import load_images
+from infolens.report.metrics import leading
+from infolens.studies.ranking.problems import image_problem
 
 SETS = {"flowers": (), "cifar10": (), "groceries": (), "faces": "pose", "headpose": "tilt"}
 UNTOUCHED = {
@@ -129,6 +143,49 @@ def copies():
     print("\nEach cell is copies found / unrelated images paired / time. Missed:", dict(missed))
 
 
+def turns():
+    rows = []
+    for name in SETS:
+        files, labels, _, sources = planted(name, TURNS, 600)
+        with folder_of(files, labels) as folder:
+            found, strangers = judged(audit_pairs(load_images(folder, size=16)), files, sources)
+        rows.append([name, f"{found.mean():.1%}", f"{strangers:.2%}"])
+    print_table(["set", "turned copies found", "unrelated paired"], rows)
+
+
+def look_alikes():
+    files = [saved(image, quality=90) for image in surfaces(300)]
+    with folder_of(files, np.arange(len(files)) % 3) as folder:
+        pairs = audit_pairs(load_images(folder))
+    print(f"{len(pairs)} of {len(files)} blurred surfaces are called copies.")
+
+
+def frozen_figure(name, target, group):
+    """The split that `analyze` chooses, what choosing it costs, and frozen ResNet-18 on it."""
+    data = load(data_file(f"{name}.zip"), target=target, group=group)
+    modelling = ImageModelling(data, Run(), ImageOptions(backbones="microsoft/resnet-18"))
+    modelling._trials.embeddings(["microsoft/resnet-18"])
+    seconds, split = clocked(partial(find_split, data, modelling))
+    problem = image_problem(modelling._data)
+    (model,) = modelling._trials.frozen_models(problem, modelling.folds)
+    metric, figure = leading(model.held_out.metrics)
+    return (
+        split.kind,
+        seconds,
+        f"{metric} {figure.value:.3g} ({figure.interval[0]:.3g} to {figure.interval[1]:.3g})",
+    )
+
+
+def entities():
+    rows = []
+    for name, targets in UNTOUCHED.items():
+        for target in targets[:-1]:
+            kind, seconds, figure = frozen_figure(name, target, None)
+            others = [frozen_figure(name, target, group)[2] for group in ("person", "none")]
+            rows.append([f"{name}, {target}", kind, f"{seconds:.1f}", figure, *others])
+    print_table(["set", "split", "seconds", "default", "--group person", "--group none"], rows)
+
+
 def crops():
     from infolens.backbones.backbone import load_backbone
     from infolens.backbones.embedding import embed
@@ -177,11 +234,11 @@ def untouched():
     loaders = {name: partial(load_image_set, example=name) for name in ("lanes", "digits")}
     for name in SETS:
         for target in UNTOUCHED.get(name, [()]):
-            load = partial(load_images, data_file(f"{name}.zip"), target=target)
-            loaders[f"{name} {target or ''}"] = load
-    for name, load in loaders.items():
+            loader = partial(load_images, data_file(f"{name}.zip"), target=target)
+            loaders[f"{name} {target or ''}"] = loader
+    for name, loader in loaders.items():
         print(name)
-        for warning in audit_images(load())[1].warnings:
+        for warning in audit_images(loader())[1].warnings:
             print(f"  {warning.kind}: {warning.message}", flush=True)
 
 
@@ -216,6 +273,7 @@ def cost():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (copies, crops, shortcuts, untouched, scale, cost)}
+    every = copies, turns, look_alikes, crops, entities, shortcuts, untouched, scale, cost
+    parts = {part.__name__: part for part in every}
     for name in sys.argv[1:] or parts:
         parts[name]()

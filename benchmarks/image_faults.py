@@ -7,6 +7,7 @@ import io
 
 import numpy as np
 from PIL import ExifTags, Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
+from scipy.ndimage import gaussian_filter
 
 
 def saved(image, format="JPEG", **options):
@@ -38,6 +39,12 @@ COPIES = {
     "mirrored and 1.2 times the contrast": lambda image: saved(
         ImageEnhance.Contrast(ImageOps.mirror(image)).enhance(1.2)
     ),
+}
+
+TURNS = {
+    turn.name: lambda image, turn=turn: saved(image.transpose(turn), quality=70)
+    for turn in Image.Transpose
+    if turn is not Image.Transpose.FLIP_LEFT_RIGHT
 }
 
 
@@ -102,6 +109,18 @@ SHORTCUTS = {
     "JPEG 85 among 75": (lambda image: saved(image, quality=85), 1, "JPEG"),
     "a camera on half the class": (with_camera, 0.5, "camera"),
 }
+
+
+def surfaces(count, lamps=60, side=128):
+    """Blurred textures that are all different, each under one of a few uneven lights."""
+    rng = np.random.default_rng(1)
+    lights = gaussian_filter(rng.normal(size=(lamps, side, side)), (0, 60, 14), mode="wrap")
+    for _ in range(count):
+        light = lights[rng.integers(lamps)]
+        texture = gaussian_filter(rng.normal(size=light.shape), rng.uniform(0.7, 5, 2))
+        grey = rng.uniform(90, 160) + 25 * light / light.std() + rng.normal(0, 0.7, light.shape)
+        grey += rng.uniform(2, 6) * texture / texture.std()
+        yield Image.fromarray(grey.clip(0, 255).astype(np.uint8))
 
 
 def synthetic(count, side=32):

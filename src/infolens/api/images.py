@@ -80,7 +80,9 @@ def load_images(
     random_state: int = 0,
     progress: Progress | bool = True,
 ) -> LabelledImages:
-    """The pixels, labels, files and split that `analyze` uses, given the same arguments.
+    """The pixels, labels, files and split that `search` uses, given the same arguments.
+
+    `analyze` uses the same images, but splits them anew if it finds entities or further copies.
 
     Parameters
     ----------

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,18 @@ from infolens.analysis.budget.frontier import search_frontier
 from infolens.analysis.budget.judges import BackboneJudge, ConvJudge, Judge
 from infolens.analysis.budget.settings import Setting, grid, longest_side, rough_bytes
 from infolens.analysis.budget.trials import SettingTrials
-from infolens.analysis.checks.images.audit import audit_images
+from infolens.analysis.checks.images.audit import ImageEvidence, audit_images
+from infolens.analysis.checks.images.search import search_copies
 from infolens.analysis.images.backbone_choice import (
     DEFAULT_BACKBONES,
     default_backbones,
     named_backbones,
 )
 from infolens.analysis.images.models import strength
+from infolens.analysis.images.split import ImageCandidates, thumbnail_learner
+from infolens.analysis.split.search import choose_split, open_roles
 from infolens.core.extras import require
+from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.core.progress import Progress, announce, silent
@@ -47,7 +52,7 @@ def find_budget(
     The audit goes first, since the cheapest images would keep a shortcut and nothing else.
     """
     require("torch", "Finding the cheapest images")
-    data, audit, evidence = audit_images(data, None, random_state, progress)
+    data, audit, evidence = _audited(data, random_state, progress)
     problem, source, bands = image_problem(data), data.source, data.images.shape[-1]
     native = Setting(longest_side(source), colour=bands > 1, quality=None)
     frozen, notes = _backbone_judges(backbones, side, device, progress)
@@ -110,6 +115,20 @@ def _strongest(contest: Sequence[SettingTrials]) -> SettingTrials:
 def _top(native: Setting, side: int) -> Setting:
     """The richest setting that is worth a trial, for a judge that sees `side` pixels."""
     return replace(native, size=min(native.size, _LARGEST_SIZE * side))
+
+
+def _audited(
+    data: ImageSet, random_state: int, progress: Progress
+) -> tuple[ImageSet, Audit, ImageEvidence]:
+    """The set with its copies and entities on one side, and what is amiss with it."""
+    search = search_copies(data.source, random_state, progress)
+    data, files = search.applied(data, random_state), data.source.data
+    offered = ImageCandidates(data, open_roles(files) & {"group"})
+    candidates = offered.for_trial(partial(thumbnail_learner, search))
+    split = choose_split(files, candidates, "image", random_state)
+    data = offered.following(split, random_state)
+    data, audit, evidence = audit_images(data, None, random_state, progress, search)
+    return data, audit + split.audit, evidence
 
 
 def _backbone_judges(

@@ -17,6 +17,7 @@ from infolens.analysis.images.effort import race_effort, tuning_plan
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
 from infolens.analysis.images.new_images import copied_images, images_side_by_side, source_of
 from infolens.analysis.images.previews import originals_to_show, photograph, preview
+from infolens.analysis.images.split import ImageCandidates, thumbnail_learner
 from infolens.analysis.modelling import (
     CopyOfOld,
     Evaluated,
@@ -28,9 +29,8 @@ from infolens.analysis.modelling import (
     best_of,
 )
 from infolens.analysis.split.candidates import Candidates
-from infolens.analysis.split.files import FileCandidates
 from infolens.analysis.split.search import ChosenSplit
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError, check_choice
 from infolens.core.extras import require
 from infolens.core.findings import Audit
@@ -38,14 +38,12 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import given, option
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
-from infolens.data.splits import Fold, fold_rows, group_codes
-from infolens.evaluation.engine import FOLDS, HeldOut, Learner, cross_validate
+from infolens.data.splits import Fold, fold_rows
+from infolens.evaluation.engine import FOLDS, HeldOut, cross_validate
 from infolens.kinds.contents import Preview
 from infolens.kinds.image.duplicates import groups_with_copies
-from infolens.kinds.image.sets import image_set, split_again
+from infolens.kinds.image.sets import image_set
 from infolens.kinds.image.sizes import Size
-from infolens.models.base import Training
-from infolens.models.frozen import FrozenHead
 from infolens.models.naming import UnusableError, by_name
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.fitting import fit_from_scratch
@@ -115,19 +113,15 @@ class ImageModelling(Modelling):
         self._data = self._search.applied(self._data, run.random_state)
 
     def split_candidates(self, roles: Collection[str]) -> Candidates | None:
-        data = self._data
-        self._offered = offered = FileCandidates(data.source.data, data.source.sample, roles)
-        if not offered.groupings and not offered.timelines:
-            return None
-        groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))
-        learner = self._quick_learner(groups)
-        return Candidates(data.target, learner, groups, offered.groupings, offered.timelines)
+        """The cheapest backbone tries them, or else the thumbnails do."""
+        self._offered = ImageCandidates(self._data, roles)
+        if (trials := self._trials) is None:
+            return self._offered.for_trial(partial(thumbnail_learner, self._search))
+        return self._offered.for_trial(partial(trials.learner, list(trials.backbones)[:1]))
 
     def use_split(self, split: ChosenSplit) -> None:
         if split.inferred:
-            source = self._data.source
-            source = replace(source, data=self._offered.following(source.data, split))
-            self._data = split_again(self._data, source, self.run.random_state)
+            self._data = self._offered.following(split, self.run.random_state)
 
     def evaluate(self) -> list[EvaluatedModel]:
         trials, seed, progress = self._trials, self.run.random_state, self.run.progress
@@ -241,16 +235,6 @@ class ImageModelling(Modelling):
 
     def previews_of(self, new: Dataset) -> tuple[Preview, ...]:
         return originals_to_show(source_of(new, self._data), np.arange(len(new)))
-
-    def _quick_learner(self, groups: Array | None) -> Learner:
-        """A head on the cheapest backbone, or else on the thumbnails."""
-        if self._trials is not None:
-            return self._trials.learner(list(self._trials.backbones)[:1], self.target, groups)
-        thumbnails = self._search.survey.thumbnails[self._search.sampled, ..., :3]
-        pixels = thumbnails.reshape(len(thumbnails), -1).astype(np.float32)
-        weights = np.full(pixels.shape[1], 1 / pixels.shape[1])
-        head = FrozenHead(feature_weights=weights, groups=groups)
-        return partial(head.predict, pixels, self.target, training=Training())
 
     def _from_scratch(self, frozen: PretrainedModel | None) -> ScratchModel | None:
         """The best family on its best candidate. A comparison by OMI trains none."""

@@ -32,9 +32,11 @@ _ROUNDING = 2.2
 _BRIGHTENING_AMONG_LOOK_ALIKES = 4
 _SAVING_AMONG_LOOK_ALIKES = 7
 _EDITING = (3, 12)
+_NEXT_TO_NOTHING = 0.3
 
 _EDITING_AS_A_SHARE_OF_THE_CROWD = 0.3
 _SHARE_WITH_LOOK_ALIKES = 0.1
+_AS_CLOSE = 1.25
 _LEAST_CONTRAST = 2
 _IMAGES_FOR_A_VERSION = 6
 
@@ -64,11 +66,15 @@ def turned_pairs(thumbnails: Array, exact: Integers) -> Integers:
     """`copy_pairs`, of which one is upside down or on its side."""
     if not len(rows := _searched_rows(thumbnails, exact)):
         return np.empty((0, 2), dtype=np.int64)
-    pairs, crowd, _ = _proposals(turned_fingerprints(thumbnails[rows]))
+    pairs, crowd, has_look_alikes = _proposals(turned_fingerprints(thumbnails[rows]))
     differences = compare_pairs(thumbnails, rows[pairs], len(ORIENTATIONS))
     same = differences.unexplained <= _allowed_for_editing(thumbnails[rows[pairs[:, 0]]], crowd)
     # Round subjects, such as retinas, are as alike in one orientation as in another.
     same &= differences.unexplained < compare_pairs(thumbnails, rows[pairs]).unexplained / 2
+    if has_look_alikes:  # A copy of one shot also resembles the next, but not as closely.
+        best = np.full(len(rows), np.inf)
+        np.minimum.at(best, pairs[same], differences.unexplained[same, np.newaxis])
+        same &= differences.unexplained <= _AS_CLOSE * best[pairs].min(axis=1) + _NEXT_TO_NOTHING
     return _closest_first(rows[pairs], differences, same)
 
 

@@ -1,0 +1,52 @@
+"""What an image set offers to the search for the split, and how it follows the choice."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from infolens.analysis.checks.images.search import CopySearch
+from infolens.analysis.split.candidates import Candidates
+from infolens.analysis.split.files import FileCandidates
+from infolens.analysis.split.search import ChosenSplit
+from infolens.core.arrays import Array
+from infolens.data.splits import group_codes
+from infolens.evaluation.engine import Learner
+from infolens.kinds.image.duplicates import groups_with_copies
+from infolens.kinds.image.sets import ImageSet, split_again
+from infolens.models.base import Training
+from infolens.models.frozen import FrozenHead
+from infolens.targets.base import Target
+
+QuickLearner = Callable[[Target, Array | None], Learner]
+"""Makes a cheap learner of the sample's labels, given the groups that stay whole."""
+
+
+class ImageCandidates:
+    """The ways to split `data`, whose copies have been searched for, for the open `roles`."""
+
+    def __init__(self, data: ImageSet, roles: Collection[str]) -> None:
+        self._data, self._files = data, FileCandidates(data.source.data, data.source.sample, roles)
+
+    def for_trial(self, learner: QuickLearner) -> Candidates | None:
+        data, groupings, timelines = self._data, self._files.groupings, self._files.timelines
+        if not groupings and not timelines:
+            return None
+        groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))
+        return Candidates(data.target, learner(data.target, groups), groups, groupings, timelines)
+
+    def following(self, split: ChosenSplit, random_state: int) -> ImageSet:
+        """The set in the split that was chosen among these."""
+        source = self._data.source
+        source = replace(source, data=self._files.following(source.data, split))
+        return split_again(self._data, source, random_state)
+
+
+def thumbnail_learner(search: CopySearch, target: Target, groups: Array | None) -> Learner:
+    """A head on the sample's thumbnails, which is enough to recognise a scene or a person."""
+    thumbnails = search.survey.thumbnails[search.sampled, ..., :3]
+    pixels = thumbnails.reshape(len(thumbnails), -1).astype(np.float32)
+    weights = np.full(pixels.shape[1], 1 / pixels.shape[1])
+    head = FrozenHead(feature_weights=weights, groups=groups)
+    return partial(head.predict, pixels, target, training=Training())
