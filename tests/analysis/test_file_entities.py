@@ -109,3 +109,18 @@ def test_images_run_forward_where_a_date_of_the_label_file_shows_drift(tmp_path)
     analysis = analysed(folder, "label", **QUICKLY)
     assert json_of(analysis)["task"]["split"]["kind"] == "forward"
     assert any("running forward" in note.message for note in analysis.notes)
+
+
+def test_a_test_image_whose_edit_lies_in_training_is_left_out(tmp_path):
+    images = [Image.fromarray(pixels) for pixels in photographs(60, 16)]
+    stored = {
+        f"{'train' if n < 40 else 'test'}/{LABELS[4 * (n % 2)]}/{n}.png": encoded(image)
+        for n, image in enumerate(images)
+    }
+    stored["train/cat/flip.png"] = encoded(images[50].transpose(Image.Transpose.FLIP_TOP_BOTTOM))
+    options = {"families": ["linear"], "representations": ["rgb"], "effort": "minimal", "size": 4}
+    issues = analysed(write_folder(tmp_path, stored), **options).issues
+    copies = issues[issues["kind"] == "near-duplicates"]
+    assert copies[["example", "other"]].to_numpy().tolist() == [
+        ["test/cat/50.png", "train/cat/flip.png"]
+    ]

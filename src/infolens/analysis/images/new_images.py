@@ -78,7 +78,7 @@ def copied_images(
             copy.how,
             both_labels(copy) if copy.conflicts else "",
         )
-        for copy in list_copies(both, search.survey, search.codes, search.cropped)
+        for copy in list_copies(both, search, from_training=True)
         if copy.crosses
     ]
 

@@ -62,7 +62,7 @@ def audit_images(
         search = search.with_crops(data, embeddings)
     data, survey = search.applied(data, random_state), search.survey
     source = data.source
-    copies = list_copies(source, survey, search.codes, search.cropped)
+    copies = list_copies(source, search)
 
     inspected = np.searchsorted(search.sampled, survey.inspected)
     groups = group_codes(groups_with_copies(data.groups, data.copies), len(data.images))

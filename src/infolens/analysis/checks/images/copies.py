@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from infolens.analysis.checks.images.search import CopySearch
 from infolens.analysis.checks.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
@@ -44,14 +45,19 @@ class Copy:
 
 
 def list_copies(
-    source: ImageSource, survey: Survey, codes: Integers, cropped: Booleans
+    source: ImageSource, search: CopySearch, *, from_training: bool = False
 ) -> list[Copy]:
-    """The images that share a code, each with the likeliest original among them."""
-    rows = survey.rows
+    """The images that share a code, each with the likeliest original among them.
+
+    `from_training` takes it from those nearest to training, even if they look like edits.
+    """
+    survey, codes, cropped, rows = search.survey, search.codes, search.cropped, search.survey.rows
     sides = np.zeros(len(rows), dtype=np.int64)
     if source.parts is not None:
         sides = pd.Index(PARTS).get_indexer(source.parts[rows])
     order = _originals_first(source, survey, cropped, sides)
+    if from_training:
+        order = order[np.argsort(sides[order], kind="stable")]
     original_of = order[np.unique(codes[order], return_index=True)[1]][codes]
     copies = np.flatnonzero(original_of != np.arange(len(rows)))
     originals = original_of[copies]
