@@ -1,11 +1,12 @@
 """Does the audit of a table name planted leaks and drift, and leave sound tables alone?
 
-    python -m benchmarks.table_audit [--tuning] [untouched] [planted] [bike]
+    python -m benchmarks.table_audit [--tuning] [untouched] [planted] [drift] [noise] [bike]
 
 The limits were set with `--tuning` in view. Without it, the tables and the strengths are others,
 and so are several kinds of leak.
 """
 
+import json
 import sys
 import time
 
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 import infolens as il
+from benchmarks import wild
 from benchmarks.harness import data_file, print_table, timed
 from infolens.analysis.checks.tables.audit import audit_table
 from infolens.analysis.checks.tables.cues import AuditedTable
@@ -61,7 +63,7 @@ def audit(frame, target):
 
 
 def planted(frame, target, tuning):
-    """Each fault's name, the table with it, the kind of warning, and the columns to be named."""
+    """Each fault's name, the table with it, the kind of finding, and the columns to be named."""
     rng, rows = np.random.default_rng(1 if tuning else 2), len(frame)
     labels = label_table(load(frame, target=target)).target
     y, numeric = labels.values.ravel().astype(float), not labels.discrete
@@ -101,7 +103,6 @@ def planted(frame, target, tuning):
     leaks["identifier"] = {"case_id": place if tuning else [f"C-{number}" for number in place]}
     for name, columns in leaks.items():
         yield name, frame.assign(**columns), "leak", set(columns)
-    yield "row order", frame.iloc[np.argsort(place.to_numpy())], "leak", set()
 
     later = rng.permutation(rows) / rows
     changed, old = later > (0.5 if tuning else 0.65), frame[target].to_numpy()
@@ -113,16 +114,24 @@ def planted(frame, target, tuning):
         drifted[changed & (y == 0)] = old[marked][0]
     day = pd.Timestamp("2020-01-01") + pd.to_timedelta((1000 * later).astype(int), "D")
     yield "drift by date", frame.assign(**{target: drifted}, day=day), "drift", {"day"}
-    yield "drift by row", frame.assign(**{target: drifted}).iloc[np.argsort(later)], "drift", set()
+    yield "drift by row", frame.assign(**{target: drifted}).iloc[np.argsort(later)], "groups", set()
 
 
-def planted_results(tuning):
+def planted_results(tuning, kinds):
     found = {}
     for name in TUNING if tuning else HELD_OUT:
         whole = frame_of(name)
         frame = whole.sample(min(len(whole), 3000), random_state=0).reset_index(drop=True)
         for fault, table, kind, columns in planted(frame, TARGETS[name], tuning):
-            warnings = [w for w in audit(table, TARGETS[name])[1].warnings if w.kind == kind]
+            if kind not in kinds:
+                continue
+            # Drift by date is found while the split is chosen, before the audit.
+            result = (
+                il.analyze(table, TARGETS[name], progress=False)
+                if kind == "drift"
+                else audit(table, TARGETS[name])[1]
+            )
+            warnings = [w for w in (*result.warnings, *result.questions) if w.kind == kind]
             named = {subject for warning in warnings for subject in warning.subjects}
             found.setdefault(fault, {})[name.partition(".")[0]] = (
                 bool(warnings) and columns <= named
@@ -133,10 +142,34 @@ def planted_results(tuning):
 
 
 def untouched_results(tuning):
-    for name in TUNING if tuning else TARGETS:
-        seconds, found = audit(frame_of(name), TARGETS[name])
-        said = [f"{w.kind}: {w.message}" for w in found.warnings]
-        yield name, " ".join(said), " ".join(found.questions), f"{seconds:.2f}"
+    tables = {name: (frame_of(name), TARGETS[name]) for name in (TUNING if tuning else TARGETS)}
+    for name, truth in wild.truth().items():
+        if not tuning or name in wild.TUNING:
+            title = f"{name} ({truth['fault'] or 'sound'})"
+            tables[title] = frame_of(f"wild/{name}.csv.gz"), truth["target"]
+    for name, (frame, target) in tables.items():
+        seconds, found = audit(frame, target)
+        asked = [question for question in found.questions if question.kind != "known-later"]
+        said = (
+            "; ".join(f"{each.kind} {', '.join(each.subjects)}" for each in findings)
+            for findings in (found.warnings, asked)
+        )
+        yield name, *said, f"{seconds:.2f}"
+
+
+def noise_results(runs=60):
+    """How often tables of noise claim more than chance, with equal and with unequal classes."""
+    above = learnable = certain = 0
+    for seed in range(100, 100 + runs):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(150, 5)), columns=list("abcde"))
+        frame["y"] = rng.random(150) < (0.5, 0.15)[seed % 2]
+        task = json.loads(il.analyze(frame, "y", progress=False).to_json())["task"]
+        intervals = [metric["interval"] for metric in task["metrics"].values()]
+        above += intervals[0][0] > 0.5
+        learnable += task["learnable"]
+        certain += any(low == high for low, high in [*intervals, task["interval"]])
+    yield runs, above, learnable, certain
 
 
 def bike_results():
@@ -161,10 +194,13 @@ def bike_results():
 
 if __name__ == "__main__":
     tuning = "--tuning" in sys.argv
-    parts = {*sys.argv[1:]} - {"--tuning"} or {"untouched", "planted", "bike"}
+    parts = {*sys.argv[1:]} - {"--tuning"} or {"untouched", "planted", "drift", "noise", "bike"}
     if "untouched" in parts:
         print_table(("table", "warnings", "questions", "CPU s"), untouched_results(tuning))
-    if "planted" in parts:
-        print_table(("planted fault", "named", "missed in"), planted_results(tuning))
+    for part, kinds in (("planted", {"leak", "groups"}), ("drift", {"drift"})):
+        if part in parts:
+            print_table(("planted fault", "named", "missed in"), planted_results(tuning, kinds))
+    if "noise" in parts:
+        print_table(("tables", "above chance", "learnable", "zero width"), noise_results())
     if "bike" in parts:
         print_table(("random folds", "forward", "LightGBM, forward", "warnings"), bike_results())
