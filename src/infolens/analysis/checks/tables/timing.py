@@ -12,6 +12,8 @@ from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
 from infolens.models.inputs import TrainingTable
 from infolens.models.members import quick_trees
+from infolens.selection.problem import SelectionProblem
+from infolens.selection.usable.method import find_relevant
 
 _MOST_NAMED = 5
 _MOST_MODEL_COLUMNS = 40
@@ -95,13 +97,16 @@ def _largest(gains: Mapping[int, float]) -> list[int]:
 def _without(table: AuditedTable, strongest: int, best: HeldOut) -> list[int]:
     """The columns that trees turn to without the `strongest`, if they make up for much of it."""
     rest = table.leading[table.leading != strongest][:_MOST_MODEL_COLUMNS]
-    if not len(rest):
+    columns = table.data.columns
+    # Trees also gain from splitting on noise, so they get only what beats random probes.
+    problem = SelectionProblem(columns.take(rest), table.target, groups=table.data.groups)
+    if not len(rest) or not len(rest := rest[find_relevant(problem, all_pairs=False)]):
         return []
     others = table.judge_columns(table.halves[0], without=np.array([strongest]))
     # These are quick models on half of a sample, so they get less than the headline's would.
     if not clearly_better(others, least=MOST**2 * share_of(best)):
         return []
-    inputs = TrainingTable.of(table.data.columns.take(rest), table.target).coded
+    inputs = TrainingTable.of(columns.take(rest), table.target).coded
     split_gains = quick_trees(inputs, table.target, table.random_state)[1]
     gains = np.bincount(inputs.owners, split_gains, len(rest))
     clear = gains >= LEAST_EFFECT * gains.sum()
