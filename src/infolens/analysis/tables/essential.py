@@ -21,8 +21,10 @@ _WORDS = 10
 
 
 def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> list[Usable]:
-    """What the first 1, 2, 3, 5, ... essential columns tell, short of them all."""
-    counts = [count for count in _CURVE_COUNTS if count < ordering.count]
+    """What the first 1, 2, 3, 5, ... essential columns tell, short of them all. It is not quick."""
+    counts = [
+        count for count in _CURVE_COUNTS if count < ordering.count and not models.effort.quick
+    ]
     sizes = [len(ordering.first(count)) for count in counts]
     return list(map(Usable.of, sizes, models.judge_first(ordering.units, counts, progress)))
 

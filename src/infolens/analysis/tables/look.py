@@ -22,9 +22,10 @@ from infolens.targets.base import Target
 from infolens.targets.numbers import MOST_SPREADS
 
 _FEWEST_ROWS = 15
-_DOUBT, _CLEARLY = 0.3, 2  # standard errors
-_WORTH_A_STEP, _WORTH_ITS_TIME = 0.002, 0.004  # shares of the loss
-_ROWS_TO_TRUST = 1500
+_DOUBT = 0.3  # standard errors
+_WORTH_ITS_TIME = 0.007  # of the loss
+_BEHIND, _FAR_BEHIND = 1.3, 4  # times the blend's loss
+_ROWS_FOR_A_NETWORK, _ROWS_TO_TRUST = 100, 1000
 _TREES = ("forest", "boosting", "randomised boosting")
 
 
@@ -39,9 +40,14 @@ def tuned(
     parts = table.splitter.transform(columns.take_rows(fold.held_out))
     look = _Look(table, parts, target.take(fold.held_out), seed, blend.budget)
     climbed = dict(zip(blend.members, in_threads(look.climb, blend.members), strict=True))
-    outputs = {name: predictions for name, (_, predictions) in climbed.items()}
-    members = look.needed(outputs) if thrifty else blend.members
-    return replace(blend, members=members, rungs={name: climbed[name][0] for name in members})
+    rungs = {name: rung for name, (rung, _) in climbed.items()}
+    if thrifty:
+        needed = look.needed({name: outputs for name, (_, outputs) in climbed.items()})
+        rungs = {name: rungs[name] for name in needed}
+        if rungs.keys().isdisjoint(_TREES):  # They learn what is too rare to show in a look.
+            trees = min(set(_TREES) & set(climbed), key=_TREES.index)
+            rungs[trees] = MEMBERS[trees].start
+    return replace(blend, members=tuple(rungs), rungs=rungs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +72,8 @@ class _Look:
         for step in (1, -1):
             while 0 <= rung + step < len(member.ladder):
                 tried = predicted(rung + step)
-                gains = (1 - _WORTH_A_STEP) * self._losses(best) - self._losses(tried)
-                if not _exceeds(gains, _DOUBT):
+                gains = (1 - _WORTH_ITS_TIME) * self._losses(best) - self._losses(tried)
+                if not _is_gain(gains):
                     break
                 rung, best = rung + step, tried
             if rung != member.start:
@@ -79,27 +85,29 @@ class _Look:
         whole = self._blended(outputs)
         for name in [name for name in ("network", *_TREES) if name in outputs]:
             others = {other: each for other, each in outputs.items() if other != name}
-            # Some trees always stay: they learn what is too rare to show in a look.
-            if others.keys().isdisjoint(_TREES) or not self._may_go(name, outputs, whole):
-                continue
-            if self._blended(others).mean() <= (1 + _WORTH_ITS_TIME) * whole.mean():
+            if self._is_spared(name, outputs[name], self._blended(others), whole):
                 outputs = others
         return tuple(outputs)
 
-    def _may_go(self, name: str, outputs: dict[str, Floats], whole: Floats) -> bool:
-        """On a few rows: a network that is no better than a line, or trees that are far behind."""
-        own = self._losses(outputs[name])
-        if len(own) >= _ROWS_TO_TRUST:
-            return True
-        if name == "network":
-            return bool(own.mean() >= self._losses(outputs["linear"]).mean())
-        return _exceeds(own - whole, _CLEARLY)
+    def _is_spared(self, name: str, own: Floats, without: Floats, whole: Floats) -> bool:
+        """Whether a member may go, given its outputs and the blend's losses `without` and with it.
+
+        A few rows cannot tell a small gain from none, so they only rule out trees that are behind.
+        On a tiny table, a network is most of the cost, and has to prove itself.
+        """
+        rows, ratio = len(self.labels), self._losses(own).mean() / (whole.mean() or 1)
+        if name == "network" and rows < _ROWS_FOR_A_NETWORK:
+            return not _is_gain(without - _BEHIND * whole)
+        adds_nothing = without.mean() <= (1 + _WORTH_ITS_TIME) * whole.mean()
+        can_tell = rows >= _ROWS_TO_TRUST or (name != "network" and ratio > _BEHIND)
+        return bool(ratio > _FAR_BEHIND or (adds_nothing and can_tell))
 
     def _losses(self, predictions: Floats) -> Floats:
         """Each row's log loss, or the error that the blend's weights aim at."""
         labels = self.labels
         if (scale := labels.scale()) is None:
-            return labels.weighed(labels.code_lengths(labels.calibrated(predictions, self._guess)))
+            lengths = labels.code_lengths(labels.calibrated(predictions, self._guess))
+            return labels.weighed(lengths + 1 / len(labels))  # A few rows cannot prove a loss of 0.
         errors = np.abs(predictions - labels.values).clip(max=MOST_SPREADS * scale.spread)
         power = 1 if labels.metric == "mae" else 2
         return labels.weighed(((errors / scale.spread) ** power).sum(axis=1))
@@ -114,6 +122,6 @@ class _Look:
         return self.labels.blind_guess()
 
 
-def _exceeds(gains: Floats, errors: float) -> bool:
-    """Whether the mean of the rows' `gains` is above so many standard `errors`."""
-    return bool(gains.mean() > errors * gains.std() / len(gains) ** 0.5)
+def _is_gain(gains: Floats) -> bool:
+    """Whether the mean of the rows' `gains` is above zero, with a little to spare."""
+    return bool(gains.mean() > _DOUBT * gains.std() / len(gains) ** 0.5)

@@ -83,9 +83,12 @@ def order_by_usable(
     trials = prepare_trials(sample, tried, folds[-1:] if quick else folds)
     marked = np.array([relevant[unit].any() for unit in tried])
     found = eliminate(trials, marked, fixed, _QUICK if quick else _THOROUGH)
-    gains = np.pad(np.diff(found.information), (0, len(others)))
     count = max(found.enough(marked), fixed)
-    return Ordering([*(tried[at] for at in found.order), *others], gains, count, relevant)
+    essential = found.order[:count] if quick else found.measurable(trials, count, fixed)
+    places = np.argsort(~np.isin(found.order, essential), kind="stable")
+    units = [*(tried[at] for at in found.order[places]), *others]
+    gains = np.pad(np.diff(found.information)[places], (0, len(others)))
+    return Ordering(units, gains, len(essential), relevant)
 
 
 def _can_hold_out(problem: SelectionProblem) -> bool:
