@@ -53,25 +53,31 @@ class Elimination:
         counts, losses = np.arange(1, sizes[-1] + 1), found.value - self.information[1:]
         errors = np.interp(counts, sizes, [(lead.high - lead.value) / 2 for lead in leads])
         tolerated = losses <= _TOLERATED_LOSS * stake + errors + 1e-12
-        return int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
+        count = int(counts[tolerated][np.argmin((losses + prices)[tolerated])])
+        # One fit can beat another by luck. A unit's worth within a single fit does not share that.
+        while count > 1 and count in sizes and self._last_is_idle(self.trials[sizes.index(count)]):
+            count -= 1
+        return count
 
     def measurable(self, trials: Trials, count: int, kept: int) -> Integers:
-        """Of the first `count` units, those whose loss is above its own standard error.
+        """Of the first `count` units, those without which held-out rows lose something.
 
-        One fit can beat another by luck. A unit's worth within a single fit does not share that.
-        Units leave one at a time, since each may have covered for another.
+        The others leave one at a time, since each may have covered for another.
         """
         done, staying = {t.units.tobytes(): t for t in self.trials}, self.order[:count]
         while max(kept, 1) < len(staying) <= MOST_MEASURED_UNITS:
             units = np.sort(staying)
             trial = done.get(units.tobytes()) or trials.run(units)
-            if trial.margin is None:
+            worth = np.where(units < kept, np.inf, trial.worth)
+            if trial.margin is None or worth.min() > 0:
                 break
-            spare = np.where(units < kept, np.inf, trial.worth - trial.margin / 2)
-            if spare.min() > 0:
-                break
-            staying = staying[staying != units[spare.argmin()]]
+            staying = staying[staying != units[worth.argmin()]]
         return staying
+
+    def _last_is_idle(self, trial: Trial) -> bool:
+        """Whether the worth of the trial's weakest unit is below its own standard error."""
+        last = np.searchsorted(trial.units, self.order[len(trial.units) - 1])
+        return trial.margin is not None and bool(trial.worth[last] < trial.margin[last] / 2)
 
 
 def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: Pace) -> Elimination:
