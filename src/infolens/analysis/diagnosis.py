@@ -19,8 +19,9 @@ _PREVIEWS = 16
 class Diagnosis:
     """A learning `curve` and the `examples`, hardest first, each with its model. It is in bits.
 
-    `examples` holds `every_example` of the sample, or else the held-out ones. The first of them may
-    have `previews`.
+    `examples` holds `every_example` of the sample, or else the held-out ones. The hardest of those
+    that the model missed are `shown`, with `previews`. `wrong_share` estimates how many of the
+    labels are wrong, where that can be told.
     """
 
     curve: Curve
@@ -28,6 +29,8 @@ class Diagnosis:
     examples: pd.DataFrame
     examples_model: str
     every_example: bool
+    wrong_share: float | None
+    shown: pd.DataFrame
     previews: Sequence[Preview | str]
 
     @property
@@ -54,12 +57,19 @@ def diagnose(modelling: Modelling, model: EvaluatedModel) -> tuple[Diagnosis | N
     rows = np.asarray(examples["row"])
     examples.insert(0, "example", evaluated.sample.names[rows])
     examples["row"] = evaluated.sample.positions[rows]
+    target, chances = evaluated.held_out.target, evaluated.held_out.mistakes.chances
+    missed = examples["information"] < 0
+    if target.discrete:
+        missed &= examples["label"] != examples["predicted"]
+    shown = np.flatnonzero(missed | examples["suspect"])[:_PREVIEWS]
     diagnosis = Diagnosis(
         curve=curve,
         curve_model=model.learner_name or model.name,
         examples=examples,
         examples_model=evaluated.model,
         every_example=len(rows) == len(evaluated.sample.target),
-        previews=evaluated.previews(rows[:_PREVIEWS]),
+        wrong_share=None if chances is None else float(target.mean(chances)),
+        shown=examples.iloc[shown],
+        previews=evaluated.previews(rows[shown]) if len(shown) else (),
     )
     return diagnosis, list(evaluated.notes)

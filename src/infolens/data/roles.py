@@ -22,7 +22,9 @@ from infolens.data.tables.reading import Table, find_column
 from infolens.data.weights import read_row_weights
 from infolens.targets.base import Target
 from infolens.targets.new_labels import labels_like
-from infolens.targets.reading import make_target
+from infolens.targets.order import is_quantity
+from infolens.targets.placeholders import placeholders
+from infolens.targets.reading import as_quantities, make_target
 
 _USUAL_TARGETS = ("target", "label", "class", "y")
 _MAYBE_MISSING = ("NA", "null", "-")
@@ -37,7 +39,11 @@ def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Datase
         if not asked.target and roles.target != ("target",):
             message = f"taken as the target; {option('target')} names another"
             data = data.noting(Note("inferred-target", roles.target[0], message))
+        if task in (None, "regression"):
+            data = _without_placeholders(data, roles.target)
         data = apply_roles(data, roles, lambda labels: make_target(labels, task))
+        if task is None:
+            data = _with_quantities(data)
         if data.inputs.empty:
             title = ", ".join(roles.target)
             raise InputError(f"There is no column to predict {title!r} from. Add some.")
@@ -142,6 +148,33 @@ def _read_target(
         return read_labels(labels)
     known = read_labels(labels[data.parts != "test"])
     return replace(labels_like(known, labels), notes=known.notes)
+
+
+def _without_placeholders(data: Dataset, names: Sequence[str]) -> Dataset:
+    """`data` without the rows whose target is a number such as −999."""
+    for name in names:
+        if (column := data.inputs[name]).dtype.kind not in "iuf":
+            continue
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        for value in placeholders(values[np.isfinite(values)]):
+            message = (
+                f"dropped {counted(int((values == value).sum()), 'row')} in which it is "
+                f"{value:.7g}, a placeholder for a missing value that lies far from all the others"
+            )
+            kept = np.flatnonzero(values != value)
+            data, values = data.take(kept).noting(Note("placeholder", name, message)), values[kept]
+    return data
+
+
+def _with_quantities(data: Dataset) -> Dataset:
+    """`data` with numbers for a target, if what looked like class codes is a quantity."""
+    codes = data.labels
+    if not codes.notes or (levels := codes.classes_as_given()) is None:
+        return data
+    if not is_quantity(levels, codes.values, data.inputs):
+        return data
+    data = replace(data, notes=tuple(note for note in data.notes if note not in codes.notes))
+    return with_target(data, as_quantities(codes))
 
 
 def _usual_target(frame: pd.DataFrame) -> list[str]:

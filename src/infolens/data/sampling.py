@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets.base import Target
+
+_ROWS_OF_A_RARE_CLASS = 200
 
 
 def stratified_order(strata: Integers, rng: np.random.Generator) -> Integers:
@@ -32,6 +34,50 @@ def sample_rows(
         rows = np.flatnonzero(part == code)
         drawn.append(rows[stratified_order(strata[rows], rng)[:quota]])
     return np.sort(np.concatenate(drawn))
+
+
+def rare_strata(target: Target, count: int) -> Booleans:
+    """Which of the classes a proportional sample of `count` rows would leave too few rows of."""
+    sizes = np.bincount(target.strata())
+    least = min(_ROWS_OF_A_RARE_CLASS, count // (4 * len(sizes)))
+    thinned = target.discrete and count < len(target)
+    return np.asarray((sizes > 0) & (sizes * count < least * len(target)) & thinned)
+
+
+def sample_keeping_rare(
+    target: Target,
+    count: int,
+    random_state: int,
+    *,
+    parts: Array | None = None,
+    most: int = _ROWS_OF_A_RARE_CLASS,
+) -> Integers:
+    """`sample_rows`, but with up to `most` rows of each rare class, in a quarter of the sample.
+
+    Choosing rows by their class changes no column's distribution within a class.
+    """
+    strata, rare = target.strata(), rare_strata(target, count)
+    each, rng = min(most, count // (4 * len(rare))), np.random.default_rng(random_state)
+    kept = [rng.permutation(np.flatnonzero(strata == code))[:each] for code in np.flatnonzero(rare)]
+    others, left = np.flatnonzero(~rare[strata]), count - sum(map(len, kept))
+    parts = None if parts is None else parts[others]
+    drawn = sample_rows(target.take(others), left, parts=parts, random_state=random_state)
+    return np.sort(np.concatenate([*kept, others[drawn]]))
+
+
+def standing_for_all(target: Target, rows: Integers) -> Target:
+    """`target`, weighted so that the `rows` of a `sample_keeping_rare` describe all the rows."""
+    if not rare_strata(target, len(rows)).any():
+        return target
+    sizes = np.bincount(strata := target.strata())
+    drawn = np.bincount(strata[rows], minlength=len(sizes))
+    return target.weighted(target.weighed((sizes / np.maximum(drawn, 1))[strata]))
+
+
+def rare_rows_clause(target: Target, count: int) -> str:
+    """What a note on such a sample adds."""
+    kept = ", with extra rows of the rare classes, weighted so that the figures describe all"
+    return kept * bool(rare_strata(target, count).any())
 
 
 def partition(

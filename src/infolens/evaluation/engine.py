@@ -18,6 +18,7 @@ from infolens.evaluation.intervals import Estimate, Noise, sampling_noise
 from infolens.evaluation.metrics import Metric, with_interval
 from infolens.targets.base import Target
 from infolens.targets.metrics import Measurement, best_f1_threshold
+from infolens.targets.mistakes import Mistakes
 
 FOLDS = 5
 
@@ -173,6 +174,11 @@ class HeldOut:
         """The share of wrong answers, or the mean absolute error."""
         return self.target.error(self.answers)
 
+    @cached_property
+    def mistakes(self) -> Mistakes:
+        """The labels that are probably wrong."""
+        return self.target.mistakes(self.predictions, self.guess)
+
     def calibration(self) -> Calibration:
         """What these predictions teach the model that is refitted on all the rows."""
         return Calibration.fit(self.outputs, self.guess, self.target)
@@ -207,13 +213,14 @@ class HeldOut:
         shown = self.predictions if self.target.discrete else self.answers
         table = pd.DataFrame({"row": self.rows, **self.target.answers(shown)})
         table["information"] = self.pointwise / nats_per(unit)
-        table["suspect"] = self.target.suspects(self.predictions, self.guess)
+        table["suspect"] = self.mistakes.suspect
         table["fold"] = self.folds
         if self.target.discrete:
             names = [f"p_{name}" for name in self.target.counts()]
             probabilities = pd.DataFrame(self.target.probabilities(self.predictions), columns=names)
             table = table.join(probabilities)
-        return table.sort_values("information", kind="stable", ignore_index=True)
+        hardness = self.target.hardness(self.predictions, self.pointwise)
+        return table.iloc[np.argsort(-hardness, kind="stable")].reset_index(drop=True)
 
     def difficulty(self, unit: Unit) -> pd.DataFrame | None:
         """Each class's examples, information and accuracy, hardest first. Numbers have none."""

@@ -10,9 +10,10 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
 from infolens.core.threads import unlocked_cached_property
+from infolens.data.sampling import sample_keeping_rare
 from infolens.data.weights import weighted_sample
 from infolens.information.measures.clustering import design_effects
-from infolens.information.measures.targets import sample_keeping_rare, target_codes
+from infolens.information.measures.targets import target_codes
 from infolens.selection.copies import find_original
 from infolens.selection.counting.counter import Counter, Evidence
 from infolens.selection.counting.stores import store_columns

@@ -43,3 +43,10 @@ def best_inverse_temperature(cost: Callable[[float], Any]) -> float:
     found = minimize_scalar(cost, bounds=(0, LARGEST_FACTOR), method="bounded").x
     # The search stops short of 0 and of 1, where a useless and a perfect model belong.
     return float(min(found, 1.0, 0.0, key=cost))
+
+
+def log_probabilities(logits: Floats) -> Floats:
+    """With few classes this is several times as fast as SciPy's `log_softmax`."""
+    by_class = np.ascontiguousarray(logits.T)
+    by_class = by_class - by_class.max(axis=0)
+    return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)

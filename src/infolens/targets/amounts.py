@@ -14,12 +14,13 @@ import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import entr, i1e
 
-from infolens.core.arrays import Booleans, Floats
+from infolens.core.arrays import Floats
 from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.adjustments import Adjustment, Affine, best_inverse_temperature
 from infolens.targets.base import Estimator, TargetScale
 from infolens.targets.metrics import Measurement
+from infolens.targets.mistakes import Mistakes
 from infolens.targets.numbers import MOST_SPREADS, Numbers, NumbersModel
 
 _TIED_AT_THE_MEDIAN = 0.1  # of the rows: with so many, a small signal leaves the median unmoved
@@ -157,14 +158,14 @@ class Amounts(Numbers):
             led["deviance"] = metrics.deviance(means, self.values[:, 0], self.weights)
         return led | found
 
-    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+    def mistakes(self, calibrated: Floats, guess: Floats) -> Mistakes:
         """Large claims are what amounts are like, so the error must also be far out as a ratio."""
         if not (some := self.values[:, 0] > 0).any():
-            return some
+            return Mistakes(some)
         ratios = np.log(self.values[some, 0] / calibrated[some, 0])
         low, high = np.quantile(ratios, [0.25, 0.75])
         some[some] = np.abs(ratios - (low + high) / 2) > (_FAR_OUT + 0.5) * (high - low)
-        return np.asarray(some & super().suspects(calibrated, guess))
+        return Mistakes(some & super().mistakes(calibrated, guess).suspect)
 
     @cached_property
     def _unit(self) -> float:

@@ -20,6 +20,7 @@ from infolens.core.options import option
 from infolens.core.state import stored
 from infolens.targets.adjustments import Adjustment
 from infolens.targets.metrics import Measurement
+from infolens.targets.mistakes import Mistakes
 
 
 class Fitted(Protocol):
@@ -318,8 +319,12 @@ class Target(ABC):
         return None
 
     @abstractmethod
-    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+    def mistakes(self, calibrated: Floats, guess: Floats) -> Mistakes:
         """Which rows are likely to have a wrong label."""
+
+    def hardness(self, calibrated: Floats, pointwise: Floats) -> Floats:
+        """What ranks the rows for a user to check: by default, the information that is lost."""
+        return -pointwise
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame | None:
         """For each class or label: its `examples`, `information` in nats, and `accuracy`."""

@@ -10,14 +10,15 @@ from scipy.special import entr, log_softmax
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.adjustments import Affine, best_inverse_temperature
+from infolens.targets.adjustments import Affine, best_inverse_temperature, log_probabilities
 from infolens.targets.base import Estimator, Target, TargetModel
 from infolens.targets.metrics import Measurement
-from infolens.targets.mistakes import likely_mistakes
+from infolens.targets.mistakes import Answered, Mistakes
 
 _UNBALANCED_PAIR = 0.4  # the rarer class's share, below which accuracy flatters a blind guess
 _MOST_CONFUSION_CLASSES = 1000
 _LARGE_CLASS = 50
+_SHORTEST_SCALE = 4
 
 
 @stored("classes-model")
@@ -135,13 +136,13 @@ class Classes(Target):
 
     def calibrated(self, predictions: Floats, guess: Floats) -> Floats:
         """The result holds log probabilities."""
-        return _log_softmax(super().calibrated(predictions, guess))
+        return log_probabilities(super().calibrated(predictions, guess))
 
     def code_lengths(self, predictions: Floats) -> Floats:
-        return -self._own(_log_softmax(predictions))
+        return -self._own(log_probabilities(predictions))
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
-        logs = _log_softmax(predictions)
+        logs = log_probabilities(predictions)
         gradient = np.exp(logs) - (self.values == np.arange(logs.shape[1])[:, np.newaxis]).T
         return float(-self.mean(self._own(logs))), self.weighed(gradient)
 
@@ -156,7 +157,7 @@ class Classes(Target):
 
     def usual_metrics(self, answers: Floats, scores: Floats) -> dict[str, Measurement]:
         """AUC leads for an unbalanced pair of classes, whose rarer one is the positive class."""
-        predicted, logs = answers.argmax(axis=1), _log_softmax(scores)
+        predicted, logs = answers.argmax(axis=1), log_probabilities(scores)
         found = {
             "accuracy": metrics.accuracy(predicted, self.values, self.weights),
             "balanced_accuracy": metrics.balanced_accuracy(predicted, self.values, self.weights),
@@ -196,20 +197,29 @@ class Classes(Target):
         return np.asarray(self.classes_as_given()[predictions.argmax(axis=1)])
 
     def probabilities(self, predictions: Floats) -> Floats:
-        return np.asarray(np.exp(_log_softmax(predictions)))
+        return np.asarray(np.exp(log_probabilities(predictions)))
 
     def classes_as_given(self) -> Array:
         return np.array(self.levels) if self.given is None else self.given
 
-    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
-        evidence, sizes = calibrated - guess, self._sizes()
-        mistaken = likely_mistakes(
-            lambda b: -self.code_lengths(guess + b * evidence), guess[self.values]
-        )
+    def mistakes(self, calibrated: Floats, guess: Floats) -> Mistakes:
+        found = Answered(
+            self.values, calibrated, guess, self.weighed(np.ones(len(self)))
+        ).mistakes()
         # A class with a single row may be a slip of the pen, and is no reason to doubt another.
         likeliest = calibrated.argmax(axis=1)
-        mistaken |= self._stray_classes()[self.values]
-        return np.asarray(mistaken & (likeliest != self.values) & (sizes[likeliest] > 1))
+        stray = self._stray_classes()[self.values] & (likeliest != self.values)
+        return found._replace(suspect=(found.suspect | stray) & (self._sizes()[likeliest] > 1))
+
+    def hardness(self, calibrated: Floats, pointwise: Floats) -> Floats:
+        """A rating is as hard as it is far from the expected one.
+
+        A model learns that the ends of a scale get swapped, and then no swap surprises it.
+        """
+        probabilities = self.probabilities(calibrated)
+        if not self._are_ratings(probabilities):
+            return super().hardness(calibrated, pointwise)
+        return np.asarray(np.abs(self.values - probabilities @ np.arange(self.outputs)))
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
         rows = pd.DataFrame(self.answers(calibrated))
@@ -231,6 +241,15 @@ class Classes(Target):
         sizes = self._sizes(self.weights)
         return int(sizes[1] <= sizes[0]) if self.positive is None else self.positive
 
+    def _are_ratings(self, probabilities: Floats) -> bool:
+        """Whether the classes are numbers, each of which is most often taken for a neighbour."""
+        if self.given is None or self.outputs < _SHORTEST_SCALE:
+            return False
+        taken_for = pd.DataFrame(probabilities).groupby(self.values).mean()
+        codes = taken_for.index.to_numpy()
+        others = np.where(codes[:, np.newaxis] == np.arange(self.outputs), -1, taken_for)
+        return bool((np.abs(others.argmax(axis=1) - codes) == 1).all())
+
     def _f1(self, predicted: Integers) -> Measurement:
         """That of the rarer of two classes, or else the mean over the classes."""
         if self.outputs == 2:
@@ -250,10 +269,3 @@ class Classes(Target):
     def _own(self, by_class: Floats) -> Floats:
         """Each row's entry for its own class."""
         return np.asarray(by_class.T.take(self.values * len(self) + np.arange(len(self))))
-
-
-def _log_softmax(logits: Floats) -> Floats:
-    """With few classes this is several times as fast as SciPy's, which reduces row by row."""
-    by_class = np.ascontiguousarray(logits.T)
-    by_class = by_class - by_class.max(axis=0)
-    return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)

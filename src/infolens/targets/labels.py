@@ -16,7 +16,7 @@ from infolens.targets.adjustments import Affine, best_inverse_temperature
 from infolens.targets.base import Estimator, Target, TargetModel
 from infolens.targets.classes import Classes
 from infolens.targets.metrics import Measurement
-from infolens.targets.mistakes import likely_mistakes
+from infolens.targets.mistakes import Answered, Mistakes
 
 _ROWS_FOR_A_COMBINATION = 10
 # A factor of 0 would erase just those rankings that happen to be worse than chance on the held-out
@@ -138,14 +138,16 @@ class Labels(Target):
     def probabilities(self, predictions: Floats) -> Floats:
         return np.asarray(expit(predictions))
 
-    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
-        evidence = calibrated - guess
-        mistaken = likely_mistakes(
-            lambda b: -_binary_code(guess + b * evidence, self.values).ravel(),
-            -_binary_code(guess, self.values).ravel(),
-        )
-        wrong = (calibrated > 0) != self.values
-        return np.asarray((mistaken.reshape(wrong.shape) & wrong).any(axis=1))
+    def mistakes(self, calibrated: Floats, guess: Floats) -> Mistakes:
+        """Each label of each row is a choice between no and yes."""
+        odds = calibrated, np.broadcast_to(guess, calibrated.shape)
+        logits, blind = (np.outer(each.ravel(), [0, 1]) for each in odds)
+        weights = self.weighed(np.ones_like(self.values)).ravel()
+        found = Answered(self.values.ravel().astype(np.int64), logits, blind, weights).mistakes()
+        suspect = np.asarray(found.suspect.reshape(calibrated.shape).any(axis=1))
+        if found.chances is None:
+            return Mistakes(suspect)
+        return Mistakes(suspect, 1 - (1 - found.chances.reshape(calibrated.shape)).prod(axis=1))
 
     def difficulty(self, calibrated: Floats, guess: Floats) -> pd.DataFrame:
         saved = _binary_code(guess, self.values) - _binary_code(calibrated, self.values)

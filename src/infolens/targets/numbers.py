@@ -23,6 +23,7 @@ from infolens.targets.adjustments import (
 )
 from infolens.targets.base import Estimator, Target, TargetModel, TargetScale
 from infolens.targets.metrics import Measurement
+from infolens.targets.mistakes import Mistakes
 
 _QUANTILE_BINS = 10
 _FINEST_SCALE = 1e-6  # of the target's own spread, which keeps a perfect prediction's code finite
@@ -182,7 +183,7 @@ class Numbers(Target):
     def decided(self, predictions: Floats) -> Array:
         return predictions[:, 0] if len(self.names) == 1 else predictions
 
-    def suspects(self, calibrated: Floats, guess: Floats) -> Booleans:
+    def mistakes(self, calibrated: Floats, guess: Floats) -> Mistakes:
         """Errors far beyond those of similar predictions, and beyond a blind guess's usual one.
 
         A model's own errors have long tails, and grow with the prediction, so both are needed.
@@ -190,7 +191,7 @@ class Numbers(Target):
         errors = np.abs(self.values - calibrated)
         usual = np.column_stack(list(map(_usual_errors, calibrated.T, errors.T)))
         sizes = errors / np.maximum(np.maximum(_SUSPECT_ERRORS * usual, self._spread), _TINY)
-        return np.asarray(np.any(list(map(_beyond_the_tail, sizes.T)), axis=0))
+        return Mistakes(np.asarray(np.any(list(map(_beyond_the_tail, sizes.T)), axis=0)))
 
     def typical(self) -> tuple[float, None]:
         return float(self._median[0]), None

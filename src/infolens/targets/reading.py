@@ -50,6 +50,13 @@ def make_target(y: Any, task: str | None = None) -> Target:
     return target
 
 
+def as_quantities(codes: Target) -> Target:
+    """Classes that are whole numbers, as those numbers."""
+    values = np.asarray(codes.classes_as_given())[codes.values]
+    target = _numbers(pd.DataFrame({codes.names[0]: values})).weighted(codes.weights)
+    return replace(target, notes=(_inference_note(target),))
+
+
 def aimed_at(target: Target, metric: str | None) -> Target:
     """The `target` of a user who is judged by `metric`. A deviance makes its numbers amounts."""
     if metric is None:

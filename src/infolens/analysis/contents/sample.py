@@ -13,7 +13,7 @@ from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data.dataset import Dataset
 from infolens.data.files.types import skipped_notes
-from infolens.data.sampling import sample_rows
+from infolens.data.sampling import rare_rows_clause, sample_keeping_rare, standing_for_all
 from infolens.kinds.base import Kind
 from infolens.kinds.contents import Cell, kind_of_cells
 from infolens.kinds.image.copies.search import join_copies
@@ -36,10 +36,11 @@ def read_sample(data: Dataset, kinds: Mapping[str, Kind], run: Run, noun: str) -
     count = run.max_samples or (len(data) if run.every_example else _USUAL_SAMPLE)
     if count < len(data):
         message = (
-            f"used a stratified sample of {count:,} of the {len(data):,} {noun}s; "
-            f"{option('max_samples')} changes that"
+            f"used a stratified sample of {count:,} of the {len(data):,} {noun}s"
+            f"{rare_rows_clause(data.labels, count)}; {option('max_samples')} changes that"
         )
-        rows = sample_rows(data.labels, count, parts=data.parts, random_state=run.random_state)
+        rows = sample_keeping_rare(data.labels, count, run.random_state, parts=data.parts)
+        data = replace(data, target=standing_for_all(data.labels, rows))
         data = data.take(rows).noting(Note("sampled", data.name, message))
     frame, unreadable = read_contents(data, kinds, run.progress, described=True)
     skipped = list(dict.fromkeys((cell.name, cell.why) for cell in unreadable))

@@ -97,7 +97,7 @@ class ImageModelling(Modelling):
         sampling = given(size=options.size, max_samples=run.max_samples)
         self.device = options.device
         self._data = image_set(
-            data, **sampling, random_state=run.random_state, progress=run.progress
+            data, **sampling, keep_rare=True, random_state=run.random_state, progress=run.progress
         )
         self._candidates = resolve_candidates(options.representations, image_problem(self._data))[0]
         self._by_default = options.families is None and options.score == "usable"

@@ -17,6 +17,7 @@ from infolens.core.options import option
 from infolens.core.progress import tracked
 from infolens.data.files.types import skipped_notes
 from infolens.data.limits import check_memory
+from infolens.data.sampling import standing_for_all
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import FOLDS, cross_validate
 from infolens.kinds.image.decoding import UnreadableError
@@ -37,10 +38,11 @@ def evaluate_whole_set(
     data = source.data.take(rows)
     target, groups = data.labels, groups_with_copies(data.groups, source.copies[rows])
     head = trials.head(model.backbones, groups)
+    known = standing_for_all(target, np.arange(len(source.sample)))
 
     def learner(fold: Fold) -> Floats:
         train = fold.train[fold.train < len(source.sample)]
-        return head.predict(inputs, target, Fold(train, fold.held_out), Training())
+        return head.predict(inputs, known, Fold(train, fold.held_out), Training())
 
     folds = fold_rows(target, FOLDS, groups=groups, random_state=random_state)
     return Evaluated(

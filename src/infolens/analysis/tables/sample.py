@@ -10,7 +10,12 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.limits import check_memory
-from infolens.data.sampling import sample_rows
+from infolens.data.sampling import (
+    rare_rows_clause,
+    rare_strata,
+    sample_keeping_rare,
+    standing_for_all,
+)
 from infolens.data.tables.layout import listed
 from infolens.data.weights import weighted_sample
 from infolens.evaluation.engine import FOLDS
@@ -27,6 +32,7 @@ _FEWEST_REFIT_ROWS = 20_000
 _EMBEDDED_ROWS = 10_000  # Each costs a pass through a network, and a row of a kernel.
 _RANKING_ROWS = 100_000
 _JUDGED_FOR_EACH = 5
+_ROWS_OF_A_RARE_CLASS = 2000
 _JUDGED_PREDICTIONS = 5_000_000
 
 
@@ -69,9 +75,11 @@ def model_rows(
         )
     remedy = f"Lower {option('max_samples')}."
     check_memory(64 * training * (width + outputs), f"Modelling {name}", remedy)
-    judged, notes = data.sample(judging, random_state), []
+    if rare_strata(data.target, training).any() and not every_row:
+        judging = training  # More rows would mostly be of the common classes, and add little.
+    judged, notes = _representative(data, judging, random_state), []
     if training < len(data):
-        message = _sample_message(training, len(data))
+        message = _sample_message(training, len(data)) + rare_rows_clause(data.target, training)
         if training < len(judged):
             message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
         notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
@@ -80,7 +88,7 @@ def model_rows(
             f"trees saw the {width} strongest of the {usable:,} columns, and the linear model all"
         )
         notes.append(Note("strongest-columns", "models", message))
-    trained_on = sample_rows(judged.target, training, random_state=random_state)
+    trained_on = _drawn(judged.target, training, random_state)
     judged = _with_repeats_grouped(judged, notes)
     return ModelRows(judged, trained_on, [*notes, *_validation_notes(judged)])
 
@@ -89,7 +97,9 @@ def ranking_rows(data: Labelled, least: int, random_state: int) -> tuple[Labelle
     """The rows on which single columns are ranked. They are drawn by their weights."""
     if data.target.weights is not None:
         data = data.take(weighted_sample(data.target, random_state))
-    return _sample(data, max(_RANKING_ROWS, least), "ranking", random_state)
+    sample = data.sample(max(_RANKING_ROWS, least), random_state)
+    note = Note("sampled", "ranking", _sample_message(len(sample), len(data)))
+    return sample, [note] * (len(sample) < len(data))
 
 
 def refit_rows(
@@ -99,13 +109,21 @@ def refit_rows(
     affordable = max(_REFIT_CELLS // (len(positions) + data.target.outputs), _FEWEST_REFIT_ROWS)
     if data.columns.embedded[positions].any():
         affordable = _FEWEST_REFIT_ROWS
-    return _sample(data, max_samples or affordable, "model", random_state)
+    sample = _representative(data, max_samples or affordable, random_state)
+    message = _sample_message(len(sample), len(data)) + rare_rows_clause(data.target, len(sample))
+    return sample, [Note("sampled", "model", message)] * (len(sample) < len(data))
 
 
-def _sample(data: Labelled, count: int, use: str, random_state: int) -> tuple[Labelled, list[Note]]:
-    sample = data.sample(count, random_state)
-    note = Note("sampled", use, _sample_message(len(sample), len(data)))
-    return sample, [note] * (len(sample) < len(data))
+def _drawn(target: Target, count: int, random_state: int) -> Integers:
+    return sample_keeping_rare(target, count, random_state, most=_ROWS_OF_A_RARE_CLASS)
+
+
+def _representative(data: Labelled, count: int, random_state: int) -> Labelled:
+    """At most `count` rows. Rare classes keep more than their share, and weigh less."""
+    if len(data) <= count:
+        return data
+    rows = _drawn(data.target, count, random_state)
+    return replace(data, target=standing_for_all(data.target, rows)).take(rows)
 
 
 def _validation_notes(data: Labelled) -> list[Note]:

@@ -14,6 +14,7 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
 from infolens.core.units import nats_per
+from infolens.data.sampling import standing_for_all
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut, cross_validate
 from infolens.evaluation.intervals import Estimate
@@ -22,6 +23,7 @@ from infolens.models.base import Training
 from infolens.models.levels import encoding_groups
 from infolens.models.tabular import Blend
 from infolens.selection.usable.folds import EncodedFold, encode_fold
+from infolens.targets.base import Target
 
 _LOOK_FOLDS = 4
 _MANY_COLUMNS = 100
@@ -63,9 +65,13 @@ class TableFold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TableModels:
-    """The blend of models on a table's `data`, ready to be judged on any of its columns."""
+    """The blend of models on a table's `data`, ready to be judged on any of its columns.
+
+    Models learn from the `known` target, whose weights undo any extra rows of a rare class.
+    """
 
     data: Labelled
+    known: Target
     folds: Sequence[TableFold]
     random_state: int
     effort: Effort
@@ -81,7 +87,7 @@ class TableModels:
         blend = replace(blend, groups=self._groups)
         if not effort.quick and columns.usable.any():  # A lone text or embedding gains nothing.
             fold, thrifty = self._look_fold(), effort.budget == 1
-            blend = tuned(blend, columns, data.target, fold, self.random_state, thrifty=thrifty)
+            blend = tuned(blend, columns, self.known, fold, self.random_state, thrifty=thrifty)
         return replace(self, blend=blend)
 
     def suited_to(self, positions: Integers) -> "TableModels":
@@ -95,7 +101,7 @@ class TableModels:
         blend, training = self.blend, Training(self.random_state)
         if quick:
             blend = Blend(quick=True, embedded=self._embedded, groups=self._groups)
-        return blend.predict(self._columns(positions), self.data.target, fold, training)
+        return blend.predict(self._columns(positions), self.known, fold, training)
 
     def judge(
         self,
@@ -147,7 +153,7 @@ class TableModels:
 
         def encoded(fold: TableFold) -> EncodedFold:
             rows = Fold(fold.train, fold.held_out)
-            return encode_fold(columns, unit_of, data.target, rows, self._groups)
+            return encode_fold(columns, unit_of, self.known, rows, self._groups)
 
         folds = list(in_threads(encoded, self.folds))
 
@@ -205,4 +211,5 @@ def table_models(
         train = np.intersect1d(fold.train, trained_on)
         train = train if len(train) else fold.train[: len(trained_on)]
         folds.append(TableFold(train, fold.held_out, [], train[:0]))
-    return TableModels(data, folds, random_state, effort, Blend(quick=True))
+    known = standing_for_all(data.target, trained_on)
+    return TableModels(data, known, folds, random_state, effort, Blend(quick=True))

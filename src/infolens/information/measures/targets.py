@@ -10,11 +10,8 @@ from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.options import option
-from infolens.data.sampling import sample_rows
 from infolens.targets.base import Target
 from infolens.targets.reading import make_target
-
-_ROWS_OF_A_RARE_CLASS = 200
 
 
 def read_target(y: Any, rows: int, task: str | None = None, *, several: bool = False) -> Target:
@@ -48,24 +45,6 @@ def reading_notes(target: Target) -> tuple[Note, ...]:
     codes, quantities = option("task", "classification"), option("task", "regression")
     advice = f"Pass {codes} if they are codes, or {quantities} to confirm"
     return (Note("inferred-task", target.names[0], f"whole numbers, read as quantities. {advice}"),)
-
-
-def sample_keeping_rare(target: Target, count: int, random_state: int) -> Integers:
-    """A stratified sample of `count` rows, ascending, that does not thin out a rare class.
-
-    Choosing rows by their class changes no column's distribution within a class.
-    """
-    strata = target.strata()
-    sizes = np.bincount(strata)
-    least = min(_ROWS_OF_A_RARE_CLASS, count // (4 * len(sizes)))
-    rare = (sizes * count < least * len(target)) & target.discrete
-    rng = np.random.default_rng(random_state)
-    kept = [
-        rng.permutation(np.flatnonzero(strata == code))[:least] for code in np.flatnonzero(rare)
-    ]
-    others = np.flatnonzero(~rare[strata])
-    drawn = sample_rows(target.take(others), count - sum(map(len, kept)), random_state=random_state)
-    return np.sort(np.concatenate([*kept, others[drawn]]))
 
 
 def target_codes(target: Target, bins: int | None = None) -> Integers:

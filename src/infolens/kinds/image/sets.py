@@ -14,7 +14,12 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data import limits
 from infolens.data.dataset import Dataset
-from infolens.data.sampling import sample_rows
+from infolens.data.sampling import (
+    rare_rows_clause,
+    sample_keeping_rare,
+    sample_rows,
+    standing_for_all,
+)
 from infolens.data.splits import PARTS, Split, group_codes, joined_groups, split_rows
 from infolens.data.tables.layout import listed
 from infolens.kinds.image.arrays import array_pixels
@@ -95,6 +100,7 @@ def image_set(
     *,
     size: Size | None = None,
     max_samples: int | None = DEFAULT_SAMPLES,
+    keep_rare: bool = False,
     random_state: int = 0,
     progress: Progress = silent,
 ) -> ImageSet:
@@ -107,13 +113,16 @@ def image_set(
         An int is an upper limit on the longer side. The default is 64.
     max_samples : int or None
         The size of the stratified sample. None takes every image.
+    keep_rare : bool
+        Whether a sample has extra images of rare classes, which then weigh less. A study's has
+        none, since its trials must all see the same images.
     random_state : int
         Seeds the sample and the split.
     progress : Progress
     """
     size = data.suggested.get("size", DEFAULT_SIZE) if size is None else size
     check_size(size)
-    rows, notes = _sample(data, max_samples, random_state)
+    rows, notes = _sample(data, max_samples, keep_rare, random_state)
     contents = data.contents[Image.name]
     if callable(contents):
         pixels = read_pixels(data, rows, size, progress)
@@ -121,6 +130,8 @@ def image_set(
         pixels = replace(array_pixels(np.asarray(contents), data.rows[rows], size), rows=rows)
     source = ImageSource(data, pixels.rows, pixels.pixel_range)
     found = _split(pixels.images, source, [*data.notes, *notes, *pixels.notes], random_state)
+    if keep_rare and (weights := standing_for_all(data.labels, rows).weights) is not None:
+        found = replace(found, target=found.target.weighted(weights[found.source.sample]))
     if callable(contents):
         return replace(found, pixel_range=pixels.pixel_range)
     positions = found.source.data.rows[found.source.sample]
@@ -128,7 +139,7 @@ def image_set(
 
 
 def _sample(
-    data: Dataset, max_samples: int | None, random_state: int
+    data: Dataset, max_samples: int | None, keep_rare: bool, random_state: int
 ) -> tuple[Integers, list[Note]]:
     """The rows worth decoding, and a note if they are a sample."""
     name, target, parts = data.name, data.labels, data.parts
@@ -148,8 +159,10 @@ def _sample(
             f"A sample of {max_samples:,} images is too small for the {classes:,} classes of "
             f"{name}. Raise {option('max_samples')} to at least {2 * classes}."
         )
-    rows = sample_rows(target, max_samples, parts=parts, random_state=random_state)
+    draw = sample_keeping_rare if keep_rare else sample_rows
+    rows = draw(target, max_samples, parts=parts, random_state=random_state)
     drawn = f"{len(rows):,} of {len(target):,} images, stratified"
+    drawn += rare_rows_clause(target, max_samples) * keep_rare
     return rows, [Note("sampled", "sample", f"{drawn}; {option('max_samples')} changes that")]
 
 

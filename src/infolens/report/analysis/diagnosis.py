@@ -1,5 +1,7 @@
 """What should be fixed in the labels."""
 
+from typing import Any
+
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.notes import counted
 
@@ -8,10 +10,26 @@ def what_to_fix(diagnosis: Diagnosis | None) -> str:
     """The answer to "What should be fixed?"."""
     if diagnosis is None:
         return "The labels could not be checked, and the notes say why."
-    labels = f"None of the {len(diagnosis.examples):,} labels that were checked is clearly wrong."
-    if suspects := diagnosis.suspects:
-        labels = (
-            f"At least {counted(suspects, 'label is', 'labels are')} probably wrong. That counts "
-            "only the clearest cases, so look at all the “Hard examples” on the page."
-        )
-    return labels
+    checked, suspects = f"{len(diagnosis.examples):,} that were checked", diagnosis.suspects
+    share = diagnosis.wrong_share
+    estimate = "" if share is None else f"An estimated {share:.1%} of the labels are wrong. "
+    if suspects:
+        found = f"Of the {checked}, {counted(suspects, 'label is', 'labels are')} probably wrong"
+        return f"{estimate}{found}: see “Hard examples” on the page."
+    if diagnosis.shown.empty:
+        return f"The model disputes no label among the {checked}."
+    return (
+        f"{estimate}No label among the {checked} can be told from a hard case, though some may be "
+        "wrong: see “Hard examples” on the page."
+    )
+
+
+def labels_json(diagnosis: Diagnosis | None) -> dict[str, Any] | None:
+    """The JSON's `wrong_labels`."""
+    if diagnosis is None:
+        return None
+    return {
+        "checked": len(diagnosis.examples),
+        "suspects": diagnosis.suspects,
+        "estimated_share": diagnosis.wrong_share,
+    }

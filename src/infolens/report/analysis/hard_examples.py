@@ -12,14 +12,15 @@ from infolens.report.text import number, quantity
 def examples_section(diagnosis: Diagnosis) -> Section:
     """The hardest examples, as a gallery where their previews are pictures, or else as a table."""
     previews = diagnosis.previews
-    shown = diagnosis.examples.head(len(previews))
+    if (shown := diagnosis.shown.head(len(previews))).empty:
+        return Section("Hard examples", [Paragraph(_examples_summary(diagnosis))])
     names, (labels, answers) = map(str, shown["example"]), labels_and_answers(shown)
     bits = map(number, shown["information"])
     flags = ("Probably wrong" if suspect else "Worth a look" for suspect in shown["suspect"])
     rows = list(zip(names, labels, answers, bits, flags, previews, strict=True))
     caption = (
-        f"These are the {len(shown)} hardest examples, and {option('hard_examples')} ranks every "
-        "one (see “The full lists”). The further the bits lie below zero, the more "
+        f"These are the hardest examples that the model missed. {option('hard_examples')} ranks "
+        "every one (see “The full lists”). The further the bits lie below zero, the more "
         "firmly the input points away from the label."
     )
     gallery = [
@@ -57,15 +58,19 @@ def _cell(value: object) -> str:
 def _examples_summary(diagnosis: Diagnosis) -> str:
     noun = "example" if diagnosis.every_example else "held-out example"
     judged, suspects = counted(len(diagnosis.examples), noun), diagnosis.suspects
-    summary = (
-        f"Of {judged}, none is clearly mislabelled. These are the ones whose labels surprised the "
-        "model most. If any label is wrong, it is most likely among them."
-    )
     if suspects:
         summary = (
             f"Of {judged}, {suspects:,} probably {'has' if suspects == 1 else 'have'} a wrong "
-            f"label, and {option('issues')} lists those. That count is cautious: the next hardest "
-            "examples are often mislabelled too. Look at all of these, and go on in the full "
-            "list for as long as wrong labels keep turning up."
+            f"label, and {option('issues')} lists those. Check each before you change it, and go "
+            "on in the full list for as long as wrong labels keep turning up."
         )
+    elif diagnosis.shown.empty:
+        summary = f"Of {judged}, none has an input that points away from its label."
+    else:
+        summary = (
+            f"Of {judged}, these surprised the model most. Wrong labels would be among them, but "
+            "so are hard cases and rare outcomes, and only a look can tell which is which."
+        )
+    if (share := diagnosis.wrong_share) is not None:
+        summary = f"An estimated {share:.1%} of the labels are wrong. {summary}"
     return f"{summary} The predictions come from {diagnosis.examples_model}."

@@ -4,6 +4,7 @@ from typing import Any
 
 from infolens.analysis.headline import Headline
 from infolens.report.analysis.decisions import decisions_json
+from infolens.report.analysis.diagnosis import labels_json
 from infolens.report.analysis.document import PRESENTERS
 from infolens.report.analysis.more_data import learning_curve_json
 from infolens.report.analysis.new_data import new_data_json
@@ -48,6 +49,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
         **presenter.json(),
         **decisions_json(findings.decisions),
         "learning_curve": learning_curve_json(findings),
+        "wrong_labels": labels_json(findings.diagnosis),
         "class_difficulty": None if classes is None else classes.to_dict("records"),
         "notes": findings.notes,
     }

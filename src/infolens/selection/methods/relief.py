@@ -14,7 +14,7 @@ from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note
 from infolens.core.progress import tracked
-from infolens.information.measures.targets import sample_keeping_rare
+from infolens.data.sampling import sample_keeping_rare
 from infolens.selection.methods.relief_kernels import add_differences, fill_distances, find_nearest
 from infolens.selection.problem import SelectionProblem
 
