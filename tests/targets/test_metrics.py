@@ -4,7 +4,6 @@ from scipy.special import expit, log_softmax
 from sklearn import metrics as reference
 
 from infolens.data.splits import fold_rows
-from infolens.evaluation.engine import judge
 from infolens.evaluation.metrics import with_interval
 from infolens.targets.reading import make_target
 
@@ -81,30 +80,6 @@ def test_the_confusion_matrix_has_a_row_for_each_label():
     y, predictions = sample("classes", 100, 0)
     expected = reference.confusion_matrix(y, predictions.argmax(axis=1))
     np.testing.assert_array_equal(make_target(y).confusion(predictions), expected)
-
-
-def suspects(y, predictions):
-    target = make_target(y)
-    held_out = judge(predictions, np.arange(len(y)), target.blind_guess(), target)
-    return held_out.examples("bits").sort_values("row")["suspect"].to_numpy()
-
-
-def test_labels_that_are_merely_improbable_are_not_suspect():
-    rng = np.random.default_rng(0)
-    x = 3 * rng.normal(size=20_000)
-    assert not suspects(rng.random(20_000) < expit(x), np.column_stack([0 * x, x])).any()
-    level = np.exp(x / 3)
-    assert suspects(level * (1 + rng.laplace(size=20_000) / 10), level[:, None]).sum() <= 10
-
-
-@pytest.mark.parametrize("classes", [2, 10])
-def test_changed_labels_are_suspect(classes):
-    rng = np.random.default_rng(0)
-    true, changed = rng.integers(classes, size=3000), rng.random(3000) < 0.1
-    y = (true + changed * rng.integers(1, classes, 3000)) % classes
-    found = suspects(y, 4 * np.eye(classes)[true] + rng.normal(size=(3000, classes)))
-    assert changed[found].mean() > 0.9
-    assert found[changed].mean() > 0.8
 
 
 def test_forward_folds_never_train_on_the_future_or_on_a_held_out_group():

@@ -76,7 +76,7 @@ def standing_for_all(target: Target, rows: Integers) -> Target:
 
 def rare_rows_clause(target: Target, count: int) -> str:
     """What a note on such a sample adds."""
-    kept = ", with extra rows of the rare classes, weighted so that the figures describe all"
+    kept = "; rare classes are oversampled, and weighted so that the figures describe all the data"
     return kept * bool(rare_strata(target, count).any())
 
 

@@ -175,8 +175,8 @@ class Target(ABC):
         """How many rows have each class or label. Numbers have none to count."""
         return {}
 
-    def class_sizes(self) -> list[int]:
-        """How many rows each class has, where each row has exactly one. Otherwise none."""
+    def class_sizes(self) -> list[float]:
+        """The weight of each class's rows, where each row has exactly one. Otherwise none."""
         return []
 
     def floor(self) -> Floats | None:

@@ -77,8 +77,8 @@ class Classes(Target):
     def counts(self) -> dict[str, int]:
         return dict(zip(self.levels, self._sizes().tolist(), strict=True))
 
-    def class_sizes(self) -> list[int]:
-        return list(self.counts().values())
+    def class_sizes(self) -> list[float]:
+        return list(map(float, self._sizes(self.weights)))
 
     def subsets(self) -> dict[str, Integers]:
         rows = np.split(np.argsort(self.values, kind="stable"), np.cumsum(self._sizes())[:-1])

@@ -79,9 +79,10 @@ def model_rows(
         judging = training  # More rows would mostly be of the common classes, and add little.
     judged, notes = _representative(data, judging, random_state), []
     if training < len(data):
-        message = _sample_message(training, len(data)) + rare_rows_clause(data.target, training)
+        message = _sample_message(training, len(data))
         if training < len(judged):
             message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
+        message += rare_rows_clause(data.target, training)
         notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
     if usable > width:
         message = (

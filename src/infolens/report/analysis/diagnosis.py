@@ -19,8 +19,8 @@ def what_to_fix(diagnosis: Diagnosis | None) -> str:
     if diagnosis.shown.empty:
         return f"The model disputes no label among the {checked}."
     return (
-        f"{estimate}No label among the {checked} can be told from a hard case, though some may be "
-        "wrong: see “Hard examples” on the page."
+        f"{estimate}No label stands out among the {checked}. Wrong ones would be among the "
+        "“Hard examples” on the page."
     )
 
 
