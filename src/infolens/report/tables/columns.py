@@ -23,7 +23,7 @@ _TERMINAL_ROWS = 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
 _FOR_SELECT = {"task", "group", "time", "drop", "weight", "together", "kinds", "random_state"}
-_FOR_SELECT |= {"encoding", "delimiter", "decimal", "sheet", "no_header", "transpose"}
+_FOR_SELECT |= {"encoding", "delimiter", "decimal", "sheet", "no_header", "transpose", "backbones"}
 _VERDICT_TERMS = (
     "A redundant column is related to the target, but the essential ones already tell what it "
     "does. Noise shows no such relation. A column that follows from others can still be essential, "
