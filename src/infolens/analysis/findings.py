@@ -10,6 +10,7 @@ from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.headline import Headline
 from infolens.analysis.modelling import Details, Membership
 from infolens.analysis.new_data.findings import NewDataFindings
+from infolens.analysis.other_columns import OtherColumns
 from infolens.analysis.split.search import ChosenSplit
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
@@ -54,6 +55,7 @@ class Findings(Generic[_Details]):
     held_out_groups: int | None
     diagnosis: Diagnosis | None
     decisions: Decisions
+    other_columns: OtherColumns | None
     audit: Audit
     details: _Details
     notes: tuple[Note, ...]

@@ -11,6 +11,7 @@ from infolens.analysis.diagnosis import diagnose
 from infolens.analysis.findings import Findings
 from infolens.analysis.headline import Headline
 from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
+from infolens.analysis.other_columns import other_columns
 from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
 from infolens.core.threads import Task
 from infolens.core.units import nats_per
@@ -34,6 +35,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         diagnosis, remarks = (None, []) if repeatable is None else diagnose(modelling, repeatable)
         (audit, audit_notes), (details, notes) = audited.result(), detailed.result()
         flattered = on_random_folds.result()
+        others = None if headline is None else other_columns(data, modelling, split)
         decisions, told = find_decisions(data, modelling, headline, diagnosis)
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
@@ -49,6 +51,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         diagnosis=diagnosis,
         audit=with_spellings(audit + split.audit, modelling.target, best),
         decisions=decisions,
+        other_columns=others,
         details=details,
         notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes, *told])),
     )

@@ -13,6 +13,7 @@ from infolens.analysis.new_data.pipeline import with_new_data
 from infolens.analysis.pipeline import run_analysis
 from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
+from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput
@@ -24,7 +25,7 @@ from infolens.core.notes import Note
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
-from infolens.data.dataset import Dataset
+from infolens.data.dataset import Dataset, noun_of
 from infolens.data.new_examples import set_test_apart, unlabelled_pool
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
@@ -176,7 +177,7 @@ def analyze(
         run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
-        training, test_part = set_test_apart(loaded)
+        training, test_part = set_test_apart(with_files(loaded, data, reading))
         training = replace(training, target=aimed_at(training.labels, metric))
         if test is not None and test_part is not None:
             message = f"not used at all, since {option('test')} names another test set"
@@ -203,7 +204,8 @@ def _modelling(
     if for_images and (pixels := pixel_notes(data.inputs, data.name)):
         raise InputError(f"{pixels[0]}.")
     for_texts = {name: for_images[name] for name in ("backbones", "device") if name in for_images}
-    refuse_options([name for name in for_images if name not in for_texts], "a table")
+    subject = "a table" if data.table else f"{noun_of(next(iter(data.kinds.values())))}s"
+    refuse_options([name for name in for_images if name not in for_texts], subject)
     for_tables = for_tables | for_texts
     if data.contents:
         kinds = {column: KINDS[data.kinds[column]]() for column in data.contents}

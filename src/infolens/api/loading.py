@@ -102,7 +102,7 @@ def load(
         return with_split(whole, split, Path(str(reading.labels)).name)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
     if isinstance(data, str | PathLike):
-        if is_npz(data) or is_file_set(data, file_types()):
+        if is_npz(data) or (reading.sheet is None and is_file_set(data, file_types())):
             files = load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
             return confirm_kinds(files, declared)
         table = load_table(data, reading, progress, like)
@@ -165,7 +165,7 @@ def load_files(
     path: PathOrText, roles: Roles | None, task: str | None, reading: ReadingOptions
 ) -> Dataset:
     """The part of `load` for a path that is known to hold files or arrays."""
-    options = _for_reader(reading, "images", refused=_FOR_TABLES_ONLY)
+    options = _for_reader(reading, "a set of files", refused=_FOR_TABLES_ONLY)
     if not is_npz(path):
         return read_files(path, file_types(), roles, task, **options)
     refuse_options(given(labels=reading.labels), "an .npz, which holds its own labels")

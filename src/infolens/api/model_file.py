@@ -28,7 +28,13 @@ FORMAT = 1
 
 _WHAT = "a model saved by infolens"
 # Importing these defines all the stored classes that a file may hold.
-_STORED_IN = ("models.frozen", "models.pipelines.table", "models.text", "targets.reading")
+_STORED_IN = (
+    "models.frozen",
+    "models.named_backbone",
+    "models.pipelines.table",
+    "models.text",
+    "targets.reading",
+)
 
 
 @stored("model")

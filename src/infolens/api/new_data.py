@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from infolens.api.loading import ReadingOptions, load
+from infolens.api.file_columns import load_like
+from infolens.api.loading import ReadingOptions
 from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
-from infolens.data.dataset import Dataset
+from infolens.data.dataset import Dataset, noun_of
 from infolens.data.files.reading import read_files
 from infolens.data.tables.frames import is_frame
 from infolens.kinds.image.kind import Image
@@ -40,7 +41,9 @@ def read_new(
     """Open a path, a frame, an array or a list, without its labels."""
     is_table = isinstance(pipeline, TablePipeline)
     like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
-    lone = pipeline.model.kinds[0] if isinstance(pipeline, TablePipeline) and not like else None
+    model = pipeline.model if isinstance(pipeline, TablePipeline) else None
+    kinds = dict(zip(model.names, model.kinds, strict=True)) if model else {}
+    lone = model.kinds[0] if model and not like else None
     if not isinstance(data, str | PathLike) and not is_frame(data):
         data = as_frame(data) if like else as_examples(data)
     if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
@@ -50,10 +53,10 @@ def read_new(
     elif lone == Text.name and _names_text_files(data):
         found = read_files(data, [TEXT_FILES], None)
     else:
-        found = load(data, labelled=False, reading=reading, like=like, progress=progress)
-    trained = "a table" if like else _holding(lone or Image.name)
-    given = "a table" if found.table else _holding(*found.contents)
-    if trained != given and not (lone and found.table):
+        found = load_like(data, like, kinds, reading, progress)
+    trained = "a table" if like else f"{noun_of(lone or Image.name)}s"
+    given = "a table" if found.table else f"{noun_of(*found.contents)}s"
+    if trained != given and not (lone == Text.name and found.table):
         verb = "is" if found.table else "holds"
         raise InputError(f"The model was trained on {trained}, and {found.name} {verb} {given}.")
     if len(found) == 0:
@@ -67,10 +70,6 @@ def _names_text_files(data: Any) -> bool:
         return False
     path = Path(data).expanduser()
     return path.is_dir() or path.suffix.lower() in (".zip", *TEXT_FILES.suffixes)
-
-
-def _holding(kind: str) -> str:
-    return kind if kind == "audio" else f"{kind}s"
 
 
 def as_frame(rows: Any) -> pd.DataFrame:

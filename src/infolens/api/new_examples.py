@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infolens.api.loading import ReadingOptions, load, load_files
+from infolens.api.file_columns import load_like
+from infolens.api.loading import ReadingOptions, load_files
 from infolens.api.new_data import as_examples, as_frame
 from infolens.core.errors import InputError
 from infolens.core.files import OverwriteError
@@ -41,7 +42,7 @@ def read_test(
         reading = replace(reading, labels=None)
     reading = replace(reading, sheet=None) if is_path else ReadingOptions()
     like = None if (table := training.table) is None else table.schema.only([], table.schema.names)
-    found = load(test, labelled=False, reading=reading, like=like, progress=progress)
+    found = load_like(test, like, training.kinds, reading, progress)
     found = replace(found, name=found.name if is_path else "the test set", kinds=training.kinds)
     if found.contents.keys() != training.contents.keys():
         raise InputError(

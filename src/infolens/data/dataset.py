@@ -90,6 +90,8 @@ class Dataset:
     roles : Roles
     origin : str
         Where the labels of files or arrays came from, in words that can follow "from".
+    label_file : str
+        The path of the one table within a set of files that holds the labels and the `others`.
     notes : tuple of Note
         What reading inferred, skipped or dropped, the notes of `target` included.
     table : Table or None
@@ -114,6 +116,7 @@ class Dataset:
     parts: Array | None = None
     roles: Roles = Roles()
     origin: str = ""
+    label_file: str = ""
     notes: tuple[Note, ...] = ()
     table: Table | None = field(default=None, repr=False)
     suggested: Mapping[str, Any] = field(default_factory=dict)
@@ -197,6 +200,11 @@ class Dataset:
 def means_none(value: Any) -> bool:
     """Whether the value of the option `group` or `time` turns it off."""
     return isinstance(value, str) and value == "none"
+
+
+def noun_of(kind: str) -> str:
+    """What messages call one file or array of a `kind`."""
+    return "audio file" if kind == "audio" else kind
 
 
 def _names(names: Any) -> tuple[str, ...]:

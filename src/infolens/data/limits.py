@@ -1,4 +1,4 @@
-"""The stated limits on image sets. Each lies above what real data sets need."""
+"""The stated limits on sets of files. Each lies above what real data sets need."""
 
 import os
 
@@ -9,6 +9,8 @@ MAX_CLASSES = 25_000
 MAX_PIXELS = 160_000_000
 MAX_BANDS = 2_000
 MAX_VALUES = 3 * MAX_PIXELS
+MAX_SOUND_SECONDS = 3600
+MAX_SAMPLE_RATE = 768_000
 MAX_TABLES_SEARCHED = 30
 MAX_SEARCHED_TABLE_BYTES = 200 * 10**6
 MAX_FILE_BYTES = 2 * 10**9

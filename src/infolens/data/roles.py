@@ -13,7 +13,7 @@ from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.data.dataset import NO_LABEL, Dataset, Roles
+from infolens.data.dataset import NO_LABEL, Dataset, Roles, noun_of
 from infolens.data.files.parts import part_named, split_column
 from infolens.data.splits import read_times
 from infolens.data.tables.layout import listed
@@ -86,7 +86,9 @@ def apply_roles(
 ) -> Dataset:
     """`data` with the columns of its `roles` set apart, less the rows that lack their values."""
     frame = data.inputs if data.others is None else data.others
-    noun, label = ("row", "target") if data.others is None else (data.inputs.columns[0], "label")
+    noun, label = (
+        ("row", "target") if data.others is None else (noun_of(data.inputs.columns[0]), "label")
+    )
     notes: list[Note] = []
     if roles.group is not None:
         data = replace(data, groups=frame[roles.group].to_numpy())

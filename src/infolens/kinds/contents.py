@@ -6,12 +6,14 @@ modelled like any other.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 import pandas as pd
 
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.errors import InputError
+from infolens.core.progress import Progress
 from infolens.kinds.base import Features, Kind
 
 
@@ -45,14 +47,39 @@ class Preview(NamedTuple):
     sound: bytes = b""
 
 
+class Representation(NamedTuple):
+    """A way to `compute` a vector from an opened cell, and a `summary` of it in a few words."""
+
+    name: str
+    summary: str
+    compute: Callable[[Any], Floats]
+
+
+class Embedder(Protocol):
+    """A pretrained backbone, as a saved model refers to it."""
+
+    @property
+    def name(self) -> str: ...
+
+    def start(self, device: str | None, progress: Progress) -> None:
+        """Load it, and embed on this `device` from now on."""
+
+    def embed(self, items: Sequence[Any]) -> Floats:
+        """The embeddings of some items, of shape (items, features)."""
+
+
 @dataclass(frozen=True)
 class ContentKind(Kind):
-    """A subclass needs `open`, `offered` and `represent`. The rest adds checks and previews.
+    """A subclass needs `open`, and `built_in` or `default_backbones`. The rest is optional.
 
     Attributes
     ----------
     noun : str
         What one example is called.
+    built_in : tuple of Representation
+        The likeliest to win comes last.
+    default_backbones : tuple of str
+        The hub's names of the `backbones` that run unless the user names others.
     cues : tuple of Cue
         What is checked for shortcuts.
     widths : dict of int
@@ -60,21 +87,41 @@ class ContentKind(Kind):
     """
 
     noun: ClassVar[str]
+    built_in: ClassVar[tuple[Representation, ...]] = ()
+    default_backbones: ClassVar[tuple[str, ...]] = ()
     cues: ClassVar[tuple[Cue, ...]] = ()
 
     widths: dict[str, int] = field(default_factory=dict, hash=False)
+    backbones: tuple[Embedder, ...] = ()
 
     @property
     def has_embedding(self) -> bool:
         return True
 
+    @classmethod
+    def declared(cls, cells: pd.Series) -> Self:
+        if not isinstance(kind := kind_of_cells(cells), cls):
+            raise InputError(f"Only analyze reads a column of the kind {cls.name}: {cells.name}.")
+        return kind
+
     def offered(self) -> dict[str, str]:
         """Each representation's name and a few words on it. The likeliest to win comes last."""
-        raise NotImplementedError
+        pretrained = {
+            each.name: "the embedding of a pretrained backbone" for each in self.backbones
+        }
+        return {each.name: each.summary for each in self.built_in} | pretrained
 
     def represent(self, opened: Sequence[Any], name: str) -> Floats:
         """One representation of a few cells, of shape (cells, width). None affects another's."""
-        raise NotImplementedError
+        for backbone in self.backbones:
+            if backbone.name == name:
+                return backbone.embed(list(map(self.for_backbones, opened)))
+        [compute] = (each.compute for each in self.built_in if each.name == name)
+        return np.array(list(map(compute, opened)))
+
+    def for_backbones(self, opened: Any) -> Any:
+        """What the `backbones` take of a cell."""
+        return opened
 
     def describe(self, opened: Any) -> Any:
         """The little that `cues` and `copies` need to know of a cell."""
@@ -84,13 +131,22 @@ class ContentKind(Kind):
         """The pairs of positions, of shape (pairs, 2), at which cells are near copies."""
         return np.zeros((0, 2), np.int64)
 
+    def changes(self, descriptions: Sequence[Any]) -> list[str]:
+        """How cells were resampled or cut for the models, in a clause each."""
+        return []
+
     def exhibit(self, opened: Any) -> Preview | None:
         """A cell for a person to judge."""
         return None
 
     def lacking(self) -> str:
         """A sentence on why the figure is probably low, if it is."""
-        return ""
+        if self.backbones or not self.default_backbones:
+            return ""
+        return (
+            f"The figure is probably low: no pretrained backbone, such as "
+            f"{self.default_backbones[-1]}, read the {self.noun}s."
+        )
 
     def extract(self, cells: pd.Series) -> Features:
         def block(name: str, width: int) -> Floats:

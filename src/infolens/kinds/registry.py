@@ -9,6 +9,7 @@ from infolens.core.errors import InputError, check_choice
 from infolens.core.options import option
 from infolens.data.files.types import FileType
 from infolens.data.tables.declaring import WHOLE_INPUT
+from infolens.kinds.audio.kind import Audio
 from infolens.kinds.base import Kind
 from infolens.kinds.contents import kind_of_cells
 from infolens.kinds.image.kind import Image
@@ -18,7 +19,8 @@ from infolens.kinds.tabular.tags import Tags
 from infolens.kinds.text.kind import Text
 
 KINDS: dict[str, type[Kind]] = {
-    kind.name: kind for kind in (Number, Duration, Date, Tags, Text, Category, Identifier, Image)
+    kind.name: kind
+    for kind in (Number, Duration, Date, Tags, Text, Category, Identifier, Image, Audio)
 }
 
 AskedKinds = str | Sequence[str] | Mapping[Any, str] | None

@@ -14,6 +14,7 @@ from infolens.core.progress import Progress, silent
 from infolens.core.state import stored
 
 if TYPE_CHECKING:
+    from infolens.backbones.audio import AudioBackbone
     from infolens.backbones.backbone import Backbone
     from infolens.backbones.cache import EmbeddingCache
 
@@ -114,3 +115,20 @@ class NamedBackbone(NamedNetwork["Backbone"]):
 
         backbone = load_backbone(self.name, progress, self.revision)
         return backbone if backbone.side == self.side else at_side(backbone, self.side)
+
+
+@stored("audio-backbone")
+@dataclass(frozen=True, eq=False)
+class NamedAudioBackbone(NamedNetwork["AudioBackbone"]):
+    """A backbone for sound."""
+
+    def embed(self, items: Sequence[Floats]) -> Floats:
+        """The embeddings of some clips' samples."""
+        from infolens.backbones.audio import embed_clips
+
+        return embed_clips(self.load(), items, self.use.cache, self.use.device)
+
+    def _read(self, progress: Progress) -> AudioBackbone:
+        from infolens.backbones.audio import load_audio_backbone
+
+        return load_audio_backbone(self.name, progress, self.revision)

@@ -91,6 +91,7 @@ def _recurring(values: Array, spell: Callable[[Any], str]) -> Array:
     """A name for each number but zero that many examples share, and one for all the others.
 
     Nature spreads a quantity out. Padding, cutting and normalising heap it up on one value.
+    Zero is where nature does too: no silence at all, or a peak that was clipped.
     """
     distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     around = np.convolve(counts, np.ones(2 * _NEIGHBOURS + 1))[_NEIGHBOURS:-_NEIGHBOURS] - counts

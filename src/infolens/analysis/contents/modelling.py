@@ -1,6 +1,6 @@
 """Modelling columns of files or arrays: they are read once, and then modelled as any column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -11,11 +11,15 @@ from sklearn.preprocessing import scale
 
 from infolens.analysis.checks.copies import copies_audit
 from infolens.analysis.checks.shortcuts import shortcut_warnings
+from infolens.analysis.contents.backbones import ContentBackbones
 from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.contents.ranking import Ranking, rank_representations
 from infolens.analysis.contents.sample import find_copies, read_sample
 from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
 from infolens.analysis.new_data.copies import copies_of_old
+from infolens.analysis.split.candidates import Candidates
+from infolens.analysis.split.files import FileCandidates
+from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.modelling import TableModelling
 from infolens.analysis.tables.usable import table_models
 from infolens.columns.typed import Columns
@@ -27,7 +31,7 @@ from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold, group_codes
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.base import Kind
-from infolens.kinds.contents import Cell, ContentKind, Preview, kind_of_cells
+from infolens.kinds.contents import ContentKind, Preview, kind_of_cells
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.kinds.reading import Opened, open_cells, read_contents
 
@@ -37,6 +41,10 @@ class ContentModelling(TableModelling):
 
     def __init__(self, data: Dataset, run: Run, kinds: Mapping[str, Kind], **options: Any) -> None:
         self._is_lone = data.inputs.shape[1] == 1
+        wanted, device = options.pop("backbones", None), options.get("device")
+        self._backbones = ContentBackbones(wanted, device, self._is_lone, run.progress)
+        kinds = {column: self._backbones.given_to(kind) for column, kind in kinds.items()}
+        for_text = self._backbones.for_text()
         if self._is_lone:
             self.noun = getattr(next(iter(kinds.values())), "noun", "file")
         self._read = data = read_sample(data, kinds, run, self.noun)
@@ -46,7 +54,14 @@ class ContentModelling(TableModelling):
         self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in self._kinds}
         codes = (copies.near for copies in self._copies.values())
         groups = reduce(groups_with_copies, codes, data.groups)
-        super().__init__(replace(data, groups=groups), run, **options)
+        super().__init__(replace(data, groups=groups), run, backbones=for_text, **options)
+
+    def split_candidates(self, roles: Collection[str]) -> Candidates | None:
+        found, data = super().split_candidates(roles), self._read
+        if found is None or data.table is not None:
+            return found
+        offered = FileCandidates(data, pd.Index(data.rows).get_indexer(self._data.rows), roles)
+        return replace(found, groupings=offered.groupings, timelines=offered.timelines)
 
     def evaluate(self) -> list[EvaluatedModel]:
         self._rankings = [self._choose_representation(column) for column in self._kinds]
@@ -62,10 +77,15 @@ class ContentModelling(TableModelling):
         return sum(map(self._audit_column, self._kinds), found), notes
 
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
+        notes = [*self._changes(), *self._backbones.notes()]
         if self._is_lone and self._rankings:
             [kind], [ranking] = self._kinds.values(), self._rankings
-            return ContentDetails(kind, ranking), self.notes
-        return super().details(best)
+            return ContentDetails(kind, ranking), [*self.notes, *notes]
+        details, others = super().details(best)
+        assert isinstance(details, TableDetails)
+        lacking = filter(None, (kind.lacking() for kind in self._kinds.values()))
+        caveats = tuple(dict.fromkeys([*details.caveats, *lacking]))
+        return replace(details, rankings=tuple(self._rankings), caveats=caveats), [*others, *notes]
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
         new = self._with_cells(test.data)
@@ -91,6 +111,14 @@ class ContentModelling(TableModelling):
         column, kind = next(iter(self._kinds.items()))
         return [_exhibit(kind, x) or "" for x in open_cells(kind, new.contents[column], new.rows)]
 
+    def _changes(self) -> Iterator[Note]:
+        for column, kind in self._kinds.items():
+            if changes := kind.changes(self._descriptions(column)):
+                yield Note("resampled", column, "; ".join(changes))
+
+    def _descriptions(self, column: str) -> list[Any]:
+        return [cell.description for cell in self._read.inputs[column].dropna()]
+
     def _with_cells(self, new: Dataset) -> Dataset:
         frame, _ = read_contents(new, self._read_as, self.run.progress, described=True)
         return replace(new, inputs=frame)
@@ -102,7 +130,9 @@ class ContentModelling(TableModelling):
         models = table_models(judged, trained_on, self.run.random_state, self._effort)
         folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
         ranking = rank_representations(judged, position, folds, self.run.progress)
-        kind = replace(self._kinds[column], widths=ranking.best.widths)
+        kind, widths = self._kinds[column], ranking.best.widths
+        needed = tuple(backbone for backbone in kind.backbones if backbone.name in widths)
+        kind = replace(kind, widths=widths, backbones=needed)
         self._data = replace(self._data, columns=self._data.columns.with_kind(position, kind))
         judged = replace(judged, columns=judged.columns.with_kind(position, kind))
         self._rows = self._rows._replace(judged=judged)
@@ -110,17 +140,18 @@ class ContentModelling(TableModelling):
 
     def _audit_column(self, column: str) -> Audit:
         data, kind, copies = self._read, self._kinds[column], self._copies[column]
-        descriptions = [cell.description for cell in data.inputs[column] if isinstance(cell, Cell)]
         rows = np.flatnonzero(data.inputs[column].notna())
         groups = group_codes(groups_with_copies(data.groups, copies.near), len(data))
         shortcuts = shortcut_warnings(
             kind.cues,
-            descriptions,
+            self._descriptions(column),
             kind.noun,
             data.labels.take(rows),
             None if groups is None else groups[rows],
             self.run.random_state,
         )
+        if not self._is_lone:
+            shortcuts = [replace(w, message=f"In {column}: {w.message}") for w in shortcuts]
         # Beside other columns, one file may rightly have several labels.
         target, noun = (data.labels, kind.noun) if self._is_lone else (None, f"{column} file")
         listed = copies_audit(copies.near, copies.exact, data.examples, noun, target, data.groups)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from infolens.analysis.contents.ranking import Ranking
 from infolens.analysis.modelling import Details
+from infolens.analysis.tables.additions import Addition
 from infolens.analysis.tables.members import MemberResult
 from infolens.analysis.tables.relations import InteractingPair, PlaneView, Redundancy
 from infolens.analysis.tables.selection import SelectedColumn
@@ -42,6 +44,10 @@ class TableDetails(Details):
         Whether the columns were selected more roughly than `select` does it.
     caveats : tuple of str
         Sentences on why a better model may be had.
+    additions : tuple of Addition
+        What the texts, images and sounds add to the other columns: all of them, and then each.
+    rankings : tuple of Ranking
+        The representations of each column of files.
     """
 
     all_columns: Usable
@@ -60,6 +66,8 @@ class TableDetails(Details):
     members: tuple[MemberResult, ...]
     quick: bool
     caveats: tuple[str, ...] = ()
+    additions: tuple[Addition, ...] = ()
+    rankings: tuple[Ranking, ...] = ()
 
     @property
     def loses_much(self) -> bool:

@@ -23,6 +23,7 @@ from infolens.analysis.modelling import (
 )
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.search import ChosenSplit
+from infolens.analysis.tables.additions import Addition, additions
 from infolens.analysis.tables.candidates import recognising, table_candidates
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.effort import effort_named
@@ -159,6 +160,9 @@ class TableModelling(Modelling):
             others.append(self._model(seen, models, on_relevant, relevant, attrgetter("not_noise")))
         self._on_all = on_all.result()
         self._on_essential = on_essential or self._on_all
+        wanted = not self._effort.quick
+        self._additions = tuple(additions(self._models, self._on_all, progress) if wanted else ())
+        others += map(self._model_without, self._additions)
         if self._effort.fine_tunes:
             others += fine_tuned(self._models, self._refit, self.run.progress)
         everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
@@ -248,6 +252,7 @@ class TableModelling(Modelling):
             if best and best in self._blends
             else (),
             quick=quick,
+            additions=self._additions,
             caveats=self._encoders.caveats(columns),
         )
         ranking_notes = [*self._encoders.notes(sample.columns), *ranking_notes]
@@ -298,6 +303,11 @@ class TableModelling(Modelling):
             learner=lambda fold: self._models.predict(chosen[fold.held_out[0]], fold, quick=True),
             learner_name="quicker models than the headline's",
         )
+
+    def _model_without(self, added: Addition) -> EvaluatedModel:
+        """So no text or photograph makes the headline worse than it is without."""
+        seen = f"all the columns but {', '.join(added.columns)}"
+        return self._model(seen, self._models, added.without, added.rest, lambda _: added.rest)
 
     def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:
         seed = self.run.random_state

@@ -47,7 +47,8 @@ class TextEncoders:
         columns = data.columns
         texts = [at for at in text_positions(columns) if _is_varied(columns, at, declared)]
         if not texts:
-            unused = given(backbones=self._names or None, device=self._device)
+            device = None if columns.embedded.any() else self._device  # Files may use it.
+            unused = given(backbones=self._names or None, device=device)
             refuse_options(unused, "a table without a column of text")
         for position in texts:
             labels = list(map(str, columns.coding.features[position].labels.tolist()))

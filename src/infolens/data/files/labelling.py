@@ -11,7 +11,7 @@ from infolens.core.arrays import Array, Booleans
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
-from infolens.data.dataset import NO_LABEL, Dataset, Roles
+from infolens.data.dataset import NO_LABEL, Dataset, Roles, noun_of
 from infolens.data.files.labels.columns import (
     default_targets,
     holds_lists,
@@ -44,7 +44,9 @@ def label_files(
         message = f"predicting {listed(names)}; {option('target')} changes that"
         data = data.noting(Note("inferred-target", "target", message))
     if (withheld := _placeholders(columns[names], parts)).any():
-        message = f"dropped {counted(withheld.sum(), data.inputs.columns[0])} with no label"
+        message = (
+            f"dropped {counted(withheld.sum(), noun_of(data.inputs.columns[0]))} with no label"
+        )
         data = data.noting(Note("unlabelled", ", ".join(names), message))
     data = replace(data, parts=parts).without(withheld, NO_LABEL)
     data = _with_one_row_a_file(data, holder, names, task)
@@ -110,7 +112,7 @@ def _with_given_split(data: Dataset) -> Dataset:
     assert data.parts is not None
     outside = int(pd.isna(data.parts).sum())
     if 0 < outside < len(data):
-        why = f"it leaves {counted(outside, data.inputs.columns[0])} in none of its parts"
+        why = f"it leaves {counted(outside, noun_of(data.inputs.columns[0]))} in none of its parts"
         note = Note("split-not-used", "split", f"the given split was not used: {why}")
         return replace(data, parts=None).noting(note)
     return data if len(set(data.parts)) > 1 else replace(data, parts=None)

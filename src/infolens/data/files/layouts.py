@@ -45,7 +45,7 @@ class Layout:
             return self._from_label_files(files, asked, task)
         if not folders.labels or (finder.notes and not folders.are_classes()):
             raise InputError(
-                f"The {finder.type.kind}s in {self.root.name} have no labels. Sort them into one "
+                f"The {finder.type.noun}s in {self.root.name} have no labels. Sort them into one "
                 f"folder a class, or give {option('labels')} a table with a column of file names "
                 "and a column of labels." + "".join(f"\n{note}." for note in finder.notes[:3])
             )
@@ -75,7 +75,7 @@ class Layout:
 
     @cached_property
     def _folders(self) -> ClassFolders:
-        return read_class_folders(self._originals, self.finder.type.kind)
+        return read_class_folders(self._originals, self.finder.type.noun)
 
     def _from_class_folders(self, asked: Roles, task: str | None) -> Dataset:
         folders, names = self._folders, list(self._folders.labels)
@@ -102,7 +102,7 @@ class Layout:
         names = [name for file in files for name in file.examples]
         notes = list(dict.fromkeys(note for file in files for note in file.notes))
         if unnamed := sorted(set(self._originals).difference(names)):
-            count = f"{counted(len(unnamed), self.finder.type.kind)} that no row names"
+            count = f"{counted(len(unnamed), self.finder.type.noun)} that no row names"
             notes.append(Note("unlabelled", "files", f"{count} left out, such as {unnamed[0]}"))
         notes += skipped_notes([row for file in files for row in file.absent])
         parts = [part_of_file(file.path) for file in files for _ in file.examples]
@@ -117,7 +117,10 @@ class Layout:
             asked = replace(asked, target=(target,))
         data = self._with_columns(names, found, columns, np.array(parts, dtype=object))
         data = label_files(data.noting(*notes), holder, asked, task, asked_for)
-        return replace(data, origin=_FOLDER_NAMES) if by_folders else data
+        if by_folders:
+            return replace(data, origin=_FOLDER_NAMES)
+        is_one_table = len(paths) == 1 and paths[0] in self.finder.tree
+        return replace(data, label_file=paths[0]) if is_one_table else data
 
     def _leaves_labels_to_folders(self, columns: pd.DataFrame, asked: Roles) -> bool:
         """Whether a label file beside class folders only tells where each file came from."""
@@ -142,7 +145,7 @@ class Layout:
         told.update(note.subject for note in finder.notes)
         notes = [*ignored_notes([path for path in finder.tree if path not in told]), *finder.notes]
         if made := sorted(set(finder.examples).difference(self._originals, names)):
-            count = f"{counted(len(made), 'file')} made from other {finder.type.kind}s"
+            count = f"{counted(len(made), 'file')} made from other {finder.type.noun}s"
             notes.append(Note("companion-files", "files", f"{count} left out, such as {made[0]}"))
 
         def readers(rows: Integers) -> Iterator[Reader]:

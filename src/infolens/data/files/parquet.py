@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from infolens.core.files import declare_inputs
 from infolens.core.notes import Note
 from infolens.data.dataset import Dataset, Reader
 from infolens.data.files.parts import part_in, parts_among
+from infolens.data.files.types import FileType
 
 _BATCH_ROWS = 64
 # Without a buffer, or with its reading ahead, PyArrow holds a whole row group of files at once.
@@ -32,9 +34,10 @@ def holds_files(path: Path) -> bool:
         return False
 
 
-def read_shards(name: str, shards: Sequence[Path], kind: str) -> Dataset:
-    """The rows of some shards, of which every column is read but the files of that `kind`."""
+def read_shards(name: str, shards: Sequence[Path], types: Sequence[FileType]) -> Dataset:
+    """The rows of some shards, of which every column is read but that of the files."""
     declare_inputs(shards)
+    kind = _kind_in(shards[0], types)
     frames, files, parts, sizes = [], [], [], []
     folders = parts_among(shard.parent.name for shard in shards)
     for shard in shards:
@@ -87,13 +90,29 @@ def _file_columns(schema: pa.Schema) -> list[str]:
     ]
 
 
+def _kind_in(shard: Path, types: Sequence[FileType]) -> str:
+    """The kind that the column's feature, its name or its first path tells, or else the first."""
+    with _opened(shard) as file:
+        if not (columns := _file_columns(file.schema_arrow)):
+            return types[0].kind
+        names = _features(file.schema_arrow).get(columns[0], {}).get("_type", ""), columns[0]
+        batch = next(file.iter_batches(1, columns=[f"{columns[0]}.path"]), None)
+        path = str(((batch and batch.column(0)[0].as_py()) or {}).get("path"))
+    told = (t for t in types if t.kind in map(str.lower, names) or t.matches(path))
+    return next(told, types[0]).kind
+
+
+def _features(schema: pa.Schema) -> dict[str, Any]:
+    metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    return dict(metadata.get("info", {}).get("features", {}))
+
+
 def _label_columns(file: pq.ParquetFile) -> pd.DataFrame:
     """The columns of plain values or lists of them, with class codes replaced by their names."""
     schema = file.schema_arrow
     plain = [field.name for field in schema if _is_plain(field.type)]
     frame = file.read(plain).to_pandas(ignore_metadata=True)
-    metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
-    for name, feature in metadata.get("info", {}).get("features", {}).items():
+    for name, feature in _features(schema).items():
         if name not in frame:
             continue
         listing = feature[0] if isinstance(feature, list) else feature.get("feature", {})

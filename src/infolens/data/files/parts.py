@@ -19,6 +19,7 @@ _PART_OF_WORD = {
 STORAGE_WORDS = frozenset(
     {"image", "images", "img", "imgs", "photo", "photos", "pictures", "file", "files", "jpg"}
     | {"jpeg", "png", "data", "dataset", "set", "split", "part", "batch", "shard", "chunk"}
+    | {"audio", "clips", "recordings", "wav", "wavs"}
 )
 """Words that say how things are kept, and nothing of what they show."""
 

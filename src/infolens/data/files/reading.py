@@ -51,7 +51,7 @@ def read_files(
     path : path
         A folder or zip with class folders or label files, or Parquet with a column of files.
     types : sequence of FileType
-        The examples are the files of the commonest. Those in Parquet are of the first.
+        The examples are the files of the commonest.
     roles : Roles or None
         Without any, no label is needed and every example has a row. `path` may then be just one.
     task : {"classification", "regression", "multilabel"}, optional
@@ -71,7 +71,7 @@ def read_files(
         tree = open_tree(path.absolute(), encoding)
         shards = [path / file for file in tree if file.lower().endswith(".parquet")]
         shards = list(filter(holds_files, shards))
-        if not shards or sum(map(types[0].matches, tree)) >= limits.MIN_IMAGES:
+        if not shards or max(sum(map(t.matches, tree)) for t in types) >= limits.MIN_IMAGES:
             file_type, examples = examples_among(name, tree, types, fewest)
             declare_files(tree[example] for example in examples)
             parse = partial(read_table, encoding=encoding, delimiter=delimiter, decimal=decimal)
@@ -82,7 +82,7 @@ def read_files(
             raise InputError(f"{name} is one example. Give a folder or zip of labelled ones.")
         return named_files([path], types)
     refuse_options(given(labels=labels), f"{name}, which holds its own labels")
-    data = read_shards(name, [shard.absolute() for shard in shards], types[0].kind)
+    data = read_shards(name, [shard.absolute() for shard in shards], types)
     return replace(data, parts=None) if roles is None else label_files(data, name, roles, task)
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
+from infolens.data.dataset import noun_of
 from infolens.data.files.parts import STORAGE_WORDS
 from infolens.data.files.trees import FileTree
 
@@ -53,7 +54,7 @@ class FileType:
     Attributes
     ----------
     kind : str
-        The name of that kind, which messages also use as a noun.
+        The name of that kind.
     suffixes : tuple of str
     companions : frozenset of str
         Words that mark a file or a folder as made from other files of the set, as masks are.
@@ -70,13 +71,18 @@ class FileType:
     annotations: Callable[[FileTree, Sequence[str]], Iterable[Annotations]] = lambda *_: ()
     has_other_uses: bool = False
 
+    @property
+    def noun(self) -> str:
+        """What messages call one."""
+        return noun_of(self.kind)
+
     def matches(self, name: str) -> bool:
         """Whether a file's extension, in any letter case, is one of the `suffixes`."""
         return name.lower().endswith(self.suffixes)
 
     def advice(self) -> str:
         """What to do with files in other formats."""
-        return f"Convert the {self.kind}s to one of {', '.join(self.suffixes)}."
+        return f"Convert the {self.noun}s to one of {', '.join(self.suffixes)}."
 
     def companions_among(self, paths: Collection[str]) -> list[str]:
         """The files that have another's path but for such a word: 7_mask.png, or masks/7.png."""
@@ -125,9 +131,11 @@ def examples_among(
     [(suffix, count)] = suffixes.most_common(1) or [("", 0)]
     if not files or count >= max(fewest, 2 * len(files)):
         held = f" It holds {counted(count, 'file')} in a format that is not read ({suffix})."
+        wanted = [commonest] if files else list(found)
+        nouns, advice = " or ".join(f"{t.noun}s" for t in wanted), [t.advice() for t in wanted]
         raise InputError(
-            f"There are {'too few' if files else 'no'} {commonest.kind}s in {name}."
-            + (f"{held} {commonest.advice()}" if count else " Check the path.")
+            f"There are {'too few' if files else 'no'} {nouns} in {name}."
+            + (" ".join([held, *advice]) if count else " Check the path.")
         )
     return commonest, files
 

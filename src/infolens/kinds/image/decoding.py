@@ -166,6 +166,13 @@ def resize(pixels: Array, shape: Resolution) -> Array:
     return np.stack(planes, axis=-1)
 
 
+def shrunk(picture: Array, side: int) -> Array:
+    """A picture in its own shape, with at most `side` pixels on its longer side."""
+    factor = min(side / max(picture.shape[:2]), 1)
+    height, width = (max(round(factor * length), 1) for length in picture.shape[:2])
+    return resize(picture, (height, width))
+
+
 def _decode(image: Image.Image, shape: Resolution | None, least_side: int | None) -> Decoded:
     width, height = image.size
     # The further frames of a photograph are only previews of it.

@@ -11,6 +11,7 @@ from infolens.core.progress import Progress, tracked
 from infolens.core.state import stored
 from infolens.data.dataset import Dataset
 from infolens.data.tables.schema import Schema
+from infolens.kinds.contents import ContentKind
 from infolens.kinds.reading import read_contents
 from infolens.models.pipelines.base import FullPipeline, Outputs
 from infolens.models.table_model import TableModel
@@ -45,6 +46,10 @@ class TablePipeline(FullPipeline):
         kinds = {name: kind for name, kind in kinds.items() if name in examples.contents}
         is_slow = kinds or any(kind.has_embedding for kind in model.coding.kinds.values())
         step = _FILES_A_STEP if is_slow else _ROWS_A_STEP
+        for kind in kinds.values():
+            if isinstance(kind, ContentKind):
+                for backbone in kind.backbones:
+                    backbone.start(device, progress)
         starts, values, skipped = range(0, len(examples), step), [], dict[int, str]()
         for start in tracked(starts, "Predicting", progress) if len(starts) > 1 else starts:
             part = examples.take(np.arange(start, min(start + step, len(examples))))

@@ -14,6 +14,7 @@ from infolens.report.analysis.decisions import decision_sections
 from infolens.report.analysis.hard_examples import examples_section
 from infolens.report.analysis.more_data import more_data_sections
 from infolens.report.analysis.new_data import new_data_figures, new_data_section, with_test_figure
+from infolens.report.analysis.other_columns import other_columns_section
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
 from infolens.report.analysis.verdict import analysis_verdict
@@ -44,6 +45,7 @@ def analysis_document(presenter: Presenter) -> Document:
     findings, headline = presenter.findings, presenter.findings.headline
     sections = [
         *presenter.main_sections(),
+        other_columns_section(presenter),
         Section("The best model", list(_best_model(findings, headline)) if headline else []),
         new_data_section(findings),
         *decision_sections(findings.decisions, headline.metrics if headline else {}),

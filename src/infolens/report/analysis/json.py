@@ -8,6 +8,7 @@ from infolens.report.analysis.diagnosis import labels_json
 from infolens.report.analysis.document import PRESENTERS
 from infolens.report.analysis.more_data import learning_curve_json
 from infolens.report.analysis.new_data import new_data_json
+from infolens.report.analysis.other_columns import other_columns_json
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import split_json
 from infolens.report.document import Verdict
@@ -50,6 +51,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
         **decisions_json(findings.decisions),
         "learning_curve": learning_curve_json(findings),
         "wrong_labels": labels_json(findings.diagnosis),
+        "other_columns": other_columns_json(presenter),
         "class_difficulty": None if classes is None else classes.to_dict("records"),
         "notes": findings.notes,
     }

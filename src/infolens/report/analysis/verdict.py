@@ -7,6 +7,7 @@ from infolens.core.notes import counted
 from infolens.report.analysis.decisions import against_baseline, top_of_the_ranking
 from infolens.report.analysis.diagnosis import what_to_fix
 from infolens.report.analysis.more_data import more_data_advice
+from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import both_splits
 from infolens.report.document import Answers, Verdict
@@ -39,7 +40,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
     answers = Answers(
         quality=_quality(findings, headline),
         trust=" ".join([*doubts, *presenter.caveats()]),
-        input=presenter.input(),
+        input=f"{presenter.input()} {what_others_tell(findings.other_columns)}".strip(),
         fixes=f"{what_to_fix(diagnosis)} {more_data_advice(findings)}".strip(),
         next_step=presenter.prerequisite() or f"{step[0].upper()}{step[1:]}",
         command=None if presenter.prerequisite() else command,

@@ -34,8 +34,8 @@ def best_representation(ranking: Ranking) -> str:
     return text + (f" It ties with {joined(ties)}." if (ties := ranking.ties(best)) else "")
 
 
-def ranking_section(ranking: Ranking, title: str = "Representations") -> Section:
-    """A table and a chart of the candidates."""
+def ranking_section(ranking: Ranking, alone: bool = True) -> Section:
+    """A table and a chart of the candidates, for a column that is `alone` or one of a table's."""
     name, _ = leading(ranking.best.held_out.metrics)
     bits = [_bits(candidate) for candidate in ranking.candidates]
     rows = [
@@ -57,7 +57,8 @@ def ranking_section(ranking: Ranking, title: str = "Representations") -> Section
     chart = dot_chart(
         {"": dots}, "usable information (bits)", "Lines are 95% intervals.", from_zero=True
     )
-    return Section(title, [TextTable(header, rows, caption, [0]), chart], in_terminal=True)
+    title = "Representations" if alone else f"Representations of {ranking.column}"
+    return Section(title, [TextTable(header, rows, caption, [0]), chart], in_terminal=alone)
 
 
 def ranking_json(ranking: Ranking) -> list[dict[str, Any]]:

@@ -11,7 +11,9 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.members import MemberResult
 from infolens.analysis.tables.usable import Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict
+from infolens.report.contents.ranking import ranking_json
 from infolens.report.metrics import estimate_json, metrics_json
+from infolens.report.tables.additions import additions_json
 from infolens.report.tables.columns import reason, select_command
 
 
@@ -30,6 +32,8 @@ def table_json(findings: Findings[TableDetails], options: Mapping[str, Any]) -> 
             "command": select_command(findings, options),
         },
         "features": [feature | steps.get(feature["name"], {}) for feature in features],
+        "additions": additions_json(details.additions),
+        "representations": [each for r in details.rankings for each in ranking_json(r)] or None,
         "gain_curve": [{"columns": p.columns, **usable_json(p)} for p in details.curve],
         "members": list(map(_member, details.members)),
         "redundancy": details.redundancy,

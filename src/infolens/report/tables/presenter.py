@@ -8,8 +8,10 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.commands import model_code
+from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
+from infolens.report.tables.additions import additions_section, what_is_added
 from infolens.report.tables.columns import alone_blocks, essential_blocks, verdict_blocks
 from infolens.report.tables.json import table_json, usable_json
 from infolens.report.tables.members import member_advice, member_blocks
@@ -26,6 +28,7 @@ class TablePresenter(Presenter):
     kind = "table"
     checked = "leaks, entities, drift, and repeated or synthetic rows"
     json_keys = (
+        "additions",
         "essential",
         "features",
         "gain_curve",
@@ -55,6 +58,9 @@ class TablePresenter(Presenter):
         return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
 
     def input(self) -> str:
+        return f"{self._columns_needed()} {what_is_added(self._details)}".strip()
+
+    def _columns_needed(self) -> str:
         details = self._details
         if not (names := [step.name for step in details.selected]):
             return "All the columns: each tells too little to be picked out, and they add up."
@@ -97,11 +103,13 @@ class TablePresenter(Presenter):
             Section("The essential columns", essential, in_terminal=True),
             Section("A verdict on every column", verdicts, in_terminal=True),
             Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
+            additions_section(self._details),
         ]
 
     def further_sections(self) -> list[Section]:
         members = Section("The models in the blend", list(member_blocks(self.findings)))
-        return [members, *relation_sections(self.findings)]
+        rankings = [ranking_section(each, alone=False) for each in self._details.rankings]
+        return [*rankings, members, *relation_sections(self.findings)]
 
     def held_out_json(self) -> dict[str, Any]:
         return {"all_columns": usable_json(self._details.all_columns)}

@@ -7,17 +7,17 @@ import numpy as np
 
 from infolens.analysis.checks.images import edges
 from infolens.analysis.checks.images.copies import Copy, copies_audit, copies_notes, list_copies
-from infolens.analysis.checks.images.header_cues import HEADER_CUES
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
 from infolens.analysis.checks.images.search import CopySearch, search_copies
-from infolens.analysis.checks.images.survey import Survey, shrunk
+from infolens.analysis.checks.images.survey import Survey
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
 from infolens.data.splits import group_codes
-from infolens.kinds.image.decoding import UnreadableError
+from infolens.kinds.image.cues import HEADER_CUES
+from infolens.kinds.image.decoding import UnreadableError, shrunk
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.kinds.image.sets import ImageSet
 from infolens.kinds.image.source import ImageSource

@@ -11,7 +11,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, tracked
 from infolens.data.sampling import sample_rows
 from infolens.kinds.image.copies.thumbnails import as_image, thumbnail
-from infolens.kinds.image.decoding import ImageHeader, UnreadableError, resize
+from infolens.kinds.image.decoding import ImageHeader, UnreadableError, shrunk
 from infolens.kinds.image.originals import Original
 from infolens.kinds.image.source import ImageSource
 
@@ -86,13 +86,6 @@ def survey_images(source: ImageSource, random_state: int, progress: Progress) ->
         sketches=sketches,
         notes=tuple(notes),
     )
-
-
-def shrunk(picture: Array, side: int) -> Array:
-    """A picture in its own shape, with at most `side` pixels on its longer side."""
-    factor = min(side / max(picture.shape[:2]), 1)
-    height, width = (max(round(factor * length), 1) for length in picture.shape[:2])
-    return resize(picture, (height, width))
 
 
 def _searched_rows(source: ImageSource, random_state: int) -> tuple[Integers, list[Note]]:

@@ -66,7 +66,7 @@ class LabelFinder:
         files = files or [file for path in readers if (file := self._read(path, readers[path]))]
         if not files:
             raise InputError(
-                f"No column of {labels} names the {self.type.kind}s. Add one with names such as "
+                f"No column of {labels} names the {self.type.noun}s. Add one with names such as "
                 f"{self.examples[0]}."
             )
         return files
@@ -87,7 +87,7 @@ class LabelFinder:
             if file := self._read(path, self.tree[path]):
                 files.append(file)
             else:
-                self.set_aside(path, f"none of its columns names the {self.type.kind}s")
+                self.set_aside(path, f"none of its columns names the {self.type.noun}s")
         return files
 
     def others(self) -> list[LabelFile]:

@@ -74,10 +74,10 @@ def annotated_file(found: Annotations, index: FileIndex) -> LabelFile:
     if len(found.parts) == len(names):
         frame["split"] = [found.parts[name] for name in names]
     elif found.parts:
-        why = f"its lists name {len(found.parts):,} of {len(names):,} {index.type.kind}s"
+        why = f"its lists name {len(found.parts):,} of {len(names):,} {index.type.noun}s"
         notes.append(Note("split-not-used", "split", f"the given split was not used: {why}"))
     if found.located:
-        message = f"each {index.type.kind} has the classes of its objects; boxes are not evaluated"
+        message = f"each {index.type.noun} has the classes of its objects; boxes are not evaluated"
         notes.append(Note("annotations", "labels", message))
     file = _with_examples(Table(found.name, frame, tuple(notes)), "file", index)
     return replace(file, absent=[*found.skipped, *file.absent], sources=found.sources)
@@ -94,7 +94,7 @@ def _lacks_a_header(table: Table, column: str, index: FileIndex) -> bool:
 def _with_examples(table: Table, column: str, index: FileIndex) -> LabelFile:
     path, frame = table.name, table.frame
     found = index.matches(path, frame, column)
-    several = f"several {index.type.kind}s match"
+    several = f"several {index.type.noun}s match"
     absent = [
         (str(cell), f"{path} names it, but {several if hits else 'it is absent'}")
         for cell, hits in zip(frame[column], found, strict=True)

@@ -42,7 +42,7 @@ def read_class_folders(files: Sequence[str], noun: str) -> ClassFolders:
         for file in files
         if steps.get(file) and steps[file][0].lower() not in _UNLABELLED
     }
-    if {name.lower() for name in labels.values()} == {"images"}:
+    if {name.lower() for name in labels.values()} in ({"images"}, {"audio"}, {"clips"}):
         labels = {}
     labelled_parts = {parts.get(file) for file in labels}
     stray = [file for file in files if file not in labels]

@@ -11,7 +11,7 @@ from infolens.data.files.trees import tidy_path
 from infolens.data.files.types import FileType
 
 _ROWS_TRIED = 500
-_WORDS_FOR_A_FILE = {"file", "filename", "path", "image", "img", "name", "id"}
+_WORDS_FOR_A_FILE = {"file", "filename", "path", "image", "img", "audio", "clip", "name", "id"}
 
 
 class FileIndex:
@@ -43,7 +43,7 @@ class FileIndex:
         best = max(scores, key=lambda name: (scores[name], _sounds_like_a_file(name)))
         if named and not scores[best]:
             raise InputError(
-                f"No row of {path} leads to one {self.type.kind}: it names files such as "
+                f"No row of {path} leads to one {self.type.noun}: it names files such as "
                 f"{tried[named[0]].dropna().iloc[0]!r}. Give each path from the folder of {path}."
             )
         # The few numbers in a list of classes can match the names of files by chance.

@@ -1,0 +1,42 @@
+"""What a text, a photograph or a sound adds to a table's other columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from infolens.analysis.tables.usable import TableModels
+from infolens.core.arrays import Integers
+from infolens.core.progress import Progress
+from infolens.core.units import nats_per
+from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.intervals import Estimate
+
+_MOST_TRIED_ALONE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Addition:
+    """How many bits of `information` some `columns` add to the rest, on the same held-out rows.
+
+    `without` holds the predictions from the `rest`, which are positions.
+    """
+
+    columns: tuple[str, ...]
+    information: Estimate
+    rest: Integers
+    without: HeldOut
+
+
+def additions(models: TableModels, on_all: HeldOut, progress: Progress) -> Iterator[Addition]:
+    """Leave out all the embedded columns, and then each alone, unless they are many."""
+    columns = models.data.columns
+    embedded, modelled = np.flatnonzero(columns.embedded), np.flatnonzero(columns.modelled)
+    singly = np.split(embedded, len(embedded)) if 1 < len(embedded) <= _MOST_TRIED_ALONE else []
+    for left_out in [embedded, *singly]:
+        if not len(left_out) or not len(rest := np.setdiff1d(modelled, left_out)):
+            continue
+        names = tuple(map(columns.name, left_out))
+        stage = f"Fitting without {', '.join(names)}"
+        without = models.judge(lambda _, rest=rest: rest, progress, stage)  # type: ignore[misc]
+        yield Addition(names, on_all.lead(without) / nats_per("bits"), rest, without)

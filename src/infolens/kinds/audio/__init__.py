@@ -1,0 +1,1 @@
+"""Sound: reading it, its representations, its copies and its shortcuts."""
