@@ -59,5 +59,5 @@ def other_columns(data: Dataset, modelling: Modelling, split: ChosenSplit) -> Ot
         sample.groups,
         forward=forward,
     )
-    names = tuple(map(columns.name, np.flatnonzero(columns.modelled)))
+    names = tuple(map(columns.name, np.flatnonzero(columns.modelled).tolist()))
     return OtherColumns(names, held_out, data.label_file)

@@ -32,6 +32,7 @@ _STORED_IN = (
     "models.frozen",
     "models.named_backbone",
     "models.pipelines.table",
+    "models.tabular",
     "models.text",
     "targets.reading",
 )

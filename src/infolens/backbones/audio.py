@@ -48,7 +48,7 @@ def load_audio_backbone(
 
         if kind_read_by(folder) != "audio":
             raise ValueError("it does not take sound")
-        safely = {"trust_remote_code": False, "local_files_only": True}
+        safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
         is_whisper = AutoConfig.from_pretrained(folder, **safely).model_type == "whisper"
         extractor = AutoFeatureExtractor.from_pretrained(folder, **safely)  # type: ignore[no-untyped-call]
         model = frozen_model(folder, "encoder" if is_whisper else "")

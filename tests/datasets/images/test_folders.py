@@ -151,7 +151,7 @@ def test_a_held_out_copy_of_a_training_image_moves_to_its_side(write):
 @pytest.mark.parametrize(
     ("files", "options", "cause"),
     [
-        ({}, {}, "no images or audio files.* in pets"),
+        ({}, {}, "no images in pets"),
         (class_folders(range(0, 60, 2)), {}, "pets.*only one class, 'cat'"),
         (class_folders(range(6)), {}, "Too few images: pets.* has 6"),
         (flat_folder(prefix=""), {}, "have no labels"),

@@ -84,4 +84,4 @@ def _mel_filters() -> Floats:
     """Triangles of shape (frequencies, bands), on the scale ln(1 + f / 700 Hz)."""
     pitches = np.log1p(np.fft.rfftfreq(_WINDOW, 1 / RATE) / 700)
     centres, step = np.linspace(0, pitches[-1], _BANDS + 2, retstep=True)
-    return np.maximum(1 - np.abs(pitches[:, None] - centres[1:-1]) / step, 0).astype(np.float32)
+    return np.asarray((1 - np.abs(pitches[:, None] - centres[1:-1]) / step).clip(0), np.float32)
