@@ -91,12 +91,14 @@ def _with_lists(document: Document, code: Code) -> Document:
 
 
 def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that drop leaking columns."""
+    """The options that drop leaking columns, and keep entities whole."""
     mended: dict[str, Any] = {}
     if leaks := audit.blamed("leak"):
         dropped = options.get("drop", [])
         dropped = dropped if is_list_like(dropped) else [dropped]
         mended["drop"] = list(dict.fromkeys([*dropped, *leaks]))
+    if entities := audit.blamed("repeated-entities"):  # The choice of the split let these pass.
+        mended["group"] = entities[0]
     return mended
 
 
