@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import infolens as il
+from infolens.analysis.tables import effort
 from infolens.core.progress import silent
 from infolens.data.splits import fold_rows
 from infolens.evaluation.curves import learning_curve
@@ -89,7 +90,7 @@ def test_a_blend_follows_its_good_member():
 @pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
 @pytest.mark.parametrize("task", ["classification", "regression", "multilabel"])
 def test_a_tables_analysis_ranks_its_examples_as_rank_examples_does(task, monkeypatch):
-    monkeypatch.setattr("infolens.analysis.tables.sample._TRAINING_ROWS", (100, 100))
+    monkeypatch.setitem(effort._EFFORTS, "normal", effort.Effort(rows=100))
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(150, 3)), columns=[*"abc"])
     X["kind"] = rng.choice(["p", "q", None], 150)

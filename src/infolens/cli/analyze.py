@@ -96,7 +96,7 @@ def analyze(
     ] = None,
     effort: Annotated[
         str | None,
-        Option(metavar="LEVEL", help="How long to train: minimal, quick, normal or thorough."),
+        Option(metavar="LEVEL", help="How much time to spend: minimal, quick, normal or thorough."),
     ] = None,
     device: options.Device = None,
     seed: options.Seed = 0,

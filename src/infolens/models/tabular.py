@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.state import stored
@@ -20,7 +21,9 @@ from infolens.targets.base import Fitted, Target
 
 _PENALTIES = tuple(np.logspace(3, -2, 6).tolist())
 _FEWEST_GREEDY_ROWS = 300
+_SMALL_CLASS = 50
 _MOST_NETWORK_COLUMNS = 200
+_MOST_NETWORK_INPUTS = 500  # A category becomes many.
 _MOST_NETWORK_OUTPUTS = 50
 _MOST_NETWORKS = 3
 _CHUNK_CELLS = 2**23
@@ -116,17 +119,19 @@ class Blend(Family):
     ) -> Self:
         """The blend for all the labels of a table. It has a network only if `columns` are few.
 
-        Many outputs would make boosting slow, so a forest stands in. Greedy splits need some rows.
+        Many outputs would make boosting slow, so a forest stands in. It also helps with small
+        classes, each of which boosting would learn on its own. Greedy splits need some rows.
         """
         kernel = ("kernel",) * embedded
         if quick:
             return cls(quick=True, members=("linear", "quick trees", *kernel))
         boosted = target.outputs <= MOST_BOOSTED_OUTPUTS
+        small_classes = len(target.class_sizes()) > max(len(target) / _SMALL_CLASS, 2)
         suits = {
             "linear": True,
             "boosting": boosted and len(target) >= _FEWEST_GREEDY_ROWS,
             "randomised boosting": boosted,
-            "forest": not boosted or budget > 1,
+            "forest": not boosted or small_classes or budget > 1,
             "network": columns is not None and _network_suits(target, columns),
         }
         return cls(members=tuple(name for name in suits if suits[name]) + kernel, budget=budget)
@@ -159,8 +164,10 @@ class Blend(Family):
 
 def _network_suits(target: Target, columns: Columns) -> bool:
     """Each label column takes a network of its own, and a network reads no words."""
+    usable = np.flatnonzero(columns.usable)
     return (
-        0 < columns.usable.sum() <= columns.modelled.sum() <= _MOST_NETWORK_COLUMNS
+        0 < len(usable) <= columns.modelled.sum() <= _MOST_NETWORK_COLUMNS
         and target.outputs <= _MOST_NETWORK_OUTPUTS
         and len(target.names) <= _MOST_NETWORKS
+        and len(fit_encoder(columns.take(usable)).owners) <= _MOST_NETWORK_INPUTS
     )

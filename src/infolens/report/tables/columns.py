@@ -94,9 +94,9 @@ def essential_blocks(
     header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
     caption = (
         "This list was chosen on all the rows. A step shows what quick models get from the columns "
-        f"up to it. For the last step, each of {findings.details.folds} folds chose as many "
-        "on its training rows alone, for the full blend. Where few folds chose a column, another "
-        "would serve about as well. Only some steps are scored."
+        f"up to it. For the last step, each of {findings.details.folds} folds chose as many on its "
+        "training rows alone, for the full blend. Where few folds chose a column, another would "
+        "serve about as well. Only some steps are scored."
     )
     yield TextTable(
         header,
