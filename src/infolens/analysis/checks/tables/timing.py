@@ -26,7 +26,7 @@ def known_later(
 ) -> Iterator[Question]:
     """Name the columns that carry most of the information, and those that stand in for the first.
 
-    `gains` holds the nats that each essential column adds, by its position.
+    `gains` holds the nats that each essential column adds to those before it, by its position.
     """
     columns = table.data.columns
     is_lone_text = len(columns) == 1 and columns.embedded.all()
@@ -34,7 +34,7 @@ def known_later(
         return
     # Where no column stands out, the strongest few are named.
     gains = gains or dict.fromkeys(table.leading[:_MOST_NAMED].tolist(), 1.0)
-    if not (carriers := _largest(gains)):
+    if not (carriers := list(gains)[:_MOST_NAMED]):
         return
     others = [at for at in _without(table, carriers[0], best) if at not in carriers]
     names, stand_ins = ([*map(columns.name, each)] for each in (carriers, others))
@@ -89,11 +89,6 @@ def _are_named(duration: str, event: str) -> bool:
     return bool(_DURATION.search(words(duration)) and _EVENT.search(words(event)))
 
 
-def _largest(gains: Mapping[int, float]) -> list[int]:
-    """The few positions with the largest `gains`, in their order."""
-    return sorted(gains, key=lambda at: -gains[at])[:_MOST_NAMED]
-
-
 def _without(table: AuditedTable, strongest: int, best: HeldOut) -> list[int]:
     """The columns that trees turn to without the `strongest`, if they make up for much of it."""
     rest = table.leading[table.leading != strongest][:_MOST_MODEL_COLUMNS]
@@ -109,5 +104,5 @@ def _without(table: AuditedTable, strongest: int, best: HeldOut) -> list[int]:
     inputs = TrainingTable.of(columns.take(rest), table.target).coded
     split_gains = quick_trees(inputs, table.target, table.random_state)[1]
     gains = np.bincount(inputs.owners, split_gains, len(rest))
-    clear = gains >= LEAST_EFFECT * gains.sum()
-    return _largest(dict(zip(rest[clear].tolist(), gains[clear], strict=True)))
+    order = np.argsort(-gains, kind="stable")[:_MOST_NAMED]
+    return list(rest[order[gains[order] >= LEAST_EFFECT * gains.sum()]].tolist())
