@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
+from infolens.analysis.split.search import choose_split
 from infolens.data.dataset import Dataset
 from infolens.data.files.entities import file_groupings
 from infolens.targets.reading import make_target
@@ -81,6 +83,16 @@ def test_entities_that_a_given_split_keeps_apart_are_not_tried():
     for held_out, expected in ((ENTITY > 17, 0), (SHOT == 3, 1)):
         parted = replace(data, parts=np.where(held_out, "val", "train"))
         assert len(FileCandidates(parted, rows, {"group"}).groupings) == expected
+
+
+def test_a_named_entity_stays_whole_where_the_trial_learns_nothing():
+    data = files(others=pd.DataFrame({"person": ENTITY}))
+    groupings = FileCandidates(data, np.arange(96), {"group"}).groupings
+    for confidence, kind in ((0.5, "grouped"), (0.9, "random")):
+        chances = np.log(np.where(np.eye(2)[ENTITY % 2], confidence, 1 - confidence))
+        offered = Candidates(data.labels, lambda fold, p=chances: p[fold.held_out], None, groupings)
+        split = choose_split(data, offered, "clip", 0)
+        assert (split.kind, list(split.audit.warnings)) == (kind, [])
 
 
 def test_frames_of_clips_with_arbitrary_classes_are_split_by_clip(tmp_path):

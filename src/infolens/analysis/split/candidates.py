@@ -26,6 +26,8 @@ class Grouping:
         One that can recognise these groups, if the common one is too weak to.
     is_column : bool
         Whether options take its name, as they do not for the folders or stems of files.
+    presumed : bool
+        Whether the groups stay whole even if the cheap learner learns nothing, and so cannot tell.
     """
 
     columns: tuple[str, ...]
@@ -33,6 +35,7 @@ class Grouping:
     entities: bool
     learner: Learner | None = None
     is_column: bool = True
+    presumed: bool = False
 
     @property
     def name(self) -> str:

@@ -23,7 +23,9 @@ class FileCandidates:
             some = pd.factorize(codes[rows])[0]
             if some.max() + 1 < len(some) and not _parts_keep_apart(data, codes):
                 is_column = data.others is not None and name in data.others
-                self._codes[Grouping((name,), some, certain, is_column=is_column)] = codes
+                named = is_column and certain
+                grouping = Grouping((name,), some, certain, is_column=is_column, presumed=named)
+                self._codes[grouping] = codes
         self.groupings = list(self._codes)
         columns = data.others.items() if "time" in roles and data.others is not None else ()
         self.timelines = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Literal
 
 from infolens.analysis.split.candidates import Candidates, Grouping, Timeline
@@ -11,7 +12,7 @@ from infolens.core.findings import Audit
 from infolens.data.dataset import Dataset
 from infolens.data.splits import joined_groups
 from infolens.evaluation.engine import HeldOut
-from infolens.evaluation.significance import LEAST_EFFECT
+from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
 
 # Keeping entities whole costs next to nothing, so a small loss is reason enough.
 _LEAST_FOR_ENTITIES = 0.01
@@ -88,9 +89,10 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
 
     Forecasts are often for known entities, so with a given time there is only the question.
     """
+    tried = cache(partial(try_grouping, candidates, seed=seed))
 
     def worst(groupings: Sequence[Grouping], least: float) -> tuple[Grouping, Trial] | None:
-        trials = ((each, try_grouping(candidates, each, seed)) for each in groupings)
+        trials = ((each, tried(each)) for each in groupings)
         clear = [(each, t) for each, t in trials if t and t.flatters(least, len(groupings))]
         return max(clear, key=lambda pair: pair[1].loss, default=None)
 
@@ -106,6 +108,10 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
             audit=Audit([entity_warning(grouping, noun)]),
             on_random_folds=trial.random,
         )
+    for each in entities:
+        # Near twins with other labels can hide a faint signal from random folds.
+        if each.presumed and (blind := tried(each)) and not clearly_better(blind.random, least=0):
+            return replace(split, kind="grouped", column=each.name, grouping=each)
     if found := worst(
         [each for each in candidates.groupings if each not in entities], LEAST_EFFECT
     ):
