@@ -49,10 +49,17 @@ def are_learnable(known: Target, labels: Target) -> Booleans:
     return np.full(len(labels), True) if known.classes is None else labels.values < known.outputs
 
 
+def with_positive_of(known: Target) -> Target:
+    """The same labels, whose rarer of two classes stays the one to be found on any other rows."""
+    if not isinstance(known, Classes) or (positive := known.positive_class()) is None:
+        return known
+    return replace(known, positive=positive[0])
+
+
 def learnable_labels(known: Target, labels: Target) -> Target:
     """Those that `are_learnable`, with no other classes than the `known` ones."""
     kept = labels.take(are_learnable(known, labels))
-    return replace(known, values=kept.values, weights=kept.weights)
+    return replace(with_positive_of(known), values=kept.values, weights=kept.weights)
 
 
 def drawn_labels(known: Target, logits: Floats, rng: np.random.Generator) -> Target:

@@ -15,7 +15,7 @@ from infolens.core.arrays import Floats, Integers
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric, direction, with_interval
 from infolens.targets.base import Target
-from infolens.targets.new_labels import drawn_labels
+from infolens.targets.new_labels import drawn_labels, with_positive_of
 
 _FEWEST_EFFECTIVE = 20
 _DRAWN_ROWS, _DRAWN_CELLS = 100_000, 1_000_000
@@ -30,7 +30,7 @@ def estimate_metrics(
     """
     if len(rows) < _FEWEST_EFFECTIVE:
         return None
-    labels, ratios = old.target.take(rows), np.exp(log_ratios - log_ratios.max())
+    labels, ratios = with_positive_of(old.target).take(rows), np.exp(log_ratios - log_ratios.max())
     # Truncated importance sampling (Ionides 2008) keeps any one example from deciding.
     weights = labels.weighed(np.minimum(ratios, ratios.mean() * math.sqrt(len(rows))))
     effective = weights.sum() ** 2 / (weights @ weights)

@@ -94,7 +94,8 @@ def shifted_columns(columns: Columns, shift: Shift, random_state: int) -> Intege
 
 def _classify(columns: Columns, sets: Target, groups: Array | None, seed: int) -> HeldOut:
     folds: list[Fold] = fold_rows(sets, FOLDS, groups=groups, random_state=seed)
-    learner = partial(Blend(quick=True).predict, columns, sets, training=Training(seed))
+    blend = Blend(quick=True, embedded=bool(columns.embedded.any()))
+    learner = partial(blend.predict, columns, sets, training=Training(seed))
     return cross_validate(learner, folds, sets, groups)
 
 
