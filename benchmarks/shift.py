@@ -18,21 +18,25 @@ import infolens as il
 from benchmarks.harness import data_file, print_table
 from benchmarks.wild import TUNING, file_of, sound_tables
 from infolens.analysis.new_data.to_label import order_by_use, points_of, uncertainty
+from infolens.analysis.text.encoders import FOR_ENGLISH
 from infolens.api.loading import load, load_image_set
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.cache import EmbeddingCache
 from infolens.backbones.embedding import embed, squared
+from infolens.backbones.text import load_text_encoder
 from infolens.columns.typed import read_columns
+from infolens.core.progress import silent
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import cross_validate
 from infolens.models.base import Training
 from infolens.models.frozen import FrozenHead
 from infolens.models.tabular import Blend
+from infolens.models.text import NamedTextEncoder
 from infolens.targets.reading import make_target
 
 TABLES = ["telco", "Default", "hpc_data", "attrition", "housing"]
 TABLES += ["adult", "credit_data", "Caravan", "landsat", "ames"]
-ROWS, BACKBONE = 2400, "microsoft/resnet-18"
+ROWS, BACKBONE = 5000, "microsoft/resnet-18"
 QUICK = {"backbones": BACKBONE, "score": "omi", "representations": ["rgb"], "effort": "minimal"}
 
 
@@ -64,7 +68,7 @@ def alarms():
     for name, table, target in tables():
         false, found, named = 0, 0, 0
         for seed in (1, 2):
-            some = table.sample(min(ROWS // 2, len(table)), random_state=seed)
+            some = table.sample(min(1200, len(table)), random_state=seed)
             old, new = some[::2], some[1::2].copy()
             false += warned(analysed(old, target, new))
             moved = list(quantities(some, target).sample(seed, axis=1, random_state=seed))
@@ -142,13 +146,20 @@ def as_table(frame, y):
     return blend, columns, points_of(columns), make_target(y)
 
 
+def as_texts(texts, y):
+    vectors = NamedTextEncoder.of(load_text_encoder(FOR_ENGLISH, silent)).embed(texts.tolist())
+    weights = np.full(vectors.shape[1], 1 / vectors.shape[1])
+    return FrozenHead(feature_weights=weights), vectors, vectors, make_target(y)
+
+
 def sets_of_many_classes():
     yield "digits", *as_table(*load_digits(return_X_y=True))
     texts = load(data_file("text/banking77.csv.gz")).table.frame[:2000]
-    yield "banking77", *as_table(texts[["text"]], texts["label"])
+    yield "banking77, words", *as_table(texts[["text"]], texts["label"])
     if "--tuning" not in sys.argv:
-        yield "cifar10", *embedded("cifar10.zip", 2000)
-        yield "groceries", *embedded("groceries.zip", 2000)
+        yield "banking77, MiniLM", *as_texts(texts["text"], texts["label"])
+        yield "cifar10", *embedded("cifar10.zip", 1800)
+        yield "groceries", *embedded("groceries.zip", 1800)
 
 
 def labels(seeds=4):

@@ -137,7 +137,7 @@ def test_folders_keep_their_parts_and_a_copy_in_the_test_part_does_not_count(tmp
     assert (result["task"]["split"]["kind"], result["held_out"]["samples"]) == ("given", 20)
     assert (analysis.test["samples"], analysis.test["copies"]) == (29, 1)
     split = analysis.split.set_index("example")
-    assert split.loc["test/b/99.png", "reason"] == "a copy of train/b/1.png"
+    assert split.loc["test/b/99.png", "reason"] == "copy of train/b/1.png"
 
     analysis.split.to_csv(path := tmp_path / "set" / "split.csv", index=False)
     again = analysed(tmp_path / "set", labels=path, **QUICK)

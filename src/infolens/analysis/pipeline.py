@@ -11,20 +11,32 @@ from infolens.analysis.diagnosis import diagnose
 from infolens.analysis.findings import Findings
 from infolens.analysis.headline import Headline
 from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best_of
+from infolens.analysis.new_data.pipeline import with_new_data
 from infolens.analysis.other_columns import other_columns
 from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
 from infolens.core.threads import Task
 from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.selection_bias import without_selection_bias
 
 
-def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
-    """Analyse `data` with the `modelling` that was made of it."""
+def run_analysis(
+    data: Dataset,
+    modelling: Modelling,
+    test: NewExamples | None = None,
+    pool: Dataset | None = None,
+) -> Findings[Details]:
+    """Analyse `data` with the `modelling` that was made of it.
+
+    Only the finished model meets the `test` set, and the `pool` of examples to be labelled.
+    """
     check_requests(data, modelling.run.goal)
     with modelling.threads():
         split = find_split(data, modelling)
+        if test is not None:
+            test.require(modelling.needed_columns())
         models = modelling.evaluate()
         split = _as_evaluated(split, data, modelling)
         headline = _headline(models, modelling)
@@ -39,7 +51,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         decisions, told = find_decisions(data, modelling, headline, diagnosis)
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
-    return Findings(
+    findings = Findings(
         name=data.name,
         noun=modelling.noun,
         target=modelling.target,
@@ -55,6 +67,7 @@ def run_analysis(data: Dataset, modelling: Modelling) -> Findings[Details]:
         details=details,
         notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes, *told])),
     )
+    return with_new_data(findings, data, modelling, test, pool)
 
 
 def find_split(data: Dataset, modelling: Modelling) -> ChosenSplit:

@@ -32,7 +32,7 @@ def split_table(
     if test_part is not None:
         test = test_part.data
         issues = (each for each in findings.audit.issues if each.kind in _COPIES)
-        copies = {each.example: f"a copy of {each.other}" for each in issues}
+        copies = {each.example: f"copy of {each.other}" for each in issues}
         reasons = np.array([copies.get(name, "") for name in test.examples.tolist()], object)
         own = _test_groups(groups, entities_of(data, test, findings.split, groups), len(test))
         pieces.append(split_lines(test, own, "test", reasons))

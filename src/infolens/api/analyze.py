@@ -9,7 +9,6 @@ from typing import Any
 from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
 from infolens.analysis.modelling import Modelling, Run
-from infolens.analysis.new_data.pipeline import with_new_data
 from infolens.analysis.pipeline import run_analysis
 from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
@@ -182,11 +181,10 @@ def analyze(
         if test is not None and test_part is not None:
             message = f"not used at all, since {option('test')} names another test set"
             training = training.noting(Note("test-part", "test part", message))
-        modelling, new = _modelling(training, run, for_images, for_tables), test_part
-        if test is not None:
-            new = read_test(test, training, modelling.needed_columns(), reading, tell)
+        new = test_part if test is None else read_test(test, training, reading, tell)
         pool = unlabelled_pool(training, new) if to_label else None
-        findings = with_new_data(run_analysis(training, modelling), training, modelling, new, pool)
+        modelling = _modelling(training, run, for_images, for_tables)
+        findings = run_analysis(training, modelling, new, pool)
     split = partial(split_table, training, test_part, findings, random_state)
     return Analysis(findings, asked, progress, split)
 

@@ -1,6 +1,6 @@
 """Reading the test set of an analysis as its training data was read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -21,18 +21,14 @@ from infolens.data.dataset import Dataset, Roles
 from infolens.data.new_examples import NewExamples
 from infolens.data.roles import is_given
 from infolens.data.tables.frames import is_frame
-from infolens.data.tables.layout import listed
 from infolens.data.weights import read_row_weights
 from infolens.targets.new_labels import labels_like
 
 
 def read_test(
-    test: Any, training: Dataset, needed: Sequence[str], reading: ReadingOptions, progress: Progress
+    test: Any, training: Dataset, reading: ReadingOptions, progress: Progress
 ) -> NewExamples:
-    """Open a path, a frame, an array, or a pair of inputs and labels. Labels may be lacking.
-
-    A table must have the `needed` columns.
-    """
+    """Open a path, a frame, an array, or a pair of inputs and labels. Labels may be lacking."""
     test, y = test if _is_a_pair(test) else (test, None)
     is_path = isinstance(test, str | PathLike)
     if not is_path and not is_frame(test):
@@ -51,11 +47,6 @@ def read_test(
         )
     if not len(found):
         raise InputError(f"{found.name} has no examples. Give at least one.")
-    if lacking := [name for name in needed if name not in found.inputs]:
-        raise InputError(
-            f"{found.name} lacks {listed(lacking)}, which the model learns from. Add that, or "
-            f"leave it out of the analysis with {option('drop', lacking)}."
-        )
     try:
         if y is not None:
             return _with_labels(found, y, training)

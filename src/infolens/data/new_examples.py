@@ -1,5 +1,6 @@
 """Examples that no model learns from: a test set, or any others that are still to be labelled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,6 +12,7 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.dataset import NO_LABEL, Dataset
+from infolens.data.tables.layout import listed
 from infolens.targets.base import Target
 from infolens.targets.new_labels import are_learnable, in_codes_of
 
@@ -44,6 +46,14 @@ class NewExamples:
     @property
     def unlabelled(self) -> Integers:
         return np.setdiff1d(np.arange(len(self.data)), self.labelled)
+
+    def require(self, columns: Sequence[str]) -> None:
+        """Refuse examples that lack any of the `columns` that models learn from."""
+        if lacking := [name for name in columns if name not in self.data.inputs]:
+            raise InputError(
+                f"{self.data.name} lacks {listed(lacking)}, which the model learns from. Add that, "
+                f"or leave it out of the analysis with {option('drop', lacking)}."
+            )
 
     def take(self, rows: Integers) -> Self:
         """Some of the examples, in ascending order."""

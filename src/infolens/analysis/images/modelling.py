@@ -165,7 +165,7 @@ class ImageModelling(Modelling):
         source = self._data.source
         assert source.copies is not None
         reasons = {
-            issue.example: f"a copy of {issue.other}"
+            issue.example: f"copy of {issue.other}"
             for issue in self._audit.issues
             if issue.kind == "near-duplicates"
         }

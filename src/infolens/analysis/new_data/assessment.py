@@ -40,6 +40,7 @@ _MOST_OLD, _MOST_NEW, _MOST_CELLS = 10_000, 5000, 3_000_000
 _MOST_FEATURES, _COMPONENTS = 100, 48
 _MOST_UNLIKE = 0.5
 _TYPICAL_SHOWN = 8
+_RUNS = 25
 
 
 @dataclass(eq=False)
@@ -195,7 +196,9 @@ class Assessor:
             return np.array([*map(own.get, sample.names[old].tolist()), *new.groups])
         if (codes := group_codes(sample.groups, len(sample.target))) is None:
             return None
-        return np.concatenate([codes[old], -1 - np.arange(len(new))])
+        # New entities that are not named are best kept whole by keeping neighbours together.
+        run = max(len(new) // _RUNS, 1) if self.split.kind == "grouped" else 1
+        return np.concatenate([codes[old], -1 - np.arange(len(new)) // run])
 
     def _most(self, rows: int) -> int:
         return min(rows, max(_MOST_CELLS // self.data.inputs.shape[1], 1000))

@@ -1,8 +1,8 @@
 """The metrics to expect on examples without labels, if only the inputs have shifted.
 
 The held-out examples are reweighted to resemble the new ones, and their errors stand in for those
-on the new. For classes the model's confidence adds what the weights miss: it is calibrated anew on
-the reweighted examples, and says how hard each set is, as in PAPE (arXiv:2401.08348).
+on the new. For classes, the model's confidence is calibrated anew on the reweighted examples and then
+gives the metrics, as in PAPE (arXiv:2401.08348), with a correction by what it misses on those.
 """
 
 import math
@@ -18,6 +18,7 @@ from infolens.targets.base import Target
 from infolens.targets.new_labels import drawn_labels, with_positive_of
 
 _FEWEST_EFFECTIVE = 20
+_SHARE_CORRECTED = 0.5  # What confidence misses on the old examples is partly their own noise.
 _DRAWN_ROWS, _DRAWN_CELLS = 100_000, 1_000_000
 
 
@@ -37,20 +38,22 @@ def estimate_metrics(
     if effective < _FEWEST_EFFECTIVE:
         return None
     labels, known = labels.weighted(weights), Predicted(old.answers, old.predictions).take(rows)
-    changes: dict[str, float] = {}
+    measured, changes = labels.metrics(*known), dict[str, float]()
     if labels.discrete:
         anew, rng = labels.calibration(known.scores, old.guess), np.random.default_rng(random_state)
         on_new, on_old = (
             _expected(labels, each, anew.apply(each.scores), by_row, rng)
             for each, by_row in ((new, None), (known, weights))
         )
-        changes = {name: on_new[name] - on_old[name] for name in on_new.keys() & on_old.keys()}
+        for name in measured.keys() & on_new.keys() & on_old.keys():
+            missed = measured[name].value - on_old[name]
+            changes[name] = on_new[name] + _SHARE_CORRECTED * missed - measured[name].value
     groups = None if old.groups is None else old.groups[rows]
     # The new examples are a sample too, and add their noise to that of the old.
     widening = math.sqrt(1 + effective / len(new.scores))
     return {
         name: _moved(name, with_interval(name, each, groups), changes.get(name, 0), widening)
-        for name, each in labels.metrics(*known).items()
+        for name, each in measured.items()
     }
 
 

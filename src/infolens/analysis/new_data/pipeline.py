@@ -37,7 +37,10 @@ def with_new_data(
             audit = findings.audit + shift_audit(found, headline.metrics, noun) + shared
             findings = replace(findings, test=found, audit=audit)
         to_label = None if pool is None else assessor.to_label(pool)
-    notes = tuple(dict.fromkeys([*findings.notes, *assessor.notes]))
+    # A note on a split that was drawn would speak of other test examples than the user's.
+    has_other_test = test is not None and findings.split.kind != "given"
+    own = [note for note in findings.notes if not (has_other_test and note.kind == "split")]
+    notes = tuple(dict.fromkeys([*own, *assessor.notes]))
     return replace(findings, kept=kept, to_label=to_label, notes=notes)
 
 

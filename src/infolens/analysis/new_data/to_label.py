@@ -1,8 +1,11 @@
 """Which unlabelled examples to label first: uncertain ones that stand for many others."""
 
 import heapq
+import math
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import entr
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min
 
@@ -14,6 +17,7 @@ from infolens.targets.base import Target
 from infolens.targets.numbers import Numbers
 
 _CANDIDATES, _PICKED, _ROUNDS = 600, 150, 4
+_WORD_LENGTH = 4  # The words of a text say far more than its length, whose deviation is 1.
 
 
 def uncertainty(known: Target, predictions: Floats, calibration: Calibration) -> Floats:
@@ -29,11 +33,29 @@ def uncertainty(known: Target, predictions: Floats, calibration: Calibration) ->
 
 
 def points_of(columns: Columns) -> Floats:
-    """The rows as a linear model sees them, so that distances between them mean something."""
-    table = TrainingTable.of(columns, Numbers(("nothing",), np.zeros((columns.rows, 1))))
-    inputs = LinearInputs(table.blocks, table.rarity, 1.0)
-    points: Floats = inputs.transform(table.parts)
+    """The rows as a linear model sees them, so that distances between them mean something.
+
+    Each embedding varies as much as all the other columns together.
+    """
+    others = np.flatnonzero(columns.modelled & ~columns.embedded)
+    blocks: list[Any] = [
+        _with_unit_variance(block) * math.sqrt(max(len(others), 1))
+        for position in np.flatnonzero(columns.embedded).tolist()
+        for block in columns.features(position).parts.values()
+        if block.ndim == 2
+    ]
+    if len(others):
+        nothing = Numbers(("nothing",), np.zeros((columns.rows, 1)))
+        table = TrainingTable.of(columns.take(others), nothing)
+        blocks.append(LinearInputs(table.blocks, table.rarity, _WORD_LENGTH).transform(table.parts))
+    is_sparse = any(map(sparse.issparse, blocks))
+    points: Floats = sparse.hstack(blocks, "csr") if is_sparse else np.hstack(blocks)
     return points
+
+
+def _with_unit_variance(block: Floats) -> Floats:
+    centred = np.nan_to_num(block - np.nanmean(block, axis=0))
+    return np.asarray(centred / (math.sqrt(centred.var(axis=0).sum()) or 1))
 
 
 def order_by_use(labelled: Floats, pool: Floats, doubt: Floats) -> Integers:

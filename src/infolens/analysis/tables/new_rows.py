@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.modelling import CopyOfOld
+from infolens.analysis.new_data.to_label import points_of
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.text.copies import copies_among
+from infolens.analysis.text.encoders import encoders_of
 from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats
@@ -51,9 +53,17 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
     return list({copy[0]: copy for copy in (*texts, *whole)}.values())
 
 
-def rows_side_by_side(old: Labelled, new: Dataset, time: str | None) -> Columns:
-    """The columns of the `old` rows and then the `new`, less those that merely run on."""
+def rows_side_by_side(old: Labelled, new: Dataset, time: str | None) -> Columns | Floats:
+    """The columns of the `old` rows and then the `new`, less those that merely run on.
+
+    A table of nothing but texts gives their embeddings, if an encoder reads them.
+    """
     columns = _stacked(old, new)
+    for at in np.flatnonzero(columns.featured).tolist():
+        if encoders_of(old.columns, own := old.columns.position(columns.name(at))):
+            columns = columns.with_kind(at, old.columns.kind(own))
+    if columns.embedded.all():
+        return points_of(columns)
     counting = [
         at
         for at in np.flatnonzero(~columns.categorical).tolist() * (not columns.is_sparse)

@@ -44,11 +44,11 @@ def with_test_figure(verdict: Verdict, findings: Findings[Details]) -> Verdict:
             brief = f"On the test set, expect {phrase}."
             told = f"On the {examples}, which have no labels, expect {phrase} ({span})."
     elif test.is_too_far:
-        brief = told = "The test set lies too far outside the training data for an estimate."
+        brief, told = "", "The test set lies too far outside the training data for an estimate."
     else:
         return verdict
     answers = replace(verdict.answers, quality=f"{verdict.answers.quality} {told}")
-    return replace(verdict, sentences=[brief, *verdict.sentences], answers=answers)
+    return replace(verdict, sentences=[*filter(None, [brief]), *verdict.sentences], answers=answers)
 
 
 def new_data_figures(test: NewDataFindings | None) -> list[KeyFigure]:
