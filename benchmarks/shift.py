@@ -1,6 +1,7 @@
 """New data: false alarms of shift, planted shifts, estimates without labels, and chosen labels.
 
-Name the parts to run: alarms, real, estimates, labels. `--tuning` keeps to the tuning tables.
+Name the parts to run: alarms, real, estimates, labels. `--tuning` and `--held-out` choose half of
+the tables.
 """
 
 import sys
@@ -42,7 +43,7 @@ QUICK = {"backbones": BACKBONE, "score": "omi", "representations": ["rgb"], "eff
 
 def tables():
     for name in TABLES:
-        if name in TUNING or "--tuning" not in sys.argv:
+        if ("--held-out" if name in TUNING else "--tuning") not in sys.argv:
             file = data_file("landsat-train.csv.gz") if name == "landsat" else file_of(name)
             yield name, pd.read_csv(file), sound_tables().get(name, "target")
 
@@ -158,11 +159,11 @@ def sets_of_many_classes():
     yield "banking77, words", *as_table(texts[["text"]], texts["label"])
     if "--tuning" not in sys.argv:
         yield "banking77, MiniLM", *as_texts(texts["text"], texts["label"])
-        yield "cifar10", *embedded("cifar10.zip", 1800)
-        yield "groceries", *embedded("groceries.zip", 1800)
+        yield "cifar10", *embedded("cifar10.zip", 1700)
+        yield "groceries", *embedded("groceries.zip", 1700)
 
 
-def labels(seeds=4):
+def labels(seeds=3):
     """From 300 labels, a pool of 1,000 offers more. The rest of the set measures the accuracy."""
     rows = []
     for name, family, inputs, points, target in sets_of_many_classes():

@@ -1,5 +1,7 @@
 """A test set has its own figure, and no part in anything else."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,12 +9,18 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
-import infolens as il
+from infolens.analysis.new_data.estimate import estimate_metrics
+from infolens.analysis.new_data.scoring import Predicted
+from infolens.analysis.new_data.to_label import order_by_use
 from infolens.api.analyze import analyze_and_write
 from infolens.core.errors import InputError
-from tests.analysed import analysed, json_of
+from infolens.evaluation.engine import judge
+from infolens.targets.reading import make_target
+from tests.analysed import analysed as in_full
+from tests.analysed import json_of
 
-QUICK = {"families": "linear", "representations": ["rgb"], "effort": "minimal"}
+QUICK = {"families": "linear", "representations": ["rgb"]}
+analysed = partial(in_full, effort="minimal")
 
 
 def rows(count, seed, slope=6.0):
@@ -153,6 +161,33 @@ def test_blurred_images_are_a_shift_with_no_estimate():
     assert analysis.test["estimated"] is None
     assert [(w.kind, w.undermines) for w in analysis.warnings] == [("shift", True)]
     assert len(set(analysis.to_label["example"])) == 40
-    alike = il.analyze(*pictures(60, 0), test=pictures(40, 1), progress=False, **QUICK)
+    alike = analysed(*pictures(60, 0), test=pictures(40, 1), **QUICK)
     assert not alike.warnings
     assert alike.test["samples"] == 40
+
+
+def test_a_sample_that_keeps_a_rare_class_is_no_shift():
+    table = rows(6000, 0).assign(y=lambda t: t["a"] + t["b"] / 3 > 2.1)
+    analysis = analysed(table[:5000], "y", test=table[5000:], max_samples=300)
+    assert analysis._findings.headline.held_out.target.weights is not None
+    assert analysis.test["shift"]["columns"] == []
+
+
+def test_the_estimate_follows_the_errors_of_the_examples_that_become_common():
+    """Errors of 1 and 3, half and half, become a tenth and nine tenths: 2.8 on average."""
+    errors, everything = np.tile([1.0, -1, 3, -3], 100), np.arange(400)
+    target = make_target(100.0 * (everything // 4) + errors + 0.5, "regression")
+    said = target.values - errors[:, np.newaxis]
+    old = judge(said, everything, target.blind_guess(), target)
+    ratios = np.log(np.where(abs(errors) == 1, 0.2, 1.8))
+    mae = estimate_metrics(old, everything, ratios, Predicted(said, said), 0)["mae"]
+    assert mae.value == pytest.approx(2.8, abs=0.05)
+    assert mae.interval[0] < 2.8 < mae.interval[1]
+
+
+def test_the_examples_to_label_first_cover_the_pool():
+    """Of three equal clumps one has a label, so the first two picks go to the other two."""
+    pool = np.repeat([[0.0], [10], [30]], 20, axis=0) + np.linspace(0, 0.1, 60)[:, np.newaxis]
+    order = order_by_use(np.zeros((1, 1)), pool, np.linspace(1, 0, 60))
+    assert (order[:2] // 20).tolist() == [2, 1]
+    assert sorted(order) == [*range(60)]

@@ -158,7 +158,9 @@ class Assessor:
         features = self.modelling.side_by_side(old, new)
         columns = features if isinstance(features, Columns) else _as_columns(features, self._seed)
         self.modelling.run.progress(stage, 0, 1)
-        shift = measure_shift(columns, len(old), self._groups(old, new, entities), self._seed)
+        shift = measure_shift(
+            columns, self._sampling_weights(old), self._groups(old, new, entities), self._seed
+        )
         found = ShiftFindings(shift.auc, shift.is_significant, shift.is_large)
         needs_examples = shift.is_significant
         if shift.is_significant and isinstance(features, Columns):
@@ -192,13 +194,23 @@ class Assessor:
         """Those of the `old` rows of the sample and then of the `new`, which may share some."""
         sample = self.modelling.sample
         if entities is not None and new.groups is not None:
-            own = dict(zip(self.data.examples.tolist(), entities.old.tolist(), strict=True))
-            return np.array([*map(own.get, sample.names[old].tolist()), *new.groups])
+            return np.append(entities.old[self._rows_in_data(old)], new.groups)
         if (codes := group_codes(sample.groups, len(sample.target))) is None:
             return None
         # New entities that are not named are best kept whole by keeping neighbours together.
         run = max(len(new) // _RUNS, 1) if self.split.kind == "grouped" else 1
         return np.concatenate([codes[old], -1 - np.arange(len(new)) // run])
+
+    def _sampling_weights(self, old: Integers) -> Floats:
+        """A sample that keeps all of a rare class is unlike the data, but for its weights."""
+        if (weights := self.modelling.sample.target.weights) is None:
+            return np.ones(len(old))
+        own = self.data.labels.weights
+        return np.asarray(weights[old] / (1 if own is None else own[self._rows_in_data(old)]))
+
+    def _rows_in_data(self, old: Integers) -> Integers:
+        place = {name: row for row, name in enumerate(self.data.examples.tolist())}
+        return np.array([place[name] for name in self.modelling.sample.names[old].tolist()])
 
     def _most(self, rows: int) -> int:
         return min(rows, max(_MOST_CELLS // self.data.inputs.shape[1], 1000))

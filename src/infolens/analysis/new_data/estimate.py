@@ -1,7 +1,7 @@
 """The metrics to expect on examples without labels, if only the inputs have shifted.
 
 The held-out examples are reweighted to resemble the new ones, and their errors stand in for those
-on the new. For classes, the model's confidence is calibrated anew on the reweighted examples and then
+on the new. For classes, the model's confidence is calibrated anew on the reweighted examples, and
 gives the metrics, as in PAPE (arXiv:2401.08348), with a correction by what it misses on those.
 """
 

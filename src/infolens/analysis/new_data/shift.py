@@ -58,13 +58,17 @@ class Shift:
         return float(expit(self.new - np.log(_UNLIKE_ODDS)).round().mean())
 
 
-def measure_shift(columns: Columns, old: int, groups: Array | None, random_state: int) -> Shift:
-    """The first `old` rows of `columns` against the others.
+def measure_shift(
+    columns: Columns, weights: Floats, groups: Array | None, random_state: int
+) -> Shift:
+    """The first rows of `columns`, which stand for the old set by their `weights`, and the rest.
 
     The `groups` stay whole, so the classifier gains nothing by recognising an entity.
     """
+    old = len(weights)
     is_new = (np.arange(columns.rows) >= old).astype(np.int64)
     sets = Classes(("set",), is_new, levels=("old", "new"))
+    sets = sets.weighted(np.append(weights / weights.mean(), np.ones(columns.rows - old)))
     held_out = _classify(columns, sets, _usable_groups(groups, is_new), random_state)
     evidence = held_out.predictions - held_out.guess
     is_significant = clearly_better(held_out, least=0)
@@ -75,7 +79,7 @@ def measure_shift(columns: Columns, old: int, groups: Array | None, random_state
 def shifted_columns(columns: Columns, shift: Shift, random_state: int) -> Integers:
     """The positions of the columns that carry a significant `shift`, the strongest first."""
     sets, groups = shift.held_out.target, shift.held_out.groups
-    strongest = np.argsort(-score_columns(columns, sets)[0], kind="stable")
+    strongest = np.argsort(-score_columns(columns, sets.weighted(None))[0], kind="stable")
     tried = np.union1d(
         strongest[columns.usable[strongest]][:_COLUMNS_TRIED], np.flatnonzero(columns.featured)
     )
