@@ -36,7 +36,7 @@ _INDIVIDUALS = {
     "speaker", "student", "subject", "user", "worker",
 }
 _RECURRING = {
-    "agent", "airport", "area", "branch", "brand", "carrier", "category", "city", "class", "county",
+    "agent", "airport", "branch", "brand", "carrier", "category", "city", "class", "county",
     "department", "dest", "destination", "district", "item", "job", "location", "make", "model",
     "neighborhood", "neighbourhood", "occupation", "origin", "outlet", "postal", "postcode",
     "product", "region", "route", "shop", "sku", "state", "station", "store", "subcategory", "town",
@@ -47,6 +47,7 @@ _PERIODS = {
 }
 # fmt: on
 _IDS = {"id", "key", "no", "nr", "number", "uid", "uuid"}
+_CODES = _IDS | {"code", "name"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +122,7 @@ def _levels(
     exceptions = _MANY_EXCEPTIONS if measured else _EXCEPTIONS
     is_fixed = (between >= _FEWEST_EXPECTED) & (within <= exceptions * between)
     is_fixed[at] = False
-    is_code = is_text or named > 0 or bool(words & _RECURRING)
+    is_code = is_text or named > 0 or bool(words & _RECURRING and words <= _RECURRING | _CODES)
     if not is_code:  # What follows from a quantity, as an age group does, changes smoothly with it.
         in_order = np.unique(values[one], return_index=True)[1]
         is_fixed[is_fixed] = ~_are_smooth(own[is_fixed][:, in_order])
@@ -184,7 +185,7 @@ def _words(name: str) -> set[str]:
 def _name_signs(name: str) -> int:
     """2 for the name of individuals, and 1 for that of any ID. "customer age" is neither."""
     words = _words(name)
-    rest = {word for word in words - _IDS - {"code", "name"} if not word.endswith("id")}
+    rest = {word for word in words - _CODES if not word.endswith("id")}
     if rest and rest <= _INDIVIDUALS:
         return 2
     return int(bool(words & (_IDS - {"no", "number"})))
