@@ -177,7 +177,7 @@ def bike_results():
     from lightgbm import LGBMRegressor
 
     frame = frame_of("bike.csv.gz").drop(columns=["casual", "registered"])
-    random, forward = (il.analyze(frame, "cnt", time=time) for time in (None, "dteday"))
+    random, forward = (il.analyze(frame, "cnt", time=time) for time in ("none", "dteday"))
     data = label_table(load(frame, target="cnt", time="dteday"))
     x, y = data.columns.values(np.flatnonzero(data.columns.usable)).T, data.target.values.ravel()
     errors = [

@@ -3,7 +3,8 @@
     python -m benchmarks.trust [--tuning] [FOLDER]
 
 Each run is kept in FOLDER, so that the benchmark can be resumed. The tables of `wild.TUNING` were
-in view when the checks were made, and `--tuning` runs those alone.
+in view when the checks were made, and `--tuning` runs those alone. The panels are
+compared at quick effort.
 """
 
 import json
@@ -33,7 +34,7 @@ def split_of(data, target):
 
 def analysis(folder, name, shuffled=False, **options):
     """The JSON of one run, with its processor `seconds` and the `search`'s."""
-    path = folder / f"{'-'.join([name, *['shuffled'] * shuffled, *options])}.json"
+    path = folder / f"{'-'.join([name, *['shuffled'] * shuffled, *options.values()])}.json"
     if not path.exists():
         data, target = file_of(name), truth()[name]["target"]
         if shuffled:
@@ -80,10 +81,12 @@ def findings(folder, names):
 def panels(folder, names):
     for name in names:
         [entity] = truth()[name]["columns"]
-        metric, right = leading(analysis(folder, name, group=entity)["task"]["metrics"])
+        metric, right = leading(
+            analysis(folder, name, group=entity, effort="quick")["task"]["metrics"]
+        )
         low, high = right["interval"]
         for shuffled in (False, True):
-            report = analysis(folder, name, shuffled)
+            report = analysis(folder, name, shuffled, effort="quick")
             value, random = report["task"]["metrics"][metric], report["task"]["on_random_folds"]
             yield (
                 name + ", shuffled" * shuffled,

@@ -79,7 +79,7 @@ def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels
     if not len(usable := np.flatnonzero(~columns.constant)):
         return []
     # In a wide table, an ID is text, has a telling name, or comes early.
-    named = np.array([_name_signs(columns.name(at)) for at in usable], bool)
+    named = np.array([_name_signs(columns.name(at)) for at in usable.tolist()]) > 0
     likely = columns.categorical[usable] | named
     positions = np.sort(usable[np.argsort(~likely, kind="stable")[:MOST_COLUMNS]])
     table, rng = columns.take(positions), np.random.default_rng(seed)
@@ -152,7 +152,7 @@ def _repeated_codes(values: Floats, named: int) -> Integers | None:
         or repeated.max() > _LARGEST_LEVEL * len(codes)
     ):
         return None
-    return np.where(codes < 0, len(sizes) + np.cumsum(codes < 0) - 1, codes)
+    return np.asarray(np.where(codes < 0, len(sizes) + np.cumsum(codes < 0) - 1, codes))
 
 
 def _pairs_within(codes: Integers, rng: np.random.Generator) -> tuple[Integers, Integers]:

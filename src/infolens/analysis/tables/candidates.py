@@ -94,7 +94,8 @@ def _folded_back(seconds: Floats, known: int) -> Floats:
 
 
 def _dates(columns: Columns) -> list[int]:
-    return [at for at in np.flatnonzero(columns.featured) if isinstance(columns.kind(at), Date)]
+    featured = np.flatnonzero(columns.featured).tolist()
+    return [at for at in featured if isinstance(columns.kind(at), Date)]
 
 
 def _groupings(
@@ -110,7 +111,7 @@ def _groupings(
     # Every column is fixed among the copies of a row.
     once = np.arange(len(data)) if data.repeats is None else data.repeats.kept
     labels = np.asarray(target.values, float).reshape(len(data), -1).T
-    entities, others = [], []
+    entities, others = list[Grouping](), list[Grouping]()
     for levels in repeated_levels(columns.take_rows(once), labels[:, once], seed):
         grouping = _grouping(columns, levels)
         # A quick model is too small to memorise entities, as the user's own would.
