@@ -17,6 +17,7 @@ from infolens.targets.base import Fitted
 MOST_KERNEL_ROWS = 4000
 
 _COMMON = 0.05  # The share of rows beyond which an n-gram is quicker to multiply in a dense matrix.
+_NGRAM_WEIGHT, _SQUARED_LENGTH_OF_TEXT = 0.5, 2.5
 _CHUNK_ROWS = 1024
 
 
@@ -96,11 +97,15 @@ def kernel_member(table: TrainingTable, seed: int) -> KernelCommittee:
 
 
 def _vectors(parts: Parts) -> tuple[Floats, Any]:
-    """Rows of about unit length, in which each embedding and each text's n-grams count equally."""
-    rows, scale = parts.columns.rows, (len(parts.embeddings) + len(parts.ngrams)) ** -0.5
+    """Rows in which each embedding counts equally, and a text's n-grams half as much.
+
+    Embeddings alone have about unit length. Text does better with a narrower kernel.
+    """
+    rows, total = parts.columns.rows, len(parts.embeddings) + _NGRAM_WEIGHT * len(parts.ngrams)
+    square = (_SQUARED_LENGTH_OF_TEXT if parts.ngrams else 1) / total
     dense = np.hstack([np.zeros((rows, 0), np.float32), *parts.embeddings], dtype=np.float32)
     ngrams = sparse.hstack([sparse.csr_matrix((rows, 0)), *parts.ngrams], "csr", np.float32)
-    return dense * np.float32(scale), ngrams * np.float32(scale)
+    return dense * np.float32(square**0.5), ngrams * np.float32((_NGRAM_WEIGHT * square) ** 0.5)
 
 
 def _squares(dense: Floats, ngrams: Any) -> Floats:
