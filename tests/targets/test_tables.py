@@ -9,7 +9,9 @@ from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.sample import model_rows
 from infolens.analysis.tables.usable import table_models
-from infolens.api.loading import load
+from infolens.api.loading import ReadingOptions, load
+from infolens.api.new_examples import read_test
+from infolens.core.progress import silent
 from infolens.kinds.image.arrays import array_dataset
 from infolens.kinds.image.sets import image_set
 from infolens.targets.placeholders import placeholders
@@ -43,6 +45,8 @@ def test_rows_with_a_placeholder_are_named_and_left_out():
     data = load(pd.DataFrame({"x": X, "y": np.where(gaps, -999, X + 1)}), target="y")
     np.testing.assert_array_equal(data.rows, np.flatnonzero(~gaps))
     assert any("30 rows in which it is -999" in note.message for note in data.notes)
+    new = read_test(data.table.frame, data, ["x"], ReadingOptions(), silent)
+    np.testing.assert_array_equal(new.labels.values, data.labels.values)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from infolens.data.roles import is_given
 from infolens.data.tables.frames import is_frame
 from infolens.data.weights import read_row_weights
 from infolens.targets.new_labels import labels_like
+from infolens.targets.placeholders import placeholder_note, placeholders
 
 
 def read_test(
@@ -81,6 +82,12 @@ def _with_labels_of_table(found: Dataset, training: Dataset) -> NewExamples:
     if not set(roles.target) <= set(frame):
         return NewExamples.without_labels(found)
     counts = frame[list(roles.target)].apply(is_given).all(axis=1).to_numpy(bool, copy=True)
+    if not (known := training.labels).discrete:
+        for name, values in zip(roles.target, known.values.T, strict=True):
+            numbers = pd.to_numeric(frame[name], errors="coerce").to_numpy(float, na_value=np.nan)
+            for value in placeholders(np.append(values, numbers[np.isfinite(numbers)])):
+                counts &= numbers != value
+                found = found.noting(placeholder_note(f"{name} in {found.name}", value, numbers))
     weights = None
     if roles.weight in frame and counts.any():
         what = f"The weight column {roles.weight!r}"

@@ -23,7 +23,7 @@ from infolens.data.weights import read_row_weights
 from infolens.targets.base import Target
 from infolens.targets.new_labels import labels_like
 from infolens.targets.order import is_quantity
-from infolens.targets.placeholders import placeholders
+from infolens.targets.placeholders import placeholder_note, placeholders
 from infolens.targets.reading import as_quantities, make_target
 
 _USUAL_TARGETS = ("target", "label", "class", "y")
@@ -159,12 +159,9 @@ def _without_placeholders(data: Dataset, names: Sequence[str]) -> Dataset:
             continue
         values = column.to_numpy(dtype=float, na_value=np.nan)
         for value in placeholders(values[np.isfinite(values)]):
-            message = (
-                f"dropped {counted(int((values == value).sum()), 'row')} in which it is "
-                f"{value:.7g}, a placeholder for a missing value that lies far from all the others"
-            )
             kept = np.flatnonzero(values != value)
-            data, values = data.take(kept).noting(Note("placeholder", name, message)), values[kept]
+            data = data.take(kept).noting(placeholder_note(name, value, values))
+            values = values[kept]
     return data
 
 

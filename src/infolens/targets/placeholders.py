@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from infolens.core.arrays import Floats
+from infolens.core.notes import Note, counted
 
 _NINES = re.compile(r"-?9{2,}(\.9+)?|-32768")
 _FEW_LEVELS = 20
@@ -21,6 +22,13 @@ def placeholders(values: Floats) -> list[float]:
     if len(real) < 2:
         return []
     return [value for value in spelt if _is_impossible(value, real)]
+
+
+def placeholder_note(subject: str, value: float, values: Floats) -> Note:
+    """Tells that the rows which hold this `value` are left out."""
+    rows = counted(int((values == value).sum()), "row")
+    message = f"left out {rows} in which it is {_spelt(value)}, a placeholder for a missing value"
+    return Note("placeholder", subject, message)
 
 
 def _is_impossible(value: float, real: Floats) -> bool:
