@@ -23,6 +23,7 @@ _SUSPECT_PROBABILITY = 0.75
 _CLEAR_GAIN = 3.0  # nats over all the rows: odds of 20 to 1
 _MOST_SHARPENING = 8.0
 _HEEDED_IN_A_CONFUSION = 0.4  # of the evidence
+_NAMED = 0.9  # of the likely confusions, since the last few are mostly right
 _RULED_OUT = 0.01
 _SETTLED = 0.45  # The inputs settle the label if they rule out so many of the wrong ones.
 
@@ -53,7 +54,7 @@ class Answered:
     weights: Floats
 
     def mistakes(self) -> Mistakes:
-        """A slip is named if it is clearly one. Of confusions, as many are named as are likely."""
+        """A slip is named if it is clearly one. Of confusions, most of the likely number are."""
         slips = self._mixture(heeded=0)
         gain = slips.log_likelihood - self.weights @ self._own(1)
         if gain < _CLEAR_GAIN or self._share_ruled_out(slips.sharpening) < _SETTLED:
@@ -64,7 +65,7 @@ class Answered:
             chances = slips.mistaken * missed
             return Mistakes(chances > _SUSPECT_PROBABILITY, chances)
         chances = confusions.mistaken * missed
-        return Mistakes(chances > np.sort(chances)[-1 - int(chances.sum())], chances)
+        return Mistakes(chances > np.sort(chances)[-1 - int(_NAMED * chances.sum())], chances)
 
     def _mixture(self, heeded: float) -> _Mixture:
         """Mistakes make calibration soften a model, so its sharpness is fitted with their share."""
