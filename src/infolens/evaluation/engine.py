@@ -103,7 +103,7 @@ class HeldOut:
         """Forward in time only earlier periods may decide, and only for a metric of the user's."""
         if not self.forward:
             return fold_rows(self.target, FOLDS)
-        periods = np.unique(self.folds)[1:] if self.target.metric else []
+        periods = np.unique(self.folds)[1:] if self.target.metric else self.folds[:0]
         return [Fold(*map(np.flatnonzero, (self.folds < at, self.folds == at))) for at in periods]
 
     @cached_property

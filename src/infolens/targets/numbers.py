@@ -220,7 +220,7 @@ class Numbers(Target):
             answers = np.maximum(abs(line[0]) * predicted + line[1], floor)
             return float(self.mean(np.abs(truth - answers) ** power))
 
-        start = np.add([slope, intercept], [[0, 0], [-0.1, 0], [0, -0.1]])
+        start = np.array([slope, intercept]) - 0.1 * np.eye(3, 2, -1)
         line = minimize(error, start[0], method="Nelder-Mead", options={"initial_simplex": start}).x
         return abs(line[0]), line[1]
 
