@@ -19,6 +19,7 @@ from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset, noun_of
 from infolens.data.files.reading import read_files
 from infolens.data.tables.frames import is_frame
+from infolens.data.tables.schema import Schema
 from infolens.kinds.image.kind import Image
 from infolens.kinds.text.kind import TEXT_FILES, Text
 from infolens.models.pipelines.base import FullPipeline
@@ -44,16 +45,7 @@ def read_new(
     model = pipeline.model if isinstance(pipeline, TablePipeline) else None
     kinds = dict(zip(model.names, model.kinds, strict=True)) if model else {}
     lone = model.kinds[0] if model and not like else None
-    if not isinstance(data, str | PathLike) and not is_frame(data):
-        data = as_frame(data) if like else as_examples(data)
-    if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
-        found = Dataset.of_contents(
-            "the arrays", lone, list(map(str, range(1, len(data) + 1))), data
-        )
-    elif lone == Text.name and _names_text_files(data):
-        found = read_files(data, [TEXT_FILES], None)
-    else:
-        found = load_like(data, like, kinds, reading, progress)
+    found = load_new(data, like, kinds, reading, progress)
     trained = "a table" if like else f"{noun_of(lone or Image.name)}s"
     given = "a table" if found.table else f"{noun_of(*found.contents)}s"
     if trained != given and not (lone == Text.name and found.table):
@@ -64,6 +56,26 @@ def read_new(
     return NewData(found, found.examples.tolist(), found.notes) if is_table else _images(found)
 
 
+def load_new(
+    data: Any,
+    like: Schema | None,
+    kinds: Mapping[str, str],
+    reading: ReadingOptions,
+    progress: Progress,
+) -> Dataset:
+    """Examples with columns of these `kinds`: a table `like` an earlier one, or files or arrays."""
+    lone = None if like else next((kind for kind in kinds.values() if kind != Image.name), None)
+    if not isinstance(data, str | PathLike) and not is_frame(data):
+        data = _as_frame(data) if like else _as_examples(data)
+    if lone and isinstance(data, list | np.ndarray) and len(data) and np.ndim(data[0]):
+        return Dataset.of_contents(
+            "the arrays", lone, list(map(str, range(1, len(data) + 1))), data
+        )
+    if lone == Text.name and _names_text_files(data):
+        return read_files(data, [TEXT_FILES], None)
+    return load_like(data, like, kinds, reading, progress)
+
+
 def _names_text_files(data: Any) -> bool:
     """For any other model, a .txt file or a folder of a few would hold a table."""
     if not isinstance(data, str | PathLike):
@@ -72,7 +84,7 @@ def _names_text_files(data: Any) -> bool:
     return path.is_dir() or path.suffix.lower() in (".zip", *TEXT_FILES.suffixes)
 
 
-def as_frame(rows: Any) -> pd.DataFrame:
+def _as_frame(rows: Any) -> pd.DataFrame:
     """An array, a list of rows or records, a dict of columns, or one column or record."""
     if isinstance(rows, pd.Series) and rows.index.inferred_type == "string":
         rows = rows.to_dict()
@@ -87,7 +99,7 @@ def as_frame(rows: Any) -> pd.DataFrame:
         ) from error
 
 
-def as_examples(images: Any) -> Any:
+def _as_examples(images: Any) -> Any:
     """An array as it is, and any other collection of arrays or files as a list."""
     images = off_device(images)
     if isinstance(images, np.ndarray) and images.dtype != object:

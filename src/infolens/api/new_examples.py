@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infolens.api.file_columns import load_like
 from infolens.api.loading import ReadingOptions, load_files
-from infolens.api.new_data import as_examples, as_frame
+from infolens.api.new_data import load_new
 from infolens.core.errors import InputError
 from infolens.core.files import OverwriteError
 from infolens.core.notes import Note
@@ -32,14 +31,12 @@ def read_test(
     """Open a path, a frame, an array, or a pair of inputs and labels. Labels may be lacking."""
     test, y = test if _is_a_pair(test) else (test, None)
     is_path = isinstance(test, str | PathLike)
-    if not is_path and not is_frame(test):
-        test = as_examples(test) if training.table is None else as_frame(test)
     # A label file on disk belongs to the training files, whose names may recur in the test set.
     if training.table is not None or Path(reading.labels or ".").expanduser().exists():
         reading = replace(reading, labels=None)
     reading = replace(reading, sheet=None) if is_path else ReadingOptions()
     like = None if (table := training.table) is None else table.schema.only([], table.schema.names)
-    found = load_like(test, like, training.kinds, reading, progress)
+    found = load_new(test, like, training.kinds, reading, progress)
     found = replace(found, name=found.name if is_path else "the test set", kinds=training.kinds)
     if found.contents.keys() != training.contents.keys():
         raise InputError(
@@ -64,7 +61,8 @@ def _is_a_pair(test: Any) -> bool:
     """Inputs and their labels, as opposed to two images or two files."""
     if not isinstance(test, tuple) or len(test) != 2 or isinstance(test[0], str | PathLike):
         return False
-    return is_frame(test[0]) or np.ndim(test[0][:1]) != np.ndim(test[1][:1])
+    inputs, labels = test
+    return is_frame(inputs) or np.ndim(labels) == 1 or np.ndim(inputs[:1]) > np.ndim(labels)
 
 
 def _with_labels(found: Dataset, y: Any, training: Dataset) -> NewExamples:

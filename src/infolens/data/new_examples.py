@@ -67,7 +67,7 @@ def set_test_apart(data: Dataset) -> tuple[Dataset, NewExamples | None]:
 
     A test part may lack some or all of its labels.
     """
-    lacking = data.left_out.get(NO_LABEL)
+    lacking = _without_labels(data)
     if lacking is not None:
         in_test = lacking.parts == "test" if lacking.parts is not None else []
         lacking = lacking.take(np.flatnonzero(in_test))
@@ -97,12 +97,22 @@ def unlabelled_pool(data: Dataset, test: NewExamples | None) -> Dataset:
     """The examples that could still be labelled: those of the `test` set, or else of `data`."""
     if test is not None and len(test.unlabelled):
         return test.data.take(test.unlabelled)
-    if NO_LABEL not in data.left_out:
+    if (pool := _without_labels(data)) is None:
         raise InputError(
             f"{option('to_label')} needs examples without labels, and there are none. "
             f"Give some with {option('test')}."
         )
-    return data.left_out[NO_LABEL]
+    return pool
+
+
+def _without_labels(data: Dataset) -> Dataset | None:
+    """The examples that were left out for that, with what was since learnt about the columns."""
+    if (gone := data.left_out.get(NO_LABEL)) is None:
+        return None
+    inputs = gone.inputs if data.table is None else data.table.frame.iloc[gone.rows]
+    return replace(
+        gone, inputs=inputs[data.inputs.columns], kinds=data.kinds, contents=data.contents
+    )
 
 
 def _named(test: Dataset) -> Dataset:
