@@ -92,13 +92,9 @@ def load(
         raise InputError(f"Give either a data set or an example, such as {instance}.")
     reading, declared = reading or ReadingOptions(), read_kinds(kinds)
     if labelled and (split := read_split_file(reading.labels)) is not None:
-        drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
-        options = (
-            {"example": example, "task": task, "kinds": kinds, "progress": progress}
-            | drawing
-            | roles
-        )
-        whole = load(data, reading=replace(reading, labels=None), **options)
+        passed = given(example=example, task=task, kinds=kinds, max_samples=max_samples) | roles
+        rest = replace(reading, labels=None)
+        whole = load(data, reading=rest, random_state=random_state, progress=progress, **passed)
         return with_split(whole, split, Path(str(reading.labels)).name)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
     if isinstance(data, str | PathLike):
