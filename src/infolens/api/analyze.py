@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from infolens.analysis.contents.modelling import ContentModelling
+from infolens.analysis.contents.signals import SignalModelling
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
 from infolens.analysis.modelling import Modelling, Run
 from infolens.analysis.pipeline import run_analysis
@@ -31,6 +32,7 @@ from infolens.data.tables.writing import check_table_output, write_table
 from infolens.kinds.image.kind import holds_images
 from infolens.kinds.image.sizes import Size
 from infolens.kinds.registry import KINDS, AskedKinds, read_kinds
+from infolens.kinds.signal.sets import holds_signals
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
 from infolens.targets.reading import aimed_at
@@ -93,7 +95,8 @@ def analyze(
     kinds : dict or str, optional
         How to read some columns, as in ``{"zip": "category"}``, or one kind for the whole input:
         "number", "category", "date", "duration", "tags", "text" or "id". By default each column's
-        cells decide.
+        cells decide. With "signal", each row of a table, or each array of shape (time,) or
+        (time, channels), is one series.
     metric : str, optional
         The figure that leads, and that the model and its thresholds are chosen for: "accuracy",
         "balanced_accuracy", "auc", "average_precision", "f1" or "log_loss" for classes and labels,
@@ -205,6 +208,9 @@ def _modelling(
     subject = "a table" if data.table else f"{noun_of(next(iter(data.kinds.values())))}s"
     refuse_options([name for name in for_images if name not in for_texts], subject)
     for_tables = for_tables | for_texts
+    if holds_signals(data):
+        refuse_options(for_texts, "signals")
+        return SignalModelling(data, run, **for_tables, n_jobs=default_threads())
     if data.contents:
         kinds = {column: KINDS[data.kinds[column]]() for column in data.contents}
         return ContentModelling(data, run, kinds, **for_tables, n_jobs=default_threads())

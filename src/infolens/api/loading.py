@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from infolens.api.signals import load_signals
 from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
+from infolens.data.archives import is_ts
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
 from infolens.data.split_file import read_split_file, with_split
@@ -28,6 +30,7 @@ from infolens.kinds.image.npz import is_npz, read_npz
 from infolens.kinds.image.sets import ImageSet, image_set
 from infolens.kinds.image.sizes import Size
 from infolens.kinds.registry import AskedKinds, file_types, read_kinds
+from infolens.kinds.signal.kind import Signal
 
 # The reading options that only one of the two readers takes.
 _FOR_FILES_ONLY: tuple[str, ...] = ("labels",)
@@ -97,6 +100,10 @@ def load(
         whole = load(data, reading=rest, random_state=random_state, progress=progress, **passed)
         return with_split(whole, split, Path(str(reading.labels)).name)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
+    if labelled and data is not None and (is_ts(data) or Signal.name in declared.values()):
+        signals = load_signals(data, task, reading.chosen(), roles)
+        if signals is not None:
+            return confirm_kinds(signals, declared)
     if isinstance(data, str | PathLike):
         if is_npz(data) or (reading.sheet is None and is_file_set(data, file_types())):
             files = load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
@@ -172,7 +179,10 @@ def _load_arrays(
     images: Any, task: str | None, target: Any = None, group: Any = None, **columns: Any
 ) -> Dataset:
     if np.ndim(images[:1] if isinstance(images, list) else images) < 3 or target is None:
-        raise InputError("Give a path, a DataFrame, or an array of images and their labels.")
+        raise InputError(
+            "Give a path, a DataFrame, or an array of images and their labels. An array of "
+            f"signals needs {option('kinds', Signal.name)}."
+        )
     refuse_options(columns, "an array of images, which has no columns")
     return array_dataset(images, target, task=task, groups=group)
 

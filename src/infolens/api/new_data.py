@@ -12,6 +12,7 @@ from scipy.sparse import issparse
 
 from infolens.api.file_columns import load_like
 from infolens.api.loading import ReadingOptions
+from infolens.api.new_signals import new_signals
 from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
@@ -21,6 +22,7 @@ from infolens.data.files.reading import read_files
 from infolens.data.tables.frames import is_frame
 from infolens.data.tables.schema import Schema
 from infolens.kinds.image.kind import Image
+from infolens.kinds.signal.kind import Signal
 from infolens.kinds.text.kind import TEXT_FILES, Text
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import NewImages
@@ -44,6 +46,10 @@ def read_new(
     like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
     model = pipeline.model if isinstance(pipeline, TablePipeline) else None
     kinds = dict(zip(model.names, model.kinds, strict=True)) if model else {}
+    for kind in model.coding.kinds.values() if model else ():
+        if isinstance(kind, Signal):
+            found, _ = new_signals(data, kind.channels, like, reading, progress)
+            return NewData(found, found.examples.tolist(), found.notes)
     lone = model.kinds[0] if model and not like else None
     found = load_new(data, like, kinds, reading, progress)
     trained = "a table" if like else f"{noun_of(lone or Image.name)}s"

@@ -11,6 +11,7 @@ import pandas as pd
 
 from infolens.api.loading import ReadingOptions, load_files
 from infolens.api.new_data import load_new
+from infolens.api.new_signals import new_signals
 from infolens.core.errors import InputError
 from infolens.core.files import OverwriteError
 from infolens.core.notes import Note
@@ -21,6 +22,7 @@ from infolens.data.new_examples import NewExamples
 from infolens.data.roles import is_given
 from infolens.data.tables.frames import is_frame
 from infolens.data.weights import read_row_weights
+from infolens.kinds.signal.sets import channels_of, holds_signals, row_schema
 from infolens.targets.new_labels import labels_like
 from infolens.targets.placeholders import placeholder_note, placeholders
 
@@ -30,13 +32,19 @@ def read_test(
 ) -> NewExamples:
     """Open a path, a frame, an array, or a pair of inputs and labels. Labels may be lacking."""
     test, y = test if _is_a_pair(test) else (test, None)
-    is_path = isinstance(test, str | PathLike)
+    is_path, are_signals = isinstance(test, str | PathLike), holds_signals(training)
     # A label file on disk belongs to the training files, whose names may recur in the test set.
     if training.table is not None or Path(reading.labels or ".").expanduser().exists():
         reading = replace(reading, labels=None)
     reading = replace(reading, sheet=None) if is_path else ReadingOptions()
-    like = None if (table := training.table) is None else table.schema.only([], table.schema.names)
-    found = load_new(test, like, training.kinds, reading, progress)
+    if are_signals:
+        form = channels_of(training), row_schema(training)
+        found, own = new_signals(test, *form, reading, progress, training.roles.target)
+        y = own if y is None else y
+    else:
+        table = training.table
+        like = None if table is None else table.schema.only([], table.schema.names)
+        found = load_new(test, like, training.kinds, reading, progress)
     found = replace(found, name=found.name if is_path else "the test set", kinds=training.kinds)
     if found.contents.keys() != training.contents.keys():
         raise InputError(
@@ -52,7 +60,7 @@ def read_test(
             return _with_labels_of_table(found, training)
     except InputError as error:
         raise InputError(f"{found.name}: {error}") from error
-    if not is_path:
+    if not is_path or are_signals:
         return NewExamples.without_labels(found)
     return _with_labels_of_files(found, test, training, reading)
 
@@ -77,7 +85,7 @@ def _with_labels_of_table(found: Dataset, training: Dataset) -> NewExamples:
     roles, frame = training.roles, found.table.undated(training.roles.target).frame
     if roles.group in frame:
         found = replace(found, groups=frame[roles.group].to_numpy())
-    if not set(roles.target) <= set(frame):
+    if not roles.target or not set(roles.target) <= set(frame):
         return NewExamples.without_labels(found)
     counts = frame[list(roles.target)].apply(is_given).all(axis=1).to_numpy(bool, copy=True)
     if not (known := training.labels).discrete:

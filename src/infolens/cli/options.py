@@ -58,7 +58,7 @@ Kinds = Annotated[
         "--kind",
         metavar="[COL=]KIND",
         help="Read a column, or the whole input, as number, category, date, duration, tags, text "
-        "or id. Repeat it for several.",
+        "or id. Repeat it for several. With signal, each row is one series over time.",
     ),
 ]
 Time = Annotated[

@@ -11,6 +11,8 @@ MAX_BANDS = 2_000
 MAX_VALUES = 3 * MAX_PIXELS
 MAX_SOUND_SECONDS = 3600
 MAX_SAMPLE_RATE = 768_000
+MAX_SIGNAL_STEPS = 100_000
+MAX_SIGNAL_CHANNELS = 256
 MAX_TABLES_SEARCHED = 30
 MAX_SEARCHED_TABLE_BYTES = 200 * 10**6
 MAX_FILE_BYTES = 2 * 10**9
@@ -31,6 +33,20 @@ def check_memory(needed: int, what: str, remedy: str) -> None:
         raise InputError(
             f"{what} would need {gigabytes(needed)} of memory, "
             f"and the limit here is {gigabytes(limit)}. {remedy}"
+        )
+
+
+def check_signal_size(steps: int, channels: int, what: str) -> None:
+    """Refuse a signal that is too long, or has too many channels."""
+    if steps > MAX_SIGNAL_STEPS:
+        raise InputError(
+            f"{what} has {steps:,} steps, over the limit of {MAX_SIGNAL_STEPS:,}. Cut the signals "
+            "into windows, or downsample them."
+        )
+    if channels > MAX_SIGNAL_CHANNELS:
+        raise InputError(
+            f"{what} has {channels:,} channels, over the limit of {MAX_SIGNAL_CHANNELS}. Keep some "
+            "of them, and check that its shape is (time, channels)."
         )
 
 

@@ -82,6 +82,8 @@ class ContentKind(Kind):
         The hub's names of the `backbones` that run unless the user names others.
     cues : tuple of Cue
         What is checked for shortcuts.
+    largest_set : float
+        The share of all cells that a chain of `copies` may join, if that is more than a few.
     widths : dict of int
         The representations that models get, and their sizes. It is empty until cells were read.
     """
@@ -90,6 +92,7 @@ class ContentKind(Kind):
     built_in: ClassVar[tuple[Representation, ...]] = ()
     default_backbones: ClassVar[tuple[str, ...]] = ()
     cues: ClassVar[tuple[Cue, ...]] = ()
+    largest_set: ClassVar[float] = 0
 
     widths: dict[str, int] = field(default_factory=dict, hash=False)
     backbones: tuple[Embedder, ...] = ()

@@ -10,12 +10,21 @@ from infolens.data.roles import table_dataset
 from infolens.data.tables.declaring import WHOLE_INPUT, retyped
 from infolens.data.tables.reading import Table, find_column
 from infolens.kinds.registry import KINDS
+from infolens.kinds.signal.kind import Signal
+from infolens.kinds.signal.sets import row_signals
 
 
 def declared_dataset(
     table: Table, asked: Roles, task: str | None, kinds: Mapping[str, str]
 ) -> Dataset:
     """`table_dataset`, with the `kinds` that `read_kinds` gave."""
+    if Signal.name in kinds.values():
+        if kinds.keys() != {WHOLE_INPUT}:
+            raise InputError(
+                f"A signal takes a whole row. Give {option('kinds', Signal.name)} alone, with no "
+                "column's name."
+            )
+        return row_signals(table_dataset(table, asked, task))
     try:
         named = {find_column(table.frame, c): kind for c, kind in kinds.items() if c != WHOLE_INPUT}
     except InputError as error:

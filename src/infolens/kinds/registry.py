@@ -13,6 +13,7 @@ from infolens.kinds.audio.kind import Audio
 from infolens.kinds.base import Kind
 from infolens.kinds.contents import kind_of_cells
 from infolens.kinds.image.kind import Image
+from infolens.kinds.signal.kind import Signal
 from infolens.kinds.tabular.dates import Date
 from infolens.kinds.tabular.plain import Category, Duration, Identifier, Number
 from infolens.kinds.tabular.tags import Tags
@@ -20,7 +21,7 @@ from infolens.kinds.text.kind import Text
 
 KINDS: dict[str, type[Kind]] = {
     kind.name: kind
-    for kind in (Number, Duration, Date, Tags, Text, Category, Identifier, Image, Audio)
+    for kind in (Number, Duration, Date, Tags, Text, Category, Identifier, Image, Audio, Signal)
 }
 
 AskedKinds = str | Sequence[str] | Mapping[Any, str] | None

@@ -14,12 +14,13 @@ from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.contents.backbones import ContentBackbones
 from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.contents.ranking import Ranking, rank_representations
-from infolens.analysis.contents.sample import find_copies, read_sample
+from infolens.analysis.contents.sample import Copies, find_copies, read_sample
 from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
 from infolens.analysis.new_data.copies import copies_of_old
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
 from infolens.analysis.tables.details import TableDetails
+from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.modelling import TableModelling
 from infolens.analysis.tables.usable import table_models
 from infolens.columns.typed import Columns
@@ -37,21 +38,27 @@ from infolens.kinds.reading import Opened, open_cells, read_contents
 
 
 class ContentModelling(TableModelling):
-    """`data` whose `contents` are of these `kinds`. The `options` are those of a table."""
+    """`data` whose `contents` are of these `kinds`. The `options` are those of a table.
 
-    def __init__(self, data: Dataset, run: Run, kinds: Mapping[str, Kind], **options: Any) -> None:
-        self._is_lone = data.inputs.shape[1] == 1
+    An example is `lone` if it is one file or array. Any other columns are then parts of the last.
+    """
+
+    def __init__(
+        self, data: Dataset, run: Run, kinds: Mapping[str, Kind], lone: bool = False, **options: Any
+    ) -> None:
+        self._is_lone = lone or data.inputs.shape[1] == 1
         wanted, device = options.pop("backbones", None), options.get("device")
         self._backbones = ContentBackbones(wanted, device, self._is_lone, run.progress)
         kinds = {column: self._backbones.given_to(kind) for column, kind in kinds.items()}
         for_text = self._backbones.for_text()
         if self._is_lone:
             self.noun = getattr(next(iter(kinds.values())), "noun", "file")
-        self._read = data = read_sample(data, kinds, run, self.noun)
+        self._read = data = read_sample(data, kinds, run, self.noun, self._is_lone)
         found = {column: kind_of_cells(data.inputs[column]) for column in kinds}
         self._kinds = {column: kind for column, kind in found.items() if kind is not None}
         self._read_as = {**kinds, **self._kinds}
-        self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in self._kinds}
+        checked = list(self._kinds)[-1:] if self._is_lone else self._kinds
+        self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in checked}
         codes = (copies.near for copies in self._copies.values())
         groups = reduce(groups_with_copies, codes, data.groups)
         super().__init__(replace(data, groups=groups), run, backbones=for_text, **options)
@@ -64,7 +71,7 @@ class ContentModelling(TableModelling):
         return replace(found, groupings=offered.groupings, timelines=offered.timelines)
 
     def evaluate(self) -> list[EvaluatedModel]:
-        self._rankings = [self._choose_representation(column) for column in self._kinds]
+        self._rankings = self._choose_representations()
         return super().evaluate()
 
     def other_runs(self) -> Sequence[HeldOut]:
@@ -74,12 +81,12 @@ class ContentModelling(TableModelling):
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
         # A list of files has no column to leak, and no order to drift in.
         found, notes = (Audit(), ()) if self._is_lone and self._kinds else super().audit(best)
-        return sum(map(self._audit_column, self._kinds), found), notes
+        return sum(map(self._audit_column, self._copies), found), notes
 
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         notes = [*self._changes(), *self._backbones.notes()]
         if self._is_lone and self._rankings:
-            [kind], [ranking] = self._kinds.values(), self._rankings
+            (_, kind), [ranking] = self._whole, self._rankings
             return ContentDetails(kind, ranking), [*self.notes, *notes]
         details, others = super().details(best)
         assert isinstance(details, TableDetails)
@@ -91,7 +98,7 @@ class ContentModelling(TableModelling):
         new = self._with_cells(test.data)
         if not self._is_lone or not self._kinds:
             return super().copies_in(replace(test, data=new))
-        [column], old = self._kinds, self._read
+        (column, _), old = self._whole, self._read
         cells = pd.concat([old.inputs[column], new.inputs[column].iloc[test.labelled]])
         copies = find_copies(cells, not self._is_lone)
         return copies_of_old(copies.near, copies.exact, old, test)
@@ -100,16 +107,22 @@ class ContentModelling(TableModelling):
         new = self._with_cells(new)
         if not self._is_lone or not self._kinds:
             return super().side_by_side(rows, new)
-        [(column, kind)] = self._kinds.items()
-        cells = pd.concat([self._rows.judged.features[column].iloc[rows], new.inputs[column]])
-        vectors = np.hstack(list(kind.extract(cells).parts.values()))
+        cells = pd.concat([self._rows.judged.features.iloc[rows], new.inputs])
+        found = (kind.extract(cells[column]) for column, kind in self._kinds.items())
+        vectors = np.hstack([part for features in found for part in features.parts.values()])
         return np.asarray(scale(np.nan_to_num(vectors).astype(np.float64)))
 
     def previews_of(self, new: Dataset) -> Sequence[Preview | str]:
         if not self._kinds:
             return super().previews_of(self._with_cells(new))
-        column, kind = next(iter(self._kinds.items()))
+        column, kind = self._whole
         return [_exhibit(kind, x) or "" for x in open_cells(kind, new.contents[column], new.rows)]
+
+    @property
+    def _whole(self) -> tuple[str, ContentKind]:
+        """The column that shows an example, and its kind."""
+        column = next(iter(self._copies))
+        return column, self._kinds[column]
 
     def _changes(self) -> Iterator[Note]:
         for column, kind in self._kinds.items():
@@ -123,20 +136,27 @@ class ContentModelling(TableModelling):
         frame, _ = read_contents(new, self._read_as, self.run.progress, described=True)
         return replace(new, inputs=frame)
 
-    def _choose_representation(self, column: str) -> Ranking:
-        """From here on, the column's kind gives models its best representation."""
-        judged, trained_on = self._rows.judged, self._rows.trained_on
-        position = judged.columns.position(column)
+    def _choose_representations(self) -> list[Ranking]:
+        """From here on, each column's kind gives models its best representation."""
+        rankings = [self._ranked(self._rows.judged, column) for column in self._kinds]
+        for ranking in rankings:
+            self._use(ranking.column, ranking.best.widths)
+        return rankings
+
+    def _ranked(self, judged: Labelled, column: str) -> Ranking:
+        position, trained_on = judged.columns.position(column), self._rows.trained_on
         models = table_models(judged, trained_on, self.run.random_state, self._effort)
         folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
-        ranking = rank_representations(judged, position, folds, self.run.progress)
-        kind, widths = self._kinds[column], ranking.best.widths
+        return rank_representations(judged, position, folds, self.run.progress)
+
+    def _use(self, column: str, widths: dict[str, int]) -> None:
+        judged, kind = self._rows.judged, self._kinds[column]
+        position = judged.columns.position(column)
         needed = tuple(backbone for backbone in kind.backbones if backbone.name in widths)
         kind = replace(kind, widths=widths, backbones=needed)
         self._data = replace(self._data, columns=self._data.columns.with_kind(position, kind))
         judged = replace(judged, columns=judged.columns.with_kind(position, kind))
         self._rows = self._rows._replace(judged=judged)
-        return ranking
 
     def _audit_column(self, column: str) -> Audit:
         data, kind, copies = self._read, self._kinds[column], self._copies[column]
@@ -152,16 +172,19 @@ class ContentModelling(TableModelling):
         )
         if not self._is_lone:
             shortcuts = [replace(w, message=f"In {column}: {w.message}") for w in shortcuts]
+        return Audit(shortcuts) + self._audit_copies(column, kind, copies)
+
+    def _audit_copies(self, column: str, kind: ContentKind, copies: Copies) -> Audit:
+        data = self._read
         # Beside other columns, one file may rightly have several labels.
         target, noun = (data.labels, kind.noun) if self._is_lone else (None, f"{column} file")
-        listed = copies_audit(copies.near, copies.exact, data.examples, noun, target, data.groups)
-        return Audit(shortcuts) + listed
+        return copies_audit(copies.near, copies.exact, data.examples, noun, target, data.groups)
 
     def _previews(self, rows: Integers) -> Sequence[Preview | str]:
         texts = super()._previews(rows)
         if not self._is_lone or not self._kinds:
             return texts
-        [(column, kind)] = self._kinds.items()
+        column, kind = self._whole
         opened = open_cells(kind, self._read.contents[column], self._rows.judged.rows[rows])
         shown = [_exhibit(kind, cell) for cell in opened]
         return [preview or text for preview, text in zip(shown, texts, strict=True)]

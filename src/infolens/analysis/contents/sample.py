@@ -31,8 +31,10 @@ class Copies:
     near: Integers
 
 
-def read_sample(data: Dataset, kinds: Mapping[str, Kind], run: Run, noun: str) -> Dataset:
-    """A sample of `data` with its cells read. A row goes if it had nothing but a damaged file."""
+def read_sample(
+    data: Dataset, kinds: Mapping[str, Kind], run: Run, noun: str, lone: bool
+) -> Dataset:
+    """A sample of `data` with its cells read. A `lone` file or array goes if it is damaged."""
     count = run.max_samples or (len(data) if run.every_example else _USUAL_SAMPLE)
     if count < len(data):
         message = (
@@ -48,9 +50,7 @@ def read_sample(data: Dataset, kinds: Mapping[str, Kind], run: Run, noun: str) -
     if empty := [column for column in kinds if frame[column].isna().all()]:
         cause = "Cannot read {}: {}.".format(*skipped[0]) if skipped else "Its cells are empty."
         raise InputError(f"No {empty[0]} of {data.name} can be read. {cause}")
-    if frame.shape[1] > 1:
-        return data
-    return data.take(np.flatnonzero(frame.iloc[:, 0].notna()))
+    return data.take(np.flatnonzero(frame.iloc[:, -1].notna())) if lone else data
 
 
 def find_copies(cells: pd.Series, beside_others: bool) -> Copies:
@@ -67,4 +67,4 @@ def find_copies(cells: pd.Series, beside_others: bool) -> Copies:
         exact = pd.factorize(np.where(common, -1 - np.arange(len(exact)), exact))[0]
     firsts = np.flatnonzero(cells.notna().to_numpy() & ~pd.Index(keys).duplicated())
     pairs = firsts[kind.copies([listed[row].description for row in firsts])]
-    return Copies(exact, join_copies(exact, pairs))
+    return Copies(exact, join_copies(exact, pairs, int(kind.largest_set * len(exact))))

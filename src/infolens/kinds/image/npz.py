@@ -1,6 +1,6 @@
 """Image sets in an .npz file: one array of images and one of labels, or a pair for each part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,10 +30,22 @@ def is_npz(path: PathOrText) -> bool:
     return Path(path).suffix.lower() == ".npz" and not Path(path).expanduser().is_dir()
 
 
-def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> Dataset:
+def _as_images(images: Array, y: Any = None, *, name: str, **fields: Any) -> Dataset:
+    if y is None:
+        return unlabelled_arrays(images, name)
+    return array_dataset(images, y, name=name, **fields)
+
+
+def read_npz(
+    path: PathOrText,
+    roles: Roles | None,
+    task: str | None = None,
+    usual_names: Sequence[str] = _IMAGE_NAMES,
+    build: Callable[..., Dataset] = _as_images,
+) -> Dataset:
     """The images, with the arrays that have `roles`, and the split that their names give.
 
-    Nothing is unpickled.
+    Other examples than images have their own `usual_names` and `build`. Nothing is unpickled.
     """
     path = Path(path).expanduser()
     if not path.exists():
@@ -41,7 +53,7 @@ def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> 
     with open_zip(path) as archive:
         size = unpacked_size(archive)
         held = [member.removesuffix(".npy") for member in archive.namelist()]
-    wanted: list[Sequence[str]] = [_IMAGE_NAMES]
+    wanted: list[Sequence[str]] = [usual_names]
     if roles is not None:
         refuse_options(
             given(time=roles.time, weight=roles.weight, drop=roles.drop or None)
@@ -57,7 +69,7 @@ def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> 
     read = {part: _read(path, names) for part, names in by_part.items()}
     images, *labels = (_joined(path.name, arrays) for arrays in zip(*read.values(), strict=True))
     if roles is None:
-        return unlabelled_arrays(images, path.name)
+        return build(images, name=path.name)
     groups = None if roles.group is None else labels.pop()
     parts = None
     if len(read) > 1:
@@ -73,7 +85,7 @@ def read_npz(path: PathOrText, roles: Roles | None, task: str | None = None) -> 
         if any(array.shape not in ((len(images),), (len(images), 1)) for array in labels):
             raise InputError(f"Several targets of {path.name} must each hold one number an image.")
         y = pd.DataFrame(dict(zip(roles.target, map(np.ravel, labels), strict=True)))
-    data = array_dataset(
+    data = build(
         images,
         y,
         task=task,
@@ -100,7 +112,7 @@ def _arrays_by_part(
         raise InputError(
             f"{file} has no array {absent!r}; it holds {', '.join(held) or 'nothing'}. Name its "
             f"labels with {option('target')}, or save it with "
-            "numpy.savez(path, images=..., labels=...)."
+            f"numpy.savez(path, {wanted[0][0]}=..., labels=...)."
         )
     unlabelled = [str(names[0]) for part, names in with_images.items() if part not in complete]
     return complete, tuple(Note("unlabelled-part", n, "no labels, so left out") for n in unlabelled)

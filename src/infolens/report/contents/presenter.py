@@ -8,6 +8,7 @@ from infolens.analysis.findings import Findings
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.commands import model_code
+from infolens.report.contents.channels import channels_json, channels_needed, channels_section
 from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
 from infolens.report.document import Code, KeyFigure, Section
 
@@ -16,7 +17,7 @@ from infolens.report.document import Code, KeyFigure, Section
 class ContentPresenter(Presenter):
     findings: Findings[ContentDetails]
 
-    json_keys = ("representations",)
+    json_keys = ("representations", "channels")
 
     @property
     def _details(self) -> ContentDetails:
@@ -38,7 +39,8 @@ class ContentPresenter(Presenter):
         return f"The best representation is {ranking.best.name}." * (len(ranking.candidates) > 1)
 
     def input(self) -> str:
-        return best_representation(self._details.ranking)
+        best, channels = best_representation(self._details.ranking), self._details.channels
+        return f"{best} {channels_needed(channels)}" if channels else best
 
     def caveats(self) -> list[str]:
         return list(filter(None, [self._details.kind.lacking()]))
@@ -55,7 +57,12 @@ class ContentPresenter(Presenter):
         return [KeyFigure("Best representation", ranking.best.name, tried)]
 
     def main_sections(self) -> list[Section]:
-        return [ranking_section(self._details.ranking)]
+        ranking, channels = ranking_section(self._details.ranking), self._details.channels
+        return [ranking, channels_section(channels)] if channels else [ranking]
 
     def json(self) -> dict[str, Any]:
-        return {"representations": ranking_json(self._details.ranking)}
+        channels = self._details.channels
+        return {
+            "representations": ranking_json(self._details.ranking),
+            "channels": channels and channels_json(channels),
+        }

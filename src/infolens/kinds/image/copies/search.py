@@ -78,13 +78,14 @@ def turned_pairs(thumbnails: Array, exact: Integers) -> Integers:
     return _closest_first(rows[pairs], differences, same)
 
 
-def join_copies(codes: Integers, pairs: Integers) -> Integers:
+def join_copies(codes: Integers, pairs: Integers, most: int | None = None) -> Integers:
     """Give the two rows of each pair one code, in the order of `pairs`.
 
     At most `MOST_VERSIONS` codes become one, and fewer in a small set. A chain of images that each
     resemble the next, such as a slow video, is so cut into pieces, and never swallows the set.
+    `most` sets another limit.
     """
-    most = _most_versions(len(np.unique(codes)))
+    most = most or _most_versions(len(np.unique(codes)))
     linked = codes[pairs]
     sets = DisjointSet(np.unique(linked).tolist())
     for one, other in linked.tolist():

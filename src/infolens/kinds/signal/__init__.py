@@ -1,0 +1,1 @@
+"""Sensor signals: series of numbers over time, with one channel or several."""

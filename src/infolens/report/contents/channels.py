@@ -1,0 +1,50 @@
+"""Which of a signal's channels a model needs, in words, on the page and in JSON."""
+
+from typing import Any
+
+from infolens.analysis.tables.details import TableDetails
+from infolens.kinds.signal.sets import BETWEEN_CHANNELS
+from infolens.report.document import Section, TextTable
+from infolens.report.metrics import leading, metric_phrase, metric_text
+from infolens.report.tables.columns import reason
+from infolens.report.tables.wording import names_text
+
+_NAMES_SHOWN = 10
+_TERMINAL_ROWS = 25
+_VERDICTS = ("essential", "redundant", "noise", "set-aside")
+
+
+def channels_needed(details: TableDetails) -> str:
+    """What the answer to "What should the model see?" says of the channels."""
+    names = [step.name for step in details.selected]
+    if not names:
+        return "No channel tells enough to be picked out."
+    names = [f"the correlations {name}" if name == BETWEEN_CHANNELS else name for name in names]
+    name, whole = leading(details.all_columns.metrics)
+    figures = (
+        f"{metric_phrase(name, details.essential.metrics[name])}, against "
+        f"{metric_text(name, whole.value)} from all the channels"
+    )
+    if details.loses_much:
+        return f"Keep all channels: {names_text(names, _NAMES_SHOWN)} alone give only {figures}."
+    return f"Essential: {names_text(names, _NAMES_SHOWN)}. That gives {figures}."
+
+
+def channels_section(details: TableDetails) -> Section:
+    """A verdict on every channel."""
+    rows = [[each["name"], each["verdict"], each["reason"]] for each in channels_json(details)]
+    caption = (
+        "A redundant channel is related to the target, but the essential ones already tell what it "
+        f"does. {BETWEEN_CHANNELS!r} stands for the correlations of each pair of channels."
+    )
+    table = TextTable(("channel", "verdict", "why"), rows, caption, terminal_rows=_TERMINAL_ROWS)
+    return Section("Channels", [table], in_terminal=True)
+
+
+def channels_json(details: TableDetails) -> list[dict[str, Any]]:
+    """The essential channels first."""
+    ordered = sorted(details.verdicts, key=lambda each: _VERDICTS.index(each.verdict))
+    return [
+        {"name": c.name, "verdict": c.verdict, "reason": reason(c).replace("column", "channel")}
+        for c in ordered
+    ]
