@@ -127,7 +127,7 @@ def test_rows_of_one_person_do_not_vouch_for_each_other():
     person = np.repeat(np.arange(30), 8)
     marks = {name: x[person] + noise(240, 1)["n0"] / 100 for name, x in noise(30, 2, 1).items()}
     columns = {**marks, "person": person, "y": person % 2}
-    assert findings_of(columns).information.low > 0.5
+    assert findings_of(columns, group="none").information.low > 0.5
     grouped = findings_of(columns, group="Person")
     assert grouped.information.low == 0
     assert "person" not in set(grouped.details.features["name"])
