@@ -80,7 +80,7 @@ def analyze(
     Parameters
     ----------
     data : path, DataFrame or array of shape (n, height, width, channels)
-        A table or a set of images.
+        A table, whose cells may be paths, or a set of images or sounds.
     target : str, list of str or array-like
         The label column, or several: columns of 0 and 1 are yes/no labels, and images may also
         have several numeric ones. For an array of images, the labels themselves.
@@ -94,9 +94,9 @@ def analyze(
         for tables as for images.
     kinds : dict or str, optional
         How to read some columns, as in ``{"zip": "category"}``, or one kind for the whole input:
-        "number", "category", "date", "duration", "tags", "text" or "id". By default each column's
-        cells decide. With "signal", each row of a table, or each array of shape (time,) or
-        (time, channels), is one series.
+        "number", "category", "date", "duration", "tags", "text", "id", "image" or "audio". By
+        default each column's cells decide. With "signal", each row of a table, or each array of
+        shape (time,) or (time, channels), is one series.
     metric : str, optional
         The figure that leads, and that the model and its thresholds are chosen for: "accuracy",
         "balanced_accuracy", "auc", "average_precision", "f1" or "log_loss" for classes and labels,
@@ -133,11 +133,12 @@ def analyze(
     backbones : str, path or list of them, optional
         For images, pretrained models by hub name or folder, or "none". ResNet-18 and DINOv2-small
         run by default, unless `families` or ``score="omi"`` is given. For columns of text, any
-        encoders that transformers loads, in place of a MiniLM that suits their language.
+        encoders that transformers loads, in place of a MiniLM that suits their language. For
+        sound, any audio encoder, in place of Whisper-tiny.
     size : int, (height, width) or "native", optional
         For images, the working size. An int limits the longer side, and the default is 64.
     labels : path, optional
-        For a folder or zip of images, the table that labels them. By default it is looked for.
+        For a folder or zip of files, the table that labels them. By default it is looked for.
         For any data, a split file, whose groups and parts are then used.
     encoding, delimiter, decimal, sheet : str, optional
         How to read a table, where its content does not tell.

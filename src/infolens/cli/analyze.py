@@ -13,7 +13,10 @@ from infolens.cli.reading import with_reading_flags
 def analyze(
     data: Annotated[
         Path | None,
-        Argument(metavar="DATA", help="A table, or images in a folder, zip, .npz or Parquet file."),
+        Argument(
+            metavar="DATA",
+            help="A table, or images or sounds in a folder, zip, .npz or Parquet file.",
+        ),
     ] = None,
     example: Annotated[
         str | None,
@@ -78,8 +81,8 @@ def analyze(
         list[str] | None,
         Option(
             metavar="NAME|FOLDER|none",
-            help="A pretrained model, in place of ResNet-18 and DINOv2-small for images, or of "
-            "MiniLM for text. Repeat it.",
+            help="A pretrained model, in place of ResNet-18 and DINOv2-small for images, "
+            "MiniLM for text or Whisper-tiny for sound. Repeat it.",
         ),
     ] = None,
     representation: options.Representations = None,

@@ -57,8 +57,8 @@ Kinds = Annotated[
     Option(
         "--kind",
         metavar="[COL=]KIND",
-        help="Read a column, or the whole input, as number, category, date, duration, tags, text "
-        "or id. Repeat it for several. With signal, each row is one series over time.",
+        help="Read a column, or the whole input, as number, category, date, duration, tags, text, "
+        "id, image or audio. Repeat it for several. With signal, each row is one time series.",
     ),
 ]
 Time = Annotated[

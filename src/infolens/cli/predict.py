@@ -17,7 +17,7 @@ def predict(
     ],
     data: Annotated[
         Path,
-        Argument(metavar="DATA", help="A table, an image, or a folder, zip or .npz of images."),
+        Argument(metavar="DATA", help="A table, an image or a sound, or a folder, zip or .npz."),
     ],
     out: Annotated[
         Path | None,

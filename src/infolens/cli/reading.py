@@ -13,7 +13,7 @@ def _all_flags(
     *,
     labels: Annotated[
         str | None,
-        Option(metavar="FILE", help="The table that labels the images, where it is not found."),
+        Option(metavar="FILE", help="The table that labels the files, where it is not found."),
     ] = None,
     encoding: Annotated[
         str, Option(metavar="NAME", help="The encoding of a text table, such as cp1252.")
@@ -31,7 +31,7 @@ def _all_flags(
     ] = None,
     sheet: Annotated[
         str | None,
-        Option(metavar="NAME", help="The sheet, or the file in a zip, if several hold a table."),
+        Option(metavar="NAME", help="The sheet, or the file in a folder or zip, with the table."),
     ] = None,
     no_header: Annotated[
         bool, Option("--no-header", help="The first row is data. Columns are named by position.")
