@@ -9,7 +9,7 @@ from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, tracked
 from infolens.data.splits import Fold
-from infolens.evaluation.engine import HeldOut, cross_validate
+from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.evaluation.selection_bias import beats
 from infolens.kinds.contents import Cell, kind_of_cells
 from infolens.models.base import Training
@@ -56,28 +56,33 @@ def rank_representations(
     column, cells = data.columns.name(position), data.features.iloc[:, position]
     kind = kind_of_cells(cells)
     assert kind is not None
-    summaries = kind.offered()
-    thinned = [Fold(_thinned(fold.train), fold.held_out) for fold in folds]
+    summaries, vectors = kind.offered(), cells.dropna().iloc[0].vectors
 
     def candidate(*names: str) -> Candidate:
-        blocks = [_block(cells.tolist(), name) for name in names]
-        widths = [block.shape[1] for block in blocks]
-        weights = np.repeat(1 / len(names) / np.array(widths), widths)
-        head, inputs = FrozenHead(feature_weights=weights, groups=data.groups), np.hstack(blocks)
-        held_out = cross_validate(
-            lambda fold: head.predict(inputs, data.target, fold, Training()),
-            thinned,
-            data.target,
-            data.groups,
-            forward=data.time is not None,
-        )
+        learner, forward = head_on(data, position, names), data.time is not None
+        held_out = cross_validate(learner, folds, data.target, data.groups, forward=forward)
         summary = summaries[names[0]] if len(names) == 1 else "the best two, side by side"
-        return Candidate(dict(zip(names, widths, strict=True)), summary, held_out)
+        return Candidate({name: len(vectors[name]) for name in names}, summary, held_out)
 
     found = _in_order([candidate(n) for n in tracked(summaries, f"Ranking {column}", progress)])
     if len(found) > 1 and found[1].held_out.information.low > 0:
         found = _in_order([*found, candidate(found[0].name, found[1].name)])
     return Ranking(column, found)
+
+
+def head_on(data: Labelled, position: int, names: Sequence[str]) -> Learner:
+    """Kernel ridge regression on some representations of one column, which count equally."""
+    cells = data.features.iloc[:, position].tolist()
+    blocks = [_block(cells, name) for name in names]
+    widths = [block.shape[1] for block in blocks]
+    weights = np.repeat(1 / len(names) / np.array(widths), widths)
+    head, inputs = FrozenHead(feature_weights=weights, groups=data.groups), np.hstack(blocks)
+
+    def learner(fold: Fold) -> Floats:
+        rows = Fold(_thinned(fold.train), fold.held_out)
+        return head.predict(inputs, data.target, rows, Training())
+
+    return learner
 
 
 def _in_order(candidates: list[Candidate]) -> list[Candidate]:

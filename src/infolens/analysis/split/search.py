@@ -97,7 +97,8 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
         return max(clear, key=lambda pair: pair[1].loss, default=None)
 
     entities = [each for each in candidates.groupings if each.entities and split.kind != "forward"]
-    split = replace(split, identifiers=tuple(each.name for each in entities if each.is_column))
+    named = dict.fromkeys(each.name for each in entities if each.is_column)
+    split = replace(split, identifiers=tuple(named))
     if found := worst(entities, _LEAST_FOR_ENTITIES):
         grouping, trial = found
         return replace(
