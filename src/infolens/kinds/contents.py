@@ -80,6 +80,8 @@ class ContentKind(Kind):
         The likeliest to win comes last.
     default_backbones : tuple of str
         The hub's names of the `backbones` that run unless the user names others.
+    tells_source : str
+        The representation from which a model best recognises a speaker or a device, if any.
     cues : tuple of Cue
         What is checked for shortcuts.
     largest_set : float
@@ -91,6 +93,7 @@ class ContentKind(Kind):
     noun: ClassVar[str]
     built_in: ClassVar[tuple[Representation, ...]] = ()
     default_backbones: ClassVar[tuple[str, ...]] = ()
+    tells_source: ClassVar[str] = ""
     cues: ClassVar[tuple[Cue, ...]] = ()
     largest_set: ClassVar[float] = 0
 

@@ -92,7 +92,8 @@ def kernel_member(table: TrainingTable, seed: int) -> KernelCommittee:
         support, labels = Support.of(dense[rows], ngrams[rows]), known.take(rows)
         kernel = support.similarities(support.dense, ngrams[rows])
         supports.append(support)
-        models.append(labels.fit(KernelRidge(kernel, None, labels.weights, precomputed=True)))
+        groups = None if table.groups is None else table.groups[rows]
+        models.append(labels.fit(KernelRidge(kernel, groups, labels.weights, precomputed=True)))
     return KernelCommittee(known.blind_guess(), tuple(supports), tuple(models))
 
 

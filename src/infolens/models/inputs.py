@@ -145,13 +145,16 @@ class TrainingTable:
     splitter: TargetEncoder
     parts: Parts
     known: Target
+    groups: Integers | None = None
 
     @classmethod
     def of(cls, columns: Columns, known: Target, groups: Integers | None = None) -> "TrainingTable":
         """No row's target encoding has seen a label of its own one of the `groups`."""
         splitter, parts = fit_splitter(columns, known)
         means, own = encode_levels(columns, known, groups)
-        return cls(TargetEncoder(splitter, means), parts.with_summaries(LEVEL_MEAN, own), known)
+        return cls(
+            TargetEncoder(splitter, means), parts.with_summaries(LEVEL_MEAN, own), known, groups
+        )
 
     @property
     def is_very_wide(self) -> bool:

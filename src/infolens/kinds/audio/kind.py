@@ -35,6 +35,7 @@ class Audio(ContentKind):
     name = "audio"
     noun = "clip"
     files = FileType(name, AUDIO_SUFFIXES)
+    tells_source = "spectrum"
     cues = SOUND_CUES
     default_backbones = ("openai/whisper-tiny",)
     built_in = (
