@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from infolens.analysis.checks.copies import copies_audit
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.contents.backbones import ContentBackbones
 from infolens.analysis.contents.details import ContentDetails
-from infolens.analysis.contents.ranking import Ranking, rank_representations
+from infolens.analysis.contents.ranking import Ranking, head_on, rank_representations
 from infolens.analysis.contents.sample import Copies, find_copies, read_sample
 from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
 from infolens.analysis.new_data.copies import copies_of_old
@@ -27,6 +27,7 @@ from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
+from infolens.core.threads import from_any_thread
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold, group_codes
@@ -35,6 +36,8 @@ from infolens.kinds.base import Kind
 from infolens.kinds.contents import ContentKind, Preview, kind_of_cells
 from infolens.kinds.image.duplicates import groups_with_copies
 from infolens.kinds.reading import Opened, open_cells, read_contents
+from infolens.models.levels import encoding_groups
+from infolens.models.tabular import Blend
 
 
 class ContentModelling(TableModelling):
@@ -68,11 +71,20 @@ class ContentModelling(TableModelling):
         if found is None or data.table is not None:
             return found
         offered = FileCandidates(data, pd.Index(data.rows).get_indexer(self._data.rows), roles)
-        return replace(found, groupings=offered.groupings, timelines=offered.timelines)
+        groupings = offered.groupings
+        names = [kind.tells_source for kind in self._kinds.values() if kind.tells_source]
+        if groupings and names:
+            # A strong backbone hardly needs to know the speaker. The user's own model may well.
+            head = head_on(self._data, 0, names)
+            groupings = [replace(g, learner=head) if g.entities else g for g in groupings]
+        return replace(found, groupings=groupings, timelines=offered.timelines)
 
     def evaluate(self) -> list[EvaluatedModel]:
         self._rankings = self._choose_representations()
-        return super().evaluate()
+        return [self._kernel_model()] if self._is_one_embedding else super().evaluate()
+
+    def leading_columns(self) -> list[str]:
+        return [] if self._is_one_embedding else super().leading_columns()
 
     def other_runs(self) -> Sequence[HeldOut]:
         runs = [each.held_out for ranking in self._rankings for each in ranking.candidates]
@@ -117,6 +129,23 @@ class ContentModelling(TableModelling):
             return super().previews_of(self._with_cells(new))
         column, kind = self._whole
         return [_exhibit(kind, x) or "" for x in open_cells(kind, new.contents[column], new.rows)]
+
+    @property
+    def _is_one_embedding(self) -> bool:
+        """There is then no column to select, and a blend's other members only repeat its kernel."""
+        return self._is_lone and bool(self._kinds)
+
+    def _kernel_model(self) -> EvaluatedModel:
+        rows, best = self._rows.judged, self._rankings[0].best
+        kernel = Blend(members=("kernel",), groups=encoding_groups(rows.groups, rows.time))
+        models = table_models(rows, self._rows.trained_on, self.run.random_state, self._effort)
+        self._models = replace(models, blend=kernel)
+        return EvaluatedModel(
+            name=f"kernel ridge regression on {best.name}",
+            held_out=self._models.judge_all(from_any_thread(self.run.progress)),
+            refit=partial(self._refit, kernel, np.arange(1)),
+            learner=head_on(rows, 0, list(best.widths)),
+        )
 
     @property
     def _whole(self) -> tuple[str, ContentKind]:
@@ -181,13 +210,11 @@ class ContentModelling(TableModelling):
         return copies_audit(copies.near, copies.exact, data.examples, noun, target, data.groups)
 
     def _previews(self, rows: Integers) -> Sequence[Preview | str]:
-        texts = super()._previews(rows)
         if not self._is_lone or not self._kinds:
-            return texts
+            return super()._previews(rows)
         column, kind = self._whole
         opened = open_cells(kind, self._read.contents[column], self._rows.judged.rows[rows])
-        shown = [_exhibit(kind, cell) for cell in opened]
-        return [preview or text for preview, text in zip(shown, texts, strict=True)]
+        return [_exhibit(kind, cell) or "" for cell in opened]
 
 
 def _exhibit(kind: ContentKind, cell: Opened | Exception) -> Preview | None:

@@ -55,6 +55,10 @@ class SignalModelling(ContentModelling):
         assert isinstance(channels, TableDetails)
         return replace(details, channels=channels), notes
 
+    @property
+    def _is_one_embedding(self) -> bool:
+        return False
+
     def _choose_representations(self) -> list[Ranking]:
         judged, channels = self._rows.judged, list(self._kinds)[: channels_of(self._read)]
         joined = list(map(_side_by_side, judged.features[channels].to_numpy()))
