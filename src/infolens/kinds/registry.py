@@ -54,5 +54,6 @@ def read_kinds(asked: AskedKinds) -> dict[str, str]:
 
 
 def file_types() -> list[FileType]:
-    """The files that can be examples."""
-    return [kind.files for kind in KINDS.values() if kind.files is not None]
+    """The files that can be examples. The first is assumed where nothing tells another."""
+    types = [kind.files for kind in KINDS.values() if kind.files is not None]
+    return sorted(types, key=lambda files: files.has_other_uses)

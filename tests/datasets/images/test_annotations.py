@@ -5,7 +5,7 @@ import json
 import pytest
 
 from infolens import InputError
-from infolens.kinds.image.loading import load_images
+from infolens.api.loading import ReadingOptions, load_image_set
 from tests.datasets.pictures import (
     assert_labels_match_pixels,
     class_folders,
@@ -23,7 +23,13 @@ NAMES = ["dog", "cat", "never"]
 
 @pytest.fixture
 def load(tmp_path):
-    return lambda files, **options: load_images(write_zip(tmp_path / "pets", files), **options)
+    """As `analyze` does, to which the same files might be texts or sounds."""
+
+    def load(files, labels=None, **options):
+        path = write_zip(tmp_path / "pets", files)
+        return load_image_set(path, reading=ReadingOptions(labels=labels), **options)
+
+    return load
 
 
 def one_class(n):

@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InputError
+from infolens.api.loading import load
 from infolens.data.files.reading import is_file_set
 from infolens.kinds.image.loading import load_images
 from infolens.kinds.registry import file_types
@@ -59,3 +60,9 @@ def test_plain_tables_are_not_image_sets(tmp_path):
     assert not is_file_set(tmp_path / "a.csv", file_types())
     with pytest.raises(InputError, match="no image column"):
         load_images(tmp_path / "a.parquet")
+
+
+def test_bytes_that_nothing_describes_are_images(tmp_path):
+    photos = [{"bytes": numbered(n), "path": None} for n in range(30)]
+    pq.write_table(pa.table({"photo": photos, "label": list("ab") * 15}), tmp_path / "a.parquet")
+    assert list(load(tmp_path / "a.parquet").kinds.values()) == ["image"]
