@@ -77,7 +77,9 @@ def test_without_torch_omi_ranks_and_a_note_tells_how_to_install_it(monkeypatch,
     assert 'pip install ".[torch]"' in refused.stderr
 
 
-def test_the_users_own_code_is_found_in_the_current_folder(folder, tmp_path, monkeypatch):
+def test_the_users_own_code_is_found_and_its_report_outlives_a_failure_to_save(
+    folder, tmp_path, monkeypatch
+):
     (tmp_path / "my_models.py").write_text(
         "from torch import nn\n"
         "def tiny(shape, outputs):\n"
@@ -89,7 +91,10 @@ def test_the_users_own_code_is_found_in_the_current_folder(folder, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     own = ["--family", "my_models:tiny", "--representation", "my_models:green"]
-    (row,) = strict(run(folder, *own, "--json").stdout)["representations"]
+    result = run(folder, *own, "--json", "--save-model", "own.model")
+    assert result.exit_code == 2
+    assert "cannot be saved" in result.stderr
+    (row,) = strict(result.stdout)["representations"]
     assert (row["family"], row["name"]) == ("my_models:tiny", "my_models:green")
     assert "no attribute 'huge'" in run(folder, "--family", "my_models:huge").stderr
 
@@ -105,6 +110,7 @@ def test_the_users_own_code_is_found_in_the_current_folder(folder, tmp_path, mon
         (["--example", "digits", "--representation", "ycbcr"], "the images are grey"),
         (["--example", "digits", "--out", "absent/report.html"], "no folder"),
         (["--example", "digits", "--score", "omi", "--hard-examples", "hard.csv"], "--score omi"),
+        (["--example", "digits", "--score", "omi", "--save-model", "m"], "none is saved"),
     ],
 )
 def test_bad_input_exits_2_with_its_cause(arguments, message, tmp_path, monkeypatch):

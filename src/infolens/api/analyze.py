@@ -231,27 +231,32 @@ def analyze_and_write(
 ) -> CommandOutput:
     """The work of `infolens analyze`: `analyze`, with its page, tables and model kept in files."""
     check_table_output(hard_examples, issues, split, to_label)
+    if save_model is not None and options.get("score") == "omi" and not options.get("backbones"):
+        raise InputError(
+            f"No model is trained, so none is saved. Leave out {option('score', 'omi')}."
+        )
     options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
     with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
         analysis = analyze(data, **options)
 
-    written = []
-    if out is not None:
-        analysis.to_html(out)
-        written.append(out)
-    if hard_examples is not None and analysis.examples is not None:
-        write_table(analysis.examples.drop(columns="row"), hard_examples)
-        written.append(hard_examples)
-    if issues is not None:
-        write_table(analysis.issues.astype("string"), issues)
-        written.append(issues)
-    if split is not None:
-        write_table(analysis.split.astype("string"), split)
-        written.append(split)
-    if to_label is not None and analysis.to_label is not None:
-        write_table(analysis.to_label, to_label)
-        written.append(to_label)
-    if save_model is not None:
-        analysis.model.save(save_model)
-        written.append(save_model)
+    examples = None if analysis.examples is None else analysis.examples.drop(columns="row")
+    written: list[Path] = []
+    try:
+        if out is not None:
+            analysis.to_html(out)
+            written.append(out)
+        for path, table in [
+            (hard_examples, examples),
+            (issues, issues and analysis.issues.astype("string")),
+            (split, split and analysis.split.astype("string")),
+            (to_label, analysis.to_label),
+        ]:
+            if path is not None and table is not None:
+                write_table(table, path)
+                written.append(path)
+        if save_model is not None:
+            analysis.model.save(save_model)
+            written.append(save_model)
+    except (Exception, KeyboardInterrupt) as failure:
+        return replace(output_of(analysis), written=written, failure=failure)
     return replace(output_of(analysis), written=written)

@@ -11,10 +11,12 @@ from infolens.report.document import Document
 class CommandOutput:
     """A result as a `document` for people and as `json` for programs, and the files `written`.
 
-    `warned` says whether the data has a fault.
+    `warned` says whether the data has a fault. A `failure` stopped the writing of files, and
+    is raised once the result has been shown, so that the work is not lost.
     """
 
     document: Document
     json: object
     written: Sequence[Path] = ()
     warned: bool = False
+    failure: BaseException | None = None

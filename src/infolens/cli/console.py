@@ -37,6 +37,8 @@ def print_output(output: CommandOutput, as_json: bool) -> None:
         print_json(output.json, output.document.notes)
     else:
         print_document(output.document)
+    if output.failure is not None:
+        raise output.failure
 
 
 def print_document(document: Document) -> None:
