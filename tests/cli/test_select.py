@@ -70,3 +70,11 @@ def test_bad_input_exits_2(table, options, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert table.read_bytes() == before
+
+
+def test_a_given_split_is_written_with_the_selection_and_none_names_no_column(tmp_path):
+    rows = [f"{i % 2},{i % 3},{'test' if i > 59 else 'train'},{i % 2}" for i in range(80)]
+    (table := tmp_path / "t.csv").write_text("\n".join(["a,b,split,y", *rows]))
+    line = f"select {table} --target y --method mi -k 1 --group none --time none --out {table}.csv"
+    assert CliRunner().invoke(app, line.split()).exit_code == 0
+    assert (tmp_path / "t.csv.csv").read_text().splitlines()[0] == "a,split,y"

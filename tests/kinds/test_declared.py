@@ -9,7 +9,6 @@ from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.selection import select_columns
 from infolens.api.loading import load
 from infolens.core.errors import InputError
-from infolens.data.tables.reading import table_from_frame
 
 ROWS = 120
 
@@ -76,10 +75,9 @@ def test_the_override_reaches_the_report_and_the_saved_model(frame, tmp_path):
 
 
 def test_select_heeds_it(frame):
-    table = table_from_frame(frame[["version", "year", "y"]])
-    assert select_columns(table, "y", method="mi", count=1).selected[0].name == "version"
-    chosen = select_columns(table, "y", method="mi", count=1, kinds="version=id").selected
-    assert chosen[0].name == "year"
+    for kinds, best in [(None, "version"), ("version=id", "year")]:
+        data = load(frame[["version", "year", "y"]], target="y", kinds=kinds)
+        assert select_columns(data, method="mi", count=1).selected[0].name == best
 
 
 @pytest.mark.parametrize(

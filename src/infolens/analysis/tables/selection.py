@@ -12,11 +12,9 @@ from infolens.core.errors import check_choice
 from infolens.core.notes import Note
 from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.data.dataset import Roles
+from infolens.data.dataset import Dataset
 from infolens.data.new_examples import set_test_apart
-from infolens.data.tables.reading import Table, find_column
-from infolens.kinds.declared import declared_dataset
-from infolens.kinds.registry import AskedKinds, read_kinds
+from infolens.data.tables.reading import find_column
 from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
 from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
@@ -48,18 +46,11 @@ class TableSelection:
 
 
 def select_columns(
-    table: Table,
-    target: str | Sequence[str] | None = None,
+    whole: Dataset,
     *,
     method: str = "usable",
     count: int | None = None,
     keep: Sequence[str] = (),
-    task: str | None = None,
-    kinds: AskedKinds = None,
-    group: str | None = None,
-    time: str | None = None,
-    weight: str | None = None,
-    drop: str | Sequence[str] = (),
     together: Sequence[Any] = (),
     backbones: Any = None,
     n_jobs: int | None = None,
@@ -68,8 +59,8 @@ def select_columns(
 ) -> TableSelection:
     """Select `count` columns, led by those in `keep`. By default the method decides how many."""
     check_choice("method", method, [*METHOD_NAMES, "blanket"])
-    asked_roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
-    whole = declared_dataset(table, asked_roles, task, read_kinds(kinds))
+    table = whole.table
+    assert table is not None
     data = label_table(set_test_apart(whole)[0], together)
     encoders = TextEncoders(backbones, None, progress)
     if method == "usable":
@@ -77,7 +68,7 @@ def select_columns(
     else:
         refuse_options(given(backbones=backbones), f"the method {method}, which trains no model")
     # A model of the reduced table needs these again, so they are written beside the selection.
-    roles = [find_column(table.frame, name) for name in (group, time, weight) if name is not None]
+    roles = [whole.roles.group, whole.roles.time, whole.roles.weight, whole.roles.split]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
     names = [name for name in asked if name in data.features.columns]
     if method == "blanket":
