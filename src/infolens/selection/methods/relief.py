@@ -7,13 +7,14 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 
 from infolens.columns.binning import level_codes
 from infolens.columns.typed import Columns, blocks
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.notes import Note
 from infolens.core.progress import tracked
+from infolens.core.threads import streamed
 from infolens.data.sampling import sample_keeping_rare
 from infolens.selection.methods.relief_kernels import add_differences, fill_distances, find_nearest
 from infolens.selection.problem import SelectionProblem
@@ -108,10 +109,8 @@ def _neighbours(
         return np.repeat(block, filled.sum(axis=(1, 2))), nearest[filled]
 
     starts = range(0, len(centres), step)
-    pool = Parallel(problem.n_jobs, backend="threading", return_as="generator")
-    return tracked(
-        pool(map(delayed(search), starts)), "Finding neighbours", problem.progress, len(starts)
-    )
+    found = streamed(search, starts, effective_n_jobs(problem.n_jobs))
+    return tracked(found, "Finding neighbours", problem.progress, len(starts))
 
 
 def _by_class(classes: Integers, rows: Integers, others: Integers) -> Floats:
