@@ -85,6 +85,7 @@ def test_it_names_its_columns_and_holds_no_identifier_and_no_text():
         ("shop", lambda cells: cells.astype("category")),
         ("paid", lambda cells: cells.astype(str)),
         ("sent", lambda cells: cells.map({True: "TRUE", False: "False"})),
+        ("sent", lambda cells: cells.map({True: "Yes", False: "no"})),
         ("size", lambda cells: cells.astype(object)),
         ("when", lambda cells: cells.dt.tz_convert("America/Lima").dt.as_unit("s")),
         ("when", lambda cells: cells.dt.tz_localize(None).dt.as_unit("ns")),
@@ -109,6 +110,13 @@ def test_unseen_categories_are_all_alike_and_unseen_texts_keep_their_words():
     first, second, third = fitted().predict(rows)[:, 0]
     assert (first == second).all()
     assert (third > second).all()
+
+
+def test_unseen_categories_are_counted_and_named():
+    rows = TABLE[:5].assign(shop=["HARRODS", "1.0", None, "HARRODS", "3"], review="quite new")
+    (note,) = fitted().unseen_notes(rows)
+    assert note.subject == "shop"
+    assert note.message.endswith("3 of 5 rows was not in the training data: 'HARRODS', '3'")
 
 
 @pytest.mark.parametrize(

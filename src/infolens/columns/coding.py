@@ -17,7 +17,8 @@ from infolens.core.state import stored
 from infolens.kinds.base import Features, Kind, refuse_cells
 from infolens.kinds.tabular.plain import Number
 
-_SPELT_VARIOUSLY = re.compile(r"(true|false)|(-?\d+)\.0+", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_TRUTH = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 _LABELS_A_STEP = 500
 _EXTRACTING = Lock()  # Folds run in threads, and ask for the same labels.
 
@@ -127,6 +128,13 @@ class Coding:
                 features[position] = LabelFeatures(kind, labels.iloc[first], distinct)
         return matrix, Coding(self.values, self.origins, self.kinds, features)
 
+    def unseen(self, position: int, cells: pd.Series) -> list[str]:
+        """Those of a categorical column's `cells` whose labels were not in the earlier table."""
+        rows, labels = factorised(cells)
+        names, book = _as_text(labels), self._codebook(position)
+        is_unseen = np.append(book.find(names) >= book.count, False)
+        return [names[label] for label in rows[is_unseen[rows]]]
+
     def _numbers(self, position: int, kind: Kind, cells: pd.Series) -> Floats:
         present = cells.notna().to_numpy()
         read, numbers = kind.read(cells[present]), np.full(len(cells), np.nan)
@@ -161,9 +169,9 @@ def _as_text(values: Any) -> list[str]:
 
 
 def _plainly(name: str) -> str:
-    """One spelling for "True" and "TRUE", and one for "1" and "1.0"."""
-    found = _SPELT_VARIOUSLY.fullmatch(name)
-    return (found[1] or found[2]).lower() if found else name
+    """One spelling for "True", "TRUE" and "yes", and one for "1" and "1.0"."""
+    found = _WHOLE_NUMBER.fullmatch(name)
+    return found[1] if found else _TRUTH.get(name.lower(), name)
 
 
 def _digests(names: list[str]) -> Array:

@@ -10,9 +10,10 @@ from infolens.columns.matrix import check_labels
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
-from infolens.core.notes import counted
+from infolens.core.notes import Note, counted
 from infolens.core.state import stored
-from infolens.kinds.tabular.plain import Number
+from infolens.data.tables.layout import listed
+from infolens.kinds.tabular.plain import Category, Number
 from infolens.models.base import Family, Training
 from infolens.models.threads import fitting_in_threads
 from infolens.targets.base import Fitted, Target
@@ -47,6 +48,19 @@ class TableModel:
         step = max(_CHUNK_CELLS // max(len(self.names), 64), 64)
         chunks = (self._read(frame.iloc[at : at + step]) for at in range(0, len(frame), step))
         return np.concatenate(list(map(self.blend.predict, chunks)))
+
+    def unseen_notes(self, inputs: pd.DataFrame) -> list[Note]:
+        """A category that is spelt anew tells the model nothing, and nothing else shows that."""
+        notes = []
+        for at, kind in self.coding.kinds.items():
+            name = self.names[at]
+            if kind.name == Category.name and (unseen := self.coding.unseen(at, inputs[name])):
+                message = (
+                    f"the category in {len(unseen):,} of {counted(len(inputs), 'row')} was not in "
+                    f"the training data: {listed(list(dict.fromkeys(unseen)))}"
+                )
+                notes.append(Note("unseen-categories", name, message))
+        return notes
 
     def _needed(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.set_axis(frame.columns.map(str), axis=1)

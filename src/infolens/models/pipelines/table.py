@@ -59,4 +59,5 @@ class TablePipeline(FullPipeline):
             readable = np.delete(np.arange(len(frame)), [cell.row for cell in unreadable])
             if len(readable):
                 values.append(model.predict(frame.iloc[readable] if unreadable else frame))
-        return Outputs(np.concatenate(values) if values else np.zeros(0), skipped)
+        notes = model.unseen_notes(examples.inputs)
+        return Outputs(np.concatenate(values) if values else np.zeros(0), skipped, notes)
