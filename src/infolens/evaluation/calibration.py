@@ -70,7 +70,7 @@ class Calibration:
             outputs = outputs @ weights
         if target.discrete:
             decision = target.decision(outputs, baseline) if target.decides else None
-            return cls(target.calibration(outputs, baseline), weights, decision)
+            return cls(_doubting_calibration(outputs, baseline, target), weights, decision)
         adjustment = target.decision(outputs, baseline)
         errors = tuple(map(ErrorQuantiles.fit, adjustment.apply(outputs).T, target.values.T))
         return cls(adjustment, weights, errors=errors, floor=target.floor())
@@ -90,6 +90,18 @@ class Calibration:
 
     def _blended(self, outputs: Floats) -> Floats:
         return outputs if self.weights is None else (outputs * self.weights).sum(axis=-1)
+
+
+def _doubting_calibration(outputs: Floats, baseline: Floats, target: Target) -> Adjustment:
+    """The calibration with one more example, whose label is drawn at random.
+
+    A few rows without a mistake would otherwise ask for certainty. Platt's targets do the same.
+    """
+    rows = np.arange(len(target))
+    weights = np.ones(len(rows)) if target.weights is None else target.weights
+    doubled = target.take(np.append(rows, np.random.default_rng(0).permutation(rows)))
+    doubled = doubled.weighted(np.append(weights, weights / len(rows)))
+    return doubled.calibration(np.concatenate([outputs, outputs]), baseline)
 
 
 def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
