@@ -1,9 +1,10 @@
-"""Install infolens as a user would, outside the checkout, and analyse a table and some images.
+"""Install infolens as a user would, outside the checkout, and analyse and predict each kind of data.
 
 A wheel and the repository's git URL, which gives the last commit, are each installed with no extra
 and with all of them. Any arguments go to pip along with the extras, such as a build of PyTorch.
 """
 
+import io
 import json
 import os
 import subprocess
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import soundfile
 from PIL import Image
 
 from benchmarks.harness import print_table
@@ -23,6 +25,8 @@ ROOT = Path(__file__).resolve().parents[1]
 ANALYSES = {
     "table": ["table.csv", "--target", "sign"],
     "images": ["images", "--representation", "rgb", "--family", "dense"],
+    "text": ["texts.csv", "--target", "sign", "--backbone", "none"],
+    "sound": ["sounds", "--backbone", "none"],
 }
 
 
@@ -35,11 +39,20 @@ def run(*command, folder):
 
 
 def write_inputs(folder):
-    """A table and a folder of images, each of whose labels holds one bit that is easy to learn."""
+    """A set of each kind, whose labels hold one bit that is easy to learn."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "c"])
     table["sign"] = np.where(table["a"] > 0, "plus", "minus")
     table.to_csv(folder / "table.csv", index=False)
+    words = rng.choice(["box", "lid", "van", "door", "note", "shop", "day", "bag"], (200, 6))
+    texts = [" ".join(row) for row in np.column_stack([words, table["sign"]])]
+    table[["sign"]].assign(text=texts).to_csv(folder / "texts.csv", index=False)
+    for name, pitch in {"low": 300, "high": 900}.items():
+        (folder / "sounds" / name).mkdir(parents=True)
+        for number in range(60):
+            tone = np.sin(2 * np.pi * rng.normal(pitch, 50) * np.arange(4000) / 8000)
+            samples = 0.1 * (tone + rng.normal(size=len(tone)))
+            soundfile.write(folder / "sounds" / name / f"{number}.wav", samples, 8000)
     for name, channel in {"red": 0, "blue": 2}.items():
         (folder / "images" / name).mkdir(parents=True)
         for number in range(60):
@@ -49,12 +62,14 @@ def write_inputs(folder):
 
 
 def bits_found(programs, arguments, folder):
-    """What the installed command finds. It must also write its page."""
-    page = folder / "page.html"
-    page.unlink(missing_ok=True)
-    report = run(
-        programs / "infolens", "analyze", *arguments, "--out", page, "--json", folder=folder
-    )
+    """What the installed command finds. It must also write its page, and a model that predicts."""
+    infolens, page, model = programs / "infolens", folder / "page.html", folder / "kept.model"
+    for output in (page, model):
+        output.unlink(missing_ok=True)
+    outputs = ["--out", page, "--save-model", model, "--json"]
+    report = run(infolens, "analyze", *arguments, *outputs, folder=folder)
+    predictions = run(infolens, "predict", model, arguments[0], folder=folder)
+    assert pd.read_csv(io.StringIO(predictions))["predicted"].nunique() == 2
     bits = json.loads(report)["task"]["information"]
     assert bits > 0.5, f"only {bits} bits were found in {arguments[0]}"
     assert "<svg" in page.read_text(encoding="utf-8")
