@@ -247,7 +247,7 @@ class TableModelling(Modelling):
             interactions=find_pairs(counting, leading),
             curve=(*first_points.result(), on_essential) if ordering.count else (),
             tree=tree.result(),
-            view=view and view.result(),
+            view=None if view is None else view.result(),
             members=member_results(self._blends[best], best)
             if best and best in self._blends
             else (),
