@@ -1,16 +1,20 @@
 """How close the model of a table comes to its ceiling, and what that costs, on one thread.
 
     python -m benchmarks.table_ceiling [TABLE ...]
+    python -m benchmarks.table_ceiling efforts TABLE ...
 
 The model that `analyze` keeps is trained on two thirds of each sound table, and its loss on the
 other third is held against those that `table_peers` recorded. It resumes, so delete its results to
-run it anew.
+run it anew. `efforts` gives the headline and the time of a quick and a normal analysis of whole
+tables.
 """
 
 import json
 import sys
 import time
 import warnings
+from functools import partial
+from itertools import product
 
 import pandas as pd
 from scipy.stats import gmean
@@ -19,7 +23,7 @@ import infolens as il
 from benchmarks.harness import print_table, timed
 from benchmarks.table_peers import RESULTS as PEERS
 from benchmarks.table_peers import has_classes, loss_on
-from benchmarks.wild import TUNING, sound_tables, train_and_test
+from benchmarks.wild import TUNING, file_of, sound_tables, train_and_test
 
 RESULTS = PEERS.with_name("table-ceiling.json")
 
@@ -62,9 +66,24 @@ def report(results):
     print("Seconds in all:", seconds.sum().round().to_dict())
 
 
+def efforts(names):
+    rows, targets = [], sound_tables()
+    for name, effort in product(names, ("quick", "normal")):
+        job = partial(il.analyze, file_of(name), targets[name], effort=effort, progress=False)
+        seconds, analysis = timed(job, clock=time.process_time)
+        metric = "rmse" if "rmse" in analysis.metrics else next(iter(analysis.metrics))
+        rows.append(
+            (name, effort, metric, f"{analysis.metrics[metric]['value']:.5g}", f"{seconds:.1f}")
+        )
+    print_table(["table", "effort", "metric", "headline", "seconds"], rows)
+
+
 def main():
     warnings.simplefilter("ignore")
     il.analyze(example="diabetes", effort="quick", progress=False)  # This imports and compiles.
+    if sys.argv[1:2] == ["efforts"]:
+        efforts(sys.argv[2:])
+        return
     results = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
     targets = sound_tables()
     for name in sys.argv[1:] or targets:
