@@ -1,4 +1,4 @@
-"""Install infolens as a user would, outside the checkout, and analyse and predict each kind of data.
+"""Install infolens as a user would, outside the checkout, then analyse and predict each kind.
 
 A wheel and the repository's git URL, which gives the last commit, are each installed with no extra
 and with all of them. Any arguments go to pip along with the extras, such as a build of PyTorch.
