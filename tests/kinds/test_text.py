@@ -166,3 +166,10 @@ def test_thorough_effort_also_fine_tunes(encoder, tmp_path):
     assert tuned.held_out.metrics["accuracy"].value > 0.9
     il.Model(tuned.refit(silent), data.labels, tuned.held_out.calibration()).save(tmp_path / "m")
     assert il.load_model(tmp_path / "m").predict(table[:4]).tolist() == table["y"][:4].tolist()
+
+
+def test_a_test_row_that_rewords_a_training_row_is_named():
+    train = reviews()
+    test = pd.concat([reviews(30), train[:5].assign(review="Hello! " + train["review"][:5])])
+    issues = il.analyze(train, "y", test=test, backbones="none", effort="quick").issues
+    assert issues.query("detail == 'nearly the same text'")["other"].tolist() == [1, 2, 3, 4, 5]

@@ -102,11 +102,12 @@ class KernelRidge:
     def left_out(self, values: Floats, penalty: float) -> Floats:
         """For each trial row, what a model without that row and its group predicts of `values`."""
         (eigenvalues, vectors), roots = self._spectrum, self._roots[self._trial_rows]
-        scaled = vectors / (eigenvalues + penalty)  # G is scaled · vectorsᵀ.
-        weights = scaled @ (vectors.T @ (values * roots))
-        errors = weights / np.einsum("ij,ij->i", scaled, vectors)[:, np.newaxis]
+        inverses = 1 / (eigenvalues + penalty)  # G is vectors · diag(inverses) · vectorsᵀ.
+        weights = vectors @ (inverses[:, np.newaxis] * (vectors.T @ (values * roots)))
+        errors = weights / (self._squared_vectors @ inverses)[:, np.newaxis]
         for rows in self._blocks:
-            errors[rows] = np.linalg.solve(scaled[rows] @ vectors[rows].T, weights[rows])
+            block = (vectors[rows] * inverses) @ vectors[rows].T
+            errors[rows] = np.linalg.solve(block, weights[rows])
         return np.asarray(values - errors / roots)
 
     def _solved(self, values: Floats, penalty: float) -> Floats:
@@ -121,6 +122,10 @@ class KernelRidge:
     def _spectrum(self) -> tuple[Floats, Floats]:
         trial = self._kernel[np.ix_(self._trial_rows, self._trial_rows)]
         return np.linalg.eigh(trial.astype(np.float64))
+
+    @cached_property
+    def _squared_vectors(self) -> Floats:
+        return self._spectrum[1] ** 2
 
     @cached_property
     def _blocks(self) -> list[Integers]:
