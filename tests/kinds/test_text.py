@@ -172,4 +172,5 @@ def test_a_test_row_that_rewords_a_training_row_is_named():
     train = reviews()
     test = pd.concat([reviews(30), train[:5].assign(review="Hello! " + train["review"][:5])])
     issues = il.analyze(train, "y", test=test, backbones="none", effort="quick").issues
-    assert issues.query("detail == 'nearly the same text'")["other"].tolist() == [1, 2, 3, 4, 5]
+    reworded = issues[issues["detail"].str.startswith("nearly the same text")]
+    assert reworded["other"].tolist() == [1, 2, 3, 4, 5]
