@@ -58,7 +58,7 @@ def test_every_column_has_a_verdict_and_its_reason(analysed):
         "noise": ("noise", []),
         "name": ("set-aside", []),
     }
-    assert "tells far more together with right" in repr(analysis)
+    assert "tells far more together with right" in analysis.to_html()
 
 
 def test_the_parts_and_words_that_carry_a_column_are_named(analysed):

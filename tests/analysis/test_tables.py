@@ -168,7 +168,7 @@ def test_samples_and_dropped_rows_are_told_and_traceable():
     y = np.where(np.arange(200) % 4 == 0, None, np.where(np.arange(200) % 2, "cat", "dog"))
     y[1] = "eel"
     found = findings_of({**noise(200, 1), "y": y}, max_samples=60)
-    assert "too few to learn from or to judge by, in 'eel'" in notes_of(found)
+    assert "too few to learn from or to evaluate on, in 'eel'" in notes_of(found)
     assert len(found.target) == 150
     assert "dropped 50 rows with no target" in notes_of(found)
     assert "sample of 60 of the 150 rows" in notes_of(found)

@@ -57,7 +57,7 @@ def test_a_numeric_target_is_scored_by_r2_and_noise_is_not_passed_off(table, tmp
     frame.to_csv(table, index=False)
     result = project(table, "--target", "c0", "--plot", tmp_path / "view.svg")
     assert "R²" in result.stdout
-    assert "not clearly better than guessing" in result.stdout
+    assert "not clearly better than the baseline" in result.stdout
 
 
 def test_memorised_labels_are_pointed_out(table):

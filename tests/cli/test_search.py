@@ -59,7 +59,7 @@ def test_yes_or_no_columns_are_searched_as_numbers_and_refused_as_labels(tmp_pat
     images, _ = pictures()
     labels = np.random.default_rng(0).integers(2, size=(60, 3))
     quick = {"study": tmp_path, "trials": 1, "n_jobs": 1, **QUICK}
-    with pytest.raises(il.InputError, match=r'multi-label.*task="regression"'):
+    with pytest.raises(il.InputError, match=r'multilabel.*task="regression"'):
         il.search_architectures(images, labels, task="multilabel", **quick)
     il.search_architectures(images, labels, task="regression", **quick)
     resumed = il.search_architectures(images, labels, **quick)

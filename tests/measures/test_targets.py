@@ -16,7 +16,7 @@ def labelled():
     "call", [il.feature_information, il.FeatureSelector().fit, il.MarkovBlanketSelector().fit]
 )
 def test_what_takes_one_column_refuses_several_labels_by_name(labelled, call):
-    with pytest.raises(il.InputError, match="multi-label"):
+    with pytest.raises(il.InputError, match="multilabel"):
         call(*labelled)
 
 

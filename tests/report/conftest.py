@@ -24,6 +24,13 @@ FAULTS = """() => {
             .filter(element => getComputedStyle(element).overflowX != "visible")
             .filter(element => !element.closest(matchMedia("print").matches ? "svg" : "svg, pre"))
             .map(element => `hidden sideways at ${root.clientWidth} px: ${element.className}`),
+        ...all("svg text")
+            .filter(text => text.getClientRects().length && !matchMedia("print").matches)
+            .filter(text => {
+                const {a, b} = text.getScreenCTM();
+                return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b) < 10;
+            })
+            .map(text => `too small at ${root.clientWidth} px: ${text.textContent}`),
         ...all(matchMedia("print").matches ? "section :is(p, td, li, code, figcaption)" : "none")
             .filter(element => element.textContent && !element.checkVisibility())
             .map(element => `not printed: ${element.textContent.slice(0, 40)}`),

@@ -6,7 +6,7 @@ from typer.main import get_command
 
 from infolens.cli.app import app
 from infolens.core.findings import Audit, DataWarning, Issue
-from infolens.report.commands import with_commands
+from infolens.report.commands import free_name, with_commands
 from infolens.report.document import Answers, Document, Verdict
 from infolens.report.warnings import with_warnings
 
@@ -33,6 +33,7 @@ def test_the_next_command_acts_on_the_warnings_and_keeps_the_other_options():
     assert list(again["drop"]) == ["id", "paid out"]
     assert str(again["data"]).endswith("-my table.csv")
     assert again["no_header"]
+    assert again["out"] is None  # It could name the page that shows the command.
     assert answers.trust.startswith("No. The checks for faults led to the warnings above")
     assert answers.next_step.startswith("Drop it.")
 
@@ -47,6 +48,13 @@ def test_copies_get_the_command_that_lists_them():
         assert (str(again["issues"]), again["size"]) == ("issues.csv", (24, 32))
         assert list(again["family"]) == ["conv", "own:net"]
     assert document.verdict.answers.trust.startswith("Yes, as far as the data can show.")
+
+
+def test_no_command_writes_over_an_input():
+    options = {"data": "sets/Issues.csv", "test": "new-issues.csv"}
+    assert free_name("hard.csv", options) == "hard.csv"
+    again = parsed(report(Audit(), options).sections[-1].blocks[0])
+    assert str(again["issues"]) == "new-new-issues.csv"
 
 
 @pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}])

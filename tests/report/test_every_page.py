@@ -17,13 +17,14 @@ def test_a_table_with_a_warning(checked_page):
     X, y = small_table()
     X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
     page = checked_page(il.analyze(X.assign(target=y)).to_html())
-    assert page.locator(".alerts:has(.alert) ~ h1").count() == 1
-    assert page.locator(".answers dt").count() == 5
+    assert page.locator("header dt").all_inner_texts() == ["What next?"]
+    assert page.locator(".bars span").all_inner_texts() == ["Best model", "Baseline"]
+    assert page.locator("#answers .in-full dt").count() == 4
     page.set_viewport_size({"width": PHONE, "height": 800})
     assert page.locator("h1").bounding_box()["y"] < 300
-    assert not page.locator(".alert p").first.is_visible()
-    page.click(".alert summary")
-    assert page.locator(".alert p").first.is_visible()
+    assert not page.locator(".fault p").first.is_visible()
+    page.click(".fault summary")
+    assert page.locator(".fault p").first.is_visible()
 
 
 def test_a_projection(checked_page, tmp_path):

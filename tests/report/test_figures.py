@@ -57,7 +57,10 @@ def test_charts_and_the_users_matplotlib_settings_leave_each_other_alone():
 
 def test_panels_abreast_are_not_squeezed_onto_a_phone():
     assert phone_version(Chart(lambda figure: figure.subplots(2, 1), "")).width == NARROW
-    assert phone_version(Chart(lambda figure: figure.subplots(1, 2), "")) is None
+    stacked = Chart(lambda figure: figure.subplots(2, 1), "", NARROW)
+    assert (
+        phone_version(Chart(lambda figure: figure.subplots(1, 2), "", on_phone=stacked)) is stacked
+    )
 
 
 def test_the_suffix_chooses_the_format(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from infolens.core.notes import Note
-from infolens.report.document import Document, Verdict
+from infolens.report.document import Code, Document, Section, Verdict
 from infolens.report.page import notebook_html, page_html, write_page
 from infolens.report.text import harmless
 from tests.report.documents import HOSTILE_NAMES, sample_document
@@ -61,6 +61,18 @@ def test_code_can_be_copied_and_the_contents_stay_in_reach(checked_page, hostile
     page.click("nav summary")
     page.click("nav >> text=Method")
     assert page.locator(".folded table").is_visible()
+
+
+def test_a_long_command_is_continued_on_paper_and_whole_on_the_screen(checked_page):
+    command = "infolens analyze t.csv" + " --drop 'a  column'" * 12
+    page = checked_page(page_html(replace(BARE, sections=[Section("Run", [Code(command)])])))
+    assert page.inner_text("code") == command
+    page.emulate_media(media="print")
+    ending = "getComputedStyle(document.querySelector('.continued'), '::before').content"
+    assert page.evaluate(ending) == r'"\\\a "'
+    assert page.evaluate(
+        "(pre => pre.scrollWidth <= pre.clientWidth)(document.querySelector('pre'))"
+    )
 
 
 def test_many_notes_are_folded_and_none_is_lost(checked_page):

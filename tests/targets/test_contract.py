@@ -80,7 +80,7 @@ def test_yes_no_labels_of_images_hold_no_more_than_their_entropies():
     options = {"representations": ["rgb"], "families": ["dense"]}
     analysis = il.analyze(images, y, **options)
     assert 2.5 < analysis.comparison.table["information"].item() <= 3
-    assert "3 yes/no labels" in analysis.to_html()
+    assert "3 binary labels" in analysis.to_html()
     assert (analysis.examples["label"] == analysis.examples["predicted"]).all()
     assert "; regression of" in repr(il.analyze(images, y, task="regression", **options))
 

@@ -82,7 +82,7 @@ def analyze(
     data : path, DataFrame or array of shape (n, height, width, channels)
         A table, whose cells may be paths, or a set of images or sounds.
     target : str, list of str or array-like
-        The label column, or several: columns of 0 and 1 are yes/no labels, and images may also
+        The label column, or several: columns of 0 and 1 are multilabel, and images may also
         have several numeric ones. For an array of images, the labels themselves.
     test : path, DataFrame, array, or (inputs, labels), optional
         Further examples, with or without labels, which have no part in any choice. The report

@@ -29,7 +29,7 @@ from infolens.report.text import harmless
 from infolens.report.warnings import suspect_issues
 from infolens.studies.ranking.comparison import Comparison
 
-_NOTES_SHOWN = 20
+_NOTES_SHOWN = 12
 
 
 class Report:

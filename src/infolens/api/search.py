@@ -68,7 +68,7 @@ def search_architectures(
     sampler : {"gp-hedge", "tpe", "random"}
         `GPHedgeSampler`, or one of Optuna's own.
     task : {"classification", "regression"}, optional
-        A search has no multi-label task, so several columns of 0 and 1 are read as numbers.
+        A search has no multilabel task, so several columns of 0 and 1 are read as numbers.
     groups : array-like of shape (n,), optional
         Rows of one group stay on one side of the split.
     n_jobs : int, optional
@@ -163,13 +163,13 @@ def _searchable(read: Callable[..., ImageSet], task: str | None) -> ImageSet:
         return replace(data, target=data.target.plain())  # A study's losses are always L1.
     if task is not None:
         raise InputError(
-            "A search cannot take a multi-label target, since its saved models predict one class "
+            "A search cannot take a multilabel target, since its saved models predict one class "
             "or numbers. Search one label at a time, or learn the columns of 0 and 1 as numbers "
             f"with {option('task', 'regression')}."
         )
     # The sample and the split follow the task, so the images are read again.
     data = _searchable(read, "regression")
-    message = "columns of 0 and 1, read as numbers, since a search has no multi-label task"
+    message = "columns of 0 and 1, read as numbers, since a search has no multilabel task"
     return replace(data, notes=(Note("inferred-task", "labels", message), *data.notes))
 
 

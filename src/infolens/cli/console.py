@@ -20,7 +20,7 @@ from infolens.report.strict_json import json_text
 from infolens.report.terminal import terminal_text, terminal_view
 from infolens.report.text import harmless, one_line, similar_notes
 
-_MOST_NOTES = 20
+_MOST_NOTES = 12
 _MOST_SIMILAR_NOTES = 3
 _SECONDS_BETWEEN_LINES = 15
 

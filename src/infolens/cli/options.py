@@ -35,7 +35,7 @@ TargetColumns = Annotated[
         "--target",
         metavar="COL",
         help="The column to predict. Repeat it for several numbers, or for several columns of 0 "
-        "and 1, which are yes/no labels.",
+        "and 1, which make a multilabel task.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]

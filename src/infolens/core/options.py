@@ -46,9 +46,12 @@ def flag(parameter: str) -> str:
 
 def shell_join(words: Iterable[str]) -> str:
     """A command, quoted for the user's shell."""
-    if sys.platform == "win32" and "MSYSTEM" not in os.environ:  # Git Bash sets that.
-        return " ".join(map(_quoted_for_windows, words))
-    return shlex.join(words)
+    return shlex.join(words) if has_posix_shell() else " ".join(map(_quoted_for_windows, words))
+
+
+def has_posix_shell() -> bool:
+    """Whether the user types commands into a shell like bash."""
+    return sys.platform != "win32" or "MSYSTEM" in os.environ  # Git Bash sets that.
 
 
 def _quoted_for_windows(word: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
+from pathlib import PurePath
 from typing import Any
 
 from pandas.api.types import is_list_like
@@ -31,6 +32,15 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     return shell_join(words)
 
 
+def free_name(name: str, options: Mapping[str, Any]) -> str:
+    """The `name` for a command's output, changed if one of the inputs in `options` has it."""
+    inputs = (options.get(each) for each in ("data", "test", "labels"))
+    taken = {PurePath(each).name.lower() for each in inputs if isinstance(each, str | PathLike)}
+    while name in taken:
+        name = f"new-{name}"
+    return name
+
+
 def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
     """How to keep the headline's model of an analysis with these `options`, and predict with it.
 
@@ -45,7 +55,7 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
         return Code("\n".join(lines), "The result of `analyze` holds the model.")
     lines = [
         command_line("analyze", {**options, **mended, "save_model": _MODEL}),
-        f"infolens predict {_MODEL} NEW_DATA --out predictions.csv",
+        f"infolens predict {_MODEL} NEW_DATA --out {free_name('predictions.csv', options)}",
     ]
     return Code("\n".join(lines), "This refits the model on all the examples, and calibrates it.")
 
@@ -68,21 +78,26 @@ def with_commands(
     def again(**more: Any) -> str:
         return command_line("analyze", {**options, **more})
 
-    files = {"issues": "issues.csv"} | ({} if diagnosis is None else {"hard_examples": "hard.csv"})
-    ranking = "" if diagnosis is None else " hard.csv has every example, hardest first."
-    caption = (
-        "This command repeats the analysis. issues.csv then has every copy, conflict and suspect "
-        f"label.{ranking} result.json is the JSON result, which has every figure."
+    issues, hard, result = (
+        free_name(n, options) for n in ("issues.csv", "hard.csv", "result.json")
     )
-    document = _with_lists(document, Code(f"{again(**files, json=True)} > result.json", caption))
+    files = {"issues": issues} | ({} if diagnosis is None else {"hard_examples": hard})
+    ranking = "" if diagnosis is None else f" {hard} has every example, hardest first."
+    caption = (
+        f"This command repeats the analysis. {issues} then has every copy, conflict and suspect "
+        f"label.{ranking} {result} is the JSON result, which has every figure."
+    )
+    document = _with_lists(document, Code(f"{again(**files, json=True)} > {result}", caption))
     if (answers := document.verdict.answers) is None:
         return document
-    listed = audit.issues or (diagnosis and diagnosis.suspects)
+    suspects = diagnosis is not None and diagnosis.suspects
+    warned = {issue.kind for issue in audit.issues} & {warning.kind for warning in audit.warnings}
     if mended := remedies(audit, options):
-        answers = replace(answers, command=Code(again(**mended, out="report.html")))
-    elif listed and not audit.undermining:
-        caption = f"This writes the copies and the clearly wrong labels to issues.csv.{ranking}"
-        answers = replace(answers, command=Code(again(**files), caption))
+        # It names no page, which could be the one that it stands in.
+        answers = replace(answers, command=Code(again(**mended)))
+    elif (suspects or warned) and not audit.undermining:
+        step = answers.next_step + f" This command lists what to check in {issues}."
+        answers = replace(answers, next_step=step, command=Code(again(**files)))
     return replace(document, verdict=replace(document.verdict, answers=answers))
 
 

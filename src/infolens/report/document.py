@@ -90,7 +90,7 @@ class Chart:
     """A plot that `draw` puts on an empty figure, only when a page or an image file needs it.
 
     Sizes are in inches. Neighbouring `NARROW` charts stand side by side on a wide screen. A wider
-    one is drawn again for phones, or shrinks there if it is a heat map or has panels abreast.
+    one is drawn again for phones. That is `on_phone`, where it needs another layout there.
     Pass users' names through `report.charts.label`. The terminal leaves charts out.
     """
 
@@ -98,6 +98,7 @@ class Chart:
     caption: str
     width: float = 8.0
     height: float = 3.4
+    on_phone: Chart | None = None
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,44 @@ class Alert:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """One `line` of the first screen, whose `details` open on a tap.
+
+    The figures suffer from a "fault", and were guarded against a "warning". A "doubt" leaves them
+    open, and a "remark" does not touch them.
+    """
+
+    level: Literal["fault", "warning", "doubt", "remark"]
+    title: str
+    line: str
+    details: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A figure as `text`, and as a `length` from 0 to 1."""
+
+    label: str
+    text: str
+    length: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What stands for the answers on the first screen.
+
+    `scope` gives the headline's interval and split. The first of the `bars` is its figure, and
+    `axis` names their metric. A `conditional` figure hangs on an open question.
+    """
+
+    headline: str
+    scope: str
+    axis: str
+    bars: Sequence[Bar]
+    conditional: bool = False
+
+
+@dataclass(frozen=True)
 class Answers:
     """The questions that a report answers, each in a few plain sentences, and what to do next.
 
@@ -196,13 +235,19 @@ class Answers:
 
 @dataclass(frozen=True)
 class Verdict:
-    """The answer in plain words. A "caution" is one to read with care, such as a likely leak."""
+    """The answer in plain words. A "caution" is one to read with care, such as a likely leak.
+
+    The `alerts` are the warnings in full, and the `findings` show them in brief. Given a `summary`,
+    the first screen has only the next step of the `answers`, and the others follow below.
+    """
 
     headline: str
     sentences: Sequence[str] = ()
     tone: Literal["finding", "caution"] = "finding"
     alerts: Sequence[Alert] = ()
     answers: Answers | None = None
+    findings: Sequence[Finding] = ()
+    summary: Summary | None = None
 
 
 @dataclass(frozen=True)

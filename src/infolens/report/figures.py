@@ -41,7 +41,7 @@ _STYLE: dict[str, Any] = (
         "lines.markersize": 5,
         "lines.solid_capstyle": "round",
         "legend.frameon": False,
-        "legend.fontsize": 9,
+        "legend.fontsize": 10,
         "image.cmap": "Blues",
         "boxplot.medianprops.color": PALETTE[0],
         "boxplot.flierprops.markeredgecolor": MUTED,
@@ -52,7 +52,7 @@ _STYLE: dict[str, Any] = (
         f"{axis}tick.{key}": value
         for axis in "xy"
         for key, value in {
-            "labelsize": 9,
+            "labelsize": 10,
             "color": "#55626f",
             "major.size": 0,
             "minor.size": 0,
@@ -89,15 +89,10 @@ def inline_svg(chart: Chart, prefix: str) -> str:
 
 
 def phone_version(chart: Chart) -> Chart | None:
-    """A wide `chart` made narrow, unless heat maps or panels abreast need its width."""
+    """A wide `chart` made narrow, so that its labels keep their size."""
     if chart.width <= NARROW:
         return None
-    figure = Figure(layout="constrained")
-    chart.draw(figure)
-    grids = (axes.get_gridspec() for axes in figure.axes)
-    if any(grid and grid.ncols > 1 for grid in grids) or any(axes.images for axes in figure.axes):
-        return None
-    return replace(chart, width=NARROW)
+    return chart.on_phone or replace(chart, width=NARROW)
 
 
 def _local(name: str) -> str:

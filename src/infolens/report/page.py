@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from infolens.core.files import PathOrText, write_text
 from infolens.core.notes import counted
+from infolens.core.options import has_posix_shell
 from infolens.report.document import NARROW, Chart, Document, Picture
 from infolens.report.text import harmless, similar_notes
 
@@ -24,10 +25,12 @@ _HANDLERS = {
     "if (document.execCommand('copy')) this.textContent = 'Copied'",
     "jump": "this.parentElement.open = false;"
     "document.querySelector(`${event.target.hash} > .folded`)?.setAttribute('open', '')",
-    "print": "for (const part of document.querySelectorAll('section details, .alert'))"
+    "print": "for (const part of document.querySelectorAll('section details, details.finding'))"
     " part.open = true",
 }
 _TO_TYPE = re.compile(r"(?<![^ (])(--[a-z][a-z-]{1,16}|infolens (analyze|select))\b")
+_SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+ *""")
+_PAPER_COLUMNS = 84
 
 
 def page_html(document: Document) -> str:
@@ -46,7 +49,7 @@ def page_html(document: Document) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["prose"] = _prose
+    templates.filters.update(prose=_prose, printed_rows=_printed_rows)
     templates.globals.update(
         svg=svg,
         phone_version=phone_version,
@@ -56,6 +59,7 @@ def page_html(document: Document) -> str:
         image_uri=_image_uri,
         sound_uri=lambda sound: f"data:audio/mpeg;base64,{b64encode(sound).decode()}",
         counted=counted,
+        longest_word=lambda text: max(map(len, text.split()), default=0),
         kind=lambda block: type(block).__name__,
     )
     html = templates.get_template("page.html").render(
@@ -84,6 +88,18 @@ def notebook_html(document: Document) -> str:
 def _prose(text: str) -> Markup:
     """Escaped `text` whose flags and commands look like code, and stay on one line."""
     return Markup(_TO_TYPE.sub(r"<kbd>\g<0></kbd>", escape(text)))
+
+
+def _printed_rows(line: str) -> list[str]:
+    """The pieces of a long command that paper joins with backslashes, so that it can be pasted."""
+    if not line.startswith("infolens ") or not has_posix_shell():
+        return [line]
+    rows = [""]
+    for word in _SHELL_WORD.findall(line):
+        if len(rows[-1] + word) > _PAPER_COLUMNS:
+            rows.append("")
+        rows[-1] += word
+    return rows
 
 
 def _policy_hash(code: str) -> str:

@@ -4,6 +4,7 @@ Everything reaches Rich as `Text`, which it never reads as markup or emoji codes
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from io import StringIO
 
 from rich import box
@@ -17,9 +18,11 @@ from infolens.report.document import (
     Block,
     Code,
     Document,
+    Finding,
     KeyFigure,
     NameList,
     Paragraph,
+    Summary,
     TextTable,
     Verdict,
 )
@@ -27,6 +30,9 @@ from infolens.report.text import harmless, one_line, shortened
 
 _LONGEST_CELL = 72
 _TONE_STYLES = {"finding": "bold green", "caution": "bold yellow"}
+_LEVEL_STYLES = {"fault": "bold red", "warning": "red", "doubt": "bold yellow", "remark": "dim"}
+_BAR_CELLS = 30
+_WHERE_THE_PAGE_IS = "--out FILE writes it, and so does to_html(FILE) in Python."
 
 
 def terminal_view(document: Document) -> RenderableType:
@@ -34,19 +40,23 @@ def terminal_view(document: Document) -> RenderableType:
     parts: list[RenderableType] = [Text(one_line(document.title), "bold")]
     if document.subtitle:
         parts.append(Text(one_line(document.subtitle), "dim"))
-    parts += [Text(), *_verdict(document.verdict)]
-    if document.figures:
-        parts += [Text(), _key_figures(document.figures)]
-    if (answers := document.verdict.answers) is not None and answers.term:
-        parts.append(Text(one_line(answers.term), "dim"))
+    verdict = document.verdict
+    parts += [Text(), *_first_screen(verdict), *_details(verdict)]
+    if verdict.summary is None:
+        if document.figures:
+            parts += [Text(), _key_figures(document.figures)]
+        if verdict.answers is not None and verdict.answers.term:
+            parts.append(Text(one_line(verdict.answers.term), "dim"))
     sections = [section for section in document.ordered_sections if section.in_terminal]
     for section in sections:
         parts += [Text(), Text(one_line(section.title), "bold cyan")]
         for block in section.blocks:
-            parts += _block(block)
-    if sections and answers is not None:  # The verdict may have scrolled away.
-        style = _TONE_STYLES[document.verdict.tone]
-        parts += [Text(), Text(f"In short: {one_line(document.verdict.headline)}", style)]
+            parts += _block(block, captioned=verdict.summary is None)
+    if verdict.summary is not None:
+        parts += [Text(), Text(f"The page has the rest: {_WHERE_THE_PAGE_IS}", "dim")]
+    elif sections and verdict.answers is not None:  # The verdict may have scrolled away.
+        style = _TONE_STYLES[verdict.tone]
+        parts += [Text(), Text(f"In short: {one_line(verdict.headline)}", style)]
     return Group(*parts)
 
 
@@ -58,7 +68,7 @@ def terminal_text(document: Document, width: int = 100) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _block(block: Block) -> Iterator[RenderableType]:
+def _block(block: Block, captioned: bool = True) -> Iterator[RenderableType]:
     match block:
         case Paragraph():
             yield Text(one_line(block.text))
@@ -66,7 +76,7 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield _table(block)
             if (left_out := len(block.rows) - block.terminal_rows) > 0:
                 yield Text(f" … and {counted(left_out, 'more row')}, which the page shows", "dim")
-            if block.caption:
+            if block.caption and captioned:
                 yield Text(one_line(block.caption), "dim")
         case NameList():
             yield Text(one_line(block.title), "dim")
@@ -97,14 +107,47 @@ def _key_figures(figures: Sequence[KeyFigure]) -> RichTable:
     return grid
 
 
-def _verdict(verdict: Verdict) -> Iterator[RenderableType]:
-    for alert in verdict.alerts:
-        yield Text.assemble((f"Warning. {alert.title}: ", "bold red"), one_line(alert.finding))
-        yield Text(f"What to do: {one_line(alert.remedy)}\n")
-    yield Text(one_line(verdict.headline), _TONE_STYLES[verdict.tone])
-    for sentence in verdict.sentences:
+def _first_screen(verdict: Verdict) -> Iterator[RenderableType]:
+    summary, answers = verdict.summary, verdict.answers
+    yield Text(one_line((summary or verdict).headline), _TONE_STYLES[verdict.tone])
+    for sentence in [summary.scope] if summary else verdict.sentences:
         yield Text(one_line(sentence))
-    for question, answer in verdict.answers.by_question() if verdict.answers else ():
+    if summary is not None:
+        yield from (Text(f"\n{summary.axis}", "dim"), _bars(summary))
+    if verdict.findings:
+        yield from (Text(), _findings(verdict.findings))
+    if answers is None:
+        return
+    for question, answer in answers.by_question()[-1 if summary else 0 :]:
         yield Text.assemble((f"\n{question}\n", "bold"), one_line(answer))
-    if verdict.answers and verdict.answers.command:
-        yield from _block(verdict.answers.command)
+    if answers.command:
+        yield from _block(replace(answers.command, caption="") if summary else answers.command)
+
+
+def _bars(summary: Summary) -> RichTable:
+    grid = RichTable.grid(Column(), Column(justify="right"), Column(), padding=(0, 2))
+    for position, bar in enumerate(summary.bars):
+        cells = bar.label, bar.text, "#" * round(_BAR_CELLS * bar.length)
+        grid.add_row(*map(Text, cells), style=None if position else "bold")
+    return grid
+
+
+def _findings(findings: Sequence[Finding]) -> RichTable:
+    grid = RichTable.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for each in findings:
+        title = "Warning. " * (each.level in ("fault", "warning")) + each.title
+        grid.add_row(Text(title, _LEVEL_STYLES[each.level]), Text(one_line(each.line)))
+    return grid
+
+
+def _details(verdict: Verdict) -> Iterator[RenderableType]:
+    """What a page opens on a tap, for the findings that call for action, and the advice."""
+    texts = {f"{f.title}.": " ".join(f.details) for f in verdict.findings if f.level != "remark"}
+    if verdict.summary is not None and verdict.answers is not None:
+        advice = replace(verdict.answers, quality="", trust="", next_step="")
+        texts |= dict(advice.by_question())
+    if any(texts.values()):
+        yield Text("\nIn detail", "bold cyan")
+    for title, text in texts.items():
+        if text:
+            yield Text.assemble((f"{title} ", "bold"), one_line(text))

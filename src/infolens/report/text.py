@@ -70,9 +70,9 @@ def interval(low: float, high: float, decimals: int = 2) -> str:
 
 
 def outcomes(target: "Target") -> str:
-    """How many classes, or yes/no labels, a discrete target has."""
+    """How many classes, or labels, a discrete target has."""
     if target.classes is None:
-        return counted(target.outputs, "yes/no label")
+        return counted(target.outputs, "binary label")
     return counted(target.outputs, "class", "classes")
 
 
@@ -83,7 +83,7 @@ def bit_decimals(target: "Target") -> int:
 
 def task_of(task: str, names: Sequence[str]) -> str:
     """What is predicted, for a subtitle: "regression of price"."""
-    return f"{task.replace('multilabel', 'multi-label classification')} of {', '.join(names)}"
+    return f"{task.replace('multilabel', 'multilabel classification')} of {', '.join(names)}"
 
 
 def similar_notes(notes: Iterable[Note]) -> list[list[Note]]:

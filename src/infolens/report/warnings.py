@@ -8,20 +8,9 @@ from infolens.core.findings import Audit, Issue
 from infolens.core.options import option
 from infolens.report.analysis.hard_examples import labels_and_answers
 from infolens.report.document import Alert, Answers, Document, Verdict
+from infolens.report.findings import WARNING_TITLES, audit_findings
 from infolens.report.text import joined
 
-_TITLES = {
-    "near-duplicates": "Near copies",
-    "conflicting-labels": "Conflicting labels",
-    "shortcut": "Shortcut",
-    "leak": "Leak",
-    "drift": "Drift",
-    "repeated-rows": "Repeated rows",
-    "repeated-entities": "Repeated entities",
-    "synthetic-rows": "Synthetic rows",
-    "shift": "Distribution shift",
-    "label-spellings": "Label spellings",
-}
 _CONSEQUENCES = {
     "label-spellings": "a class has several spellings",
     "shift": "the test set is not like the training data",
@@ -33,8 +22,8 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
 
     `checked` names what the audit looked for.
     """
-    alerts = [Alert(_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
-    verdict = replace(document.verdict, alerts=alerts)
+    alerts = [Alert(WARNING_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
+    verdict = replace(document.verdict, alerts=alerts, findings=audit_findings(audit))
     assert verdict.answers is not None
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
     if grave := audit.undermining:
@@ -55,7 +44,9 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
     """The `answers` in the light of the audit. They are `sure` if nothing else casts doubt."""
     warnings = "the warning above" if len(audit.warnings) == 1 else "the warnings above"
     found = f"The checks for {checked} found nothing wrong."
-    if faults := list(dict.fromkeys(_TITLES[warning.kind].lower() for warning in audit.warnings)):
+    if faults := list(
+        dict.fromkeys(WARNING_TITLES[warning.kind].lower() for warning in audit.warnings)
+    ):
         found = f"The checks for {checked} led to {warnings} ({', '.join(faults)})."
     if audit.undermining:
         opening, answers = "No.", _mending(answers, audit)
@@ -63,6 +54,9 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
         opening = "Yes, as far as the data can show."
     else:
         opening = "Only with care."
+        if any(question.decisive for question in audit.questions):
+            step = f"{answers.next_step[0].lower()}{answers.next_step[1:]}"
+            answers = replace(answers, next_step=f"Settle the open question. Then {step}")
     if audit.warnings:
         answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
         if not audit.undermining and any(w.kind != "shift" for w in audit.warnings):

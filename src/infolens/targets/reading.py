@@ -158,7 +158,7 @@ def _inference_note(target: Target) -> Note:
     reading, other = {
         "classification": (counted(target.outputs, "class", "classes"), "regression"),
         "regression": ("quantities (regression)", "classification"),
-        "multilabel": (counted(target.outputs, "yes/no label"), "regression"),
+        "multilabel": (counted(target.outputs, "binary label"), "regression"),
     }[target.task]
     message = f"whole numbers, read as {reading}; {option('task', other)} changes that"
     return Note("inferred-task", target.names[0] if len(target.names) == 1 else "labels", message)
@@ -173,7 +173,7 @@ def _classes(frame: pd.DataFrame) -> Target:
     if frame.shape[1] > 1:
         raise InputError(
             f"Classification takes one target column, not {frame.shape[1]}. Name one, or give "
-            "several yes/no labels as columns of 0 and 1."
+            "a multilabel target as columns of 0 and 1."
         )
     column = frame.iloc[:, 0]
     name = str(column.name)
@@ -219,7 +219,7 @@ def _numbers(frame: pd.DataFrame) -> Target:
 def _labels(frame: pd.DataFrame) -> Target:
     if not _is_yes_or_no(frame):
         raise InputError(
-            "A multi-label task takes several target columns that hold only 0 and 1. "
+            "A multilabel task takes several target columns that hold only 0 and 1. "
             f"For one column of classes, use {option('task', 'classification')}."
         )
     values = frame.to_numpy(dtype=float)

@@ -41,7 +41,7 @@ def adapted(
     """A copy of `backbone` that has learnt from the training rows, at a mixture of `settings`."""
     rng, side = np.random.default_rng(random_state), backbone.side
     rows = np.sort(np.tile(rng.permutation(problem.train), _MOST_PASSES)[:_MOST_IMAGES_SHOWN])
-    check_memory(len(rows) * side * side * 3, "Fine-tuning the judge", f"Lower {option('size')}.")
+    check_memory(len(rows) * side * side * 3, "Fine-tuning", f"Lower {option('size')}.")
     largest = max(setting.size for setting in settings)
     usable = [each for each in settings if each.size >= min(_SMALLEST_SHARE * side, largest)]
 

@@ -157,7 +157,7 @@ def _judge_note(chosen: SettingTrials, contest: Sequence[SettingTrials]) -> Note
     if len(contest) > 1:
         scores = (f"{t.information(None).value:.2f} bits for {t.judge.name}" for t in contest)
         message += f". The originals gave {'; '.join(scores)}"
-    return Note("judge", "judge", message)
+    return Note("judge", "model", message)
 
 
 def _picture_notes(data: ImageSet) -> list[Note]:

@@ -39,7 +39,9 @@ class SettingTrials:
     def run(self, setting: Setting | None) -> None:
         """Store every image of the sample in this way, and let the judge learn from the result."""
         source, sizes = self._source, list[int]()
-        stage = f"Trying {setting}" if setting else f"Judging the originals by {self.judge.name}"
+        stage = (
+            f"Trying {setting}" if setting else f"Evaluating the originals with {self.judge.name}"
+        )
 
         def pictures() -> Iterator[Array]:
             images = stored(source, source.sample, setting, max(self.judge.shape))

@@ -10,7 +10,7 @@ from infolens.data.tables.layout import listed
 def entity_warning(grouping: Grouping, noun: str) -> DataWarning:
     name, count = grouping.name, int(grouping.codes.max()) + 1
     message = (
-        f"The {noun}s belong to {count:,} entities, by {name}, and random folds reward a model for "
+        f"The {noun}s belong to {count:,} entities, by {name}. Random folds reward a model for "
         "recognising them. The figures here keep each entity on one side."
     )
     remedy = (

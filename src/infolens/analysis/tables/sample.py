@@ -81,7 +81,7 @@ def model_rows(
     if training < len(data):
         message = _sample_message(training, len(data))
         if training < len(judged):
-            message += f" to learn from, and were judged on {counted(len(judged), 'row')}"
+            message += f" to learn from, and were evaluated on {counted(len(judged), 'row')}"
         message += rare_rows_clause(data.target, training)
         notes.append(Note("sampled", "models", f"{message}; {option('max_samples')} changes that"))
     if usable > width:
@@ -156,7 +156,7 @@ def check_classes(target: Target) -> list[Note]:
     if counts and sum(rows > 1 for rows in target.as_column().counts().values()) < 2:
         raise InputError(f"Only one class of {name!r} has several rows. Give more of another.")
     rare = [label for label, rows in counts.items() if rows < FOLDS]
-    message = f"fewer than {FOLDS} rows, too few to learn from or to judge by, in {listed(rare)}"
+    message = f"fewer than {FOLDS} rows, too few to learn from or to evaluate on, in {listed(rare)}"
     return [Note("rare-classes", name, message)] if rare else []
 
 

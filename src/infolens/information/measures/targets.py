@@ -28,7 +28,7 @@ def read_target(y: Any, rows: int, task: str | None = None, *, several: bool = F
             "Pass one value of y for each row."
         )
     if len(target.names) > 1 and not several:
-        kind = "a multi-label target" if target.discrete else "a numeric target"
+        kind = "a multilabel target" if target.discrete else "a numeric target"
         raise InputError(f"y has {len(target.names)} columns: {kind}. Pass one target at a time.")
     return target
 

@@ -73,7 +73,5 @@ def target_notes(target: Target) -> tuple[Note, ...]:
     """How `target` was read. The windows know no yes/no labels, and take them as numbers."""
     if not (target.discrete and len(target.names) > 1):
         return target.notes
-    message = (
-        f"the {len(target.names)} yes/no columns of this multi-label target are read as numbers"
-    )
+    message = f"the {len(target.names)} columns of this multilabel target are read as numbers"
     return (Note("labels-as-numbers", "labels", message),)

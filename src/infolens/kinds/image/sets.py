@@ -280,7 +280,7 @@ def _labels_note(target: Target, origin: str) -> Note:
         count = counted(len(target.classes), "class", "classes")
         labels = f"{count} ({listed(target.classes, _MOST_NAMED)})"
     elif target.discrete:
-        count = counted(len(target.names), "yes/no label")
+        count = counted(len(target.names), "binary label")
         labels = f"{count} ({listed(target.names, _MOST_NAMED)})"
     else:
         labels = f"numbers between {target.values.min():.4g} and {target.values.max():.4g}"

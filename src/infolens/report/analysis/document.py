@@ -16,7 +16,9 @@ from infolens.report.analysis.more_data import more_data_sections
 from infolens.report.analysis.new_data import new_data_figures, new_data_section, with_test_figure
 from infolens.report.analysis.other_columns import other_columns_section
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.selection_bias import with_selection_bias
 from infolens.report.analysis.split import with_split
+from infolens.report.analysis.summary import with_summary
 from infolens.report.analysis.verdict import analysis_verdict
 from infolens.report.commands import model_code, with_commands
 from infolens.report.contents.presenter import ContentPresenter
@@ -44,12 +46,12 @@ def analysis_document(presenter: Presenter) -> Document:
     """The whole report."""
     findings, headline = presenter.findings, presenter.findings.headline
     sections = [
-        *presenter.main_sections(),
+        *(with_selection_bias(each, findings) for each in presenter.main_sections()),
         other_columns_section(presenter),
         Section("The best model", list(_best_model(findings, headline)) if headline else []),
         new_data_section(findings),
         *decision_sections(findings.decisions, headline.metrics if headline else {}),
-        *presenter.further_sections(),
+        *(with_selection_bias(each, findings) for each in presenter.further_sections()),
         *more_data_sections(findings),
         *([examples_section(findings.diagnosis)] if findings.diagnosis else []),
         Section("Use it", list(_usage(presenter)) if findings.learnable else []),
@@ -63,7 +65,7 @@ def analysis_document(presenter: Presenter) -> Document:
         sections=[section for section in sections if section.blocks],
         notes=findings.notes,
     )
-    document = with_warnings(document, findings.audit, presenter.checked)
+    document = with_summary(with_warnings(document, findings.audit, presenter.checked), presenter)
     return with_commands(document, findings.audit, findings.diagnosis, presenter.options)
 
 

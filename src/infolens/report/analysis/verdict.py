@@ -9,6 +9,7 @@ from infolens.report.analysis.diagnosis import what_to_fix
 from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.selection_bias import selection_bias_text
 from infolens.report.analysis.split import both_splits
 from infolens.report.document import Answers, Verdict
 from infolens.report.metrics import (
@@ -33,7 +34,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
         return _unlearnt(presenter)
     if (headline := findings.headline) is None:
         return presenter.verdict_without_model()
-    doubts, diagnosis = _thin_evidence(findings, headline), findings.diagnosis
+    doubts, diagnosis = thin_evidence(findings, headline), findings.diagnosis
     step, command = presenter.training_step()
     if diagnosis is not None and diagnosis.suspects:
         step = f"check the suspect labels, and then {step}"
@@ -62,6 +63,7 @@ def _quality(findings: Findings[Details], headline: Headline) -> str:
         f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
         f"{findings.noun}s that it never saw.",
         against_blind(name, metric, defining=not top),
+        selection_bias_text(findings),
         top,
         both_splits(findings),
         against_baseline(baseline) if baseline else "",
@@ -69,7 +71,8 @@ def _quality(findings: Findings[Details], headline: Headline) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:
+def thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:
+    """A sentence, if the figure is too uncertain to lean on."""
     groups, examples = findings.held_out_groups, len(headline.held_out.rows)
     name, metric = leading(headline.metrics)
     if groups is not None and groups < _FEW_GROUPS:
@@ -91,7 +94,7 @@ def _unlearnt(presenter: Presenter) -> Verdict:
     evidence, caveats = WITHOUT_A_MODEL, []
     if findings.headline is not None:
         evidence = _quality(findings, findings.headline)
-        caveats = [*_thin_evidence(findings, findings.headline), *presenter.caveats()]
+        caveats = [*thin_evidence(findings, findings.headline), *presenter.caveats()]
     if findings.share < _PROMISING_SHARE:
         headline = "Nothing learnable was found."
         quality = f"Hardly better than the baseline, if at all. {evidence}"

@@ -100,7 +100,7 @@ def _table(findings: BudgetFindings) -> TextTable:
     caption = (
         "Bytes are the mean size of a whole file. The share that is kept passes 100% by chance, or "
         "where the model learns more easily from simpler images. A setting is enough if it "
-        "reaches the aim after an allowance for luck, which is half of its interval's margin. It "
+        "reaches the aim after an allowance for selection bias, which is half of its interval's margin. It "
         "is unsure if only the upper part of its interval does."
     )
     highlight = [findings.judged.index(findings.recommended)]
@@ -120,10 +120,10 @@ def _method(findings: BudgetFindings) -> list[Paragraph]:
         alone = f" Colour and JPEG quality were tried alone at {findings.top.size:,} pixels."
     return [
         Paragraph(
-            f"The judge is the model that measured the information: {findings.judge}. It learnt "
+            f"The information was measured with {findings.judge}. It learnt "
             "anew from the training images at each setting, and was tested on the same "
             f"{counted(findings.held_out, 'held-out image')} each time. It saw all images resized "
-            f"to {height}x{width}, so detail that is finer than that was not judged."
+            f"to {height}x{width}, so detail that is finer than that was not evaluated."
         ),
         Paragraph(
             f"The search tried {len(findings.tried):,} of {len(grid(findings.top)):,} settings: "

@@ -37,7 +37,9 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
         headline = "Keep the originals: nothing can be saved."
         trust = f"On {held_out}, no setting that clearly needs fewer bytes keeps {wanted}."
         advice = _axes(findings)
-        next_step = f"If you can afford to lose more, run again with a lower {option('keep')}."
+        next_step = "Train on the originals: every setting that was tried makes the files larger."
+        if any(each.bytes < findings.original.bytes for each in findings.tried):
+            next_step = f"If you can afford to lose more, run again with a lower {option('keep')}."
     else:
         saving = f"that saves {_saved(findings)} of the bytes"
         headline = f"Store the images as {described(chosen.setting)}: {saving}."

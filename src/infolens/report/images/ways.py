@@ -64,7 +64,9 @@ def family_advice(family: str, ranking: Ranking) -> str:
     """How a family's best candidate stands against the baseline."""
     best = ranking.best
     if best.information.low == 0:
-        return f"{family}: even the best candidate, {best.name}, does not clearly beat guessing."
+        return (
+            f"{family}: even the best candidate, {best.name}, does not clearly beat the baseline."
+        )
     if (gain := ranking.gain) is not None:
         margin = f"{number(gain.value)} bits ({interval(gain.low, gain.high)})"
         finding = f"{best.name} beats {ranking.baseline} by {margin}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from infolens.core.notes import counted
 from infolens.data.sampling import sample_rows
 from infolens.report.charts import ACCENT, INK, MUTED, PALETTE, label, series_style
-from infolens.report.document import Chart
+from infolens.report.document import NARROW, Chart
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,8 +33,9 @@ def projection_chart(result: ProjectedTable) -> Chart:
     if len(rows) < len(result.target):
         shown = f"{len(rows):,} of the {shown}"
 
-    def draw(figure: Figure) -> None:
-        panels = figure.subplots(1, 1 if plane is None else 2, squeeze=False)[0]
+    def draw(figure: Figure, stacked: bool = False) -> None:
+        count = 1 if plane is None else 2
+        panels = figure.subplots(*((count, 1) if stacked else (1, count)), squeeze=False).ravel()
         draw_rows(panels[0], result.features.iloc[rows], result.target.take(rows))
         panels[0].set_title(shown)
         if plane is not None:
@@ -44,8 +46,11 @@ def projection_chart(result: ProjectedTable) -> Chart:
         "may lie less neatly."
     )
     if plane is not None:
-        caption += " Beside them is the trade of compression against relevance that each β gives."
-    return Chart(draw, caption, width=7 if plane is None else 11, height=4.6)
+        caption += (
+            " The second panel is the trade of compression against relevance that each β gives."
+        )
+    on_phone = Chart(partial(draw, stacked=True), caption, NARROW, 4 if plane is None else 7.5)
+    return Chart(draw, caption, 7 if plane is None else 11, 4.6, on_phone)
 
 
 def draw_rows(axes: Axes, features: pd.DataFrame, target: Target) -> None:

@@ -124,7 +124,7 @@ def _verdict(result: ProjectedTable) -> Verdict:
     reached = metric_phrase(check.metric, metric)
     headline = f"From {features}, {result.target.names[0]} is predicted with {reached}"
     if not check.clear:
-        headline += ", which is not clearly better than guessing"
+        headline += ", which is not clearly better than the baseline"
     overfitted = check.fitted - check.held_out > _OVERFIT_GAP
     sure = check.clear and not overfitted and not leaves_doubt(metric)
     answers = Answers(

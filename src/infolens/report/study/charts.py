@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from infolens.report.charts import ACCENT, INK, MUTED, label, series_style
-from infolens.report.document import Chart
+from infolens.report.document import NARROW, Chart
 from infolens.studies.search.losses import SHOWN_UNITS, shown_loss
 from infolens.studies.search.study.records import Trial, best_for_their_cost
 
@@ -70,8 +71,9 @@ def score_chart(search: SearchResult, score: Literal["information", "omi"]) -> C
     panels = {family: ws for family, ws in _by_family(search).items() if family in compared}
     names = sorted({w.trial.name for winners in panels.values() for w in winners if w.score})
 
-    def draw(figure: Figure) -> None:
-        grid = figure.subplots(1, len(panels), squeeze=False)[0]
+    def draw(figure: Figure, stacked: bool = False) -> None:
+        shape = (len(panels), 1) if stacked else (1, len(panels))
+        grid = figure.subplots(*shape, squeeze=False).ravel()
         dots = {}
         for axes, (family, winners) in zip(grid, panels.items(), strict=True):
             for trial, scores in ((w.trial, w.score) for w in winners if w.score):
@@ -91,7 +93,9 @@ def score_chart(search: SearchResult, score: Literal["information", "omi"]) -> C
         f"Each candidate's {_SCORES[score]}, measured without the test rows, against the test loss "
         "of its best network. Where the score is right, the points fall from left to right."
     )
-    return Chart(draw, caption, height=max(2.9, 0.25 * len(names)))
+    height = max(2.9, 0.25 * len(names))
+    on_phone = Chart(partial(draw, stacked=True), caption, NARROW, max(height, 2.4 * len(panels)))
+    return Chart(draw, caption, height=height, on_phone=on_phone)
 
 
 def cost_chart(search: SearchResult) -> Chart:

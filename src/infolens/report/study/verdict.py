@@ -117,11 +117,11 @@ def _what_a_loss_is(search: SearchResult) -> str:
     if search.task == "regression":
         return (
             "The search ranks networks by their loss, which is their mean absolute error relative "
-            "to that of a blind guess. So 0 is perfect, and about 1 is useless."
+            "to that of the baseline. So 0 is perfect, and about 1 is useless."
         )
     return (
         "The search ranks networks by their loss: how many bits, or fair yes-or-no answers, they "
-        "still lack about a label. So 0 is perfect, and a blind guess lacks "
+        "still lack about a label. So 0 is perfect, and the baseline lacks "
         f"{number(shown_loss(search.task, search.guess_loss))}."
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,27 +48,24 @@ def curve_chart(details: TableDetails) -> Chart:
 
 def redundancy_chart(redundancy: Redundancy) -> Chart:
     """A heat map of the information that columns share."""
-    names = [label(name, 24) for name in redundancy.names]
+    names = redundancy.names
     shared = np.where(np.eye(len(names), dtype=bool), np.nan, redundancy.shared)
     gap = len(names) / 60
 
-    def draw(figure: Figure) -> None:
+    def draw(figure: Figure, narrow: bool = False) -> None:
         axes = figure.subplots()
         image = axes.imshow(shared, vmin=0, vmax=1, interpolation="none")
         # Plain texts are drawn in half the time of as many ticks.
         axes.set(xticks=[], yticks=[])
-        style: dict[str, Any] = {"size": 9, "ha": "right", "va": "center"}
-        for place, name in enumerate(names):
+        style: dict[str, Any] = {"ha": "right", "va": "center", "rotation_mode": "anchor"}
+        for place, name in enumerate(label(name, 15 if narrow else 24) for name in names):
             axes.text(-0.5 - gap, place, name, **style)
             axes.text(
-                place,
-                len(names) - 0.5 + 2 * gap,
-                name,
-                rotation=45,
-                rotation_mode="anchor",
-                **style,
+                place, len(names) - 0.5 + 2 * gap, name, rotation=90 if narrow else 45, **style
             )
-        figure.colorbar(image, shrink=0.7, label="share of information in common")
+        place_of_scale = "top" if narrow else "right"
+        title = "share of information in common"
+        figure.colorbar(image, shrink=0.7, label=title, location=place_of_scale)
 
     caption = (
         f"How much the {len(names)} leading columns repeat each other: 0 for unrelated ones, and 1 "
@@ -75,7 +73,8 @@ def redundancy_chart(redundancy: Redundancy) -> Chart:
         "few ranges, which can understate what they share. The diagonal is left blank."
     )
     side = 2.4 + 0.2 * len(names)
-    return Chart(draw, caption, width=side + 1.2, height=side)
+    on_phone = Chart(partial(draw, narrow=True), caption, NARROW, min(side, NARROW) + 0.8)
+    return Chart(draw, caption, side + 1.2, side, on_phone)
 
 
 def view_chart(view: PlaneView) -> Chart:

@@ -11,7 +11,7 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.report.commands import command_line, remedies
+from infolens.report.commands import command_line, free_name, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import TITLES, against_blind, leading, metric_span, metric_text
 from infolens.report.tables.charts import curve_chart
@@ -19,7 +19,7 @@ from infolens.report.tables.wording import amount, left_out, names_text
 from infolens.report.text import bit_decimals, joined, number
 
 _PAGE_ROWS = 200
-_TERMINAL_ROWS = 25
+_TERMINAL_ROWS, _ASIDE_ROWS = 10, 25
 _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
 _FOR_SELECT = {"task", "group", "time", "drop", "weight", "together", "kinds", "random_state"}
@@ -58,12 +58,12 @@ def select_command(findings: Findings[TableDetails], options: Mapping[str, Any])
         shared["drop"] = [*np.atleast_1d(options.get("drop", [])).tolist(), options["baseline"]]
     data = options["data"] if _has_file(options) else _UNSAVED_TABLE
     target = findings.target.names
-    if findings.details.quick and (names := [step.name for step in findings.details.selected]):
+    names = [step.name for step in findings.details.selected]
+    if findings.details.quick and names and not findings.audit.blamed("leak"):
         shared = {name: value for name, value in shared.items() if name != "together"}
         shared |= {"keep": names, "n_features": len(names)}
-    return command_line(
-        "select", {"data": data, "target": target, **shared, "out": "essential.csv"}
-    )
+    out = free_name("essential.csv", options)
+    return command_line("select", {"data": data, "target": target, **shared, "out": out})
 
 
 def _has_file(options: Mapping[str, Any]) -> bool:
@@ -159,11 +159,11 @@ def verdict_blocks(details: TableDetails) -> Iterator[Block]:
     columns = sorted(details.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
-    shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_TERMINAL_ROWS])}
+    shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_ASIDE_ROWS])}
     rows = [(c.name, c.kind, c.verdict.replace("-", " "), reason(c)) for c in shown.values()]
     caption = f"{_tally(columns, kinds)} {_VERDICT_TERMS} {option('kinds')} changes a kind."
     header = ("column", "read as", "verdict", "why")
-    yield TextTable(header, rows, caption, terminal_rows=_TERMINAL_ROWS)
+    yield TextTable(header, rows, caption)
     others: dict[tuple[str, str], list[str]] = {}
     for column in columns:
         if column.name not in shown:

@@ -10,7 +10,7 @@ from infolens.report.analysis.presenter import Presenter
 from infolens.report.commands import model_code
 from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
-from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
+from infolens.report.metrics import leading, metric_phrase, metric_text
 from infolens.report.tables.additions import additions_section, what_is_added
 from infolens.report.tables.columns import alone_blocks, essential_blocks, verdict_blocks
 from infolens.report.tables.json import table_json, usable_json
@@ -26,7 +26,7 @@ class TablePresenter(Presenter):
     findings: Findings[TableDetails]
 
     kind = "table"
-    checked = "leaks, entities, drift, and repeated or synthetic rows"
+    checked = "leakage, entities, drift, and repeated or synthetic rows"
     json_keys = (
         "additions",
         "essential",
@@ -58,7 +58,8 @@ class TablePresenter(Presenter):
         return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
 
     def input(self) -> str:
-        return f"{self._columns_needed()} {what_is_added(self._details)}".strip()
+        needed = f"{self._columns_needed()} {what_is_added(self._details)}".strip()
+        return needed + member_advice(self._details)
 
     def _columns_needed(self) -> str:
         details = self._details
@@ -83,25 +84,22 @@ class TablePresenter(Presenter):
         return list(self._details.caveats)
 
     def training_step(self) -> tuple[str, Code | None]:
-        step = f"save the model, and predict with it.{member_advice(self._details)}"
-        return step, model_code(self.options, self.findings.audit)
+        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return "Gather more rows, or columns that say more about the target."
 
     def figures(self) -> list[KeyFigure]:
         details = self._details
-        name, metric = leading(details.essential.metrics)
         count = f"{len(details.selected):,} of {len(details.features):,}"
-        reached = f"{TITLES[name]} {metric_text(name, metric.value)}" * bool(details.selected)
-        return [KeyFigure("Essential columns", count, reached)]
+        return [KeyFigure("Essential columns", count)]
 
     def main_sections(self) -> list[Section]:
         essential = list(essential_blocks(self.findings, self.options))
         verdicts = list(verdict_blocks(self._details))
         return [
             Section("The essential columns", essential, in_terminal=True),
-            Section("A verdict on every column", verdicts, in_terminal=True),
+            Section("A verdict on every column", verdicts),
             Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
             additions_section(self._details),
         ]

@@ -106,7 +106,7 @@ def _method(findings: Findings[TableDetails]) -> str:
         f"in {findings.details.folds} folds. The "
         "hyperparameters were chosen once, from a few, on one split of the rows. The "
         "essential columns are those left after dropping, round by round, the columns that add "
-        "least to the others, until more would lose something clear. To judge them, each fold "
+        "least to the others, until more would lose something clear. To evaluate them, each fold "
         "repeats that more roughly on its training rows alone and takes as many, which errs on the "
         "low side. The headline is the best of these, of all the columns and, where most are "
         "noise, of those that are not. The intervals reflect which rows were drawn, not what a "

@@ -8,7 +8,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.core.arrays import Floats, Integers
-from infolens.core.units import nats_per
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut, cross_validate
 from infolens.evaluation.significance import clearly_better
@@ -70,13 +69,12 @@ def share_of(held_out: HeldOut) -> float:
 
 
 def worth(held_out: HeldOut) -> str:
-    """For a message: "0.93 bits, 97% of all there is to know"."""
-    bits = held_out.information.value / nats_per("bits")
+    """For a message: "97% of all there is to know". Bits would not match the report's own."""
     share = held_out.target.share(held_out.information.value)
     percent = "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
     if held_out.target.discrete:
-        return f"{bits:.2f} bits, {percent} of all there is to know"
-    return f"{bits:.2f} bits, which removes {percent} of the baseline's error"
+        return f"{percent} of all there is to know"
+    return f"that removes {percent} of the baseline's error"
 
 
 def _levels(values: Floats) -> Integers:

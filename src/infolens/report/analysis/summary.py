@@ -1,0 +1,105 @@
+"""The first screen of an analysis: the figure, what to compare it with, and what was found."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from infolens.analysis.findings import Findings
+from infolens.analysis.headline import Headline
+from infolens.analysis.modelling import Details
+from infolens.core.findings import Audit, Question
+from infolens.core.notes import counted
+from infolens.evaluation.metrics import Metric
+from infolens.report.analysis.diagnosis import what_to_fix
+from infolens.report.analysis.more_data import more_data_advice
+from infolens.report.analysis.other_columns import what_others_tell
+from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.verdict import thin_evidence
+from infolens.report.document import Bar, Document, Finding, Summary
+from infolens.report.metrics import TITLES, leading, metric_phrase, metric_span, metric_text
+from infolens.report.text import shortened
+
+_ERRORS = {"log_loss", "deviance", "mae", "rmse"}
+
+
+def with_summary(document: Document, presenter: Presenter) -> Document:
+    """The `document` opens with a summary, if a model was evaluated."""
+    findings, verdict = presenter.findings, document.verdict
+    if (headline := findings.headline) is None:
+        return document
+    name, metric = leading(headline.metrics)
+    scope = f"95% interval {metric_span(name, metric)}, {_split(findings)}."
+    title, condition = verdict.headline, ""
+    if findings.audit.undermining or not findings.learnable:
+        scope = f"At face value, {metric_phrase(name, metric)}: {scope}"
+    else:
+        condition = _condition(findings.audit)
+        title = f"A model reaches {metric_phrase(name, metric)}{condition}."
+        scope = f"{scope} {presenter.advice()}".strip()
+    axis = f"{TITLES[name][0].upper()}{TITLES[name][1:]}"
+    axis += f" ({'lower' if name in _ERRORS else 'higher'} is better)"
+    summary = Summary(title, scope, axis, _bars(findings, headline), bool(condition))
+    lines = [*verdict.findings, *_further_findings(presenter, headline)]
+    if verdict.answers is not None:
+        outcome = "Nothing else" if findings.audit.warnings else "Nothing"
+        checked = f"{outcome} found in the checks for {presenter.checked}."
+        lines.append(Finding("remark", "Checked", checked))
+    return replace(document, verdict=replace(verdict, summary=summary, findings=lines))
+
+
+def _condition(audit: Audit) -> str:
+    """What follows a figure that hangs on a question."""
+    match [question for question in audit.questions if question.decisive]:
+        case []:
+            return ""
+        case [Question(kind="known-later", subjects=[column, *_])]:
+            return f", if {shortened(column, 40)} is known at the time of predicting"
+    return ", but that hangs on an open question"
+
+
+def _split(findings: Findings[Details]) -> str:
+    """The examples for which the figure holds."""
+    split = findings.split
+    column = shortened(split.column or "group", 40)
+    return {
+        "random": f"on held-out {findings.noun}s (random split)",
+        "grouped": f"for a new {column} (grouped split)",
+        "forward": f"on later {findings.noun}s, by {column} (forward split)",
+        "given": "on the given split",
+    }[split.kind]
+
+
+def _bars(findings: Findings[Details], headline: Headline) -> list[Bar]:
+    name, metric = leading(headline.metrics)
+    test, random, theirs = findings.test, findings.on_random_folds, findings.decisions.baseline
+    others: dict[str, Mapping[str, Metric] | None] = {
+        "Random folds": random.metrics if random else None,
+        "Test set": test.metrics if test else None,
+        "Test set, estimated": test.estimated if test and not test.metrics else None,
+        "Your model": theirs.metrics if theirs else None,
+    }
+    own = {"grouped": "Grouped split", "forward": "Forward split"}.get(findings.split.kind)
+    values = {
+        own if own and random else "Best model": metric.value,
+        **{label: each[name].value for label, each in others.items() if each and name in each},
+        "Baseline": metric.blind,
+    }
+    full = (max(values.values()) or 1) if name in _ERRORS else 1
+    return [
+        Bar(label, metric_text(name, value), min(1, max(0, value / full)))
+        for label, value in values.items()
+    ]
+
+
+def _further_findings(presenter: Presenter, headline: Headline) -> Iterator[Finding]:
+    findings = presenter.findings
+    for doubt in thin_evidence(findings, headline):
+        yield Finding("doubt", "Little evidence", doubt)
+    if (diagnosis := findings.diagnosis) is not None and diagnosis.suspects:
+        wrong = counted(diagnosis.suspects, "label is", "labels are")
+        yield Finding("remark", "Labels", f"{wrong} probably wrong.", [what_to_fix(diagnosis)])
+    if caveats := presenter.caveats():
+        yield Finding("remark", "Limit", caveats[0], caveats[1:])
+    if told := what_others_tell(findings.other_columns):
+        yield Finding("remark", "Unused columns", "The label file tells more.", [told])
+    if (ahead := findings.decisions.forecast) is not None and ahead.goal is not None:
+        yield Finding("remark", "Goal", more_data_advice(findings))

@@ -1,0 +1,74 @@
+"""An audit in a few lines: one for each kind of finding, with the full text behind it."""
+
+import re
+from collections.abc import Sequence
+
+from infolens.core.findings import Audit, DataWarning, Question
+from infolens.report.document import Finding
+from infolens.report.tables.wording import names_text
+from infolens.report.text import shortened
+
+WARNING_TITLES = {
+    "near-duplicates": "Near copies",
+    "conflicting-labels": "Conflicting labels",
+    "shortcut": "Shortcut",
+    "leak": "Leakage",
+    "drift": "Drift",
+    "repeated-rows": "Repeated rows",
+    "repeated-entities": "Repeated entities",
+    "synthetic-rows": "Synthetic rows",
+    "shift": "Distribution shift",
+    "label-spellings": "Label spellings",
+}
+_LONGEST_LINE, _SHORTEST_CLAUSE = 160, 20
+_CLAUSES_SHOWN, _NAMES_SHOWN = 2, 3
+
+
+def audit_findings(audit: Audit) -> list[Finding]:
+    """The gravest come first."""
+    kinds = dict.fromkeys(warning.kind for warning in (*audit.undermining, *audit.warnings))
+    warnings = [_merged([w for w in audit.warnings if w.kind == kind]) for kind in kinds]
+    # The warning of leakage already asks when its columns are known.
+    questions = [q for q in audit.questions if q.kind != "known-later" or not audit.blamed("leak")]
+    questions.sort(key=lambda question: not question.decisive)
+    return [*warnings, *map(_asked, questions)]
+
+
+def _merged(warnings: Sequence[DataWarning]) -> Finding:
+    clauses = list(dict.fromkeys(_first_clause(w.message, w.subjects) for w in warnings))
+    line = "; ".join(clauses[:_CLAUSES_SHOWN])
+    if more := len(clauses[_CLAUSES_SHOWN:]):
+        line += f"; and {more} more"
+    remedies = " ".join(dict.fromkeys(warning.remedy for warning in warnings))
+    return Finding(
+        "fault" if any(warning.undermines for warning in warnings) else "warning",
+        WARNING_TITLES[warnings[0].kind],
+        f"{line}.",
+        [*(warning.message for warning in warnings), f"What to do: {remedies}"],
+    )
+
+
+def _first_clause(message: str, names: Sequence[str]) -> str:
+    """A message opens with what was found. The `names` in it may hold punctuation of their own."""
+    stops = re.finditer(r"[.:] |, (so|which) |\.$", _masked(message, names))
+    end = next((stop.start() for stop in stops if stop.start() >= _SHORTEST_CLAUSE), len(message))
+    return shortened(message[:end].removesuffix("."), _LONGEST_LINE)
+
+
+def _asked(question: Question) -> Finding:
+    if question.kind == "known-later":
+        names = question.subjects[: 1 if question.decisive else None]
+        verb = "Is" if len(names) == 1 else "Are"
+        line = f"{verb} {names_text(names, _NAMES_SHOWN)} known at the time of predicting?"
+    else:
+        asked = re.search(r"(?:^|(?<=\. ))[^.]*\?", _masked(question.message, question.subjects))
+        line = question.message[slice(*asked.span())] if asked else question.message
+    level, title = ("doubt", "Open question") if question.decisive else ("remark", "Question")
+    return Finding(level, title, shortened(line, _LONGEST_LINE), [question.message])
+
+
+def _masked(message: str, names: Sequence[str]) -> str:
+    for name in names:
+        if re.search(r"\w", name):
+            message = message.replace(name, "_" * len(name))
+    return message
