@@ -100,7 +100,7 @@ def test_our_warnings_are_notes_and_others_stay_warnings():
 
     with pytest.warns(RuntimeWarning, match="overflow"):
         result = run(job)
-    expected = [*(f"note: column {number}" for number in range(20)), "note: and 5 other notes"]
+    expected = [*(f"note: column {number}" for number in range(12)), "note: and 13 other notes"]
     assert (result.exit_code, result.stderr.splitlines()) == (0, expected)
 
 

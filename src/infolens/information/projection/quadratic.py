@@ -136,8 +136,8 @@ def _centred_points(features: Any) -> Floats:
     matrix, categorical = cells.matrix, cells.categorical
     if categorical.any() or not isinstance(matrix, np.ndarray) or not np.isfinite(matrix).all():
         raise InputError(
-            "The features must be a dense table of finite numbers. Encode text and fill missing values "
-            "first, or use mutual_information, which takes them as they are."
+            "The features must be a dense table of finite numbers. Encode text and fill missing "
+            "values first, or use mutual_information, which takes them as they are."
         )
     points = matrix.astype(np.float64)
     return np.asarray(points - np.median(points, axis=0))

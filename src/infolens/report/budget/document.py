@@ -100,8 +100,8 @@ def _table(findings: BudgetFindings) -> TextTable:
     caption = (
         "Bytes are the mean size of a whole file. The share that is kept passes 100% by chance, or "
         "where the model learns more easily from simpler images. A setting is enough if it "
-        "reaches the aim after an allowance for selection bias, which is half of its interval's margin. It "
-        "is unsure if only the upper part of its interval does."
+        "reaches the aim after an allowance for selection bias, which is half of its interval's "
+        "margin. It is unsure if only the upper part of its interval does."
     )
     highlight = [findings.judged.index(findings.recommended)]
     return TextTable(header, rows, caption, highlight, terminal_rows=len(rows))
