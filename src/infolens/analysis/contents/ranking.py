@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,14 +34,22 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """The `candidates` of a `column`, best first, all on the same folds."""
+    """The `candidates` of a `column`, in order of their scores, all on the same folds.
+
+    Among few examples a poor one can lead by chance. So a `favourite` representation, which is good
+    on most data, is used unless another clearly beats it.
+    """
 
     column: str
     candidates: Sequence[Candidate]
+    favourite: str = ""
 
-    @property
+    @cached_property
     def best(self) -> Candidate:
-        return self.candidates[0]
+        """The one that models get."""
+        first = self.candidates[0]
+        usual = next((each for each in self.candidates if self.favourite in each.widths), first)
+        return first if first.held_out.lead(usual.held_out).low > 0 else usual
 
     def ties(self, candidate: Candidate) -> list[str]:
         """The others whose paired lead over `candidate`, or lag, may be chance."""

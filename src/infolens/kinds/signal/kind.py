@@ -16,6 +16,8 @@ from infolens.kinds.signal import features
 from infolens.kinds.signal.convolutions import Convolutions
 from infolens.kinds.signal.overlaps import overlapping_pairs
 
+RANDOM_CONVOLUTIONS = "random convolutions"
+
 # All the channels share these numbers of features, but each gets a least part.
 _CONVOLUTIONS, _VALUES, _LEAST_PART = 10_000, 1024, 1 / 32
 _LARGEST_VALUE = 1e15  # Its square still fits a float32.
@@ -25,7 +27,7 @@ _OF_A_CHANNEL = {
     "differences": "the changes from step to step, at one length",
     "spectrum": "the log amplitude of each frequency",
     "summary features": "quantiles, moments and autocorrelations of the values and their changes",
-    "random convolutions": "how often each of many dilated filters responds, as in MiniRocket",
+    RANDOM_CONVOLUTIONS: "how often each of many dilated filters responds, as in MiniRocket",
 }
 _OF_SEVERAL = {"correlations": "how each pair of channels moves together"}
 
@@ -94,7 +96,7 @@ class Signal(ContentKind):
             "differences": lambda series: features.differences(series, self._steps),
             "spectrum": lambda series: features.spectrum(series, self._steps // 2 + 1),
             "summary features": features.summary,
-            "random convolutions": self.convolutions.transform,
+            RANDOM_CONVOLUTIONS: self.convolutions.transform,
         }[name]
         return np.array([compute(each.values[:, 0]) for each in opened])
 

@@ -49,7 +49,10 @@ def ranking_section(ranking: Ranking, alone: bool = True) -> Section:
         for each, found in zip(ranking.candidates, bits, strict=True)
     ]
     header = "representation", "information (bits)", "95% interval", TITLES[name], "what it is"
-    caption = f"One {_MODEL} model learnt each, on the same folds. The headline uses the first."
+    used = "the first"
+    if ranking.best is not ranking.candidates[0]:
+        used = f"{ranking.best.name}, the usual choice, which the first does not clearly beat"
+    caption = f"One {_MODEL} model learnt each, on the same folds. The headline uses {used}."
     dots = [
         Dot(each.name, found.value, (found.low, found.high), each is ranking.best)
         for each, found in zip(ranking.candidates, bits, strict=True)
@@ -69,6 +72,7 @@ def ranking_json(ranking: Ranking) -> list[dict[str, Any]]:
             "column": ranking.column,
             "family": _MODEL,
             "rank": rank,
+            "used": each is ranking.best,
             **estimate_json(_bits(each)),
             "metrics": metrics_json(each.held_out.metrics),
             "tied_with": ranking.ties(each),

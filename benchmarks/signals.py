@@ -1,0 +1,76 @@
+"""Sensor signals: accuracy on the UCR and UEA archives' own splits, and overlapping windows.
+
+Run ``python -m benchmarks.signals [accuracy] [shuffled] [overlaps]``.
+"""
+
+import json
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+
+import infolens as il
+from benchmarks.harness import data_file
+from infolens.data.archives import read_archive
+from infolens.kinds.signal.overlaps import overlapping_pairs
+
+SETS = ("ArrowHead", "BasicMotions", "Earthquakes", "ItalyPowerDemand", "JapaneseVowels", "OSULeaf")
+
+
+def part(name, which):
+    return next(data_file(f"signals/{name}").glob(f"{name}_{which}.*"))
+
+
+def published():
+    """MiniRocket's accuracy on each set, or else ROCKET's."""
+    table = pd.read_csv(data_file("signals/published.csv"))
+    figures = table.pivot(index="dataset", columns="method", values="accuracy_default_split")
+    return figures["MiniRocket"].fillna(figures["ROCKET"])
+
+
+def accuracy():
+    peers, leads = published(), []
+    for name in SETS:
+        start, test = time.process_time(), part(name, "TEST")
+        analysis = il.analyze(part(name, "TRAIN"), test=test, kinds="signal", progress=False)
+        seconds, result = time.process_time() - start, json.loads(analysis.to_json())
+        reached = np.mean(analysis.model.predict(test) == read_archive(test).labels)
+        leads += [reached - peers[name]] if name in peers else []
+        used = next(each["name"] for each in result["representations"] if each["used"])
+        essential = [c["name"] for c in result["channels"] or () if c["verdict"] == "essential"]
+        print(
+            f"{name}: {reached:.3f} against {peers.get(name, np.nan):.3f}, from {used}, in "
+            f"{seconds:.0f} s; essential {essential}; warnings {[w.kind for w in analysis.warnings]}"
+        )
+        print("  " + str(analysis).split("\n\n")[1].replace("\n", " "), flush=True)
+    print(f"Mean lead over the published figures: {100 * np.mean(leads):+.1f} points")
+
+
+def shuffled():
+    for name in "BasicMotions", "ItalyPowerDemand", "OSULeaf":
+        series, labels, _ = read_archive(part(name, "TRAIN"))
+        labels = np.random.default_rng(0).permutation(labels)
+        task = json.loads(il.analyze(series, labels, kinds="signal", progress=False).to_json())["task"]
+        print(f"{name} with shuffled labels: {task['information']:.3f} bits", flush=True)
+
+
+def overlaps():
+    """Each training series is cut in two windows, which share a third of it and are then scaled."""
+    for name in SETS:
+        training = read_archive(part(name, "TRAIN")).series
+        whole = [*training, *read_archive(part(name, "TEST")).series]
+        print(f"{name}: {len(overlapping_pairs(whole))} pairs among {len(whole)} untouched series")
+        if (third := min(map(len, training)) // 3) < 16:
+            continue
+        cut = [each[start : start + 2 * third] for each in training for start in (0, third)]
+        scaled = [((each - each.mean(axis=0)) / each.std(axis=0)).round(6) for each in cut]
+        sources = overlapping_pairs(scaled) // 2
+        right = int((sources[:, 0] == sources[:, 1]).sum())
+        print(f"  found {right} of {len(training)} planted pairs, and {len(sources) - right} others")
+
+
+if __name__ == "__main__":
+    parts = {each.__name__: each for each in (accuracy, shuffled, overlaps)}
+    for asked in sys.argv[1:] or parts:
+        parts[asked]()
