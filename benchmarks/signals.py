@@ -43,7 +43,7 @@ def accuracy():
             f"{name}: {reached:.3f} against {peers.get(name, np.nan):.3f}, from {used}, in "
             f"{seconds:.0f} s; essential {essential}; warnings {[w.kind for w in analysis.warnings]}"
         )
-        print("  " + str(analysis).split("\n\n")[1].replace("\n", " "), flush=True)
+        print("  " + " ".join(str(analysis).partition("In short: ")[2].split()), flush=True)
     print(f"Mean lead over the published figures: {100 * np.mean(leads):+.1f} points")
 
 

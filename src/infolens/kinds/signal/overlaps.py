@@ -38,10 +38,9 @@ def overlapping_pairs(signals: Sequence[Floats]) -> Integers:
 def _candidates(series: Sequence[Floats]) -> Iterator[tuple[int, int, int]]:
     """A series, another in which it may start, and at which step. The nearest come first."""
     starts = [
-        (key, row, step)
-        for row, each in enumerate(series)
-        for step, key in enumerate(_keys(each[: _PROBES + _CHANGES_A_KEY]).tolist())
-        if key
+        (own[step], row, step)
+        for row, own in enumerate(map(_keys, series))
+        for step in np.flatnonzero(own)[:_PROBES]
     ]
     if not starts:
         return iter(())
@@ -59,13 +58,14 @@ def _candidates(series: Sequence[Floats]) -> Iterator[tuple[int, int, int]]:
 
 
 def _keys(series: Floats) -> Integers:
-    """A hash of the changes that follow each step, or 0 where there are none."""
+    """A hash of the changes that follow each step, or 0 where they are too plain to look up."""
     if len(series) <= _CHANGES_A_KEY:
         return np.zeros(0, np.int64)
     changes = sliding_window_view(np.diff(series), len(series) - _CHANGES_A_KEY)
     sizes = abs(changes).max(axis=0)
     levels = np.floor(_LEVELS * changes / np.where(sizes > 0, sizes, 1) + 0.37).astype(np.int64)
-    return np.asarray((2 * _LEVELS + 1) ** np.arange(_CHANGES_A_KEY) @ levels)
+    keys = (2 * _LEVELS + 1) ** np.arange(_CHANGES_A_KEY) @ levels
+    return np.where(np.count_nonzero(levels, axis=0) > _CHANGES_A_KEY / 2, keys, 0)
 
 
 def _continues(one: Floats, other: Floats) -> bool:
