@@ -41,7 +41,7 @@ def accuracy():
         essential = [c["name"] for c in result["channels"] or () if c["verdict"] == "essential"]
         print(
             f"{name}: {reached:.3f} against {peers.get(name, np.nan):.3f}, from {used}, in "
-            f"{seconds:.0f} s; essential {essential}; warnings {[w.kind for w in analysis.warnings]}"
+            f"{seconds:.0f} s; essential {essential}; {len(analysis.warnings)} warnings"
         )
         print("  " + " ".join(str(analysis).partition("In short: ")[2].split()), flush=True)
     print(f"Mean lead over the published figures: {100 * np.mean(leads):+.1f} points")
@@ -51,7 +51,9 @@ def shuffled():
     for name in "BasicMotions", "ItalyPowerDemand", "OSULeaf":
         series, labels, _ = read_archive(part(name, "TRAIN"))
         labels = np.random.default_rng(0).permutation(labels)
-        task = json.loads(il.analyze(series, labels, kinds="signal", progress=False).to_json())["task"]
+        task = json.loads(il.analyze(series, labels, kinds="signal", progress=False).to_json())[
+            "task"
+        ]
         print(f"{name} with shuffled labels: {task['information']:.3f} bits", flush=True)
 
 
@@ -67,7 +69,9 @@ def overlaps():
         scaled = [((each - each.mean(axis=0)) / each.std(axis=0)).round(6) for each in cut]
         sources = overlapping_pairs(scaled) // 2
         right = int((sources[:, 0] == sources[:, 1]).sum())
-        print(f"  found {right} of {len(training)} planted pairs, and {len(sources) - right} others")
+        print(
+            f"  found {right} of {len(training)} planted pairs, {len(sources) - right} others"
+        )
 
 
 if __name__ == "__main__":

@@ -2,18 +2,21 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import infolens as il
+from infolens.analysis.tables.selection import SelectedColumn
 from infolens.api.loading import load
 from infolens.core.errors import InfolensWarning, InputError
 from infolens.kinds.signal import features
 from infolens.kinds.signal.convolutions import _FILTERS, Convolutions
 from infolens.kinds.signal.kind import Signal
 from infolens.kinds.signal.overlaps import overlapping_pairs
+from infolens.report.contents.channels import channels_json
 from tests.analysed import analysed, json_of
 
 HEADER = "#A comment\n@problemName Made\n@timeStamps false\n@classLabel true slow fast\n@data\n"
@@ -185,6 +188,12 @@ def test_the_analysis_ranks_representations_and_names_the_essential_channel(anal
     assert "50 missing values interpolated" in str(analysis.notes)
 
 
+def test_no_channel_is_called_noise_if_the_correlations_may_need_it(analysis):
+    details = analysis._findings.details.channels
+    details = replace(details, selected=(SelectedColumn("between channels", 1.0),))
+    assert {each["verdict"] for each in channels_json(details)} == {"essential", "undecided"}
+
+
 def test_one_signal_gets_the_prediction_that_it_gets_among_others(analysis):
     signals, _ = waves(6, 2)
     together = analysis.model.predict_proba(signals)
@@ -202,7 +211,9 @@ def test_a_saved_model_predicts_in_a_new_process(analysis, files, tmp_path):
 
 def test_a_tables_model_reads_new_rows_by_name_and_arrays_too(tmp_path):
     table, new = (as_table(*waves(count, count, channels=1)) for count in (40, 10))
-    found = analysed(table, "pitch", kinds="signal", test=new, effort="quick")
+    table.loc[:1, "pitch"] = None
+    found = analysed(table, "pitch", kinds="signal", test=new, to_label=True, effort="quick")
+    assert sorted(found.to_label["example"]) == [1, 2]
     assert found.test["metrics"]["accuracy"]["value"] > 0.8
     found.model.save(tmp_path / "model")
     model, steps = il.load_model(tmp_path / "model"), new.filter(regex=r"t\d")

@@ -109,7 +109,9 @@ def _without_labels(data: Dataset) -> Dataset | None:
     """The examples that were left out for that, with what was since learnt about the columns."""
     if (gone := data.left_out.get(NO_LABEL)) is None:
         return None
-    inputs = gone.inputs if data.table is None else data.table.frame.iloc[gone.rows]
+    inputs = gone.inputs
+    if data.table is not None and not gone.contents:
+        inputs = data.table.frame.iloc[gone.rows]
     return replace(
         gone, inputs=inputs[data.inputs.columns], kinds=data.kinds, contents=data.contents
     )

@@ -12,7 +12,7 @@ from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.contents.ranking import Ranking
 from infolens.analysis.contents.sample import Copies
-from infolens.analysis.modelling import Details, Run
+from infolens.analysis.modelling import Details, EvaluatedModel, Run
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.modelling import TableModelling
@@ -68,6 +68,11 @@ class SignalModelling(ContentModelling):
         for column in channels:
             self._use(column, {name: n // len(channels) for name, n in ranking.best.widths.items()})
         return [ranking]
+
+    def _model(self, seen: str, *others: Any, **named: Any) -> EvaluatedModel:
+        used = self._rankings[0].best.name
+        seen = f"{used} of {seen.replace('column', 'channel')}" if len(self._kinds) > 1 else used
+        return super()._model(seen, *others, **named)
 
     def _changes(self) -> Iterator[Note]:
         first, (whole, _) = next(iter(self._kinds.values())), self._whole

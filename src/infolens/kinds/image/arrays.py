@@ -8,6 +8,7 @@ import numpy as np
 from infolens.core.arrays import Array, Integers, off_device, white_level
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
+from infolens.core.options import option
 from infolens.data import limits
 from infolens.data.dataset import Dataset
 from infolens.data.roles import with_target
@@ -106,7 +107,7 @@ def _as_stack(images: Any) -> tuple[Array, list[Note]]:
     if stack.ndim != 4 or 0 in stack.shape[1:]:
         raise InputError(
             f"The images have shape {np.shape(images)}. Give (n, height, width) for grey "
-            "or (n, height, width, 3) for colour."
+            f"or (n, height, width, 3) for colour. Signals need {option('kinds', 'signal')}."
         )
     _, first, middle, last = stack.shape
     if last in PICTURE_BANDS:

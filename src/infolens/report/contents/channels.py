@@ -44,7 +44,11 @@ def channels_section(details: TableDetails) -> Section:
 def channels_json(details: TableDetails) -> list[dict[str, Any]]:
     """The essential channels first."""
     ordered = sorted(details.verdicts, key=lambda each: _VERDICTS.index(each.verdict))
-    return [
-        {"name": c.name, "verdict": c.verdict, "reason": reason(c).replace("column", "channel")}
-        for c in ordered
-    ]
+    needs_pairs = any(step.name == BETWEEN_CHANNELS for step in details.selected)
+    channels = []
+    for each in ordered:
+        verdict, why = str(each.verdict), reason(each).replace("column", "channel")
+        if needs_pairs and verdict != "essential":
+            verdict, why = "undecided", "adds nothing itself, but the correlations may need it"
+        channels.append({"name": each.name, "verdict": verdict, "reason": why})
+    return channels
