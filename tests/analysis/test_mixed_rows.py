@@ -11,7 +11,12 @@ from PIL import Image
 import infolens as il
 from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
+from infolens.columns.repeats import repeated_rows
+from infolens.columns.typed import read_columns
 from infolens.core.errors import InfolensWarning, InputError
+from infolens.kinds.contents import Cell
+from infolens.kinds.image.kind import Image as ImageKind
+from infolens.targets.reading import make_target
 from tests.analysed import analysed, json_of
 
 
@@ -73,6 +78,12 @@ def test_a_folder_tells_of_its_other_columns_and_of_the_command_that_uses_them(s
     reading = ReadingOptions(sheet="shop.csv")
     table = with_files(load(shop, target="price", reading=reading), shop, reading)
     assert table.kinds == {"front": "image", "back": "image"}
+
+
+def test_rows_with_one_label_and_unlike_photographs_are_no_copies():
+    kind, prices = ImageKind(), np.random.default_rng(0).normal(size=100).repeat(2)
+    cells = pd.DataFrame({"photo": [Cell(f"{row}.png", kind, {}, None, b"") for row in range(200)]})
+    assert repeated_rows(read_columns(cells), make_target(prices)) is None
 
 
 def test_paths_that_lead_nowhere_are_told_of_or_refused(shop, tmp_path):

@@ -66,6 +66,8 @@ def repeated_rows(columns: Columns, target: Target) -> Repeats | None:
 
     Copies may differ in an ID or a date, as when the same records were exported twice.
     """
+    if columns.embedded.any() and not columns.usable.any():
+        return None  # Equal labels do not make copies of unlike photographs.
     labels = read_columns(target.values, types="discrete" if target.discrete else None, what="y")
     found = [find_repeats([columns, labels])]
     if (stamps := _stamps(columns)).any() and (columns.usable & ~stamps).any():

@@ -88,7 +88,8 @@ class ContentModelling(TableModelling):
 
     def other_runs(self) -> Sequence[HeldOut]:
         runs = [each.held_out for ranking in self._rankings for each in ranking.candidates]
-        return [*super().other_runs(), *runs]
+        # The first of them is then the very model of the headline, and no rival.
+        return [*super().other_runs(), *runs[self._is_one_embedding :]]
 
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
         # A list of files has no column to leak, and no order to drift in.
