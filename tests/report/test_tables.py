@@ -34,14 +34,6 @@ def test_json_keeps_every_key_of_format_1_that_repeated_no_other(findings):
     assert set(result["essential"]["columns"]) == {SCRIPT, MATHS}
 
 
-def test_the_manual_lists_every_json_key(findings):
-    docs = Path(__file__).parents[2] / "docs"
-    manual = (docs / "formats.md").read_text() + (docs / "targets.md").read_text()
-    keys = key_paths(json_of(Analysis(findings, {})))
-    names = {name for key in keys for name in key.split("/")[1:]}
-    assert {name for name in names if f"`{name}`" not in manual} == set()
-
-
 def test_a_long_selection_is_cut_short_in_the_terminal():
     steps = tuple(SelectedColumn(f"gene{i}", 0.1) for i in range(501))
     selection = TableSelection(

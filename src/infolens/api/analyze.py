@@ -75,23 +75,22 @@ def analyze(
     random_state: int = 0,
     progress: Progress | bool = True,
 ) -> Analysis:
-    """Tell how learnable labelled data is, and which representation or which columns to use.
+    """Tell how good a model can get on labelled data, whether to trust that, and what to do next.
 
     Parameters
     ----------
     data : path, DataFrame or array of shape (n, height, width, channels)
-        A table, whose cells may be paths, or a set of images or sounds.
+        A table, whose cells may be texts or paths, or a set of images, texts, sounds or signals.
     target : str, list of str or array-like
-        The label column, or several: columns of 0 and 1 are multilabel, and images may also
-        have several numeric ones. For an array of images, the labels themselves.
+        The label column, or several: several numbers, or columns of 0 and 1 for a multilabel
+        target. For an array of images or signals, the labels themselves.
     test : path, DataFrame, array, or (inputs, labels), optional
         Further examples, with or without labels, which have no part in any choice. The report
         gives the model's metrics on them, or an estimate, and says how they differ.
     example : {"lanes", "digits", "breast-cancer", "diabetes"}, optional
         A built-in data set, in place of `data`.
     task : {"classification", "regression", "multilabel"}, optional
-        Inferred from the labels by default. "multilabel" takes several target columns of 0 and 1,
-        for tables as for images.
+        Inferred from the labels by default. "multilabel" takes several target columns of 0 and 1.
     kinds : dict or str, optional
         How to read some columns, as in ``{"zip": "category"}``, or one kind for the whole input:
         "number", "category", "date", "duration", "tags", "text", "id", "image" or "audio". By
@@ -120,7 +119,7 @@ def analyze(
     goal : float, optional
         A value of the leading metric, for which the number of examples needed is estimated.
     max_samples : int, optional
-        The size of the stratified sample: by default 4,000 images, or up to 20,000 rows.
+        The size of the stratified sample: by default 4,000 files, or up to 20,000 rows.
     hard_examples : bool
         Evaluate every image or row out of fold. Images beyond the sample need a backbone.
     to_label : bool
@@ -144,8 +143,15 @@ def analyze(
         How to read a table, where its content does not tell.
     no_header, transpose : bool
         Whether a table's file starts with data, and whether it has a variable in each row.
+    random_state : int
+        The seed of every random choice.
     progress : bool or callable
         Whether to show progress in a terminal or a notebook, or a function that is told of it.
+
+    Returns
+    -------
+    Analysis
+        With the `metrics`, the `warnings` and the trained `model`.
     """
     for_images = given(
         representations=representations,

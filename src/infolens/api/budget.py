@@ -76,13 +76,15 @@ def budget(
         The share of the originals' information about the labels that must be kept.
     backbones : str, path or list of them, optional
         Pretrained models by hub name or folder, or "none". The default is ResNet-18. Whichever of
-        them and the conv family learns most from the originals judges the settings. For labels
+        them and the conv family learns most from the originals is the proxy model. For labels
         that are numbers, the best of them is also fine-tuned once.
     size : int, optional
-        The side of the judge's input, in pixels. Finer detail is not judged. By default it is 112
-        for most backbones, and at most 64 for the conv family.
-    target, example, task, group, max_samples, device, labels, encoding, delimiter, decimal
-        As in `analyze`, as are `random_state` and `progress`.
+        The side of the proxy's input, in pixels. Finer detail is not evaluated. By default it is
+        112 for most backbones, and at most 64 for the conv family.
+    target, example, task, group, max_samples, device, random_state, progress : optional
+        As in `analyze`.
+    labels, encoding, delimiter, decimal : optional
+        How to read the label file, as in `analyze`.
     """
     if not isinstance(keep, Real) or not 0 < float(keep) < 1:
         raise InputError(

@@ -31,7 +31,7 @@ class LabelledImages:
     images : ndarray of shape (n, height, width, channels)
         uint8, or float32 where an .npz holds other values than whole numbers from 0 to 255.
     labels : ndarray of shape (n,), or (n, targets) for several
-        Each image's class name, its numbers, or 0 and 1 for each yes/no label.
+        Each image's class name, its numbers, or 0 and 1 for each label of a multilabel target.
     classes : tuple of str or None
         The class names, where each image has exactly one.
     targets : tuple of str
@@ -94,6 +94,8 @@ def load_images(
     max_samples : int or None
         The size of the stratified sample. None takes every image.
 
+    Notes
+    -----
     The other parameters are those of `analyze`.
     """
     if not isinstance(path, str | PathLike):

@@ -78,7 +78,7 @@ class Analysis(Report):
 
     @property
     def metrics(self) -> dict[str, dict[str, Any]]:
-        """The best model's held-out metrics by name, each with `value`, `interval` and `blind`."""
+        """The held-out metrics by name, each with `value`, `interval` and the baseline, `blind`."""
         return deepcopy(self._json["task"].get("metrics") or {})
 
     @cached_property

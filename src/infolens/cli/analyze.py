@@ -15,7 +15,7 @@ def analyze(
         Path | None,
         Argument(
             metavar="DATA",
-            help="A table, or images or sounds in a folder, zip, .npz or Parquet file.",
+            help="A table, or images, texts, sounds or signals in a folder, zip, .npz or Parquet.",
         ),
     ] = None,
     example: Annotated[
@@ -107,11 +107,12 @@ def analyze(
 ) -> None:
     """Tell how good a model can get, and what to fix.
 
-    The report also says whether that figure can be trusted, and which pretrained network, which
-    form of the images or which columns a model should see.
+    The report also says whether that figure can be trusted, and which columns, which
+    representation or which pretrained backbone a model should use. It warns of leakage, duplicates,
+    shortcuts and drift, and cross-validates by group or by time where the data calls for that.
 
     Images are scored on a stratified sample of at most 4,000, with the longer side at most 64.
-    Backbones, which are pretrained networks, run unless --family or --score omi is given.
+    Backbones run unless --family or --score omi is given.
     --family also takes linear and tree. It and --representation take your own as module:function.
 
     Examples:

@@ -43,13 +43,14 @@ def _infolens(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """How good can a model get on your labelled images or table, can that figure be trusted, what
-    should the model see, and what should be fixed?
+    """How good can a model get on your labelled table, images, text, sound or signals, can that
+    figure be trusted, what should the model see, and what should you do next?
 
     \b
     Examples:
       infolens analyze --example lanes --out report.html
-      infolens analyze customers.csv --target churned
+      infolens analyze customers.csv --target churned --save-model churn.model
+      infolens predict churn.model new-customers.csv
     """
 
 

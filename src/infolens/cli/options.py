@@ -24,7 +24,7 @@ def parse_size(value: object) -> int | tuple[int, int] | Literal["native"]:
 
 
 TableFile = Annotated[
-    Path, Argument(metavar="TABLE", help="A CSV, TSV, gzipped, Parquet or xlsx file.")
+    Path, Argument(metavar="TABLE", help="A CSV, Parquet, xlsx or other table file.")
 ]
 TargetColumn = Annotated[
     str | None, Option("--target", metavar="COL", help="The column to predict.")
@@ -35,7 +35,7 @@ TargetColumns = Annotated[
         "--target",
         metavar="COL",
         help="The column to predict. Repeat it for several numbers, or for several columns of 0 "
-        "and 1, which make a multilabel task.",
+        "and 1, which make a multilabel target.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]

@@ -17,7 +17,7 @@ def predict(
     ],
     data: Annotated[
         Path,
-        Argument(metavar="DATA", help="A table, an image or a sound, or a folder, zip or .npz."),
+        Argument(metavar="DATA", help="New examples, in any form that analyze reads."),
     ],
     out: Annotated[
         Path | None,

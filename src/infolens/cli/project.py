@@ -50,7 +50,7 @@ def project(
     """Build a few new features from a table's columns.
 
     They keep as much information about the target as they can.
-    Text is encoded, gaps are filled, and identifiers and constants are set aside; notes say which.
+    Categories are encoded, missing values are imputed, and identifiers and constants are set aside.
 
     Examples:
       infolens project customers.csv --target churned --out projected.csv

@@ -13,7 +13,7 @@ def _all_flags(
     *,
     labels: Annotated[
         str | None,
-        Option(metavar="FILE", help="The table that labels the files, where it is not found."),
+        Option(metavar="FILE", help="The table that labels the files, or a file from --split."),
     ] = None,
     encoding: Annotated[
         str, Option(metavar="NAME", help="The encoding of a text table, such as cp1252.")

@@ -26,7 +26,7 @@ class DataWarning:
     Attributes
     ----------
     kind : str
-        One of `WarningKind`, such as "leak" or "drift".
+        Such as "leak" or "drift".
     message : str
         What was found, in full sentences.
     subjects : tuple of str

@@ -11,7 +11,7 @@ from infolens.networks.architectures import Conv, Dense, ResNet
 from infolens.networks.schedules import Schedule
 
 # The networks' settings were chosen on the tuning tasks of benchmarks/recommendation.py.
-# docs/methods.md gives the reasons.
+# docs/methods/images.md gives the reasons.
 FAMILIES: dict[str, Family] = {
     "dense": Network(
         design=Dense((64,), ("relu",)), schedule=Schedule(2e-3, epochs=5, one_cycle=True)

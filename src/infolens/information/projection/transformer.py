@@ -34,7 +34,8 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     """Construct a few features that keep as much information about the target as they can.
 
     The features climb quadratic mutual information from several starts, under a window that
-    narrows. Time and memory are linear in the rows. A DataFrame may hold text, dates and gaps.
+    narrows. Time and memory are linear in the rows. A DataFrame may hold categories, dates
+    and missing values.
 
     Parameters
     ----------
@@ -65,7 +66,7 @@ class MMIProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     limits_ : ndarray of shape (2, numeric columns)
         Infinite, except in columns whose training rows hold extreme outliers.
     encoded_names_ : list of str
-        The numeric columns, and then the indicators of gaps and categories.
+        The numeric columns, and then the indicators of missing values and categories.
     history_ : DataFrame
         The best `start` at each `step` that ends a round: the `objective` and `bandwidth` of the
         round, and `quadratic_mi` and Shannon `information` (bits) on up to 1,000 training rows.

@@ -68,7 +68,7 @@ def omi(
     x : array of shape (n, height, width, channels), (n, height, width) or (n, features)
         Taken as it is, except that integer images are scaled to have white at 1.
     y : array-like of shape (n,) or (n, targets)
-        Classes, numbers or several yes/no labels.
+        Classes, numbers or a multilabel target.
     model : {"linear", "conv"}
         "conv" scores the pooled responses of the principal small patches.
     representation : str, optional

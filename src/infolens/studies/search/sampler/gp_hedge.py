@@ -34,8 +34,8 @@ class GPHedgeSampler(BaseSampler):
 
     Until 10 trials are complete it draws a random Latin hypercube. After that, expected
     improvement, probability of improvement and the lower confidence bound each nominate a point,
-    and one is picked by how good its earlier nominees now look [1]_. Trials that are still running
-    count as having reached the best value so far (the minimum constant liar [2]_). Where
+    and one is picked by how good its earlier nominees now look [1]. Trials that are still running
+    count as having reached the best value so far (the minimum constant liar [2]). Where
     neighbouring trials fail, as by returning NaN, or are pruned, they count as the worst so far.
 
     Parameters that only some trials have are drawn at random. The study has one objective.
@@ -51,9 +51,10 @@ class GPHedgeSampler(BaseSampler):
 
     References
     ----------
-    .. [1] Hoffman, Brochu and de Freitas, "Portfolio Allocation for Bayesian Optimization", 2011.
-    .. [2] Chevalier and Ginsbourger, "Fast Computation of the Multi-points Expected Improvement
-       with Applications in Batch Selection", 2013.
+    [1] Hoffman, Brochu and de Freitas, "Portfolio Allocation for Bayesian Optimization", 2011.
+
+    [2] Chevalier and Ginsbourger, "Fast Computation of the Multi-points Expected Improvement
+    with Applications in Batch Selection", 2013.
     """
 
     def __init__(
