@@ -69,9 +69,7 @@ def overlaps():
         scaled = [((each - each.mean(axis=0)) / each.std(axis=0)).round(6) for each in cut]
         sources = overlapping_pairs(scaled) // 2
         right = int((sources[:, 0] == sources[:, 1]).sum())
-        print(
-            f"  found {right} of {len(training)} planted pairs, {len(sources) - right} others"
-        )
+        print(f"  found {right} of {len(training)} planted pairs, {len(sources) - right} others")
 
 
 if __name__ == "__main__":
