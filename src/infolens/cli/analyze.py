@@ -56,7 +56,7 @@ def analyze(
     as_json: options.Json = False,
     save_model: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Refit the best model on all the data, for infolens predict."),
+        Option(metavar="FILE", help="Refit the best model, and save it for infolens predict."),
     ] = None,
     hard_examples: Annotated[
         Path | None,
