@@ -43,7 +43,8 @@ def accuracy():
             f"{name}: {reached:.3f} against {peers.get(name, np.nan):.3f}, from {used}, in "
             f"{seconds:.0f} s; essential {essential}; {len(analysis.warnings)} warnings"
         )
-        print("  " + " ".join(str(analysis).partition("In short: ")[2].split()), flush=True)
+        if "Nothing learnable" in str(analysis):
+            print("  The report says that nothing learnable was found.")
     print(f"Mean lead over the published figures: {100 * np.mean(leads):+.1f} points")
 
 
@@ -51,9 +52,8 @@ def shuffled():
     for name in "BasicMotions", "ItalyPowerDemand", "OSULeaf":
         series, labels, _ = read_archive(part(name, "TRAIN"))
         labels = np.random.default_rng(0).permutation(labels)
-        task = json.loads(il.analyze(series, labels, kinds="signal", progress=False).to_json())[
-            "task"
-        ]
+        analysis = il.analyze(series, labels, kinds="signal", progress=False)
+        task = json.loads(analysis.to_json())["task"]
         print(f"{name} with shuffled labels: {task['information']:.3f} bits", flush=True)
 
 
