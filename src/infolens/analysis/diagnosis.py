@@ -45,7 +45,8 @@ def diagnose(modelling: Modelling, model: EvaluatedModel) -> tuple[Diagnosis | N
     sample, run = modelling.sample, modelling.run
     # Forward folds differ in size, and a model that got one split is too slow for several.
     alike = model.held_out.folds.max() > 1 and not model.held_out.forward
-    folds = modelling.folds if alike else [max(modelling.folds, key=lambda fold: len(fold.train))]
+    largest = max(modelling.folds, key=lambda fold: len(fold.train))
+    folds = modelling.curve_folds if alike else [largest]
     try:
         curve = learning_curve(
             model.learner, folds, sample.target, sample.groups, run.random_state, run.progress

@@ -204,6 +204,11 @@ class Modelling(ABC):
         """The folds of the sample."""
 
     @property
+    def curve_folds(self) -> Sequence[Fold]:
+        """Those of them that the learning curve may use."""
+        return self.folds
+
+    @property
     def examples_seen(self) -> int:
         """How many examples the models could learn from, in one fold or another."""
         return len(self.sample.target)

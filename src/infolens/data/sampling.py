@@ -111,22 +111,24 @@ def _partition_groups(
     """Place groups, largest first, where they add least to Σ (held − wanted)² / wanted."""
     members = csr_array((np.ones(len(groups)), (groups, strata)))
     sizes = np.bincount(groups)
-    wanted = np.outer(shares, np.bincount(strata))
-    held = np.zeros_like(wanted)
+    order = np.lexsort((rng.random(len(sizes)), -sizes)).tolist()
+    # Most groups hold one or two strata, and on so few numbers lists are faster than arrays.
+    starts, kinds, counts = (x.tolist() for x in (members.indptr, members.indices, members.data))
+    wanted = np.outer(shares, np.bincount(strata)).tolist()
+    held, totals = np.zeros_like(wanted).tolist(), [0.0] * len(shares)
     subset_of_group = np.empty(len(sizes), dtype=np.int64)
-    empty = list(range(len(shares)))
-    order = np.lexsort((rng.random(len(sizes)), -sizes))
     for placed, group in enumerate(order):
-        span = slice(members.indptr[group], members.indptr[group + 1])
-        kinds, counts = members.indices[span], members.data[span]
-        cost = ((2 * held[:, kinds] + counts) / wanted[:, kinds]) @ counts
-        if len(order) - placed == len(empty):
-            subset = empty[cost[empty].argmin()]
-        else:
+        span = slice(starts[group], starts[group + 1])
+        rows, costs = list(zip(kinds[span], counts[span], strict=True)), []
+        must_fill = len(order) - placed == totals.count(0)
+        for subset, total in enumerate(totals):
+            cost, has, wants = 0.0, held[subset], wanted[subset]
+            for kind, count in rows:
+                cost += (2 * has[kind] + count) / wants[kind] * count
             # Subsets that tie, as folds do over a new class, are told apart by how full they are.
-            tied = np.flatnonzero(cost == cost.min())
-            subset = tied[0] if len(tied) == 1 else tied[held[tied].sum(axis=1).argmin()]
-        held[subset, kinds] += counts
-        subset_of_group[group] = subset
-        empty = [other for other in empty if other != subset]
+            costs.append((must_fill and total > 0, cost, total, subset))
+        subset = subset_of_group[group] = min(costs)[-1]
+        for kind, count in rows:
+            held[subset][kind] += count
+            totals[subset] += count
     return subset_of_group[groups]

@@ -195,7 +195,8 @@ def group_codes(groups: Any, rows: int) -> Integers | None:
             f"groups has shape {np.shape(groups)}, but there are {counted(rows, 'row')}. "
             "Give one group a row."
         )
-    codes: Integers = pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
+    cells = groups if isinstance(groups, np.ndarray) and groups.dtype == int else pd.Series(groups)
+    codes: Integers = pd.factorize(cells, use_na_sentinel=False)[0]
     return codes
 
 

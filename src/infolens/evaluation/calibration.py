@@ -14,7 +14,6 @@ from infolens.targets.base import Target
 
 _ROWS_FOR_A_RANGE = 200  # Each tail of a range then holds five errors.
 _MOST_RANGES = 10
-_MOST_BLENDED_OUTPUTS = 200_000  # rows times classes, which is plenty for a few weights
 
 
 @stored("error-quantiles")
@@ -106,8 +105,7 @@ def _doubting_calibration(outputs: Floats, baseline: Floats, target: Target) -> 
 
 def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
     """The shares of the members that predict `target` best. Calibration sets their total later."""
-    if (step := evidence[..., 0].size // _MOST_BLENDED_OUTPUTS) > 1:
-        evidence, target = evidence[::step], target.take(np.arange(0, len(target), step))
+    target, evidence = target.thinned(evidence)
     rows, outputs, members = evidence.shape
     # NumPy is slow along short axes, so the rows come last.
     by_member = evidence.T.reshape(members, outputs * rows)

@@ -11,13 +11,13 @@ from infolens.core.units import nats_per
 from infolens.data.sampling import stratified_order
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate, judge
-from infolens.evaluation.intervals import Estimate, sampling_noise
+from infolens.evaluation.intervals import Estimate, margin_of_mean
 from infolens.evaluation.metrics import Metric
 from infolens.targets.base import Target
 
 _HALVINGS = 3
 _FEWEST_EXAMPLES = 16
-_ENOUGH_HELD_OUT = 4000
+_ENOUGH_HELD_OUT, _ENOUGH_OUTPUTS = 4000, 200_000
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,11 @@ def learning_curve(
 ) -> Curve:
     """Each fold learns from nested samples. In a long set, a few folds are precise enough."""
     held_before = np.cumsum([0, *(len(fold.held_out) for fold in folds[:-1])])
+    enough = min(_ENOUGH_HELD_OUT, _ENOUGH_OUTPUTS / target.outputs)
     rng, per_bit = np.random.default_rng(random_state), nats_per("bits")
     folds = [
         Fold(train[stratified_order(target.take(train).strata(), rng)], held_out)
-        for train, held_out in folds[: int((held_before < _ENOUGH_HELD_OUT).sum())]
+        for train, held_out in folds[: int((held_before < enough).sum())]
     ]
     order, training = folds[0].train, target.take(folds[0].train)
     halvings = [h for h in range(_HALVINGS, 0, -1) if len(order) >> h >= _FEWEST_EXAMPLES]
@@ -91,9 +92,7 @@ def learning_curve(
         last_gain=points[-1].lead(points[-2]) / per_bit if halvings else None,
         start=start,
         margins={
-            name: sampling_noise(
-                last[name].influence - first[name].influence, points[-1].groups
-            ).margin()
+            name: margin_of_mean(last[name].influence - first[name].influence, points[-1].groups)
             for name in last
         },
         blind_code=blind / per_bit,

@@ -302,7 +302,8 @@ def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
     if len(target) < FOLDS:
         return np.asarray(evidence.mean(axis=-1))
     blend = np.empty(evidence.shape[:2])
-    for train, held_out in fold_rows(target, FOLDS):
+    # Two members have only one weight between them, and half of the rows settle it.
+    for train, held_out in fold_rows(target, FOLDS if evidence.shape[-1] > 2 else 2):
         weights = blend_weights(evidence[train], guess, target.take(train))
         blend[held_out] = evidence[held_out] @ weights
     return blend

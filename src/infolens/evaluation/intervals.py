@@ -45,6 +45,12 @@ def sampling_noise(values: Floats, groups: Array | None = None) -> Noise:
     return Noise(variance, draws - 1)
 
 
+def margin_of_mean(values: Floats, groups: Array | None) -> float:
+    """Half the width of the mean's interval, even for `values` whose squares would overflow."""
+    unit = float(np.abs(values).max()) or 1.0
+    return unit * sampling_noise(values / unit, groups).margin()
+
+
 def unseen_share(draws: float) -> float:
     """How much of a population can be unlike every one of so many draws: about 3 / draws.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from infolens.core.arrays import Array
-from infolens.evaluation.intervals import Noise, sampling_noise, unseen_share
+from infolens.evaluation.intervals import Noise, margin_of_mean, sampling_noise, unseen_share
 from infolens.targets.metrics import Measurement
 
 _ERRORS = ("mae", "rmse", "log_loss", "deviance")
@@ -26,14 +26,14 @@ def with_interval(
 ) -> Metric:
     """Each group, if there are any, counts as one draw. `inflation` multiplies the variance."""
     value, influence, blind, trials = measured
-    unit = float(np.abs(influence).max()) or 1.0  # The squares of huge errors would overflow.
-    noise = sampling_noise(influence / unit, groups).times(inflation)
     if trials is not None:
+        noise = sampling_noise(influence, groups).times(inflation)
         draws = min(trials, noise.freedom + 1) / inflation
-        return Metric(value, _wilson(value, noise.times(unit**2), draws), blind)
+        return Metric(value, _wilson(value, noise, draws), blind)
     # Even if every row has the same error, unseen ones may differ by as much as the baseline's.
     scale = 1 if name == "r2" else abs(blind) or 1
-    margin = max(unit * noise.margin(), unseen_share(len(influence)) * scale)
+    margin = margin_of_mean(influence, groups) * math.sqrt(inflation)
+    margin = max(margin, unseen_share(len(influence)) * scale)
     low, high = value - margin, value + margin
     return Metric(value, (low, min(high, 1)) if name == "r2" else (max(low, 0), high), blind)
 

@@ -69,6 +69,30 @@ class Coefficients:
 
 
 @dataclass(frozen=True, eq=False)
+class Discriminant(SeededEstimator):
+    """Linear discriminant analysis, with a `penalty` on the covariance within the classes.
+
+    It takes one pass where logistic regression takes fifty, and needs fewer rows of each class.
+    """
+
+    penalty: float
+
+    def classify(self, codes: Integers) -> Coefficients:
+        rows, width = self.train.shape
+        weights = np.ones(rows) if self.weights is None else self.weights
+        sizes = np.bincount(codes, weights)
+        means = sparse.csr_array((weights / sizes[codes], (codes, np.arange(rows)))) @ self.train
+        within = self.train - means[codes]
+        scatter = (within.T * weights) @ within + self.penalty * np.eye(width)
+        slopes = np.linalg.solve(scatter / max(rows - len(sizes), 1), means.T)
+        intercepts = np.log(sizes) - (slopes * means.T).sum(axis=0) / 2
+        return Coefficients(np.ascontiguousarray(slopes), intercepts, self.floor)
+
+    def regress(self, values: Floats) -> Coefficients:
+        return Linear(self.train, self.seed, [self.penalty], weights=self.weights).regress(values)
+
+
+@dataclass(frozen=True, eq=False)
 class Linear(SeededEstimator):
     """Logistic or ridge regression. Of several `penalties`, the training rows choose one.
 

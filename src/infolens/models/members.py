@@ -13,7 +13,7 @@ from infolens.core.arrays import Floats
 from infolens.models.base import Pipeline
 from infolens.models.boosting import Boosting, bins_for
 from infolens.models.embeddings import kernel_member
-from infolens.models.estimators import Linear
+from infolens.models.estimators import Discriminant, Linear
 from infolens.models.forest import Forest
 from infolens.models.inputs import Coded, ForestInputs, GaplessRanks, LinearInputs, TrainingTable
 from infolens.models.rotation import Rotation
@@ -23,6 +23,7 @@ from infolens.targets.base import Fitted, Target
 MOST_BOOSTED_OUTPUTS = 10
 
 _QUICK_TREES = 24
+_MOST_LOGISTIC_CLASSES = 100
 _WORD_FREEDOM = 10  # the inverse of the penalty on a text, as a vector of unit length
 _STEP, _LARGEST_STEP = 0.12, 0.3
 _MOST_NETWORK_ROWS = 200_000  # over all its copies
@@ -67,7 +68,11 @@ def _linear(table: TrainingTable, seed: int, factor: float, budget: int) -> Fitt
     penalty, known = max(scores.shape[1] / 10, 1), table.known
     inputs = LinearInputs(table.blocks, table.rarity, (_WORD_FREEDOM * penalty) ** 0.5)
     train, iterations = inputs.with_words(scores, table.parts), 50 * math.isqrt(budget)
-    model = known.fit(Linear(train, seed, [factor * penalty], iterations, weights=known.weights))
+    if len(known.class_sizes()) > _MOST_LOGISTIC_CLASSES and train is scores:
+        model = known.fit(Discriminant(train, seed, factor * penalty, weights=known.weights))
+    else:
+        linear = Linear(train, seed, [factor * penalty], iterations, weights=known.weights)
+        model = known.fit(linear)
     if rotation:
         model = replace(model, models=rotation.undone(model.models))
     return Pipeline(inputs, model)

@@ -12,6 +12,9 @@ from infolens.core.state import stored
 
 LARGEST_FACTOR = 8.0
 
+_FEW_CLASSES = 50
+_MOST_STEPS, _PRECISION = 50, 1e-3
+
 
 class Adjustment(Protocol):
     """A `stored` map of predictions, of shape (rows, outputs), that keeps each output's order."""
@@ -45,8 +48,22 @@ def best_inverse_temperature(cost: Callable[[float], Any]) -> float:
     return float(min(found, 1.0, 0.0, key=cost))
 
 
+def convex_inverse_temperature(slopes: Callable[[float], tuple[float, float]]) -> float:
+    """The same by Newton's method, given the first two derivatives of a convex cost."""
+    low, high, factor = -np.inf, np.inf, 1.0
+    for _ in range(_MOST_STEPS):
+        slope, curvature = slopes(factor)
+        low, high = (low, factor) if slope > 0 else (factor, high)
+        tried = min(max(factor - slope / max(curvature, 1e-12), 0), LARGEST_FACTOR)
+        if abs(tried - factor) < _PRECISION:
+            return float(tried)
+        factor = tried if low < tried < high else (max(low, 0) + min(high, LARGEST_FACTOR)) / 2
+    return factor
+
+
 def log_probabilities(logits: Floats) -> Floats:
     """With few classes this is several times as fast as SciPy's `log_softmax`."""
-    by_class = np.ascontiguousarray(logits.T)
-    by_class = by_class - by_class.max(axis=0)
-    return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)
+    # NumPy is slow along short axes, so a few classes come first in memory.
+    logs = np.asfortranarray(logits) if logits.shape[-1] < _FEW_CLASSES else logits
+    logs = logs - logs.max(axis=-1, keepdims=True)
+    return np.asarray(logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True)))

@@ -22,6 +22,8 @@ from infolens.targets.adjustments import Adjustment
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import Mistakes
 
+_PLENTY_OF_OUTPUTS, _PLENTY_OF_ROWS = 200_000, 200
+
 
 class Fitted(Protocol):
     """A model that has learnt. It is a `stored` dataclass, and no row affects another's result."""
@@ -134,6 +136,13 @@ class Target(ABC):
         taken = replace(self, values=self.values[rows])
         return taken if self.weights is None else taken.weighted(self.weights[rows])
 
+    def thinned(self, predictions: Floats) -> tuple[Self, Floats]:
+        """Enough of the rows, and of their `predictions`, to fit a few weights or factors to."""
+        if (count := max(_PLENTY_OF_OUTPUTS // self.outputs, _PLENTY_OF_ROWS)) >= len(self):
+            return self, predictions
+        rows = np.sort(np.random.default_rng(0).choice(len(self), count, replace=False))
+        return self.take(rows), predictions[rows]
+
     def weighted(self, weights: Floats | None) -> Self:
         """The same target, with rows that count in proportion to their positive `weights`."""
         if weights is None or (weights == weights[:1]).all():
@@ -160,7 +169,7 @@ class Target(ABC):
 
     def mean(self, by_row: Array) -> Any:
         """The weighted mean over the rows."""
-        return self.weighed(by_row).mean(axis=0)
+        return self.weighed(by_row).sum(axis=0) / len(by_row)  # It is quicker than `mean`.
 
     def blind_gradient(self) -> Floats:
         """The gradient of each row's loss at the blind guess, in units of the steepest."""

@@ -10,7 +10,7 @@ from scipy.special import entr, log_softmax
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
-from infolens.targets.adjustments import Affine, best_inverse_temperature, log_probabilities
+from infolens.targets.adjustments import Affine, convex_inverse_temperature, log_probabilities
 from infolens.targets.base import Estimator, Target, TargetModel
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import Answered, Mistakes
@@ -113,11 +113,18 @@ class Classes(Target):
         return ClassesModel(self.blind_guess(), seen, models, self._stray_classes())
 
     def calibration(self, predictions: Floats, guess: Floats) -> Affine:
-        evidence = np.asfortranarray(predictions, dtype=np.float64) - guess
-        factor = best_inverse_temperature(
-            lambda b: self.mean(self.code_lengths(guess + b * evidence))
-        )
-        return Affine(guess, np.full(self.outputs, factor))
+        evidence = np.ascontiguousarray((predictions - guess).T, np.float64)
+        own, blind = self._own(evidence.T), np.atleast_2d(guess).T
+
+        def slopes(factor: float) -> tuple[float, float]:
+            """The log loss has the mean of the evidence in its slope, and then its variance."""
+            odds = factor * evidence + blind
+            odds = np.exp(np.subtract(odds, odds.max(axis=0), out=odds), out=odds)
+            total = odds.sum(axis=0)
+            first, second = (np.multiply(odds, evidence, out=odds).sum(0) / total for _ in range(2))
+            return self.mean(first - own), self.mean(second - first**2)
+
+        return Affine(guess, np.full(self.outputs, convex_inverse_temperature(slopes)))
 
     def decision(self, predictions: Floats, guess: Floats) -> Affine:
         """Balanced accuracy weighs each class by its rarity. F1 takes what does best here."""
@@ -143,8 +150,9 @@ class Classes(Target):
 
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
         logs = log_probabilities(predictions)
-        gradient = np.exp(logs) - (self.values == np.arange(logs.shape[1])[:, np.newaxis]).T
-        return float(-self.mean(self._own(logs))), self.weighed(gradient)
+        loss, gradient = float(-self.mean(self._own(logs))), np.exp(logs, out=logs)
+        gradient[np.arange(len(self)), self.values] -= 1
+        return loss, self.weighed(gradient)
 
     def error(self, predictions: Floats) -> float:
         return float(self.mean(predictions.argmax(axis=-1) != self.values))
@@ -268,4 +276,4 @@ class Classes(Target):
 
     def _own(self, by_class: Floats) -> Floats:
         """Each row's entry for its own class."""
-        return np.asarray(by_class.T.take(self.values * len(self) + np.arange(len(self))))
+        return np.asarray(by_class[np.arange(len(self)), self.values])

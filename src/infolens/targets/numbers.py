@@ -55,8 +55,7 @@ class Numbers(Target):
 
     def scale(self) -> TargetScale:
         """The median of each column, and the mean absolute deviation from it."""
-        spread = self._spread
-        return TargetScale(self.blind_guess(), np.where(spread > 0, spread, 1.0))
+        return self._scale
 
     def floor(self) -> Floats:
         """A number that is never negative is not predicted to be."""
@@ -203,6 +202,10 @@ class Numbers(Target):
     @cached_property
     def _spread(self) -> Floats:
         return np.asarray(self.mean(np.abs(self.values - self._median)))
+
+    @cached_property
+    def _scale(self) -> TargetScale:
+        return TargetScale(self.blind_guess(), np.where(self._spread > 0, self._spread, 1.0))
 
     def _scores(self, values: Floats) -> Floats:
         return self.scale().standardise(values).clip(-MOST_SPREADS, MOST_SPREADS)

@@ -63,17 +63,18 @@ def weak_segments(held_out: HeldOut, columns: pd.DataFrame, random_state: int) -
 
 def _conditions(column: pd.Series) -> Iterator[tuple[str, Booleans]]:
     """Each in words, with the rows that meet it."""
-    name, present = column.name, column.dropna()
-    if len(present) < len(column):
-        yield f"{name} is missing", column.isna().to_numpy()
-    if present.empty or not present.map(pd.api.types.is_scalar).iloc[0]:
+    name, present, missing = column.name, column.dropna(), column.isna().to_numpy()
+    if missing.any():
+        yield f"{name} is missing", missing
+    if present.empty or not pd.api.types.is_scalar(present.iloc[0]):
         return
     if column.dtype.kind in "iufMm" and present.nunique() > 2:
         cuts = present.quantile(_QUANTILES, interpolation="lower")
         for cut in dict.fromkeys(map(_rounded, cuts)):
             text = f"{cut:.10g}" if isinstance(cut, float) else str(cut).removesuffix(" 00:00:00")
-            yield f"{name} ≤ {text}", (column <= cut).to_numpy(bool, na_value=False)
-            yield f"{name} > {text}", (column > cut).to_numpy(bool, na_value=False)
+            below = (column <= cut).to_numpy(bool, na_value=False)
+            yield f"{name} ≤ {text}", below
+            yield f"{name} > {text}", ~(below | missing)
         return
     sizes = present.value_counts().head(_MOST_LEVELS)
     for level in sizes.index[sizes >= _LEAST_SHARE * len(column)]:
@@ -91,6 +92,7 @@ def _worst_rule(meets: Booleans, errors: Floats) -> list[int]:
     rows, matrix = len(errors), meets.astype(np.float32)
     if not rows:
         return []
+    errors = errors / (errors.max() or 1)  # The squares of huge errors would overflow.
     excess = (errors - errors.mean()) / (errors.std() or 1)
     fewest = max(_FEWEST_EXAMPLES, _LEAST_SHARE * rows)
     beam: list[list[int]] = [[]]
@@ -111,6 +113,7 @@ def _worst_rule(meets: Booleans, errors: Floats) -> list[int]:
 def _is_clearly_worse(inside: Booleans, errors: Floats, groups: Array | None) -> bool:
     if min(inside.sum(), (~inside).sum()) < _FEWEST_EXAMPLES / 2:
         return False
+    errors = errors / (errors.max() or 1)
     within, without = errors[inside].mean(), errors[~inside].mean()
     share = inside.mean()
     influence = np.where(inside, (errors - within) / share, (without - errors) / (1 - share))

@@ -199,6 +199,10 @@ class TableModelling(Modelling):
         return [Fold(fold.train, fold.held_out) for fold in self._models.folds]
 
     @property
+    def curve_folds(self) -> list[Fold]:
+        return self.folds[:1] if self._effort.quick else self.folds
+
+    @property
     def examples_seen(self) -> int:
         return len(self._rows.trained_on)
 

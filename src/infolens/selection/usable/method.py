@@ -24,7 +24,7 @@ DISCOVERY_RATE = 0.05
 
 _FOLDS = 3
 _MOST_UNITS = 100
-_MOST_ROWS = 10_000
+_MOST_ROWS, _MOST_OUTPUTS = 10_000, 10**6
 _THOROUGH, _QUICK = Pace(0.2, 1), Pace(0.4, 3)
 _FEWEST_ROWS = 6
 
@@ -80,7 +80,8 @@ def order_by_usable(
     sample = problem.sampled(_MOST_ROWS, "usable selection")
     seed, groups, time = sample.random_state, sample.groups, sample.time
     folds = fold_rows(sample.target, _FOLDS, groups=groups, time=time, random_state=seed)
-    trials = prepare_trials(sample, tried, folds[-1:] if quick else folds)
+    one_is_enough = quick or len(sample.target) * sample.target.outputs > _MOST_OUTPUTS
+    trials = prepare_trials(sample, tried, folds[-1:] if one_is_enough else folds)
     marked = np.array([relevant[unit].any() for unit in tried])
     found = eliminate(trials, marked, fixed, _QUICK if quick else _THOROUGH)
     count = max(found.enough(marked), fixed)
