@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from infolens.core.arrays import Array
 from infolens.evaluation.intervals import Noise, margin_of_mean, sampling_noise, unseen_share
 from infolens.targets.metrics import Measurement

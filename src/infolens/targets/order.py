@@ -23,7 +23,11 @@ def is_quantity(levels: Integers, codes: Integers, inputs: pd.DataFrame) -> bool
     if not _is_spread_like_a_quantity(levels, np.bincount(codes)):
         return False
     rows = np.random.default_rng(0).permutation(len(codes))[:_MOST_ROWS]
-    columns = _standard_ranks(inputs.iloc[rows, :: 1 + inputs.shape[1] // _MOST_COLUMNS])
+    inputs = inputs.iloc[:, :: 1 + inputs.shape[1] // _MOST_COLUMNS]
+    # Where classes were collected one after another, a batch or a time rises with their codes.
+    columns = _standard_ranks(inputs.iloc[rows, [not _is_sorted(x) for _, x in inputs.items()]])
+    # So does the code of a parent category, which never varies within a class.
+    columns = columns[:, pd.DataFrame(columns).groupby(codes[rows]).var().max().to_numpy() > 0]
     return columns.size > 0 and _follows_a_trend(codes[rows], columns)
 
 
@@ -37,6 +41,10 @@ def _is_spread_like_a_quantity(levels: Integers, sizes: Integers) -> bool:
     sides = roots[roots.argmax() :], roots[roots.argmax() :: -1]
     thins_out = all((side - np.minimum.accumulate(side)).max() < _CHANCE_RISE for side in sides)
     return bool(thins_out and sizes.max() > _UNEVEN * sizes.min())
+
+
+def _is_sorted(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and column.is_monotonic_increasing
 
 
 def _standard_ranks(inputs: pd.DataFrame) -> Floats:
