@@ -7,7 +7,8 @@ from infolens.analysis.pipeline import find_split
 from infolens.analysis.split.synthetic import interpolated_rows
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.modelling import TableModelling
-from infolens.api.loading import load
+from infolens.analysis.tables.selection import select_columns
+from infolens.api.loading import ReadingOptions, load
 from infolens.data.splits import fold_rows, joined_groups
 from infolens.evaluation.engine import cross_validate
 from infolens.targets.reading import make_target
@@ -65,6 +66,44 @@ def test_an_id_needs_no_telling_name_and_may_be_dropped(text):
     frame = patients("v7", text)
     assert split_of(frame).column == "v7"
     assert split_of(frame.sort_values("v7"), drop="v7").column == "v7"
+
+
+def test_select_finds_the_split_too_and_writes_the_id_beside_its_columns():
+    frame = patients()
+    frame["y"] = 3 * frame["y"] + frame["pulse"]
+    found = select_columns(load(frame, target="y"), count=1, n_jobs=1)
+    assert [column.name for column in found.selected] == ["pulse"]
+    assert found.kept == ("pulse", "y", "patient_id")
+    assert "repeated-entities" in [note.kind for note in found.notes]
+
+
+def test_the_id_reaches_no_model_where_a_split_file_gives_the_groups(tmp_path):
+    frame = patients()
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    lines = {"example": frame.index + 1, "group": frame["patient_id"].factorize()[0]}
+    pd.DataFrame(lines).assign(split="train", reason="").to_csv(tmp_path / "s.csv", index=False)
+    data = load(
+        tmp_path / "data.csv", target="y", reading=ReadingOptions(labels=tmp_path / "s.csv")
+    )
+    find_split(data, modelling := TableModelling(data, Run(), n_jobs=1))
+    assert modelling.needed_columns() == ["a", "b", "c", "pulse"]
+
+
+def test_a_dropped_id_still_shows_that_a_partly_labelled_test_part_shares_entities():
+    frame = patients().assign(split=lambda f: np.where(f.index < 260, "train", "test"))
+    frame["y"] = frame["y"].mask(frame.index > 300)
+    frame["site"] = frame.index % 20
+    analysis = analysed(frame, "y", drop="patient_id", by="site", goal=0.9, effort="minimal")
+    assert any("test rows share their 'patient_id'" in w.message for w in analysis.warnings)
+    assert len(json_of(analysis)["by"][0]["levels"]) == 20
+    assert "goal" in [note.kind for note in analysis.notes]
+
+
+def test_the_headline_does_not_hang_on_new_levels_of_an_ordinary_category():
+    frame = patients("neighborhood").drop(columns=["a", "b", "c"])
+    frame["y"] = 3 * frame["y"] + frame.pop("pulse")
+    assert [question.decisive for question in split_of(frame).audit.questions] == [False]
+    assert split_of(patients("shop_id")).audit.questions[0].decisive
 
 
 def test_none_turns_the_search_off_unless_a_column_has_that_name():
@@ -227,6 +266,19 @@ def test_synthetic_rows_are_neither_trained_nor_evaluated_on():
     assert [warning.kind for warning in analysis.warnings] == ["synthetic-rows"]
     assert analysis.examples["row"].max() < 340
     assert analysis.metrics["auc"]["interval"][0] < 0.5
+
+
+def test_oversampling_before_a_split_is_found_in_both_parts():
+    frame = oversampled(8)
+    in_test = frame.index % 5 == 0
+    analysis = analysed(frame.assign(split=np.where(in_test, "test", "train")), "y", effort="quick")
+    dropped = analysis.split["reason"] == "synthetic"
+    assert not dropped[:340].any()
+    assert dropped[340:][in_test[340:]].all()
+    # The outermost made row of a segment whose real end is in the test part is found too.
+    assert dropped[340:].mean() > 0.95
+    assert analysis.test["samples"] == in_test[:340].sum()
+    assert any(w.kind == "synthetic-rows" and w.undermines for w in analysis.warnings)
 
 
 def test_grids_lines_and_curves_are_not_synthetic():

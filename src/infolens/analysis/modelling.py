@@ -209,6 +209,11 @@ class Modelling(ABC):
         return self.folds
 
     @property
+    def examples_left_out(self) -> int:
+        """How many are of no use to any model, as synthetic rows are."""
+        return 0
+
+    @property
     def examples_seen(self) -> int:
         """How many examples the models could learn from, in one fold or another."""
         return len(self.sample.target)
@@ -240,6 +245,10 @@ class Modelling(ABC):
     @abstractmethod
     def copies_in(self, test: NewExamples) -> Sequence[CopyOfOld]:
         """The labelled `test` examples that repeat any of the training examples."""
+
+    def synthetic_in(self, test: NewExamples) -> Integers:
+        """The labelled `test` examples that were made out of others."""
+        return np.arange(0)
 
     @abstractmethod
     def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:

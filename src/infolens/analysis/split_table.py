@@ -33,7 +33,9 @@ def split_table(
         test = test_part.data
         issues = (each for each in findings.audit.issues if each.kind in _COPIES)
         copies = {each.example: f"copy of {each.other}" for each in issues}
-        reasons = np.array([copies.get(name, "") for name in test.examples.tolist()], object)
+        made = (each.example for each in findings.audit.issues if each.kind == "synthetic-rows")
+        dropped = copies | dict.fromkeys(made, "synthetic")
+        reasons = np.array([dropped.get(name, "") for name in test.examples.tolist()], object)
         own = _test_groups(groups, entities_of(data, test, findings.split, groups), len(test))
         pieces.append(split_lines(test, own, "test", reasons))
     pieces += [split_lines(gone, None, None, why) for why, gone in data.left_out.items()]

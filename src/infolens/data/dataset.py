@@ -188,6 +188,7 @@ class Dataset:
             groups=both(self.groups, other.groups),
             parts=both(self.parts, other.parts),
             others=None,
+            watched=None,
             target=None,
             time=None,
         )

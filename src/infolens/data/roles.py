@@ -159,9 +159,11 @@ def _without_placeholders(data: Dataset, names: Sequence[str]) -> Dataset:
             continue
         values = column.to_numpy(dtype=float, na_value=np.nan)
         for value in placeholders(values[np.isfinite(values)]):
-            kept = np.flatnonzero(values != value)
-            data = data.take(kept).noting(placeholder_note(name, value, values))
-            values = values[kept]
+            data = data.without(values == value, "placeholder for a target")
+            data, values = (
+                data.noting(placeholder_note(name, value, values)),
+                values[values != value],
+            )
     return data
 
 
@@ -170,7 +172,10 @@ def _with_quantities(data: Dataset) -> Dataset:
     codes = data.labels
     if not codes.notes or (levels := codes.classes_as_given()) is None:
         return data
-    if not is_quantity(levels, codes.values, data.inputs):
+    known = (
+        slice(None) if data.parts is None or set(data.parts) == {"test"} else data.parts != "test"
+    )
+    if not is_quantity(levels, codes.values[known], data.inputs.iloc[known]):
         return data
     data = replace(data, notes=tuple(note for note in data.notes if note not in codes.notes))
     return with_target(data, as_quantities(codes))

@@ -63,12 +63,15 @@ def find_decisions(
     if roles.baseline is not None:
         baseline, notes = compare_with_baseline(watched[roles.baseline], headline, columns, seed)
     breakdowns = [break_down(watched[name], held_out, columns, seed) for name in roles.by]
-    if headline.information.low == 0:
+    has_learnt, goal, ahead = headline.information.low > 0, modelling.run.goal, None
+    if has_learnt and diagnosis is not None:
+        sizes = modelling.examples_seen, len(data) - modelling.examples_left_out
+        ahead = forecast(diagnosis.curve, headline.metrics, *sizes, goal)
+    if goal is not None and ahead is None:
+        why = "there is no learning curve" if has_learnt else "no model has learnt anything yet"
+        notes.append(Note("goal", "goal", f"the examples that it needs are unknown, since {why}"))
+    if not has_learnt:
         return Decisions(baseline, breakdowns=breakdowns), notes
-    ahead = None
-    if diagnosis is not None:
-        sizes = modelling.examples_seen, len(data)
-        ahead = forecast(diagnosis.curve, headline.metrics, *sizes, modelling.run.goal)
     segments = weak_segments(held_out, columns, seed)
     return Decisions(baseline, segments, breakdowns, operating_points(held_out), ahead), notes
 

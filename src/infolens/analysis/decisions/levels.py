@@ -8,14 +8,14 @@ import pandas as pd
 
 from infolens.analysis.decisions.thresholds import error_rates
 from infolens.columns.encoder import MISSING_LEVEL
-from infolens.columns.typed import read_columns
+from infolens.columns.typed import ID_NAME, read_columns
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric
 from infolens.information.measures.ranking import rank_columns
 from infolens.selection.usable.method import DISCOVERY_RATE
 from infolens.targets.classes import Classes
 
-_MOST_LEVELS, _MOST_VALUES, _RANGES = 50, 12, 5
+_MOST_LEVELS, _MOST_CODES, _MOST_VALUES, _RANGES = 50, 31, 12, 5
 _OTHER_LEVELS = "(all others)"
 _MOST_RANKED = 20_000
 _LEAST_SHARE, _MOST_PROXIES = 0.05, 10
@@ -63,7 +63,7 @@ def break_down(
 
 def _levels(cells: pd.Series) -> pd.Categorical:
     """Quantities are cut into ranges, and the rarest of very many levels are pooled."""
-    if cells.dtype.kind in "iufMm" and cells.nunique() > _MOST_VALUES:
+    if _is_quantity(cells):
         ranges = cells.groupby(np.ceil(cells.rank(pct=True) * _RANGES))
         names = ranges.transform("min").map(_spelt) + " to " + ranges.transform("max").map(_spelt)
     else:
@@ -74,8 +74,18 @@ def _levels(cells: pd.Series) -> pd.Categorical:
     return pd.Categorical(names, pd.unique(names[order.sort_values().index]))
 
 
+def _is_quantity(cells: pd.Series) -> bool:
+    """An ID is none, and a few dozen whole numbers are as likely to be sites or hours."""
+    if cells.dtype.kind not in "iufMm" or ID_NAME.search(str(cells.name)):
+        return False
+    is_whole = cells.dtype.kind in "iuf" and not (cells.dropna() % 1).any()
+    return cells.nunique() > (_MOST_CODES if is_whole else _MOST_VALUES)
+
+
 def _spelt(value: object) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+    if isinstance(value, float):
+        return f"{value:.6g}" if value % 1 else f"{value:z.15g}"
+    return str(value).removesuffix(" 00:00:00")
 
 
 def _proxies(levels: pd.Categorical, columns: pd.DataFrame, seed: int) -> tuple[Proxy, ...]:

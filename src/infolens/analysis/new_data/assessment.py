@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 
 from infolens.analysis.modelling import Membership, Modelling
 from infolens.analysis.new_data.columns import shifted_column
-from infolens.analysis.new_data.copies import crossing_audit
+from infolens.analysis.new_data.copies import crossing_audit, synthetic_audit
 from infolens.analysis.new_data.entities import Entities, entities_of, shared_entities_audit
 from infolens.analysis.new_data.estimate import estimate_metrics
 from infolens.analysis.new_data.findings import NewDataFindings, ShiftFindings
@@ -61,11 +61,11 @@ class Assessor:
     def assess(self, test: NewExamples) -> tuple[NewDataFindings, Audit]:
         """All that is told of a test set, and the warnings about what it shares with `data`."""
         self.notes += [replace(n, subject=_within(test.data, n.subject)) for n in test.data.notes]
-        test = test.take(self._affordable(test))
+        test, synthetic = self._real(test.take(self._affordable(test)))
         read, predictions = self._predict(test.data)
         test = test.take(read)
         copies = self.modelling.copies_in(test) if test.labels is not None else []
-        audit = crossing_audit(test, copies, self.modelling.noun)
+        audit = synthetic + crossing_audit(test, copies, self.modelling.noun)
         fresh = np.setdiff1d(np.arange(len(test.data)), [copy.row for copy in copies])
         test, predictions = test.take(fresh), predictions.take(fresh)
         entities = entities_of(self.data, test.data, self.split, self.membership.of(self.data)[0])
@@ -109,6 +109,13 @@ class Assessor:
         rng = np.random.default_rng(self._seed)
         order = np.concatenate([rng.permutation(test.labelled), rng.permutation(test.unlabelled)])
         return np.sort(order[:most])
+
+    def _real(self, test: NewExamples) -> tuple[NewExamples, Audit]:
+        """Oversampling before the split leaves rows in the test set that training gave away."""
+        if test.labels is None or not len(made := self.modelling.synthetic_in(test)):
+            return test, Audit()
+        audit = synthetic_audit(test.data.examples[made].tolist())
+        return test.take(np.delete(np.arange(len(test.data)), made)), audit
 
     def _predict(self, new: Dataset) -> tuple[Integers, Predicted]:
         """The rows that can be read, and their calibrated predictions."""

@@ -65,3 +65,16 @@ def crossing_audit(test: NewExamples, copies: Sequence[CopyOfOld], noun: str) ->
         message += f" The label differs from the original's in {len(conflicts):,} of them."
     remedy = f"Remove these copies before you test a model on this set. {where_listed()}"
     return Audit([DataWarning(kind, message, (), remedy, undermines=False)], [*issues, *conflicts])
+
+
+def synthetic_audit(names: Sequence[str | int]) -> Audit:
+    """For the test rows of these `names`, which were interpolated between two others."""
+    message = (
+        f"{counted(len(names), 'test row is', 'test rows are')} interpolated too, so the data was "
+        "oversampled before it was split. The test figure is without them, but such a split hides "
+        "some interpolated rows, and every figure here may still be too good."
+    )
+    remedy = "Split the real rows again, and then oversample the training part alone."
+    detail = "in test, and interpolated between two other rows"
+    issues = [Issue(name, "synthetic-rows", None, detail) for name in names]
+    return Audit([DataWarning("synthetic-rows", message, (), remedy)], issues)

@@ -36,10 +36,14 @@ def entities_of(
     """
     if old.groups is not None and new.groups is not None:
         name, keys = old.roles.group or "group", pd.DataFrame(np.append(old.groups, new.groups))
-    elif split.grouping is not None and set(columns := split.grouping.columns) <= set(new.inputs):
-        name, keys = split.grouping.name, pd.concat([d.inputs[list(columns)] for d in (old, new)])
-    elif split.grouping is not None and old.table is None:
+    elif split.grouping is None:
+        return None
+    elif old.table is None or new.table is None:
         return _entities_of_files(old, new, split.grouping.name, groups)
+    elif set(columns := list(split.grouping.columns)) <= set(new.table.frame):
+        # An ID that the user dropped is no input, but still in the table.
+        sides = old.table.frame[columns].iloc[old.rows], new.table.frame[columns].iloc[new.rows]
+        name, keys = split.grouping.name, pd.concat(sides)
     else:
         return None
     codes = keys.astype(object).groupby(list(keys), sort=False).ngroup().to_numpy(float)

@@ -71,9 +71,11 @@ def measure_shift(
     sets = sets.weighted(np.append(weights / weights.mean(), np.ones(columns.rows - old)))
     held_out = _classify(columns, sets, _usable_groups(groups, is_new), random_state)
     evidence = held_out.predictions - held_out.guess
-    is_significant = clearly_better(held_out, least=0)
+    # Among a few entities, one that is taken for new can cancel the information, but not the AUC.
+    auc = held_out.metrics["auc"]
+    is_significant = clearly_better(held_out, least=0) or auc.interval[0] > _LEAST_AUC
     ratios = (evidence[:, 1] - evidence[:, 0]) * is_significant
-    return Shift(held_out.metrics["auc"], is_significant, ratios[:old], ratios[old:], held_out)
+    return Shift(auc, is_significant, ratios[:old], ratios[old:], held_out)
 
 
 def shifted_columns(columns: Columns, shift: Shift, random_state: int) -> Integers:

@@ -28,6 +28,8 @@ class Grouping:
         Whether options take its name, as they do not for the folders or stems of files.
     presumed : bool
         Whether the groups stay whole even if the cheap learner learns nothing, and so cannot tell.
+    recurs : bool
+        Whether the same groups are likely in use, so that the headline does not hang on new ones.
     """
 
     columns: tuple[str, ...]
@@ -36,6 +38,7 @@ class Grouping:
     learner: Learner | None = None
     is_column: bool = True
     presumed: bool = False
+    recurs: bool = False
 
     @property
     def name(self) -> str:

@@ -64,6 +64,8 @@ class Levels:
         How many signs of an entity it shows.
     measured : bool
         Whether it is a measurement, whose values repeat along with those of the `fixed` columns.
+    recurs : bool
+        Whether it is an ordinary category by its name, as a neighbourhood is, and by its signs.
     """
 
     position: int
@@ -72,6 +74,7 @@ class Levels:
     signs: int
     is_entity: bool
     measured: bool
+    recurs: bool = False
 
 
 def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels]:
@@ -138,7 +141,8 @@ def _levels(
     traits = min(len(fixed), 2 if np.median(sizes) > 1 and sizes.std() < sizes.mean() else 1)
     signs = named + traits + target_fixed + is_panel
     is_entity = signs >= 2 and not words & _RECURRING
-    return Levels(int(positions[at]), codes, fixed, signs, is_entity, False)
+    recurs = signs < 2 and bool(words & _RECURRING)
+    return Levels(int(positions[at]), codes, fixed, signs, is_entity, False, recurs)
 
 
 def _repeated_codes(values: Floats, named: int) -> Integers | None:

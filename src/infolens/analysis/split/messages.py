@@ -43,7 +43,7 @@ def group_question(grouping: Grouping, trial: Trial, noun: str) -> Question:
         f"Will the model meet new {what} {both_figures(trial, 'for known ones', 'for new ones')} "
         f"The headline is for known ones. For new ones, {how}."
     )
-    return Question("groups", message, grouping.columns, decisive=True)
+    return Question("groups", message, grouping.columns, decisive=not grouping.recurs)
 
 
 def both_figures(trial: Trial, if_random: str, if_apart: str) -> str:

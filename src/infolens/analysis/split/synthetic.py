@@ -8,6 +8,7 @@ quantities, and then they do so in every class. Oversampling leaves the largest 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 
 from infolens.columns.typed import Columns
@@ -21,6 +22,8 @@ _PROBED_ROWS = 100
 _CHUNK_ROWS = 500
 _LEAST_SHARE, _FEWEST_ROWS = 0.05, 5
 _CLEAR_ODDS, _FAIR_ODDS = np.log(1e5), np.log(1e2)
+_MOST_LOOSE_ENDS = 1500
+_SLACK = 10  # times the rounding, for a point that is known only as the meeting of two lines
 _SIMPLE_FRACTIONS = np.unique([a / b for b in range(1, 13) for a in range(b + 1)])
 
 
@@ -82,7 +85,7 @@ def _share_between(points: _Points, rng: np.random.Generator) -> float:
     neighbours = search.kneighbors(points.values[probed], min(4 * _NEIGHBOURS, len(points.values)))[
         1
     ]
-    return float(_lie_between(points, probed, neighbours, beyond_doubt=True).mean())
+    return float((_ends(points, probed, neighbours, beyond_doubt=True)[:, 0] >= 0).mean())
 
 
 def _all_between(points: _Points) -> Booleans:
@@ -91,19 +94,54 @@ def _all_between(points: _Points) -> Booleans:
     points, made = points._replace(values=distinct), np.zeros(len(distinct), bool)
     while len(left := np.flatnonzero(~made)) > 2:
         reach = _FAR_NEIGHBOURS if made.any() else 2 * _NEIGHBOURS
-        search = NearestNeighbors(n_neighbors=min(reach, len(left))).fit(distinct[left])
-        for rows in np.array_split(left, len(left) // _CHUNK_ROWS + 1):
-            neighbours = left[search.kneighbors(distinct[rows])[1]]
-            made[rows] = _lie_between(points, rows, neighbours, beyond_doubt=False)
+        made[left] = _ends_among(points, left, left, reach)[:, 0] >= 0
         if made[left].mean() < 0.01:
             break
+    left = np.flatnonzero(~made)
+    segments = _ends_among(points, np.flatnonzero(made), left, _FAR_NEIGHBOURS)
+    if len(absent := _absent_ends(points, segments[segments[:, 0] >= 0])):
+        whole = _Points(np.vstack([distinct, absent]), _SLACK * points.error)
+        among = np.append(left, len(distinct) + np.arange(len(absent)))
+        made[left] = _ends_among(whole, left, among, _FAR_NEIGHBOURS).max(axis=1) >= len(distinct)
     return np.asarray(made[of_row.ravel()])
 
 
-def _lie_between(
-    points: _Points, rows: Integers, neighbours: Integers, *, beyond_doubt: bool
-) -> Booleans:
-    """Whether each of the `rows` lies between two of its `neighbours`, against the odds."""
+def _absent_ends(points: _Points, segments: Integers) -> Floats:
+    """The real rows that a later split took away. The segments that led to one still point at it.
+
+    Without them, the outermost made row of each such segment would pass for real.
+    """
+    both_ways = np.unique(np.vstack([segments, segments[:, ::-1]]), axis=0)
+    loose = both_ways[np.bincount(both_ways[:, 0])[both_ways[:, 0]] == 1][:_MOST_LOOSE_ENDS]
+    if len(loose) < 2:
+        return points.values[:0]
+    end, start = points.values[loose.T] / points.error
+    lengths = np.linalg.norm(end - start, axis=1, keepdims=True)
+    onward = (end - start) / lengths
+    # Line i comes nearest to line j so far `beyond[i, j]` its end.
+    cosines, behind = onward @ onward.T, (onward * end).sum(axis=1, keepdims=True) - onward @ end.T
+    beyond = -(behind + cosines * behind.T) / np.maximum(1 - cosines**2, 1e-9)
+    squared = squareform(pdist(end, "sqeuclidean")) + beyond * behind + (beyond * behind).T
+    doubt = 1 + beyond / lengths + (beyond / lengths).T
+    meet = (np.minimum(beyond, beyond.T) > _SLACK * doubt) & (squared < end.shape[1] * doubt**2)
+    first, second = np.nonzero(np.triu(meet & (doubt < _SLACK / 2)))
+    one = np.unique(first, return_index=True)[1]
+    first, second = first[one], second[one]
+    return np.asarray((end[first] + beyond[first, second, None] * onward[first]) * points.error)
+
+
+def _ends_among(points: _Points, rows: Integers, among: Integers, reach: int) -> Integers:
+    search = NearestNeighbors(n_neighbors=min(reach, len(among))).fit(points.values[among])
+    found = [
+        _ends(points, some, among[search.kneighbors(points.values[some])[1]], beyond_doubt=False)
+        for some in np.array_split(rows, len(rows) // _CHUNK_ROWS + 1)
+        if len(some)
+    ]
+    return np.vstack([np.empty((0, 2), np.int64), *found])
+
+
+def _ends(points: _Points, rows: Integers, neighbours: Integers, *, beyond_doubt: bool) -> Integers:
+    """The two `neighbours` between which each of the `rows` lies against the odds, or else −1."""
     offsets = (points.values[neighbours] - points.values[rows, np.newaxis]) / points.error
     lengths = np.linalg.norm(offsets, axis=-1, keepdims=True)
     directions = offsets / np.maximum(lengths, 1e-9)
@@ -121,4 +159,7 @@ def _lie_between(
     if beyond_doubt:  # The points of a grid lie at halves and thirds, whatever its scale.
         off_grid = np.abs(along[..., np.newaxis] - _SIMPLE_FRACTIONS).min(axis=-1)
         on_segment &= off_grid * np.sqrt(squared) > 1.5
-    return np.asarray((on_segment & (odds > (_CLEAR_ODDS if beyond_doubt else _FAIR_ODDS))).any(1))
+    on_segment &= odds > (_CLEAR_ODDS if beyond_doubt else _FAIR_ODDS)
+    each, best = np.arange(len(rows)), on_segment.argmax(axis=1)
+    ends = np.column_stack([neighbours[each, best], neighbours[each, opposite[each, best]]])
+    return np.asarray(np.where(on_segment.any(axis=1, keepdims=True), ends, -1))

@@ -130,7 +130,8 @@ def _grouping(columns: Columns, levels: Levels) -> Grouping:
         codes = pd.factorize(codes)[0]
     unnamed = np.isnan(values[0])
     codes = pd.factorize(np.where(unnamed, -1 - np.arange(len(codes)), codes))[0]
-    return Grouping(tuple(map(columns.name, positions)), codes, levels.is_entity)
+    names = tuple(map(columns.name, positions))
+    return Grouping(names, codes, levels.is_entity, recurs=levels.recurs)
 
 
 def _tells(groups: Integers, target: Target, seed: int) -> bool:

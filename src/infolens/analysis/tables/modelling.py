@@ -30,7 +30,12 @@ from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.members import member_results
-from infolens.analysis.tables.new_rows import copied_rows, modelled_names, rows_side_by_side
+from infolens.analysis.tables.new_rows import (
+    copied_rows,
+    modelled_names,
+    rows_side_by_side,
+    synthetic_rows,
+)
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import (
@@ -203,6 +208,10 @@ class TableModelling(Modelling):
         return self.folds[:1] if self._effort.quick else self.folds
 
     @property
+    def examples_left_out(self) -> int:
+        return len(self._split.data) - len(self._data)
+
+    @property
     def examples_seen(self) -> int:
         return len(self._rows.trained_on)
 
@@ -264,6 +273,11 @@ class TableModelling(Modelling):
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
         return copied_rows(self._data, self._names, test)
+
+    def synthetic_in(self, test: NewExamples) -> Integers:
+        if not any(warning.kind == "synthetic-rows" for warning in self._split.audit.warnings):
+            return super().synthetic_in(test)
+        return synthetic_rows(self._data, test, self.run.random_state)
 
     def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:
         return rows_side_by_side(self._rows.judged.take(rows), new, self._time)

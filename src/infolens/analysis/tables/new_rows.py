@@ -7,15 +7,17 @@ import pandas as pd
 
 from infolens.analysis.modelling import CopyOfOld
 from infolens.analysis.new_data.to_label import points_of
+from infolens.analysis.split.synthetic import interpolated_rows
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.text.copies import copies_among
 from infolens.analysis.text.encoders import encoders_of
 from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Floats, Integers
 from infolens.data.dataset import Dataset
 from infolens.data.files.parts import words_of
 from infolens.data.new_examples import NewExamples
+from infolens.targets.base import Target
 
 _COUNTERS = {"id", "key", "index", "no", "number", "year", "month", "week", "day", "date", "time"}
 _NEARLY_ALL = 0.95
@@ -31,7 +33,6 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
 
     `names` says what the user calls each row of the source.
     """
-    assert test.labels is not None
     new = test.data.take(test.labelled)
     texts = [
         CopyOfOld(
@@ -39,9 +40,7 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
         )
         for row, first in copies_among(old, new.inputs)
     ]
-    columns = _stacked(old, new)
-    values = np.concatenate([old.target.values, test.labels.values])
-    repeats = repeated_rows(columns, replace(test.labels, values=values, weights=None))
+    repeats = repeated_rows(*_stacked_with_labels(old, test))
     if repeats is None:
         return texts
     originals = repeats.kept[repeats.originals[len(old) :]]
@@ -51,6 +50,11 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
     )
     whole = [CopyOfOld(row, first, "the same values and the same target") for row, first in pairs]
     return list({copy[0]: copy for copy in (*texts, *whole)}.values())
+
+
+def synthetic_rows(old: Labelled, test: NewExamples, seed: int) -> Integers:
+    """The test rows that were interpolated between two others, whether `old` or new."""
+    return test.labelled[interpolated_rows(*_stacked_with_labels(old, test), seed)[len(old) :]]
 
 
 def rows_side_by_side(old: Labelled, new: Dataset, time: str | None) -> Columns | Floats:
@@ -77,6 +81,13 @@ def _stacked(old: Labelled, new: Dataset) -> Columns:
     names = modelled_names(old)
     frame = pd.concat([old.features[names], new.inputs[names]], ignore_index=True)
     return read_columns(frame, kinds={name: new.kinds[name] for name in names if name in new.kinds})
+
+
+def _stacked_with_labels(old: Labelled, test: NewExamples) -> tuple[Columns, Target]:
+    assert test.labels is not None
+    values = np.concatenate([old.target.values, test.labels.values])
+    columns = _stacked(old, test.data.take(test.labelled))
+    return columns, replace(test.labels, values=values, weights=None)
 
 
 def _runs_on(columns: Columns, position: int, old: int) -> bool:

@@ -6,7 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from infolens.analysis.split.search import choose_split, open_roles
+from infolens.analysis.tables.candidates import table_candidates
 from infolens.analysis.tables.labelled import Labelled, label_table
+from infolens.analysis.tables.splitting import TableSplit
+from infolens.analysis.text.copies import with_near_copies
 from infolens.analysis.text.encoders import TextEncoders
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
@@ -15,6 +19,7 @@ from infolens.core.progress import Progress, silent
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import set_test_apart
 from infolens.data.tables.reading import find_column
+from infolens.models.threads import fitting_in_threads
 from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_quietly
 from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
@@ -61,12 +66,15 @@ def select_columns(
     check_choice("method", method, [*METHOD_NAMES, "blanket"])
     table = whole.table
     assert table is not None
-    data = label_table(set_test_apart(whole)[0], together)
+    training = set_test_apart(whole)[0]
+    data = label_table(training, together)
     encoders = TextEncoders(backbones, None, progress)
     if method == "usable":
         data = encoders.given_to(data, whole.kinds)
     else:
         refuse_options(given(backbones=backbones), f"the method {method}, which trains no model")
+    with fitting_in_threads(n_jobs):
+        data, splitting = _under_its_split(training, data, random_state)
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [whole.roles.group, whole.roles.time, whole.roles.weight, whole.roles.split]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
@@ -96,9 +104,23 @@ def select_columns(
         method=method,
         gain_unit=unit,
         selected=tuple(map(SelectedColumn, chosen, selection.gains.tolist())),
-        kept=tuple(header[header.isin([*chosen, *asked, *roles, *data.target.names])]),
+        kept=tuple(header[header.isin([*chosen, *asked, *roles, *splitting, *data.target.names])]),
         notes=tuple(dict.fromkeys([*data.notes, *encoders.failures, *selection.notes])),
     )
+
+
+def _under_its_split(data: Dataset, table: Labelled, seed: int) -> tuple[Labelled, list[str]]:
+    """The rows, columns, groups and time that `analyze` selects with, and the inferred columns."""
+    narrowing, roles = TableSplit(data), open_roles(data)
+    real = narrowing.real_rows(with_near_copies(table), seed)
+    candidates = table_candidates(real, narrowing.dropped_columns, roles, seed) if roles else None
+    split = choose_split(data, candidates, "row", seed)
+    narrowed = narrowing.following(real, split)
+    found = [w for w in (narrowing.audit + split.audit).warnings if w.kind != "repeated-rows"]
+    told = [Note(w.kind, ", ".join(w.subjects) or "rows", w.message.rstrip(".")) for w in found]
+    inferred = [each.name for each in (split.grouping, split.timeline) if each is not None]
+    notes = (*table.notes, *told, *narrowing.notes)
+    return replace(narrowed, notes=notes), [n for n in inferred if n not in data.roles.drop]
 
 
 def _blanket(data: Labelled, keep: list[str], random_state: int) -> Selection:

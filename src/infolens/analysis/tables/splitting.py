@@ -1,5 +1,6 @@
 """A table under its split: without the rows and the columns that would flatter a model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -7,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.modelling import Membership
+from infolens.analysis.split.entities import MOST_COLUMNS
 from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.split.synthetic import interpolated_rows
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.text.copies import audit_near_copies
+from infolens.columns.typed import ID_NAME
 from infolens.core.arrays import Array, Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
@@ -19,6 +22,7 @@ from infolens.data.dataset import Dataset
 from infolens.data.splits import joined_groups
 
 _MANY_COPIES = 0.05
+_FEWEST_NAMED = 5  # Among fewer groups, an ordinary category may well differ in each.
 
 
 @dataclass(eq=False)
@@ -80,7 +84,8 @@ class TableSplit:
             # Rows with no date count as the earliest, and so are only trained on.
             ranks = pd.Series(timeline.seconds).rank(method="dense", na_option="top")
             table = replace(table, time=ranks.to_numpy())
-        if unused := [name for name in split.identifiers if name in table.columns.names]:
+        identifiers = dict.fromkeys([*split.identifiers, *_names_of_groups(table)])
+        if unused := [name for name in identifiers if name in table.columns.names]:
             message = f"set aside as the ID of an entity; {option('group', 'none')} keeps it"
             self.notes.append(Note("identifier", ", ".join(unused), message))
             table = _without_columns(table, unused)
@@ -125,6 +130,19 @@ class TableSplit:
         if table is None:
             return codes
         return np.asarray(table.frame[name].to_numpy(object)[self.data.rows[self._positions]])
+
+
+def _names_of_groups(table: Labelled) -> Iterator[str]:
+    """The columns that only name the groups, as an ID does beside the groups of a split file."""
+    columns = table.columns
+    if table.groups is None or columns.is_sparse or len(pd.unique(table.groups)) < _FEWEST_NAMED:
+        return
+    for at in np.flatnonzero(columns.usable & ~columns.featured)[:MOST_COLUMNS].tolist():
+        if columns.categorical[at] or ID_NAME.search(columns.name(at)):
+            pairs = pd.DataFrame({"level": columns.values([at])[0], "group": table.groups})
+            pairs = pairs.drop_duplicates()
+            if pairs["level"].is_unique and pairs["group"].is_unique:
+                yield columns.name(at)
 
 
 def _without_columns(table: Labelled, names: list[str]) -> Labelled:
