@@ -51,6 +51,10 @@ def run_analysis(
         decisions, told = find_decisions(data, modelling, headline, diagnosis)
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
+    audit = with_spellings(audit + split.audit, modelling.target, best)
+    if any(warning.kind == "repeated-rows" for warning in audit.warnings):
+        # The warning counts them in the whole table, and each note in another sample of it.
+        notes = [note for note in notes if note.kind != "repeated-rows"]
     findings = Findings(
         name=data.name,
         noun=modelling.noun,
@@ -61,7 +65,7 @@ def run_analysis(
         membership=modelling.membership(),
         held_out_groups=len(pd.unique(best.groups)) if grouped and best else None,
         diagnosis=diagnosis,
-        audit=with_spellings(audit + split.audit, modelling.target, best),
+        audit=audit,
         decisions=decisions,
         other_columns=others,
         details=details,

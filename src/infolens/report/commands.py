@@ -96,7 +96,9 @@ def with_commands(
         # It names no page, which could be the one that it stands in.
         answers = replace(answers, command=Code(again(**mended)))
     elif (suspects or warned) and not audit.undermining:
-        step = answers.next_step + f" This command lists what to check in {issues}."
+        step = f"First check what this command lists in {issues}. {answers.next_step}"
+        if suspects:
+            step = f"{answers.next_step} This command lists the labels in {issues}."
         answers = replace(answers, next_step=step, command=Code(again(**files)))
     return replace(document, verdict=replace(document.verdict, answers=answers))
 

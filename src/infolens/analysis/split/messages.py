@@ -10,8 +10,8 @@ from infolens.data.tables.layout import listed
 def entity_warning(grouping: Grouping, noun: str) -> DataWarning:
     name, count = grouping.name, int(grouping.codes.max()) + 1
     message = (
-        f"The {noun}s belong to {count:,} entities, by {name}. Random folds reward a model for "
-        "recognising them. The figures here keep each entity on one side."
+        f"The {noun}s belong to {count:,} entities, by {name}, and random folds flatter a model. "
+        "They reward it for recognising them. The figures here keep each entity on one side."
     )
     remedy = (
         f"Split your own data by {name} too, and do not train on it. If the model will only meet "
