@@ -19,9 +19,7 @@ def analysis():
 
 def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysis, checked_page):
     page = checked_page(analysis.to_html())
-    assert (
-        page.locator("h1").inner_text().endswith("Keep the plain pixels, and train from scratch.")
-    )
+    assert page.inner_text(".summary p").endswith("Keep the plain pixels, and train from scratch.")
     headings = page.locator("h2").all_inner_texts()
     order = ["The best model", "The candidates", "Usable information", "Hard examples", "Use it"]
     assert [heading for heading in headings if heading in order] == order

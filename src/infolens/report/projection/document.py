@@ -151,7 +151,7 @@ def _trust(check: Check, *, sure: bool, overfitted: bool) -> str:
             "written features look better than new rows will."
         )
     return " ".join(
-        [*sentences, "Leaks and drift were not looked for; infolens analyze does that."]
+        [*sentences, "Leakage and drift were not looked for; infolens analyze does that."]
     )
 
 
