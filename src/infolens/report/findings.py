@@ -63,8 +63,10 @@ def _asked(question: Question) -> Finding:
     else:
         asked = re.search(r"(?:^|(?<=\. ))[^.]*\?", _masked(question.message, question.subjects))
         line = question.message[slice(*asked.span())] if asked else question.message
-    level, title = ("doubt", "Open question") if question.decisive else ("remark", "Question")
-    return Finding(level, title, shortened(line, _LONGEST_LINE), [question.message])
+    line = shortened(line, _LONGEST_LINE)
+    if question.decisive:
+        return Finding("doubt", "Open question", line, [question.message])
+    return Finding("remark", "Question", line, [question.message])
 
 
 def _masked(message: str, names: Sequence[str]) -> str:
