@@ -52,10 +52,12 @@ def spectra():
     from scipy.signal import welch
 
     with zipfile.ZipFile(data_file("audio/fsdd.zip")) as archive:
-        names = [name for name in archive.namelist() if name.endswith(".wav")]
-        clips = [wavfile.read(archive.open(name))[1].astype(float) for name in names]
+        members = {name.rpartition("/")[2]: name for name in archive.namelist()}
+        labels = pd.read_csv(archive.open(members["labels.csv"]))
+        files = (archive.open(members[name.rpartition("/")[2]]) for name in labels["file"])
+        clips = [wavfile.read(file)[1].astype(float) for file in files]
     rows = [np.log(1e-9 + welch(clip, nperseg=64)[1]) for clip in clips]
-    return pd.DataFrame(rows), pd.Series([name.rpartition("/")[2][0] for name in names])
+    return pd.DataFrame(rows), labels["label"]
 
 
 def problem(X, y, rows):

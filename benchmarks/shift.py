@@ -7,6 +7,9 @@ the tables.
 import sys
 import warnings
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -100,8 +103,26 @@ def real():
         new = gaussian_filter(images[is_new], (0, blur, blur, 0)), y[is_new]
         analysis = analysed(images[~is_new], y[~is_new], new, **QUICK)
         rows.append(row(f"flowers, blurred by {blur} pixels", analysis))
+    with TemporaryDirectory() as folder:
+        old, new = speakers(Path(folder))
+        rows.append(row("fsdd, a new speaker", analysed(old, "label", new, backbones="none")))
     header = "sets", "warning", "shift AUC", "columns", "metric", "headline", "estimated", "test"
     print_table(header, rows)
+
+
+def speakers(folder):
+    """A folder of 240 clips by five speakers, and one of 60 by the sixth."""
+    with ZipFile(data_file("audio/fsdd.zip")) as archive:
+        members = {Path(name).name: name for name in archive.namelist()}
+        clips = pd.read_csv(archive.open(members["labels.csv"])).drop(columns="split")
+        clips["file"] = [Path(name).name for name in clips["file"]]
+        for is_new, some in clips.groupby(clips["speaker"] == clips["speaker"].max()):
+            some = some.sample(60 if is_new else 240, random_state=0)
+            (part := folder / ("new" if is_new else "old")).mkdir()
+            some.to_csv(part / "labels.csv", index=False)
+            for name in some["file"]:
+                (part / name).write_bytes(archive.read(members[name]))
+            yield part
 
 
 def estimates():

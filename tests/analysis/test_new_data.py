@@ -11,8 +11,10 @@ from scipy.special import expit
 
 from infolens.analysis.new_data.estimate import estimate_metrics
 from infolens.analysis.new_data.scoring import Predicted
+from infolens.analysis.new_data.shift import measure_shift
 from infolens.analysis.new_data.to_label import order_by_use
 from infolens.api.analyze import analyze_and_write
+from infolens.columns.typed import read_columns
 from infolens.core.errors import InputError
 from infolens.evaluation.engine import judge
 from infolens.targets.reading import make_target
@@ -164,6 +166,15 @@ def test_blurred_images_are_a_shift_with_no_estimate():
     alike = analysed(*pictures(60, 0), test=pictures(40, 1), **QUICK)
     assert not alike.warnings
     assert alike.test["samples"] == 40
+
+
+def test_one_new_entity_is_a_shift_even_if_an_old_one_resembles_it():
+    rng, who = np.random.default_rng(4), np.repeat(np.arange(6), 40)
+    voices = rng.normal(size=(6, 4))
+    voices[5, 0] += 4
+    voices[0, 0] = voices[5, 0] - 1.5
+    columns = read_columns(voices[who] + 0.6 * rng.normal(size=(240, 4)))
+    assert measure_shift(columns, np.ones(200), who, 0).is_large
 
 
 def test_a_sample_that_keeps_a_rare_class_is_no_shift():

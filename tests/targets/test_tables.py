@@ -45,7 +45,7 @@ def test_rows_with_a_placeholder_are_named_and_left_out():
     data = load(pd.DataFrame({"x": X, "y": np.where(gaps, -999, X + 1)}), target="y")
     np.testing.assert_array_equal(data.rows, np.flatnonzero(~gaps))
     assert any("30 rows in which it is -999" in note.message for note in data.notes)
-    new = read_test(data.table.frame, data, ["x"], ReadingOptions(), silent)
+    new = read_test(data.table.frame, data, ReadingOptions(), silent)
     np.testing.assert_array_equal(new.labels.values, data.labels.values)
 
 

@@ -79,7 +79,7 @@ def _is_quantity(cells: pd.Series) -> bool:
     if cells.dtype.kind not in "iufMm" or ID_NAME.search(str(cells.name)):
         return False
     is_whole = cells.dtype.kind in "iuf" and not (cells.dropna() % 1).any()
-    return cells.nunique() > (_MOST_CODES if is_whole else _MOST_VALUES)
+    return bool(cells.nunique() > (_MOST_CODES if is_whole else _MOST_VALUES))
 
 
 def _spelt(value: object) -> str:
