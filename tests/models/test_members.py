@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from infolens.columns.typed import read_columns
 from infolens.core.state import pack, unpack
+from infolens.models.estimators import Discriminant
 from infolens.models.forest import Forest
 from infolens.models.levels import columns_with_telling_levels, encode_levels
 from infolens.models.smooth import Network
@@ -95,3 +97,11 @@ def test_a_stored_model_knows_the_levels_and_gives_a_new_one_the_baseline(column
     assert (model.predict(frame[2500:])[..., 0].argmax(axis=1) == y[2500:]).mean() > 0.7
     new = pd.DataFrame({"text": ["nowhere"], "digits": [11_002]})
     assert np.exp(model.predict(new))[0, 1, 0] == pytest.approx(y.mean(), abs=0.1)
+
+
+def test_discriminant_analysis_gives_the_probabilities_of_scikit_learns():
+    rng, codes = np.random.default_rng(0), np.arange(900) % 6 // 2 * (np.arange(900) > 200)
+    inputs = rng.normal(size=(900, 3)) @ rng.normal(size=(3, 3)) + rng.normal(size=(3, 3))[codes]
+    found = Discriminant(inputs, 0, 1e-9).classify(codes).predict(inputs)
+    expected = LinearDiscriminantAnalysis().fit(inputs, codes).predict_proba(inputs)
+    np.testing.assert_allclose(np.exp(found), expected, atol=2e-3)

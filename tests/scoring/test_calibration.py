@@ -22,3 +22,13 @@ def test_overconfident_odds_get_their_true_probabilities_back():
     truth = rng.uniform(0.02, 0.98, 4000)
     found = calibrated(3 * np.log(truth / (1 - truth)), (rng.random(4000) < truth) * 1)
     np.testing.assert_allclose(found[:, 1], truth, atol=0.03)
+
+
+@pytest.mark.parametrize(("rows", "share"), [(30, 0.5), (10_000, 1)])
+def test_only_many_rows_take_a_member_out_of_the_blend(rows, share):
+    rng = np.random.default_rng(0)
+    odds = rng.normal(0, 2, rows)
+    target = make_target(odds + rng.logistic(size=rows) > 0)
+    members = np.column_stack([odds, odds + rng.normal(0, 2, rows)])
+    found = Calibration.fit(np.stack([0 * members, members], axis=1), target.blind_guess(), target)
+    assert found.weights[0] == pytest.approx(share, abs=0.1)

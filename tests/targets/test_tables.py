@@ -69,6 +69,14 @@ def test_whole_numbers_that_follow_the_inputs_in_order_are_quantities(y, task):
     assert load(table, target="y", task="classification").labels.discrete
 
 
+@pytest.mark.parametrize("column", ["parent", "batch"])
+def test_codes_stay_classes_beside_a_column_that_was_numbered_with_them(column):
+    y = np.arange(600) // 8
+    table = pd.DataFrame({"x": {"parent": y // 10, "batch": np.arange(600) // 5}[column], "y": y})
+    table = table.sample(frac=1, random_state=0) if column == "parent" else table
+    assert load(table, target="y").labels.discrete
+
+
 def test_codes_in_order_of_frequency_stay_classes():
     pixels, digits = load_digits(return_X_y=True)
     kept = np.random.default_rng(0).random(len(digits)) < 0.75**digits

@@ -14,6 +14,7 @@ from infolens.targets.base import Target
 
 _ROWS_FOR_A_RANGE = 200  # Each tail of a range then holds five errors.
 _MOST_RANGES = 10
+_UNEVEN_NATS = 20  # Without it, the few mistakes on a small table would choose a member by luck.
 
 
 @stored("error-quantiles")
@@ -65,7 +66,8 @@ class Calibration:
         """Learn from a model's `outputs` for labelled rows that it never saw."""
         weights = None
         if outputs.ndim == 3:
-            weights = blend_weights(outputs - baseline[:, np.newaxis], baseline, target)
+            evidence, penalty = outputs - baseline[:, np.newaxis], _UNEVEN_NATS * target.discrete
+            weights = blend_weights(evidence, baseline, target, penalty)
             outputs = outputs @ weights
         if target.discrete:
             decision = target.decision(outputs, baseline) if target.decides else None
@@ -103,8 +105,11 @@ def _doubting_calibration(outputs: Floats, baseline: Floats, target: Target) -> 
     return doubled.calibration(np.concatenate([outputs, outputs]), baseline)
 
 
-def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
-    """The shares of the members that predict `target` best. Calibration sets their total later."""
+def blend_weights(evidence: Floats, guess: Floats, target: Target, penalty: float = 0) -> Floats:
+    """The shares of the members that predict `target` best. Calibration sets their total later.
+
+    The `penalty`, in nats over all the rows, is on the squared distance from even shares.
+    """
     target, evidence = target.thinned(evidence)
     rows, outputs, members = evidence.shape
     # NumPy is slow along short axes, so the rows come last.
@@ -113,7 +118,11 @@ def blend_weights(evidence: Floats, guess: Floats, target: Target) -> Floats:
     def cost(weights: Floats) -> tuple[float, Floats]:
         blend = (weights @ by_member).reshape(outputs, rows).T
         loss, gradient = target.blending_loss(guess + blend)
-        return loss, by_member @ gradient.T.ravel() / rows
+        total = weights.sum() or 1
+        uneven = weights / total - 1 / members
+        pull = 2 * penalty * (uneven - uneven @ uneven) / total
+        slopes = by_member @ gradient.T.ravel() + pull
+        return loss + penalty * uneven @ uneven / rows, slopes / rows
 
     even = np.full(members, 1 / members)
     limits = {"maxiter": 20, "maxls": 5, "ftol": 1e-5}

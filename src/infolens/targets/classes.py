@@ -113,8 +113,9 @@ class Classes(Target):
         return ClassesModel(self.blind_guess(), seen, models, self._stray_classes())
 
     def calibration(self, predictions: Floats, guess: Floats) -> Affine:
-        evidence = np.ascontiguousarray((predictions - guess).T, np.float64)
-        own, blind = self._own(evidence.T), np.atleast_2d(guess).T
+        some, logits = self.thinned(predictions) if guess.ndim == 1 else (self, predictions)
+        evidence = np.ascontiguousarray((logits - guess).T, np.float64)
+        own, blind = some._own(evidence.T), np.atleast_2d(guess).T
 
         def slopes(factor: float) -> tuple[float, float]:
             """The log loss has the mean of the evidence in its slope, and then its variance."""
@@ -122,7 +123,7 @@ class Classes(Target):
             odds = np.exp(np.subtract(odds, odds.max(axis=0), out=odds), out=odds)
             total = odds.sum(axis=0)
             first, second = (np.multiply(odds, evidence, out=odds).sum(0) / total for _ in range(2))
-            return self.mean(first - own), self.mean(second - first**2)
+            return some.mean(first - own), some.mean(second - first**2)
 
         return Affine(guess, np.full(self.outputs, convex_inverse_temperature(slopes)))
 
@@ -178,9 +179,8 @@ class Classes(Target):
         if len(present := np.flatnonzero(sizes)) < 2:
             return found | last
         if len(sizes) > 2:
-            each = (
-                metrics.auc(logs[:, code], self.values == code, self.weights) for code in present
-            )
+            by_class = np.ascontiguousarray(logs.T)
+            each = (metrics.auc(by_class[at], self.values == at, self.weights) for at in present)
             return found | {"auc": metrics.averaged(each)} | last
         rarer = self._rarer
         ranking = logs[:, rarer] - logs[:, 1 - rarer], self.values == rarer, self.weights

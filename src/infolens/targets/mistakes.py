@@ -10,6 +10,7 @@ be told from luck in an outcome, such as a late flight, unless the inputs settle
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -69,11 +70,12 @@ class Answered:
 
     def _mixture(self, heeded: float) -> _Mixture:
         """Mistakes make calibration soften a model, so its sharpness is fitted with their share."""
+        own = cache(self._own)  # A step in the share alone needs no pass over the classes.
 
         def parts(parameters: Floats) -> tuple[Floats, Floats]:
             sharpening, log_odds = np.exp(parameters[0]), parameters[1]
-            sound = self._own(sharpening) - np.logaddexp(0, log_odds)
-            return sound, self._own(heeded * sharpening) - np.logaddexp(0, -log_odds)
+            sound = own(sharpening) - np.logaddexp(0, log_odds)
+            return sound, own(heeded * sharpening) - np.logaddexp(0, -log_odds)
 
         def cost(parameters: Floats) -> float:
             return -float(self.weights @ np.logaddexp(*parts(parameters))) / len(self.codes)

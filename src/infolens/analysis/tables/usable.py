@@ -23,6 +23,7 @@ from infolens.models.base import Training
 from infolens.models.levels import encoding_groups
 from infolens.models.tabular import Blend
 from infolens.selection.usable.folds import EncodedFold, encode_fold
+from infolens.selection.usable.method import MOST_OUTPUTS
 from infolens.targets.base import Target
 
 _LOOK_FOLDS = 4
@@ -155,7 +156,9 @@ class TableModels:
             rows = Fold(fold.train, fold.held_out)
             return encode_fold(columns, unit_of, self.known, rows, self._groups)
 
-        folds = list(in_threads(encoded, self.folds))
+        # With very many classes, one fold tells the curve's shape at a fifth of the cost.
+        is_costly = len(data) * data.target.outputs > MOST_OUTPUTS
+        folds = list(in_threads(encoded, self.folds[-1:] if is_costly else self.folds))
 
         def judged(count: int) -> HeldOut:
             first = np.arange(count)

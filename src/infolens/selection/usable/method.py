@@ -1,5 +1,6 @@
 """The method from start to finish: which columns are tried, on which rows, and how many stay."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +10,7 @@ from scipy.stats import false_discovery_control
 
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.notes import Note, counted
-from infolens.data.splits import fold_rows
+from infolens.data.splits import Fold, fold_rows
 from infolens.models.levels import columns_with_telling_levels
 from infolens.selection.choosing import copy_notes
 from infolens.selection.copies import find_copies
@@ -21,10 +22,12 @@ from infolens.selection.usable.elimination import Pace, eliminate
 from infolens.selection.usable.trials import prepare_trials
 
 DISCOVERY_RATE = 0.05
+MOST_OUTPUTS = 10**6
+"""Rows times classes. Beyond this, quick models are evaluated on only some of the rows."""
 
 _FOLDS = 3
 _MOST_UNITS = 100
-_MOST_ROWS, _MOST_OUTPUTS = 10_000, 10**6
+_MOST_ROWS = 10_000
 _THOROUGH, _QUICK = Pace(0.2, 1), Pace(0.4, 3)
 _FEWEST_ROWS = 6
 
@@ -80,8 +83,10 @@ def order_by_usable(
     sample = problem.sampled(_MOST_ROWS, "usable selection")
     seed, groups, time = sample.random_state, sample.groups, sample.time
     folds = fold_rows(sample.target, _FOLDS, groups=groups, time=time, random_state=seed)
-    one_is_enough = quick or len(sample.target) * sample.target.outputs > _MOST_OUTPUTS
-    trials = prepare_trials(sample, tried, folds[-1:] if one_is_enough else folds)
+    step = math.ceil(len(sample.target) * sample.target.outputs / MOST_OUTPUTS)
+    if quick or step > 1:
+        folds = [Fold(folds[-1].train, folds[-1].held_out[::step])]
+    trials = prepare_trials(sample, tried, folds)
     marked = np.array([relevant[unit].any() for unit in tried])
     found = eliminate(trials, marked, fixed, _QUICK if quick else _THOROUGH)
     count = max(found.enough(marked), fixed)
