@@ -25,6 +25,12 @@ from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
 from infolens.selection.together import with_companions
 
+_INFERRED = {
+    "synthetic-rows": "those that were interpolated between two others, as by SMOTE, are left out",
+    "repeated-entities": "taken as the groups, since random folds would flatter a model",
+    "drift": "taken as the time, since later rows follow other rules than earlier ones",
+}
+
 
 @dataclass(frozen=True)
 class SelectedColumn:
@@ -116,8 +122,12 @@ def _under_its_split(data: Dataset, table: Labelled, seed: int) -> tuple[Labelle
     candidates = table_candidates(real, narrowing.dropped_columns, roles, seed) if roles else None
     split = choose_split(data, candidates, "row", seed)
     narrowed = narrowing.following(real, split)
-    found = [w for w in (narrowing.audit + split.audit).warnings if w.kind != "repeated-rows"]
-    told = [Note(w.kind, ", ".join(w.subjects) or "rows", w.message.rstrip(".")) for w in found]
+    warnings = (narrowing.audit + split.audit).warnings
+    told = [
+        Note(each.kind, ", ".join(each.subjects) or "rows", _INFERRED[each.kind])
+        for each in warnings
+        if each.kind in _INFERRED
+    ]
     inferred = [each.name for each in (split.grouping, split.timeline) if each is not None]
     notes = (*table.notes, *told, *narrowing.notes)
     return replace(narrowed, notes=notes), [n for n in inferred if n not in data.roles.drop]
