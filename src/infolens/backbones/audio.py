@@ -50,7 +50,8 @@ def load_audio_backbone(
             raise ValueError("it does not take sound")
         safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
         is_whisper = AutoConfig.from_pretrained(folder, **safely).model_type == "whisper"
-        extractor = AutoFeatureExtractor.from_pretrained(folder, **safely)  # type: ignore[no-untyped-call]
+        extractors: Any = AutoFeatureExtractor
+        extractor = extractors.from_pretrained(folder, **safely)
         model = frozen_model(folder, "encoder" if is_whisper else "")
         backbone = AudioBackbone(name, revision, model, extractor, digest_of(folder))
         _inferred(backbone, [np.zeros(RATE, np.float32)], "cpu")
