@@ -129,9 +129,18 @@ def test_a_fold_that_learns_from_one_period_or_group_still_chooses_its_columns(r
     assert found.details.agreement == (found.details.folds,)
 
 
+def test_a_leak_leaves_its_set_in_the_command_that_drops_it():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("abc"))
+    analysis = il.analyze(table.assign(y=table["a"] > 0), "y", together=["a", "b", "c"])
+    command = json.loads(analysis.to_json())["essential"]["command"]
+    assert "--drop a" in command
+    assert "--together b,c" in command
+
+
 def test_columns_may_be_named_by_slices_of_the_header():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("abc"))
-    table = table.assign(high=table["a"] > 0, very_high=table["a"] > 0.5)
+    level = table["a"] + np.random.default_rng(1).normal(size=100) / 2
+    table = table.assign(high=level > 0, very_high=level > 0.5)
     header = table.columns
     analysis = il.analyze(table, header[3:], together=header[:2], drop=header[2:3])
     essential = json.loads(analysis.to_json())["essential"]

@@ -137,7 +137,8 @@ def test_repeated_rows_stay_in_one_fold():
     frame = pd.DataFrame({**noise(60, 3), "y": np.arange(60) % 2})
     found = findings_of(pd.concat([frame] * 3))
     assert found.information.low == 0
-    assert "120 of the 180 rows are copies" in notes_of(found)
+    assert [warning.kind for warning in found.audit.warnings] == ["repeated-rows"]
+    assert len(found.audit.issues) == 120
 
 
 def test_the_order_of_rows_does_not_leak_through_category_codes():

@@ -49,7 +49,7 @@ def test_the_analysis_of_repeated_noise_finds_nothing(noise):
     frame = pd.DataFrame(noise[0][:100], columns=list("abc")).assign(y=noise[1][:100])
     result = il.analyze(pd.concat([frame] * 5))
     assert min(feature["p_value"] for feature in json.loads(result.to_json())["features"]) > 0.01
-    assert [note.kind for note in result.notes].count("repeated-rows") == 1
+    assert [warning.kind for warning in result.warnings].count("repeated-rows") == 1
 
 
 @pytest.mark.parametrize("positives", [8, 20])

@@ -22,8 +22,7 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     words = ["infolens", command]
     if path := str(options.pop("data", "")):
         words.append(f"./{path}" if path.startswith("-") else path)
-    if len(sets := options.get("together", ())) and all(isinstance(name, str) for name in sets):
-        options["together"] = [sets]
+    options |= {"together": _column_sets(options)} if "together" in options else {}
     if is_list_like(options.get("size")):
         options["size"] = "x".join(map(str, options["size"]))
     for name, value in options.items():
@@ -114,9 +113,19 @@ def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
         dropped = options.get("drop", [])
         dropped = dropped if is_list_like(dropped) else [dropped]
         mended["drop"] = list(dict.fromkeys([*dropped, *leaks]))
+        sets = _column_sets(options)
+        if any(name in leaks for each in sets for name in each):
+            rest = ([name for name in each if name not in leaks] for each in sets)
+            mended["together"] = [each for each in rest if len(each) > 1]
     if entities := audit.blamed("repeated-entities"):  # The choice of the split let these pass.
         mended["group"] = entities[0]
     return mended
+
+
+def _column_sets(options: Mapping[str, Any]) -> list[Any]:
+    """The sets in the option `together`, which may also be a single set."""
+    sets = list(options.get("together", ()))
+    return [sets] if sets and not any(map(is_list_like, sets)) else sets
 
 
 def _can_be_typed(value: Any) -> bool:

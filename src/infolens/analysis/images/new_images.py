@@ -1,14 +1,16 @@
 """New images beside the training images."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.fft import dctn
 
 from infolens.analysis.checks.images.copies import both_labels, list_copies
 from infolens.analysis.checks.images.search import search_copies
-from infolens.analysis.images.pretrained import BackboneTrials
 from infolens.analysis.modelling import CopyOfOld, Run
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.data.dataset import Dataset
@@ -20,6 +22,9 @@ from infolens.kinds.image.sets import ImageSet
 from infolens.kinds.image.source import ImageSource, map_in_threads
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.pixels import ImageForm
+
+if TYPE_CHECKING:
+    from infolens.analysis.images.pretrained import BackboneTrials
 
 _THUMBNAIL_SIDE, _BANDS = 8, 8
 

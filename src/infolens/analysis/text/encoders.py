@@ -104,9 +104,8 @@ class TextEncoders:
     def _encoder(self, name: str) -> NamedTextEncoder | None:
         if name not in self._loaded:
             require_pretrained()
-            backbone_folder(
-                name, self._progress, reads_text=True
-            )  # Without it, PyTorch can stay out.
+            # This fails, where the model cannot be had, before PyTorch is loaded.
+            backbone_folder(name, self._progress, reads_text=True)
             from infolens.backbones.text import load_text_encoder
 
             self._loaded[name] = named = NamedTextEncoder.of(
