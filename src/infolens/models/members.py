@@ -26,6 +26,7 @@ _QUICK_TREES = 24
 _MOST_LOGISTIC_CLASSES = 100
 _WORD_FREEDOM = 10  # the inverse of the penalty on a text, as a vector of unit length
 _STEP, _LARGEST_STEP = 0.12, 0.3
+_ROWS_PER_REACH = 1500
 _MOST_NETWORK_ROWS = 200_000  # over all its copies
 
 
@@ -86,7 +87,8 @@ def _boosting(
     rows, width = coded.matrix.shape
     affordable = np.clip(250 * (1000 / rows) ** 0.4 * min(20 / width, 1) ** 0.5, 60, 250)
     affordable *= budget * (1 if known.outputs <= 2 else 2 / (known.outputs + 1))
-    reach = growth.reach * budget**0.1
+    # Many rows show rare patterns, which only the later trees get to.
+    reach = max(growth.reach, min(rows / _ROWS_PER_REACH, 10)) * budget**0.1
     trees = Boosting(
         coded.matrix,
         seed,
