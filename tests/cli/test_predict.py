@@ -92,3 +92,14 @@ def test_data_of_the_other_kind_is_refused(tmp_path):
     folder = write_images(tmp_path / "new", [f"{n}.png" for n in range(6)])
     assert "trained on images" in run(FOLDER / "images.model", tmp_path / "new.csv").stderr
     assert "trained on a table" in run(FOLDER / "table.model", folder).stderr
+
+
+def test_a_report_points_to_the_model_that_was_just_saved(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    a, b, error = np.random.default_rng(0).normal(size=(3, 300))
+    pd.DataFrame({"a": a, "b": b, "y": a + b + error}).to_csv("rows.csv", index=False)
+    arguments = ["rows.csv", "--target", "y", "--effort", "quick", "--save-model", "my.model"]
+    report = CliRunner().invoke(app, ["analyze", *arguments], catch_exceptions=False).stdout
+    assert "Predict with the saved model" in report
+    assert "infolens predict my.model NEW_DATA" in report
+    assert "--save-model" not in report

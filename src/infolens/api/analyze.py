@@ -17,7 +17,7 @@ from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput
-from infolens.api.result import Analysis, output_of
+from infolens.api.result import Analysis, output_of, saved_as
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
@@ -244,6 +244,8 @@ def analyze_and_write(
     options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
     with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
         analysis = analyze(data, **options)
+    if save_model is not None:
+        analysis = saved_as(analysis, save_model)
 
     examples = None if analysis.examples is None else analysis.examples.drop(columns="row")
     written: list[Path] = []

@@ -52,11 +52,21 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
             more = ", ".join(f"{name}={value!r}" for name, value in mended.items())
             lines.insert(0, f"analysis = il.analyze(..., {more})")
         return Code("\n".join(lines), "The result of `analyze` holds the model.")
-    lines = [
-        command_line("analyze", {**options, **mended, "save_model": _MODEL}),
-        f"infolens predict {_MODEL} NEW_DATA --out {free_name('predictions.csv', options)}",
-    ]
-    return Code("\n".join(lines), "This refits the model on all the examples, and calibrates it.")
+    model = str(options.get("save_model", _MODEL))
+    out = free_name("predictions.csv", options)
+    predict = f"{command_line('predict', {'data': model})} NEW_DATA --out {out}"
+    if "save_model" in options and not mended:
+        return Code(predict, "The model was refitted on all the examples, and calibrated.")
+    analyze = command_line("analyze", {**options, **mended, "save_model": model})
+    caption = "This refits the model on all the examples, and calibrates it."
+    return Code(f"{analyze}\n{predict}", caption)
+
+
+def model_step(options: Mapping[str, Any], audit: Audit) -> tuple[str, Code]:
+    """The step from an analysis to predictions, starting in lower case, and its commands."""
+    saved = "save_model" in options and not remedies(audit, options)
+    step = "predict with the saved model." if saved else "save the model, and predict with it."
+    return step, model_code(options, audit)
 
 
 def with_commands(
@@ -75,7 +85,8 @@ def with_commands(
         return _with_lists(document, Code("\n".join(lines), "The result of `analyze` holds them."))
 
     def again(**more: Any) -> str:
-        return command_line("analyze", {**options, **more})
+        repeated = {name: value for name, value in options.items() if name != "save_model"}
+        return command_line("analyze", repeated | more)
 
     issues, hard, result = (
         free_name(n, options) for n in ("issues.csv", "hard.csv", "result.json")
@@ -95,7 +106,8 @@ def with_commands(
         # It names no page, which could be the one that it stands in.
         answers = replace(answers, command=Code(again(**mended)))
     elif (suspects or warned) and not audit.undermining:
-        step = f"First check what this command lists in {issues}. {answers.next_step}"
+        later = answers.next_step[0].lower() + answers.next_step[1:]
+        step = f"First check what this command lists in {issues}. Then {later}"
         if suspects:
             step = f"{answers.next_step} This command lists the labels in {issues}."
         answers = replace(answers, next_step=step, command=Code(again(**files)))

@@ -7,7 +7,7 @@ from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.findings import Findings
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.commands import model_code
+from infolens.report.commands import model_step
 from infolens.report.contents.channels import channels_json, channels_needed, channels_section
 from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
 from infolens.report.document import Code, KeyFigure, Section
@@ -46,7 +46,7 @@ class ContentPresenter(Presenter):
         return list(filter(None, [self._details.kind.lacking()]))
 
     def training_step(self) -> tuple[str, Code | None]:
-        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
+        return model_step(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return f"Gather more {self.findings.noun}s, or check that a person can tell their labels."

@@ -12,7 +12,7 @@ from infolens.core.options import option
 from infolens.kinds.image.levels import describe_bands
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.verdict import WITHOUT_A_MODEL
-from infolens.report.commands import model_code
+from infolens.report.commands import model_step
 from infolens.report.document import Answers, Code, Section, Verdict
 from infolens.report.images.audit import audit_sections
 from infolens.report.images.models import backbones_json, comparison_sections
@@ -80,9 +80,7 @@ class ImagePresenter(Presenter):
 
     def training_step(self) -> tuple[str, Code | None]:
         if not isinstance(model := self._model, ScratchModel):
-            return "save the model, and predict with it.", model_code(
-                self.options, self.findings.audit
-            )
+            return model_step(self.options, self.findings.audit)
         candidate = self._details.comparison.recommended(model.family)
         step = f"train a {model.family} model on {candidate} in full."
         if not self._details.models.pretrained:

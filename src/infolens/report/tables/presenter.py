@@ -7,7 +7,7 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.commands import model_code
+from infolens.report.commands import model_step
 from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.metrics import leading, metric_phrase, metric_text
@@ -84,7 +84,7 @@ class TablePresenter(Presenter):
         return list(self._details.caveats)
 
     def training_step(self) -> tuple[str, Code | None]:
-        return "save the model, and predict with it.", model_code(self.options, self.findings.audit)
+        return model_step(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return "Gather more rows, or columns that say more about the target."
