@@ -20,7 +20,7 @@ FRAME = pd.DataFrame(
         "ok": [True, False, True],
         "day": [datetime.datetime(2024, 1, day, 12) for day in (1, 2, 3)],
     }
-)
+).astype({"day": "datetime64[us]"})
 
 
 @pytest.mark.filterwarnings("ignore:.*as a formula")

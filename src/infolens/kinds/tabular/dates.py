@@ -1,5 +1,6 @@
 """Dates: a trend in seconds, and the hour, the weekday, the day and the month."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -36,6 +37,9 @@ class Date(Kind):
         return cls() if zone is None else cls(pa.lib.tzinfo_to_string(zone))
 
     def read(self, cells: pd.Series) -> pd.Series:
+        if cells.dtype == object and pd.api.types.infer_dtype(cells) == "datetime":
+            with suppress(TypeError, ValueError):  # Those with a time zone are read as text.
+                cells = cells.astype("datetime64[us]")  # pandas 2 parses no year past 2262.
         if cells.dtype.kind == "M":
             return self._seconds(cells)
         text = cells.astype(object).where(cells.notna(), "").map(str).astype(str).str.strip()
