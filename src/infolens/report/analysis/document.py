@@ -93,8 +93,8 @@ def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Blo
     if float(bias := number(headline.selection_bias, bit_decimals(findings.target))):
         text += (
             " The best of several models owes a little to chance. The headline and these metrics "
-            f"allow for that selection bias, which is {bias} bits. Where models are compared, "
-            "each has its own score."
+            f"allow for that selection bias, which is {bias} bits. Counts of examples do not, "
+            "and where models are compared, each has its own score."
         )
     yield Paragraph(text)
     yield from metric_blocks(headline.held_out, headline.metrics)

@@ -100,11 +100,12 @@ def _branch(branch: Branch, findings: Findings[TableDetails]) -> str:
 
 
 def _method(findings: Findings[TableDetails]) -> str:
+    tuning = "chosen once, from a few, on one split of the rows"
     return (
         "Usable information is how many bits of a held-out label a model gets beyond the "
         "baseline. The model is a calibrated blend, cross-validated "
         f"in {findings.details.folds} folds. The "
-        "hyperparameters were chosen once, from a few, on one split of the rows. The "
+        f"hyperparameters were {'not tuned' if findings.details.quick else tuning}. The "
         "essential columns are those left after dropping, round by round, the columns that add "
         "least to the others, until more would lose something clear. To evaluate them, each fold "
         "repeats that more roughly on its training rows alone and takes as many, which errs on the "
