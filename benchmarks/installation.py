@@ -24,7 +24,7 @@ from benchmarks.harness import print_table
 ROOT = Path(__file__).resolve().parents[1]
 ANALYSES = {
     "table": ["table.csv", "--target", "sign"],
-    "images": ["images", "--representation", "rgb", "--family", "dense"],
+    "images": ["images", "--representation", "rgb", "--backbone", "none", "--effort", "quick"],
     "text": ["texts.csv", "--target", "sign", "--backbone", "none"],
     "sound": ["sounds", "--backbone", "none"],
 }

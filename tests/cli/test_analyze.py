@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+import infolens as il
 from infolens.cli.app import app
 from infolens.core import extras
 from tests.pictures import bars, write_class_folders
@@ -75,6 +76,18 @@ def test_without_torch_omi_ranks_and_a_note_tells_how_to_install_it(monkeypatch,
     refused = run("--example", "digits", "--hard-examples", tmp_path / "hard.csv")
     assert refused.exit_code == 2
     assert 'pip install ".[torch]"' in refused.stderr
+
+
+def test_without_torch_the_saved_model_of_images_is_linear(monkeypatch, tmp_path):
+    monkeypatch.setattr(extras, "find_spec", lambda module: None)
+    tinted = IMAGES // 2
+    tinted[np.asarray(LABELS) == LABELS[0], ..., 0] += 100
+    np.savez(tmp_path / "set.npz", images=tinted, labels=LABELS)
+    model = tmp_path / "kept.model"
+    result = run(tmp_path / "set.npz", "--representation", "rgb", "--save-model", model)
+    assert "A model reaches an accuracy" in result.stdout
+    assert 'pip install ".[torch]"' in result.stderr
+    assert (il.load_model(model).predict(tinted) == LABELS).mean() > 0.9
 
 
 def test_the_users_own_code_is_found_and_its_report_outlives_a_failure_to_save(

@@ -244,6 +244,9 @@ def analyze_and_write(
     options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
     with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
         analysis = analyze(data, **options)
+        if save_model is not None and not analysis.metrics and not options.get("families"):
+            # Without PyTorch, images train no model unless one is asked for.
+            analysis = analyze(data, **options | {"families": ["conv", "linear"]})
     if save_model is not None:
         analysis = saved_as(analysis, save_model)
 

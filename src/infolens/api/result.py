@@ -86,7 +86,10 @@ class Analysis(Report):
     def model(self) -> Model:
         """The headline's model, calibrated. On first use it is refitted on all the examples."""
         if (headline := self._findings.headline) is None:
-            raise InputError(f"No model was trained. Leave out {option('score', 'omi')}.")
+            raise InputError(
+                f"No model was trained. Leave out {option('score', 'omi')} or, without PyTorch, "
+                f"give {option('families', 'linear')}."
+            )
         if leaks := self._findings.audit.blamed("leak"):
             message = (
                 f"may learn from leakage in {', '.join(leaks)}, and then fail in use. Unless that "
