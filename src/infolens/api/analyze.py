@@ -246,7 +246,8 @@ def analyze_and_write(
         analysis = analyze(data, **options)
         if save_model is not None and not analysis.metrics and not options.get("families"):
             # Without PyTorch, images train no model unless one is asked for.
-            analysis = analyze(data, **options | {"families": ["conv", "linear"]})
+            options["families"] = ["conv", "linear"]
+            analysis = analyze(data, **options)
     if save_model is not None:
         analysis = saved_as(analysis, save_model)
 
