@@ -1,6 +1,6 @@
 """Commands that a reader can copy from a report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
@@ -22,7 +22,8 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     words = ["infolens", command]
     if path := str(options.pop("data", "")):
         words.append(f"./{path}" if path.startswith("-") else path)
-    options |= {"together": _column_sets(options)} if "together" in options else {}
+    if "together" in options:
+        options["together"] = _column_sets(options)
     if is_list_like(options.get("size")):
         options["size"] = "x".join(map(str, options["size"]))
     for name, value in options.items():
@@ -122,9 +123,7 @@ def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that drop leaking columns, and keep entities whole."""
     mended: dict[str, Any] = {}
     if leaks := audit.blamed("leak"):
-        dropped = options.get("drop", [])
-        dropped = dropped if is_list_like(dropped) else [dropped]
-        mended["drop"] = list(dict.fromkeys([*dropped, *leaks]))
+        mended["drop"] = also_dropping(options, leaks)
         sets = _column_sets(options)
         if any(name in leaks for each in sets for name in each):
             rest = ([name for name in each if name not in leaks] for each in sets)
@@ -132,6 +131,13 @@ def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
     if entities := audit.blamed("repeated-entities"):  # The choice of the split let these pass.
         mended["group"] = entities[0]
     return mended
+
+
+def also_dropping(options: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
+    """The option `drop`, which may be a single column, with these `names` too."""
+    dropped = options.get("drop", [])
+    dropped = dropped if is_list_like(dropped) else [dropped]
+    return list(dict.fromkeys([*dropped, *names]))
 
 
 def _column_sets(options: Mapping[str, Any]) -> list[Any]:

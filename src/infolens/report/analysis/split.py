@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pandas.api.types import is_list_like
-
 from infolens.analysis.findings import Findings
 from infolens.analysis.modelling import Details
 from infolens.analysis.split.search import ChosenSplit
 from infolens.core.units import nats_per
+from infolens.report.commands import also_dropping
 from infolens.report.metrics import TITLES, leading, metric_text, metrics_json
 
 
@@ -51,7 +50,5 @@ def with_split(options: Mapping[str, Any], split: ChosenSplit) -> dict[str, Any]
     if split.timeline is not None:
         options["time"] = split.timeline.name
     if unused := [name for name in split.identifiers if name != options.get("group")]:
-        dropped = options.get("drop", [])
-        dropped = dropped if is_list_like(dropped) else [dropped]
-        options["drop"] = list(dict.fromkeys([*dropped, *unused]))
+        options["drop"] = also_dropping(options, unused)
     return options

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.report.commands import command_line, free_name, remedies
+from infolens.report.commands import also_dropping, command_line, free_name, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import TITLES, against_blind, leading, metric_span, metric_text
 from infolens.report.tables.charts import curve_chart
@@ -55,7 +53,7 @@ def select_command(findings: Findings[TableDetails], options: Mapping[str, Any])
     options = {**options, **remedies(findings.audit, options)}
     shared = {name: value for name, value in options.items() if name in _FOR_SELECT}
     if "baseline" in options:
-        shared["drop"] = [*np.atleast_1d(options.get("drop", [])).tolist(), options["baseline"]]
+        shared["drop"] = also_dropping(options, [options["baseline"]])
     data = options["data"] if _has_file(options) else _UNSAVED_TABLE
     target = findings.target.names
     names = [step.name for step in findings.details.selected]
