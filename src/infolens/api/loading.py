@@ -1,6 +1,6 @@
 """From whatever a user names as data to a `Dataset`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -20,7 +20,7 @@ from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
 from infolens.data.split_file import read_split_file, with_split
 from infolens.data.tables.frames import is_frame
-from infolens.data.tables.reading import Table, read_table, table_from_frame
+from infolens.data.tables.reading import Table, read_batches, read_table, table_from_frame
 from infolens.data.tables.schema import Schema
 from infolens.examples.loading import load_example
 from infolens.kinds.declared import confirm_kinds, declared_dataset
@@ -162,6 +162,14 @@ def load_table(
     """The part of `load` for a path that is known to hold a table."""
     options = _for_reader(reading, "a table", refused=_FOR_FILES_ONLY)
     return read_table(Path(path), **options, like=like, progress=progress)
+
+
+def load_batches(
+    path: PathOrText, reading: ReadingOptions, like: Schema, progress: Progress = silent
+) -> Iterator[Table]:
+    """`load_table` in batches of rows. Nothing is read until they are asked for."""
+    options = _for_reader(reading, "a table", refused=_FOR_FILES_ONLY)
+    return read_batches(path, like, **options, progress=progress)
 
 
 def load_files(

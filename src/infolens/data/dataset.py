@@ -126,7 +126,8 @@ class Dataset:
     def of_table(cls, table: Table) -> Self:
         """All the rows of a table, with every column as an input."""
         rows = np.arange(len(table.frame))
-        return cls(table.name, table.frame, rows + 1, rows, notes=table.notes, table=table)
+        numbers = table.rows_above + rows + 1
+        return cls(table.name, table.frame, numbers, rows, notes=table.notes, table=table)
 
     @classmethod
     def of_contents(

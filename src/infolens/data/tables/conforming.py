@@ -4,8 +4,9 @@ A cell that leaves no doubt is read as it stands, whatever the earlier table loo
 schema settles the rest, so that a row is read alike alone and among others.
 """
 
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.data.tables import numbers
 from infolens.data.tables.columns import doubtful_decimal, normal_form
-from infolens.data.tables.dates import read_dates_like
+from infolens.data.tables.dates import read_dates_like, turned_format
 from infolens.data.tables.durations import read_durations_like
 from infolens.data.tables.layout import SPACES, cell_text, listed
 from infolens.data.tables.schema import ColumnFormat, Schema
@@ -64,22 +65,8 @@ def conform(
     columns: dict[str, Any], like: Schema, name: str, decimal: str | None, delimiter: str | None
 ) -> tuple[pd.DataFrame, list[Note]]:
     """A frame of `columns`, which are a file's text in Arrow arrays or typed pandas Series."""
-    reader = _Reader(name, delimiter, like.layout.delimiter)
-    if like.layout.delimiter:
-        columns = {key: _with_marks(values, like.columns[key]) for key, values in columns.items()}
-    cells = {
-        column: values if _has_type(values, like.columns[column]) else as_text(values)
-        for column, values in columns.items()
-    }
-    marks = {like.columns[column].pattern: list[Any]() for column in cells}
-    for column, values in cells.items():
-        if like.columns[column].type == "number" and isinstance(values, pa.ChunkedArray):
-            marks[like.columns[column].pattern].append(values)
-    for mark, texts in marks.items():
-        table = pa.table(texts, list(map(str, range(len(texts)))))
-        reader.shown[mark] = decimal or (numbers.evident_decimal(table) if texts else None)
-    read = {column: reader.read(column, cells[column], like.columns[column]) for column in cells}
-    return pd.DataFrame(read, copy=False), reader.notes
+    reader = Conformer(like, name, decimal, delimiter)
+    return reader.conform(columns), reader.all_notes()
 
 
 def _with_marks(values: Any, form: ColumnFormat) -> Any:
@@ -103,21 +90,74 @@ def as_text(values: Any) -> pa.ChunkedArray:
 
 
 @dataclass
-class _Reader:
-    """`shown` has the decimal mark that the new table shows in place of each earlier one."""
+class Conformer:
+    """`conform` for a table that comes in batches.
 
+    `shown` has the decimal mark that the new table shows in place of each earlier one. The columns
+    in `turned` have the day where the earlier table had the month.
+    """
+
+    like: Schema
     name: str
+    decimal: str | None
     delimiter: str | None
-    earlier_delimiter: str | None
+    rows_above: int = 0
     shown: dict[str, str | None] = field(default_factory=dict)
+    turned: set[str] = field(default_factory=set)
     notes: list[Note] = field(default_factory=list)
+    filled: Counter[str] = field(default_factory=Counter)
+    strays: Counter[str] = field(default_factory=Counter)
+    first_strays: dict[str, str] = field(default_factory=dict)
 
-    def read(self, column: str, cells: Any, form: ColumnFormat) -> Any:
+    def conform(self, columns: dict[str, Any]) -> pd.DataFrame:
+        """The next batch."""
+        forms = self.like.columns
+        if self.like.layout.delimiter:
+            columns = {key: _with_marks(values, forms[key]) for key, values in columns.items()}
+        cells = {
+            column: values if _has_type(values, forms[column]) else as_text(values)
+            for column, values in columns.items()
+        }
+        if not self.rows_above:
+            self._find_decimals(cells)
+        read = {column: self._read(column, cells[column], forms[column]) for column in cells}
+        frame = pd.DataFrame(read, copy=False)
+        self.rows_above += len(frame)
+        return frame
+
+    def all_notes(self) -> list[Note]:
+        """The notes on all batches. A column is refused if most of its cells did not fit."""
+        notes = list(self.notes)
+        for column, cause in self.first_strays.items():
+            if (count := self.strays[column]) > max(_FEW_STRAYS, self.filled[column] / 2):
+                error = UnlikeError(
+                    f"{self.name}: most of column {column!r} is unlike the training data: {cause}. "
+                    "Write it as it was there."
+                )
+                error.cause = cause
+                raise error
+            message = f"read {counted(count, 'cell')} as missing: {cause}"
+            notes.append(Note("stray-cells", column, message))
+        return notes
+
+    def _find_decimals(self, cells: dict[str, Any]) -> None:
+        forms = self.like.columns
+        marks = {forms[column].pattern: list[Any]() for column in cells}
+        for column, values in cells.items():
+            if forms[column].type == "number" and isinstance(values, pa.ChunkedArray):
+                marks[forms[column].pattern].append(values)
+        for mark, texts in marks.items():
+            table = pa.table(texts, list(map(str, range(len(texts)))))
+            self.shown[mark] = self.decimal or (numbers.evident_decimal(table) if texts else None)
+
+    def _read(self, column: str, cells: Any, form: ColumnFormat) -> Any:
         if isinstance(cells, pd.Series):
+            self.filled[column] += cells.count()
             return _finished(cells, form)
         if form.type == "number" and self._decimal(form, "1.234") == ".":
             plain = numbers.read_plain(cells, ".")
             if plain is not None and not (np.abs(plain) >= numbers.EXACT_INTEGERS).any():
+                self.filled[column] += len(plain)
                 return _finished(pd.Series(plain), form)
         encoded = cells.cast(pa.large_string()).dictionary_encode().combine_chunks()
         text, codes = pc.utf8_trim(encoded.dictionary, SPACES), np.asarray(encoded.indices)
@@ -128,8 +168,9 @@ class _Reader:
             known = numbers.without(known, ("0", "-1"))  # They stand for "never".
         values = self._values(column, known, form)
         is_stray = np.asarray(known.is_valid()) & values.isna().to_numpy()
+        self.filled[column] += int(np.asarray(known.is_valid())[codes].sum())
         if is_stray.any():
-            self._tell_strays(column, known.take(codes), is_stray[codes], form)
+            self._count_strays(column, known.take(codes), is_stray[codes], form)
         return _finished(values.take(codes).reset_index(drop=True), form)
 
     def _values(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
@@ -138,8 +179,22 @@ class _Reader:
         if form.type == "boolean":
             return known.to_pandas().str.lower().map(_TRUTH).astype("boolean")
         if form.type == "date":
-            return read_dates_like(self.name, column, known, form, self.notes)
+            return self._dates(column, known, form)
         return read_durations_like(known, form.pattern)
+
+    def _dates(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
+        if column in self.turned:
+            form = replace(form, pattern=turned_format(form.pattern))
+        dates = read_dates_like(self.name, column, known, form, turnings := list[Note]())
+        if turnings and self.rows_above:
+            raise InputError(
+                f"{self.name}: below row {self.rows_above:,}, column {column!r} has its days and "
+                "months in another order than was assumed above. Write the dates as 2024-01-31."
+            )
+        if turnings:
+            self.turned.add(column)
+            self.notes += turnings
+        return dates
 
     def _numbers(self, column: str, known: pa.Array, form: ColumnFormat) -> pd.Series:
         point, comma, units = numbers.read_both_ways(numbers.without_limits(known))
@@ -165,7 +220,7 @@ class _Reader:
         """The decimal mark of a cell such as 1,234, if anything tells it."""
         if shown := self.shown[form.pattern]:
             return shown
-        is_other_dialect = self.delimiter != self.earlier_delimiter
+        is_other_dialect = self.delimiter != self.like.layout.delimiter
         if "." in example and self.delimiter != ";":
             if not form.pattern or (is_other_dialect and self.delimiter == ","):
                 return "."
@@ -173,19 +228,14 @@ class _Reader:
             return None  # Semicolons come with decimal commas, which the earlier file did not have.
         return form.pattern or None
 
-    def _tell_strays(self, column: str, cells: pa.Array, is_stray: Any, form: ColumnFormat) -> None:
-        count, row = int(is_stray.sum()), int(is_stray.argmax())
+    def _count_strays(
+        self, column: str, cells: pa.Array, is_stray: Any, form: ColumnFormat
+    ) -> None:
+        self.strays[column] += int(is_stray.sum())
+        row = int(is_stray.argmax())
         expected = f"a {form.type}" + (f" in {form.unit}" if form.unit else "")
-        cause = f"row {row + 1:,} holds {listed([cells[row].as_py()])}, which is not {expected}"
-        if count > max(_FEW_STRAYS, (len(cells) - cells.null_count) / 2):
-            error = UnlikeError(
-                f"{self.name}: most of column {column!r} is unlike the training data: {cause}. "
-                "Write it as it was there."
-            )
-            error.cause = cause
-            raise error
-        message = f"read {counted(count, 'cell')} as missing: {cause}"
-        self.notes.append(Note("stray-cells", column, message))
+        held = f"row {self.rows_above + row + 1:,} holds {listed([cells[row].as_py()])}"
+        self.first_strays.setdefault(column, f"{held}, which is not {expected}")
 
 
 def _labels(text: pa.Array, form: ColumnFormat) -> pa.Array:

@@ -151,12 +151,16 @@ def _are_seasons(text: pd.Series) -> bool:
     return len(cells) > 1 and all(f"{int(cell[:4]) + 1}"[2:] == cell[5:] for cell in cells)
 
 
+def turned_format(form: str) -> str:
+    """A format with its day and its month in each other's place."""
+    return re.sub("%[dm]", lambda part: "%m" if part[0] == "%d" else "%d", form)
+
+
 def _is_turned(text: pd.Series, form: str) -> bool:
     """Whether `text` clearly has its day where `form` has the month."""
     if not _is_doubtful(form):
         return False
-    turned = re.sub("%[dm]", lambda part: "%m" if part[0] == "%d" else "%d", form)
-    fits, fits_turned = (_parsed(text, f).notna() for f in (form, turned))
+    fits, fits_turned = (_parsed(text, f).notna() for f in (form, turned_format(form)))
     return bool((fits_turned & ~fits).any() and not (fits & ~fits_turned).any())
 
 

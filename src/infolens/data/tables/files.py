@@ -5,6 +5,8 @@ import lzma
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -17,13 +19,13 @@ from infolens.core.files import declare_inputs
 from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.arff import ARFF_START, read_arff
-from infolens.data.tables.cells import Cells, FileOptions, check_table_size
+from infolens.data.tables.cells import Cells, FileOptions, check_table_size, enlarged, joined
 from infolens.data.tables.folders import Opener, choose_files, files_in, is_parquet
 from infolens.data.tables.json_lines import JSON_LINES_START, read_json_lines
 from infolens.data.tables.layout import listed
 from infolens.data.tables.libsvm import LIBSVM_START, read_libsvm
 from infolens.data.tables.parquet import PARQUET_START, read_parquet, read_parts
-from infolens.data.tables.parts import join_parts
+from infolens.data.tables.parts import in_one_table
 from infolens.data.tables.results import is_earlier_output
 from infolens.data.tables.text import read_delimited
 from infolens.data.tables.transposing import transposed
@@ -49,16 +51,41 @@ def read_cells(
 ) -> Cells:
     """The cells of a file of any format, or of the table in a folder."""
     upright = replace(options, like=None) if options.transpose else options
-    try:
+    with _explaining_failures(name):
         try:
-            cells = _Reader(name, upright, progress).read(source)
+            cells = joined(list(_Reader(name, upright, progress).read(source)))
         except pa.ArrowInvalid:  # A cell far down does not fit the type that was tried for speed.
-            cells = _Reader(name, replace(upright, as_text=True), progress).read(source)
-        if cells.typed and options.no_header:
-            raise InputError(
-                f"The format of {name} names its columns. Drop {option('no_header', True)}."
-            )
+            as_text = replace(upright, as_text=True)
+            cells = joined(list(_Reader(name, as_text, progress).read(source)))
+        _check_header(cells, name, options)
         return transposed(cells, name, options) if options.transpose else cells
+
+
+def stream_cells(
+    source: Path | bytes, name: str, options: FileOptions, progress: Progress = silent
+) -> Iterator[Cells]:
+    """The cells of `read_cells` in batches. Only CSV and Parquet give more than one."""
+    if options.transpose:
+        yield read_cells(source, name, options, progress)
+        return
+    reader = _Reader(name, replace(options, as_text=True, streamed=True), progress)
+    with _explaining_failures(name):
+        for cells in enlarged(reader.read(source)):
+            _check_header(cells, name, options)
+            yield cells
+
+
+def _check_header(cells: Cells, name: str, options: FileOptions) -> None:
+    if cells.typed and options.no_header:
+        raise InputError(
+            f"The format of {name} names its columns. Drop {option('no_header', True)}."
+        )
+
+
+@contextmanager
+def _explaining_failures(name: str) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError as error:
         raise InputError(f"There is no file {error.filename}. Check the path.") from error
     except (IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -88,63 +115,79 @@ class _Reader:
     progress: Progress
     layers: int = 0
 
-    def read(self, source: Path | bytes) -> Cells:
+    def read(self, source: Path | bytes) -> Iterator[Cells]:
         if isinstance(source, Path) and source.is_dir():
             files = [file for file in files_in(source) if not is_earlier_output(source / file)]
             sizes = {file: (source / file).stat().st_size for file in files}
-            return self._read_among(sizes, lambda file: _open_input(source / file))
+            yield from self._read_among(sizes, lambda file: _open_input(source / file))
+            return
         with io.BytesIO(source) if isinstance(source, bytes) else _open_input(source) as file:
             size = file.seek(0, io.SEEK_END)
             file.seek(0)
             start = file.read(8)
             file.seek(0)
             if start.startswith(PARQUET_START):
-                return read_parquet(file, self.name)
-            if start.startswith(_ZIP):
-                return self._read_zip(file)
-            if start.startswith(_OLD_WORKBOOK):
-                return read_workbook(file, self.name, self.options)
-            return self._read_stream(file, size)
+                yield from read_parquet(file, self.name, self.options.streamed, self.progress)
+            elif start.startswith(_ZIP):
+                yield from self._read_zip(file)
+            elif start.startswith(_OLD_WORKBOOK):
+                yield read_workbook(file, self.name, self.options)
+            else:
+                yield from self._read_stream(file, size)
 
-    def _read_zip(self, file: IO[bytes]) -> Cells:
+    def _read_zip(self, file: IO[bytes]) -> Iterator[Cells]:
         archive = zipfile.ZipFile(file)
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         if any(member.flag_bits & 1 for member in archive.infolist()):
             raise InputError(f"{self.name} has a password. Unpack it first.")
         if any(member.startswith(("xl/", "content.xml")) for member in sizes):
-            return read_workbook(file, self.name, self.options, archive)
+            return iter([read_workbook(file, self.name, self.options, archive)])
         return self._read_among(sizes, archive.open)
 
-    def _read_among(self, sizes: dict[str, int], open_file: Opener) -> Cells:
+    def _read_among(self, sizes: dict[str, int], open_file: Opener) -> Iterator[Cells]:
         files, notes = choose_files(list(sizes), open_file, self.name, self.options.sheet)
-        check_table_size(sum(sizes[file] for file in files), self.name)
-        if is_parquet(files[0], open_file):
-            cells = read_parts(files, open_file, self.name)
-            return replace(cells, notes=(*notes, *cells.notes))
+        if not self.options.streamed:
+            check_table_size(sum(sizes[file] for file in files), self.name)
         # The name of a workbook was used to choose it, and is not that of its sheet.
         names_file = self.options.sheet in (files[0], Path(files[0]).name)
         options = replace(self.options, sheet=None) if names_file else self.options
         reader = replace(self, options=replace(options, as_text=options.as_text or len(files) > 1))
-        parts = {}
-        for part in [file for file in files if sizes[file]] or files:  # Spark leaves empty ones.
-            with open_file(part) as file:
-                parts[part] = reader._read_stream(file, sizes[part])
-        cells = join_parts(parts, self.name) if len(files) > 1 else parts[files[0]]
-        return replace(cells, notes=(*notes, *cells.notes))
 
-    def _read_stream(self, file: IO[bytes], size: int) -> Cells:
-        stream = unpacked(file, size, self.name, self.progress)
+        def read(part: str) -> Iterator[Cells]:
+            with open_file(part) as file:
+                yield from reader._read_stream(file, sizes[part])
+
+        if is_parquet(files[0], open_file):
+            batches = read_parts(files, open_file, self.name, options.streamed, self.progress)
+        elif len(files) == 1:
+            batches = read(files[0])
+        else:  # Spark leaves empty parts.
+            batches = in_one_table(
+                [file for file in files if sizes[file]] or files, read, self.name
+            )
+        return (replace(cells, notes=(*notes, *cells.notes)) for cells in batches)
+
+    def _is_streamed(self, start: bytes) -> bool:
+        """Whether a stream that starts so is delimited text, whose rows are not all kept."""
+        others = (JSON_LINES_START, ARFF_START, *([] if self.options.delimiter else [LIBSVM_START]))
+        is_other = start.startswith(_NEEDS_SEEKING) or any(form.match(start) for form in others)
+        return self.options.streamed and not is_other
+
+    def _read_stream(self, file: IO[bytes], size: int) -> Iterator[Cells]:
+        stream = unpacked(file, size, self.name, self.progress, self._is_streamed)
         start = stream.peek()
         if start.startswith(_NEEDS_SEEKING):
             if self.layers == _MOST_LAYERS:
                 raise InputError(f"{self.name} is an archive inside archives. Unpack it first.")
-            return replace(self, layers=self.layers + 1).read(stream.read())
+            yield from replace(self, layers=self.layers + 1).read(stream.read())
+            return
         is_json_lines = JSON_LINES_START.match(start)
         if _OTHER_TEXT.match(start) and not is_json_lines:
             line = listed(start[:200].decode(errors="replace").strip().splitlines()[:1])
             raise InputError(f"{self.name} starts with {line}. {_FORMATS}: convert it to one.")
         if LIBSVM_START.match(start) and not self.options.delimiter:
-            return read_libsvm(stream, self.name, self.options)
+            yield read_libsvm(stream, self.name, self.options)
+            return
         encoding = self.options.encoding
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
@@ -154,10 +197,11 @@ class _Reader:
             ) from error
         try:
             if is_json_lines:
-                return read_json_lines(text, self.name)
-            if ARFF_START.match(start):
-                return read_arff(text, self.name)
-            return read_delimited(text, self.name, self.options)
+                yield read_json_lines(text, self.name)
+            elif ARFF_START.match(start):
+                yield read_arff(text, self.name)
+            else:
+                yield from read_delimited(text, self.name, self.options)
         except UnicodeError as error:
             raise InputError(
                 f"{self.name} is not {encoding.upper()} text. Name its encoding, as in "

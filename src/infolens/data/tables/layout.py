@@ -39,6 +39,10 @@ class Heading:
     row_names: tuple[str, ...] = ()
     layout: Layout = field(default_factory=Layout)
 
+    def is_name(self, cell: str) -> bool:
+        """Whether the file itself gave this one of the `names`."""
+        return bool(cell and self.row_names)
+
 
 def listed(values: Sequence[str], most: int = 3) -> str:
     """The first few `values`, quoted and cut short, for a message."""
@@ -66,58 +70,100 @@ def tidy_cells(heading: Heading, body: pa.Table, name: str, like: Schema | None 
 
     A table that is read `like` another keeps every row that may be an example.
     """
-    given, notes = heading.names, list(heading.notes)
-    used = [
-        i
-        for i, cell in enumerate(given)
-        if (cell and heading.row_names) or not _equal_to("", body[i]).all()
-    ]
-    if like and not heading.row_names and len(given) <= len(like.names):
-        used = list(range(len(given)))  # They are known by their positions.
-    if len(used) < len(given):
-        given, body = [given[i] for i in used], body.select(used)
+    return Tidier(name, like).tidy(heading, body, is_last=True)
 
-    keep = ~blank_rows(body)
-    if like and (heading.layout.delimiter is None or len(given) == 1):
-        # Here a row of missing values cannot be told from an empty line.
-        keep[: np.flatnonzero(keep).max(initial=0)] = True
-    elif like and len(given) > 2 and (leftovers := _leftover_rows(body, keep)).sum() > 1:
-        keep &= ~leftovers
-        message = f"skipped {counted(leftovers.sum(), 'row')} of empty cells at the end"
-        notes.append(Note("skipped-rows", name, message))
-    is_data = not like and bool(heading.row_names) and _looks_like_data(given, body)
-    if is_data:
-        advice = f"if they are data, and the file has no header, use {option('no_header', True)}"
-        notes.append(Note("header", name, f"took {listed(given)} as the column names; {advice}"))
-    has_words = len(given) > 1 and not all(map(NUMBER.fullmatch, given))
-    if has_words and not is_data and (repeats := _rows_equal_to(given, body)).any():
-        keep &= ~repeats
-        message = f"skipped {counted(repeats.sum(), 'repeat')} of the header"
-        notes.append(Note("skipped-rows", name, message))
-    texts = _text_columns(like, given) if like else set()
-    for row in np.flatnonzero(keep)[:0:-1][:HEAD_ROWS]:
-        if not (footer := _footer(body, int(row), texts)):
-            break
-        keep[row] = False
-        notes.append(
-            Note("skipped-rows", name, f"skipped a row below the table: {listed([footer])}")
+
+@dataclass
+class Tidier:
+    """`tidy_cells` for a body that comes in batches. The last one gets the notes."""
+
+    name: str
+    like: Schema | None
+    streamed: bool = False
+    used: list[int] | None = None
+    names_are_data: bool = False
+    repeats: int = 0
+    rows: int = 0
+
+    def tidy(self, heading: Heading, body: pa.Table, is_last: bool) -> Cells:
+        like, is_first = self.like, self.used is None
+        if self.used is None:
+            self.used = self._used_columns(heading, body)
+        given = heading.names
+        if len(self.used) < len(given):
+            given, body = [given[i] for i in self.used], body.select(self.used)
+        if is_first and not like and heading.row_names:
+            self.names_are_data = _looks_like_data(given, body)
+
+        keep, notes = ~blank_rows(body), list(heading.notes)
+        if like and (heading.layout.delimiter is None or len(given) == 1):
+            # Here a row of missing values cannot be told from an empty line.
+            keep[: np.flatnonzero(keep).max(initial=0) if is_last else None] = True
+        elif like and is_last and len(given) > 2 and (left := _leftover_rows(body, keep)).sum() > 1:
+            keep &= ~left
+            notes.append(self._skipped(f"{counted(left.sum(), 'row')} of empty cells at the end"))
+        if len(given) > 1 and not all(map(NUMBER.fullmatch, given)) and not self.names_are_data:
+            repeats = _rows_equal_to(given, body)
+            keep &= ~repeats
+            self.repeats += int(repeats.sum())
+        names, renamings = unique_names(given)
+        if is_last:
+            notes += [*self._header_notes(given), *self._drop_footers(given, body, keep)]
+            notes += [] if like else renamings
+        self.rows += int(keep.sum())
+        if is_last and not self.rows:
+            raise InputError(
+                f"{self.name} has a header and no rows. Check that the file is complete."
+            )
+        unnamed = [new for new, old in zip(names, given, strict=True) if not heading.is_name(old)]
+        return Cells(
+            (body if keep.all() else body.filter(keep)).rename_columns(names),
+            tuple(notes) if is_last else (),
+            heading.layout,
+            row_names=heading.row_names,
+            unnamed=tuple(unnamed) if self.streamed else (),
         )
-    if not keep.any():
-        raise InputError(f"{name} has a header and no rows. Check that the file is complete.")
 
-    names, renamings = unique_names(given)
-    body = body if keep.all() else body.filter(keep)
-    notes += [] if like else renamings
-    return Cells(
-        body.rename_columns(names), tuple(notes), heading.layout, row_names=heading.row_names
-    )
+    def _used_columns(self, heading: Heading, body: pa.Table) -> list[int]:
+        given, like = heading.names, self.like
+        by_position = like and not heading.row_names and len(given) <= len(like.names)
+        if by_position or (self.streamed and not like):
+            return list(range(len(given)))
+        return [i for i, cell in enumerate(given) if heading.is_name(cell) or not is_empty(body[i])]
+
+    def _header_notes(self, given: Row) -> list[Note]:
+        if self.names_are_data:
+            message = (
+                f"took {listed(given)} as the column names; if they are data, and the file has no "
+                f"header, use {option('no_header', True)}"
+            )
+            return [Note("header", self.name, message)]
+        repeats = self._skipped(f"{counted(self.repeats, 'repeat')} of the header")
+        return [repeats] if self.repeats else []
+
+    def _drop_footers(self, given: Row, body: pa.Table, keep: Booleans) -> list[Note]:
+        texts, notes = _text_columns(self.like, given) if self.like else set(), []
+        for row in np.flatnonzero(keep)[:0:-1][:HEAD_ROWS]:
+            if not (footer := _footer(body, int(row), texts)):
+                break
+            keep[row] = False
+            notes.append(self._skipped(f"a row below the table: {listed([footer])}"))
+        return notes
+
+    def _skipped(self, what: str) -> Note:
+        return Note("skipped-rows", self.name, f"skipped {what}")
+
+
+def is_empty(column: pa.ChunkedArray) -> bool:
+    """Whether a column holds nothing but spaces."""
+    return bool(_equal_to("", column).all())
 
 
 def _leftover_rows(body: pa.Table, keep: Booleans) -> Booleans:
     """The rows of bare delimiters that spreadsheets leave below a table."""
-    is_empty = _rows_equal_to([EMPTY_ROW, *[""] * (body.num_columns - 1)], body)
-    last = np.flatnonzero(keep & ~is_empty).max(initial=-1)
-    return np.asarray(is_empty & (np.arange(len(body)) > last) & (last >= 0))
+    is_bare = _rows_equal_to([EMPTY_ROW, *[""] * (body.num_columns - 1)], body)
+    last = np.flatnonzero(keep & ~is_bare).max(initial=-1)
+    return np.asarray(is_bare & (np.arange(len(body)) > last) & (last >= 0))
 
 
 def _text_columns(like: Schema, header: Row) -> set[int]:

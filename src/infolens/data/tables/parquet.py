@@ -1,49 +1,89 @@
 """Parquet: one file, or the parts of one table as Spark and Dask write them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import IO
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
+from infolens.core.progress import Progress
+from infolens.data.tables import cells
 from infolens.data.tables.cells import Cells, check_table_size
 from infolens.data.tables.layout import unique_names
-from infolens.data.tables.parts import join_parts
+from infolens.data.tables.parts import in_one_table, shared_schema
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 PARQUET_START = b"PAR1\x15"
+_READ_BYTES = 1 << 20
+_FEWEST_ROWS = 1000  # Of a batch, which has a cost for every column.
 
 
-def read_parquet(file: IO[bytes], name: str) -> Cells:
+def read_parquet(file: IO[bytes], name: str, streamed: bool, progress: Progress) -> Iterator[Cells]:
     """The columns of a Parquet file. An index that pandas stored counts if it has a name."""
-    check_table_size(_memory_needed(file), name)
-    return _read(file)
+    metadata, done = pq.read_metadata(file), 0
+    if not streamed:
+        check_table_size(_memory_needed(metadata), name)
+    for batch in _read(file, streamed):
+        yield batch
+        if len(batch.columns) < metadata.num_rows:
+            progress(
+                f"Reading {name}", done := done + len(batch.columns), metadata.num_rows, "rows"
+            )
 
 
-def read_parts(parts: Sequence[str], open_part: Callable[[str], IO[bytes]], name: str) -> Cells:
-    """The table that Parquet files hold together."""
-    needed = 0
+def read_parts(
+    parts: Sequence[str],
+    open_part: Callable[[str], IO[bytes]],
+    name: str,
+    streamed: bool,
+    progress: Progress,
+) -> Iterator[Cells]:
+    """The table that Parquet files hold together, part by part."""
+    needed, schemas, done = 0, [], count(1)
     for part in parts:
         with open_part(part) as file:
-            needed += _memory_needed(file)
-        check_table_size(needed, name)
-    read = {}
-    for part in parts:
+            parquet = _open(file)
+            needed += _memory_needed(parquet.metadata)
+            schemas.append(_named(parquet.schema_arrow.empty_table()).columns.schema)
+        if not streamed:
+            check_table_size(needed, name)
+
+    def read(part: str) -> Iterator[Cells]:
         with open_part(part) as file:
-            read[part] = _read(file)
-    return join_parts(read, name)
+            yield from _read(file, streamed)
+        if needed > cells.BATCH_BYTES:
+            progress(f"Reading {name}", next(done), len(parts), "files")
+
+    return in_one_table(parts, read, name, shared_schema(schemas, name))
 
 
-def _memory_needed(file: IO[bytes]) -> int:
-    metadata = pq.read_metadata(file)
+def _memory_needed(metadata: pq.FileMetaData) -> int:
     stored = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
     return int(2 * max(stored, 4 * metadata.num_rows * metadata.num_columns))
 
 
-def _read(file: IO[bytes]) -> Cells:
+def _open(file: IO[bytes]) -> pq.ParquetFile:
     # In nanoseconds, the default for Spark's INT96, dates after 2262 would wrap around.
-    parquet = pq.ParquetFile(file, coerce_int96_timestamp_unit="us")
-    table = parquet.read(use_threads=False).replace_schema_metadata()
+    # Without a buffer of its own, Arrow would hold a whole row group, however large.
+    return pq.ParquetFile(
+        file, coerce_int96_timestamp_unit="us", pre_buffer=False, buffer_size=_READ_BYTES
+    )
+
+
+def _read(file: IO[bytes], streamed: bool) -> Iterator[Cells]:
+    parquet = _open(file)
+    if not streamed or not (rows := parquet.metadata.num_rows):
+        yield _named(parquet.read(use_threads=False))
+        return
+    size = max(cells.BATCH_BYTES * rows // _memory_needed(parquet.metadata), _FEWEST_ROWS)
+    for batch in parquet.iter_batches(size, use_threads=False):
+        yield _named(pa.table(batch))
+
+
+def _named(table: pa.Table) -> Cells:
+    table = table.replace_schema_metadata()
     given = table.column_names
     kept = [i for i, column in enumerate(given) if not _UNNAMED_INDEX.fullmatch(column)]
     names, notes = unique_names([given[i].strip() for i in kept])

@@ -1,7 +1,7 @@
 """One table in many files, as Spark, Hive and Dask write it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
@@ -16,39 +16,63 @@ from infolens.data.tables.layout import listed
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def join_parts(parts: Mapping[str, Cells], name: str) -> Cells:
-    """The rows of all `parts`, and a column for each key of their paths, such as year=2024/."""
-    paths = list(parts)
-    first = parts[paths[0]]
-    tables = [_with_keys(cells.columns, path) for path, cells in parts.items()]
-    for path, table in zip(paths, tables, strict=True):
-        if odd := sorted(set(tables[0].column_names) ^ set(table.column_names)):
-            raise InputError(
-                f"{name} holds different tables: only one of {paths[0]} and {path} has "
-                f"{listed(odd)}. Give one file, or a folder of parts with the same columns."
-            )
+def in_one_table(
+    paths: Sequence[str],
+    read: Callable[[str], Iterable[Cells]],
+    name: str,
+    types: pa.Schema | None = None,
+) -> Iterator[Cells]:
+    """The batches of all parts, with a column for each key of their paths, such as year=2024/.
+
+    All have the columns of the first, and the `types` that typed parts share.
+    """
+    message = f"joined the rows of {len(paths):,} files: {listed(paths)}"
+    notes = (Note("joined-files", name, message),) * (len(paths) > 1)
+    keys, schema = _keys(paths, typed=types is not None), None
+    for path in paths:
+        for cells in read(path):
+            table = cells.columns
+            for key, value in keys[path].items():
+                if key not in cells.columns.column_names:
+                    table = table.append_column(key, pa.repeat(value, len(table)))
+            if schema is None:
+                shared = {field.name: field for field in types or ()}
+                schema = pa.schema(shared.get(field.name, field) for field in table.schema)
+            if odd := sorted(set(schema.names) ^ set(table.column_names)):
+                raise InputError(
+                    f"{name} holds different tables: only one of {paths[0]} and {path} has "
+                    f"{listed(odd)}. Give one file, or a folder of parts with the same columns."
+                )
+            if table.schema != schema:
+                table = table.select(schema.names).cast(schema)
+            yield replace(cells, columns=table, notes=(*notes, *cells.notes))
+
+
+def shared_schema(schemas: Sequence[pa.Schema], name: str) -> pa.Schema:
+    """The types that hold the values of every part."""
     try:
-        table = pa.concat_tables(tables, promote_options="permissive")
+        return pa.unify_schemas(schemas, promote_options="permissive")
     except pa.ArrowTypeError as error:
         raise InputError(f"The parts of {name} differ in their types: {error}.") from error
-    for position in range(first.columns.num_columns, table.num_columns):
-        keys = _typed_key(table[position]) if first.typed else table[position].fill_null("")
-        table = table.set_column(position, table.field(position).name, keys)
-    message = f"joined the rows of {len(parts):,} files: {listed(paths)}"
-    notes = [Note("joined-files", name, message)] if len(parts) > 1 else []
-    notes += dict.fromkeys(note for cells in parts.values() for note in cells.notes)
-    return replace(first, columns=table, notes=tuple(notes))
 
 
-def _with_keys(table: pa.Table, part: str) -> pa.Table:
-    for key, value in re.findall(r"([^/=]+)=([^/]*)/", part):
-        if unquote(key) not in table.column_names:
-            cell = pa.scalar(None if value == _NO_PARTITION else unquote(value), pa.string())
-            table = table.append_column(unquote(key), pa.repeat(cell, len(table)))
-    return table
+def _keys(paths: Sequence[str], typed: bool) -> dict[str, dict[str, pa.Scalar]]:
+    """The value of each key in each path."""
+    written: dict[str, dict[str, str | None]] = {}
+    for path in paths:
+        for key, value in re.findall(r"([^/=]+)=([^/]*)/", path):
+            cell = None if value == _NO_PARTITION else unquote(value)
+            written.setdefault(unquote(key), {}).setdefault(path, cell)
+    keys: dict[str, dict[str, pa.Scalar]] = {path: {} for path in paths}
+    for key, cells in written.items():
+        column = pa.array(cells.values(), pa.string())
+        values = _typed_key(column) if typed else column.fill_null("")
+        for path, value in zip(cells, values, strict=True):
+            keys[path][key] = value
+    return keys
 
 
-def _typed_key(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _typed_key(column: pa.Array) -> pa.Array:
     """A partition's keys as numbers, truth values or dates, if they would be written back alike."""
     for kind in (pa.int64(), pa.float64(), pa.bool_(), pa.date32()):
         with suppress(pa.ArrowInvalid):

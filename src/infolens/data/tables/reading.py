@@ -1,10 +1,11 @@
 """Tables from disk: text, Parquet and workbooks, compressed or not, and folders of them."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.cells import Cells, FileOptions
 from infolens.data.tables.columns import REWRITINGS, ColumnReader
-from infolens.data.tables.conforming import conform, match_columns
+from infolens.data.tables.conforming import Conformer, conform, match_columns
 from infolens.data.tables.describing import describe_columns
-from infolens.data.tables.files import read_cells
+from infolens.data.tables.files import read_cells, stream_cells
 from infolens.data.tables.frames import frame_from_any
 from infolens.data.tables.inferring import infer_from_text, infer_timestamps
 from infolens.data.tables.layout import listed
@@ -54,6 +55,8 @@ class Table:
         The columns whose text says more than their values, such as <0.5 or 1h 30m.
     originals : dict of Series
         The columns that had another type before they were seen to hold dates or the like.
+    rows_above : int
+        How many rows of the file come before those of a batch.
     """
 
     name: str
@@ -66,6 +69,7 @@ class Table:
     decimal: str = field(default="", repr=False)
     rewritten: frozenset[str] = field(default=frozenset(), repr=False)
     originals: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
+    rows_above: int = 0
 
     @cached_property
     def schema(self) -> Schema:
@@ -139,13 +143,7 @@ def read_table(
         Of an earlier table. Only its columns are read, by name, as the types that they had there.
         Every row is kept, and a cell that does not fit its type is missing, with a note.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
-    name = name or ("table" if isinstance(source, bytes) else Path(source).absolute().name)
-    if not isinstance(source, bytes):
-        source = Path(source).expanduser()
-        if source.is_fifo():
-            source = source.read_bytes()
+    source, name = _opened(source, name, decimal)
     as_text = transpose or decimal == "," or like is not None
     options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text, like)
     if like and like.layout.transpose and not transpose:
@@ -154,21 +152,75 @@ def read_table(
     return _read(source, name, options, decimal, progress)
 
 
+def read_batches(
+    source: PathOrText,
+    like: Schema,
+    *,
+    decimal: str | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Iterator[Table]:
+    """The rows of `read_table` in batches, so that a CSV or Parquet table of any length fits.
+
+    Only the last batch has notes, which cover all of them.
+    """
+    if like.layout.transpose or options.get("transpose"):
+        yield read_table(source, like=like, decimal=decimal, progress=progress, **options)
+        return
+    content, name = _opened(source, None, decimal)
+    batches = stream_cells(content, name, FileOptions(**options, like=like), progress)
+    cells = next(batches)
+    reader = Conformer(like, name, decimal, cells.layout.delimiter)
+    notes: dict[Note, None] = {}
+    for following in chain(batches, [None]):
+        notes |= dict.fromkeys(cells.notes)
+        rows_above, frame = reader.rows_above, reader.conform(_known_columns(cells, like, name))
+        table = Table(name, frame, layout=cells.layout, rows_above=rows_above)
+        if following is None:
+            yield replace(table, notes=_first_notes([*notes, *reader.all_notes()], name))
+        else:
+            yield table
+            cells = following
+
+
+def _opened(
+    source: PathOrText | bytes, name: str | None, decimal: str | None
+) -> tuple[Path | bytes, str]:
+    """What can be read more than once, which a pipe cannot, and its name."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
+    if isinstance(source, bytes):
+        return source, name or "table"
+    path = Path(source).expanduser()
+    return path.read_bytes() if path.is_fifo() else path, name or Path(source).absolute().name
+
+
+def _known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
+    """The columns to read `like` an earlier table, by their names there."""
+    if cells.typed:
+        frame = frame_from_any(_typed_columns(cells), name)[0]
+        header = frame.columns.tolist()
+        return {c: frame[header[at]] for c, at in match_columns(like, header, name, False).items()}
+    places = match_columns(like, cells.columns.column_names, name, cells.layout.no_header)
+    return {column: cells.columns[at] for column, at in places.items()}
+
+
+def _typed_columns(cells: Cells) -> Any:
+    if cells.sparse is None:
+        return cells.columns
+    return pd.concat([cells.columns.to_pandas(), cells.sparse], axis=1)
+
+
 def _read(
     source: Path | bytes, name: str, options: FileOptions, decimal: str | None, progress: Progress
 ) -> Table:
     cells = read_cells(source, name, options, progress)
-    if cells.typed:
-        typed = cells.columns
-        if cells.sparse is not None:
-            typed = pd.concat([typed.to_pandas(), cells.sparse], axis=1)
-        table = table_from_frame(typed, name, like=options.like)
-    elif options.like:
-        header, layout = cells.columns.column_names, cells.layout
-        places = match_columns(options.like, header, name, layout.no_header)
-        columns = {column: cells.columns[at] for column, at in places.items()}
-        frame, notes = conform(columns, options.like, name, decimal, layout.delimiter)
+    if options.like:
+        columns = _known_columns(cells, options.like, name)
+        frame, notes = conform(columns, options.like, name, decimal, cells.layout.delimiter)
         table = Table(name, frame, tuple(notes))
+    elif cells.typed:
+        table = table_from_frame(_typed_columns(cells), name)
     else:
         table = _typed(cells, name, decimal, progress)
     return replace(

@@ -1,6 +1,7 @@
 """CSV and TSV files: the rows below the header, read in batches, less remarks and footnotes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO
 
@@ -15,7 +16,7 @@ from infolens.core.options import option
 from infolens.data.tables import cutting
 from infolens.data.tables.cells import Cells, FileOptions
 from infolens.data.tables.dialect import Dialect, find_dialect
-from infolens.data.tables.layout import HEAD_ROWS, blank_rows, filled, listed, tidy_cells
+from infolens.data.tables.layout import EMPTY_ROW, HEAD_ROWS, Tidier, blank_rows, filled, listed
 from infolens.data.tables.types import early_types
 
 _HEAD_CHARACTERS = 1 << 18
@@ -24,8 +25,8 @@ _LARGEST_BATCH = 1 << 28
 _LONGEST_CELL = 1 << 26
 
 
-def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
-    """The cells of a delimited file.
+def read_delimited(text: IO[str], name: str, options: FileOptions) -> Iterator[Cells]:
+    """The cells of a delimited file: in batches if they are `streamed`, and otherwise all at once.
 
     Unless they are wanted as text, a long file is cut straight into the types that its first rows
     suggest. `ArrowInvalid` is raised if a cell further down does not fit its type.
@@ -39,7 +40,7 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
     if any("\0" in line for line in head[: max(dialect.heading_lines, 1)]):
         raise UnicodeError("NUL is valid UTF-8, but no part of a header")
 
-    body = _Body(text, name, dialect, keeps_empty_rows=options.like is not None)
+    body = _Body(text, name, dialect, options)
     size = _batch_characters(head)
     first_rows = "".join(head[dialect.heading_lines :])
     batch = first_rows + text.read(size) + text.readline()
@@ -50,20 +51,23 @@ def read_delimited(text: IO[str], name: str, options: FileOptions) -> Cells:
         size //= 2  # The later batches then fit in the memory that the first one leaves free.
     body.read(batch)
     while batch := text.read(size) + text.readline():
+        # Only the last rows can be footnotes, so a whole batch of rows is always held back.
+        if options.streamed and len(body.batches) > 1 and body.ends_in_data():
+            yield body.hand_over(is_last=False)
         body.read(batch)
-    table = pa.concat_tables(body.batches)
-    notes = dialect.heading.notes
-    if body.has_bare_na:
-        notes += (Note("missing-marks", name, "read NA without quotes as missing, as R writes it"),)
-        table = pa.table(list(map(_with_empty_text, table.columns)), table.column_names)
-    layout = replace(dialect.heading.layout, delimiter=dialect.delimiter, bare_na=body.has_bare_na)
-    heading = replace(dialect.heading, notes=notes + body.judge_ragged(table), layout=layout)
-    return tidy_cells(heading, table, name, options.like)
+    yield body.hand_over(is_last=True)
 
 
 def _with_empty_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     has_null_text = column.null_count and column.type != pa.float64()
     return column.fill_null("") if has_null_text else column
+
+
+def _line_breaks(column: pa.ChunkedArray) -> int:
+    contents = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks)
+    if not any(b"\n" in content or b"\r" in content for content in contents):  # Far quicker.
+        return 0
+    return int(pc.sum(pc.count_substring_regex(column, cutting.LINE_END)).as_py() or 0)
 
 
 def _batch_characters(head: list[str]) -> int:
@@ -74,8 +78,11 @@ def _batch_characters(head: list[str]) -> int:
 class _Body:
     """Collects the rows below the header. A ragged row, of another width, leaves a blank one."""
 
-    def __init__(self, text: IO[str], name: str, dialect: Dialect, keeps_empty_rows: bool) -> None:
-        self.keeps_empty_rows = keeps_empty_rows
+    def __init__(self, text: IO[str], name: str, dialect: Dialect, options: FileOptions) -> None:
+        self.keeps_empty_rows = options.like is not None
+        self.tidier = Tidier(name, options.like, options.streamed)
+        self.lines_above = dialect.heading_lines  # Of the rows in `batches`.
+        self.has_quotes = False
         self.text, self.name, self.dialect, self.delimiter = text, name, dialect, dialect.delimiter
         names = dialect.heading.names
         self.types = [pa.string()] * len(names)
@@ -93,6 +100,7 @@ class _Body:
 
     def read(self, batch: str) -> None:
         batch = self._whole_rows(batch)
+        self.has_quotes |= '"' in batch
         if self.keeps_empty_rows:
             batch = cutting.with_empty_rows_marked(batch, self.delimiter)
         table, ragged = self.cut(batch)
@@ -107,7 +115,32 @@ class _Body:
         if len(self.ragged) > HEAD_ROWS:
             raise self._refusal(min(self.ragged))
 
-    def judge_ragged(self, table: pa.Table) -> tuple[Note, ...]:
+    def ends_in_data(self) -> bool:
+        """Whether the latest batch starts with data, so that no footer can lie above it."""
+        rows = self.batches[-1][:HEAD_ROWS]
+        holds_data = ~blank_rows(rows) & ~np.asarray(pc.equal(rows[0], EMPTY_ROW).fill_null(False))
+        if self.ragged and holds_data.any():
+            self._judge_ragged(pa.concat_tables(self.batches))
+        return bool(holds_data.any()) and not self.ragged
+
+    def hand_over(self, is_last: bool) -> Cells:
+        """The rows that were read so far, but for the latest batch unless it `is_last`."""
+        count = len(self.batches) - (not is_last)
+        table, heading = pa.concat_tables(self.batches[:count]), self.dialect.heading
+        notes = heading.notes
+        if self.has_bare_na:
+            message = "read NA without quotes as missing, as R writes it"
+            notes += (Note("missing-marks", self.name, message),)
+            table = pa.table(list(map(_with_empty_text, table.columns)), table.column_names)
+        if is_last:
+            notes += self._judge_ragged(table)
+        else:
+            self.lines_above = self._line_of(len(table)) - 1
+        del self.batches[:count]
+        layout = replace(heading.layout, delimiter=self.delimiter, bare_na=self.has_bare_na)
+        return self.tidier.tidy(replace(heading, notes=notes, layout=layout), table, is_last)
+
+    def _judge_ragged(self, table: pa.Table) -> tuple[Note, ...]:
         """Refuse the ragged rows, unless they are footnotes below the last full row."""
         end = np.flatnonzero(~blank_rows(table)).max(initial=-1) + 1 if self.ragged else 0
         for earlier, (position, line) in enumerate(self.ragged.items()):
@@ -150,10 +183,10 @@ class _Body:
 
     def _line_of(self, position: int) -> int:
         """The line on which the row at `position` starts. Cells may hold line breaks."""
-        above = pa.concat_tables(self.batches)[:position].columns if position else []
-        texts = [column for column in above if column.type != pa.float64()]
-        breaks = [pc.sum(pc.count_substring_regex(text, cutting.LINE_END)) for text in texts]
-        return self.dialect.heading_lines + position + 1 + sum(int(n.as_py() or 0) for n in breaks)
+        may_break = position and self.has_quotes
+        above = pa.concat_tables(self.batches)[:position].columns if may_break else []
+        breaks = sum(_line_breaks(column) for column in above if column.type != pa.float64())
+        return self.lines_above + position + 1 + breaks
 
     def _refusal(self, position: int) -> InputError:
         line = self.ragged[position]

@@ -29,15 +29,20 @@ _START_BYTES = 1 << 20  # The format is told from these. ARFF may start with lon
 _QUICK_BYTES = 10**7  # Less is read too fast to show progress.
 
 
-def unpacked(file: IO[bytes], size: int, name: str, progress: Progress) -> io.BufferedReader:
-    """The content of `file`, which has `size` bytes. Reading it stops if it is too large."""
+def unpacked(
+    file: IO[bytes], size: int, name: str, progress: Progress, is_streamed: Callable[[bytes], bool]
+) -> io.BufferedReader:
+    """The content of `file`, which has `size` bytes.
+
+    Reading it stops if it is too large for memory, unless its start shows that it `is_streamed`.
+    """
     start = file.read(16)
     file.seek(0)
     opener = next((opener for magic, opener in _OPENERS.items() if re.match(magic, start)), None)
 
     def on_read(count: int) -> None:
         done = max(file.tell(), 1)
-        if opener is None or count > _FAIR_SAMPLE:
+        if is_kept and (opener is None or count > _FAIR_SAMPLE):
             check_table_size(_TEXT_COST * count * size / done, name)
         if count > max(_FAIR_SAMPLE, _MOST_RATIO * size):
             raise InputError(
@@ -47,7 +52,12 @@ def unpacked(file: IO[bytes], size: int, name: str, progress: Progress) -> io.Bu
         if size > _QUICK_BYTES:
             progress(f"Reading {name}", done // 10**6, size // 10**6, "MB")
 
-    return io.BufferedReader(_Counted(opener(file) if opener else file, on_read), _START_BYTES)
+    is_kept = False
+    counted = _Counted(opener(file) if opener else file, on_read)
+    stream: io.BufferedReader = io.BufferedReader(counted, _START_BYTES)
+    is_kept = not is_streamed(stream.peek())
+    on_read(len(stream.peek()))
+    return stream
 
 
 class _Counted(io.RawIOBase):

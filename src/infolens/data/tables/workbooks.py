@@ -68,13 +68,17 @@ def _sheets_to_consider(workbook: CalamineWorkbook, name: str, sheet: str | None
     return shown or titles[:1]
 
 
-def write_workbook(frame: pd.DataFrame, path: Path) -> None:
-    """Write `frame` to one sheet. Text is never taken for a formula, a link or a number."""
-    if len(frame) > _MOST_ROWS or frame.shape[1] > _MOST_COLUMNS:
+def check_workbook_size(rows: int, columns: int) -> None:
+    """Refuse a table that no sheet can hold."""
+    if rows > _MOST_ROWS or columns > _MOST_COLUMNS:
         raise InputError(
             f"A workbook holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns. "
             "Write a .csv or .parquet file instead."
         )
+
+
+def write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    """Write `frame` to one sheet. Text is never taken for a formula, a link or a number."""
     workbook = xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd hh:mm:ss"})
     sheet = workbook.add_worksheet()
     for position, (name, column) in enumerate(frame.items()):

@@ -1,9 +1,13 @@
 """Tables written in the format that the file's suffix names, whole or not at all."""
 
-from collections.abc import Sequence
+import gzip
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
@@ -13,11 +17,15 @@ from infolens.core.notes import Note, counted, warn_of
 from infolens.data.tables.cells import Cells
 from infolens.data.tables.layout import listed
 from infolens.data.tables.reading import Table
-from infolens.data.tables.workbooks import write_workbook
+from infolens.data.tables.workbooks import check_workbook_size, write_workbook
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
 _TYPED = (".parquet", ".xlsx")
 _FORMULA_START = r"[=@]|[-+].*[(!|]"
+_SHOWN_FORMULAS = 3
+_GZIP_LEVEL = 6
+
+Write = Callable[[pd.DataFrame | pa.Table], None]
 
 
 def check_table_output(*paths: PathOrText | None) -> None:
@@ -28,22 +36,86 @@ def check_table_output(*paths: PathOrText | None) -> None:
 
 def write_table(frame: pd.DataFrame, path: PathOrText, *, delimiter: str = ",") -> None:
     """Write `frame` without its index. `delimiter` applies to CSV files."""
+    with writing_table(path, delimiter=delimiter) as write:
+        write(frame)
+
+
+@contextmanager
+def writing_table(path: PathOrText, *, delimiter: str = ",") -> Iterator[Write]:
+    """Yield a function that adds rows to the table, which `path` gets if the block succeeds.
+
+    Every batch of rows needs the columns of the first one, and for Parquet also their types.
+    """
     suffix = _suffix(path)
     with replacing(path) as scratch:
         if suffix == ".parquet":
-            frame.to_parquet(scratch, index=False)
+            writer = _writing_parquet(scratch)
         elif suffix == ".xlsx":
-            write_workbook(frame, scratch)
+            writer = _writing_workbook(scratch)
         else:
-            warn_of(_formula_notes(frame, Path(path).name))
-            # The name in a gzip header would otherwise be the scratch file's.
-            with scratch.open("wb") as file:
-                frame.to_csv(
-                    file,
-                    sep="\t" if suffix.startswith(".tsv") else delimiter,
-                    index=False,
-                    compression={"method": "gzip", "filename": ""} if "gz" in suffix else None,
-                )
+            delimiter = "\t" if suffix.startswith(".tsv") else delimiter
+            writer = _writing_text(scratch, Path(path).name, delimiter)
+        with writer as write:
+            yield write
+
+
+@contextmanager
+def _writing_parquet(path: Path) -> Iterator[Write]:
+    with ExitStack() as stack:
+        writer: pq.ParquetWriter | None = None
+
+        def write(rows: pd.DataFrame | pa.Table) -> None:
+            nonlocal writer
+            if isinstance(rows, pd.DataFrame):
+                rows = pa.Table.from_pandas(rows, preserve_index=False)
+            writer = writer or stack.enter_context(pq.ParquetWriter(path, rows.schema))
+            writer.write_table(rows if rows.schema == writer.schema else rows.cast(writer.schema))
+
+        yield write
+
+
+@contextmanager
+def _writing_workbook(path: Path) -> Iterator[Write]:
+    frames = []
+
+    def write(rows: pd.DataFrame | pa.Table) -> None:
+        frames.append(_as_frame(rows))
+        check_workbook_size(sum(map(len, frames)), rows.shape[1])
+
+    yield write
+    write_workbook(pd.concat(frames), path)
+
+
+@contextmanager
+def _writing_text(path: Path, name: str, delimiter: str) -> Iterator[Write]:
+    formulas, count, is_first = list[str](), 0, True
+    with ExitStack() as stack:
+        file: Any = stack.enter_context(path.open("wb"))
+        if name.lower().endswith(".gz"):  # Its header would otherwise name the scratch file.
+            file = stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, file))
+
+        def write(rows: pd.DataFrame | pa.Table) -> None:
+            nonlocal count, is_first
+            frame = _as_frame(rows)
+            found = _formulas(frame, with_header=is_first)
+            formulas.extend(found[: _SHOWN_FORMULAS - len(formulas)])
+            file.write(frame.to_csv(sep=delimiter, index=False, header=is_first).encode())
+            count, is_first = count + len(found), False
+
+        yield write
+    if count:
+        shown = listed(formulas) + f" and {count - len(formulas):,} more" * (count > len(formulas))
+        message = (
+            f"a spreadsheet may run {counted(count, 'cell')} as a formula: {shown}. "
+            "The text is written unchanged; write an .xlsx file to keep it as text there"
+        )
+        warn_of([Note("formula-like-text", name, message)])
+
+
+def _as_frame(rows: pd.DataFrame | pa.Table) -> pd.DataFrame:
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    return with_periods_as_dates(rows).to_pandas(integer_object_nulls=True)
 
 
 def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
@@ -76,17 +148,14 @@ def _as_given(table: Table, cells: Cells | None, name: str) -> pd.Series:
     return column
 
 
-def _formula_notes(frame: pd.DataFrame, name: str) -> list[Note]:
+def _formulas(frame: pd.DataFrame, with_header: bool) -> list[str]:
     """A text file cannot mark a cell as text, so a spreadsheet may take it for a formula."""
     cells: list[str] = []
-    for values in [frame.columns, *(v for _, v in frame.items() if v.dtype.kind == "O")]:
+    texts = [values for _, values in frame.items() if values.dtype.kind == "O"]
+    for values in [frame.columns, *texts] if with_header else texts:
         text = values.dropna().astype(str)
         cells += list(text[text.str.match(_FORMULA_START)])
-    message = (
-        f"a spreadsheet may run {counted(len(cells), 'cell')} as a formula: {listed(cells)}. "
-        "The text is written unchanged; write an .xlsx file to keep it as text there"
-    )
-    return [Note("formula-like-text", name, message)] if cells else []
+    return cells
 
 
 def _suffix(path: PathOrText) -> str:
