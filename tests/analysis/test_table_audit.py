@@ -243,7 +243,7 @@ def test_the_command_warns_first_lists_issues_and_lets_the_user_act(tmp_path):
     report = json.loads(result.stdout)
     assert result.exit_code == 3
     assert [warning["kind"] for warning in report["warnings"]] == ["leak", "repeated-rows"]
-    assert report["verdict"].startswith("Warning. Leakage: y all but follows from")
+    assert report["verdict"].startswith("Warning. Leakage: y can be predicted almost exactly from")
     assert "--drop p" in report["verdict"]
     copies = pd.read_csv(issues).query("kind == 'repeated-rows'")
     assert (copies["example"] - copies["other"]).tolist() == [100] * 30

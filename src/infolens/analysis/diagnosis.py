@@ -13,15 +13,16 @@ from infolens.kinds.contents import Preview
 from infolens.models.naming import UnusableError
 
 _PREVIEWS = 16
+_SURPRISE = -3  # bits: the model finds the label an eighth as likely as the baseline does
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     """A learning `curve` and the `examples`, hardest first, each with its model. It is in bits.
 
-    `examples` holds `every_example` of the sample, or else the held-out ones. The hardest of those
-    that the model missed are `shown`, with `previews`. `wrong_share` estimates how many of the
-    labels are wrong, where that can be told.
+    `examples` holds `every_example` of the sample, or else the held-out ones. The suspects and
+    the hardest of the firm misses are `shown`, with `previews`. `wrong_share` estimates how many of
+    the labels are wrong, where that can be told.
     """
 
     curve: Curve
@@ -59,7 +60,7 @@ def diagnose(modelling: Modelling, model: EvaluatedModel) -> tuple[Diagnosis | N
     examples.insert(0, "example", evaluated.sample.names[rows])
     examples["row"] = evaluated.sample.positions[rows]
     target, chances = evaluated.held_out.target, evaluated.held_out.mistakes.chances
-    missed = examples["information"] < 0
+    missed = examples["information"] < _SURPRISE
     if target.discrete:
         missed &= examples["label"] != examples["predicted"]
     shown = np.flatnonzero(missed | examples["suspect"])[:_PREVIEWS]

@@ -16,7 +16,7 @@ from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, write_text
 from infolens.core.findings import DataWarning, Issue, Question
-from infolens.core.notes import Note, warn_of
+from infolens.core.notes import Note, joined, warn_of
 from infolens.core.options import option
 from infolens.core.progress import Progress
 from infolens.report.analysis.document import analysis_document, presenter_of
@@ -92,7 +92,7 @@ class Analysis(Report):
             )
         if leaks := self._findings.audit.blamed("leak"):
             message = (
-                f"may learn from leakage in {', '.join(leaks)}, and then fail in use. Unless that "
+                f"may learn from leakage in {joined(leaks)}, and then fail in use. Unless that "
                 f"is known at the time of predicting, run again with {option('drop', leaks)}"
             )
             warn_of([Note("leak", "the model", message)])

@@ -1,7 +1,7 @@
 """Notes: how a result tells what was sampled, resized, skipped or found suspicious."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from infolens.core.errors import InfolensWarning
@@ -32,3 +32,8 @@ def warn_of(notes: Iterable[Note]) -> None:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """A count with its noun: "1 image", "4,000 images"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """Names for a sentence: "a, b and c"."""
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

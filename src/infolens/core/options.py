@@ -39,6 +39,16 @@ def option(parameter: str, value: object = None) -> str:
     return f'{parameter}="{value}"' if isinstance(value, str) else f"{parameter}={value!r}"
 
 
+def command(name: str) -> str:
+    """A command as the user would type it: ``il.analyze`` or ``infolens analyze``."""
+    return f"infolens {name}" if _on_command_line else f"il.{name}"
+
+
+def on_command_line() -> bool:
+    """Whether the user types flags, and not Python."""
+    return _on_command_line
+
+
 def flag(parameter: str) -> str:
     """The command line's name for a parameter."""
     return _FLAGS.get(parameter, f"--{parameter.replace('_', '-')}")

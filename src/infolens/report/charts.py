@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from infolens.report.document import Chart
+from infolens.report.metrics import TITLES
 from infolens.report.text import one_line, shortened
 
 if TYPE_CHECKING:
@@ -27,6 +28,13 @@ def label(name: object, width: int = 28) -> str:
     text = shortened(one_line(name), width)
     # Legends drop an entry that starts with an underscore.
     return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text
+
+
+def metric_axis(axes: Axes, name: str) -> None:
+    """Title the y axis with a metric, in the form that it has in the text."""
+    axes.set_ylabel(TITLES[name])
+    if name.endswith("accuracy"):
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
 def series_style(position: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ WARNING_TITLES = {
     "leak": "Leakage",
     "drift": "Drift",
     "repeated-rows": "Repeated rows",
-    "repeated-entities": "Repeated entities",
+    "repeated-entities": "Grouped examples",
     "synthetic-rows": "Synthetic rows",
     "shift": "Distribution shift",
     "label-spellings": "Label spellings",

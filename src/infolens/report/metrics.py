@@ -55,7 +55,9 @@ def metric_text(name: str, value: float) -> str:
     """A metric's value in its usual form: "94.2%", "0.873" or "31.62"."""
     if name.endswith("accuracy"):
         return f"{value:.2%}" if 0.99 < value < 1 else f"{value:.1%}"
-    return quantity(value) if name in ("mae", "rmse", "deviance") else f"{value:z.3f}"
+    if name in ("mae", "rmse", "deviance"):  # Trailing zeros stay, so that the digits line up.
+        return f"{value:#.4g}" if 0 < abs(value) < 999 else quantity(value)
+    return f"{value:z.3f}"
 
 
 def metric_span(name: str, metric: Metric) -> str:
@@ -65,8 +67,12 @@ def metric_span(name: str, metric: Metric) -> str:
 
 def metric_phrase(name: str, metric: Metric) -> str:
     """For a sentence: "an accuracy of 94.2%"."""
-    article = "an" if TITLES[name][0] in "aAFR" else "a"
-    return f"{article} {TITLES[name]} of {metric_text(name, metric.value)}"
+    return f"{with_article(name)} of {metric_text(name, metric.value)}"
+
+
+def with_article(name: str) -> str:
+    """A metric's title in a sentence: "an accuracy"."""
+    return f"{'an' if TITLES[name][0] in 'aAFR' else 'a'} {TITLES[name]}"
 
 
 def against_blind(name: str, metric: Metric, *, defining: bool = True) -> str:
@@ -152,9 +158,15 @@ def metric_blocks(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[Bloc
     header = ("metric", "held out", "95% interval", "baseline", "what it means")
     return [
         TextTable(header, rows, highlight=[0]),
-        *_confusion_tables(held_out),
+        *_confusion_tables(held_out, metrics),
         *_class_tables(held_out),
     ]
+
+
+def _bias_in_examples(held_out: HeldOut, metrics: Mapping[str, Metric]) -> int:
+    return round(
+        len(held_out.rows) * (held_out.metrics["accuracy"].value - metrics["accuracy"].value)
+    )
 
 
 def _class_tables(held_out: HeldOut) -> list[TextTable]:
@@ -167,10 +179,10 @@ def _class_tables(held_out: HeldOut) -> list[TextTable]:
     caption = "The classes, from the one about which the model learns least."
     if len(classes) > _CLASSES_SHOWN:
         caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
-    return [TextTable(("class", "examples", "information (bits)", "right"), rows, caption)]
+    return [TextTable(("class", "examples", "information (bits)", "recall"), rows, caption)]
 
 
-def _confusion_tables(held_out: HeldOut) -> list[TextTable]:
+def _confusion_tables(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[TextTable]:
     counts, classes = held_out.target.confusion(held_out.decisions), held_out.target.classes
     if counts is None or classes is None:
         return []
@@ -182,6 +194,11 @@ def _confusion_tables(held_out: HeldOut) -> list[TextTable]:
             caption += (
                 f" It flags the rarer class from a probability of {quantity(held_out.threshold)}, "
                 "which has the best F1. The metrics above use 0.5, which misses most of that class."
+            )
+        elif bias := _bias_in_examples(held_out, metrics):
+            caption += (
+                f" They are as counted. To allow for selection bias, the accuracy above takes "
+                f"{bias:,} of the right answers as luck."
             )
         return [TextTable(header, rows, caption)]
     mistakes = counts - np.diag(counts.diagonal())

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from infolens.core.notes import Note, counted
+from infolens.core.notes import Note, counted, joined
 
 if TYPE_CHECKING:
     from infolens.targets.base import Target
@@ -47,11 +47,6 @@ def _fitting(text: str, width: int) -> str:
     return text
 
 
-def joined(names: Sequence[str]) -> str:
-    """Names for a sentence: "a, b and c"."""
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
-
-
 def number(value: float | None, decimals: int = 2) -> str:
     """A figure for a table: "1,234.50", never "-0.00", and a dash where there is none."""
     if value is None or math.isnan(value):
@@ -83,7 +78,7 @@ def bit_decimals(target: "Target") -> int:
 
 def task_of(task: str, names: Sequence[str]) -> str:
     """What is predicted, for a subtitle: "regression of price"."""
-    return f"{task.replace('multilabel', 'multilabel classification')} of {', '.join(names)}"
+    return f"{task.replace('multilabel', 'multilabel classification')} of {joined(names)}"
 
 
 def similar_notes(notes: Iterable[Note]) -> list[list[Note]]:

@@ -5,11 +5,11 @@ from typing import Any
 
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit, Issue
+from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.report.analysis.hard_examples import labels_and_answers
 from infolens.report.document import Alert, Answers, Document, Verdict
 from infolens.report.findings import WARNING_TITLES, audit_findings
-from infolens.report.text import joined
 
 _CONSEQUENCES = {
     "label-spellings": "a class has several spellings",
@@ -47,7 +47,7 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
     if faults := list(
         dict.fromkeys(WARNING_TITLES[warning.kind].lower() for warning in audit.warnings)
     ):
-        found = f"The checks for {checked} led to {warnings} ({', '.join(faults)})."
+        found = f"The checks for {checked} led to {warnings} ({joined(faults)})."
     if audit.undermining:
         opening, answers = "No.", _mending(answers, audit)
     elif sure and not any(question.decisive for question in audit.questions):

@@ -1,14 +1,13 @@
 """Examples that repeat one another: the groups that keep them together, and their warnings."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from infolens.core.arrays import Array, Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
-from infolens.core.options import option
+from infolens.core.options import command, option
 from infolens.targets.base import Target
 
 _ANOTHER_NUMBER = 0.25  # of the mean absolute deviation of all the labels
@@ -35,7 +34,9 @@ def copies_audit(
     issues = [Issue(name, "near-duplicates", original, how) for name, original, how in pairs]
     apart = np.ones(len(copies), bool) if groups is None else groups[copies] != groups[originals]
     loose = [issue for issue, is_apart in zip(issues, apart, strict=True) if is_apart]
-    found = Audit([_copies_warning(loose, len(codes), noun)] if loose else [], issues)
+    found = Audit(
+        [_copies_warning(loose[0], len(copies), len(codes), noun)] if loose else [], issues
+    )
     if target is None or not len(copies):
         return found
     differs = labels_differ(target, target.take(copies), target.take(originals))
@@ -52,14 +53,13 @@ def labels_differ(target: Target, own: Target, theirs: Target) -> Booleans:
 
 def where_listed() -> str:
     """A sentence on how to see every copy."""
-    return f"For the whole list, see {option('issues')} of infolens analyze."
+    return f"For the whole list, see {option('issues')} of {command('analyze')}."
 
 
-def _copies_warning(copies: Sequence[Issue], total: int, noun: str) -> DataWarning:
-    example = copies[0]
-    verb = "is a copy of another" if len(copies) == 1 else "are copies of others"
+def _copies_warning(example: Issue, copies: int, total: int, noun: str) -> DataWarning:
+    verb = "is a copy of another" if copies == 1 else "are copies of others"
     message = (
-        f"{len(copies):,} of {total:,} {noun}s {verb}. For example, {_called(example.example)} "
+        f"{copies:,} of {total:,} {noun}s {verb}. For example, {_called(example.example)} "
         f"repeats {_called(example.other)} ({example.detail}). The figures here keep all copies "
         "on one side of every split."
     )

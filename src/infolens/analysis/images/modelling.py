@@ -55,7 +55,13 @@ from infolens.studies.ranking.candidates import built_in_names, kept_candidate, 
 from infolens.studies.ranking.compare import compare
 from infolens.studies.ranking.comparison import Comparison, Score
 from infolens.studies.ranking.learners import make_learner
-from infolens.studies.ranking.problems import image_folds, image_problem, on_given_validation
+from infolens.studies.ranking.problems import (
+    has_given_split,
+    image_folds,
+    image_problem,
+    on_given_validation,
+    with_use_of_split,
+)
 from infolens.studies.ranking.race import EFFORTS
 from infolens.targets.base import Target
 
@@ -225,7 +231,10 @@ class ImageModelling(Modelling):
             evidence=self._evidence,
         )
         seen = [] if trials is None else trials.notes(bands=images.shape[-1])
-        return details, [*comparison.notes, *self._notes, *seen]
+        notes = list(comparison.notes)
+        if not has_given_split(self._data):
+            notes = with_use_of_split(notes, len(self.folds) if self._models.frozen else 1)
+        return details, [*notes, *self._notes, *seen]
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
         return copied_images(self._data, test, self._trials, self.run)

@@ -10,12 +10,12 @@ from infolens.data.tables.layout import listed
 def entity_warning(grouping: Grouping, noun: str) -> DataWarning:
     name, count = grouping.name, int(grouping.codes.max()) + 1
     message = (
-        f"The {noun}s belong to {count:,} entities, by {name}, and random folds flatter a model. "
-        "They reward it for recognising them. The figures here keep each entity on one side."
+        f"The {noun}s fall into {count:,} groups by {name}, and random folds would reward a model "
+        "for recognising those. The figures here keep each group on one side of the split."
     )
     remedy = (
         f"Split your own data by {name} too, and do not train on it. If the model will only meet "
-        f"these same entities, use {option('group', 'none')}."
+        f"these same groups, use {option('group', 'none')}."
     )
     return DataWarning("repeated-entities", message, (name,), remedy, undermines=False)
 

@@ -55,7 +55,7 @@ from infolens.analysis.text.tuning import fine_tuned
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.findings import Audit
-from infolens.core.notes import Note, warn_of
+from infolens.core.notes import Note, joined, warn_of
 from infolens.core.progress import Progress
 from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
@@ -324,7 +324,7 @@ class TableModelling(Modelling):
 
     def _model_without(self, added: Addition) -> EvaluatedModel:
         """So no text or photograph makes the headline worse than it is without."""
-        seen = f"all the columns but {', '.join(added.columns)}"
+        seen = f"all the columns but {joined(added.columns)}"
         return self._model(seen, self._models, added.without, added.rest, lambda _: added.rest)
 
     def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:

@@ -10,12 +10,12 @@ from infolens.analysis.decisions.baseline import BaselineComparison, Gain
 from infolens.analysis.decisions.findings import Decisions
 from infolens.analysis.decisions.levels import Breakdown
 from infolens.analysis.decisions.thresholds import OperatingPoints
-from infolens.core.notes import counted
+from infolens.core.notes import counted, joined
 from infolens.evaluation.metrics import Metric
 from infolens.report.charts import ACCENT, MUTED
 from infolens.report.document import NARROW, Block, Chart, Paragraph, Section, TextTable
 from infolens.report.metrics import TITLES, metric_span, metric_text
-from infolens.report.text import joined, number, quantity, shortened
+from infolens.report.text import number, quantity, shortened
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,6 +1,7 @@
 """An analysis as a document."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from infolens.analysis.contents.details import ContentDetails
@@ -16,15 +17,15 @@ from infolens.report.analysis.more_data import more_data_sections
 from infolens.report.analysis.new_data import new_data_figures, new_data_section, with_test_figure
 from infolens.report.analysis.other_columns import other_columns_section
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.analysis.selection_bias import with_selection_bias
 from infolens.report.analysis.split import with_split
 from infolens.report.analysis.summary import with_summary
 from infolens.report.analysis.verdict import analysis_verdict
 from infolens.report.commands import model_code, with_commands
 from infolens.report.contents.presenter import ContentPresenter
-from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section
+from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section, TextTable
 from infolens.report.images.presenter import ImagePresenter
 from infolens.report.metrics import metric_blocks, metric_figure
+from infolens.report.scores import AS_GOOD, WHAT_AS_GOOD_MEANS
 from infolens.report.tables.presenter import TablePresenter
 from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
 from infolens.report.warnings import with_warnings
@@ -46,12 +47,12 @@ def analysis_document(presenter: Presenter) -> Document:
     """The whole report."""
     findings, headline = presenter.findings, presenter.findings.headline
     sections = [
-        *(with_selection_bias(each, findings) for each in presenter.main_sections()),
+        *map(_with_legend, presenter.main_sections()),
         other_columns_section(presenter),
         Section("The best model", list(_best_model(findings, headline)) if headline else []),
         new_data_section(findings),
         *decision_sections(findings.decisions, headline.metrics if headline else {}),
-        *(with_selection_bias(each, findings) for each in presenter.further_sections()),
+        *map(_with_legend, presenter.further_sections()),
         *more_data_sections(findings),
         *([examples_section(findings.diagnosis)] if findings.diagnosis else []),
         Section("Use it", list(_usage(presenter)) if findings.learnable else []),
@@ -67,6 +68,19 @@ def analysis_document(presenter: Presenter) -> Document:
     )
     document = with_summary(with_warnings(document, findings.audit, presenter.checked), presenter)
     return with_commands(document, findings.audit, findings.diagnosis, presenter.options)
+
+
+def _with_legend(section: Section) -> Section:
+    """A table that has the mark of an equally good score explains it."""
+
+    def explained(block: Block) -> Block:
+        if isinstance(block, TextTable) and any(
+            c.startswith(AS_GOOD) for r in block.rows for c in r
+        ):
+            return replace(block, caption=f"{block.caption} {WHAT_AS_GOOD_MEANS}".strip())
+        return block
+
+    return replace(section, blocks=list(map(explained, section.blocks)))
 
 
 def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
@@ -90,12 +104,8 @@ def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Blo
     """Every figure in this section comes from the headline's predictions."""
     evaluated = counted(len(headline.held_out.rows), f"held-out {findings.noun}")
     text = f"This is {headline.model.name}, on {evaluated}."
-    if float(bias := number(headline.selection_bias, bit_decimals(findings.target))):
-        text += (
-            " The best of several models owes a little to chance. The headline and these metrics "
-            f"allow for that selection bias, which is {bias} bits. Counts of examples do not, "
-            "and where models are compared, each has its own score."
-        )
+    if headline.metrics != headline.held_out.metrics:
+        text += " Its metrics allow for the selection bias of being the best of several."
     yield Paragraph(text)
     yield from metric_blocks(headline.held_out, headline.metrics)
 

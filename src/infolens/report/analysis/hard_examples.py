@@ -19,8 +19,8 @@ def examples_section(diagnosis: Diagnosis) -> Section:
     flags = ("Probably wrong" if suspect else "Worth a look" for suspect in shown["suspect"])
     rows = list(zip(names, labels, answers, bits, flags, previews, strict=True))
     caption = (
-        f"These are the hardest examples that the model missed. {option('hard_examples')} ranks "
-        "every one (see “The full lists”). The further the bits lie below zero, the more "
+        f"The model missed these most firmly. {option('hard_examples')} ranks "
+        "every example (see “The full lists”). The further the bits lie below zero, the more "
         "firmly the input points away from the label."
     )
     gallery = [
@@ -65,7 +65,7 @@ def _examples_summary(diagnosis: Diagnosis) -> str:
             "on in the full list for as long as wrong labels keep turning up."
         )
     elif diagnosis.shown.empty:
-        summary = f"Of {judged}, none has an input that points away from its label."
+        summary = f"Of {judged}, none has an input that points firmly away from its label."
     else:
         summary = (
             f"Of {judged}, these surprised the model most. Wrong labels would be among them, but "

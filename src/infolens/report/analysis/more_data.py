@@ -9,7 +9,7 @@ from infolens.analysis.decisions.forecast import Forecast, ForecastPoint, Goal
 from infolens.analysis.findings import Findings
 from infolens.analysis.modelling import Details
 from infolens.evaluation.curves import Curve
-from infolens.report.charts import ACCENT
+from infolens.report.charts import ACCENT, metric_axis
 from infolens.report.document import Block, Chart, Paragraph, Section, TextTable
 from infolens.report.metrics import TITLES, estimate_json, metric_text, metrics_json
 
@@ -44,7 +44,10 @@ def more_data_sections(findings: Findings[Details]) -> list[Section]:
     if (diagnosis := findings.diagnosis) is None:
         return []
     curve, ahead = diagnosis.curve, findings.decisions.forecast
-    caption = f"The learning curve of {diagnosis.curve_model}, with its 95% interval as a band."
+    caption = (
+        f"The learning curve of {diagnosis.curve_model}, with its 95% interval as a band. Read its "
+        "trend: it makes no allowance for selection bias, and may end beside the headline."
+    )
     blocks: list[Block] = [
         Paragraph(more_data_advice(findings)),
         Chart(partial(_draw_curve, curve), caption, height=2.8),
@@ -133,4 +136,5 @@ def _draw_curve(curve: Curve, figure: Figure) -> None:
     axes.set_xscale("log")
     axes.set_xticks(curve.sizes, [f"{size:,}" for size in curve.sizes])
     axes.minorticks_off()
-    axes.set(xlabel="training examples", ylabel=TITLES[name])
+    axes.set_xlabel("training examples")
+    metric_axis(axes, name)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from infolens.analysis.findings import Findings
 from infolens.report.document import Code, KeyFigure, Section, Verdict
+from infolens.report.scores import Scores
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Presenter(ABC):
     options: Mapping[str, Any]
 
     json_keys: ClassVar[tuple[str, ...]]
+
+    @property
+    def scores(self) -> Scores:
+        """How to write the score of any model, where one was trained."""
+        return Scores.of(self.findings)
 
     @property
     @abstractmethod

@@ -9,7 +9,6 @@ from infolens.report.analysis.diagnosis import what_to_fix
 from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.analysis.selection_bias import selection_bias_text
 from infolens.report.analysis.split import both_splits
 from infolens.report.document import Answers, Verdict
 from infolens.report.metrics import (
@@ -63,7 +62,6 @@ def _quality(findings: Findings[Details], headline: Headline) -> str:
         f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
         f"{findings.noun}s that it never saw.",
         against_blind(name, metric, defining=not top),
-        selection_bias_text(findings),
         top,
         both_splits(findings),
         against_baseline(baseline) if baseline else "",

@@ -5,7 +5,7 @@ from typing import Any
 from infolens.analysis.tables.details import TableDetails
 from infolens.kinds.signal.sets import BETWEEN_CHANNELS
 from infolens.report.document import Section, TextTable
-from infolens.report.metrics import leading, metric_phrase, metric_text
+from infolens.report.scores import Scores
 from infolens.report.tables.columns import reason
 from infolens.report.tables.wording import names_text
 
@@ -14,16 +14,15 @@ _TERMINAL_ROWS = 25
 _VERDICTS = ("essential", "redundant", "noise", "set-aside")
 
 
-def channels_needed(details: TableDetails) -> str:
+def channels_needed(details: TableDetails, scores: Scores) -> str:
     """What the answer to "What should the model see?" says of the channels."""
     names = [step.name for step in details.selected]
     if not names:
         return "No channel tells enough to be picked out."
     names = [f"the correlations {name}" if name == BETWEEN_CHANNELS else name for name in names]
-    name, whole = leading(details.all_columns.metrics)
     figures = (
-        f"{metric_phrase(name, details.essential.metrics[name])}, against "
-        f"{metric_text(name, whole.value)} from all the channels"
+        f"{scores.phrase(details.essential.metrics)}, against "
+        f"{scores.text(details.all_columns.metrics)} from all the channels"
     )
     if details.loses_much:
         return f"Keep all channels: {names_text(names, _NAMES_SHOWN)} alone give only {figures}."

@@ -39,8 +39,11 @@ class ContentPresenter(Presenter):
         return f"The best representation is {ranking.best.name}." * (len(ranking.candidates) > 1)
 
     def input(self) -> str:
-        best, channels = best_representation(self._details.ranking), self._details.channels
-        return f"{best} {channels_needed(channels)}" if channels else best
+        best, channels = (
+            best_representation(self._details.ranking, self.scores),
+            self._details.channels,
+        )
+        return f"{best} {channels_needed(channels, self.scores)}" if channels else best
 
     def caveats(self) -> list[str]:
         return list(filter(None, [self._details.kind.lacking()]))
@@ -57,7 +60,10 @@ class ContentPresenter(Presenter):
         return [KeyFigure("Best representation", ranking.best.name, tried)]
 
     def main_sections(self) -> list[Section]:
-        ranking, channels = ranking_section(self._details.ranking), self._details.channels
+        ranking, channels = (
+            ranking_section(self._details.ranking, self.scores),
+            self._details.channels,
+        )
         return [ranking, channels_section(channels)] if channels else [ranking]
 
     def json(self) -> dict[str, Any]:

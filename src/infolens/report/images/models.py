@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from infolens.analysis.images.models import Models, PretrainedModel
+from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel
 from infolens.analysis.modelling import EvaluatedModel
-from infolens.report.document import Block, Paragraph, Section, TextTable
+from infolens.report.document import Paragraph, Section, TextTable
 from infolens.report.metrics import (
-    TITLES,
     estimate_json,
     leading,
     metric_phrase,
-    metric_text,
     metrics_json,
 )
-from infolens.report.text import interval, number
+from infolens.report.scores import Scores
+from infolens.report.text import number
 
 _TERMS = (
     "A backbone is a network that was pretrained on other images. Frozen, only a new head learns "
@@ -44,32 +44,26 @@ def backbones_json(models: Models) -> list[dict[str, Any]]:
     ]
 
 
-def comparison_sections(models: Models) -> list[Section]:
-    """The models side by side, if any is pretrained."""
-    if not models.pretrained:
-        return []
-    ranked = models.ranked
-    metric, _ = leading(ranked[0].held_out.metrics)
-    scores = TITLES[metric], "bits", "95% interval", "held out"
-    header = ("model", *scores, "weights", "multiplications")
+def comparison_section(details: ImageDetails, scores: Scores) -> Section:
+    """The models side by side."""
+    header = "model", scores.title, "bits", "95% interval", "held out", "weights", "multiplications"
+    rows = [_row(model, details, scores) for model in details.models.ranked]
     caption = "Weights, and the multiplications for one image, are in millions."
-    blocks: list[Block] = [
-        Paragraph(_TERMS),
-        TextTable(header, [_row(model, metric) for model in ranked], caption, highlight=[0]),
-    ]
-    return [Section("From scratch or pretrained?", blocks, in_terminal=True)]
+    table = TextTable(header, rows, caption, highlight=[0])
+    return Section("From scratch or pretrained?", [Paragraph(_TERMS), table], in_terminal=True)
 
 
-def _row(model: EvaluatedModel, metric: str) -> tuple[str, ...]:
-    information, measured = model.information, model.held_out.metrics.get(metric)
-    costs = number(None), number(None)
+def _row(model: EvaluatedModel, details: ImageDetails, scores: Scores) -> tuple[str, ...]:
+    information, costs = model.information, (number(None), number(None))
+    if isinstance(model, ScratchModel) and model is not scores.headline.model:
+        information = details.rough_information  # The mean of its seeds, as in its ranking.
     if isinstance(model, PretrainedModel):
         costs = number(model.parameters / 1e6, 1), number(model.multiplications / 1e6, 0)
     return (
         model.name,
-        number(None) if measured is None else metric_text(metric, measured.value),
-        number(information.value),
-        interval(information.low, information.high),
+        scores.text(model.held_out.metrics),
+        scores.bits(information),
+        scores.bits_span(information),
         f"{len(model.held_out.rows):,}",
         *costs,
     )

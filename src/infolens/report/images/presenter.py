@@ -8,6 +8,7 @@ from infolens.analysis.images.backbone_choice import DEFAULT_BACKBONES
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.models import PretrainedModel, ScratchModel
 from infolens.analysis.modelling import EvaluatedModel
+from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.kinds.image.levels import describe_bands
 from infolens.report.analysis.presenter import Presenter
@@ -15,10 +16,10 @@ from infolens.report.analysis.verdict import WITHOUT_A_MODEL
 from infolens.report.commands import model_step
 from infolens.report.document import Answers, Code, Section, Verdict
 from infolens.report.images.audit import audit_sections
-from infolens.report.images.models import backbones_json, comparison_sections
+from infolens.report.images.models import backbones_json, comparison_section
 from infolens.report.images.scratch import representations_json, scratch_sections
 from infolens.report.images.ways import described, representations, way_to_go
-from infolens.report.text import images_text, is_sample, joined, number
+from infolens.report.text import images_text, is_sample, number
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ class ImagePresenter(Presenter):
         return f"From scratch, {representations(comparison)}."
 
     def input(self) -> str:
-        assert self._model is not None
-        return way_to_go(self._details, self._model)
+        return way_to_go(self._details, self.scores)
 
     def caveats(self) -> list[str]:
         if self._details.lacks_backbones:
@@ -122,7 +122,8 @@ class ImagePresenter(Presenter):
 
     def main_sections(self) -> list[Section]:
         details = self._details
-        return [*audit_sections(details.evidence), *comparison_sections(details.models)]
+        compared = [comparison_section(details, self.scores)] if details.models.pretrained else []
+        return [*audit_sections(details.evidence), *compared]
 
     def further_sections(self) -> list[Section]:
         return scratch_sections(self.findings, folded=isinstance(self._model, PretrainedModel))

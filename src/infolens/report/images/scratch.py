@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from infolens.analysis.findings import Findings
 from infolens.analysis.images.details import ImageDetails
+from infolens.analysis.images.models import ScratchModel
 from infolens.models.base import OmiModel
 from infolens.report.charts import Dot, dot_chart, label, series_style
 from infolens.report.document import (
@@ -32,13 +33,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MODELS: tuple[OmiModel, ...] = ("linear", "conv")
+_TERMINAL_ROWS = 3
 
 
 def scratch_sections(findings: Findings[ImageDetails], *, folded: bool) -> list[Section]:
     """Where a backbone wins, few will train from scratch, so all of this is then `folded`."""
     comparison = findings.details.comparison
     trained = comparison.score == "usable"
-    scores = [_scores_section(comparison, advise=findings.learnable)] if trained else []
+    scores = [_scores_section(findings)] if trained else []
     sections = [_gallery_section(findings.details), *scores, _omi_section(comparison)]
     if folded:
         return [replace(section, in_terminal=False, folded=True) for section in sections]
@@ -76,8 +78,8 @@ def _gallery_section(details: ImageDetails) -> Section:
     return Section("The candidates", [gallery])
 
 
-def _scores_section(comparison: Comparison, *, advise: bool) -> Section:
-    blocks: list[Block] = []
+def _scores_section(findings: Findings[ImageDetails]) -> Section:
+    comparison, headline, blocks = findings.details.comparison, findings.headline, list[Block]()
     for family, ranking in comparison.rankings.items():
         dots = [
             Dot(p.name, p.information.value, _ends(p), highlight=bool(_status(p, ranking)))
@@ -86,19 +88,21 @@ def _scores_section(comparison: Comparison, *, advise: bool) -> Section:
         caption = "Bars are 95% intervals. Blue marks the best candidate and those tied with it."
         blocks += [
             Paragraph(family_advice(family, ranking)),
-            dot_chart({family: dots}, "usable information (bits)", caption),
-            _ranking_table(family, ranking, advise=advise),
+            dot_chart({family: dots}, "mean bits of the seeds", caption),
+            _ranking_table(family, ranking, advise=findings.learnable),
         ]
     reading = (
         "A candidate is a form of the images, and a family is a kind of network. Each family was "
         "trained from scratch on each candidate. The bits are means over the seeds, on the same "
         "held-out images, so two can differ clearly although their intervals overlap."
     )
+    if headline is not None and isinstance(headline.model, ScratchModel):
+        reading += " The headline is no such mean, but one run less its selection bias."
     return Section("Usable information", [Paragraph(reading), *blocks], in_terminal=True)
 
 
 def _ranking_table(family: str, ranking: Ranking, *, advise: bool) -> TextTable:
-    header = ("rank", f"{family}: candidate", "bits", "95% interval", "seeds", "")
+    header = ("rank", f"{family}: candidate", "mean bits", "95% interval", "seeds", "")
     rows = [
         (
             str(rank),
@@ -111,10 +115,10 @@ def _ranking_table(family: str, ranking: Ranking, *, advise: bool) -> TextTable:
         for rank, placing in enumerate(ranking.placings, start=1)
     ]
     if not advise:
-        return TextTable(header, rows, terminal_rows=len(rows))
+        return TextTable(header, rows, terminal_rows=_TERMINAL_ROWS)
     advised = [p.name for p in ranking.placings].index(ranking.recommended)
     caption = f"The advice is {ranking.recommended}."
-    return TextTable(header, rows, caption, highlight=[advised], terminal_rows=len(rows))
+    return TextTable(header, rows, caption, highlight=[advised], terminal_rows=_TERMINAL_ROWS)
 
 
 def _ends(placing: Placing) -> tuple[float, float]:

@@ -5,23 +5,24 @@ from collections import defaultdict
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel
 from infolens.analysis.modelling import EvaluatedModel, best_of
-from infolens.report.metrics import leading, metric_text
-from infolens.report.text import interval, joined, number
+from infolens.core.notes import joined
+from infolens.report.scores import Scores
+from infolens.report.text import interval, number
 from infolens.representations.candidates import MAPS
 from infolens.studies.ranking.comparison import Comparison, Ranking
 
 
-def way_to_go(details: ImageDetails, best: EvaluatedModel) -> str:
+def way_to_go(details: ImageDetails, scores: Scores) -> str:
     """The answer to "What should the model see?"."""
-    models, comparison = details.models, details.comparison
+    models, comparison, best = details.models, details.comparison, scores.headline.model
     if isinstance(best, PretrainedModel):
         how = "frozen under a new last layer" if best.mode == "frozen" else "fine-tuned on them"
         networks = "networks" if len(best.backbones) > 1 else "network"
         sentences = [
             f"The images at {best.side}×{best.side} pixels, through the pretrained {networks} "
             f"{joined(best.backbones)}, {how}.",
-            *_cheaper_model(models, best),
-            *_other_ways(models, best),
+            *_cheaper_model(models, best, scores),
+            *_other_ways(models, scores),
         ]
         if models.tuned is not None and models.tuned.backbones != best.backbones:
             sentences.append(f"Fine-tuning the best {networks} was not tried, and may gain more.")
@@ -42,7 +43,7 @@ def way_to_go(details: ImageDetails, best: EvaluatedModel) -> str:
             f" The best model saw {best.candidate}, but in full training {advised} should do about "
             "as well."
         )
-    return " ".join([advice, *gains, *_other_ways(models, best)])
+    return " ".join([advice, *gains, *_other_ways(models, scores)])
 
 
 def described(candidate: str) -> str:
@@ -83,20 +84,20 @@ def family_advice(family: str, ranking: Ranking) -> str:
     return f"{family}: {finding}{ties}."
 
 
-def _other_ways(models: Models, best: EvaluatedModel) -> list[str]:
+def _other_ways(models: Models, scores: Scores) -> list[str]:
     ways: dict[str, EvaluatedModel | None] = {"the best frozen backbone": best_of(models.frozen)}
     if models.tuned is not None:
         ways[f"a brief fine-tuning of {models.tuned.backbones[0]}"] = models.tuned
     ways["training from scratch"] = models.scratch
     others = [
-        f"{way} gets {_score(model)}"
+        f"{way} gets {scores.text(model.held_out.metrics)}"
         for way, model in ways.items()
-        if model is not None and model is not best
+        if model is not None and model is not scores.headline.model
     ]
     return [f"In comparison, {joined(others)}."] if others else []
 
 
-def _cheaper_model(models: Models, best: PretrainedModel) -> list[str]:
+def _cheaper_model(models: Models, best: PretrainedModel, scores: Scores) -> list[str]:
     """A frozen model that costs less to train or to run, and cannot be told from the best."""
     as_good = [
         model
@@ -107,9 +108,5 @@ def _cheaper_model(models: Models, best: PretrainedModel) -> list[str]:
     if not as_good:
         return []
     cheapest = min(as_good, key=lambda model: model.multiplications)
-    return [f"A cheaper model ({cheapest.name}) gets {_score(cheapest)}, and is not clearly worse."]
-
-
-def _score(model: EvaluatedModel) -> str:
-    name, metric = leading(model.held_out.metrics)
-    return metric_text(name, metric.value)
+    score = scores.text(cheapest.held_out.metrics)
+    return [f"A cheaper model ({cheapest.name}) gets {score}, and is not clearly worse."]

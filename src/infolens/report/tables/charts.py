@@ -10,9 +10,9 @@ import numpy as np
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.relations import PlaneView, Redundancy
 from infolens.core.notes import counted
-from infolens.report.charts import ACCENT, MUTED, label, series_style
+from infolens.report.charts import ACCENT, MUTED, label, metric_axis, series_style
 from infolens.report.document import NARROW, Chart
-from infolens.report.metrics import TITLES, leading
+from infolens.report.scores import Scores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,13 +20,12 @@ if TYPE_CHECKING:
 _LEGEND_CLASSES = 10
 
 
-def curve_chart(details: TableDetails) -> Chart:
+def curve_chart(details: TableDetails, scores: Scores) -> Chart:
     """The leading metric against the number of essential columns."""
-    name, whole = leading(details.all_columns.metrics)
+    whole = scores.metric(details.all_columns.metrics)
     sizes = [point.columns for point in details.curve]
-    values, lows, highs = np.transpose(
-        [(p.metrics[name].value, *p.metrics[name].interval) for p in details.curve]
-    )
+    shown = [scores.metric(point.metrics) for point in details.curve]
+    values, lows, highs = np.transpose([(metric.value, *metric.interval) for metric in shown])
 
     def draw(figure: Figure) -> None:
         axes, steps = figure.subplots(), np.arange(len(sizes))
@@ -35,11 +34,12 @@ def curve_chart(details: TableDetails) -> Chart:
         axes.vlines(steps, lows, highs, color=ACCENT, linewidth=3.5, alpha=0.4)
         axes.plot(steps, values, "o-", color=ACCENT, label="the first essential columns")
         axes.set_xticks(steps, [f"{size:,}" for size in sizes])
-        axes.set(xlabel="columns", ylabel=TITLES[name])
+        axes.set_xlabel("columns")
+        metric_axis(axes, scores.name)
         axes.legend(loc="lower right" if values[-1] >= values[0] else "upper right")
 
     caption = (
-        f"The gain curve: the held-out {TITLES[name]} of the first essential columns. The bars "
+        f"The gain curve: the held-out {scores.title} of the first essential columns. The bars "
         "and the grey band are 95% intervals, and the dots hide the narrowest. The points before "
         "the last come from quicker models, so the last step shows the gain of a better model too."
     )

@@ -7,14 +7,14 @@ from typing import Any
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
-from infolens.core.notes import counted
+from infolens.core.notes import counted, joined
 from infolens.core.options import option
 from infolens.report.commands import also_dropping, command_line, free_name, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
-from infolens.report.metrics import TITLES, against_blind, leading, metric_span, metric_text
+from infolens.report.metrics import metric_text
+from infolens.report.scores import Scores
 from infolens.report.tables.charts import curve_chart
 from infolens.report.tables.wording import amount, left_out, names_text
-from infolens.report.text import bit_decimals, joined, number
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS, _ASIDE_ROWS = 10, 25
@@ -23,17 +23,17 @@ _UNSAVED_TABLE = "table.csv"
 _FOR_SELECT = {"task", "group", "time", "drop", "weight", "together", "kinds", "random_state"}
 _FOR_SELECT |= {"encoding", "delimiter", "decimal", "sheet", "no_header", "transpose", "backbones"}
 _VERDICT_TERMS = (
-    "A redundant column is related to the target, but the essential ones already tell what it "
-    "does. Noise shows no such relation. A column that follows from others can still be essential, "
-    "if it spares the models the work of deriving it."
+    "A redundant column is related to the target, alone or together with others, but the essential "
+    "ones already tell what it does. A column that follows from others can still be essential, if "
+    "it spares the models the work of deriving it."
 )
 _REASONS = {
     "adds": "adds to the other essential columns",
     "needs-partner": "tells far more together with {} than alone",
     "in-a-set": "kept together with {}",
     "repeats": "adds nothing clear given {}",
-    "adds-little": "tells a little, but adds nothing clear to the essential columns",
-    "noise": "cannot be told from chance",
+    "adds-little": "adds nothing clear to the essential columns",
+    "noise": "no more use than a random column",
     "constant": "the same value in every row",
     "identifier": "an identifier: nearly every row has its own value",
     "declared-identifier": "an identifier, as asked",
@@ -74,12 +74,9 @@ def essential_blocks(
     """The essential columns in their order, with the gain curve and the command."""
     if not findings.details.selected:
         return
-    name, _ = leading(findings.details.essential.metrics)
+    scores = Scores.of(findings)
     reached = {
-        point.columns: (
-            metric_text(name, point.metrics[name].value),
-            number(point.information.value, bit_decimals(findings.target)),
-        )
+        point.columns: (scores.text(point.metrics), scores.bits(point.information))
         for point in findings.details.curve
     }
     steps = list(zip(findings.details.selected, findings.details.agreement, strict=True))[
@@ -89,7 +86,7 @@ def essential_blocks(
         (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.details.folds}")
         for at, (step, folds) in enumerate(steps, start=1)
     ]
-    header = ("step", "column", f"{TITLES[name]} so far", "bits so far", "folds that agree")
+    header = ("step", "column", f"{scores.title} so far", "bits so far", "folds that agree")
     caption = (
         "This list was chosen on all the rows. A step shows what quick models get from the columns "
         f"up to it. For the last step, each of {findings.details.folds} folds chose as many on its "
@@ -107,7 +104,7 @@ def essential_blocks(
         Paragraph(_carriers(column)) for column in findings.details.verdicts if column.parts
     )
     if len(findings.details.curve) > 1:
-        yield curve_chart(findings.details)
+        yield curve_chart(findings.details, scores)
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
     caption = f"{saving}This writes the essential columns and the target to a file."
     if findings.audit.blamed("leak"):
@@ -177,21 +174,22 @@ def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
     alone = {column.name: column.alone for column in details.verdicts if column.alone}
     if not alone:
         return
-    name, whole = leading(details.all_columns.metrics)
+    scores = Scores.of(findings)
+    baseline = metric_text(scores.name, scores.metric(details.all_columns.metrics).blind)
     rows = [
         (
             title,
-            metric_text(name, usable.metrics[name].value),
-            metric_span(name, usable.metrics[name]),
-            number(usable.information.value, bit_decimals(findings.target)),
+            scores.text(usable.metrics),
+            scores.span(usable.metrics),
+            scores.bits(usable.information),
         )
         for title, usable in (*alone.items(), ("all the columns", details.all_columns))
     ]
     caption = (
-        f"On held-out rows. {against_blind(name, whole)} A column that should tell nothing alone, "
-        "such as one half of a pair of texts, holds a shortcut if it does."
+        f"On held-out rows, where the baseline gets {baseline}. A column that should tell nothing "
+        "alone, such as one half of a pair of texts, holds a shortcut if it does."
     )
-    yield TextTable(("column", TITLES[name], "95% interval", "bits"), rows, caption)
+    yield TextTable(("column", scores.title, "95% interval", "bits"), rows, caption)
 
 
 def _tally(columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:

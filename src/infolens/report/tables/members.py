@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
-from infolens.report.document import Block, TextTable
-from infolens.report.metrics import TITLES, leading, metric_phrase, metric_text
-from infolens.report.text import bit_decimals, number
+from infolens.analysis.tables.members import MemberResult
+from infolens.report.document import Block, Paragraph, TextTable
+from infolens.report.scores import Scores
 
 _WORDING = {
     "linear": "a linear model",
@@ -19,31 +18,36 @@ _WORDING = {
 }
 
 
-def member_advice(details: TableDetails) -> str:
+def member_advice(details: TableDetails, scores: Scores) -> str:
     """A sentence on the best member, if it has learnt something and was tuned."""
-    if details.quick or not details.members or details.members[0].information.low <= 0:
+    members = _with_weight(details)
+    if details.quick or not members or members[0].information.low <= 0:
         return ""
-    best = details.members[0]
-    figure = metric_phrase(*leading(best.metrics))
-    return f" The best single model here was {_WORDING[best.name]}, with {figure}."
+    name, score = _WORDING[members[0].name], scores.phrase(members[0].metrics)
+    return f" The best single model here was {name}, with {score}."
 
 
-def member_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
+def member_blocks(details: TableDetails, scores: Scores) -> Iterator[Block]:
     """Each member's weight and its own held-out figures."""
-    if not (members := findings.details.members):
-        return
-    name, _ = leading(members[0].metrics)
-    rows = [
-        (
-            _WORDING[member.name],
-            f"{member.weight:.0%}",
-            metric_text(name, member.metrics[name].value),
-            number(member.information.value, bit_decimals(findings.target)),
+    members = _with_weight(details)
+    if len(members) == 1:
+        yield Paragraph(f"All the weight went to {_WORDING[members[0].name]}.")
+    elif members:
+        rows = [
+            (
+                _WORDING[m.name],
+                f"{m.weight:.0%}",
+                scores.text(m.metrics),
+                scores.bits(m.information),
+            )
+            for m in members
+        ]
+        caption = (
+            "The members of the headline's blend, on the same held-out rows. Those that add "
+            "nothing are left out."
         )
-        for member in members
-    ]
-    caption = (
-        "The members of the headline's blend, on the same held-out rows. Those that added nothing "
-        "in a first trial were left out."
-    )
-    yield TextTable(("model", "weight", f"{TITLES[name]} alone", "bits alone"), rows, caption)
+        yield TextTable(("model", "weight", f"{scores.title} alone", "bits alone"), rows, caption)
+
+
+def _with_weight(details: TableDetails) -> list[MemberResult]:
+    return [member for member in details.members if round(member.weight, 2)]

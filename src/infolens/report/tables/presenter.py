@@ -10,7 +10,6 @@ from infolens.report.analysis.presenter import Presenter
 from infolens.report.commands import model_step
 from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
-from infolens.report.metrics import leading, metric_phrase, metric_text
 from infolens.report.tables.additions import additions_section, what_is_added
 from infolens.report.tables.columns import alone_blocks, essential_blocks, verdict_blocks
 from infolens.report.tables.json import table_json, usable_json
@@ -26,7 +25,7 @@ class TablePresenter(Presenter):
     findings: Findings[TableDetails]
 
     kind = "table"
-    checked = "leakage, entities, drift, and repeated or synthetic rows"
+    checked = "leakage, grouped rows, drift, and repeated or synthetic rows"
     json_keys = (
         "additions",
         "essential",
@@ -58,8 +57,8 @@ class TablePresenter(Presenter):
         return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
 
     def input(self) -> str:
-        needed = f"{self._columns_needed()} {what_is_added(self._details)}".strip()
-        return needed + member_advice(self._details)
+        needed = f"{self._columns_needed()} {what_is_added(self._details, self.scores)}".strip()
+        return needed + member_advice(self._details, self.scores)
 
     def _columns_needed(self) -> str:
         details = self._details
@@ -69,10 +68,9 @@ class TablePresenter(Presenter):
         listed += " that are listed below" * (len(names) > _NAMES_SHOWN)
         if details.loss.low == details.loss.high == 0:
             return f"Every column that it can use: {listed}."
-        name, whole = leading(details.all_columns.metrics)
         figures = (
-            f"{metric_phrase(name, details.essential.metrics[name])}, against "
-            f"{metric_text(name, whole.value)} from all {len(details.features):,}"
+            f"{self.scores.phrase(details.essential.metrics)}, against "
+            f"{self.scores.text(details.all_columns.metrics)} from all {len(details.features):,}"
         )
         if self._set_suffices:
             gives = "It gives" if len(names) == 1 else "They give"
@@ -101,12 +99,16 @@ class TablePresenter(Presenter):
             Section("The essential columns", essential, in_terminal=True),
             Section("A verdict on every column", verdicts),
             Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
-            additions_section(self._details),
+            additions_section(self._details, self.scores),
         ]
 
     def further_sections(self) -> list[Section]:
-        members = Section("The models in the blend", list(member_blocks(self.findings)))
-        rankings = [ranking_section(each, alone=False) for each in self._details.rankings]
+        members = Section(
+            "The models in the blend", list(member_blocks(self._details, self.scores))
+        )
+        rankings = [
+            ranking_section(each, self.scores, alone=False) for each in self._details.rankings
+        ]
         return [*rankings, members, *relation_sections(self.findings)]
 
     def held_out_json(self) -> dict[str, Any]:

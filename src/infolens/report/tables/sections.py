@@ -31,24 +31,28 @@ def relation_sections(findings: Findings[TableDetails]) -> list[Section]:
 
 def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
     features, places = findings.details.features, bit_decimals(findings.target) + 1
+    features = features[features["type"].isin(["discrete", "continuous"])]
+    if features.empty:
+        return
     rows = [
         (
             row.name,
-            row.type,
             number(row.information, places),
             "< 0.001" if row.p_value < 0.001 else number(row.p_value, 3),
             "yes" if row.q_value <= DISCOVERY_RATE else "no",
         )
-        for row in features[features["type"] != "text"].head(_PAGE_ROWS).itertuples()
+        for row in features[features["type"].isin(["discrete", "continuous"])]
+        .head(_PAGE_ROWS)
+        .itertuples()
     ]
     significant = int((features["q_value"] <= DISCOVERY_RATE).sum())
     caption = (
         f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
-        f"{significant:,} of {counted(len(features), 'column')}. These figures are estimated from "
+        f"{significant:,} of these {counted(len(features), 'column')}. The figures are estimated from "
         "the values with no model, so they differ from the held-out ones. They take a date as one "
-        "number, and leave out free text."
+        "number, and leave out identifiers and free text."
     )
-    header = ("column", "type", "information (bits)", "p-value", "significant")
+    header = ("column", "bits, without a model", "p-value", "significant")
     yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
 
 
@@ -69,7 +73,7 @@ def _interactions(findings: Findings[TableDetails]) -> Iterator[Block]:
         "leading columns. Numbers are counted in a few ranges."
     )
     if len(rows) == INTERACTIONS:
-        caption += " Weaker pairs are not kept, but mutual_information in Python measures any pair."
+        caption += " Weaker pairs are not listed."
     yield TextTable(header, rows, caption)
 
 
@@ -80,7 +84,7 @@ def _redundancy(findings: Findings[TableDetails]) -> Iterator[Block]:
 
 def _tree(findings: Findings[TableDetails]) -> Iterator[Block]:
     if len(findings.details.tree) > 1:
-        lines = (_branch(branch, findings) for branch in findings.details.tree)
+        lines = map(_branch, findings.details.tree)
         caption = (
             "Each split is the one that gains most information. The figures describe the rows "
             "that the tree was grown on, not held-out ones."
@@ -88,14 +92,12 @@ def _tree(findings: Findings[TableDetails]) -> Iterator[Block]:
         yield Code("\n".join(lines), caption)
 
 
-def _branch(branch: Branch, findings: Findings[TableDetails]) -> str:
+def _branch(branch: Branch) -> str:
     if isinstance(branch.outcome, str):
         outcome = f"{branch.share:.0%} are {shortened(branch.outcome, 30)}"
     else:
         outcome = f"median {quantity(branch.outcome)}"
     line = f"{shortened(branch.condition or 'all', 70)}: {counted(branch.rows, 'row')}, {outcome}"
-    if branch.gain is not None:
-        line += f"; its split gains {number(branch.gain, bit_decimals(findings.target))} bits"
     return "│ " * branch.depth + one_line(line)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
-from infolens.report.text import bit_decimals, joined, number, shortened
+from infolens.core.notes import joined
+from infolens.report.text import bit_decimals, number, shortened
 
 
 def amount(findings: Findings[TableDetails], information: float, more_decimals: int = 0) -> str:

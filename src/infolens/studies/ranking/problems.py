@@ -1,5 +1,6 @@
 """Labelled inputs, divided into the rows that models learn from and those that judge them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -90,6 +91,20 @@ def on_given_validation(data: ImageSet) -> ImageSet:
     split = Split(train, old.test, old.test[:0], tuple(notes))
     told = dict(zip(old.notes, notes, strict=True))
     return replace(data, split=split, notes=tuple(told.get(note, note) for note in data.notes))
+
+
+def with_use_of_split(notes: Sequence[Note], folds: int = 1) -> list[Note]:
+    """The `notes`, in which that of a three-way split says which models it serves, and how.
+
+    Frozen backbones may have had several `folds` in its place.
+    """
+    use = "models are evaluated on validation and test together"
+    if folds > 1:
+        use = (
+            "only training from scratch and fine-tuning use it, and are evaluated on validation "
+            f"and test together; frozen backbones are cross-validated in {folds} folds"
+        )
+    return [replace(n, message=f"{n.message}; {use}") if n.kind == "split" else n for n in notes]
 
 
 def image_folds(data: ImageSet, random_state: int) -> list[Fold]:

@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from infolens.analysis.checks.images import edges
-from infolens.analysis.checks.images.copies import Copy, copies_audit, copies_notes, list_copies
+from infolens.analysis.checks.images.copies import (
+    Copy,
+    copies_audit,
+    copies_notes,
+    list_copies,
+    without_its_count,
+)
 from infolens.analysis.checks.images.marks import SMALLEST_SIDE, Mark, find_marks
 from infolens.analysis.checks.images.search import CopySearch, search_copies
 from infolens.analysis.checks.images.survey import Survey
@@ -73,7 +79,8 @@ def audit_images(
         random_state,
     )
     evidence = _evidence(source, copies, marks, source.sample[inspected])
-    notes = [*data.notes, *search.notes, *copies_notes(copies), *notes]
+    earlier = dict.fromkeys(map(without_its_count, data.notes) if copies else data.notes)
+    notes = [*earlier, *search.notes, *copies_notes(copies), *notes]
     return replace(data, notes=tuple(notes)), shortcuts + copies_audit(source, copies), evidence
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from infolens.analysis.checks.copies import where_listed
 from infolens.analysis.checks.images.search import CopySearch
 from infolens.analysis.checks.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
-from infolens.core.options import option
 from infolens.data.files.stems import names_an_edit
 from infolens.data.splits import PARTS, group_codes
 from infolens.kinds.image.copies.matching import NOTICEABLY_BRIGHTER
@@ -24,6 +24,10 @@ from infolens.targets.base import Target
 _ANOTHER_NUMBER = 0.25  # of the mean absolute deviation of all the labels
 _MIRRORED_TO_JUDGE_BY = 10
 _USUAL = 0.1  # of the images
+_HANDLED = {
+    "moved-duplicates": "held-out ones were moved to the side of their original",
+    "dropped-duplicates": "held-out ones that repeat an image of another group were left out",
+}
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,12 @@ def copies_notes(copies: Sequence[Copy]) -> list[Note]:
     return [Note("duplicates", "duplicates", f"{count} another of the same group")]
 
 
+def without_its_count(note: Note) -> Note:
+    """The audit counts the copies in the whole set. The split's notes each count a part of them."""
+    message = _HANDLED.get(note.kind)
+    return note if message is None else Note(note.kind, "copies", message)
+
+
 def _can_mislead(copies: Sequence[Copy]) -> bool:
     return any(copy.crosses or not copy.within_a_group for copy in copies)
 
@@ -191,7 +201,7 @@ def _copies_warning(source: ImageSource, copies: Sequence[Copy]) -> DataWarning:
     else:
         message += "The figures here keep all copies of an image on one side of every split."
         remedy = "Remove the copies, or keep each on the side of its original in your own split. "
-    remedy += _where_listed()
+    remedy += where_listed()
     return DataWarning("near-duplicates", message, _classes(source, copies), remedy, False)
 
 
@@ -211,12 +221,8 @@ def _conflicts_warning(source: ImageSource, conflicts: Sequence[Copy]) -> DataWa
         f"{source.files[example.row]} is labelled {example.label}, and "
         f"{source.files[example.original]} is labelled {example.original_label}."
     )
-    remedy = f"Keep one of each pair, with the right label. {_where_listed()}"
+    remedy = f"Keep one of each pair, with the right label. {where_listed()}"
     return DataWarning("conflicting-labels", message, _classes(source, conflicts), remedy, False)
-
-
-def _where_listed() -> str:
-    return f"For the whole list, see {option('issues')} of infolens analyze."
 
 
 def _classes(source: ImageSource, copies: Sequence[Copy]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from infolens.analysis.checks.tables.relatives import is_entity, with_repeaters
 from infolens.columns.survey import blocks
 from infolens.core.arrays import Booleans, Integers
 from infolens.core.findings import DataWarning
+from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
 from infolens.selection.suspects import NEARLY_ALL
@@ -54,7 +55,11 @@ def _determining_leaks(table: AuditedTable, determining: list[int]) -> Iterator[
             determining = [position for position in determining if _is_code(table, position)]
     if determining:
         names = " and from ".join(map(table.data.columns.name, determining))
-        yield _leak(table, f"{_target(table)} all but follows from {names} alone.", determining)
+        yield _leak(
+            table,
+            f"{_target(table)} can be predicted almost exactly from {names} alone.",
+            determining,
+        )
 
 
 def _outstanding_leaks(table: AuditedTable) -> Iterator[DataWarning]:
@@ -79,7 +84,9 @@ def _formula_leaks(table: AuditedTable, known: Integers) -> Iterator[DataWarning
     if found := find_formula(table, known):
         formula, held_out = found
         text = formula.text([*map(table.data.columns.name, formula.positions)])
-        message = f"{_target(table)} all but follows from {text}: {worth(held_out)}."
+        message = (
+            f"{_target(table)} can be predicted almost exactly from {text}: {worth(held_out)}."
+        )
         yield _leak(table, message, formula.positions.tolist())
 
 
@@ -105,9 +112,9 @@ def _leak(
     positions = with_repeaters(table, [*named, *alike])
     names = [*map(table.data.columns.name, positions)]
     if repeaters := names[len(named) :]:
-        finding += f" The same information is in {', '.join(repeaters)}."
+        finding += f" The same information is in {joined(repeaters)}."
     remedy = (
-        f"Check that {', '.join(names)} {'is' if len(names) == 1 else 'are'} known before "
+        f"Check that {joined(names)} {'is' if len(names) == 1 else 'are'} known before "
         f"{_target(table)} is. If not, run again with {option('drop', names)}."
     )
     return DataWarning("leak", finding, tuple(names), remedy)

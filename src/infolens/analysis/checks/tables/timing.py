@@ -7,6 +7,7 @@ import numpy as np
 
 from infolens.analysis.checks.tables.cues import MOST, AuditedTable, share_of
 from infolens.core.findings import Question
+from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
@@ -38,9 +39,9 @@ def known_later(
         return
     others = [at for at in _without(table, carriers[0], best) if at not in carriers]
     names, stand_ins = ([*map(columns.name, each)] for each in (carriers, others))
-    message = f"Most of the information is in {', '.join(names)}"
+    message = f"Most of the information is in {joined(names)}"
     if stand_ins:
-        message += f"; without {names[0]}, a model turns to {', '.join(stand_ins)}"
+        message += f"; without {names[0]}, a model turns to {joined(stand_ins)}"
     message += (
         f". {'Are these' if len(names + stand_ins) > 1 else 'Is it'} known at the time of "
         f"predicting? Leave out what is not, with {option('drop')}."
