@@ -86,7 +86,7 @@ class TableSplit:
             table = replace(table, time=ranks.to_numpy())
         identifiers = dict.fromkeys([*split.identifiers, *_names_of_groups(table)])
         if unused := [name for name in identifiers if name in table.columns.names]:
-            message = f"set aside as the ID of an entity; {option('group', 'none')} keeps it"
+            message = f"set aside, since it names groups; {option('group', 'none')} keeps it"
             self.notes.append(Note("identifier", ", ".join(unused), message))
             table = _without_columns(table, unused)
         return self._with_copies_together(table)

@@ -41,16 +41,14 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
             "< 0.001" if row.p_value < 0.001 else number(row.p_value, 3),
             "yes" if row.q_value <= DISCOVERY_RATE else "no",
         )
-        for row in features[features["type"].isin(["discrete", "continuous"])]
-        .head(_PAGE_ROWS)
-        .itertuples()
+        for row in features.head(_PAGE_ROWS).itertuples()
     ]
     significant = int((features["q_value"] <= DISCOVERY_RATE).sum())
     caption = (
         f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
-        f"{significant:,} of these {counted(len(features), 'column')}. The figures are estimated from "
-        "the values with no model, so they differ from the held-out ones. They take a date as one "
-        "number, and leave out identifiers and free text."
+        f"{significant:,} of {counted(len(features), 'column')}, without identifiers and free "
+        "text. These figures come from counting the values, so they differ from those of models. "
+        "They take a date as one number."
     )
     header = ("column", "bits, without a model", "p-value", "significant")
     yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
