@@ -1,6 +1,7 @@
 import os
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 # Tests run in several processes at once, so each keeps to one thread.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -20,6 +21,13 @@ os.environ.update(
     HF_HUB_CACHE=f"{_CACHES.name}/hub",
     INFOLENS_CACHE=f"{_CACHES.name}/embeddings",
 )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_bfloat16():
+    """Embeddings are as exact on every processor, unless a test asks for bfloat16."""
+    with patch("infolens.backbones.precision.gains_from_bfloat16", return_value=False):
+        yield
 
 
 @pytest.fixture(scope="session")

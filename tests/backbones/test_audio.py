@@ -36,7 +36,7 @@ def test_no_clip_affects_another_in_its_batch(whisper, tmp_path):
 def test_a_cached_clip_is_not_embedded_again(whisper, tmp_path, monkeypatch):
     clips, cache = noises(4000, 5000), EmbeddingCache(tmp_path)
     first = embed_clips(whisper, clips, cache)
-    monkeypatch.delattr("infolens.backbones.audio._inferred")
+    monkeypatch.delattr("infolens.backbones.audio.AudioBackbone.infer")
     np.testing.assert_array_equal(embed_clips(whisper, clips[::-1], cache), first[::-1])
 
 

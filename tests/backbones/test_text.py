@@ -28,7 +28,7 @@ def test_an_embedding_is_the_mean_of_the_texts_own_tokens(tmp_path, config):
 def test_no_text_passes_through_the_encoder_twice(tmp_path, monkeypatch):
     encoder = load_text_encoder(save_text_encoder(tmp_path / "bert", WORDS))
     first = encoder.embed(TEXTS, EmbeddingCache(tmp_path))
-    monkeypatch.delattr(TextEncoder, "_inferred")
+    monkeypatch.delattr(TextEncoder, "infer")
     assert (encoder.embed(TEXTS[::-1], EmbeddingCache(tmp_path)) == first[::-1]).all()
 
 

@@ -39,7 +39,7 @@ def encoder(tmp_path_factory):
     return save_text_encoder(tmp_path_factory.mktemp("text") / "tiny-bert", WORDS)
 
 
-def test_a_named_encoder_reads_the_texts_and_serves_the_saved_model(encoder, tmp_path):
+def test_a_named_encoder_reads_the_texts_and_serves_the_saved_model(encoder, tmp_path, monkeypatch):
     table = pd.concat([reviews(), reviews(4, length=30)]).assign(
         title=reviews(64)["review"][::-1].array
     )
@@ -55,7 +55,8 @@ def test_a_named_encoder_reads_the_texts_and_serves_the_saved_model(encoder, tmp
     loaded = il.load_model(tmp_path / "model")
     assert loaded.predict(new).tolist() == new["y"].tolist()
     expected = analysis.model.predict_proba(new)[:1]
-    assert loaded.predict_proba(new[:1]) == pytest.approx(expected, abs=1e-4)
+    monkeypatch.setattr("infolens.backbones.precision.gains_from_bfloat16", lambda device: True)
+    assert loaded.predict_proba(new[:1]) == pytest.approx(expected, abs=1e-6)
 
 
 def test_without_the_hub_ngrams_run_and_pytorch_stays_out(tmp_path):

@@ -41,11 +41,14 @@ def from_scratch(family, representation="rgb", target=None):
 
 
 @pytest.mark.parametrize("way", ["dense", "conv", "resnet", "frozen", "tuned"])
-def test_a_saved_model_predicts_as_before_alone_or_in_a_batch(way, tiny_backbone, tmp_path):
+def test_a_saved_model_predicts_as_before_alone_or_in_a_batch(
+    way, tiny_backbone, tmp_path, monkeypatch
+):
     pretrained = {"backbones": tiny_backbone, "tuned": way == "tuned"}
     options = {"family": way, "representation": "ycbcr"} if way in FAMILIES else pretrained
     model = il.fit_image_model(IMAGES[:60], CODES[:60], **options, device="cpu", effort="quick")
     loaded, expected = reloaded(model, tmp_path), model.predict_proba(IMAGES[60:])
+    monkeypatch.setattr("infolens.backbones.precision.gains_from_bfloat16", lambda device: True)
     np.testing.assert_allclose(loaded.predict_proba(IMAGES[60:]), expected, atol=1e-6)
     np.testing.assert_allclose(loaded.predict_proba(IMAGES[-1:]), expected[-1:], atol=1e-4)
     assert (loaded.predict(IMAGES[60:]) == CODES[60:]).mean() > 0.8

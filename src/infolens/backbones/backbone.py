@@ -1,9 +1,10 @@
 """A backbone, loaded and checked."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from infolens.backbones.hub import PREPROCESSOR, backbone_folder
 from infolens.backbones.loading import digest_of, frozen_model, loading
 from infolens.backbones.network import PART_WEIGHTS, Embedder
 from infolens.backbones.preprocessing import read_preprocessing
-from infolens.core.arrays import Floats
+from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.progress import Progress, silent
@@ -57,9 +58,17 @@ class Backbone:
     digest: bytes = field(repr=False)
     notes: tuple[Note, ...] = ()
 
+    values_a_batch: ClassVar[int] = 16 * _SIDE * _SIDE * 3
+
     @property
     def features(self) -> int:
         return len(self.feature_weights)
+
+    def infer(self, batch: Sequence[Array], device: torch.device) -> torch.Tensor:
+        """The embeddings of some squares of bytes."""
+        # The channels stay last in memory, where convolutions are faster.
+        pixels = torch.from_numpy(np.stack(batch)).to(device).movedim(-1, 1)
+        return self.network.to(device)(pixels)  # type: ignore[no-any-return]
 
 
 def load_backbone(name: str, progress: Progress = silent, revision: str | None = None) -> Backbone:

@@ -53,7 +53,8 @@ class Embedder(nn.Module):
         chosen = [outputs.last_hidden_state, layers[max(min(early, late - 1), 0)], layers[late]]
         if self._trailing_tokens:
             chosen = [layer[:, : -self._trailing_tokens] for layer in chosen]
-        return [_summary(chosen[0]), *map(_quarters, chosen[1:])]
+        last, *earlier = (layer.float() for layer in chosen)
+        return [_summary(last), *map(_quarters, earlier)]
 
     def _options(self, pixels: Tensor) -> dict[str, Any]:
         options: dict[str, Any] = {"output_hidden_states": True}

@@ -2,30 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from infolens.backbones.cache import EmbeddingCache, through_cache
+from infolens.backbones.cache import EmbeddingCache
 from infolens.backbones.hub import POOLING, SENTENCE_SETTINGS, backbone_folder, read_settings
+from infolens.backbones.inference import embed_by_length
 from infolens.backbones.loading import digest_of, frozen_model, loading
-from infolens.core.arrays import Floats, Integers
-from infolens.core.errors import InputError
+from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.progress import Progress, silent
-from infolens.networks.examples import choose_device
-from infolens.networks.fallback import on_device_or_cpu
-from infolens.networks.training import keep_freed_memory
 
 PADDING = -1
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS_A_TOKEN = 16
-_TOKENS_A_BATCH = 1024
 
 
 class SentenceEmbedder(nn.Module):
@@ -42,7 +38,7 @@ class SentenceEmbedder(nn.Module):
         tokens = tokens[:, : max(int((tokens != PADDING).sum(dim=1).max()), 1)].long()
         mask = tokens != PADDING
         mask[:, 0] = True  # Some tokenisers give nothing at all for an empty text.
-        states = self.model(input_ids=tokens.clamp(min=0), attention_mask=mask.long())[0]
+        states = self.model(input_ids=tokens.clamp(min=0), attention_mask=mask.long())[0].float()
         if self._by_first_token:
             return states[:, 0]  # type: ignore[no-any-return]
         mean: Tensor = (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
@@ -61,6 +57,8 @@ class TextEncoder:
     features: int
     digest: bytes = field(repr=False)
 
+    values_a_batch: ClassVar[int] = 1024
+
     def tokens(self, texts: Sequence[str], most: int | None = None) -> list[list[int]]:
         """Each text's tokens, of which there are at `most` those that the model reads."""
         most = most or self.most_tokens
@@ -78,26 +76,13 @@ class TextEncoder:
         self, texts: Sequence[str], cache: EmbeddingCache | None = None, device: str = "auto"
     ) -> Floats:
         """Float32 of shape (texts, features)."""
-        tokens = self.tokens(texts)
-        keys = [hashlib.sha256(self.digest + np.array(t, "<i4").tobytes()).digest() for t in tokens]
-        items = dict(zip(keys, tokens, strict=True))
-        known = through_cache(items, lambda new: self._inferred(new, device), cache)
-        return np.array([known[key] for key in keys], np.float32).reshape(-1, self.features)
+        tokens = [np.array(each, "<i4") for each in self.tokens(texts)]
+        return embed_by_length(self, tokens, cache, device).reshape(-1, self.features)
 
-    def _inferred(self, tokens: Sequence[list[int]], device: str) -> Floats:
-        keep_freed_memory()
-        order = np.argsort(list(map(len, tokens)), kind="stable")
-        batches = [torch.from_numpy(padded(each)) for each in _batches([tokens[i] for i in order])]
-
-        @torch.no_grad()
-        def run(chosen: torch.device) -> Tensor:
-            network = self.network.to(chosen)
-            return torch.cat([network(batch.to(chosen)) for batch in batches])
-
-        embeddings = on_device_or_cpu(choose_device(device), run)
-        if not embeddings.isfinite().all():
-            raise InputError(f"The backbone {self.name} gives NaN or infinite outputs. Check it.")
-        return embeddings.numpy(force=True)[np.argsort(order)]
+    def infer(self, batch: Sequence[Array], device: torch.device) -> Tensor:
+        """The embeddings of some texts' tokens."""
+        tokens = torch.from_numpy(padded(batch)).to(device)
+        return self.network.to(device)(tokens)  # type: ignore[no-any-return]
 
 
 def load_text_encoder(
@@ -127,7 +112,7 @@ def load_text_encoder(
     return TextEncoder(name, revision, network, tokeniser, most_tokens, features, digest)
 
 
-def padded(tokens: Sequence[list[int]]) -> Integers:
+def padded(tokens: Sequence[list[int] | Array]) -> Integers:
     """Of shape (texts, the most tokens of any)."""
     matrix = np.full((len(tokens), max(1, *map(len, tokens))), PADDING)
     for row, each in zip(matrix, tokens, strict=True):
@@ -143,15 +128,6 @@ def _tokeniser(folder: Path) -> Any:
     if len(found) <= len(found.all_special_ids):
         raise ValueError("it has no tokeniser")
     return found
-
-
-def _batches(by_length: Sequence[list[int]]) -> Iterator[Sequence[list[int]]]:
-    start = 0
-    for end, tokens in enumerate(by_length):
-        if end > start and (end + 1 - start) * len(tokens) > _TOKENS_A_BATCH:
-            yield by_length[start:end]
-            start = end
-    yield by_length[start:]
 
 
 def _encodable(text: str) -> str:

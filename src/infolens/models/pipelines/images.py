@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from infolens.backbones.precision import in_float32
 from infolens.core.arrays import Array, Floats
 from infolens.core.extras import require
 from infolens.core.notes import Note
@@ -59,6 +60,7 @@ class ImagePipeline(FullPipeline):
     def inputs_of(self, data: Dataset) -> NewImages:
         return NewImages.of(data)
 
+    @in_float32()
     def outputs(self, examples: NewImages, device: str | None, progress: Progress) -> Outputs:
         self._load(device, progress)
         told: set[Note] = set()

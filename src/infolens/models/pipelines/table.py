@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from infolens.backbones.precision import in_float32
 from infolens.core.notes import counted
 from infolens.core.progress import Progress, tracked
 from infolens.core.state import stored
@@ -40,6 +41,7 @@ class TablePipeline(FullPipeline):
     def name(self) -> str:
         return f"blend on {counted(len(self.model.names), 'column')}"
 
+    @in_float32()
     def outputs(self, examples: Dataset, device: str | None, progress: Progress) -> Outputs:
         model = self.model
         kinds = {model.names[at]: kind for at, kind in model.coding.kinds.items()}
