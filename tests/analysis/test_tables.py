@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from infolens import InputError
+from infolens import FeatureSelector, InputError
 from infolens.analysis.tables.effort import Effort
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
@@ -108,6 +108,18 @@ def test_threads_change_neither_the_findings_nor_what_progress_hears(monkeypatch
         return analysis.to_json(), sorted(heard)
 
     assert run(1) == run(3)
+
+
+def test_the_order_and_the_names_of_columns_change_nothing():
+    frame = pd.DataFrame(noise(80, 3)).assign(shop=list("abcd") * 20)
+    y = frame["n0"] + frame["n1"] * frame["n2"] > 0
+    other = frame.iloc[:, ::-1].rename(columns={"n0": "z"})
+    first, second = (findings_of(each.assign(y=y), effort="quick") for each in (frame, other))
+    assert first.headline.metrics == second.headline.metrics
+    assert first.details.curve == second.details.curve
+    first, second = (FeatureSelector("usable", 3).fit(each, y) for each in (frame, other))
+    assert first.gains_.tolist() == second.gains_.tolist()
+    assert first.selected_.tolist() == (3 - second.selected_).tolist()
 
 
 def test_a_fold_selects_without_its_test_rows():

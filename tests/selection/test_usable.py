@@ -76,9 +76,8 @@ def test_leaving_inputs_out_equals_fitting_without_them():
 def test_a_set_is_kept_as_one_and_counts_as_one(method):
     X = normal("abcde", 300)
     y = 2 * X["b"] + X["d"]
-    assert chosen(X, y, method, 2, together=[["a", "b"], ["a", "e"]]) == (
-        ["a", "b", "e", "d"] if method == "usable" else ["b", "a", "e", "d"]
-    )
+    *members, last = chosen(X, y, method, 2, together=[["a", "b"], ["a", "e"]])
+    assert (sorted(members), last) == (["a", "b", "e"], "d")
 
 
 @pytest.mark.parametrize("method", ["usable", "jmi"])

@@ -15,6 +15,22 @@ from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 
 _GLANCE_ROWS = 12
+_ORDERING_ROWS = 20_000
+
+
+def canonical_order(columns: Columns) -> Integers:
+    """The columns' positions in an order that their values settle, wherever they stood.
+
+    Models draw columns at random and break ties by position, so they get them in this order.
+    Copies keep their own, as the first stands for the rest. So do the columns of a sparse matrix.
+    """
+    if columns.is_sparse:
+        return np.arange(len(columns))
+    sample = columns.take_rows(np.arange(0, columns.rows, 1 + columns.rows // _ORDERING_ROWS))
+    # Any two columns of distinct texts have the same codes.
+    names = np.where(columns.embedded, columns.names, "")
+    prints = [_fingerprint(sample, position) for position in range(len(columns))]
+    return np.lexsort((names, prints))
 
 
 def find_copies(columns: Columns, positions: Integers | Sequence[int]) -> dict[int, int]:

@@ -85,11 +85,11 @@ def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels
     named = np.array([_name_signs(columns.name(at)) for at in usable.tolist()]) > 0
     likely = columns.categorical[usable] | named
     positions = np.sort(usable[np.argsort(~likely, kind="stable")[:MOST_COLUMNS]])
-    table, rng = columns.take(positions), np.random.default_rng(seed)
+    table = columns.take(positions)
     found = [
         levels
         for at in np.flatnonzero(~table.featured).tolist()
-        if (levels := _levels(table, positions, at, targets, rng))
+        if (levels := _levels(table, positions, at, targets, np.random.default_rng(seed)))
     ]
 
     def likeliness(levels: Levels) -> tuple[int, bool, int, int]:

@@ -21,6 +21,7 @@ from infolens.evaluation.significance import LEAST_EFFECT, clearly_better
 from infolens.kinds.tabular.dates import Date
 from infolens.models.base import Training
 from infolens.models.tabular import Blend
+from infolens.selection.copies import canonical_order
 from infolens.selection.problem import SelectionProblem
 from infolens.targets.base import Target
 
@@ -55,12 +56,12 @@ class _QuickModel:
     @unlocked_cached_property
     def columns(self) -> Columns:
         columns = self.data.columns
-        if len(columns) <= _MOST_MODEL_COLUMNS:
-            return columns
-        sample = self.data.sample(2000, self.seed)
-        relevance = SelectionProblem(sample.columns, sample.target).relevance
-        order = np.argsort(np.where(columns.featured, -np.inf, -relevance), kind="stable")
-        return columns.take(np.sort(order[:_MOST_MODEL_COLUMNS]))
+        if len(columns) > _MOST_MODEL_COLUMNS:
+            sample = self.data.sample(2000, self.seed)
+            relevance = SelectionProblem(sample.columns, sample.target).relevance
+            order = np.argsort(np.where(columns.featured, -np.inf, -relevance), kind="stable")
+            columns = columns.take(np.sort(order[:_MOST_MODEL_COLUMNS]))
+        return columns.take(canonical_order(columns))
 
     def __call__(self, fold: Fold) -> Floats:
         return Blend(quick=True).predict(self.columns, self.data.target, fold, Training(self.seed))

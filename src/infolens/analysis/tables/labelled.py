@@ -1,7 +1,7 @@
 """A table made ready for analysis: its target, its groups and the columns that may predict it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from infolens.data.dataset import Dataset
 from infolens.data.sampling import sample_rows
 from infolens.data.splits import Fold, fold_rows, given_fold, group_codes, joined_groups
 from infolens.data.tables.reading import find_column
+from infolens.selection.copies import canonical_order
 from infolens.selection.together import read_sets
 from infolens.targets.base import Target
 
@@ -68,6 +69,22 @@ class Labelled:
             parts=None if self.parts is None else self.parts[rows],
             copies=None if self.copies is None else self.copies[rows],
         )
+
+    def with_columns(self, positions: Integers) -> "Labelled":
+        """The columns at `positions`, in that order."""
+        sets = (np.flatnonzero(np.isin(positions, each)) for each in self.together)
+        return replace(
+            self,
+            features=self.features.iloc[:, positions],
+            columns=self.columns.take(positions),
+            together=[each for each in sets if len(each)],
+        )
+
+    def in_canonical_order(self) -> "Labelled":
+        """The same, whatever the order of the columns was. The selector counts a copy once too."""
+        columns, repeats = self.columns, self.repeats
+        order = canonical_order(columns if repeats is None else columns.take_rows(repeats.kept))
+        return self if (np.diff(order) > 0).all() else self.with_columns(order)
 
     @property
     def given_fold(self) -> Fold | None:

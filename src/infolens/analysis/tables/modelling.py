@@ -354,7 +354,10 @@ class TableModelling(Modelling):
         )
         for position in np.flatnonzero(columns.featured & columns.identifier).tolist():
             ranking.table.loc[position, "type"] = columns.kind(position).name
-        return ranking.table, [*ranking.notes, *notes]
+        # Those that cannot be counted come last, as the user has them.
+        places = self._split.data.inputs.columns.get_indexer(rows.features.columns)
+        last = np.where(columns.usable, -1, places)[ranking.table.index]
+        return ranking.table.iloc[np.argsort(last, kind="stable")], [*ranking.notes, *notes]
 
     def _previews(self, rows: Integers) -> Sequence[Preview | str]:
         """What the first essential columns hold in each of the `rows`."""

@@ -75,7 +75,7 @@ class TableSplit:
         return self._without(table, made)
 
     def following(self, table: Labelled, split: ChosenSplit) -> Labelled:
-        """The table with the inferred groups and time, and without the columns of IDs."""
+        """The table as models get it: with the inferred groups and time, and without IDs."""
         if (grouping := split.grouping) is not None:
             table = replace(table, groups=joined_groups(grouping.codes, table.groups))
             self._groups = np.full(len(self.data), None, object)
@@ -88,8 +88,8 @@ class TableSplit:
         if unused := [name for name in identifiers if name in table.columns.names]:
             message = f"set aside, since it names groups; {option('group', 'none')} keeps it"
             self.notes.append(Note("identifier", ", ".join(unused), message))
-            table = _without_columns(table, unused)
-        return self._with_copies_together(table)
+            table = table.with_columns(np.flatnonzero(~np.isin(table.columns.names, unused)))
+        return self._with_copies_together(table).in_canonical_order()
 
     def _with_copies_together(self, table: Labelled) -> Labelled:
         """A copy in another group than its original's is left out.
@@ -143,17 +143,6 @@ def _names_of_groups(table: Labelled) -> Iterator[str]:
             pairs = pairs.drop_duplicates()
             if pairs["level"].is_unique and pairs["group"].is_unique:
                 yield columns.name(at)
-
-
-def _without_columns(table: Labelled, names: list[str]) -> Labelled:
-    kept = np.flatnonzero(~np.isin(table.columns.names, names))
-    sets = (np.searchsorted(kept, each[np.isin(each, kept)]) for each in table.together)
-    return replace(
-        table,
-        features=table.features.iloc[:, kept],
-        columns=table.columns.take(kept),
-        together=[each for each in sets if len(each)],
-    )
 
 
 def _audit_copies(copies: list[str | int], originals: list[str | int], rows: int) -> Audit:

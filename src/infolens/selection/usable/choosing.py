@@ -1,6 +1,7 @@
 """A selection by "usable", with a given count or the automatic one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
 from infolens.models.threads import fitting_in_threads
 from infolens.selection.choosing import Selection, shortage
+from infolens.selection.copies import canonical_order
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import leak_notes
 from infolens.selection.together import units_of, with_companions
@@ -19,6 +21,17 @@ def choose_usable(
     problem: SelectionProblem, count: int | None, kept: Sequence[int], sets: Sequence[Integers]
 ) -> Selection:
     """Select `count` units, led by the `kept` columns. By default, the fewest that lose nothing."""
+    order = canonical_order(problem.columns)
+    places = np.argsort(order)
+    problem = replace(problem, columns=problem.columns.take(order))
+    moved = [np.sort(places[members]) for members in sets]
+    selection = _choose(problem, count, places[list(kept)].tolist(), moved)
+    return replace(selection, positions=order[selection.positions])
+
+
+def _choose(
+    problem: SelectionProblem, count: int | None, kept: Sequence[int], sets: Sequence[Integers]
+) -> Selection:
     columns, alerts = problem.columns, problem.repeat_notes
     with fitting_in_threads(problem.n_jobs):
         ordering = order_by_usable(problem, sets, kept)

@@ -53,12 +53,12 @@ class Overlap:
 def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
     """Each unit's ranks, where categories are ordered by how they bear on the target.
 
-    No one number sums up a date, a text or several columns, so they get zeros and overlap nothing.
+    The column that goes most with the target stands for a set. No one number sums up a date or a
+    text, so they get zeros and overlap nothing.
     """
     summaries = np.zeros((unit_of.max() + 1, columns.rows))
     leaning = _leaning(target)
-    simple = (np.bincount(unit_of)[unit_of] == 1) & ~columns.featured
-    for position in np.flatnonzero(simple).tolist():
+    for position in np.flatnonzero(~columns.featured).tolist():
         values = columns.values([position])[0]
         if columns.categorical[position]:
             codes = np.nan_to_num(values + 1).astype(np.int64)
@@ -68,7 +68,9 @@ def summary_of(columns: Columns, unit_of: Integers, target: Target) -> Floats:
             np.fmax(values, -np.inf), return_inverse=True, return_counts=True
         )
         ranks = (np.cumsum(sizes) - (sizes - 1) / 2)[levels]
-        summaries[unit_of[position]] = (ranks - ranks.mean()) / (ranks.std() or 1)
+        ranks, unit = (ranks - ranks.mean()) / (ranks.std() or 1), unit_of[position]
+        if abs(ranks @ leaning) >= abs(summaries[unit] @ leaning):
+            summaries[unit] = ranks
     return summaries
 
 
