@@ -113,7 +113,8 @@ class TableModelling(Modelling):
         self._rows = self._model_rows()
 
     def needed_columns(self) -> list[str]:
-        return modelled_names(self._data)
+        needed, names = modelled_names(self._data), self._split.data.inputs.columns
+        return list(names[names.isin(needed)])
 
     def threads(self) -> AbstractContextManager[None]:
         return fitting_in_threads(self._n_jobs)

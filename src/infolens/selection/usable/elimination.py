@@ -65,13 +65,22 @@ class Elimination:
         The others leave one at a time, since each may have covered for another.
         """
         done, staying = {t.units.tobytes(): t for t in self.trials}, self.order[:count]
+
+        def tried(units: Integers) -> Trial:
+            if (key := np.sort(units).tobytes()) not in done:
+                done[key] = trials.run(np.sort(units))
+            return done[key]
+
         while max(kept, 1) < len(staying) <= MOST_MEASURED_UNITS:
-            units = np.sort(staying)
-            trial = done.get(units.tobytes()) or trials.run(units)
-            worth = np.where(units < kept, np.inf, trial.worth)
-            if trial.margin is None or worth.min() > 0:
+            trial = tried(staying)
+            weakest = np.where(trial.units < kept, np.inf, trial.worth).argmin()
+            if trial.margin is None or trial.worth[weakest] > trial.margin[weakest]:
                 break
-            staying = staying[staying != units[worth.argmin()]]
+            fewer = staying[staying != trial.units[weakest]]
+            # A worth that may be chance has to show in a fit without the unit too.
+            if trial.worth[weakest] > 0 and trial.held_out.lead(tried(fewer).held_out).value > 0:
+                break
+            staying = fewer
         return staying
 
     def _last_is_idle(self, trial: Trial) -> bool:
