@@ -27,6 +27,7 @@ ANALYSES = {
     "images": ["images", "--representation", "rgb", "--backbone", "none", "--effort", "quick"],
     "text": ["texts.csv", "--target", "sign", "--backbone", "none"],
     "sound": ["sounds", "--backbone", "none"],
+    "signals": ["signals.npz", "--kind", "signal", "--effort", "quick"],
 }
 
 
@@ -47,6 +48,9 @@ def write_inputs(folder):
     words = rng.choice(["box", "lid", "van", "door", "note", "shop", "day", "bag"], (200, 6))
     texts = [" ".join(row) for row in np.column_stack([words, table["sign"]])]
     table[["sign"]].assign(text=texts).to_csv(folder / "texts.csv", index=False)
+    fast = np.arange(120) % 2
+    waves = np.sin(np.outer(0.4 + 0.6 * fast, np.arange(40)) + rng.uniform(0, 6, (120, 1)))
+    np.savez(folder / "signals.npz", x=waves + rng.normal(0, 0.3, waves.shape), y=fast)
     for name, pitch in {"low": 300, "high": 900}.items():
         (folder / "sounds" / name).mkdir(parents=True)
         for number in range(60):
