@@ -1,6 +1,7 @@
 """The frames and columns of Polars, Arrow and their like, as those of pandas."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
@@ -54,8 +55,16 @@ def from_arrow(table: pa.Table) -> pd.DataFrame:
     table = with_periods_as_dates(table)
     for position, field in enumerate(table.schema):
         if pa.types.is_decimal(field.type):
-            table = table.set_column(position, field.name, table[position].cast(pa.float64()))
+            table = table.set_column(position, field.name, _as_numbers(table[position]))
         elif pa.types.is_dictionary(field.type):  # pandas cannot take Polars' unsigned codes.
             signed = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
             table = table.set_column(position, field.name, table[position].cast(signed))
     return table.to_pandas(date_as_object=False, use_threads=False)
+
+
+def _as_numbers(decimals: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Databases keep their IDs as whole decimals, of which a float would lose digits."""
+    if decimals.type.scale == 0:
+        with suppress(pa.ArrowInvalid):
+            return decimals.cast(pa.int64())
+    return decimals.cast(pa.float64())

@@ -1,8 +1,10 @@
 import bz2
 import datetime
+import errno
 import gzip
 import io
 import lzma
+import os
 import pickle
 import zipfile
 
@@ -121,6 +123,27 @@ def test_parts_behind_links_and_without_suffixes(tmp_path):
     (tmp_path / "set" / "year=3").symlink_to(tmp_path / "gone")
     with pytest.raises(InputError, match=r"no file .*year=3"):
         read_table(tmp_path / "set")
+
+
+def test_a_partition_that_cannot_be_listed_is_not_dropped(tmp_path, monkeypatch):
+    for year in (1, 2):
+        (tmp_path / f"year={year}").mkdir()
+        FRAME.to_parquet(tmp_path / f"year={year}" / "part.parquet")
+
+    def scandir(path, allowed=os.scandir):
+        if str(path).endswith("year=2"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return allowed(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(InputError, match="year=2: Permission denied"):
+        read_table(tmp_path)
+
+
+def test_a_column_may_be_categorical_in_one_part_only():
+    parts = [FRAME[:1].astype({"label": "category"}), FRAME[1:]]
+    files = {f"{n}.parquet": part.to_parquet(index=False) for n, part in enumerate(parts)}
+    pd.testing.assert_frame_equal(read_table(zipped(files)).frame, FRAME)
 
 
 def test_parts_of_text():
@@ -273,5 +296,9 @@ def test_frames_of_other_libraries():
         read = table_from_frame(frame).frame
         assert read.to_dict("list") == FRAME.to_dict("list")
         assert read["size"].dtype == float
-    wide = polars.DataFrame({"a": [2**60 + 1], "b": [2**100]}, dict.fromkeys("ab", polars.Int128))
-    assert table_from_frame(wide).frame.to_dict("list") == {"a": [2**60 + 1], "b": [2.0**100]}
+    wide = polars.DataFrame(
+        {"a": [2**60 + 1], "b": [-(2**100)]}, dict.fromkeys("ab", polars.Int128)
+    )
+    file = written(wide.write_parquet)
+    for table in table_from_frame(wide), read_table(file), read_table(zipped({"a.parquet": file})):
+        assert table.frame.to_dict("list") == {"a": [2**60 + 1], "b": [-(2.0**100)]}

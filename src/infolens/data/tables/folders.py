@@ -58,7 +58,7 @@ def files_in(folder: Path) -> Iterator[str]:
     """The paths of the files below `folder`, from there. A folder of several names counts once."""
     seen, roots = set(), [folder]
     for root in roots:  # Links come last, so that a folder is listed under its own name.
-        for here, folders, names in os.walk(root):
+        for here, folders, names in os.walk(root, onerror=_fail):
             if (real := Path(here).resolve()) in seen:
                 folders.clear()
                 continue
@@ -66,6 +66,11 @@ def files_in(folder: Path) -> Iterator[str]:
             links = [Path(here, name) for name in sorted(folders) if Path(here, name).is_symlink()]
             roots += [link for link in links if not folder.resolve().is_relative_to(link.resolve())]
             yield from ((Path(here) / name).relative_to(folder).as_posix() for name in names)
+
+
+def _fail(error: OSError) -> None:
+    """`os.walk` would pass over a folder that it cannot list, and so drop a partition."""
+    raise error
 
 
 def is_parquet(file: str, open_file: Opener) -> bool:

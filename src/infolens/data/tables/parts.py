@@ -50,10 +50,17 @@ def in_one_table(
 
 def shared_schema(schemas: Sequence[pa.Schema], name: str) -> pa.Schema:
     """The types that hold the values of every part."""
+    # A column may be categorical in some parts only.
+    plain = {field.name for schema in schemas for field in schema if field == _decoded(field)}
+    schemas = [pa.schema(_decoded(f) if f.name in plain else f for f in each) for each in schemas]
     try:
         return pa.unify_schemas(schemas, promote_options="permissive")
     except pa.ArrowTypeError as error:
         raise InputError(f"The parts of {name} differ in their types: {error}.") from error
+
+
+def _decoded(field: pa.Field) -> pa.Field:
+    return field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
 
 
 def _keys(paths: Sequence[str], typed: bool) -> dict[str, dict[str, pa.Scalar]]:
