@@ -44,6 +44,10 @@ ARCHITECTURES = {
         hf.CLIPForImageClassification(hf.CLIPConfig(**BOTH)),
         hf.CLIPImageProcessorPil(**CROPPED),
     ),
+    "siglip": lambda: (
+        hf.SiglipModel(hf.SiglipConfig(**BOTH)),
+        hf.SiglipImageProcessorPil(size=SQUARE),
+    ),
     "siglip classifier": lambda: (
         hf.SiglipForImageClassification(hf.SiglipConfig(**BOTH)),
         hf.SiglipImageProcessorPil(size=SQUARE),

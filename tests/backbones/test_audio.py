@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+import transformers
 
 from infolens.backbones.audio import embed_clips, load_audio_backbone
 from infolens.backbones.cache import EmbeddingCache
@@ -24,6 +25,17 @@ def test_at_thirty_seconds_the_layers_are_those_of_whispers_own_forward(whisper)
     layers = torch.cat(whisper.model(**inputs, output_hidden_states=True).hidden_states)
     expected = torch.cat([layers.mean(dim=1), layers.std(dim=1, correction=0)]).flatten()
     np.testing.assert_allclose(embed_clips(whisper, [clip])[0], expected, atol=1e-4)
+
+
+def test_wav2vec2_is_fed_what_its_own_extractor_gives(tmp_path):
+    backbone, fed = load_audio_backbone(str(save_wav2vec2(tmp_path))), []
+    backbone.model.register_forward_pre_hook(
+        lambda _, __, given: fed.append(given["input_values"]), with_kwargs=True
+    )
+    [clip] = noises(4000)
+    embed_clips(backbone, [clip])
+    own = transformers.Wav2Vec2FeatureExtractor()(clip, sampling_rate=16_000)
+    np.testing.assert_allclose(fed[0], own["input_values"], atol=1e-5)
 
 
 def test_no_clip_affects_another_in_its_batch(whisper, tmp_path):

@@ -104,6 +104,16 @@ def test_a_model_cache_that_cannot_be_written_is_named(hub, tmp_path, monkeypatc
         backbone_folder(NAME, silent)
 
 
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors"])
+def test_a_damaged_file_is_named_with_its_remedy(hub, file):
+    hub.files[file] = hub.files[file][:-9]
+    with pytest.raises(InputError, match=rf"{file}.*damaged.*Delete .*models--someone--model,"):
+        backbone_folder(NAME, silent)
+    [folder] = Path(constants.HF_HUB_CACHE).rglob(COMMIT + "/config.json")
+    with pytest.raises(InputError, match=rf"{file}.*git lfs pull"):
+        backbone_folder(str(folder.parent), silent)
+
+
 def test_the_users_timeout_holds(hub, monkeypatch):
     hub.awake.clear()
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.05)

@@ -20,7 +20,8 @@ CONFIGS = [
 @pytest.mark.parametrize("config", CONFIGS, ids=["bert", "t5", "gpt2"])
 def test_an_embedding_is_the_mean_of_the_texts_own_tokens(tmp_path, config):
     encoder = load_text_encoder(save_text_encoder(tmp_path, WORDS, config))
-    each = [encoder.network.model(input_ids=torch.tensor([t]))[0] for t in encoder.tokens(TEXTS)]
+    tokens = transformers.AutoTokenizer.from_pretrained(tmp_path)(TEXTS)["input_ids"]
+    each = [encoder.network.model(input_ids=torch.tensor([t]))[0] for t in tokens]
     expected = np.array([states[0].mean(dim=0).numpy() for states in each])
     assert encoder.embed(TEXTS) == pytest.approx(expected, abs=1e-5)
 

@@ -3,6 +3,8 @@
 import json
 from contextlib import nullcontext, suppress
 from pathlib import Path
+from socket import gaierror
+from ssl import SSLError
 from typing import Any
 
 from infolens.core.errors import InputError
@@ -15,7 +17,7 @@ _TOKENISER = "tokenizer.json"
 _VOCABULARIES = ("vocab.txt", "vocab.json", "merges.txt", "spiece.model", "sentencepiece.bpe.model")
 _PROCESSOR = "processor_config.json"
 _WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-_OF_THE_NETWORK = (ConnectionError, TimeoutError)
+_OF_THE_NETWORK = (ConnectionError, TimeoutError, gaierror, SSLError)
 _ELSE = "or give the folder of a saved model"
 
 
@@ -40,6 +42,7 @@ def backbone_folder(
             f"The backbone {name} has no weights in the safetensors format. Other formats can run "
             "code as they load, so they are never opened. Save the model again as safetensors."
         )
+    _check_intact(name, folder, from_hub=commit is not None)
     declare_inputs(
         [*folder.glob("*.safetensors"), *folder.glob("*config.json"), *folder.glob(_TOKENISER)]
     )
@@ -72,6 +75,25 @@ def read_settings(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. Save the backbone again.") from error
+
+
+def _check_intact(name: str, folder: Path, from_hub: bool) -> None:
+    from safetensors import SafetensorError, safe_open
+
+    remedy = "Save or download it again. In a clone, run `git lfs pull`."
+    if from_hub:  # Its files are links into the model's folder of the cache.
+        remedy = f"Delete {folder.parents[1]}, and it is downloaded again."
+    for path in [folder / CONFIG, *folder.glob("*.safetensors")]:
+        try:
+            if path.name == CONFIG:
+                json.loads(path.read_bytes())
+            else:
+                safe_open(path, "numpy")  # This checks the file's length against its header.
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(
+                f"The backbone {name} cannot read its {path.name}, which may be damaged or "
+                f"incomplete ({error}). {remedy}"
+            ) from error
 
 
 def _from_hub(name: str, revision: str | None, progress: Progress, reads_text: bool) -> Path:
