@@ -70,6 +70,16 @@ def roboflow(objects):
     return files
 
 
+def moved_coco(objects):
+    """Its IDs are text in one place, and it names the files as they were on another computer."""
+    files = {}
+    for part, numbers in PARTS.items():
+        document = json.loads(coco_file(numbers, objects, "D:\\upload\\{:03}.jpg"))
+        document["images"] = [image | {"id": str(image["id"])} for image in document["images"]]
+        files |= flat_folder(numbers, "images/") | {f"{part}.json": json.dumps(document)}
+    return files
+
+
 def yolo_file(names):
     return "".join(f"{NAMES.index(name)} 0.5 0.5 1e-1 .2\n" for name in names)
 
@@ -90,6 +100,12 @@ def darknet(objects):
     files |= {f"obj/{n:03}.txt": yolo_file(objects(n)) for n in range(40)}
     lists = {part: "\n".join(f"data/obj/{n:03}.png" for n in PARTS[part]) for part in PARTS}
     return files | {f"{part}.txt": lists[part] for part in PARTS}
+
+
+def autosplit(objects):
+    files = {name.replace(".txt", ".png.txt"): each for name, each in darknet(objects).items()}
+    lists = {f"autosplit_{part}.txt": files.pop(f"{part}.png.txt") for part in PARTS}
+    return files | lists | {"deploy.yaml": "kind: Job\n---\nkind: Service"}
 
 
 def voc(objects):
@@ -122,15 +138,31 @@ def fiftyone(objects, own_export=False):
     return files
 
 
+def tagged_outlines(objects):
+    samples = [
+        {
+            "filepath": f"/home/me/{n:03}.png",
+            "tags": ["checked", part],
+            "outlines": {"polylines": [{"label": o, "points": []} for o in objects(n)]},
+        }
+        for part, numbers in PARTS.items()
+        for n in numbers
+    ]
+    return flat_folder(prefix="data/") | {"samples.json": json.dumps({"samples": samples})}
+
+
 LAYOUTS = [
     coco,
+    moved_coco,
     roboflow,
     yolo,
     lambda objects: yolo(objects, "{part}/{kind}", ("data.yaml", "names: ['dog', 'cat']")),
     darknet,
+    autosplit,
     voc,
     fiftyone,
     lambda objects: fiftyone(objects, own_export=True),
+    tagged_outlines,
 ]
 
 
@@ -165,6 +197,12 @@ def test_class_folders_outrank_annotations_but_numbered_folders_do_not(load):
         assert load(class_folders() | boxes, **choice).target.task == "multilabel"
     videos = {f"seq{n // 10}/{n:03}.png": numbered(n) for n in range(40)}
     assert load(videos | boxes, group="folder").target.task == "multilabel"
+
+
+def test_the_annotations_of_one_part_never_label_the_namesakes_in_another(load):
+    boxes = {"boxes.json": coco_file(range(40), one_class, "train/{:03}.png")}
+    with pytest.raises(InputError, match="have no labels"):
+        load(flat_folder(prefix="test/") | boxes)
 
 
 def test_other_json_is_no_annotation(load):

@@ -101,7 +101,9 @@ def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
         (linked / name).symlink_to(real / name)
     (real / "cat" / "up").symlink_to(linked)
     (real / "cat" / "dangling.png").symlink_to(tmp_path / "nowhere")
-    assert_labels_match_pixels(load_images(linked), 40)
+    (linked / "eel").symlink_to(tmp_path / "nowhere")
+    assert_labels_match_pixels(images := load_images(linked), 40)
+    assert "1 broken link skipped, such as eel" in told(images)
 
 
 def test_zip_names_as_windows_and_macos_write_them(tmp_path):

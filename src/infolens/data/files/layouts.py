@@ -21,6 +21,7 @@ from infolens.data.files.labels.discovery import LabelFinder
 from infolens.data.files.labels.files import LabelFile, joined_columns
 from infolens.data.files.labels.folders import ClassFolders, read_class_folders
 from infolens.data.files.labels.matching import part_of_file
+from infolens.data.files.trees import is_broken_link
 from infolens.data.files.types import ignored_notes, skipped_notes
 
 _FOLDER_NAMES = "the folders' names"
@@ -143,7 +144,11 @@ class Layout:
         finder = self.finder
         told = {*finder.examples, *(path for file in files for path in file.sources)}
         told.update(note.subject for note in finder.notes)
-        notes = [*ignored_notes([path for path in finder.tree if path not in told]), *finder.notes]
+        ignored = [path for path in finder.tree if path not in told]
+        notes = [*ignored_notes(ignored), *finder.notes]
+        if broken := [path for path in ignored if is_broken_link(finder.tree[path])]:
+            message = f"{counted(len(broken), 'broken link')} skipped, such as {broken[0]}"
+            notes.append(Note("skipped-files", "links", message))
         if made := sorted(set(finder.examples).difference(self._originals, names)):
             count = f"{counted(len(made), 'file')} made from other {finder.type.noun}s"
             notes.append(Note("companion-files", "files", f"{count} left out, such as {made[0]}"))

@@ -80,6 +80,11 @@ def declare_files(files: Iterable[Reader]) -> None:
     declare_inputs(file.folder / file.name for file in files if isinstance(file, FileOnDisk))
 
 
+def is_broken_link(file: Reader) -> bool:
+    """Whether a file of a tree leads nowhere, as the link to a folder on another disk may."""
+    return isinstance(file, FileOnDisk) and not (file.folder / file.name).exists()
+
+
 def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 

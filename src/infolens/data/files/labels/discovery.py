@@ -16,7 +16,7 @@ from infolens.data.dataset import Reader
 from infolens.data.files.labels.files import (
     LabelFile,
     TableParser,
-    annotated_file,
+    annotated_files,
     label_file,
     read_label_table,
 )
@@ -61,8 +61,7 @@ class LabelFinder:
             held = f" The set holds {listed(tables, 8)}." if (tables := self._tables()) else ""
             raise InputError(f"There is no label file {labels}. Check the path.{held}")
         declare_files(readers.values())
-        annotations = self.type.annotations(readers, ())
-        files = [annotated_file(found, self.index) for found in annotations]
+        files = annotated_files(self.type.annotations(readers, ()), self.index)
         files = files or [file for path in readers if (file := self._read(path, readers[path]))]
         if not files:
             raise InputError(
@@ -119,7 +118,7 @@ class LabelFinder:
             return []
         declare_files(self.tree[path] for found in annotations for path in found.sources)
         preferred = [found for found in annotations if found.preferred]
-        files = [annotated_file(found, self.index) for found in preferred or annotations]
+        files = annotated_files(preferred or annotations, self.index)
         return [file for file in files if file.examples]
 
     def asked_for(self, files: Sequence[LabelFile]) -> list[str]:

@@ -1,8 +1,9 @@
 """Reading label files: tables with a column that names the files."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 import pandas as pd
 
@@ -11,7 +12,9 @@ from infolens.core.notes import Note
 from infolens.data import limits
 from infolens.data.dataset import Reader
 from infolens.data.files.labels.columns import is_yes_or_no
-from infolens.data.files.labels.matching import FileIndex
+from infolens.data.files.labels.matching import FileIndex, part_of_file
+from infolens.data.files.parts import parts_by_folder
+from infolens.data.files.trees import tidy_path
 from infolens.data.files.types import Annotations
 from infolens.data.tables.reading import Table
 
@@ -66,11 +69,32 @@ def label_file(
     return None if column is None else _with_examples(table, column, index)
 
 
-def annotated_file(found: Annotations, index: FileIndex) -> LabelFile:
-    """Annotations as a label file with a list of classes in each row."""
+def annotated_files(annotations: Iterable[Annotations], index: FileIndex) -> list[LabelFile]:
+    """Annotations as label files with a list of classes in each row.
+
+    Tools record where a file once lay. If no such path leads to a file, the bare names count.
+    """
+    annotations = list(annotations)
+    files = [_annotated(found, index, list(found.classes)) for found in annotations]
+    if any(file.examples for file in files):
+        return files
+    return [_annotated(found, index, _bare_names(found, index)) for found in annotations]
+
+
+def _bare_names(found: Annotations, index: FileIndex) -> list[str]:
+    """No folders and no suffixes, unless one file could then be taken for another."""
+    paths = [tidy_path(name) for name in found.classes]
+    stems = [PurePosixPath(path).stem for path in paths]
+    annotated = {*parts_by_folder(paths).values(), part_of_file(found.name)} - {None}
+    present = set(index.parts.values()) - {None}
+    of_another_part = annotated and present and annotated.isdisjoint(present)
+    return paths if of_another_part or len(set(stems)) < len(stems) else stems
+
+
+def _annotated(found: Annotations, index: FileIndex, cells: list[str]) -> LabelFile:
     names = list(found.classes)
     classes = [sorted(set(found.classes[name])) for name in names]
-    frame, notes = pd.DataFrame({"file": names, ANNOTATED_COLUMN: classes}), []
+    frame, notes = pd.DataFrame({"file": cells, ANNOTATED_COLUMN: classes}), []
     if len(found.parts) == len(names):
         frame["split"] = [found.parts[name] for name in names]
     elif found.parts:

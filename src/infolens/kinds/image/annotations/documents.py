@@ -8,12 +8,16 @@ from typing import Any
 from infolens.core.errors import InputError
 from infolens.data import limits
 from infolens.data.files.labels.files import JSON_COST
+from infolens.data.files.parts import part_named
 from infolens.data.files.trees import FileTree
 from infolens.data.files.types import Annotations
 
 _Classes = dict[str, list[str]]
 _COCO_KEYS = (b'"annotations"', b'"image_id"')
 _KEYS = (b'"category_id"', b'"labels"', b'"filepath"')
+# FiftyOne's lists of labels, and the keys that place one in its image.
+_LISTS = ("detections", "classifications", "polylines", "keypoints")
+_PLACES = {"bounding_box", "points"}
 
 
 def read_documents(tree: FileTree) -> list[Annotations]:
@@ -49,29 +53,28 @@ def _read(path: str, document: Any) -> Annotations | None:
         is_main = "instances" in PurePosixPath(path).name
         return Annotations(path, _coco(document), [path], boxes, preferred=is_main)
     if isinstance(labels := document.get("labels"), dict):
-        cells, names = labels, document.get("classes") or ()
+        cells, names, parts = labels, document.get("classes") or (), {}
     elif isinstance(samples := document.get("samples"), list) and samples:
-        cells, names = _ground_truth(samples), ()
+        cells, names, parts = _ground_truth(samples), (), _tagged_parts(samples)
     else:
         return None
     objects = {file: _objects(cell) for file, cell in cells.items() if cell is not None}
     classes = {file: [_name(one["label"], names) for one in objects[file]] for file in objects}
-    boxes = any("bounding_box" in one for found in objects.values() for one in found)
-    return Annotations(path, classes, [path], boxes)
+    boxes = any(one.keys() & _PLACES for found in objects.values() for one in found)
+    return Annotations(path, classes, [path], boxes, {f: parts[f] for f in classes if f in parts})
 
 
 def _coco(document: dict[str, Any]) -> _Classes:
-    names = {category["id"]: str(category["name"]) for category in document["categories"]}
-    files = {
-        image["id"]: image.get("file_name") or image["coco_url"] for image in document["images"]
-    }
+    # Converters often write an ID as text in one place, and as a number in another.
+    names = {str(category["id"]): str(category["name"]) for category in document["categories"]}
+    files = {str(one["id"]): one.get("file_name") or one["coco_url"] for one in document["images"]}
     classes: _Classes = {file: [] for file in files.values()}
     for annotation in document["annotations"]:
-        if (file := files.get(annotation["image_id"])) is None:
+        if (file := files.get(str(annotation["image_id"]))) is None:
             continue  # A subset often keeps all the annotations.
         # A panoptic annotation lists an image's segments.
         for one in annotation.get("segments_info", [annotation]):
-            classes[file].append(names.get(one["category_id"], str(one["category_id"])))
+            classes[file].append(names.get(code := str(one["category_id"]), code))
     return classes
 
 
@@ -81,16 +84,21 @@ def _ground_truth(samples: Sequence[dict[str, Any]]) -> dict[str, Any]:
         name
         for sample in samples
         for name, cell in sample.items()
-        if isinstance(cell, dict) and cell.keys() & {"label", "detections", "classifications"}
+        if isinstance(cell, dict) and cell.keys() & {"label", *_LISTS}
     )
     field = "ground_truth" if "ground_truth" in fields else next(iter(fields), "")
     return {sample["filepath"]: sample.get(field) for sample in samples} if fields else {}
 
 
+def _tagged_parts(samples: Sequence[dict[str, Any]]) -> dict[str, str]:
+    tags = ((sample["filepath"], tag) for sample in samples for tag in sample.get("tags") or ())
+    return {file: part for file, tag in tags if (part := part_named(tag))}
+
+
 def _objects(cell: Any) -> list[dict[str, Any]]:
     """FiftyOne writes a class, a record with a label, or a list of either."""
     if isinstance(cell, dict):
-        cell = cell.get("detections", cell.get("classifications", cell))
+        cell = next((cell[key] for key in _LISTS if key in cell), cell)
     entries = cell if isinstance(cell, list) else [cell]
     return [entry if isinstance(entry, dict) else {"label": entry} for entry in entries]
 

@@ -9,13 +9,15 @@ from xml.etree import ElementTree
 import yaml
 
 from infolens.core.errors import InputError
-from infolens.data.files.parts import STORAGE_WORDS, part_in, part_named, words_of
+from infolens.data.files.parts import STORAGE_WORDS, part_in, without_part, words_of
 from infolens.data.files.trees import FileTree, tidy_path
 from infolens.data.files.types import Annotations
 
 _FILES_TRIED = 20
 _WORDS_FOR_PLACES = STORAGE_WORDS | {"label", "labels", "annotation", "annotations", "xml", "txt"}
 _LISTS_OF_NAMES = ("classes.txt", "_darknet.labels")
+_NAMES_KEY = re.compile(rb"\bnames\W*:")
+_WORDS_FOR_LISTS = STORAGE_WORDS | {"autosplit", "list"}
 _YOLO_LINE = re.compile(rb"\s*(\d+)(?:\.0*)?(?:\s+[-+.\deE]+){4,}\s*")
 _DAMAGE = (OSError, ValueError, ElementTree.ParseError)
 
@@ -55,10 +57,11 @@ def _read_all(
 
 
 def _paired(tree: FileTree, images: Sequence[str], suffix: str) -> dict[str, str]:
-    """The file of each image. Namesakes are told apart by their folders."""
+    """The file of each image: 7.xml or 7.png.xml. Namesakes are told apart by their folders."""
     by_stem: dict[str, list[str]] = {}
     for image in images:
-        by_stem.setdefault(PurePosixPath(image).stem, []).append(image)
+        for stem in PurePosixPath(image).stem, posixpath.basename(image):
+            by_stem.setdefault(stem, []).append(image)
     pairs: dict[str, str] = {}
     for path in tree:
         if path.lower().endswith(suffix) and (hits := by_stem.get(PurePosixPath(path).stem)):
@@ -101,9 +104,9 @@ def _yolo_names(tree: FileTree) -> tuple[dict[str, str], list[str]]:
     for path in sorted(tree, key=lambda path: path.count("/")):
         name, names = posixpath.basename(path).lower(), None
         try:
-            if name.endswith((".yaml", ".yml")):
+            if name.endswith((".yaml", ".yml")) and _NAMES_KEY.search(text := tree[path]()):
                 # This loader builds only text, lists and mappings: a class called "no" stays so.
-                settings = yaml.load(tree[path](), yaml.BaseLoader)
+                settings = yaml.load(text, yaml.BaseLoader)
                 names = settings.get("names") if isinstance(settings, dict) else None
             elif name in _LISTS_OF_NAMES or name.endswith(".names"):
                 names = [line.strip() for line in tree[path]().decode("utf-8-sig").splitlines()]
@@ -117,17 +120,24 @@ def _yolo_names(tree: FileTree) -> tuple[dict[str, str], list[str]]:
 
 def _listed_parts(tree: FileTree, images: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     """The part of each image that a list such as train.txt names, and those lists."""
-    lists = [p for p in tree if p.lower().endswith(".txt") and part_named(PurePosixPath(p).stem)]
-    lists = [path for path in lists if "/main/" in path.lower()] or lists
     stems = [PurePosixPath(image).stem for image in images]
-    if len(set(stems)) < len(stems):  # Namesakes lie in a folder for each part.
+    if len(distinct := set(stems)) < len(stems):  # Namesakes lie in a folder for each part.
         return {}, []
+    lists = [p for p in tree if _lists_a_part(p) and PurePosixPath(p).stem not in distinct]
+    lists = [path for path in lists if "/main/" in path.lower()] or lists
     part_of: dict[str, str] = {}
     # Where val.txt names some images of trainval.txt, it has the last word.
     for path in sorted(lists, key=lambda path: "trainval" not in path.lower()):
         lines = tree[path]().decode("utf-8-sig", "replace").splitlines()
         names = [PurePosixPath(tidy_path(line.strip())) for line in lines]
         spellings = [spelling for name in names for spelling in (name.name, name.stem)]
-        part_of |= dict.fromkeys(spellings, str(part_named(PurePosixPath(path).stem)))
+        part_of |= dict.fromkeys(spellings, str(part_in(posixpath.basename(path))))
     pairs = zip(images, stems, strict=True)
     return {image: part_of[stem] for image, stem in pairs if stem in part_of}, lists
+
+
+def _lists_a_part(path: str) -> bool:
+    """As train.txt, val2017.txt and autosplit_test.txt do, and VOC's cat_train.txt does not."""
+    stem, _, suffix = posixpath.basename(path).rpartition(".")
+    is_named = suffix.lower() == "txt" and part_in(stem) is not None
+    return is_named and _WORDS_FOR_LISTS.issuperset(without_part(stem))
