@@ -192,7 +192,14 @@ def test_a_picture_is_the_same_whichever_library_reads_it(values, options):
 
 @pytest.mark.parametrize(
     ("dtype", "missing", "declared"),
-    [("f4", np.nan, None), ("f4", np.inf, None), ("u2", 7, "7"), ("f8", -1.7e308, "-1.7e308")],
+    [
+        ("f4", np.nan, None),
+        ("f4", np.inf, None),
+        ("u2", 7, "7"),
+        ("f8", -1.7e308, "-1.7e308"),
+        ("f4", np.finfo("f4").max, "3.40282e+38"),
+        ("f4", 9999.9, "9999,9"),
+    ],
 )
 def test_missing_pixels_are_left_out_of_resizing(dtype, missing, declared):
     values = np.full((8, 8), 500, dtype)
@@ -200,6 +207,26 @@ def test_missing_pixels_are_left_out_of_resizing(dtype, missing, declared):
     data = tiff(values, extratags=[(42113, "s", 0, declared, True)] if declared else [])
     np.testing.assert_allclose(decode(data, (1, 4)).pixels[0, :, 0], [np.nan, 500, 500, 500], 1e-5)
     assert decode(data).as_bytes(PixelRange((0.0,), (512.0,)))[0, 3:5, 0].tolist() == [0, 250]
+
+
+def test_a_pixel_of_bytes_is_missing_only_where_all_its_bands_are():
+    values = np.uint8([[(255, 255, 255)] * 4 + [(255, 100, 0)] * 4])
+    found = decode(tiff(values, extratags=[(42113, "s", 0, "255", True)]), (1, 4))
+    assert found.as_bytes()[0].tolist() == [[0, 0, 0], *[[255, 100, 0]] * 3]
+
+
+def test_a_deep_negative_is_turned_positive():
+    found = decode(tiff(65_535 - noise(8, 8), photometric="miniswhite")).pixels
+    np.testing.assert_array_equal(found[..., 0], noise(8, 8))
+
+
+@pytest.mark.parametrize("dtype", ["u1", "u2"])
+def test_a_thumbnail_is_not_taken_for_the_image(dtype):
+    values, buffer = noise(8, 8, levels=256).astype(dtype), io.BytesIO()
+    with tifffile.TiffWriter(buffer) as file:
+        file.write(np.zeros((2, 2, 3), np.uint8), subfiletype=1, metadata=None)
+        file.write(values, metadata=None)
+    np.testing.assert_array_equal(decode(buffer.getvalue()).pixels[..., 0], values)
 
 
 def spoilt(images, where, value):

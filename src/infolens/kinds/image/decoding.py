@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Booleans, Floats
 from infolens.data.dataset import Reader
 from infolens.kinds.image.deep import Bands, read_deep_colour, read_tiff, tiff_layout
 from infolens.kinds.image.levels import PixelRange, as_bytes
@@ -127,10 +127,13 @@ def from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
     values, opacity = bands.values, bands.opacity
     native = values.shape[0], values.shape[1]
     shape = shape or native
-    if deep := values.dtype != np.uint8:
-        values = _with_nan_for_missing(values, bands.no_data)
-    has_missing = deep and bool(np.isnan(values).any())
+    deep = values.dtype != np.uint8
+    if deep or np.any(bands.missing):
+        values = _with_nan_for_missing(values, bands.missing)
+    has_missing = values.dtype != np.uint8 and bool(np.isnan(values).any())
     pixels = _resized_around_missing(values, shape) if has_missing else resize(values, shape)
+    if has_missing and not deep:
+        pixels = np.rint(np.nan_to_num(pixels)).astype(np.uint8)
     if pixels.shape[-1] == 3 and is_grey(pixels):
         pixels, values = pixels[..., :1], values[..., :1]
     return Decoded(
@@ -144,11 +147,11 @@ def from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
     )
 
 
-def _with_nan_for_missing(values: Array, no_data: float | None) -> Array:
+def _with_nan_for_missing(values: Array, missing: Booleans | bool) -> Array:
     """The values as float32, of which complex ones, as from a radar, give their magnitude."""
     with np.errstate(over="ignore"):  # A no-data value is often the lowest float64.
         floats = (abs(values) if values.dtype.kind == "c" else values).astype(np.float32)
-        floats[~np.isfinite(floats) | (no_data is not None and values == no_data)] = np.nan
+        floats[~np.isfinite(floats) | missing] = np.nan
     return floats
 
 

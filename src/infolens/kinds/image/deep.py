@@ -12,7 +12,7 @@ import tifffile
 from PIL import ExifTags, Image
 from tifffile import COMPRESSION, PHOTOMETRIC
 
-from infolens.core.arrays import Array
+from infolens.core.arrays import Array, Booleans
 
 # What these two log about a damaged file is told once, in the note on that file.
 for _name in ("tifffile", "imagecodecs", "PIL"):
@@ -44,13 +44,13 @@ _PILLOWS_CODECS = (
 class Bands:
     """Upright `values` of shape (height, width, bands), and any `opacity` from 0 to 1.
 
-    `no_data` is the value that the file declares to stand for a missing one.
+    Values are `missing` where they are what the file declares to stand for no data.
     """
 
     values: Array
     opacity: Array | None = None
     has_more_frames: bool = False
-    no_data: float | None = None
+    missing: Booleans | bool = False
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,8 @@ def tiff_layout(data: bytes) -> TiffLayout | None:
 
 def _layout(data: bytes) -> TiffLayout | None:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        series, page = file.series[0], file.pages.first
+        series = _main_series(file)
+        page = series.keyframe
         axes = _image_axes(series.axes, series.shape)
         shape = (*(series.shape[axis] for axis in axes), 1)[:3]
         kind = page.photometric
@@ -94,37 +95,61 @@ def _layout(data: bytes) -> TiffLayout | None:
         if kind in _NEEDING_CONVERSION and not as_rgb:
             return None
         usual = page.compression in _PILLOWS_CODECS and not file.is_bigtiff
+        usual = usual and page == file.pages.first and _no_data(page) is None
         if is_picture and in_bytes and usual and page.bitspersample in (1, 2, 4, 8):
             return None
         return TiffLayout(axes, shape, series.dtype.name, series.size, colours == 3, is_picture)
 
 
+def _main_series(file: tifffile.TiffFile) -> tifffile.TiffPageSeries:
+    """Scanners and cameras may put a thumbnail first."""
+    return next((each for each in file.series if not each.keyframe.is_reduced), file.series[0])
+
+
 def read_tiff(data: bytes, layout: TiffLayout) -> Bands:
     """The first image of a TIFF with all its bands, whether as samples, planes or pages."""
     with tifffile.TiffFile(io.BytesIO(data)) as file:
-        page = file.pages.first
-        whole = np.moveaxis(file.asarray(maxworkers=1), layout.axes, range(len(layout.axes)))
+        series = _main_series(file)
+        page = series.keyframe
+        whole = np.moveaxis(series.asarray(maxworkers=1), layout.axes, range(len(layout.axes)))
         frames = whole.reshape(*layout.shape, -1)
         values = _upright(frames[..., 0], page.tags.valueof("Orientation", 1))
         marked = bool(set(page.extrasamples) & set(_ALPHA)) and values.shape[-1] in (2, 4)
-        no_data = _no_data(page)
+        missing = _declared_missing(values, _no_data(page))
         if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
             values = np.moveaxis(page.colormap[:, values[..., 0].astype(np.intp)] >> 8, 0, -1)
             values = values.astype(np.uint8)
         elif values.dtype in (np.uint8, np.bool) and page.bitspersample <= 8:
             values = _as_whole_bytes(values, page)
+        elif page.photometric == PHOTOMETRIC.MINISWHITE:
+            white = 2**page.bitspersample - 1 if values.dtype.kind == "u" else 1.0
+            values = white - values
     has_more_frames = frames.shape[-1] > 1
     # Writers mark a fourth band as alpha by default, so the values must look like it too.
     if marked and _looks_like_alpha(values[..., -1]):
-        return Bands(values[..., :-1], values[..., -1:] / _opaque(values), has_more_frames, no_data)
-    return Bands(values, None, has_more_frames, no_data)
+        opacity, missing = values[..., -1:] / _opaque(values), missing[..., :-1]
+        return Bands(values[..., :-1], opacity, has_more_frames, missing)
+    return Bands(values, None, has_more_frames, missing)
 
 
 def _no_data(page: tifffile.TiffPage) -> float | None:
     """GDAL's tag. tifffile's own `nodata` is 0 where there is none."""
-    with suppress(TypeError, ValueError):
-        return float(page.tags.valueof("GDAL_NODATA"))
+    with suppress(ValueError):
+        return float(str(page.tags.valueof("GDAL_NODATA")).replace(",", "."))
     return None
+
+
+def _declared_missing(values: Array, no_data: float | None) -> Booleans:
+    """Which values are `no_data`. In bytes all bands must be, since 0 and 255 are colours too."""
+    if no_data is None:
+        return np.broadcast_to(False, values.shape)
+    if values.dtype.kind == "f":  # The tag may have only six digits of the lowest float.
+        with np.errstate(over="ignore"):
+            return np.isclose(values, no_data, rtol=1e-5 * (abs(no_data) > 1e30), atol=0)
+    missing: Booleans = values == no_data
+    if values.dtype == np.uint8:
+        missing[:] = missing.all(axis=-1, keepdims=True)
+    return missing
 
 
 def _as_whole_bytes(values: Array, page: tifffile.TiffPage) -> Array:

@@ -61,7 +61,7 @@ def _decode_as_second_release(data: bytes, shape: Resolution) -> Decoded:
     if layout.is_picture or (layout.shape[2] == 1 and layout.dtype not in _NOT_FOR_PILLOW):
         return decode_with_pillow(data, shape)
     with reporting_damage():
-        return from_bands(replace(read_tiff(data, layout), no_data=None), shape)
+        return from_bands(replace(read_tiff(data, layout), missing=False), shape)
 
 
 def _read_again(

@@ -111,13 +111,14 @@ class ImageStack:
         self._images = np.zeros((capacity, *shape, bands), dtype=np.uint8)
         self._natives: list[Resolution] = []
         self._deep: dict[int, Decoded] = {}
-        self._transparent = self._animated = 0
+        self._transparent = self._animated = self._incomplete = 0
 
     def add(self, image: Decoded) -> None:
         position, capacity, bands = len(self._natives), len(self._images), image.pixels.shape[-1]
         self._natives.append(image.native)
         self._transparent += image.transparent
         self._animated += image.has_more_frames
+        self._incomplete += image.has_missing
         if bands > self._images.shape[-1]:
             check_pixel_memory(capacity, self._shape, bands)
             grey = self._images[:position]
@@ -138,8 +139,8 @@ class ImageStack:
             deep = f"{counted(len(self._deep), 'image')} of over 8 bits"
             scaled = f"{pixel_range} became 256 levels, and any outliers black or white"
             notes.append(Note("pixel-depth", "depth", f"{deep}: {scaled}"))
-        if missing := sum(image.has_missing for image in self._deep.values()):
-            message = f"NaN and no-data pixels of {counted(missing, 'image')} became black"
+        if self._incomplete:
+            message = f"NaN and no-data pixels of {counted(self._incomplete, 'image')} became black"
             notes.append(Note("missing-pixels", "missing values", message))
         if self._transparent:
             count = counted(self._transparent, "image")
