@@ -144,6 +144,14 @@ def test_the_original_is_the_version_that_shows_no_edit(tmp_path):
     assert not {"duplicates", "near-copies"} & {note.kind for note in data.notes}
 
 
+def test_the_original_has_the_commoner_encoding_even_among_many_copies(tmp_path):
+    images = [Image.fromarray(pixels) for pixels in photographs(30)]
+    files = {f"{LABELS[n]}/photo{n}.png": encoded(image) for n, image in enumerate(images)}
+    copies = {f"{LABELS[n]}/{n}.jpg": jpeg(images[n]) for n in range(6)}
+    _, audit, _ = audit_images(load_images(write_folder(tmp_path, files | copies)))
+    assert {issue.example for issue in audit.issues} == set(copies)
+
+
 def with_camera(image):
     tags = Image.Exif()
     tags[ExifTags.Base.Make] = "Acme"

@@ -128,13 +128,16 @@ def _originals_first(
 ) -> Integers:
     """An original shows no sign of editing, and is stored as the rest of the set is."""
     names, headers = [str(file) for file in source.files[survey.rows]], survey.headers
+    encodings = [(header.format, header.mode, header.quantisation) for header in headers]
+    counts = Counter(encodings)
     signs = [
         cropped,
         [names_an_edit(name) for name in names],
-        _unusual([(header.format, header.mode, header.quantisation) for header in headers]),
+        _unusual(encodings),
         _unusual([max(header.width, header.height) for header in headers]),
         sides,
         [-header.width * header.height for header in headers],
+        [-counts[encoding] for encoding in encodings],
         list(map(len, names)),
     ]
     return np.lexsort(np.array(signs[::-1]))
