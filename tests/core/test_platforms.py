@@ -54,14 +54,25 @@ def test_a_missing_openmp_library_gets_its_install_command(monkeypatch):
         ("a,b", '"a,b"'),
         ('5" disc', '"5"" disc"'),
         ("", '""'),
+        ("=total", '"=total"'),
+        ("Bob's $k", "'Bob''s $k'"),
     ],
 )
 def test_a_command_is_quoted_for_the_users_shell(monkeypatch, word, typed):
     monkeypatch.delenv("MSYSTEM", raising=False)
+    monkeypatch.delenv("PROMPT", raising=False)
     monkeypatch.setattr(sys, "platform", "win32")
     assert shell_join(["infolens", word]) == f"infolens {typed}"
     monkeypatch.setenv("MSYSTEM", "MINGW64")
     assert shlex.split(shell_join(["infolens", word])) == ["infolens", word]
+
+
+def test_cmd_and_zsh_get_quotes_of_their_own(monkeypatch):
+    monkeypatch.delenv("MSYSTEM", raising=False)
+    monkeypatch.setenv("PROMPT", "$P$G")
+    for platform, typed in ("win32", '"$k" "=a"'), ("darwin", "'$k' '=a'"):
+        monkeypatch.setattr(sys, "platform", platform)
+        assert shell_join(["$k", "=a"]) == typed
 
 
 @pytest.mark.parametrize(("platform", "fails"), [("win32", False), ("linux", True)])

@@ -56,7 +56,7 @@ def flag(parameter: str) -> str:
 
 def shell_join(words: Iterable[str]) -> str:
     """A command, quoted for the user's shell."""
-    return shlex.join(words) if has_posix_shell() else " ".join(map(_quoted_for_windows, words))
+    return " ".join(map(_quoted_for_posix if has_posix_shell() else _quoted_for_windows, words))
 
 
 def has_posix_shell() -> bool:
@@ -64,10 +64,19 @@ def has_posix_shell() -> bool:
     return sys.platform != "win32" or "MSYSTEM" in os.environ  # Git Bash sets that.
 
 
+def _quoted_for_posix(word: str) -> str:
+    """zsh, the shell of macOS, takes a bare =name for the path of a program."""
+    quoted = shlex.quote(word)
+    return f"'{word}'" if quoted.startswith("=") else quoted
+
+
 def _quoted_for_windows(word: str) -> str:
     """For cmd and PowerShell. `subprocess.list2cmdline` would leave their & | , and ; bare."""
     if re.fullmatch(r"[\w./\\:+-]+", word):
         return word
+    # PowerShell expands these within double quotes. cmd, which sets PROMPT, knows no others.
+    if re.search(r"[$`]", word) and "PROMPT" not in os.environ:
+        return "'{}'".format(word.replace("'", "''"))
     escaped = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
     return f'"{escaped}"'
 
