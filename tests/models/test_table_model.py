@@ -114,7 +114,7 @@ def test_unseen_categories_are_all_alike_and_unseen_texts_keep_their_words():
 
 def test_unseen_categories_are_counted_and_named():
     rows = TABLE[:5].assign(shop=["HARRODS", "1.0", None, "HARRODS", "3"], review="quite new")
-    (note,) = fitted().unseen_notes(rows)
+    (note,) = fitted().unseen(rows).notes
     assert note.subject == "shop"
     assert note.message.endswith("3 of 5 rows was not in the training data: 'HARRODS', '3'")
 

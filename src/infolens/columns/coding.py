@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
+from itertools import compress
 from threading import Lock
 from typing import Any
 
@@ -41,11 +43,22 @@ class Codebook:
 
     def find(self, names: list[str]) -> Integers:
         """The code of each name. Those that are not in the book get free codes of their own."""
-        book, codes = pd.Index(self.digests), np.append(self.codes, -1)
-        found = codes[book.get_indexer(_digests(names))]
+        found = self._codes_of(names)
         unknown = np.flatnonzero(found < 0)
-        found[unknown] = codes[book.get_indexer(_digests([_plainly(names[i]) for i in unknown]))]
+        found[unknown] = self._codes_of([_plainly(names[i]) for i in unknown])
         return np.where(found < 0, self.count + np.arange(len(names)), found)
+
+    def _codes_of(self, names: list[str]) -> Integers:
+        """Each name's code, or −1."""
+        if not len(self.digests):
+            return np.full(len(names), -1)
+        wanted = _digests(names)
+        places = self._order.take(self.digests.searchsorted(wanted, sorter=self._order), mode="clip")
+        return np.where(self.digests[places] == wanted, self.codes[places], -1)
+
+    @cached_property
+    def _order(self) -> Integers:
+        return np.argsort(self.digests)
 
 
 @dataclass(eq=False)
@@ -128,12 +141,12 @@ class Coding:
                 features[position] = LabelFeatures(kind, labels.iloc[first], distinct)
         return matrix, Coding(self.values, self.origins, self.kinds, features)
 
-    def unseen(self, position: int, cells: pd.Series) -> list[str]:
-        """Those of a categorical column's `cells` whose labels were not in the earlier table."""
+    def unseen(self, position: int, cells: pd.Series) -> tuple[int, list[str]]:
+        """How many of a column's `cells` have labels that the earlier table lacked, and those."""
         rows, labels = factorised(cells)
         names, book = _as_text(labels), self._codebook(position)
-        is_unseen = np.append(book.find(names) >= book.count, False)
-        return [names[label] for label in rows[is_unseen[rows]]]
+        is_unseen = book.find(names) >= book.count
+        return int(np.append(is_unseen, False)[rows].sum()), list(compress(names, is_unseen))
 
     def _numbers(self, position: int, kind: Kind, cells: pd.Series) -> Floats:
         present = cells.notna().to_numpy()

@@ -1,5 +1,6 @@
 """A fitted model of a table that reads raw cells, as a user's model has to."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,15 +11,17 @@ from infolens.columns.matrix import check_labels
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
-from infolens.core.notes import Note, counted
+from infolens.core.notes import counted
 from infolens.core.state import stored
-from infolens.data.tables.layout import listed
+from infolens.core.threads import default_threads, streamed
 from infolens.kinds.tabular.plain import Category, Number
 from infolens.models.base import Family, Training
 from infolens.models.threads import fitting_in_threads
+from infolens.models.unseen import Unseen
 from infolens.targets.base import Fitted, Target
 
 _CHUNK_CELLS = 2**22
+_CHUNK_ROWS = 8192  # Each chunk is a task for a thread, and its arrays stay in the cache.
 _MOST_NAMED = 10
 
 
@@ -45,22 +48,23 @@ class TableModel:
         frame = self._needed(inputs)
         if not len(frame):
             raise InputError("There are no rows to predict. Pass at least one.")
-        step = max(_CHUNK_CELLS // max(len(self.names), 64), 64)
-        chunks = (self._read(frame.iloc[at : at + step]) for at in range(0, len(frame), step))
-        return np.concatenate(list(map(self.blend.predict, chunks)))
+        step = int(np.clip(_CHUNK_CELLS // max(len(self.names), 1), 64, _CHUNK_ROWS))
+        if len(frame) <= step:
+            return self._predicted(frame)
+        chunks = (frame.iloc[at : at + step] for at in range(0, len(frame), step))
+        return np.concatenate(list(streamed(self._predicted, chunks, default_threads())))
 
-    def unseen_notes(self, inputs: pd.DataFrame) -> list[Note]:
-        """A category that is spelt anew tells the model nothing, and nothing else shows that."""
-        notes = []
+    def unseen(self, inputs: pd.DataFrame) -> Unseen:
+        """The categories of `inputs` that were not in the training rows."""
+        counts, names = Counter[str](), {}
         for at, kind in self.coding.kinds.items():
-            name = self.names[at]
-            if kind.name == Category.name and (unseen := self.coding.unseen(at, inputs[name])):
-                message = (
-                    f"the category in {len(unseen):,} of {counted(len(inputs), 'row')} was not in "
-                    f"the training data: {listed(list(dict.fromkeys(unseen)))}"
-                )
-                notes.append(Note("unseen-categories", name, message))
-        return notes
+            if kind.name == Category.name and at in self.coding.values:
+                column = self.names[at]
+                counts[column], names[column] = self.coding.unseen(at, inputs[column])
+        return Unseen(len(inputs), +counts, names)
+
+    def _predicted(self, frame: pd.DataFrame) -> Floats:
+        return self.blend.predict(self._read(frame))
 
     def _needed(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.set_axis(frame.columns.map(str), axis=1)

@@ -127,7 +127,7 @@ class Assessor:
         skipped = [(str(new.examples[row]), why) for row, why in outputs.skipped.items()]
         if len(skipped) == len(new):
             raise InputError(f"No example of {new.name} can be read. {': '.join(skipped[0])}.")
-        self.notes += [*outputs.notes, *skipped_notes(skipped)]
+        self.notes += [*outputs.notes, *outputs.unseen.notes, *skipped_notes(skipped)]
         read = np.delete(np.arange(len(new)), list(outputs.skipped))
         calibration, values = self._calibration, outputs.values
         return read, Predicted(calibration.answers(values), calibration.apply(values))

@@ -42,6 +42,7 @@ class TableSplit:
     def __post_init__(self) -> None:
         self._positions = np.arange(len(self.data))  # in `data`, of the rows that are left
         self._groups, self._dropped = self.data.groups, np.full(len(self.data), "", object)
+        self._entity_ids = list[str]()
 
     @property
     def dropped_columns(self) -> pd.DataFrame | None:
@@ -50,6 +51,13 @@ class TableSplit:
         if data.table is None or not data.roles.drop:
             return None
         return data.table.frame[list(data.roles.drop)].iloc[data.rows[self._positions]]
+
+    def id_columns(self, table: Labelled) -> list[str]:
+        """The columns that name the rows or their entities, whoever left them out."""
+        columns, roles = table.columns, self.data.roles
+        of_rows = compress(columns.names, columns.identifier & ~columns.featured)
+        asked = filter(None, [roles.group, *filter(ID_NAME.search, roles.drop)])
+        return [*of_rows, *self._entity_ids, *asked]
 
     def membership(self) -> Membership:
         return Membership(self.data.examples, self._groups, self._dropped)
@@ -88,6 +96,7 @@ class TableSplit:
         if unused := [name for name in identifiers if name in table.columns.names]:
             message = f"set aside, since it names groups; {option('group', 'none')} keeps it"
             self.notes.append(Note("identifier", ", ".join(unused), message))
+            self._entity_ids = unused
             table = table.with_columns(np.flatnonzero(~np.isin(table.columns.names, unused)))
         return self._with_copies_together(table).in_canonical_order()
 

@@ -9,6 +9,7 @@ from infolens.core.arrays import Floats
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset
+from infolens.models.unseen import Unseen
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,7 @@ class Outputs:
     values: Floats
     skipped: Mapping[int, str] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    unseen: Unseen = field(default_factory=Unseen)
 
 
 @dataclass(frozen=True, eq=False)

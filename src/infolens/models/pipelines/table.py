@@ -17,7 +17,7 @@ from infolens.kinds.reading import read_contents
 from infolens.models.pipelines.base import FullPipeline, Outputs
 from infolens.models.table_model import TableModel
 
-_ROWS_A_STEP = 50_000
+_ROWS_A_STEP = 2**16
 _FILES_A_STEP = 2000
 
 
@@ -26,16 +26,22 @@ _FILES_A_STEP = 2000
 class TablePipeline(FullPipeline):
     """A table's `model`, and the `schema` by which new rows are read as the training rows were.
 
-    A model of files or arrays alone has none.
+    A model of files or arrays alone has none. The `ids` are the columns that named the training
+    rows or their entities, which predictions carry along.
     """
 
     model: TableModel
     schema: Schema | None
+    ids: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, model: TableModel, schema: Schema | None, labels: Iterable[str]) -> Self:
+    def of(
+        cls, model: TableModel, schema: Schema | None, labels: Iterable[str], ids: Iterable[str] = ()
+    ) -> Self:
         """`labels` are the target columns, which rows without a header may or may not have."""
-        return cls(model, schema and schema.only(model.names, optional=labels))
+        unused = set(ids) - {*model.names, *labels}
+        ids = tuple(filter(unused.__contains__, schema.names)) if schema else ()
+        return cls(model, schema and schema.only(model.names, optional=labels), ids)
 
     @property
     def name(self) -> str:
@@ -61,5 +67,5 @@ class TablePipeline(FullPipeline):
             readable = np.delete(np.arange(len(frame)), [cell.row for cell in unreadable])
             if len(readable):
                 values.append(model.predict(frame.iloc[readable] if unreadable else frame))
-        notes = model.unseen_notes(examples.inputs)
-        return Outputs(np.concatenate(values) if values else np.zeros(0), skipped, notes)
+        unseen = model.unseen(examples.inputs)
+        return Outputs(np.concatenate(values) if values else np.zeros(0), skipped, unseen=unseen)
