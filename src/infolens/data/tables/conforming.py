@@ -14,6 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from infolens.core.arrays import Integers
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.data.tables import numbers
@@ -25,7 +26,7 @@ from infolens.data.tables.schema import ColumnFormat, Schema
 from infolens.data.tables.timestamps import UNIX
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_KINDS = {"number": "iuf", "boolean": "b", "date": "M", "duration": "m", "text": ""}
+_KINDS = {"number": "iuf", "boolean": "b", "date": "M", "duration": "m"}
 _FEW_STRAYS = 2
 
 
@@ -51,7 +52,8 @@ def match_columns(like: Schema, header: list[str], name: str, by_position: bool)
 def _by_position(like: Schema, width: int, name: str) -> dict[str, int]:
     """Columns without names are all those of the earlier table, or all but its labels."""
     required = set(like.required or like.names)
-    unlabelled = [c for c in like.names if c in required or c not in like.columns]
+    labels = {column for column, form in like.columns.items() if form.type != "id"} - required
+    unlabelled = [c for c in like.names if c not in labels]
     for names in (like.names, unlabelled, [c for c in like.names if c in required]):
         if len(names) == width:
             return {column: position for position, column in enumerate(names)}
@@ -69,24 +71,35 @@ def conform(
     return reader.conform(columns), reader.all_notes()
 
 
-def _with_marks(values: Any, form: ColumnFormat) -> Any:
-    """Put back the NA or None that was a value in a text file, and that pandas reads as missing."""
-    if not form.usual_mark or not isinstance(values, pd.Series):
-        return values
-    return values.astype(object).where(values.notna(), form.usual_mark)
-
-
-def _has_type(values: Any, form: ColumnFormat) -> bool:
-    return isinstance(values, pd.Series) and values.dtype.kind in _KINDS[form.type]
+def _needs_parsing(values: Any, form: ColumnFormat) -> bool:
+    kinds = _KINDS.get(form.type)
+    return bool(kinds) and not (isinstance(values, pd.Series) and values.dtype.kind in kinds)
 
 
 def as_text(values: Any) -> pa.ChunkedArray:
     """A typed column as a text file would hold it."""
     if not isinstance(values, pd.Series):
         return values
+    text, codes = _distinct(values)
+    return pa.chunked_array([text.cast(pa.string()).take(codes)])
+
+
+def _distinct(values: Any, missing: str = "") -> tuple[pa.Array, Integers]:
+    """The distinct cells as text, and the position of each row's among them."""
+    if not isinstance(values, pd.Series):
+        encoded = values.cast(pa.large_string()).dictionary_encode().combine_chunks()
+        return encoded.dictionary, np.asarray(encoded.indices)
     codes, distinct = pd.factorize(values)
-    text = pa.array([*map(cell_text, distinct.tolist()), ""], pa.string())
-    return pa.chunked_array([text.take(codes % len(text))])
+    text = pa.array([*map(cell_text, distinct.tolist()), missing], pa.large_string())
+    return text, np.where(codes < 0, len(distinct), codes)
+
+
+def _as_ids(values: Any) -> pd.Series:
+    """Text cell for cell, so that 007, 1e5 and NA still name the rows that they named."""
+    if isinstance(values, pd.Series):
+        is_exact = values.dtype.kind in "iu" or isinstance(values.dtype, pd.StringDtype)
+        values = pa.array(values) if is_exact else as_text(values)
+    return numbers.without(values.cast(pa.large_string()), ("",)).to_pandas().astype("string")
 
 
 @dataclass
@@ -112,10 +125,8 @@ class Conformer:
     def conform(self, columns: dict[str, Any]) -> pd.DataFrame:
         """The next batch."""
         forms = self.like.columns
-        if self.like.layout.delimiter:
-            columns = {key: _with_marks(values, forms[key]) for key, values in columns.items()}
         cells = {
-            column: values if _has_type(values, forms[column]) else as_text(values)
+            column: as_text(values) if _needs_parsing(values, forms[column]) else values
             for column, values in columns.items()
         }
         if not self.rows_above:
@@ -151,6 +162,12 @@ class Conformer:
             self.shown[mark] = self.decimal or (numbers.evident_decimal(table) if texts else None)
 
     def _read(self, column: str, cells: Any, form: ColumnFormat) -> Any:
+        if form.type == "id":
+            return _as_ids(cells)
+        if form.type == "text":
+            # An NA or a None that was a value in a text file is missing once pandas has read it.
+            text, codes = _distinct(cells, form.usual_mark if self.like.layout.delimiter else "")
+            return _labels(pc.utf8_trim(text, SPACES), form).take(codes).to_pandas()
         if isinstance(cells, pd.Series):
             self.filled[column] += cells.count()
             return _finished(cells, form)
@@ -159,10 +176,8 @@ class Conformer:
             if plain is not None and not (np.abs(plain) >= numbers.EXACT_INTEGERS).any():
                 self.filled[column] += len(plain)
                 return _finished(pd.Series(plain), form)
-        encoded = cells.cast(pa.large_string()).dictionary_encode().combine_chunks()
-        text, codes = pc.utf8_trim(encoded.dictionary, SPACES), np.asarray(encoded.indices)
-        if form.type == "text":
-            return _labels(text, form).take(codes).to_pandas()
+        text, codes = _distinct(cells)
+        text = pc.utf8_trim(text, SPACES)
         known = numbers.with_ascii_digits(numbers.without(text, numbers.MISSING_AMONG_NUMBERS))
         if form.pattern == UNIX:
             known = numbers.without(known, ("0", "-1"))  # They stand for "never".

@@ -21,11 +21,14 @@ def is_frame(data: Any) -> bool:
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
-def frame_from_any(data: Any, name: str) -> tuple[pd.DataFrame, list[Note]]:
-    """Any library's frame as a tidy one of pandas. A lazy frame is computed whole."""
+def frame_from_any(data: Any, name: str, trims: bool = True) -> tuple[pd.DataFrame, list[Note]]:
+    """Any library's frame as a tidy one of pandas. A lazy frame is computed whole.
+
+    Unless it `trims`, the columns that hold only text keep the spaces around their cells.
+    """
     if _is_dask_frame(data):
         data = data.compute()
-    return _tidy_frame(as_pandas(data), name)
+    return _tidy_frame(as_pandas(data), name, trims)
 
 
 def _is_dask_frame(data: Any) -> bool:
@@ -33,7 +36,7 @@ def _is_dask_frame(data: Any) -> bool:
     return hasattr(type(data), "__dask_graph__") and hasattr(data, "columns")
 
 
-def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note]]:
+def _tidy_frame(frame: pd.DataFrame, name: str, trims: bool) -> tuple[pd.DataFrame, list[Note]]:
     """`frame` with unique text names and a plain index, less its columns of records or bytes.
 
     A list of words is written as JSON, as a text file would hold it.
@@ -64,7 +67,9 @@ def _tidy_frame(frame: pd.DataFrame, name: str) -> tuple[pd.DataFrame, list[Note
     ]
     frame = frame.drop(columns=nested) if nested else frame
     for column in objects:
-        if column not in nested and _has_padding(frame[column]):
+        if column in nested or (not trims and pd.api.types.is_string_dtype(frame[column])):
+            continue
+        if _has_padding(frame[column]):
             frame[column] = [_trimmed(value) for value in frame[column]]
     if frame.empty:
         raise InputError(f"{name} has no rows or no columns. Check that it is complete.")

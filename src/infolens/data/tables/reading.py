@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow.types import is_decimal, is_integer
 
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
@@ -198,9 +199,15 @@ def _opened(
 def _known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
     """The columns to read `like` an earlier table, by their names there."""
     if cells.typed:
-        frame = frame_from_any(_typed_columns(cells), name)[0]
+        frame = frame_from_any(_typed_columns(cells), name, trims=False)[0]
         header = frame.columns.tolist()
-        return {c: frame[header[at]] for c, at in match_columns(like, header, name, False).items()}
+        names = {c: header[at] for c, at in match_columns(like, header, name, False).items()}
+        # pandas would round long IDs to floats, where they are decimals or some are missing.
+        whole = {f.name for f in cells.columns.schema if is_integer(f.type) or is_decimal(f.type)}
+        return {
+            column: (cells.columns if like.columns[column].type == "id" and n in whole else frame)[n]
+            for column, n in names.items()
+        }
     places = match_columns(like, cells.columns.column_names, name, cells.layout.no_header)
     return {column: cells.columns[at] for column, at in places.items()}
 
@@ -257,7 +264,7 @@ def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = N
     it by position.
     """
     is_numbered = isinstance(frame, pd.DataFrame) and isinstance(frame.columns, pd.RangeIndex)
-    frame, notes = frame_from_any(frame, name)
+    frame, notes = frame_from_any(frame, name, trims=like is None)  # Conforming trims text too.
     if like is None:
         reader = ColumnReader(name, None, None, None)
         inferred = infer_timestamps(frame, reader) | infer_from_text(frame, reader)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from infolens.core.state import stored
 
-ColumnType = Literal["number", "boolean", "date", "duration", "text"]
+ColumnType = Literal["number", "boolean", "date", "duration", "text", "id"]
 
 _POSITION = re.compile(r"^column \d+$| \(column \d+\)$")
 
@@ -21,7 +21,8 @@ class ColumnFormat:
 
     Attributes
     ----------
-    type : {"number", "boolean", "date", "duration", "text"}
+    type : {"number", "boolean", "date", "duration", "text", "id"}
+        An "id" is not read, but copied as text.
     pattern : str
         The decimal mark of numbers, or the format of dates or durations. Empty if unknown.
     unit : str
@@ -84,6 +85,10 @@ class Schema:
         wanted = {*required, *optional}
         columns = {name: form for name, form in self.columns.items() if name in wanted}
         return replace(self, columns=columns, required=required)
+
+    def with_ids(self, ids: Iterable[str]) -> "Schema":
+        """The schema by which those columns are copied too, where a new table has them."""
+        return replace(self, columns=self.columns | dict.fromkeys(ids, ColumnFormat("id")))
 
     def find(self, header: Sequence[str]) -> dict[str, int]:
         """Where each of `names` is in `header`, in any letter case that leaves no doubt.
