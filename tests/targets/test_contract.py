@@ -99,4 +99,5 @@ def test_only_readers_and_reports_ask_what_kind_a_target_is():
         )
     }
     # These read data for their callers, or show them predictions.
-    assert askers <= {"api/images.py", "api/search.py", "api/model.py", "api/predict.py"}
+    readers = {"images", "search", "model", "predict", "predictions"}
+    assert askers <= {f"api/{name}.py" for name in readers}

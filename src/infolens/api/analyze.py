@@ -1,6 +1,7 @@
 """One function for the main job, whatever form the data has."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput
-from infolens.api.result import Analysis, output_of, saved_as
+from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
@@ -36,6 +37,9 @@ from infolens.kinds.signal.sets import holds_signals
 from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
 from infolens.targets.reading import aimed_at
+
+# Only the command line knows beforehand where the model will be saved, which the report then names.
+_MODEL_FILE = ContextVar[Path | None]("model file", default=None)
 
 
 def analyze(
@@ -181,7 +185,7 @@ def analyze(
     )
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
     asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
-    asked |= given(test=test, goal=goal)
+    asked |= given(test=test, goal=goal, save_model=_MODEL_FILE.get())
     with showing(progress) as tell:
         run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
@@ -243,13 +247,11 @@ def analyze_and_write(
         )
     options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
     with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
-        analysis = analyze(data, **options)
+        analysis = _analyze_for(save_model, data, options)
         if save_model is not None and not analysis.metrics and not options.get("families"):
             # Without PyTorch, images train no model unless one is asked for.
             options["families"] = ["conv", "linear"]
-            analysis = analyze(data, **options)
-    if save_model is not None:
-        analysis = saved_as(analysis, save_model)
+            analysis = _analyze_for(save_model, data, options)
 
     examples = None if analysis.examples is None else analysis.examples.drop(columns="row")
     written: list[Path] = []
@@ -272,3 +274,9 @@ def analyze_and_write(
     except (Exception, KeyboardInterrupt) as failure:
         return replace(output_of(analysis), written=written, failure=failure)
     return replace(output_of(analysis), written=written)
+
+
+def _analyze_for(model_file: Path | None, data: Path | None, options: dict[str, Any]) -> Analysis:
+    context = copy_context()
+    context.run(_MODEL_FILE.set, model_file)
+    return context.run(analyze, data, **options)

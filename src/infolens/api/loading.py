@@ -144,7 +144,7 @@ def load_image_set(
     **options: Any,
 ) -> ImageSet:
     """`load`, and then `image_set`. The `refusal` of a table follows the words "is a table"."""
-    if is_frame(data) or (isinstance(data, str | PathLike) and _names_a_table(data)):
+    if is_frame(data) or (isinstance(data, str | PathLike) and names_a_table(data)):
         raise InputError(f"{'This' if is_frame(data) else Path(data).name} is a table, {refusal}")
     found = load(data, max_samples=max_samples, **options)
     if not holds_images(found):
@@ -205,7 +205,8 @@ def _load_unlabelled(data: Any) -> Dataset:
     return unlabelled_arrays(items)
 
 
-def _names_a_table(path: PathOrText) -> bool:
+def names_a_table(path: PathOrText) -> bool:
+    """Whether `path` exists, and holds neither files nor arrays."""
     return Path(path).expanduser().exists() and not (
         is_npz(path) or is_file_set(path, file_types())
     )

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
+import numpy as np
+import pandas as pd
+
+from infolens.api.lazy_predictions import ColumnsOf, lazy_predictions
 from infolens.api.loading import ReadingOptions
 from infolens.api.model_file import ModelState, read_state, write_state
-from infolens.api.predict import Predictions, predictions_for
-from infolens.core.arrays import Array, Floats
+from infolens.api.predictions import Predictions, Predictor
+from infolens.core.arrays import Array
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import counted, warn_of
-from infolens.core.progress import Progress
+from infolens.core.progress import Progress, silent
+from infolens.data.tables.frames import is_dask_frame
 from infolens.evaluation.calibration import Calibration
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import FromScratch, ImagePipeline
@@ -43,7 +48,7 @@ class Model:
     ) -> None:
         self._state = ModelState.of(pipeline, target, calibration)
 
-    def predict(self, data: Any, **options: Unpack[_Options]) -> Array:
+    def predict(self, data: Any, **options: Unpack[_Options]) -> Any:
         """Each example's class, its numbers, or 0 and 1 for each label of a multilabel target.
 
         Parameters
@@ -60,20 +65,23 @@ class Model:
         Returns
         -------
         ndarray of shape (n,), or (n, targets) for several
-            A file that cannot be read gets None for a class, or else NaN, and a warning.
+            A file that cannot be read gets None for a class, or else NaN, and a warning. A Dask
+            frame gets a lazy Dask frame with the same index, and the column `predicted`.
         """
-        found = self._predictions(data, **options)
-        return found.in_every_row(self._state.target.decided(found.answers))
+        if is_dask_frame(data):
+            return self._lazily(data, Predictions.decided_columns, **options)
+        return np.concatenate([batch.decided() for batch in self._batches(data, **options)])
 
-    def predict_proba(self, data: Any, **options: Unpack[_Options]) -> Floats:
+    def predict_proba(self, data: Any, **options: Unpack[_Options]) -> Any:
         """The probability of each of `classes` or of each label, of shape (n, classes or labels).
 
         The parameters are those of `predict`.
         """
-        found = self._predictions(data, **options)
-        return found.in_every_row(self._state.target.probabilities(found.values))
+        if is_dask_frame(data):
+            return self._lazily(data, Predictions.probability_columns, **options)
+        return np.concatenate([batch.probabilities() for batch in self._batches(data, **options)])
 
-    def predict_interval(self, data: Any, **options: Unpack[_Options]) -> tuple[Floats, Floats]:
+    def predict_interval(self, data: Any, **options: Unpack[_Options]) -> tuple[Any, Any]:
         """The low and the high ends of 95% prediction intervals, each shaped as `predict`'s result.
 
         They come from the model's errors on held-out examples. The parameters are those of
@@ -87,9 +95,25 @@ class Model:
                 "This model was not calibrated on held-out examples, so it has no prediction "
                 "intervals. The model of an analysis has them."
             )
-        found = self._predictions(data, **options)
-        low, high = map(target.decided, calibration.interval(found.values))
-        return found.in_every_row(low), found.in_every_row(high)
+        if is_dask_frame(data):
+            ends = self._lazily(data, Predictions.interval_columns, **options)
+            return ends[list(ends.columns[::2])], ends[list(ends.columns[1::2])]
+        low, high = zip(*map(Predictions.interval, self._batches(data, **options)), strict=True)
+        return np.concatenate(low), np.concatenate(high)
+
+    def predict_frame(self, data: Any, **options: Unpack[_Options]) -> Any:
+        """A DataFrame to join to the data, with the columns that ``infolens predict`` writes.
+
+        A frame of pandas or Dask gives it its index, in place of the column `example`. The
+        parameters are those of `predict`.
+        """
+        if is_dask_frame(data):
+            return self._lazily(data, Predictions.all_columns, **options)
+        batches = self._batches(data, with_ids=True, **options)
+        table = pd.concat(map(Predictions.table, batches), ignore_index=True)
+        if isinstance(data, pd.DataFrame):
+            return table.drop(columns="example").set_axis(data.index)
+        return table
 
     def save(self, path: PathOrText) -> None:
         """Write the model to a file that `load_model` and ``infolens predict`` open."""
@@ -151,18 +175,33 @@ class Model:
         names = ", ".join(map(repr, target.names))
         return f"<Model: {self._state.pipeline.name}; predicts {names} ({task})>"
 
-    def _predictions(
+    def _batches(
         self,
         data: Any,
+        *,
+        with_ids: bool = False,
+        device: str | None = None,
+        progress: Progress | bool = True,
+        **reading: Any,
+    ) -> list[Predictions]:
+        with showing(progress) as tell:
+            predictor = Predictor(self._state, ReadingOptions(**reading), device, tell)
+            batches = list(predictor.batches(data, with_ids))
+        warn_of(predictor.notes)
+        return batches
+
+    def _lazily(
+        self,
+        frame: Any,
+        columns: ColumnsOf,
         *,
         device: str | None = None,
         progress: Progress | bool = True,
         **reading: Any,
-    ) -> Predictions:
-        with showing(progress) as tell:
-            found = predictions_for(self._state, data, ReadingOptions(**reading), device, tell)
-        warn_of(found.notes)
-        return found
+    ) -> Any:
+        """Dask shows the progress, when the frame is computed."""
+        predictor = Predictor(self._state, ReadingOptions(**reading), device, silent)
+        return lazy_predictions(predictor, frame, columns)
 
 
 def load_model(path: PathOrText) -> Model:

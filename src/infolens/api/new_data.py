@@ -1,19 +1,19 @@
 """From whatever a user gives a model to the inputs that its pipeline takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
 from infolens.api.file_columns import load_like
-from infolens.api.loading import ReadingOptions
+from infolens.api.loading import ReadingOptions, load_batches, names_a_table
 from infolens.api.new_signals import new_signals
-from infolens.core.arrays import off_device
+from infolens.core.arrays import Array, off_device
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
@@ -27,29 +27,60 @@ from infolens.kinds.text.kind import TEXT_FILES, Text
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.table import TablePipeline
+from infolens.models.table_model import TableModel
 
 
 @dataclass(frozen=True, eq=False)
 class NewData:
-    """The `inputs` of a pipeline. `names` are file names, or row numbers from 1."""
+    """The `inputs` of a pipeline. `names` are file names, or row numbers from 1.
+
+    `ids` are a table's ID columns, as text.
+    """
 
     inputs: Any
-    names: Sequence[Any]
+    names: Sequence[Any] | Array
     notes: Sequence[Note] = ()
+    ids: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, found: Dataset, ids: Iterable[str]) -> Self:
+        frame = found.inputs if found.table is None else found.table.frame
+        present = {name: frame[name].array for name in ids if name in frame}
+        return cls(found, found.examples, found.notes, present)
 
 
 def read_new(
-    data: Any, pipeline: FullPipeline, reading: ReadingOptions, progress: Progress
-) -> NewData:
-    """Open a path, a frame, an array or a list, without its labels."""
-    is_table = isinstance(pipeline, TablePipeline)
-    like = pipeline.schema if isinstance(pipeline, TablePipeline) else None
-    model = pipeline.model if isinstance(pipeline, TablePipeline) else None
+    data: Any, pipeline: FullPipeline, reading: ReadingOptions, progress: Progress, with_ids: bool
+) -> Iterator[NewData]:
+    """Open a path, a frame, an array or a list, without its labels.
+
+    A table on disk comes in batches, unless its cells are files or signals.
+    """
+    if not isinstance(pipeline, TablePipeline):
+        yield _images(_load_whole(data, None, None, reading, progress))
+        return
+    ids = pipeline.ids if with_ids else ()
+    like = pipeline.schema and pipeline.schema.with_ids(ids)
+    is_path = isinstance(data, str | PathLike)
+    if like and not pipeline.reads_contents and is_path and names_a_table(data):
+        for table in load_batches(data, reading, like, progress):
+            yield NewData.of(_not_empty(Dataset.of_table(table)), ids)
+    else:
+        yield NewData.of(_load_whole(data, pipeline.model, like, reading, progress), ids)
+
+
+def _load_whole(
+    data: Any,
+    model: TableModel | None,
+    like: Schema | None,
+    reading: ReadingOptions,
+    progress: Progress,
+) -> Dataset:
+    """The examples for a table's `model` or, without one, for a model of images."""
     kinds = dict(zip(model.names, model.kinds, strict=True)) if model else {}
     for kind in model.coding.kinds.values() if model else ():
         if isinstance(kind, Signal):
-            found, _ = new_signals(data, kind.channels, like, reading, progress)
-            return NewData(found, found.examples.tolist(), found.notes)
+            return new_signals(data, kind.channels, like, reading, progress)[0]
     lone = model.kinds[0] if model and not like else None
     found = load_new(data, like, kinds, reading, progress)
     trained = "a table" if like else f"{noun_of(lone or Image.name)}s"
@@ -57,9 +88,13 @@ def read_new(
     if trained != given and not (lone == Text.name and found.table):
         verb = "is" if found.table else "holds"
         raise InputError(f"The model was trained on {trained}, and {found.name} {verb} {given}.")
+    return _not_empty(found)
+
+
+def _not_empty(found: Dataset) -> Dataset:
     if len(found) == 0:
         raise InputError(f"{found.name} has no examples. Give at least one.")
-    return NewData(found, found.examples.tolist(), found.notes) if is_table else _images(found)
+    return found
 
 
 def load_new(

@@ -72,7 +72,6 @@ class Analysis(Report):
         split: Callable[[], pd.DataFrame] = pd.DataFrame,
     ) -> None:
         self._findings, self._split, self._progress = findings, split, progress
-        self._options = options
         presenter = presenter_of(findings, options)
         document = analysis_document(presenter)
         super().__init__(document, analysis_json(presenter, document.verdict))
@@ -147,12 +146,6 @@ class Analysis(Report):
         """The examples that were evaluated, hardest first, as `rank_examples` gives them."""
         diagnosis = self._findings.diagnosis
         return None if diagnosis is None else diagnosis.examples.copy()
-
-
-def saved_as(analysis: Analysis, model: PathOrText) -> Analysis:
-    """The same analysis, whose report knows the file that its `model` is saved in."""
-    options = {**analysis._options, "save_model": model}
-    return Analysis(analysis._findings, options, analysis._progress, analysis._split)
 
 
 def output_of(analysis: Analysis) -> CommandOutput:

@@ -53,7 +53,9 @@ class Codebook:
         if not len(self.digests):
             return np.full(len(names), -1)
         wanted = _digests(names)
-        places = self._order.take(self.digests.searchsorted(wanted, sorter=self._order), mode="clip")
+        places = self._order.take(
+            self.digests.searchsorted(wanted, sorter=self._order), mode="clip"
+        )
         return np.where(self.digests[places] == wanted, self.codes[places], -1)
 
     @cached_property

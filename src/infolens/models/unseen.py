@@ -12,7 +12,7 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class Unseen:
-    """By column, the `counts` of those among so many `rows` that hold one, and the first `names`."""
+    """For each column: how many of the `rows` hold one (`counts`), and the first `names`."""
 
     rows: int = 0
     counts: Counter[str] = field(default_factory=Counter)
@@ -28,7 +28,9 @@ class Unseen:
     @property
     def notes(self) -> list[Note]:
         """A category that is spelt anew tells the model nothing, and nothing else shows that."""
-        return [Note("unseen-categories", name, self._message(name)) for name in sorted(self.counts)]
+        return [
+            Note("unseen-categories", name, self._message(name)) for name in sorted(self.counts)
+        ]
 
     def _message(self, column: str) -> str:
         names = self.names[column]

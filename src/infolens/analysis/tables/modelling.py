@@ -342,7 +342,9 @@ class TableModelling(Modelling):
         with self.threads():
             model = fit_table_model(rows.columns.take(positions), rows.target, family, seed)
         progress(stage, 1, 1)
-        return TablePipeline.of(model, self._schema, self._labels, self._split.id_columns(self._data))
+        return TablePipeline.of(
+            model, self._schema, self._labels, self._split.id_columns(self._data)
+        )
 
     def _rank(self) -> tuple[pd.DataFrame, list[Note]]:
         """What each column tells alone, best first."""

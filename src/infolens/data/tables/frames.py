@@ -12,11 +12,12 @@ from infolens.core.errors import InputError
 from infolens.core.frames import as_pandas
 from infolens.core.notes import Note
 from infolens.data.tables.layout import SPACES, unique_names
+from infolens.data.tables.schema import Schema
 
 
 def is_frame(data: Any) -> bool:
     """Whether `data` is a data frame of pandas, Dask or any library that narwhals knows."""
-    if isinstance(data, pd.DataFrame | pa.Table) or _is_dask_frame(data):
+    if isinstance(data, pd.DataFrame | pa.Table) or is_dask_frame(data):
         return True
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
@@ -26,14 +27,20 @@ def frame_from_any(data: Any, name: str, trims: bool = True) -> tuple[pd.DataFra
 
     Unless it `trims`, the columns that hold only text keep the spaces around their cells.
     """
-    if _is_dask_frame(data):
+    if is_dask_frame(data):
         data = data.compute()
     return _tidy_frame(as_pandas(data), name, trims)
 
 
-def _is_dask_frame(data: Any) -> bool:
-    """narwhals needs a further package for these."""
+def is_dask_frame(data: Any) -> bool:
+    """Whether `data` is a frame of Dask, which narwhals knows only with a further package."""
     return hasattr(type(data), "__dask_graph__") and hasattr(data, "columns")
+
+
+def is_numbered(frame: Any, like: Schema) -> bool:
+    """Whether the columns have only numbers, as an array's do, and those are not their names."""
+    labels = frame.columns if isinstance(frame, pd.DataFrame) or is_dask_frame(frame) else None
+    return isinstance(labels, pd.RangeIndex) and str(labels.start) not in like.names
 
 
 def _tidy_frame(frame: pd.DataFrame, name: str, trims: bool) -> tuple[pd.DataFrame, list[Note]]:

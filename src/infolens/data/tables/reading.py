@@ -22,7 +22,7 @@ from infolens.data.tables.columns import REWRITINGS, ColumnReader
 from infolens.data.tables.conforming import Conformer, conform, match_columns
 from infolens.data.tables.describing import describe_columns
 from infolens.data.tables.files import read_cells, stream_cells
-from infolens.data.tables.frames import frame_from_any
+from infolens.data.tables.frames import frame_from_any, is_numbered
 from infolens.data.tables.inferring import infer_from_text, infer_timestamps
 from infolens.data.tables.layout import listed
 from infolens.data.tables.numbers import evident_decimal
@@ -205,7 +205,9 @@ def _known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
         # pandas would round long IDs to floats, where they are decimals or some are missing.
         whole = {f.name for f in cells.columns.schema if is_integer(f.type) or is_decimal(f.type)}
         return {
-            column: (cells.columns if like.columns[column].type == "id" and n in whole else frame)[n]
+            column: (cells.columns if like.columns[column].type == "id" and n in whole else frame)[
+                n
+            ]
             for column, n in names.items()
         }
     places = match_columns(like, cells.columns.column_names, name, cells.layout.no_header)
@@ -263,7 +265,7 @@ def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = N
     `like` is as in `read_table`. Columns that are only numbered, as an array's are, are matched to
     it by position.
     """
-    is_numbered = isinstance(frame, pd.DataFrame) and isinstance(frame.columns, pd.RangeIndex)
+    by_position = like is not None and is_numbered(frame, like)
     frame, notes = frame_from_any(frame, name, trims=like is None)  # Conforming trims text too.
     if like is None:
         reader = ColumnReader(name, None, None, None)
@@ -271,7 +273,7 @@ def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = N
         table = _with_inferred(frame, inferred, reader)
         return replace(table, notes=_first_notes([*notes, *table.notes], name))
     header = frame.columns.tolist()
-    places = match_columns(like, header, name, is_numbered and header[0] not in like.names)
+    places = match_columns(like, header, name, by_position)
     columns = {column: frame[header[at]] for column, at in places.items()}
     frame, notes = conform(columns, like, name, None, None)
     return Table(name, frame, _first_notes(notes, name))

@@ -36,7 +36,11 @@ class TablePipeline(FullPipeline):
 
     @classmethod
     def of(
-        cls, model: TableModel, schema: Schema | None, labels: Iterable[str], ids: Iterable[str] = ()
+        cls,
+        model: TableModel,
+        schema: Schema | None,
+        labels: Iterable[str],
+        ids: Iterable[str] = (),
     ) -> Self:
         """`labels` are the target columns, which rows without a header may or may not have."""
         unused = set(ids) - {*model.names, *labels}
@@ -46,6 +50,11 @@ class TablePipeline(FullPipeline):
     @property
     def name(self) -> str:
         return f"blend on {counted(len(self.model.names), 'column')}"
+
+    @property
+    def reads_contents(self) -> bool:
+        """Whether any column's cells are files or arrays."""
+        return any(isinstance(kind, ContentKind) for kind in self.model.coding.kinds.values())
 
     @in_float32()
     def outputs(self, examples: Dataset, device: str | None, progress: Progress) -> Outputs:
