@@ -4,9 +4,6 @@ import polars as pl
 import pytest
 
 import infolens as il
-from infolens.api.loading import ReadingOptions
-from infolens.api.predict import predict
-from infolens.core.progress import silent
 from infolens.data.tables.reading import read_table, table_from_frame
 from tests.models.stored import FOLDER, houses, table_model
 
@@ -73,8 +70,7 @@ def test_each_kind_of_target_has_its_columns(labels, columns, tmp_path):
     frame = frame[["x", "y", *labels]]
     table_model(frame, labels).save(tmp_path / "model")
     frame.to_csv(tmp_path / "new.csv", index=False)
-    options = {"out": None, "reading": ReadingOptions(), "device": "auto", "progress": silent}
-    table, _ = predict(tmp_path / "model", tmp_path / "new.csv", **options)
+    table = il.load_model(tmp_path / "model").predict_frame(tmp_path / "new.csv")
     assert list(table.columns) == ["example", *columns]
     found = il.load_model(tmp_path / "model").predict(frame)
     assert found.dtype == frame[labels].to_numpy().dtype

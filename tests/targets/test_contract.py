@@ -99,5 +99,5 @@ def test_only_readers_and_reports_ask_what_kind_a_target_is():
         )
     }
     # These read data for their callers, or show them predictions.
-    readers = {"images", "search", "model", "predict", "predictions"}
+    readers = {"images", "search", "model", "predictions"}
     assert askers <= {f"api/{name}.py" for name in readers}

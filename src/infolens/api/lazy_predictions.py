@@ -25,7 +25,7 @@ def lazy_predictions(predictor: Predictor, frame: Any, columns: ColumnsOf) -> An
     may_skip = not isinstance(pipeline, TablePipeline) or pipeline.reads_contents
     if isinstance(pipeline, TablePipeline) and pipeline.schema is not None:
         # A missing column is told now, and those that the model has no use for are never read.
-        like, header = pipeline.schema.with_ids(pipeline.ids), list(map(str, frame.columns))
+        like, header = pipeline.schema.for_predicting(pipeline.ids), list(map(str, frame.columns))
         places = match_columns(like, header, "table", is_numbered(frame, like))
         names = {frame.columns[at]: name for name, at in places.items()}
         frame, ids = (

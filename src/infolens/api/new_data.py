@@ -60,7 +60,7 @@ def read_new(
         yield _images(_load_whole(data, None, None, reading, progress))
         return
     ids = pipeline.ids if with_ids else ()
-    like = pipeline.schema and pipeline.schema.with_ids(ids)
+    like = pipeline.schema and pipeline.schema.for_predicting(ids)
     is_path = isinstance(data, str | PathLike)
     if like and not pipeline.reads_contents and is_path and names_a_table(data):
         for table in load_batches(data, reading, like, progress):

@@ -99,7 +99,8 @@ def _as_ids(values: Any) -> pd.Series:
     if isinstance(values, pd.Series):
         is_exact = values.dtype.kind in "iu" or isinstance(values.dtype, pd.StringDtype)
         values = pa.array(values) if is_exact else as_text(values)
-    return numbers.without(values.cast(pa.large_string()), ("",)).to_pandas().astype("string")
+    text = values.cast(pa.large_string())
+    return pc.if_else(pc.equal(text, ""), None, text).to_pandas().astype("string")
 
 
 @dataclass
@@ -128,6 +129,7 @@ class Conformer:
         cells = {
             column: as_text(values) if _needs_parsing(values, forms[column]) else values
             for column, values in columns.items()
+            if forms[column].type != "ignored"
         }
         if not self.rows_above:
             self._find_decimals(cells)

@@ -9,7 +9,7 @@ from typing import Literal
 
 from infolens.core.state import stored
 
-ColumnType = Literal["number", "boolean", "date", "duration", "text", "id"]
+ColumnType = Literal["number", "boolean", "date", "duration", "text", "id", "ignored"]
 
 _POSITION = re.compile(r"^column \d+$| \(column \d+\)$")
 
@@ -21,8 +21,8 @@ class ColumnFormat:
 
     Attributes
     ----------
-    type : {"number", "boolean", "date", "duration", "text", "id"}
-        An "id" is not read, but copied as text.
+    type : {"number", "boolean", "date", "duration", "text", "id", "ignored"}
+        The last two are only for new rows: an "id" is copied as text, and the other is not read.
     pattern : str
         The decimal mark of numbers, or the format of dates or durations. Empty if unknown.
     unit : str
@@ -86,9 +86,13 @@ class Schema:
         columns = {name: form for name, form in self.columns.items() if name in wanted}
         return replace(self, columns=columns, required=required)
 
-    def with_ids(self, ids: Iterable[str]) -> "Schema":
-        """The schema by which those columns are copied too, where a new table has them."""
-        return replace(self, columns=self.columns | dict.fromkeys(ids, ColumnFormat("id")))
+    def for_predicting(self, ids: Iterable[str]) -> "Schema":
+        """The schema that ignores what is optional, and copies the `ids` that a new table has."""
+        optional = self.columns.keys() - set(self.required or self.columns)
+        ignored = dict.fromkeys(optional, ColumnFormat("ignored"))
+        return replace(
+            self, columns=self.columns | ignored | dict.fromkeys(ids, ColumnFormat("id"))
+        )
 
     def find(self, header: Sequence[str]) -> dict[str, int]:
         """Where each of `names` is in `header`, in any letter case that leaves no doubt.
