@@ -66,13 +66,14 @@ def result(name):
     elif name == "flowers":
         metric, score = "accuracy", (found["predicted"] == truth).mean()
     else:
-        last = found.columns[-1]
+        last = found.filter(regex="^p_").columns[-1]
         metric, score = "auc", roc_auc_score(truth == last.removeprefix("p_"), found[last])
     headline = analysis.metrics[metric]
     # A test half as large has twice the variance, which adds to the headline's own.
     value = headline["value"]
     low, high = (value + 3**0.5 * (end - value) for end in headline["interval"])
-    gap = np.abs(alone.iloc[0, 2:].astype(float) - found.iloc[0, 2:].astype(float)).max()
+    figures = found.filter(regex="^(p_|low$|high$)").columns
+    gap = np.abs(alone[figures].iloc[0] - found[figures].iloc[0]).max()
     span = f"{value:.5g} ({low:.5g} to {high:.5g})"
     return name, metric, span, f"{score:.5g}", coverage, f"{gap:.0e}"
 

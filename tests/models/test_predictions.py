@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import infolens as il
+from infolens.data.tables import cells, parquet, text
+from infolens.data.tables.reading import read_batches
 from tests.cli.test_predict import run
-from tests.datasets.tables.conftest import small_batches  # noqa: F401
 from tests.models.stored import FOLDER, houses
 
 IDS = ["007", "NA", "1e5", " x", "", *(f"{n:03}" for n in range(10, 305))]
@@ -40,11 +41,20 @@ def model(saved):
     return il.load_model(saved)
 
 
+@pytest.fixture
+def tiny_batches(monkeypatch):
+    monkeypatch.setattr(text, "_HEAD_CHARACTERS", 500)
+    monkeypatch.setattr(text, "_batch_characters", lambda head: 500)
+    monkeypatch.setattr(cells, "BATCH_BYTES", 1000)
+    monkeypatch.setattr(parquet, "_FEWEST_ROWS", 50)
+
+
 def as_written(path):
-    return pd.read_csv(path, dtype={"code": str}, na_filter=False, float_precision="round_trip")
+    table = pd.read_csv(path, dtype=str, na_filter=False)
+    return table.astype({"example": int, "p_no": float, "p_yes": float})
 
 
-@pytest.mark.usefixtures("small_batches")
+@pytest.mark.usefixtures("tiny_batches")
 @pytest.mark.parametrize("name", ["new.csv", "new.parquet", "parts"])
 def test_a_streamed_table_gets_the_predictions_and_notes_of_the_whole(name, saved, model, tmp_path):
     new, data = NEW.copy(), tmp_path / name
@@ -55,6 +65,7 @@ def test_a_streamed_table_gets_the_predictions_and_notes_of_the_whole(name, save
             rows.to_csv(data / f"part-{number}.csv", index=False)
     else:
         (new.to_csv if name == "new.csv" else new.to_parquet)(data, index=False)
+    assert len(list(read_batches(data, model._state.pipeline.schema))) > 1
     with pytest.warns(il.InfolensWarning) as warned:
         expected = model.predict_frame(new).assign(code=IDS)
     result = run(saved, data, "--out", tmp_path / "out.csv")
@@ -68,7 +79,7 @@ def test_a_streamed_table_gets_the_predictions_and_notes_of_the_whole(name, save
     assert result.stderr.count("plan:") == result.stderr.count(note) == 1
 
 
-@pytest.mark.usefixtures("small_batches")
+@pytest.mark.usefixtures("tiny_batches")
 def test_a_failure_far_down_leaves_no_half_of_the_output(saved, tmp_path):
     data, out = tmp_path / "new.csv", tmp_path / "out.csv"
     data.write_bytes(pd.concat([NEW] * 10).to_csv(index=False).encode() + b"caf\xe9,1,plus\n")

@@ -19,7 +19,7 @@ ColumnsOf = Callable[[Predictions], dict[str, Any]]
 
 def lazy_predictions(predictor: Predictor, frame: Any, columns: ColumnsOf) -> Any:
     """Those `columns` for each row, under the index of the `frame`. Nothing is computed yet."""
-    from dask import delayed
+    from dask.delayed import delayed
 
     model, pipeline, ids = predictor.model, predictor.model.pipeline, list[str]()
     may_skip = not isinstance(pipeline, TablePipeline) or pipeline.reads_contents

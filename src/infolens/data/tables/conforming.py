@@ -72,7 +72,7 @@ def conform(
 
 
 def _needs_parsing(values: Any, form: ColumnFormat) -> bool:
-    kinds = _KINDS.get(form.type)
+    kinds = _KINDS.get(form.type, "")
     return bool(kinds) and not (isinstance(values, pd.Series) and values.dtype.kind in kinds)
 
 
