@@ -127,6 +127,30 @@ def test_default_backbones_run_and_shorten_a_race_that_cannot_win(tiny_backbone,
     assert default_run(score="omi", backbones=tiny_backbone)["task"]["model"] is not None
 
 
+def test_a_backbone_that_is_clearly_behind_is_not_fine_tuned(tiny_backbone, tmp_path, monkeypatch):
+    too_coarse = str(save_resnet(tmp_path, size=4))
+    monkeypatch.setattr(backbone_choice, "DEFAULT_BACKBONES", (too_coarse, tiny_backbone))
+    found = default_run()
+    assert {row["mode"] for row in found["backbones"]} == {"frozen"}
+    assert f"could not bring {too_coarse} into the lead" in str(found["notes"])
+
+
+def test_frozen_backbones_run_alone(tiny_backbone, tmp_path, monkeypatch):
+    monkeypatch.setattr(backbone_choice, "DEFAULT_BACKBONES", (tiny_backbone,))
+    images, labels = stripes()
+    analysis = il.analyze(images[:60], labels[:60], families="frozen")
+    found = json.loads(analysis.to_json())
+    assert [row["mode"] for row in found["backbones"]] == ["frozen"]
+    assert found["representations"] == []
+    assert analysis.model.predict(images[60:]).tolist() == labels[60:].tolist()
+    analysis.to_html(tmp_path / "page.html")
+    assert "The candidates" not in (tmp_path / "page.html").read_text()
+    shuffled = np.random.default_rng(0).permutation(labels)
+    assert not json.loads(il.analyze(images, shuffled, families="frozen").to_json())["task"][
+        "learnable"
+    ]
+
+
 @pytest.mark.parametrize("installed", [True, False])
 def test_offline_or_without_the_extra_the_run_goes_on_and_says_so(installed, monkeypatch):
     if not installed:
@@ -142,6 +166,8 @@ def test_offline_or_without_the_extra_the_run_goes_on_and_says_so(installed, mon
     [
         (["--example", "digits", "--backbone", "not/stored"], "cannot be reached"),
         (["--example", "digits", "--backbone", "none", "--backbone", "x"], "beside other"),
+        (["--example", "digits", "--family", "frozen"], "needs a backbone"),
+        (["--example", "digits", "--family", "frozen", "--family", "conv"], "no other family"),
         (["--example", "diabetes", "--backbone", "x"], "--backbone cannot be set for a table"),
     ],
 )

@@ -133,6 +133,7 @@ def analyze(
         seeks the last percent on all the rows. For images it is as in `compare_representations`.
     representations, families, score, device : optional
         For images, as in `compare_representations`. By default dense, conv and resnet all run.
+        ``families="frozen"`` runs the frozen backbones alone, which is fastest.
     backbones : str, path or list of them, optional
         For images, pretrained models by hub name or folder, or "none". ResNet-18 and DINOv2-small
         run by default, unless `families` or ``score="omi"`` is given. For columns of text, any

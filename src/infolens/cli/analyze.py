@@ -113,6 +113,7 @@ def analyze(
 
     Images are scored on a stratified sample of at most 4,000, with the longer side at most 64.
     Backbones run unless --family or --score omi is given.
+    --family frozen runs the frozen backbones alone, which is fastest.
     --family also takes linear and tree. It and --representation take your own as module:function.
 
     Examples:

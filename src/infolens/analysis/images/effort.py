@@ -39,22 +39,32 @@ def race_effort(
 
 def tuning_plan(
     frozen: Sequence[PretrainedModel], scratch: ScratchModel | None, effort: str | None
-) -> tuple[str, str] | None:
-    """Which backbone to fine-tune, and with what effort. `effort` is the user's, if they gave one.
+) -> tuple[str, str] | Note:
+    """Which backbone to fine-tune and with what effort, or why none. `effort` is the user's.
 
     Fine-tuning gains most where frozen embeddings suit the task badly, which shows when training
-    from scratch comes close to them. Elsewhere a quick trial is enough. Only the thorough effort
-    can afford the best backbone in place of the cheapest. Where no model has learnt anything, there
-    is no plan.
+    from scratch comes close to them. Elsewhere it gets a quick trial, and that cannot make up for
+    a backbone that is clearly behind another. Only the thorough effort can afford the best backbone
+    in place of the cheapest.
     """
-    best = best_of([*frozen, scratch])
-    if effort is None and (best is None or best.information.low == 0):
-        return None
     single = [model for model in frozen if len(model.backbones) == 1]
     cheapest = min(single, key=lambda model: model.multiplications)
-    chosen = (best_of(single) or cheapest) if effort == "thorough" else cheapest
-    usual = "normal" if _frozen_is_in_doubt(frozen, scratch) else "quick"
-    return chosen.backbones[0], effort or usual
+    if effort is not None:
+        chosen = (best_of(single) or cheapest) if effort == "thorough" else cheapest
+        return chosen.backbones[0], effort
+    best = best_of([*frozen, scratch])
+    if best is None or best.information.low == 0:
+        return _not_tuned("no model learnt anything")
+    if _frozen_is_in_doubt(frozen, scratch):
+        return cheapest.backbones[0], "normal"
+    if best.held_out.lead(cheapest.held_out).low > 0:
+        return _not_tuned(f"a brief one could not bring {cheapest.backbones[0]} into the lead")
+    return cheapest.backbones[0], "quick"
+
+
+def _not_tuned(reason: str) -> Note:
+    message = f"skipped, as {reason}; {option('effort', 'thorough')} fine-tunes the best backbone"
+    return Note("reduced-effort", "fine-tuning", message)
 
 
 def _frozen_is_in_doubt(frozen: Sequence[PretrainedModel], scratch: ScratchModel | None) -> bool:

@@ -81,6 +81,19 @@ class ImageOptions:
     device: str = "auto"
     size: Size | None = None
 
+    @property
+    def frozen_only(self) -> bool:
+        """Whether the frozen backbones run alone. Options for training are then refused."""
+        families = [] if self.families is None else by_name(self.families, "family").values()
+        if "frozen" not in families:
+            return False
+        if len(families) > 1 or self.representations is not None or self.score == "omi":
+            raise InputError(
+                f"{option('families', ['frozen'])} trains no network, so it takes no other family, "
+                f"no {option('representations')} and no {option('score', 'omi')}."
+            )
+        return True
+
 
 class ImageModelling(Modelling):
     """The backbones go first, since they give a good figure soonest.
@@ -108,11 +121,15 @@ class ImageModelling(Modelling):
         self._candidates = resolve_candidates(options.representations, image_problem(self._data))[0]
         self._by_default = options.families is None and options.score == "usable"
         self._wanted = tuple(ARCHITECTURES) if options.families is None else options.families
-        self._families = resolve_families(self._wanted)
+        self._families = {} if options.frozen_only else resolve_families(self._wanted)
+        usual = self._by_default or options.frozen_only
         started: tuple[BackboneTrials | None, list[Note]] = start_trials(
-            options.backbones, self._by_default, self._data, options.device, run.progress
+            options.backbones, usual, self._data, options.device, run.progress
         )
         self._trials, self._notes = started
+        if self._trials is None and options.frozen_only:
+            causes = [note.message for note in self._notes] or [f"Name a {option('backbones')}."]
+            raise InputError(f"{option('families', ['frozen'])} needs a backbone. {causes[0]}")
         if self._trials is None and run.every_example:
             self._check_examples_can_be_evaluated()
         self._search: CopySearch = search_copies(self._data.source, run.random_state, run.progress)
@@ -144,8 +161,12 @@ class ImageModelling(Modelling):
         frozen = [] if trials is None else list(trials.frozen_models(self._problem, self.folds))
         if (best_frozen := best_of(frozen)) is not None and best_frozen is not frozen[0]:
             self._tell(best_frozen)
-        scratch = self._from_scratch(best_frozen)
-        self._models = Models(scratch, tuple(frozen), self._fine_tune(frozen, scratch))
+        if self._options.frozen_only:
+            self._comparison = Comparison({}, {}, {}, "usable", "bits", self._data.notes)
+            self._models = Models(None, tuple(frozen), None)
+        else:
+            scratch = self._from_scratch(best_frozen)
+            self._models = Models(scratch, tuple(frozen), self._fine_tune(frozen, scratch))
         return self._models.all
 
     def other_runs(self) -> list[HeldOut]:
@@ -252,7 +273,7 @@ class ImageModelling(Modelling):
         if options.effort is None and self._by_default:
             effort, told = race_effort(frozen, problem, options.device, seed)
             self._notes += told
-        self._comparison: Comparison = compare(
+        self._comparison = compare(
             problem,
             options.representations,
             self._wanted,
@@ -294,9 +315,9 @@ class ImageModelling(Modelling):
     ) -> PretrainedModel | None:
         if self._trials is None:
             return None
-        if (plan := tuning_plan(frozen, scratch, self._options.effort)) is None:
-            message = f"skipped, as no model learnt anything; {option('effort', 'normal')} tries it"
-            self._notes.append(Note("reduced-effort", "fine-tuning", message))
+        plan = tuning_plan(frozen, scratch, self._options.effort)
+        if isinstance(plan, Note):
+            self._notes.append(plan)
             return None
         name, effort = plan
         try:

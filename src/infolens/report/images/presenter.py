@@ -41,9 +41,9 @@ class ImagePresenter(Presenter):
     def extent(self) -> str:
         height, width, channels = self._details.shape
         use = " for training from scratch" if self._details.models.pretrained else ""
+        size = f" (at {height}×{width} pixels{use})" if self._details.comparison.rankings else ""
         return (
-            f"{images_text(len(self.findings.target), self.findings.notes)} "
-            f"(at {height}×{width} pixels{use}), "
+            f"{images_text(len(self.findings.target), self.findings.notes)}{size}, "
             f"{'' if channels == 1 else 'in '}{describe_bands(channels)}"
         )
 
@@ -130,8 +130,10 @@ class ImagePresenter(Presenter):
 
     def usage(self) -> list[Code]:
         details = self._details
+        if isinstance(self._model, PretrainedModel):
+            return []
         recommended = details.comparison.recommended(details.best_family)
-        if isinstance(self._model, PretrainedModel) or recommended not in details.built_in:
+        if recommended not in details.built_in:
             return []
         name = details.built_in[recommended]
         line = f'represent = il.make_representation("{name}").fit(training_images).to_torch()'

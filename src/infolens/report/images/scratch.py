@@ -39,6 +39,8 @@ _TERMINAL_ROWS = 3
 def scratch_sections(findings: Findings[ImageDetails], *, folded: bool) -> list[Section]:
     """Where a backbone wins, few will train from scratch, so all of this is then `folded`."""
     comparison = findings.details.comparison
+    if not comparison.rankings:
+        return []
     trained = comparison.score == "usable"
     scores = [_scores_section(findings)] if trained else []
     sections = [_gallery_section(findings.details), *scores, _omi_section(comparison)]

@@ -24,7 +24,7 @@ def way_to_go(details: ImageDetails, scores: Scores) -> str:
             *_cheaper_model(models, best, scores),
             *_other_ways(models, scores),
         ]
-        if models.tuned is not None and models.tuned.backbones != best.backbones:
+        if models.tuned is None or models.tuned.backbones != best.backbones:
             sentences.append(f"Fine-tuning the best {networks} was not tried, and may gain more.")
         if models.scratch is not None and models.scratch.effort != "minimal":  # That is too rough.
             sentences.append(f"If you must train from scratch, {representations(comparison)}.")
