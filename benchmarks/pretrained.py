@@ -1,14 +1,9 @@
-"""The headline of `analyze` with pretrained backbones: its accuracy, its labels and its cost.
+"""The headline of `analyze` with pretrained backbones: its accuracy and its labels.
 
 python -m benchmarks.pretrained headline|shuffled|labels
-python -m benchmarks.pretrained cost [SOURCE_FOLDER_OF_ANOTHER_RELEASE]
 """
 
-import json
-import os
-import subprocess
 import sys
-import tempfile
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.fine_tuning import DINO, RESNET, SETS, load_set, references
-from benchmarks.harness import data_file, findings_of, print_table
+from benchmarks.harness import findings_of, print_table
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
 from infolens.analysis.modelling import Run, best_of
@@ -57,6 +52,8 @@ def headline(name):
         return f"{(answers == np.array(classes)[truth]).mean():.1%}"
 
     def ours(model):
+        if model is None:
+            return "–"
         outputs = model.held_out.predictions[np.isin(model.held_out.rows, rows)]
         return score(outputs if classes is None else np.array(classes)[outputs.argmax(axis=1)])
 
@@ -133,41 +130,6 @@ def _by_cleanlab(labels, probabilities):
     return get_label_quality_scores(labels, probabilities), suspect
 
 
-# This runs in a process of its own, and with any release.
-_DEFAULT_RUN = """
-import json, resource, sys, time
-import infolens as il
-
-starts = {}
-progress = lambda stage, *_: starts.setdefault(stage, time.process_time())
-analysis = il.analyze(sys.argv[1], progress=progress)
-analysis.to_html("flowers.html")
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
-print(json.dumps([time.process_time(), peak, starts]))
-"""
-
-
-def cost(title, **variables):
-    """The default run on flowers, with its page."""
-    command = [sys.executable, "-c", _DEFAULT_RUN, data_file("flowers.zip")]
-    output = subprocess.check_output(command, env=os.environ | variables)
-    seconds, peak, starts = json.loads(output)
-    print(*(f"{stage}: from {at:.0f} s" for stage, at in starts.items()), sep="\n", file=sys.stderr)
-    return (
-        title,
-        f"{seconds:.0f}",
-        f"{starts.get('Announcement', seconds):.0f}",
-        f"{peak / 1e9:.2f}",
-    )
-
-
-def costs(other_source=None):
-    with tempfile.TemporaryDirectory() as cache:
-        yield cost("an empty cache", INFOLENS_CACHE=cache)
-    if other_source is not None:
-        yield cost(other_source, PYTHONPATH=other_source)
-
-
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["headline", *names]:
@@ -187,7 +149,5 @@ if __name__ == "__main__":
             print_table(
                 header, (r for name in ("flowers", "cifar10") for r in changed_labels(name))
             )
-        case ["cost", *other]:
-            print_table(("run", "seconds", "to the first figure", "peak GB"), costs(*other))
         case _:
             sys.exit(__doc__)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from typer.testing import CliRunner
 
 import infolens as il
 from infolens.analysis.images import backbone_choice
+from infolens.analysis.images.effort import race_plan
 from infolens.cli.app import app
+from infolens.studies.ranking.problems import problem_from_arrays
 from tests.backbones.tiny import save_resnet
 from tests.pictures import write_class_folders
 
@@ -125,6 +128,20 @@ def test_default_backbones_run_and_shorten_a_race_that_cannot_win(tiny_backbone,
     for options in ({"families": ["linear"]}, {"score": "omi"}):
         assert default_run(**options)["backbones"] == []
     assert default_run(score="omi", backbones=tiny_backbone)["task"]["model"] is not None
+
+
+@pytest.mark.parametrize(("wrong", "side"), [(0.0, 32), (0.3, 40)])
+def test_a_lost_race_gets_small_images_unless_much_is_left_to_learn(wrong, side):
+    rng = np.random.default_rng(0)
+    labels = np.arange(300) % 3
+    noise = rng.integers(256, size=(300, 40, 40, 1), dtype=np.uint8)
+    problem = problem_from_arrays(noise, labels, None, None, 0)[0]
+    truth = labels[problem.held_out]
+    guesses = (truth + (rng.random(len(truth)) < wrong) * rng.integers(1, 3, len(truth))) % 3
+    frozen = SimpleNamespace(held_out=problem.judge(np.log(0.01 + 0.97 * np.eye(3)[guesses])))
+    plan = race_plan(frozen, problem, may_shrink=True, device="cpu", seed=0)
+    assert (plan.effort, plan.problem.inputs.shape[1]) == ("minimal", side)
+    assert ("32x32" in plan.notes[0].message) == (side == 32)
 
 
 def test_a_backbone_that_is_clearly_behind_is_not_fine_tuned(tiny_backbone, tmp_path, monkeypatch):

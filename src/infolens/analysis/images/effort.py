@@ -1,8 +1,13 @@
 """Spending the time where the answer is still open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from infolens.analysis.images.models import (
+    FAR_BEHIND,
     PretrainedModel,
     ScratchModel,
     is_far_ahead,
@@ -10,6 +15,7 @@ from infolens.analysis.images.models import (
 from infolens.analysis.modelling import best_of
 from infolens.core.notes import Note
 from infolens.core.options import option
+from infolens.kinds.image.decoding import shrunk
 from infolens.models.registry import FAMILIES
 from infolens.representations.candidates import BASELINE
 from infolens.representations.transformer import fitted_batches
@@ -17,24 +23,39 @@ from infolens.studies.ranking.problems import Problem
 from infolens.studies.ranking.race import EFFORTS
 
 _LITTLE_LEFT_TO_LEARN = 0.95  # the share of H(y) that a model has
+_ROUGH_SIDE = 32
 
 
-def race_effort(
-    frozen: PretrainedModel | None, problem: Problem, device: str, random_state: int
-) -> tuple[str, list[Note]]:
-    """The shortest race will do where a `frozen` backbone is far ahead of a trial from scratch."""
+class RacePlan(NamedTuple):
+    """How long networks train from scratch, and on which images."""
+
+    effort: str
+    problem: Problem
+    notes: Sequence[Note] = ()
+
+
+def race_plan(
+    frozen: PretrainedModel | None, problem: Problem, may_shrink: bool, device: str, seed: int
+) -> RacePlan:
+    """The shortest race will do where a `frozen` backbone is far ahead of a trial from scratch.
+
+    Small images will do too, unless so much is left to learn that it may lie in fine detail, which
+    the right representation would bring out.
+    """
     if frozen is None:
-        return "normal", []
+        return RacePlan("normal", problem)
     view = fitted_batches(BASELINE, problem.training_inputs(), problem.inputs)
-    training = EFFORTS["normal"].trainings(len(problem.train), device, random_state)[0]
+    training = EFFORTS["normal"].trainings(len(problem.train), device, seed)[0]
     trial = FAMILIES["conv"].predict(view, problem.target, problem.fold, training)
     if not is_far_ahead(frozen.held_out, problem.judge(trial)):
-        return "normal", []
-    message = (
-        "a pretrained backbone is far ahead, so networks from scratch got the minimal effort; "
-        f"{option('effort', 'normal')} changes that"
-    )
-    return "minimal", [Note("reduced-effort", "effort", message)]
+        return RacePlan("normal", problem)
+    message = "a pretrained backbone is far ahead, so networks from scratch got the minimal effort"
+    if may_shrink and _learnt(frozen) > FAR_BEHIND and max(view.shape[:2]) > _ROUGH_SIDE:
+        small = np.stack([shrunk(image, _ROUGH_SIDE) for image in problem.inputs])
+        problem = replace(problem, inputs=small)
+        message += ", on images shrunk further to {}x{}".format(*small.shape[1:3])
+    message += f"; {option('effort', 'normal')} changes that"
+    return RacePlan("minimal", problem, [Note("reduced-effort", "effort", message)])
 
 
 def tuning_plan(
@@ -71,6 +92,9 @@ def _frozen_is_in_doubt(frozen: Sequence[PretrainedModel], scratch: ScratchModel
     best = best_of(frozen)
     if best is None or scratch is None or scratch.information.low == 0:
         return False
-    held_out = best.held_out
-    learnt = held_out.target.share(held_out.information.value)
-    return learnt < _LITTLE_LEFT_TO_LEARN and not is_far_ahead(held_out, scratch.held_out)
+    close = not is_far_ahead(best.held_out, scratch.held_out)
+    return close and _learnt(best) < _LITTLE_LEFT_TO_LEARN
+
+
+def _learnt(model: PretrainedModel) -> float:
+    return model.held_out.target.share(model.held_out.information.value)

@@ -13,7 +13,7 @@ from infolens.analysis.checks.images.audit import audit_images
 from infolens.analysis.checks.images.search import CopySearch, search_copies
 from infolens.analysis.images.backbone_choice import start_trials
 from infolens.analysis.images.details import ImageDetails
-from infolens.analysis.images.effort import race_effort, tuning_plan
+from infolens.analysis.images.effort import race_plan, tuning_plan
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
 from infolens.analysis.images.new_images import copied_images, images_side_by_side, source_of
 from infolens.analysis.images.previews import originals_to_show, photograph, preview
@@ -271,7 +271,8 @@ class ImageModelling(Modelling):
         options, problem, seed = self._options, self._problem, self.run.random_state
         effort = options.effort or "normal"
         if options.effort is None and self._by_default:
-            effort, told = race_effort(frozen, problem, options.device, seed)
+            may_shrink = options.size is None and options.representations is None
+            effort, problem, told = race_plan(frozen, problem, may_shrink, options.device, seed)
             self._notes += told
         self._comparison = compare(
             problem,

@@ -9,7 +9,7 @@ from infolens.evaluation.intervals import Estimate
 from infolens.studies.ranking.comparison import Comparison
 
 # A model is far ahead of another that clearly gets less than this share of its information.
-_FAR_BEHIND = 2 / 3
+FAR_BEHIND = 2 / 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -72,4 +72,4 @@ def best_family(comparison: Comparison) -> str:
 def is_far_ahead(model: HeldOut, other: HeldOut) -> bool:
     """Whether `model` has learnt something, and `other` is so far behind that it cannot win."""
     information = model.information
-    return information.low > 0 and model.lead(other).low > (1 - _FAR_BEHIND) * information.value
+    return information.low > 0 and model.lead(other).low > (1 - FAR_BEHIND) * information.value

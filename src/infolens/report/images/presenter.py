@@ -40,8 +40,8 @@ class ImagePresenter(Presenter):
 
     def extent(self) -> str:
         height, width, channels = self._details.shape
-        use = " for training from scratch" if self._details.models.pretrained else ""
-        size = f" (at {height}×{width} pixels{use})" if self._details.comparison.rankings else ""
+        # Backbones see another size than networks from scratch, and the notes tell both.
+        size = "" if self._details.models.pretrained else f" (at {height}×{width} pixels)"
         return (
             f"{images_text(len(self.findings.target), self.findings.notes)}{size}, "
             f"{'' if channels == 1 else 'in '}{describe_bands(channels)}"
