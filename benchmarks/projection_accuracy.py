@@ -16,7 +16,7 @@ from benchmarks.harness import data_file, print_table
 from infolens import MMIProjection
 
 CASES = [("landsat", 1), ("landsat", 2), ("landsat", 3), ("oil", 1)]
-SEEDS = range(3)
+SEEDS = range(10)
 PEERS = {
     "PCA": PCA,
     "LDA": LinearDiscriminantAnalysis,
