@@ -17,7 +17,7 @@ from infolens.analysis.tables.modelling import TableModelling
 from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.new_examples import read_test
-from infolens.api.output import CommandOutput
+from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
 from infolens.core.errors import InputError
@@ -274,7 +274,7 @@ def analyze_and_write(
             written.append(save_model)
     except (Exception, KeyboardInterrupt) as failure:
         return replace(output_of(analysis), written=written, failure=failure)
-    return replace(output_of(analysis), written=written)
+    return replace(output_of(analysis), written=written, closing=where_the_rest_is(out))
 
 
 def _analyze_for(model_file: Path | None, data: Path | None, options: dict[str, Any]) -> Analysis:

@@ -8,7 +8,7 @@ from typing import Any
 from infolens.analysis.budget.analysis import find_budget
 from infolens.analysis.budget.findings import BudgetFindings
 from infolens.api.loading import ReadingOptions, load_image_set
-from infolens.api.output import CommandOutput
+from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.api.result import Report
 from infolens.core.display import showing
 from infolens.core.errors import InputError
@@ -109,4 +109,5 @@ def budget_and_write(images: Path | None, *, out: Path | None, **options: Any) -
         result = budget(images, **options)
     if out is not None:
         result.to_html(out)
-    return CommandOutput(result._document, result._json, written=[out] if out else [])
+    written = [out] if out else []
+    return CommandOutput(result._document, result._json, written, closing=where_the_rest_is(out))

@@ -5,7 +5,7 @@ from pathlib import Path
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.projection import project_table
 from infolens.api.loading import ReadingOptions, load_table
-from infolens.api.output import CommandOutput
+from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.core.errors import InputError
 from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
@@ -13,7 +13,10 @@ from infolens.data.dataset import Roles
 from infolens.data.roles import table_dataset
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.information.projection.transformer import MMIProjection
-from infolens.report.projection.document import projection_document, projection_json, write_plot
+from infolens.report.figures import save_chart
+from infolens.report.page import write_page
+from infolens.report.projection.charts import projection_chart
+from infolens.report.projection.document import projection_document, projection_json
 
 _PLOT_SUFFIXES = (".png", ".svg", ".html")
 
@@ -56,7 +59,12 @@ def project(
         labels = table.frame[data.target.names[0]].iloc[data.rows]
         write_table(result.features.join(labels.reset_index(drop=True)), out)
         written.append(out)
-    if plot is not None:
-        write_plot(result, plot)
-        written.append(plot)
-    return CommandOutput(projection_document(result), projection_json(result), written)
+    document = projection_document(result, out)
+    page = plot if plot is not None and plot.suffix.lower() == ".html" else None
+    if page is not None:
+        write_page(document, page)
+    elif plot is not None:
+        save_chart(projection_chart(result), plot)
+    written += filter(None, [plot])
+    closing = where_the_rest_is(page, "--plot report.html")
+    return CommandOutput(document, projection_json(result), written, closing=closing)

@@ -55,7 +55,8 @@ class Report:
         notes = "".join(f"note: {note}\n" for note in self.notes[:_NOTES_SHOWN])
         if len(self.notes) > _NOTES_SHOWN:
             notes += f"note: and {len(self.notes) - _NOTES_SHOWN:,} more, which `notes` holds\n"
-        return harmless(notes) + terminal_text(self._document)
+        closing = 'For the whole report, call .to_html("report.html").'
+        return harmless(notes) + terminal_text(self._document, closing=closing)
 
     def _repr_html_(self) -> str:
         return notebook_html(self._document)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from infolens.api.loading import ReadingOptions, load_image_set
-from infolens.api.output import CommandOutput
+from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.extras import require
@@ -147,7 +147,9 @@ def search(
     )
     data = _searchable(read, task)
     result = _search_image_set(data, study, random_state=random_state, progress=progress, **options)
-    return CommandOutput(study_document(result), study_json(result), [study / PAGE])
+    page = study / PAGE
+    closing = where_the_rest_is(page)
+    return CommandOutput(study_document(result), study_json(result), [page], closing=closing)
 
 
 def _require_extras() -> None:

@@ -46,4 +46,4 @@ def select(
     if out is not None:
         copy_columns(table, selection.kept, out)
         written.append(out)
-    return CommandOutput(selection_document(selection), selection_json(selection), written)
+    return CommandOutput(selection_document(selection, out), selection_json(selection), written)

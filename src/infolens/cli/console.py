@@ -36,19 +36,19 @@ def print_output(output: CommandOutput, as_json: bool) -> None:
     if as_json:
         print_json(output.json, output.document.notes)
     else:
-        print_document(output.document)
+        print_document(output.document, output.closing)
     if output.failure is not None:
         raise output.failure
 
 
-def print_document(document: Document) -> None:
+def print_document(document: Document, closing: str = "") -> None:
     """Print the notes and then the document, which opens with its verdict."""
     print_notes(document.notes)
     if sys.stdout.isatty():
         console = Console()
-        console.print(terminal_view(document), width=min(console.width, 120), crop=False)
+        console.print(terminal_view(document, closing), width=min(console.width, 120), crop=False)
     else:
-        _print_result(terminal_text(document, width=120))
+        _print_result(terminal_text(document, width=120, closing=closing))
 
 
 def print_json(result: object, notes: Iterable[Note] = ()) -> None:
@@ -124,18 +124,23 @@ def progress_display() -> Iterator[Progress]:
 
 
 class ProgressLines:
-    """A line when a stage starts, and then one every few seconds."""
+    """A stage's name when it starts. A long one also gets its count every few seconds, and last."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._last_line: dict[str, float] = {}
+        self._counting: set[str] = set()
 
     def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
         if stage == ANNOUNCEMENT:
             print_status(detail)
-            return
-        now = self._clock()
-        due = stage not in self._last_line or now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES
-        if due and total:
-            self._last_line[stage] = now
-            print_status(f"{stage}: {done:,} of {total:,}" + (f" ({detail})" if detail else ""))
+        elif total and stage not in self._last_line:
+            self._last_line[stage] = self._clock()
+            print_status(f"{stage}…")
+        elif total and done:
+            now, is_last = self._clock(), done == total
+            due = now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES
+            if stage in self._counting if is_last else due:
+                self._last_line[stage] = now
+                (self._counting.discard if is_last else self._counting.add)(stage)
+                print_status(f"{stage}: {done:,} of {total:,}" + (f" ({detail})" if detail else ""))

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from pandas.api.types import is_list_like
 
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit
-from infolens.core.options import flag, shell_join
+from infolens.core.options import flag, on_command_line, shell_join
 from infolens.report.document import Code, Document, Section
 
 _MODEL = "best.model"
+_LONGEST_LIST = 100
 
 
 def command_line(command: str, options: Mapping[str, Any]) -> str:
@@ -32,6 +33,14 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     return shell_join(words)
 
 
+def analysis_again(options: Mapping[str, Any]) -> str:
+    """What runs an analysis with these `options`, in the language that the user writes."""
+    if on_command_line():
+        return command_line("analyze", options)
+    arguments = (f"{name}={_literal(value) or name}" for name, value in options.items())
+    return f"analysis = il.analyze({', '.join(arguments).removeprefix('data=')})"
+
+
 def free_name(name: str, options: Mapping[str, Any]) -> str:
     """The `name` for a command's output, changed if one of the inputs in `options` has it."""
     inputs = (options.get(each) for each in ("data", "test", "labels"))
@@ -47,11 +56,10 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
     It is never one that learnt from a fault which another run can avoid.
     """
     mended = remedies(audit, options)
-    if not all(map(_can_be_typed, options.values())):
+    if not on_command_line():
         lines = ["analysis.model.predict(new_data)", f'analysis.model.save("{_MODEL}")']
         if mended:
-            more = ", ".join(f"{name}={value!r}" for name, value in mended.items())
-            lines.insert(0, f"analysis = il.analyze(..., {more})")
+            lines.insert(0, analysis_again({**options, **mended}))
         return Code("\n".join(lines), "The result of `analyze` holds the model.")
     model = str(options.get("save_model", _MODEL))
     out = free_name("predictions.csv", options)
@@ -75,48 +83,57 @@ def with_commands(
 ) -> Document:
     """Add the command for the next step, and the one that writes out every list in full.
 
-    `options` are those of this analysis. Only Python can repeat one that was given arrays or
-    functions, so its report points to the attributes of the result.
+    `options` are those of this analysis.
     """
-    if not all(map(_can_be_typed, options.values())):
-        lines = ["analysis.issues  # every copy, conflict and suspect label"]
-        if diagnosis is not None:
-            lines.append("analysis.examples  # the examples that were evaluated, hardest first")
-        lines.append('analysis.to_json("result.json")  # the JSON result')
-        return _with_lists(document, Code("\n".join(lines), "The result of `analyze` holds them."))
-
-    def again(**more: Any) -> str:
-        repeated = {name: value for name, value in options.items() if name != "save_model"}
-        return command_line("analyze", repeated | more)
-
-    issues, hard, result = (
-        free_name(n, options) for n in ("issues.csv", "hard.csv", "result.json")
-    )
-    files = {"issues": issues} | ({} if diagnosis is None else {"hard_examples": hard})
-    ranking = "" if diagnosis is None else f" {hard} has every example, hardest first."
-    caption = (
-        f"This command repeats the analysis. {issues} then has every copy, conflict and suspect "
-        f"label.{ranking} {result} is the JSON result, which has every figure."
-    )
-    document = _with_lists(document, Code(f"{again(**files, json=True)} > {result}", caption))
+    options = {name: value for name, value in options.items() if name != "save_model"}
+    lists = _lists_in_files if on_command_line() else _lists_in_python
+    whole, listing, where = lists(options, diagnosis is not None)
+    document = replace(document, sections=[*document.sections, Section("The full lists", [whole])])
     if (answers := document.verdict.answers) is None:
         return document
     suspects = diagnosis is not None and diagnosis.suspects
     warned = {issue.kind for issue in audit.issues} & {warning.kind for warning in audit.warnings}
     if mended := remedies(audit, options):
         # It names no page, which could be the one that it stands in.
-        answers = replace(answers, command=Code(again(**mended)))
+        answers = replace(answers, command=Code(analysis_again(options | mended)))
     elif (suspects or warned) and not audit.undermining:
         later = answers.next_step[0].lower() + answers.next_step[1:]
-        step = f"First check what this command lists in {issues}. Then {later}"
+        step = f"First check what this lists{where}. Then {later}"
         if suspects:
-            step = f"{answers.next_step} This command lists the labels in {issues}."
-        answers = replace(answers, next_step=step, command=Code(again(**files)))
+            step = f"{answers.next_step} This lists the labels{where}."
+        answers = replace(answers, next_step=step, command=Code(listing))
     return replace(document, verdict=replace(document.verdict, answers=answers))
 
 
-def _with_lists(document: Document, code: Code) -> Document:
-    return replace(document, sections=[*document.sections, Section("The full lists", [code])])
+class _Lists(NamedTuple):
+    """What gives the `whole` of every list, and a shorter `listing` of the issues, and `where`."""
+
+    whole: Code
+    listing: str
+    where: str = ""
+
+
+def _lists_in_files(options: Mapping[str, Any], has_examples: bool) -> _Lists:
+    issues, hard, result = (
+        free_name(name, options) for name in ("issues.csv", "hard.csv", "result.json")
+    )
+    files = {"issues": issues} | ({"hard_examples": hard} if has_examples else {})
+    ranking = f" {hard} has every example, hardest first." * has_examples
+    caption = (
+        f"This command repeats the analysis. {issues} then has every copy, conflict and suspect "
+        f"label.{ranking} {result} is the JSON result, which has every figure."
+    )
+    whole = command_line("analyze", {**options, **files, "json": True})
+    listing = command_line("analyze", {**options, **files})
+    return _Lists(Code(f"{whole} > {result}", caption), listing, f" in {issues}")
+
+
+def _lists_in_python(options: Mapping[str, Any], has_examples: bool) -> _Lists:
+    lines = ["analysis.issues  # every copy, conflict and suspect label"]
+    if has_examples:
+        lines.append("analysis.examples  # the examples that were evaluated, hardest first")
+    lines.append(f'analysis.to_json("{free_name("result.json", options)}")  # the JSON result')
+    return _Lists(Code("\n".join(lines), "The result of `analyze` holds them."), lines[0])
 
 
 def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -146,12 +163,14 @@ def _column_sets(options: Mapping[str, Any]) -> list[Any]:
     return [sets] if sets and not any(map(is_list_like, sets)) else sets
 
 
-def _can_be_typed(value: Any) -> bool:
-    if isinstance(value, Mapping):  # The command line names the user's code as module:function.
-        return all(name is each or ":" in str(name) for name, each in value.items())
+def _literal(value: Any) -> str:
+    """The `value` as Python code, or "" for an array or the like, which only a name can give."""
     if isinstance(value, list | tuple):
-        return all(map(_can_be_typed, value))
-    return isinstance(value, str | int | float | PathLike)
+        items = list(map(_literal, value))
+        return f"[{', '.join(items)}]" if all(items) and len(items) <= _LONGEST_LIST else ""
+    if isinstance(value, str | PathLike):
+        return repr(str(value))
+    return str(value) if isinstance(value, int | float) else ""
 
 
 def _argument(value: Any) -> str:

@@ -199,9 +199,9 @@ class Summary:
     """
 
     headline: str
-    scope: str
-    axis: str
-    bars: Sequence[Bar]
+    scope: str = ""
+    axis: str = ""
+    bars: Sequence[Bar] = ()
     conditional: bool = False
 
 
@@ -222,13 +222,12 @@ class Answers:
     term: str = WHAT_A_BIT_IS
 
     def by_question(self) -> list[tuple[str, str]]:
-        """Each question that has an answer, in the order in which they are shown."""
+        """Each question that has an answer, in order. The next step stands apart."""
         pairs = [
             ("How good can a model get?", self.quality),
             ("Can that figure be trusted?", self.trust),
             ("What should the model see?", self.input),
             ("What should be fixed?", self.fixes),
-            ("What next?", self.next_step),
         ]
         return [(question, answer) for question, answer in pairs if answer]
 
@@ -237,8 +236,8 @@ class Answers:
 class Verdict:
     """The answer in plain words. A "caution" is one to read with care, such as a likely leak.
 
-    The `alerts` are the warnings in full, and the `findings` show them in brief. Given a `summary`,
-    the first screen has only the next step of the `answers`, and the others follow below.
+    The `alerts` are the warnings in full, and the `findings` show them in brief. The first screen
+    has the `opening`, the findings and the next step. The other `answers` follow below.
     """
 
     headline: str
@@ -248,6 +247,11 @@ class Verdict:
     answers: Answers | None = None
     findings: Sequence[Finding] = ()
     summary: Summary | None = None
+
+    @property
+    def opening(self) -> Summary:
+        """The `summary`, or the words alone where there is no figure to draw."""
+        return self.summary or Summary(self.headline, " ".join(self.sentences))
 
 
 @dataclass(frozen=True)

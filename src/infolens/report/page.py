@@ -28,7 +28,9 @@ _HANDLERS = {
     "print": "for (const part of document.querySelectorAll('section details, details.finding'))"
     " part.open = true",
 }
-_TO_TYPE = re.compile(r"(?<![^ (])(--[a-z][a-z-]{1,16}|infolens (analyze|select))\b")
+_TO_TYPE = re.compile(
+    r"(?<![^ (])(?:(--[a-z][a-z-]{1,16}|infolens (?:analyze|select)|il\.analyze)\b|`([a-z_]+)`)"
+)
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+ *""")
 _PAPER_COLUMNS = 84
 
@@ -49,7 +51,7 @@ def page_html(document: Document) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(prose=_prose, printed_rows=_printed_rows)
+    templates.filters.update(prose=_prose, code=_code, printed_rows=_printed_rows)
     templates.globals.update(
         svg=svg,
         phone_version=phone_version,
@@ -86,7 +88,12 @@ def notebook_html(document: Document) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Escaped `text` whose flags and commands look like code, and stay on one line."""
+    """Escaped `text` whose options and commands look like code, and stay on one line."""
+    return Markup(_TO_TYPE.sub(r"<kbd>\1\2</kbd>", escape(text)))
+
+
+def _code(text: str) -> Markup:
+    """The same for lines to paste, in which every character has to stay."""
     return Markup(_TO_TYPE.sub(r"<kbd>\g<0></kbd>", escape(text)))
 
 

@@ -19,7 +19,6 @@ from infolens.report.document import (
     Code,
     Document,
     Finding,
-    KeyFigure,
     NameList,
     Paragraph,
     Summary,
@@ -32,52 +31,42 @@ _LONGEST_CELL = 72
 _TONE_STYLES = {"finding": "bold green", "caution": "bold yellow"}
 _LEVEL_STYLES = {"fault": "bold red", "warning": "red", "doubt": "bold yellow", "remark": "dim"}
 _BAR_CELLS = 30
-_WHERE_THE_PAGE_IS = "--out FILE writes it, and so does to_html(FILE) in Python."
 
 
-def terminal_view(document: Document) -> RenderableType:
-    """The document for a Rich console, without its notes, which belong on standard error."""
+def terminal_view(document: Document, closing: str = "") -> RenderableType:
+    """The document for a Rich console, without its notes, which belong on standard error.
+
+    The `closing` line says where the rest is.
+    """
     parts: list[RenderableType] = [Text(one_line(document.title), "bold")]
     if document.subtitle:
         parts.append(Text(one_line(document.subtitle), "dim"))
-    verdict = document.verdict
-    parts += [Text(), *_first_screen(verdict), *_details(verdict)]
-    if verdict.summary is None:
-        if document.figures:
-            parts += [Text(), _key_figures(document.figures)]
-        if verdict.answers is not None and verdict.answers.term:
-            parts.append(Text(one_line(verdict.answers.term), "dim"))
-    sections = [section for section in document.ordered_sections if section.in_terminal]
-    for section in sections:
-        parts += [Text(), Text(one_line(section.title), "bold cyan")]
-        for block in section.blocks:
-            parts += _block(block, captioned=verdict.summary is None)
-    if verdict.summary is not None:
-        parts += [Text(), Text(f"The page has the rest: {_WHERE_THE_PAGE_IS}", "dim")]
-    elif sections and verdict.answers is not None:  # The verdict may have scrolled away.
-        style = _TONE_STYLES[verdict.tone]
-        parts += [Text(), Text(f"In short: {one_line(verdict.headline)}", style)]
+    parts += [Text(), *_first_screen(document.verdict), *_details(document.verdict)]
+    for section in document.ordered_sections:
+        if section.in_terminal:
+            parts += [Text(), Text(one_line(section.title), "bold cyan")]
+            parts += [part for block in section.blocks for part in _block(block)]
+    if closing:
+        parts += [Text(), Text(one_line(closing), "dim")]
     return Group(*parts)
 
 
-def terminal_text(document: Document, width: int = 100) -> str:
+def terminal_text(document: Document, width: int = 100, closing: str = "") -> str:
     """The terminal's view as a string without colours."""
     text = StringIO()
     console = Console(file=text, width=width, color_system=None, force_jupyter=False)
-    console.print(terminal_view(document), crop=False)
+    console.print(terminal_view(document, closing), crop=False)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _block(block: Block, captioned: bool = True) -> Iterator[RenderableType]:
+def _block(block: Block) -> Iterator[RenderableType]:
     match block:
         case Paragraph():
             yield Text(one_line(block.text))
         case TextTable():
             yield _table(block)
             if (left_out := len(block.rows) - block.terminal_rows) > 0:
-                yield Text(f" … and {counted(left_out, 'more row')}, which the page shows", "dim")
-            if block.caption and captioned:
-                yield Text(one_line(block.caption), "dim")
+                yield Text(f" … and {counted(left_out, 'more row')}", "dim")
         case NameList():
             yield Text(one_line(block.title), "dim")
         case Code():
@@ -99,29 +88,19 @@ def _table(table: TextTable) -> RichTable:
     return view
 
 
-def _key_figures(figures: Sequence[KeyFigure]) -> RichTable:
-    styles = ("", "bold", "dim")
-    grid = RichTable.grid(*(Column(style=s, overflow="fold") for s in styles), padding=(0, 2))
-    for figure in figures:
-        grid.add_row(*(Text(one_line(s)) for s in (figure.label, figure.value, figure.detail)))
-    return grid
-
-
 def _first_screen(verdict: Verdict) -> Iterator[RenderableType]:
-    summary, answers = verdict.summary, verdict.answers
-    yield Text(one_line((summary or verdict).headline), _TONE_STYLES[verdict.tone])
-    for sentence in [summary.scope] if summary else verdict.sentences:
-        yield Text(one_line(sentence))
-    if summary is not None:
+    summary, answers = verdict.opening, verdict.answers
+    yield Text(one_line(summary.headline), _TONE_STYLES[verdict.tone])
+    if summary.scope:
+        yield Text(one_line(summary.scope))
+    if summary.bars:
         yield from (Text(f"\n{summary.axis}", "dim"), _bars(summary))
     if verdict.findings:
         yield from (Text(), _findings(verdict.findings))
-    if answers is None:
-        return
-    for question, answer in answers.by_question()[-1 if summary else 0 :]:
-        yield Text.assemble((f"\n{question}\n", "bold"), one_line(answer))
-    if answers.command:
-        yield from _block(replace(answers.command, caption="") if summary else answers.command)
+    if answers is not None:
+        yield Text.assemble(("\nWhat next?\n", "bold"), one_line(answers.next_step))
+        if answers.command:
+            yield from _block(replace(answers.command, caption=""))
 
 
 def _bars(summary: Summary) -> RichTable:
@@ -143,9 +122,8 @@ def _findings(findings: Sequence[Finding]) -> RichTable:
 def _details(verdict: Verdict) -> Iterator[RenderableType]:
     """What a page opens on a tap, for the findings that call for action, and the advice."""
     texts = {f"{f.title}.": " ".join(f.details) for f in verdict.findings if f.level != "remark"}
-    if verdict.summary is not None and verdict.answers is not None:
-        advice = replace(verdict.answers, quality="", trust="", next_step="")
-        texts |= dict(advice.by_question())
+    if verdict.answers is not None:
+        texts |= dict(replace(verdict.answers, quality="", trust="").by_question())
     if any(texts.values()):
         yield Text("\nIn detail", "bold cyan")
     for title, text in texts.items():

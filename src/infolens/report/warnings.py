@@ -8,7 +8,7 @@ from infolens.core.findings import Audit, Issue
 from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.report.analysis.hard_examples import labels_and_answers
-from infolens.report.document import Alert, Answers, Document, Verdict
+from infolens.report.document import Alert, Answers, Document, Finding, Verdict
 from infolens.report.findings import WARNING_TITLES, audit_findings
 
 _CONSEQUENCES = {
@@ -23,7 +23,15 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     `checked` names what the audit looked for.
     """
     alerts = [Alert(WARNING_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
-    verdict = replace(document.verdict, alerts=alerts, findings=audit_findings(audit))
+    outcome = (
+        f"{'Nothing else' if audit.warnings else 'Nothing'} found in the checks for {checked}."
+    )
+    lines = [
+        *audit_findings(audit),
+        *document.verdict.findings,
+        Finding("remark", "Checked", outcome),
+    ]
+    verdict = replace(document.verdict, alerts=alerts, findings=lines)
     assert verdict.answers is not None
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
     if grave := audit.undermining:
@@ -85,8 +93,10 @@ def _mending(answers: Answers, audit: Audit) -> Answers:
 def verdict_text(verdict: Verdict) -> str:
     """The whole verdict as one paragraph."""
     alerts = [f"Warning. {a.title}: {a.finding} {a.remedy}" for a in verdict.alerts]
-    answers = map(" ".join, verdict.answers.by_question()) if verdict.answers else ()
-    return " ".join([*alerts, verdict.headline, *verdict.sentences, *answers])
+    sentences = [*alerts, verdict.headline, *verdict.sentences]
+    if (answers := verdict.answers) is not None:
+        sentences += [*map(" ".join, answers.by_question()), "What next?", answers.next_step]
+    return " ".join(sentences)
 
 
 def suspect_issues(diagnosis: Diagnosis) -> list[Issue]:

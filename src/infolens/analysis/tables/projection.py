@@ -30,7 +30,7 @@ class Check:
     """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by guessing.
 
     The lead over guessing is `clear` if it exceeds two standard errors, and `interval` is the 95%
-    interval of the held-out figure.
+    interval of the held-out figure. A `grouped` check holds out whole groups.
     """
 
     metric: str
@@ -41,6 +41,7 @@ class Check:
     baseline: float
     clear: bool
     interval: tuple[float, float]
+    grouped: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,7 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
         baseline=baseline,
         clear=bool(leads.mean() > 2 * leads.std() / np.sqrt(len(leads))),
         interval=with_interval(name, measured, test.groups).interval,
+        grouped=data.groups is not None,
     )
 
 

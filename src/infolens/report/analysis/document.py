@@ -18,7 +18,7 @@ from infolens.report.analysis.new_data import new_data_figures, new_data_section
 from infolens.report.analysis.other_columns import other_columns_section
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
-from infolens.report.analysis.summary import with_summary
+from infolens.report.analysis.summary import further_findings, with_summary
 from infolens.report.analysis.verdict import analysis_verdict
 from infolens.report.commands import model_code, with_commands
 from infolens.report.contents.presenter import ContentPresenter
@@ -58,10 +58,11 @@ def analysis_document(presenter: Presenter) -> Document:
         Section("Use it", list(_usage(presenter)) if findings.learnable else []),
         Section("Error bounds", list(_bounds(headline)) if headline else [], folded=True),
     ]
+    verdict = with_test_figure(analysis_verdict(presenter), findings)
     document = Document(
         title=findings.name,
         subtitle=f"{presenter.extent()}; {task_of(findings.target.task, findings.target.names)}",
-        verdict=with_test_figure(analysis_verdict(presenter), findings),
+        verdict=replace(verdict, findings=list(further_findings(presenter))),
         figures=[*_key_figures(findings), *presenter.figures()],
         sections=[section for section in sections if section.blocks],
         notes=findings.notes,
@@ -121,8 +122,7 @@ def _bounds(headline: Headline) -> Iterator[Block]:
         return
     yield Paragraph(
         f"The best possible classifier has an error rate of at most {_rate(bounds.best_at_most)}. "
-        "That is Hellman and Raviv's bound, from the low end of the interval. It is often loose: "
-        f"the model here has {_rate(1 - headline.metrics['accuracy'].value)}."
+        "That is Hellman and Raviv's bound, from the low end of the interval. It is often loose."
     )
     yield Paragraph(
         "A model that extracts only the information found here has an error rate of at least "

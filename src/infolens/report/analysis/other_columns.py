@@ -5,7 +5,7 @@ from typing import Any
 from infolens.analysis.other_columns import OtherColumns
 from infolens.core.units import nats_per
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.commands import command_line
+from infolens.report.commands import analysis_again, command_line
 from infolens.report.document import Block, Code, Paragraph, Section
 from infolens.report.metrics import estimate_json, leading, metric_phrase, metrics_json
 from infolens.report.tables.wording import names_text
@@ -29,7 +29,7 @@ def other_columns_section(presenter: Presenter) -> Section:
     others, blocks = presenter.findings.other_columns, list[Block]()
     if others is not None and others.tell:
         advice = "If they will be known when the model predicts, use them beside the files."
-        command = _command(others, presenter)
+        command = others.table and analysis_again(_options(others, presenter))
         how = (
             "" if command else " Analyse one table that has them and a column of the files' paths."
         )
@@ -50,13 +50,11 @@ def other_columns_json(presenter: Presenter) -> dict[str, Any] | None:
         "columns": others.names,
         **estimate_json(others.held_out.information / nats_per("bits")),
         "metrics": metrics_json(others.held_out.metrics),
-        "command": _command(others, presenter),
+        "command": command_line("analyze", _options(others, presenter)) if others.table else None,
     }
 
 
-def _command(others: OtherColumns, presenter: Presenter) -> str | None:
-    if not others.table:
-        return None
+def _options(others: OtherColumns, presenter: Presenter) -> dict[str, Any]:
     kept = {name: presenter.options[name] for name in _KEPT_OPTIONS if name in presenter.options}
     table = {"sheet": others.table, "target": list(presenter.findings.target.names)}
-    return command_line("analyze", kept | table)
+    return kept | table

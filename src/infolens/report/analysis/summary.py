@@ -14,20 +14,19 @@ from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.verdict import thin_evidence
-from infolens.report.document import Bar, Document, Finding, Summary
-from infolens.report.metrics import TITLES, leading, metric_phrase, metric_span, metric_text
-from infolens.report.text import shortened
-
-_ERRORS = {"log_loss", "deviance", "mae", "rmse"}
+from infolens.report.document import Document, Finding, Summary, Verdict
+from infolens.report.metrics import leading, metric_phrase
+from infolens.report.summary import bar, interval_text, metric_summary
+from infolens.report.text import bit_decimals, interval, number, shortened
 
 
 def with_summary(document: Document, presenter: Presenter) -> Document:
-    """The `document` opens with a summary, if a model was evaluated."""
+    """The `document`, which has heeded the warnings, with the figure and its bars."""
     findings, verdict = presenter.findings, document.verdict
     if (headline := findings.headline) is None:
-        return document
+        return replace(document, verdict=replace(verdict, summary=_rough(verdict, findings)))
     name, metric = leading(headline.metrics)
-    scope = f"95% interval {metric_span(name, metric)}, {_split(findings)}."
+    scope = interval_text(name, metric, _split(findings))
     title, condition = verdict.headline, ""
     if findings.audit.undermining or not findings.learnable:
         scope = f"At face value, {metric_phrase(name, metric)}: {scope}"
@@ -35,15 +34,24 @@ def with_summary(document: Document, presenter: Presenter) -> Document:
         condition = _condition(findings.audit)
         title = f"A model reaches {metric_phrase(name, metric)}{condition}."
         scope = f"{scope} {presenter.advice()}".strip()
-    axis = f"{TITLES[name][0].upper()}{TITLES[name][1:]}"
-    axis += f" ({'lower' if name in _ERRORS else 'higher'} is better)"
-    summary = Summary(title, scope, axis, _bars(findings, headline), bool(condition))
-    lines = [*verdict.findings, *_further_findings(presenter, headline)]
-    if verdict.answers is not None:
-        outcome = "Nothing else" if findings.audit.warnings else "Nothing"
-        checked = f"{outcome} found in the checks for {presenter.checked}."
-        lines.append(Finding("remark", "Checked", checked))
-    return replace(document, verdict=replace(verdict, summary=summary, findings=lines))
+    values = _compared(findings, headline)
+    summary = metric_summary(title, scope, name, values, conditional=bool(condition))
+    return replace(document, verdict=replace(verdict, summary=summary))
+
+
+def _rough(verdict: Verdict, findings: Findings[Details]) -> Summary:
+    """Without a model there are only bits to show."""
+    bits, decimals = findings.information, bit_decimals(findings.target)
+    scope = (
+        f"A linear estimate finds {number(bits.value, decimals)} bits about the label: 95% "
+        f"interval {interval(bits.low, bits.high, decimals)}, {_split(findings)}."
+    )
+    values = {"Linear estimate": bits.value, "Baseline": 0.0}
+    if findings.target.discrete:
+        values["All there is to know"] = findings.target_entropy
+    full = max(values.values())
+    bars = [bar(label, number(value, decimals), value, full) for label, value in values.items()]
+    return Summary(verdict.headline, scope, "Bits (higher is better)", bars)
 
 
 def _condition(audit: Audit) -> str:
@@ -68,7 +76,7 @@ def _split(findings: Findings[Details]) -> str:
     }[split.kind]
 
 
-def _bars(findings: Findings[Details], headline: Headline) -> list[Bar]:
+def _compared(findings: Findings[Details], headline: Headline) -> dict[str, float]:
     name, metric = leading(headline.metrics)
     test, random, theirs = findings.test, findings.on_random_folds, findings.decisions.baseline
     others: dict[str, Mapping[str, Metric] | None] = {
@@ -78,20 +86,19 @@ def _bars(findings: Findings[Details], headline: Headline) -> list[Bar]:
         "Your model": theirs.metrics if theirs else None,
     }
     own = {"grouped": "Grouped split", "forward": "Forward split"}.get(findings.split.kind)
-    values = {
+    return {
         own if own and random else "Best model": metric.value,
         **{label: each[name].value for label, each in others.items() if each and name in each},
         "Baseline": metric.blind,
     }
-    full = (max(values.values()) or 1) if name in _ERRORS else 1
-    return [
-        Bar(label, metric_text(name, value), min(1, max(0, value / full)))
-        for label, value in values.items()
-    ]
 
 
-def _further_findings(presenter: Presenter, headline: Headline) -> Iterator[Finding]:
+def further_findings(presenter: Presenter) -> Iterator[Finding]:
+    """The lines that follow those of the audit."""
     findings = presenter.findings
+    if (headline := findings.headline) is None:
+        yield Finding("doubt", "No model", "This is no accuracy, and a network usually gets more.")
+        return
     for doubt in thin_evidence(findings, headline):
         yield Finding("doubt", "Little evidence", doubt)
     if (diagnosis := findings.diagnosis) is not None and diagnosis.suspects:

@@ -1,10 +1,13 @@
 """The budget as a document: the verdict, the curve, the images, and how to apply the result."""
 
+from dataclasses import replace
+
 from infolens.analysis.budget.findings import BudgetFindings, JudgedSetting, is_enough
 from infolens.analysis.budget.settings import grid
 from infolens.core.notes import counted
 from infolens.report.budget.charts import frontier_chart
 from infolens.report.budget.snippet import setting_snippet
+from infolens.report.budget.summary import budget_findings, with_summary
 from infolens.report.budget.verdict import budget_verdict
 from infolens.report.budget.wording import file_size, percent, percent_span, title
 from infolens.report.document import (
@@ -40,19 +43,20 @@ def budget_document(findings: BudgetFindings) -> Document:
             snippet = setting_snippet(findings, setting)
             sections.append(Section("Apply the setting", [snippet], in_terminal=True))
         sections += [
-            Section("Every setting that was tried", [_table(findings)], in_terminal=True),
+            Section("Every setting that was tried", [_table(findings)]),
             Section("Method", _method(findings), folded=True),
         ]
     document = Document(
         title=f"The cheapest images for {findings.name}",
         subtitle=f"{images_text(len(target), findings.notes)}, "
         + task_of(target.task, target.names),
-        verdict=budget_verdict(findings),
+        verdict=replace(budget_verdict(findings), findings=list(budget_findings(findings))),
         figures=_figures(findings),
         sections=[*sections, *audit_sections(findings.evidence)],
         notes=findings.notes,
     )
-    return with_warnings(document, findings.audit, "copies, conflicting labels and shortcuts")
+    checked = "copies, conflicting labels and shortcuts"
+    return with_summary(with_warnings(document, findings.audit, checked), findings)
 
 
 def _figures(findings: BudgetFindings) -> list[KeyFigure]:
@@ -104,7 +108,7 @@ def _table(findings: BudgetFindings) -> TextTable:
         "margin. It is unsure if only the upper part of its interval does."
     )
     highlight = [findings.judged.index(findings.recommended)]
-    return TextTable(header, rows, caption, highlight, terminal_rows=len(rows))
+    return TextTable(header, rows, caption, highlight)
 
 
 def _whether_enough(judged: JudgedSetting, keep: float) -> str:

@@ -43,16 +43,14 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
     else:
         saving = f"that saves {_saved(findings)} of the bytes"
         headline = f"Store the images as {described(chosen.setting)}: {saving}."
-        if _may_hide_a_loss(findings, chosen.setting):
-            headline += f" This holds for a model that sees {max(findings.judge_shape):,} pixels."
-        trust = f"The aim was to keep {wanted}. On {held_out}, {_share_kept(findings)}"
+        trust = f"The aim was to keep {wanted}. On {held_out}, {share_kept(findings)}"
         if chosen.kept.low < findings.keep:
             trust += " So it probably meets the aim, but may fall a little short."
-        trust = " ".join([trust, *_unseen_detail(findings, chosen.setting)])
+        trust = " ".join([trust, *unseen_detail(findings, chosen.setting)])
         advice = " ".join([_axes(findings), *_close_call(findings)])
         next_step = (
-            'Convert a copy of your images with the lines under "Apply the setting", and train '
-            "your own model on it once. Keep the originals until that model confirms the result."
+            "Convert a copy of your images with the lines under “Apply the setting”. Keep the "
+            "originals until your own model confirms the result."
         )
 
     answers = Answers(
@@ -67,7 +65,7 @@ def _saved(findings: BudgetFindings) -> str:
     return "over 99%" if saved > 0.99 else percent(saved)
 
 
-def _share_kept(findings: BudgetFindings) -> str:
+def share_kept(findings: BudgetFindings) -> str:
     """Images that all agree leave no interval. A loss in 3 of n images is then not ruled out."""
     kept = findings.recommended.kept
     share = f"this setting kept {percent(kept.value)}"
@@ -134,7 +132,8 @@ def _may_hide_a_loss(findings: BudgetFindings, chosen: Setting) -> bool:
     return chosen.size > side / 2 and findings.native.size > side
 
 
-def _unseen_detail(findings: BudgetFindings, chosen: Setting) -> list[str]:
+def unseen_detail(findings: BudgetFindings, chosen: Setting) -> list[str]:
+    """A few sentences, if the setting may drop detail that the judge never saw."""
     if not _may_hide_a_loss(findings, chosen):
         return []
     side = max(findings.judge_shape)

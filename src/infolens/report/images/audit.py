@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from infolens.analysis.checks.copies import where_listed
 from infolens.analysis.checks.images.audit import MARKS_SHOWN, Exhibit, ImageEvidence
 from infolens.analysis.checks.images.copies import Copy
 from infolens.analysis.checks.images.marks import Mark
 from infolens.core.notes import counted
-from infolens.core.options import option
 from infolens.report.document import NARROW, Block, Chart, Gallery, Paragraph, Picture, Section
 
 if TYPE_CHECKING:
@@ -60,10 +60,7 @@ def _copies_introduction(evidence: ImageEvidence) -> Paragraph:
     found = counted(evidence.copies, "copy was", "copies were")
     text = f"{found} found. Each pair shows an original and then its copy, as the files hold them."
     if len(evidence.pairs) < evidence.copies:
-        text += (
-            f" These are {len(evidence.pairs)} of the pairs, and {option('issues')} of infolens "
-            "analyze lists all."
-        )
+        text += f" These are {len(evidence.pairs)} of the pairs. {where_listed()}"
     return Paragraph(text)
 
 

@@ -115,9 +115,9 @@ class ImagePresenter(Presenter):
             "training.",
             fixes="Wrong labels cannot be found without training a model.",
             next_step=f"For a model's real figure, run again without {option('score')}. That "
-            "trains networks, so infolens needs its extra named torch or pretrained.",
+            "needs the extra named torch or pretrained.",
         )
-        headline = "The task is learnable, but no network was trained, so how well is still open."
+        headline = "The task is learnable, but no model was trained to tell how well."
         return Verdict(headline, tone="caution", answers=answers)
 
     def main_sections(self) -> list[Section]:

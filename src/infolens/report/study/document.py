@@ -25,7 +25,7 @@ def study_document(search: SearchResult) -> Document:
     if search.agreements:
         charts = [score_chart(search, "information"), score_chart(search, "omi")]
         blocks: list[Block] = [agreements_table(search), *charts]
-        sections.append(Section("Were the scores right?", blocks, in_terminal=True, folded=True))
+        sections.append(Section("Were the scores right?", blocks, folded=True))
     cost = f"{number(best.multiplications, 0)} multiplications for one image"
     return Document(
         title=f"Architecture search on {search.name}",

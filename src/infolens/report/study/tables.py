@@ -35,8 +35,8 @@ def winners_table(search: SearchResult) -> TextTable:
 def cheap_networks_table(search: SearchResult) -> TextTable:
     """The networks on the line of the chart of loss against size."""
     caption = (
-        "These are the networks on the line, and the same command with --json lists every trial. "
-        "The study keeps the weights of only the best network of each candidate and family."
+        "These are the networks on the line. The study keeps the weights of only the best network "
+        "of each candidate and family."
     )
     return _networks(search, best_for_their_cost(search.finished), caption)
 
@@ -44,7 +44,7 @@ def cheap_networks_table(search: SearchResult) -> TextTable:
 def _networks(search: SearchResult, trials: Sequence[Trial], caption: str) -> TextTable:
     metric, best = leading_metric(search), search.winners[0].trial
     losses, sizes = ["validation loss", "test loss"], ["parameters", "multiplications"]
-    header = ["candidate", "family", *losses, TITLES[metric], *sizes, "network"]
+    header = ["candidate", "family", *losses, f"test {TITLES[metric]}", *sizes, "network"]
     rows = [
         [
             trial.name,
@@ -60,8 +60,7 @@ def _networks(search: SearchResult, trials: Sequence[Trial], caption: str) -> Te
         for trial in trials
     ]
     units = (
-        f"The unit of a loss is {SHOWN_UNITS[search.task]}, the {TITLES[metric]} is that of the "
-        "test images, and multiplications are for one image."
+        f"The unit of a loss is {SHOWN_UNITS[search.task]}, and multiplications are for one image."
     )
     highlight = [row for row, trial in enumerate(trials) if trial is best]
     return TextTable(header, rows, f"{caption} {units}", highlight)

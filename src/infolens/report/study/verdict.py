@@ -1,14 +1,17 @@
 """A search's result in plain words."""
 
 import math
+from collections.abc import Iterator
 
 from infolens.core.notes import counted
-from infolens.core.options import option
+from infolens.core.options import command, on_command_line, option
 from infolens.evaluation.metrics import Metric
-from infolens.report.document import Answers, Code, Verdict
+from infolens.report.commands import command_line
+from infolens.report.document import Answers, Code, Finding, Verdict
 from infolens.report.images.ways import described
 from infolens.report.metrics import against_blind, leading, leaves_doubt, metric_phrase
 from infolens.report.study.tables import layers_text
+from infolens.report.summary import WIDE_INTERVAL, interval_text, metric_summary, split_findings
 from infolens.report.text import number
 from infolens.studies.search.losses import shown_loss
 from infolens.studies.search.study.records import Trial
@@ -37,48 +40,66 @@ def study_verdict(search: SearchResult) -> Verdict:
     name, metric = leading(best_metrics(search))
     learnt = best.test_loss is not None and best.test_loss < search.guess_loss
     rival = _far_better_in_the_test(search)
-    doubtful = search.test_rows < _FEW_TEST_ROWS or leaves_doubt(metric) or rival is not None
-    headline = f"The best network found reaches {metric_phrase(name, metric)}."
+    headline = f"The chosen network reaches {metric_phrase(name, metric)}."
     quality = (
-        f"The best of {counted(len(search.finished), 'network')} has {metric_phrase(name, metric)} "
-        f"on images that it never saw. {against_blind(name, metric)}"
+        f"Of {counted(len(search.finished), 'network')}, the chosen one has "
+        f"{metric_phrase(name, metric)} on images that it never saw. {against_blind(name, metric)}"
     )
-    step = (
-        f"Use the saved model with these lines, or raise {option('trials')} to search on. All "
-        "these networks train from scratch, and infolens analyze tells whether a pretrained one "
-        "does better."
-    )
+    step = f"Predict with the saved model, or raise {option('trials')} to search on."
+    values, doubts = {"Chosen network": metric.value}, list(_thin_evidence(search, metric))
     if rival is not None:
         headline = (
             f"The chosen network reaches {metric_phrase(name, metric)}, but the choice is in doubt."
         )
+        other = _metrics(rival)[name]
         quality += (
             " It was the best on the validation images, which choose the network. On the test "
             f"images another one ({rival.family} on {rival.name}) has a far lower loss, and "
-            f"{metric_phrase(name, _metrics(rival)[name])}. So a model can probably get more."
+            f"{metric_phrase(name, other)}. So a model can probably get more."
         )
-        step = (
-            "The validation images are too few, or too unlike the test images, to choose well. Add "
-            "images and search again, or run infolens analyze, which also tries a pretrained "
-            "network. These lines load the chosen model."
-        )
+        step = f"Add images and search again, or run {command('analyze')}."
+        values["Best in the test"] = other.value
+        line = "The validation images are too few, or too unlike the test images, to choose well."
+        doubts.append(Finding("doubt", "The choice", line))
     elif not learnt:
         headline = "Even the best network found is no better than ignoring the images."
         step = (
-            "Do not use this model. Run infolens analyze on the images, which tells whether they "
-            "can be learnt at all, and whether a pretrained network does better."
+            f"Do not use this model. Run {command('analyze')} on the images, which tells whether "
+            "they can be learnt at all."
         )
     answers = Answers(
         quality=quality,
-        trust=_trust(search, doubtful=doubtful),
+        trust=_trust(search, doubtful=bool(doubts)),
         input=_network(search),
         next_step=step,
-        command=_usage(search) if learnt or rival else None,
+        command=_usage(search) if learnt and not rival else None,
         term=_what_a_loss_is(search),
     )
+    scope = interval_text(name, metric, f"on {counted(search.test_rows, 'test image')}")
+    scope += f" It is {best.family} on {best.name}, which had the lowest validation loss."
     return Verdict(
-        headline, tone="finding" if learnt and not doubtful else "caution", answers=answers
+        headline,
+        tone="finding" if learnt and not doubts else "caution",
+        answers=answers,
+        findings=[*doubts, *split_findings(search.notes), *_limits()],
+        summary=metric_summary(headline, scope, name, values | {"Baseline": metric.blind}),
     )
+
+
+def _thin_evidence(search: SearchResult, metric: Metric) -> Iterator[Finding]:
+    if search.test_rows < _FEW_TEST_ROWS:
+        few = counted(search.test_rows, "test image")
+        yield Finding("doubt", "Little evidence", f"The figure rests on only {few}.")
+    elif leaves_doubt(metric):
+        yield Finding("doubt", "Little evidence", WIDE_INTERVAL)
+
+
+def _limits() -> list[Finding]:
+    analyze = command("analyze")
+    return [
+        Finding("remark", "Limit", f"All train from scratch. {analyze} tries pretrained networks."),
+        Finding("remark", "Not checked", f"Shortcuts and wrong labels. {analyze} looks for them."),
+    ]
 
 
 def _far_better_in_the_test(search: SearchResult) -> Trial | None:
@@ -98,8 +119,7 @@ def _trust(search: SearchResult, *, doubtful: bool) -> str:
         opening = "Only with care: it is uncertain, and so is the order of the networks."
     return (
         f"{opening} It comes from {counted(search.test_rows, 'test image')}, which neither trained "
-        "nor chose the network. A search does not look for shortcuts or wrong labels, but infolens "
-        "analyze does."
+        "nor chose the network."
     )
 
 
@@ -127,8 +147,10 @@ def _what_a_loss_is(search: SearchResult) -> str:
 
 
 def _usage(search: SearchResult) -> Code:
+    if on_command_line():
+        predict = command_line("predict", {"data": search.folder})
+        return Code(f"{predict} NEW_DATA --out predictions.csv")
     lines = [
-        "import infolens as il",
         f"model = il.load_model({str(search.folder)!r})",
         "model.predict(images)  # an array, or a list of files",
     ]

@@ -8,7 +8,7 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.core.notes import counted, joined
-from infolens.core.options import option
+from infolens.core.options import on_command_line, option
 from infolens.report.commands import also_dropping, command_line, free_name, remedies
 from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import metric_text
@@ -105,6 +105,10 @@ def essential_blocks(
     )
     if len(findings.details.curve) > 1:
         yield curve_chart(findings.details, scores)
+    if not on_command_line():
+        if not findings.audit.blamed("leak"):
+            yield Code(f"columns = {[step.name for step in findings.details.selected]!r}")
+        return
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
     caption = f"{saving}This writes the essential columns and the target to a file."
     if findings.audit.blamed("leak"):

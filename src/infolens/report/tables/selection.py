@@ -1,46 +1,72 @@
 """The result of `select`, as a document and as JSON."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from infolens.analysis.tables.selection import TableSelection
 from infolens.core.notes import counted
 from infolens.core.options import option
-from infolens.report.document import Document, Section, TextTable, Verdict
+from infolens.report.document import (
+    Answers,
+    Block,
+    Document,
+    Finding,
+    Paragraph,
+    Section,
+    Summary,
+    TextTable,
+    Verdict,
+)
+from infolens.report.summary import bar
 from infolens.report.tables.wording import left_out
 from infolens.report.text import number, quantity, task_of
 
 _SELECTION_ROWS = 500
 
 
-def selection_document(selection: TableSelection) -> Document:
-    """The columns that one method selected."""
+def selection_document(selection: TableSelection, out: Path | None = None) -> Document:
+    """The columns that one method selected. They were written to `out`, if that is given."""
     steps = selection.selected
     rows = [
         (f"{i}", step.name, number(step.gain, 4) if abs(step.gain) < 100 else quantity(step.gain))
         for i, step in enumerate(steps[:_SELECTION_ROWS], start=1)
     ]
     header = ("step", "column", f"gain ({selection.gain_unit})")
-    table = TextTable(
-        header, rows, left_out(len(steps), len(rows)).strip(), terminal_rows=len(rows)
-    )
-    advice = (
-        "These gains are no model's score. To learn how good a model gets, and whether a column "
-        "leaks the target, run infolens analyze on the table."
-    )
-    verdict = Verdict(
-        f"Selected {len(steps):,} of {counted(selection.columns, 'column')}.", [advice]
-    )
-    if not steps:
-        advice = f"Ask for a number with {option('n_features')} to get the best ones anyway."
-        verdict = Verdict("No column does better than random probes.", [advice], "caution")
+    blocks: list[Block] = [TextTable(header, rows, terminal_rows=len(rows))]
+    if rest := left_out(len(steps), len(rows)):
+        blocks.append(Paragraph(rest.strip()))
     return Document(
         title=selection.name,
         subtitle=f"{counted(selection.samples, 'row')} and {counted(selection.columns, 'column')}; "
         + task_of(selection.task, selection.targets),
-        verdict=verdict,
-        sections=[Section(f"Selected by {selection.method}", [table], True)] if steps else [],
+        verdict=_verdict(selection, out),
+        sections=[Section("In the order of selection", blocks, True)] if steps else [],
         notes=selection.notes,
+    )
+
+
+def _verdict(selection: TableSelection, out: Path | None) -> Verdict:
+    if not (count := len(selection.selected)):
+        step = f"Ask for a number with {option('n_features')} to get the best ones anyway."
+        headline = "No column does better than random probes."
+        return Verdict(headline, tone="caution", answers=Answers("", step))
+    headline = f"Selected {count:,} of {counted(selection.columns, 'column')}."
+    counts = {"Selected": count, "All": selection.columns}
+    bars = [bar(label, f"{n:,}", n, selection.columns) for label, n in counts.items()]
+    step = "Run infolens analyze on the whole table to learn how good a model gets."
+    if out is None:
+        step = f"Write these columns to a file with {option('out', 'selected.csv')}. {step}"
+    else:
+        step = f"Train on {out}. {step}"
+    return Verdict(
+        headline,
+        answers=Answers("", step),
+        findings=[
+            Finding("remark", "No model", "The gains below are no model's held-out score."),
+            Finding("remark", "Not checked", "A column that leaks the target is selected first."),
+        ],
+        summary=Summary(headline, f"The method was {selection.method}.", "Columns", bars),
     )
 
 
