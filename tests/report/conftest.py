@@ -38,6 +38,16 @@ FAULTS = """() => {
 }"""
 
 
+def check_first_screen(page):
+    """The figure beside the baseline, a line a finding and the next step fit 1280 x 720."""
+    assert page.locator(".bars span").all_inner_texts()[-1] == "Baseline"
+    assert page.locator(".bars b").first.inner_text() in page.inner_text(".summary > div")
+    assert page.locator(".finding").count() > 0
+    assert page.locator("header dt").all_inner_texts() == ["What next?"]
+    assert page.locator("header").bounding_box()["height"] < 720
+    assert len(page.inner_text("header").split()) < 135
+
+
 # Playwright keeps an event loop running in this thread, which must end before Dask's tests begin.
 @pytest.fixture(scope="module")
 def chromium():

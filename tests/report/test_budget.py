@@ -20,6 +20,7 @@ from infolens.report.budget.snippet import setting_snippet
 from infolens.report.budget.verdict import budget_verdict
 from tests.datasets.pictures import encoded, write_folder
 from tests.pictures import write_class_folders
+from tests.report.conftest import check_first_screen
 
 COUNT = 120
 ODD = np.arange(COUNT) % 2
@@ -76,8 +77,8 @@ def test_where_colour_is_the_label_it_stays_and_the_pixels_go(findings):
 def test_the_page_opens_on_the_verdict_and_shows_the_frontier(findings, checked_page):
     page = checked_page(Budget(findings).to_html())
     assert page.inner_text("h1").startswith("Store the images as ")
-    assert "accuracy of 100.0% from the originals" in page.inner_text("header")
-    assert "100.0% from the new files" in page.inner_text("header")
+    check_first_screen(page)
+    assert page.locator(".bars b").all_inner_texts()[:2] == ["100.0%", "100.0%"]
     assert page.locator(".gallery img").count() == len({*findings.frontier, findings.original})
 
 
@@ -104,7 +105,7 @@ def test_a_cheaper_setting_that_seems_to_reach_the_aim_is_explained(findings):
     result = Budget(replace(findings, tried=tried))
     assert result.recommended["bytes"] > cheapest.bytes
     assert f"came close: {cheapest.setting}," in json.loads(result.to_json())["verdict"]
-    assert "unsure" in repr(result)
+    assert ">unsure<" in result.to_html()
 
 
 def test_images_that_all_agree_do_not_make_the_share_certain(findings):
@@ -115,9 +116,9 @@ def test_images_that_all_agree_do_not_make_the_share_certain(findings):
 
 
 @pytest.mark.parametrize(("side", "limited"), [(4, True), (16, False)])
-def test_the_headline_names_a_judge_that_saw_no_more_than_the_setting(findings, side, limited):
-    verdict = budget_verdict(replace(findings, judge_shape=(side, side)))
-    assert verdict.headline.endswith(f"a model that sees {side} pixels.") == limited
+def test_the_first_screen_names_a_judge_that_saw_no_more_than_the_setting(findings, side, limited):
+    text = repr(Budget(replace(findings, judge_shape=(side, side))))
+    assert (f"a model that sees {side} pixels." in text) == limited
 
 
 def test_a_shortcut_is_warned_of_before_any_saving(tmp_path, monkeypatch):

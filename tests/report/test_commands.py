@@ -1,4 +1,7 @@
 import shlex
+from contextlib import nullcontext
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,6 +9,7 @@ from typer.main import get_command
 
 from infolens.cli.app import app
 from infolens.core.findings import Audit, DataWarning, Issue
+from infolens.core.options import naming_flags
 from infolens.report.commands import free_name, with_commands
 from infolens.report.document import Answers, Document, Verdict
 from infolens.report.warnings import with_warnings
@@ -15,8 +19,9 @@ LEAK = DataWarning("leak", "It leaks.", ("paid out",), "Drop it.")
 SHORTCUT = DataWarning("shortcut", "A mark tells.", ("cat",), "Remove it.")
 
 
-def report(audit, options):
-    return with_commands(with_warnings(PLAIN, audit, "faults"), audit, None, options)
+def report(audit, options, spelling=naming_flags):
+    with spelling():
+        return with_commands(with_warnings(PLAIN, audit, "faults"), audit, None, options)
 
 
 def parsed(code):
@@ -57,8 +62,11 @@ def test_no_command_writes_over_an_input():
     assert str(again["issues"]) == "new-new-issues.csv"
 
 
-@pytest.mark.parametrize("options", [{"data": np.zeros(3)}, {"data": "a", "families": [len]}])
-def test_what_cannot_be_typed_gets_no_command(options):
-    document = report(Audit([LEAK]), options)
-    assert document.verdict.answers.command is None
+@pytest.mark.parametrize("data", [np.zeros(3), Path("it's.csv")])
+def test_a_report_made_in_python_gives_python(data):
+    document = report(Audit([LEAK]), {"data": data, "target": "y", "families": [len]}, nullcontext)
+    il = SimpleNamespace(analyze=lambda *given, **options: (given, options))
+    exec(document.verdict.answers.command.text, scope := {"il": il, "data": "array", "families": 7})
+    given = str(data) if isinstance(data, Path) else "array"
+    assert scope["analysis"] == ((given,), {"target": "y", "families": 7, "drop": ["paid out"]})
     assert document.sections[-1].blocks[0].text.startswith("analysis.issues")

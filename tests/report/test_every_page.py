@@ -7,18 +7,15 @@ from typer.testing import CliRunner
 import infolens as il
 from infolens.cli.app import app
 from tests.pictures import bars
-from tests.report.conftest import PHONE
+from tests.report.conftest import PHONE, check_first_screen
 from tests.surface import small_table
-
-QUESTIONS = {"How good can a model get?", "Can that figure be trusted?", "What next?"}
 
 
 def test_a_table_with_a_warning(checked_page):
     X, y = small_table()
     X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
     page = checked_page(il.analyze(X.assign(target=y)).to_html())
-    assert page.locator("header dt").all_inner_texts() == ["What next?"]
-    assert page.locator(".bars span").all_inner_texts() == ["Best model", "Baseline"]
+    check_first_screen(page)
     assert page.locator("#answers .in-full dt").count() == 4
     page.set_viewport_size({"width": PHONE, "height": 800})
     assert page.locator("h1").bounding_box()["y"] < 300
@@ -34,7 +31,7 @@ def test_a_projection(checked_page, tmp_path):
     CliRunner().invoke(app, arguments, catch_exceptions=False)
     page = checked_page(plot.read_text(encoding="utf-8"))
     assert page.locator("svg:visible").count() > 0
-    assert set(page.locator(".answers dt").all_inner_texts()) >= QUESTIONS
+    check_first_screen(page)
 
 
 @pytest.mark.filterwarnings("ignore::infolens.InfolensWarning")
@@ -43,5 +40,5 @@ def test_a_search(checked_page, tmp_path):
     il.search_architectures(*bars(60, side=8), study=tmp_path / "study", **options)
     page = checked_page((tmp_path / "study" / "report.html").read_text(encoding="utf-8"))
     assert page.locator("table").count() > 0
-    assert set(page.locator(".answers dt").all_inner_texts()) >= QUESTIONS
+    check_first_screen(page)
     assert "nats" not in page.locator("body").text_content()

@@ -5,6 +5,7 @@ import pytest
 
 import infolens as il
 from tests.pictures import bars
+from tests.report.conftest import check_first_screen
 from tests.report.documents import HOSTILE_NAMES
 
 
@@ -33,7 +34,7 @@ def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     images = bars()[0]
     scope = {"il": il, "analysis": analysis, "new_data": images, "training_images": images}
-    for lines in checked_page(analysis.to_html()).locator("pre").all_inner_texts()[:2]:
+    for lines in checked_page(analysis.to_html()).locator("main pre").all_inner_texts()[:2]:
         exec(lines, scope)
     batch, model = torch.from_numpy(images).movedim(-1, 1), il.load_model("best.model")
     assert scope["represent"](batch).shape == batch.shape
@@ -94,7 +95,9 @@ def test_a_high_score_from_two_groups_is_not_called_hopeless():
     assert "What next? Add groups" in analysis.to_json()
 
 
-def test_a_ranking_by_omi_alone_says_that_it_gives_no_models_figure():
-    verdict = il.analyze(*bars(), representations=["rgb"], score="omi").to_json()
+def test_a_ranking_by_omi_alone_says_that_it_gives_no_models_figure(checked_page):
+    analysis = il.analyze(*bars(), representations=["rgb"], score="omi")
+    check_first_screen(checked_page(analysis.to_html()))
+    verdict = analysis.to_json()
     assert "How good can a model get? Better than the baseline. No model was trained" in verdict
     assert "Can that figure be trusted? Only with care." in verdict

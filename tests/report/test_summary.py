@@ -7,6 +7,7 @@ from infolens.api.result import Analysis
 from infolens.core.findings import Audit, DataWarning, Question
 from infolens.report.findings import audit_findings
 from tests.analysed import findings_of
+from tests.report.conftest import check_first_screen
 
 WARNINGS = [
     DataWarning("near-duplicates", "6 of 90 rows are copies. For example, 7.", (), "Cut.", False),
@@ -37,8 +38,7 @@ def test_four_warnings_leave_room_for_the_next_step(findings, checked_page):
     options = {"data": "table.csv", "target": "y"}
     page = checked_page(Analysis(replace(findings, audit=Audit(WARNINGS)), options).to_html())
     assert page.locator("header code").count() == 1
-    assert page.locator("header").bounding_box()["height"] < 720
-    assert len(page.inner_text("header").split()) < 130
+    check_first_screen(page)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_long_table_says_how_much_is_left_out():
     assert [line.strip() for line in lines[2:]] == [
         "0",
         "1",
-        "… and 1,198 more rows, which the page shows",
+        "… and 1,198 more rows",
     ]
 
 

@@ -124,23 +124,23 @@ def progress_display() -> Iterator[Progress]:
 
 
 class ProgressLines:
-    """A stage's name when it starts. A long one also gets its count every few seconds, and last."""
+    """A stage's name when it starts. A long one gets a count every few seconds, and at its end."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._last_line: dict[str, float] = {}
-        self._counting: set[str] = set()
+        self._last_lines: dict[str, tuple[float, int]] = {}
 
     def __call__(self, stage: str, done: int, total: int, detail: str = "") -> None:
         if stage == ANNOUNCEMENT:
             print_status(detail)
-        elif total and stage not in self._last_line:
-            self._last_line[stage] = self._clock()
-            print_status(f"{stage}…")
-        elif total and done:
-            now, is_last = self._clock(), done == total
-            due = now - self._last_line[stage] >= _SECONDS_BETWEEN_LINES
-            if stage in self._counting if is_last else due:
-                self._last_line[stage] = now
-                (self._counting.discard if is_last else self._counting.add)(stage)
-                print_status(f"{stage}: {done:,} of {total:,}" + (f" ({detail})" if detail else ""))
+            return
+        now = self._clock()
+        if stage in self._last_lines:
+            then, shown = self._last_lines[stage]
+            is_due = done > 0 and now - then >= _SECONDS_BETWEEN_LINES
+            if not is_due and not 0 < shown < done == total:
+                return
+        if total:
+            self._last_lines[stage] = now, done
+            count = f": {done:,} of {total:,}" if done else "..."
+            print_status(stage + count + (f" ({detail})" if detail else ""))

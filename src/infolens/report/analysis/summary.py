@@ -46,9 +46,8 @@ def _rough(verdict: Verdict, findings: Findings[Details]) -> Summary:
         f"A linear estimate finds {number(bits.value, decimals)} bits about the label: 95% "
         f"interval {interval(bits.low, bits.high, decimals)}, {_split(findings)}."
     )
-    values = {"Linear estimate": bits.value, "Baseline": 0.0}
-    if findings.target.discrete:
-        values["All there is to know"] = findings.target_entropy
+    ceiling = {"All there is to know": findings.target_entropy} if findings.target.discrete else {}
+    values = {"Linear estimate": bits.value, **ceiling, "Baseline": 0.0}
     full = max(values.values())
     bars = [bar(label, number(value, decimals), value, full) for label, value in values.items()]
     return Summary(verdict.headline, scope, "Bits (higher is better)", bars)
