@@ -30,7 +30,7 @@ def test_each_kind_has_one_line_with_all_its_text_behind_it():
     leak, copies, *_ = lines = audit_findings(Audit(WARNINGS))
     assert [line.level for line in lines] == ["fault", "warning", "warning", "warning"]
     assert leak.line == "The column called No. of: x gives y away."
-    assert copies.line == "6 of 90 rows are copies; 3 test rows repeat others."
+    assert copies.line == "6 of 90 rows are copies. 3 test rows repeat others."
     assert copies.details == [WARNINGS[0].message, WARNINGS[2].message, "What to do: Cut."]
 
 

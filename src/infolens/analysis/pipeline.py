@@ -52,7 +52,7 @@ def run_analysis(
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
     audit = with_spellings(audit + split.audit, modelling.target, best)
-    if any(warning.kind == "repeated-rows" for warning in audit.warnings):
+    if any(warning.kind in ("repeated-rows", "near-duplicates") for warning in audit.warnings):
         # The warning counts them in the whole table, and each note in another sample of it.
         notes = [note for note in notes if note.kind != "repeated-rows"]
     findings = Findings(

@@ -179,7 +179,9 @@ class Kind:
 
     def preview(self, cell: Any) -> str:
         """One cell as a short line of text."""
-        text = "" if pd.isna(cell) else " ".join(str(cell).split())
+        if pd.isna(cell):
+            return ""
+        text = f"{cell:.7g}" if isinstance(cell, float) else " ".join(str(cell).split())
         return text if len(text) <= _PREVIEW_LENGTH else f"{text[: _PREVIEW_LENGTH - 1]}…"
 
 

@@ -21,7 +21,7 @@ WARNING_TITLES = {
     "label-spellings": "Label spellings",
 }
 _LONGEST_LINE, _SHORTEST_CLAUSE = 160, 20
-_CLAUSES_SHOWN, _NAMES_SHOWN = 2, 3
+_NAMES_SHOWN = 3
 
 
 def audit_findings(audit: Audit) -> list[Finding]:
@@ -30,22 +30,26 @@ def audit_findings(audit: Audit) -> list[Finding]:
     warnings = [_merged([w for w in audit.warnings if w.kind == kind]) for kind in kinds]
     # The warning of leakage already asks when its columns are known.
     questions = [q for q in audit.questions if q.kind != "known-later" or not audit.blamed("leak")]
-    questions.sort(key=lambda question: not question.decisive)
-    return [*warnings, *map(_asked, questions)]
+    decisive, others = ([q for q in questions if q.decisive == is_so] for is_so in (True, False))
+    return [*warnings, *(_asked(each) for each in (decisive, others) if each)]
 
 
 def _merged(warnings: Sequence[DataWarning]) -> Finding:
-    clauses = list(dict.fromkeys(_first_clause(w.message, w.subjects) for w in warnings))
-    line = "; ".join(clauses[:_CLAUSES_SHOWN])
-    if more := len(clauses[_CLAUSES_SHOWN:]):
-        line += f"; and {more} more"
     remedies = " ".join(dict.fromkeys(warning.remedy for warning in warnings))
     return Finding(
         "fault" if any(warning.undermines for warning in warnings) else "warning",
         WARNING_TITLES[warnings[0].kind],
-        f"{line}.",
+        _line([f"{_first_clause(w.message, w.subjects)}." for w in warnings]),
         [*(warning.message for warning in warnings), f"What to do: {remedies}"],
     )
+
+
+def _line(sentences: Sequence[str]) -> str:
+    """The first sentence, the second if there is room, and how many more there are."""
+    distinct = list(dict.fromkeys(sentences))
+    shown = distinct[: 2 if len(" ".join(distinct[:2])) <= _LONGEST_LINE else 1]
+    more = len(distinct) - len(shown)
+    return " ".join(shown) + f" And {more} more." * bool(more)
 
 
 def _first_clause(message: str, names: Sequence[str]) -> str:
@@ -55,7 +59,16 @@ def _first_clause(message: str, names: Sequence[str]) -> str:
     return shortened(message[:end].removesuffix("."), _LONGEST_LINE)
 
 
-def _asked(question: Question) -> Finding:
+def _asked(questions: Sequence[Question]) -> Finding:
+    """They are all decisive, or none is."""
+    line, details = _line(list(map(_in_brief, questions))), [q.message for q in questions]
+    plural = "s" * (len(questions) > 1)
+    if questions[0].decisive:
+        return Finding("doubt", f"Open question{plural}", line, details)
+    return Finding("remark", f"Question{plural}", line, details)
+
+
+def _in_brief(question: Question) -> str:
     if question.kind == "known-later":
         names = question.subjects[: 1 if question.decisive else None]
         verb = "Is" if len(names) == 1 else "Are"
@@ -63,10 +76,7 @@ def _asked(question: Question) -> Finding:
     else:
         asked = re.search(r"(?:^|(?<=\. ))[^.]*\?", _masked(question.message, question.subjects))
         line = question.message[slice(*asked.span())] if asked else question.message
-    line = shortened(line, _LONGEST_LINE)
-    if question.decisive:
-        return Finding("doubt", "Open question", line, [question.message])
-    return Finding("remark", "Question", line, [question.message])
+    return shortened(line, _LONGEST_LINE)
 
 
 def _masked(message: str, names: Sequence[str]) -> str:

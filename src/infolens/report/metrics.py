@@ -105,8 +105,8 @@ def what_bits_mean(target: Target, bits: float, decimals: int = 2) -> str:
             f"make each true amount {2**bits:,.2f} times as likely as the baseline finds it."
         )
     return (
-        "A bit is the information in one fair yes-or-no answer, and each bit halves the error of a "
-        f"number. The model's {learnt} bits remove {share} of the baseline's error."
+        "A bit is the information in one fair yes-or-no answer, and each bit about halves the "
+        f"error of a number. The model supplies {learnt} bits."
     )
 
 
@@ -173,7 +173,12 @@ def _class_tables(held_out: HeldOut) -> list[TextTable]:
     if (classes := held_out.difficulty("bits")) is None:
         return []
     rows = [
-        (row.label, f"{row.examples:,}", number(row.information), f"{row.accuracy:.0%}")
+        (
+            row.label,
+            f"{row.examples:,}",
+            number(row.information),
+            metric_text("accuracy", row.accuracy),
+        )
         for row in classes.head(_CLASSES_SHOWN).itertuples()
     ]
     caption = "The classes, from the one about which the model learns least."

@@ -1,10 +1,9 @@
 """The first screen of any report: the figure, and bars that set it beside the baseline."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from infolens.core.notes import Note
 from infolens.evaluation.metrics import Metric, direction
-from infolens.report.document import Bar, Finding, Summary
+from infolens.report.document import Bar, Summary
 from infolens.report.metrics import TITLES, metric_span, metric_text
 
 WIDE_INTERVAL = "The interval is wide beside the lead over the baseline."
@@ -29,15 +28,3 @@ def bar(label: str, text: str, value: float, full: float) -> Bar:
 def interval_text(name: str, metric: Metric, where: str) -> str:
     """The sentence under the figure. `where` names the examples that it holds for."""
     return f"95% interval {metric_span(name, metric)}, {where}."
-
-
-def split_findings(notes: Iterable[Note]) -> list[Finding]:
-    """A line on the split, for a result that tells of it only in its `notes`."""
-    told = {note.kind: note.message for note in notes}
-    if "split" not in told:
-        return []
-    line, _, use = told["split"].partition("; ")
-    details = [f"{each[0].upper()}{each[1:]}." for each in (use, told.get("groups")) if each]
-    return [
-        Finding("remark", "Split", f"{line}{', in whole groups' * ('groups' in told)}.", details)
-    ]

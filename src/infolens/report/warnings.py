@@ -23,14 +23,12 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     `checked` names what the audit looked for.
     """
     alerts = [Alert(WARNING_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
-    outcome = (
-        f"{'Nothing else' if audit.warnings else 'Nothing'} found in the checks for {checked}."
-    )
-    lines = [
-        *audit_findings(audit),
-        *document.verdict.findings,
-        Finding("remark", "Checked", outcome),
-    ]
+    rest = Finding("remark", "Checked", f"Nothing found in the checks for {checked}.")
+    if audit.warnings:
+        rest = Finding(
+            "remark", "Checked", "Nothing else found.", [f"The checks were for {checked}."]
+        )
+    lines = [*audit_findings(audit), *document.verdict.findings, rest]
     verdict = replace(document.verdict, alerts=alerts, findings=lines)
     assert verdict.answers is not None
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")

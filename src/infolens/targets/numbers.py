@@ -74,7 +74,7 @@ class Numbers(Target):
         return subsets
 
     def spelt(self, row: int) -> str:
-        return ", ".join(f"{value:g}" for value in self.values[row])
+        return ", ".join(f"{value:.7g}" for value in self.values[row])
 
     def strata(self) -> Integers:
         """The deciles of the first target."""

@@ -29,7 +29,7 @@ from infolens.core.options import option
 from infolens.core.progress import Progress, announce, silent
 from infolens.kinds.image.levels import PICTURE_BANDS
 from infolens.kinds.image.sets import ImageSet
-from infolens.studies.ranking.problems import image_problem, with_use_of_split
+from infolens.studies.ranking.problems import has_given_split, image_problem, with_use_of_split
 from infolens.studies.ranking.race import EFFORTS
 
 # A judge cannot tell apart sizes beyond this many times its own input, and they are slow to try.
@@ -97,6 +97,7 @@ def find_budget(
         bands=bands,
         audit=audit,
         evidence=evidence,
+        split="given" if has_given_split(data) else "random" if data.groups is None else "grouped",
         notes=(
             # The working size is the conv family's alone. The judge's note tells what was used.
             *(note for note in with_use_of_split(data.notes) if note.kind != "size"),

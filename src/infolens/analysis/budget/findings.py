@@ -74,6 +74,8 @@ class BudgetFindings:
         What must be done to an original to make it an ordinary picture.
     audit, evidence
         The copies and shortcuts that were found, and the images that show them.
+    split : {"random", "grouped", "given"}
+        How the `held_out` images were chosen.
     """
 
     name: str
@@ -92,6 +94,7 @@ class BudgetFindings:
     audit: Audit
     evidence: ImageEvidence
     notes: tuple[Note, ...]
+    split: str = "random"
 
     @property
     def judged(self) -> list[JudgedSetting]:

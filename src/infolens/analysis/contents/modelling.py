@@ -100,6 +100,7 @@ class ContentModelling(TableModelling):
         notes = [*self._changes(), *self._backbones.notes()]
         if self._is_lone and self._rankings:
             (_, kind), [ranking] = self._whole, self._rankings
+            ranking = replace(ranking, best_is_headline=self._is_one_embedding)
             return ContentDetails(kind, ranking), [*self.notes, *notes]
         details, others = super().details(best)
         assert isinstance(details, TableDetails)

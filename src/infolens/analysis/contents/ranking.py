@@ -37,12 +37,14 @@ class Ranking:
     """The `candidates` of a `column`, in order of their scores, all on the same folds.
 
     Among few examples a poor one can lead by chance. So a `favourite` representation, which is good
-    on most data, is used unless another clearly beats it.
+    on most data, is used unless another clearly beats it. `best_is_headline` says that the best
+    candidate's model is the one that the analysis reports.
     """
 
     column: str
     candidates: Sequence[Candidate]
     favourite: str = ""
+    best_is_headline: bool = False
 
     @cached_property
     def best(self) -> Candidate:

@@ -153,7 +153,7 @@ def _segments(decisions: Decisions, overall: Mapping[str, Metric]) -> Iterator[B
 def _thresholds(points: OperatingPoints) -> Iterator[Block]:
     rows = [
         (
-            quantity(p.threshold),
+            quantity(p.threshold) if p.threshold < 0.999 else f"{p.threshold:.7f}",
             *(f"{x:.1%}" for x in (p.flagged, p.precision, p.recall)),
             number(p.lift, 1),
         )

@@ -17,7 +17,7 @@ def what_to_fix(diagnosis: Diagnosis | None) -> str:
         found = f"Of the {checked}, {counted(suspects, 'label is', 'labels are')} probably wrong"
         return f"{estimate}{found}: see “Hard examples” on the page."
     if diagnosis.shown.empty:
-        return f"The model firmly disputes no label among the {checked}."
+        return f"No label stands out among the {checked}."
     return (
         f"{estimate}No label stands out among the {checked}. Wrong ones would be among the "
         "“Hard examples” on the page."

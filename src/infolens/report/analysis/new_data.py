@@ -91,7 +91,7 @@ def new_data_json(test: NewDataFindings | None) -> dict[str, Any] | None:
 
 
 def _metric_blocks(test: NewDataFindings, headline: Mapping[str, Metric]) -> Iterator[Block]:
-    offered = {"test": test.metrics, "estimated": test.estimated}
+    offered = {"test": test.metrics, "estimated without its labels": test.estimated}
     if not (shown := {title: figures for title, figures in offered.items() if figures}):
         return
 
@@ -118,7 +118,7 @@ def _metric_blocks(test: NewDataFindings, headline: Mapping[str, Metric]) -> Ite
 def _shift_blocks(shift: ShiftFindings | None, noun: str) -> Iterator[Block]:
     if shift is None:
         return
-    auc = f"an AUC of {metric_text('auc', shift.auc.value)}, where 0.5 is chance"
+    auc = f"an AUC of {shift.auc.value:.2f}, where 0.5 is chance"
     if not shift.is_significant:
         yield Paragraph(f"No shift was found: a classifier of training and test {noun}s has {auc}.")
         return

@@ -86,7 +86,7 @@ def _compared(findings: Findings[Details], headline: Headline) -> dict[str, floa
     }
     own = {"grouped": "Grouped split", "forward": "Forward split"}.get(findings.split.kind)
     return {
-        own if own and random else "Best model": metric.value,
+        own if own and random else "Held out" if test else "Best model": metric.value,
         **{label: each[name].value for label, each in others.items() if each and name in each},
         "Baseline": metric.blind,
     }
@@ -106,6 +106,7 @@ def further_findings(presenter: Presenter) -> Iterator[Finding]:
     if caveats := presenter.caveats():
         yield Finding("remark", "Limit", caveats[0], caveats[1:])
     if told := what_others_tell(findings.other_columns):
-        yield Finding("remark", "Unused columns", "The label file tells more.", [told])
+        line = "The label file's other columns also predict the label."
+        yield Finding("remark", "Unused columns", line, [told])
     if (ahead := findings.decisions.forecast) is not None and ahead.goal is not None:
         yield Finding("remark", "Goal", more_data_advice(findings))

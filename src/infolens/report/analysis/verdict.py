@@ -16,9 +16,9 @@ from infolens.report.metrics import (
     leading,
     leaves_doubt,
     metric_phrase,
-    metric_span,
     what_bits_mean,
 )
+from infolens.report.summary import WIDE_INTERVAL
 from infolens.report.text import bit_decimals, interval, number
 
 WITHOUT_A_MODEL = "No model was trained, so there is only a rough estimate from linear statistics."
@@ -72,15 +72,13 @@ def _quality(findings: Findings[Details], headline: Headline) -> str:
 def thin_evidence(findings: Findings[Details], headline: Headline) -> list[str]:
     """A sentence, if the figure is too uncertain to lean on."""
     groups, examples = findings.held_out_groups, len(headline.held_out.rows)
-    name, metric = leading(headline.metrics)
+    _, metric = leading(headline.metrics)
     if groups is not None and groups < _FEW_GROUPS:
         few = counted(groups, "held-out group")
     elif examples < _FEW_EXAMPLES:
         few = counted(examples, f"held-out {findings.noun}")
     elif findings.learnable and leaves_doubt(metric):
-        return [
-            f"Its interval, {metric_span(name, metric)}, is wide beside the lead over the baseline."
-        ]
+        return [WIDE_INTERVAL]
     else:
         return []
     return [f"The figure rests on only {few}."]

@@ -47,8 +47,8 @@ def budget_document(findings: BudgetFindings) -> Document:
             Section("Method", _method(findings), folded=True),
         ]
     document = Document(
-        title=f"The cheapest images for {findings.name}",
-        subtitle=f"{images_text(len(target), findings.notes)}, "
+        title=findings.name,
+        subtitle=f"{images_text(len(target), findings.notes)}; "
         + task_of(target.task, target.names),
         verdict=replace(budget_verdict(findings), findings=list(budget_findings(findings))),
         figures=_figures(findings),

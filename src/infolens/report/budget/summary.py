@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
 
 from infolens.analysis.budget.findings import BudgetFindings
-from infolens.core.notes import counted
-from infolens.report.budget.verdict import share_kept, unseen_detail
-from infolens.report.budget.wording import file_size
+from infolens.report.budget.verdict import unseen_detail
+from infolens.report.budget.wording import percent
 from infolens.report.document import Document, Finding
 from infolens.report.metrics import leading, metric_phrase
-from infolens.report.summary import interval_text, metric_summary, split_findings
+from infolens.report.summary import interval_text, metric_summary
 
 
 def with_summary(document: Document, findings: BudgetFindings) -> Document:
@@ -19,7 +17,7 @@ def with_summary(document: Document, findings: BudgetFindings) -> Document:
     name, metric = leading(chosen.metrics)
     values = {} if chosen is original else {"New files": metric.value}
     values |= {"Originals": original.metrics[name].value, "Baseline": metric.blind}
-    where = f"on {counted(findings.held_out, 'held-out image')}"
+    where = f"on held-out images ({findings.split} split)"
     scope = (
         f"A quick model gets {metric_phrase(name, metric)}: {interval_text(name, metric, where)}"
     )
@@ -30,18 +28,15 @@ def with_summary(document: Document, findings: BudgetFindings) -> Document:
 
 def budget_findings(findings: BudgetFindings) -> Iterator[Finding]:
     """The lines that follow those of the audit."""
-    chosen, before = findings.recommended, file_size(findings.original.bytes)
-    yield from split_findings(findings.notes)
+    chosen = findings.recommended
     if chosen.setting is None:
-        yield Finding("remark", "Size", f"An image takes {before}.")
         return
-    yield Finding(
-        "remark", "Size", f"An image takes {file_size(chosen.bytes)}, in place of {before}."
-    )
-    level: Literal["doubt", "remark"] = "doubt" if chosen.kept.low < findings.keep else "remark"
-    yield Finding(
-        level, "Information", f"The aim is {100 * findings.keep:g}%, and {share_kept(findings)}"
-    )
+    line = f"{percent(chosen.kept.value)} is kept, and the aim is {100 * findings.keep:g}%."
+    if chosen.kept.low < findings.keep:
+        line += f" It may be only {percent(chosen.kept.low)}."
+        yield Finding("doubt", "Information", line)
+    else:
+        yield Finding("remark", "Information", line)
     if detail := unseen_detail(findings, chosen.setting):
         line = f"This holds for a model that sees {max(findings.judge_shape):,} pixels."
         yield Finding("doubt", "Limit", line, detail)

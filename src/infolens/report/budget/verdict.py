@@ -41,16 +41,15 @@ def budget_verdict(findings: BudgetFindings) -> Verdict:
         if any(each.bytes < findings.original.bytes for each in findings.tried):
             next_step = f"If you can afford to lose more, run again with a lower {option('keep')}."
     else:
-        saving = f"that saves {_saved(findings)} of the bytes"
-        headline = f"Store the images as {described(chosen.setting)}: {saving}."
-        trust = f"The aim was to keep {wanted}. On {held_out}, {share_kept(findings)}"
+        headline = f"Store the images as {described(chosen.setting)}: {_saved(findings)} smaller."
+        trust = f"The aim was to keep {wanted}. On {held_out}, {_share_kept(findings)}"
         if chosen.kept.low < findings.keep:
             trust += " So it probably meets the aim, but may fall a little short."
         trust = " ".join([trust, *unseen_detail(findings, chosen.setting)])
         advice = " ".join([_axes(findings), *_close_call(findings)])
         next_step = (
-            "Convert a copy of your images with the lines under “Apply the setting”. Keep the "
-            "originals until your own model confirms the result."
+            "Convert the images as in “Apply the setting”. Keep the originals until your own "
+            "model confirms this."
         )
 
     answers = Answers(
@@ -65,7 +64,7 @@ def _saved(findings: BudgetFindings) -> str:
     return "over 99%" if saved > 0.99 else percent(saved)
 
 
-def share_kept(findings: BudgetFindings) -> str:
+def _share_kept(findings: BudgetFindings) -> str:
     """Images that all agree leave no interval. A loss in 3 of n images is then not ruled out."""
     kept = findings.recommended.kept
     share = f"this setting kept {percent(kept.value)}"

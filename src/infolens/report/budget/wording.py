@@ -11,12 +11,9 @@ def title(judged: JudgedSetting) -> str:
 
 
 def described(setting: Setting) -> str:
-    """For a sentence: "grey JPEGs at quality 50, with 48 pixels on the longer side"."""
-    colour = "colour" if setting.colour else "grey"
-    files = f"{colour} JPEGs at quality {setting.quality}"
-    if setting.quality is None:
-        files = f"lossless {colour} PNGs"
-    return f"{files}, with {setting.size:,} pixels on the longer side"
+    """For a sentence: "48-pixel grey JPEGs at quality 50"."""
+    files = "PNGs" if setting.quality is None else f"JPEGs at quality {setting.quality}"
+    return f"{setting.size:,}-pixel {'colour' if setting.colour else 'grey'} {files}"
 
 
 def file_size(size: float) -> str:

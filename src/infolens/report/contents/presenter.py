@@ -11,6 +11,7 @@ from infolens.report.commands import model_step
 from infolens.report.contents.channels import channels_json, channels_needed, channels_section
 from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
 from infolens.report.document import Code, KeyFigure, Section
+from infolens.report.text import is_sample
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class ContentPresenter(Presenter):
         return "copies and shortcuts" if self._details.kind.cues else "copies"
 
     def extent(self) -> str:
-        return counted(len(self.findings.target), self.findings.noun)
+        count = counted(len(self.findings.target), self.findings.noun)
+        return "a sample of " * is_sample(self.findings.notes) + count
 
     def advice(self) -> str:
         ranking = self._details.ranking

@@ -30,17 +30,16 @@ def best_representation(ranking: Ranking, scores: Scores) -> str:
 
 def ranking_section(ranking: Ranking, scores: Scores, alone: bool = True) -> Section:
     """A table and a chart of the candidates, for a column that is `alone` or one of a table's."""
-    # Of a lone column, the model of the best candidate is the headline's.
-    runs = [
-        scores.headline.held_out if alone and each is ranking.best else each.held_out
-        for each in ranking.candidates
-    ]
+    runs = [each.held_out for each in ranking.candidates]
+    if ranking.best_is_headline:  # Fitted once more, it may differ in its last digits.
+        runs[ranking.candidates.index(ranking.best)] = scores.headline.held_out
     bits = [run.information / nats_per("bits") for run in runs]
     rows = [
         [each.name, scores.bits(own), scores.bits_span(own), scores.text(run.metrics), each.summary]
         for each, run, own in zip(ranking.candidates, runs, bits, strict=True)
     ]
-    header = "representation", "bits", "95% interval", scores.title, "what it is"
+    title = scores.title if ranking.best_is_headline else f"{scores.title} of {_MODEL} alone"
+    header = "representation", "bits", "95% interval", title, "what it is"
     used = "the first"
     if ranking.best is not ranking.candidates[0]:
         used = f"{ranking.best.name}, the usual choice, which the first does not clearly beat"

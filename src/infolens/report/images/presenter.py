@@ -13,7 +13,7 @@ from infolens.core.options import option
 from infolens.kinds.image.levels import describe_bands
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.verdict import WITHOUT_A_MODEL
-from infolens.report.commands import model_step
+from infolens.report.commands import analysis_again, model_step
 from infolens.report.document import Answers, Code, Section, Verdict
 from infolens.report.images.audit import audit_sections
 from infolens.report.images.models import backbones_json, comparison_section
@@ -104,10 +104,13 @@ class ImagePresenter(Presenter):
             name if name == recommended else described(name)
             for name in dict.fromkeys(ranking.best.name for ranking in rankings.values())
         ]
-        amount = "all there is to know about a label" if findings.target.discrete else "the error"
+        share = f"or {findings.share:.0%} of all there is to know about a label"
+        if not findings.target.discrete:
+            share = f"which would remove {findings.share:.0%} of the baseline's error"
+        again = {name: value for name, value in self.options.items() if name != "score"}
         answers = Answers(
             quality=f"Better than the baseline. {WITHOUT_A_MODEL} It is "
-            f"{number(findings.information.value)} bits, or {findings.share:.0%} of {amount}. That "
+            f"{number(findings.information.value)} bits, {share}. That "
             "is not an accuracy, and a trained network usually gets far more.",
             trust="The estimate shows that there is something to learn, but not how much.",
             input=f"Start with {described(recommended)}. OMI, a quick score of how easy each form "
@@ -116,6 +119,7 @@ class ImagePresenter(Presenter):
             fixes="Wrong labels cannot be found without training a model.",
             next_step=f"For a model's real figure, run again without {option('score')}. That "
             "needs the extra named torch or pretrained.",
+            command=Code(analysis_again(again)),
         )
         headline = "The task is learnable, but no model was trained to tell how well."
         return Verdict(headline, tone="caution", answers=answers)

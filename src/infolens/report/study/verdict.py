@@ -11,7 +11,7 @@ from infolens.report.document import Answers, Code, Finding, Verdict
 from infolens.report.images.ways import described
 from infolens.report.metrics import against_blind, leading, leaves_doubt, metric_phrase
 from infolens.report.study.tables import layers_text
-from infolens.report.summary import WIDE_INTERVAL, interval_text, metric_summary, split_findings
+from infolens.report.summary import WIDE_INTERVAL, interval_text, metric_summary
 from infolens.report.text import number
 from infolens.studies.search.losses import shown_loss
 from infolens.studies.search.study.records import Trial
@@ -76,12 +76,12 @@ def study_verdict(search: SearchResult) -> Verdict:
         term=_what_a_loss_is(search),
     )
     scope = interval_text(name, metric, f"on {counted(search.test_rows, 'test image')}")
-    scope += f" It is {best.family} on {best.name}, which had the lowest validation loss."
+    scope += f" It is a {best.family} network on {best.name}, chosen by validation loss."
     return Verdict(
         headline,
         tone="finding" if learnt and not doubts else "caution",
         answers=answers,
-        findings=[*doubts, *split_findings(search.notes), *_limits()],
+        findings=[*doubts, *_split(search), *_limits()],
         summary=metric_summary(headline, scope, name, values | {"Baseline": metric.blind}),
     )
 
@@ -92,6 +92,12 @@ def _thin_evidence(search: SearchResult, metric: Metric) -> Iterator[Finding]:
         yield Finding("doubt", "Little evidence", f"The figure rests on only {few}.")
     elif leaves_doubt(metric):
         yield Finding("doubt", "Little evidence", WIDE_INTERVAL)
+
+
+def _split(search: SearchResult) -> list[Finding]:
+    told = {note.kind: note.message for note in search.notes}
+    whole = ", in whole groups" * ("groups" in told)
+    return [Finding("remark", "Split", f"{told['split']}{whole}.")] if "split" in told else []
 
 
 def _limits() -> list[Finding]:

@@ -28,7 +28,7 @@ _VERDICT_TERMS = (
     "it spares the models the work of deriving it."
 )
 _REASONS = {
-    "adds": "adds to the other essential columns",
+    "adds": "tells what no other essential column does",
     "needs-partner": "tells far more together with {} than alone",
     "in-a-set": "kept together with {}",
     "repeats": "adds nothing clear given {}",

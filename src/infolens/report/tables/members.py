@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.members import MemberResult
+from infolens.evaluation.metrics import direction
 from infolens.report.document import Block, Paragraph, TextTable
 from infolens.report.scores import Scores
 
@@ -20,7 +21,7 @@ _WORDING = {
 
 def member_advice(details: TableDetails, scores: Scores) -> str:
     """A sentence on the best member, if it has learnt something and was tuned."""
-    members = _with_weight(details)
+    members = _listed(details, scores)
     if details.quick or not members or members[0].information.low <= 0:
         return ""
     name, score = _WORDING[members[0].name], scores.phrase(members[0].metrics)
@@ -29,7 +30,7 @@ def member_advice(details: TableDetails, scores: Scores) -> str:
 
 def member_blocks(details: TableDetails, scores: Scores) -> Iterator[Block]:
     """Each member's weight and its own held-out figures."""
-    members = _with_weight(details)
+    members = _listed(details, scores)
     if len(members) == 1:
         yield Paragraph(f"All the weight went to {_WORDING[members[0].name]}.")
     elif members:
@@ -49,5 +50,7 @@ def member_blocks(details: TableDetails, scores: Scores) -> Iterator[Block]:
         yield TextTable(("model", "weight", f"{scores.title} alone", "bits alone"), rows, caption)
 
 
-def _with_weight(details: TableDetails) -> list[MemberResult]:
-    return [member for member in details.members if round(member.weight, 2)]
+def _listed(details: TableDetails, scores: Scores) -> list[MemberResult]:
+    """Those with a weight, the best in the leading metric first."""
+    members, name = (m for m in details.members if round(m.weight, 2)), scores.name
+    return sorted(members, key=lambda member: -direction(name) * member.metrics[name].value)

@@ -25,7 +25,7 @@ class TablePresenter(Presenter):
     findings: Findings[TableDetails]
 
     kind = "table"
-    checked = "leakage, grouped rows, drift, and repeated or synthetic rows"
+    checked = "leakage, groups, drift, and repeated or synthetic rows"
     json_keys = (
         "additions",
         "essential",

@@ -50,11 +50,18 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
         "text. These figures come from counting the values, so they differ from those of models. "
         "They take a date as one number."
     )
-    header = ("column", "bits, without a model", "p-value", "significant")
+    header = (
+        "column",
+        "bits, without a model",
+        "p-value",
+        f"significant ({DISCOVERY_RATE:.0%} FDR)",
+    )
     yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
 
 
 def _interactions(findings: Findings[TableDetails]) -> Iterator[Block]:
+    if len(findings.details.features) < 2:
+        return
     if not findings.details.interactions:
         yield Paragraph(
             "No pair of the leading columns tells clearly more than the sum of its two."
