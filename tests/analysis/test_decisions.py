@@ -139,3 +139,19 @@ def test_a_curve_of_the_usual_shape_is_carried_on_and_solved_for_a_goal():
         assert expected.value == pytest.approx(accuracy(point.examples))
         assert expected.interval[0] < expected.value < expected.interval[1]
     assert ahead.goal.interval[0] < ahead.goal.examples == 6000
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "baseline", "outlook"),
+    [
+        ("accuracy", (0.9, 0.925, 0.944), 0.2, "helps"),
+        ("mae", (140, 133, 128), 560, "helps-little"),
+        ("accuracy", (0.99, 0.996, 0.998), 0.2, "helps-little"),
+        ("accuracy", (0.8, 0.801, 0.802), 0.5, "unclear"),
+    ],
+)
+def test_more_data_is_advised_by_the_share_of_errors_removed(name, values, baseline, outlook):
+    metrics = tuple({name: Metric(value, (value, value), baseline)} for value in values)
+    curve = Curve((250, 500, 1000), (), metrics, None, 0, {name: 0.005}, 0, 0)
+    ahead = forecast(curve, metrics[-1], 1000, 1100, None)
+    assert (ahead.outlook, ahead.next_step.examples) == (outlook, 4000)

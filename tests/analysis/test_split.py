@@ -12,7 +12,7 @@ from infolens.api.loading import ReadingOptions, load
 from infolens.data.splits import fold_rows, joined_groups
 from infolens.evaluation.engine import cross_validate
 from infolens.targets.reading import make_target
-from tests.analysed import analysed, json_of
+from tests.analysed import analysed, findings_of, json_of
 
 DAY = pd.Timedelta(days=1)
 
@@ -293,3 +293,22 @@ def test_grids_lines_and_curves_are_not_synthetic():
 def test_joined_groups_are_the_connected_ones():
     first, second = np.array([0, 0, 1, 2, 3]), np.array([0, 1, 1, 2, 3])
     assert joined_groups(first, second).tolist() == [0, 0, 0, 1, 2]
+
+
+def test_a_warning_that_the_headline_contradicts_becomes_a_note(monkeypatch):
+    monkeypatch.setattr("infolens.analysis.split.trials.Trial.flatters", lambda *_: True)
+    # On random folds, this stand-in learns nothing.
+    monkeypatch.setattr(
+        "infolens.analysis.tables.random_folds.cross_validate",
+        lambda learner, *others: cross_validate(lambda fold: 0 * learner(fold), *others),
+    )
+    findings = findings_of(dated(300, lambda x, _, noise: x + noise, 300), "y", effort="quick")
+    assert (findings.split.kind, list(findings.audit.warnings)) == ("forward", [])
+    assert "drift" in [note.kind for note in findings.notes]
+    assert findings.on_random_folds.rows.tolist() == findings.headline.held_out.rows.tolist()
+
+
+def test_shared_tickets_get_a_question_on_which_the_figure_does_not_hang(public_data):
+    frame = pd.read_csv(public_data / "titanic.csv").rename(columns={"Survived": "y"})
+    (question,) = split_of(frame).audit.questions
+    assert (question.subjects, question.decisive) == (("Ticket",), False)

@@ -16,6 +16,7 @@ from infolens.analysis.tables.labelled import label_table
 from infolens.api.loading import load
 from infolens.cli.app import app
 from infolens.core.findings import Audit
+from infolens.core.options import naming_flags
 from infolens.report.commands import remedies
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.suspects import find_leaks
@@ -76,7 +77,7 @@ def test_a_formula_is_named(numeric, formula):
     (warning,) = audit(frame.assign(p=p[formula], q=q, r=r)).warnings
     assert (warning.kind, set(warning.subjects)) == ("leak", set(formula) & set("pqr"))
     if numeric:  # Classes follow as well from the formula's inverse.
-        text = warning.message.partition("follows from ")[2].partition(":")[0]
+        text = warning.message.partition("exactly from ")[2].partition(":")[0]
         assert sorted(text) == sorted(formula)
 
 
@@ -195,13 +196,20 @@ def test_a_strong_column_and_its_stand_ins_get_a_question_and_no_warning():
     assert (question.subjects[0], "left" in question.subjects) == ("delay", True)
 
 
+def test_the_figure_of_an_easy_task_hangs_on_no_single_column():
+    analysis = il.analyze(load_iris(as_frame=True).frame, "target", effort="quick", progress=False)
+    assert [question.decisive for question in analysis.questions] == [False]
+
+
 def test_no_command_trains_on_a_leak_and_its_model_says_so(tmp_path):
     frame, _ = sound(True)
     frame[:100].assign(twice=2 * frame["y"]).to_csv(table := tmp_path / "t.csv", index=False)
-    analysis = il.analyze(table, "y", progress=False)
+    with naming_flags():
+        analysis = il.analyze(table, "y", progress=False)
     text = html.unescape(re.sub("<[^>]+>", "", analysis.to_html()))
     commands = re.findall(r"infolens (?:analyze|select)(?:(?!infolens ).)*?--(?:save|out e)", text)
-    assert len(commands) > 1
+    assert commands
+    assert not re.search("essential|Worth a look|More data", text)
     assert all("--drop twice" in command for command in commands)
     with pytest.warns(il.InfolensWarning, match="leakage in twice"):
         assert analysis.model

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from infolens.analysis.tables.ordering import order_in_folds
 from infolens.analysis.tables.usable import table_models
 from infolens.api.loading import load
 from infolens.api.result import Analysis
+from infolens.core.progress import silent
 from infolens.data.dataset import Roles
 from infolens.data.roles import table_dataset
 from infolens.data.tables.reading import read_table
@@ -133,6 +136,22 @@ def test_a_fold_selects_without_its_test_rows():
     held_out, before = first_fold()
     frame.iloc[held_out, :8] += np.outer(frame["y"][held_out], np.arange(8.0))
     assert first_fold()[1].tolist() == before.tolist()
+
+
+def test_the_gain_curve_does_not_score_columns_on_the_rows_that_chose_them():
+    frame = pd.DataFrame({**noise(60, 300), "y": np.arange(60) % 2})
+    data = label_table(load(frame, target="y"))
+    models = table_models(data, data.rows, 0, Effort())
+
+    def score(rows_of):
+        def units(fold):
+            strength = frame.iloc[rows_of(fold)].corr()["y"].abs().to_numpy()[:-1]
+            return list(np.argsort(-strength)[:5, np.newaxis])
+
+        folds = [fold._replace(units=units(fold)) for fold in models.folds]
+        return replace(models, folds=folds).judge_first([5], silent)[0].information.value
+
+    assert score(lambda fold: fold.train) < 0.03 < score(lambda _: data.rows)
 
 
 def test_rows_of_one_person_do_not_vouch_for_each_other():

@@ -154,3 +154,12 @@ def test_a_cap_keeps_the_strongest_of_the_relevant_columns():
     selection = choose(problem, table.METHODS["jmi"], None, (), most=2)
     assert list(selection.positions) == [1, 3]
     assert "4 columns beat random probes; the 2 strongest" in str(selection.notes)
+
+
+def test_an_effect_in_one_tail_is_found_by_default():
+    rng = np.random.default_rng(0)
+    X = rng.random((600, 5))
+    y = rng.random(600) < np.select([X[:, 2] < 0.12, X[:, 2] < 0.33], [0.85, 0.3], 0.5)
+    assert FeatureSelector().fit(X, y).selected_.tolist() == [2]
+    with pytest.warns(InfolensWarning, match="nothing selected"):
+        FeatureSelector(bins=3).fit(X, y)

@@ -155,6 +155,9 @@ class Modelling(ABC):
     noun: str
     """What one example is called."""
 
+    repeats_headline = False
+    """Whether `on_random_folds` evaluates the headline's own model, and no quicker one."""
+
     run: Run
     device: str | None = None
 

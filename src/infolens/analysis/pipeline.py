@@ -14,11 +14,13 @@ from infolens.analysis.modelling import Details, EvaluatedModel, Modelling, best
 from infolens.analysis.new_data.pipeline import with_new_data
 from infolens.analysis.other_columns import other_columns
 from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
+from infolens.core.notes import Note
 from infolens.core.threads import Task
 from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.evaluation.engine import HeldOut
+from infolens.evaluation.metrics import scores_better
 from infolens.evaluation.selection_bias import without_selection_bias
 
 
@@ -49,6 +51,7 @@ def run_analysis(
         flattered = on_random_folds.result()
         others = None if headline is None else other_columns(data, modelling, split)
         decisions, told = find_decisions(data, modelling, headline, diagnosis)
+    split, flattered, withdrawn = _borne_out(split, headline, flattered, modelling.repeats_headline)
     has_groups = data.groups is not None or split.grouping is not None
     grouped = has_groups and best is not None and best.groups is not None
     audit = with_spellings(audit + split.audit, modelling.target, best)
@@ -69,7 +72,7 @@ def run_analysis(
         decisions=decisions,
         other_columns=others,
         details=details,
-        notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes, *told])),
+        notes=tuple(dict.fromkeys([*notes, *remarks, *audit_notes, *told, *withdrawn])),
     )
     return with_new_data(findings, data, modelling, test, pool)
 
@@ -100,6 +103,24 @@ def _on_random_folds(
     if headline is None or split.kind == "random":
         return None
     return modelling.on_random_folds(headline.model) or split.on_random_folds
+
+
+def _borne_out(
+    split: ChosenSplit, headline: Headline | None, random: HeldOut | None, alike: bool
+) -> tuple[ChosenSplit, HeldOut | None, list[Note]]:
+    """A quick model chose the split, and a warning must not contradict the headline's figures.
+
+    Where `random` folds give a model that is `alike` less, the warning becomes a note. Where they
+    give that only to a weaker model, the figure says nothing of the split, and is left out.
+    """
+    is_ahead = headline and random and scores_better(headline.metrics, random.metrics)
+    if not is_ahead or not split.audit.warnings:
+        return split, random, []
+    if not alike:
+        return split, None, []
+    message = "splits the folds, since random ones flattered a quick model, though not the best one"
+    notes = [Note(each.kind, each.subjects[0], message) for each in split.audit.warnings]
+    return replace(split, audit=replace(split.audit, warnings=())), random, notes
 
 
 def _headline(models: Sequence[EvaluatedModel], modelling: Modelling) -> Headline | None:

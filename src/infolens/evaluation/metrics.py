@@ -1,6 +1,7 @@
 """Metrics of held-out predictions, with their 95% intervals."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from infolens.core.arrays import Array
@@ -11,11 +12,17 @@ _ERRORS = ("mae", "rmse", "log_loss", "deviance")
 
 
 @dataclass(frozen=True)
-class Metric:
-    """A metric's `value`, its 95% `interval`, and what the best `blind` guess gets."""
+class Ranged:
+    """A `value` in a metric's unit, such as a gain or a forecast, and its 95% `interval`."""
 
     value: float
     interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Metric(Ranged):
+    """A measured metric, and what the best `blind` guess gets."""
+
     blind: float
 
 
@@ -39,6 +46,12 @@ def with_interval(
 def direction(name: str) -> int:
     """1 where more of the metric is better, and −1 for an error."""
     return -1 if name in _ERRORS else 1
+
+
+def scores_better(metrics: Mapping[str, Metric], others: Mapping[str, Metric]) -> bool:
+    """Whether `metrics` beat the `others` in the one that leads those."""
+    name, other = next(iter(others.items()))
+    return name in metrics and direction(name) * (metrics[name].value - other.value) > 0
 
 
 def made_worse(name: str, metric: Metric, amount: float) -> Metric:

@@ -12,6 +12,7 @@ from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.findings import Audit
 from infolens.core.options import flag, on_command_line, shell_join
 from infolens.report.document import Code, Document, Section
+from infolens.selection.together import given_sets
 
 _MODEL = "best.model"
 _LONGEST_LIST = 100
@@ -24,7 +25,7 @@ def command_line(command: str, options: Mapping[str, Any]) -> str:
     if path := str(options.pop("data", "")):
         words.append(f"./{path}" if path.startswith("-") else path)
     if "together" in options:
-        options["together"] = _column_sets(options)
+        options["together"] = given_sets(options.get("together"))
     if is_list_like(options.get("size")):
         options["size"] = "x".join(map(str, options["size"]))
     for name, value in options.items():
@@ -141,7 +142,7 @@ def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:
     mended: dict[str, Any] = {}
     if leaks := audit.blamed("leak"):
         mended["drop"] = also_dropping(options, leaks)
-        sets = _column_sets(options)
+        sets = given_sets(options.get("together"))
         if any(name in leaks for each in sets for name in each):
             rest = ([name for name in each if name not in leaks] for each in sets)
             mended["together"] = [each for each in rest if len(each) > 1]
@@ -155,12 +156,6 @@ def also_dropping(options: Mapping[str, Any], names: Iterable[str]) -> list[Any]
     dropped = options.get("drop", [])
     dropped = dropped if is_list_like(dropped) else [dropped]
     return list(dict.fromkeys([*dropped, *names]))
-
-
-def _column_sets(options: Mapping[str, Any]) -> list[Any]:
-    """The sets in the option `together`, which may also be a single set."""
-    sets = list(options.get("together", ()))
-    return [sets] if sets and not any(map(is_list_like, sets)) else sets
 
 
 def _literal(value: Any) -> str:

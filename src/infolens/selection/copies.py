@@ -30,7 +30,7 @@ def canonical_order(columns: Columns) -> Integers:
     # Any two columns of distinct texts have the same codes.
     names = np.where(columns.embedded, columns.names, "")
     prints = [_fingerprint(sample, position) for position in range(len(columns))]
-    return np.lexsort((names, prints))
+    return np.lexsort((names, np.array(prints)))
 
 
 def find_copies(columns: Columns, positions: Integers | Sequence[int]) -> dict[int, int]:

@@ -1,7 +1,10 @@
 """Which columns tell more about the target than random probes do, alone or beside another."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from infolens.columns.binning import default_bins
 from infolens.core.arrays import Integers
 from infolens.core.notes import Note, counted
 from infolens.core.progress import tracked
@@ -18,6 +21,7 @@ _FEWEST_PARTNERS = 10
 _WORTHWHILE_SHARE = 0.005  # With fewer partners, a full search would miss 99 hidden pairs in 100.
 _QUICK_VALUES = 10**8
 _BEYOND_DOUBT = 1e-6
+_FEW_BINS, _FINE_BINS = 5, 8
 
 
 def screen(problem: SelectionProblem, candidates: Integers, *, all_pairs: bool = True) -> Integers:
@@ -49,6 +53,24 @@ def screen(problem: SelectionProblem, candidates: Integers, *, all_pairs: bool =
         message = f"the other columns were tried beside the {tried.sum():,} strongest only"
         problem.notes.append(Note("pair-search", "pair search", message))
     return np.sort(ranked[found])
+
+
+def screen_with_tails(problem: SelectionProblem, candidates: Integers) -> Integers:
+    """The same, and a second look at the continuous columns that fail, in finer bins.
+
+    The few bins of a short table dilute an effect that is confined to one tail.
+    """
+    found = screen(problem, candidates)
+    missed = np.setdiff1d(candidates[~problem.columns.discrete[candidates]], found)
+    if problem.bins or default_bins(problem.columns.rows) > _FEW_BINS or not len(missed):
+        return found
+    counter = replace(problem, bins=_FINE_BINS, notes=[]).counter
+    level = FALSE_ALARM / 3 / len(candidates)
+    passed = counter.evidence(missed).p_values < level
+    partners = found[np.argsort(-problem.evidence.strength[found])][:_FEWEST_PARTNERS]
+    for partner in partners.tolist():
+        passed |= counter.passes(missed, partner, level / len(partners))
+    return np.union1d(found, missed[passed])
 
 
 def opening_pair(problem: SelectionProblem, candidates: Integers) -> list[int]:

@@ -16,18 +16,19 @@ from infolens.core.options import option
 from infolens.selection.choosing import Selection
 
 
-def read_sets(together: Iterable[Any] | None, position: Callable[[Any], int]) -> list[Integers]:
-    """The `position`s in each set, ascending. Sets that share a column merge.
-
-    `together` is a list of lists of columns, or a single list of columns.
-    """
+def given_sets(together: Iterable[Any] | None) -> list[Any]:
+    """The sets in `together`, which is a list of lists of columns, or a single list of columns."""
     if together is None:
         return []
     entries = [together] if isinstance(together, str) else list(together)
-    if entries and all(isinstance(entry, str | Integral) for entry in entries):
-        entries = [entries]
+    is_single = entries and all(isinstance(entry, str | Integral) for entry in entries)
+    return [entries] if is_single else entries
+
+
+def read_sets(together: Iterable[Any] | None, position: Callable[[Any], int]) -> list[Integers]:
+    """The `position`s in each of the `given_sets`, ascending. Sets that share a column merge."""
     sets: list[set[int]] = []
-    for entry in entries:
+    for entry in given_sets(together):
         members = (
             {position(entry)} if isinstance(entry, str | Integral) else set(map(position, entry))
         )

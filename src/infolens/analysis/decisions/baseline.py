@@ -16,7 +16,7 @@ from infolens.data.sampling import sample_rows
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import HeldOut, cross_validate
 from infolens.evaluation.intervals import sampling_noise
-from infolens.evaluation.metrics import Metric, direction, with_interval
+from infolens.evaluation.metrics import Metric, Ranged, direction, with_interval
 from infolens.evaluation.significance import clearly_better
 from infolens.models.base import Training
 from infolens.models.tabular import Blend
@@ -29,21 +29,13 @@ _LEAST_GAIN = 0.005
 
 
 @dataclass(frozen=True)
-class Gain:
-    """How much better the headline's model is in one metric, with the 95% interval."""
-
-    value: float
-    interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
 class BaselineComparison:
     """The `metrics` of the `column`, the `gain` over it, and the columns that it `lacks`."""
 
     column: str
     examples: int
     metrics: Mapping[str, Metric]
-    gain: Mapping[str, Gain]
+    gain: Mapping[str, Ranged]
     lacks: tuple[str, ...]
 
 
@@ -68,7 +60,7 @@ def compare_with_baseline(
         lead = direction(metric) * (ours[metric].value - theirs[metric].value) - bias
         margin = sampling_noise(ours[metric].influence - theirs[metric].influence, groups).margin()
         metrics[metric] = with_interval(metric, theirs[metric], groups)
-        gain[metric] = Gain(lead, (lead - margin, lead + margin))
+        gain[metric] = Ranged(lead, (lead - margin, lead + margin))
     lacks = _lacking(existing, columns.iloc[rows, :_MOST_COLUMNS], target, groups, random_state)
     message = f"read as {existing.reading}"
     if missing := len(cells) - len(rows):

@@ -8,6 +8,7 @@ curve that levels off soon to one with no floor, and allows for the noise in the
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.optimize import brentq
@@ -15,19 +16,14 @@ from scipy.optimize import brentq
 from infolens.core.errors import InputError
 from infolens.core.options import option
 from infolens.evaluation.curves import Curve
-from infolens.evaluation.metrics import Metric, direction
+from infolens.evaluation.metrics import Metric, Ranged, direction
 
 FACTORS = (2, 4, 8)
 _USUAL_EXPONENT, _SOON_LEVEL = 0.45, 1.0
 _FARTHEST = 64  # times the examples
+_WORTHWHILE, _NOTICEABLE = 0.1, 0.005  # of the headline's error, and of the baseline's
 
-
-@dataclass(frozen=True)
-class Expected:
-    """A metric's expected `value`, and its range."""
-
-    value: float
-    interval: tuple[float, float]
+Outlook = Literal["helps", "helps-little", "unclear"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class ForecastPoint:
     """The `metrics` to expect of so many `examples`."""
 
     examples: int
-    metrics: Mapping[str, Expected]
+    metrics: Mapping[str, Ranged]
 
 
 @dataclass(frozen=True)
@@ -49,12 +45,17 @@ class Goal:
 
 @dataclass(frozen=True)
 class Forecast:
-    """From the `examples` that models saw: the `points`, the `whole_set` if larger, the goal."""
+    """From the `examples` that models saw: the `points`, the `whole_set` if larger, the goal.
+
+    The `outlook` is what the `next_step`, one of those points, gains in the leading metric.
+    """
 
     examples: int
     points: tuple[ForecastPoint, ...]
     whole_set: ForecastPoint | None
     goal: Goal | None
+    next_step: ForecastPoint
+    outlook: Outlook
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class _Trend:
     drop: float
     margin: float
 
-    def at(self, factor: float) -> Expected:
+    def at(self, factor: float) -> Ranged:
         error, *ends = (
             _error(self.name, x) for x in (self.headline.value, *self.headline.interval)
         )
@@ -82,7 +83,7 @@ class _Trend:
         low = max(likely - math.hypot(likely - best, below), 0)
         high = likely + math.hypot(worst - likely, above)
         first, last = sorted(_error(self.name, end) for end in (low, high))
-        return Expected(_error(self.name, likely), (first, last))
+        return Ranged(_error(self.name, likely), (first, last))
 
     def _ways(self) -> list[tuple[float, float]]:
         """The drop and the exponent of the hopeful, the likely and the doubtful curve."""
@@ -120,12 +121,26 @@ def forecast(
     def point(examples: int) -> ForecastPoint:
         return ForecastPoint(examples, {t.name: t.at(examples / seen) for t in trends})
 
+    step = total if total >= FACTORS[0] * seen else FACTORS[1] * seen
     return Forecast(
         examples=seen,
         points=tuple(point(factor * seen) for factor in FACTORS),
         whole_set=point(total) if total > seen else None,
         goal=None if goal is None else _goal(trends[0], goal, seen),
+        next_step=point(step),
+        outlook=_outlook(curve, trends[0], step / seen),
     )
+
+
+def _outlook(curve: Curve, trend: _Trend, factor: float) -> Outlook:
+    """The curve must clearly still rise, in the metric or in bits, which are less noisy."""
+    rises = trend.drop > trend.margin or (curve.last_gain is not None and curve.last_gain.low > 0)
+    values = trend.headline.value, trend.headline.blind, trend.at(factor).value
+    error, baseline, expected = (_error(trend.name, value) for value in values)
+    if not rises or expected >= error:
+        return "unclear"
+    worthwhile = error - expected >= max(_WORTHWHILE * error, _NOTICEABLE * baseline)
+    return "helps" if worthwhile else "helps-little"
 
 
 def _trend(curve: Curve, name: str, headline: Metric) -> _Trend:

@@ -33,7 +33,7 @@ def drift_warning(timeline: Timeline, noun: str) -> DataWarning:
     return DataWarning("drift", message, (name,), remedy, undermines=False)
 
 
-def group_question(grouping: Grouping, trial: Trial, noun: str) -> Question:
+def group_question(grouping: Grouping, trial: Trial, noun: str, *, decisive: bool) -> Question:
     if len(grouping.columns) == 1:
         what, how = f"values of {grouping.name}?", f"use {option('group', grouping.name)}"
     else:
@@ -43,7 +43,7 @@ def group_question(grouping: Grouping, trial: Trial, noun: str) -> Question:
         f"Will the model meet new {what} {both_figures(trial, 'for known ones', 'for new ones')} "
         f"The headline is for known ones. For new ones, {how}."
     )
-    return Question("groups", message, grouping.columns, decisive=not grouping.recurs)
+    return Question("groups", message, grouping.columns, decisive)
 
 
 def both_figures(trial: Trial, if_random: str, if_apart: str) -> str:

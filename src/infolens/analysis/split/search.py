@@ -113,10 +113,11 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
         # Near twins with other labels can hide a faint signal from random folds.
         if each.presumed and (blind := tried(each)) and not clearly_better(blind.random, least=0):
             return replace(split, kind="grouped", column=each.name, grouping=each)
-    if found := worst(
-        [each for each in candidates.groupings if each not in entities], LEAST_EFFECT
-    ):
-        return replace(split, audit=Audit(questions=[group_question(*found, noun)]))
+    others = [each for each in candidates.groupings if each not in entities]
+    grave = worst(others, LEAST_EFFECT)
+    if found := grave or worst([each for each in others if not each.recurs], LEAST_EFFECT / 2):
+        question = group_question(*found, noun, decisive=bool(grave) and not found[0].recurs)
+        return replace(split, audit=Audit(questions=[question]))
     return split
 
 

@@ -14,6 +14,7 @@ from infolens.analysis.tables.tree import Branch
 from infolens.analysis.tables.usable import Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.evaluation.intervals import Estimate
+from infolens.evaluation.metrics import scores_better
 
 _MUCH_LOST = 0.1  # of the information in all the columns
 
@@ -68,6 +69,12 @@ class TableDetails(Details):
     caveats: tuple[str, ...] = ()
     additions: tuple[Addition, ...] = ()
     rankings: tuple[Ranking, ...] = ()
+
+    @property
+    def as_good(self) -> Usable | None:
+        """The first point of the gain curve, short of its end, that scores as well as the end."""
+        last = self.essential.metrics
+        return next((p for p in self.curve[:-1] if not scores_better(last, p.metrics)), None)
 
     @property
     def loses_much(self) -> bool:

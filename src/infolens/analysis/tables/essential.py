@@ -26,7 +26,7 @@ def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> l
         count for count in _CURVE_COUNTS if count < ordering.count and not models.effort.quick
     ]
     sizes = [len(ordering.first(count)) for count in counts]
-    return list(map(Usable.of, sizes, models.judge_first(ordering.units, counts, progress)))
+    return list(map(Usable.of, sizes, models.judge_first(counts, progress)))
 
 
 def judge_columns(

@@ -24,7 +24,7 @@ from infolens.analysis.modelling import (
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.tables.additions import Addition, additions
-from infolens.analysis.tables.candidates import recognising, table_candidates
+from infolens.analysis.tables.candidates import table_candidates
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.essential import gain_curve, judge_columns
@@ -37,6 +37,7 @@ from infolens.analysis.tables.new_rows import (
     synthetic_rows,
 )
 from infolens.analysis.tables.ordering import select_essential, selection_problem
+from infolens.analysis.tables.random_folds import RandomFolds
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import (
     ModelRows,
@@ -62,7 +63,7 @@ from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold
-from infolens.evaluation.engine import HeldOut, Learner, cross_validate
+from infolens.evaluation.engine import HeldOut
 from infolens.information.measures.ranking import rank_columns
 from infolens.kinds.contents import Preview
 from infolens.models.base import Family
@@ -79,7 +80,6 @@ from infolens.targets.base import Target
 
 _BIT = nats_per("bits")
 _PREVIEWED_COLUMNS = 3
-_STEADY_ROWS = 1000
 
 
 class TableModelling(Modelling):
@@ -90,6 +90,7 @@ class TableModelling(Modelling):
     """
 
     noun = "row"
+    repeats_headline = True
 
     def __init__(
         self,
@@ -111,6 +112,7 @@ class TableModelling(Modelling):
         self._time = data.roles.time
         self.notes = [*self._data.notes, *check_classes(self._data.target)]
         self._rows = self._model_rows()
+        self._recipes: dict[HeldOut, tuple[Blend, Integers]] = {}
 
     def needed_columns(self) -> list[str]:
         needed, names = modelled_names(self._data), self._split.data.inputs.columns
@@ -150,7 +152,6 @@ class TableModelling(Modelling):
         selection: tuple[Ordering, TableModels] = select_essential(self._problem, unselected)
         self._ordering, selected = selection
         self._models = replace(selected, blend=tuning.result().blend)
-        self._blends: dict[HeldOut, Blend] = {}
 
         others, on_essential = [], None
         if not self._models.selects_all:
@@ -175,18 +176,9 @@ class TableModelling(Modelling):
         return [self._model(seen, self._models, self._on_all, everything, lambda _: None), *others]
 
     def on_random_folds(self, model: EvaluatedModel) -> HeldOut:
-        """The blend on all the columns, with any ID, on as many folds as give a steady figure."""
-        rows, seed = self._rows.judged, self.run.random_state
-        copies = None if rows.repeats is None else rows.repeats.originals
-        unsplit = replace(rows, groups=copies, time=None)
-        models = table_models(unsplit, self._rows.trained_on, seed, self._effort)
-        models = replace(models, blend=replace(self._models.blend, groups=copies))
-        folds = [Fold(fold.train, fold.held_out) for fold in models.folds]
-        learner: Learner = partial(models.predict, None)
-        if self._has_unseen_id and rows.groups is not None:
-            learner = recognising(learner, rows.target, rows.groups)
-        enough = 1 + _STEADY_ROWS * len(folds) // len(rows)
-        return cross_validate(learner, folds[:enough], rows.target, copies)
+        blend, positions = self._recipes.get(model.held_out, (self._models.blend, None))
+        folds = RandomFolds(self._models, self._rows.trained_on, self._has_unseen_id)
+        return folds.against(model.held_out, blend, positions)
 
     def membership(self) -> Membership:
         return self._split.membership()
@@ -262,14 +254,17 @@ class TableModelling(Modelling):
             curve=(*first_points.result(), on_essential) if ordering.count else (),
             tree=tree.result(),
             view=None if view is None else view.result(),
-            members=member_results(self._blends[best], best)
-            if best and best in self._blends
+            members=member_results(self._recipes[best][0], best)
+            if best and best in self._recipes
             else (),
             quick=quick,
             additions=self._additions,
             caveats=self._encoders.caveats(columns),
         )
         ranking_notes = [*self._encoders.notes(sample.columns), *ranking_notes]
+        if self._models.has_many_outputs and len(details.curve) > 1:
+            message = "with so many classes, all but its last point were scored on one fold"
+            ranking_notes.append(Note("sampled", "gain curve", message))
         return details, [*self.notes, *self._effort.notes, *ranking_notes, *self._problem.notes]
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:
@@ -314,7 +309,7 @@ class TableModelling(Modelling):
     ) -> EvaluatedModel:
         """On any part of a fold's training rows, the learner takes the columns that it chose."""
         chosen = {fold.held_out[0]: chosen_in(fold) for fold in self._models.folds}
-        self._blends[held_out] = models.blend
+        self._recipes[held_out] = models.blend, positions
         return EvaluatedModel(
             name=f"a blend of models on {seen}",
             held_out=held_out,

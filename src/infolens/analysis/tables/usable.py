@@ -142,23 +142,24 @@ class TableModels:
         relevant = np.mean([len(fold.relevant) for fold in self.folds])
         return bool(len(self.folds[0].selected) < relevant < self.data.columns.modelled.sum() / 4)
 
-    def judge_first(
-        self, units: Sequence[Integers], counts: Sequence[int], progress: Progress
-    ) -> list[HeldOut]:
-        """What the quick models of the selection get from the first so many of the `units`."""
+    @property
+    def has_many_outputs(self) -> bool:
+        """One fold then tells the gain curve's shape, at a fifth of the cost."""
+        return len(self.data) * self.data.target.outputs > MOST_OUTPUTS
+
+    def judge_first(self, counts: Sequence[int], progress: Progress) -> list[HeldOut]:
+        """What the selection's quick models get from the first so many of each fold's own units."""
         if not counts:
             return []
-        data, seed, units = self.data, self.random_state, units[: max(counts)]
-        columns = data.columns.take(np.concatenate(units))
-        unit_of = np.repeat(np.arange(len(units)), list(map(len, units)))
+        data, seed = self.data, self.random_state
 
         def encoded(fold: TableFold) -> EncodedFold:
-            rows = Fold(fold.train, fold.held_out)
+            units, rows = fold.units[: max(counts)], Fold(fold.train, fold.held_out)
+            columns = data.columns.take(np.concatenate(units))
+            unit_of = np.repeat(np.arange(len(units)), list(map(len, units)))
             return encode_fold(columns, unit_of, self.known, rows, self._groups)
 
-        # With very many classes, one fold tells the curve's shape at a fifth of the cost.
-        is_costly = len(data) * data.target.outputs > MOST_OUTPUTS
-        folds = list(in_threads(encoded, self.folds[-1:] if is_costly else self.folds))
+        folds = list(in_threads(encoded, self.folds[-1:] if self.has_many_outputs else self.folds))
 
         def judged(count: int) -> HeldOut:
             first = np.arange(count)

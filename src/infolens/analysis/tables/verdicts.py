@@ -1,5 +1,6 @@
 """A verdict on every column: essential, redundant, noise or set aside, and why."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -22,6 +23,8 @@ Ground = Literal[
     "constant",
     "identifier",
     "declared-identifier",
+    "leaks",
+    "beside-a-leak",
 ]
 
 _VERDICTS = {
@@ -34,6 +37,8 @@ _VERDICTS = {
     "constant": "set-aside",
     "identifier": "set-aside",
     "declared-identifier": "set-aside",
+    "leaks": "leak",
+    "beside-a-leak": "undecided",
 }
 _MOST_SOURCES = 3
 _MOST_CANDIDATES = 30
@@ -76,6 +81,14 @@ class ColumnVerdict:
     @property
     def verdict(self) -> str:
         return _VERDICTS[self.ground]
+
+    def given(self, leaks: Collection[str]) -> "ColumnVerdict":
+        """What is left of the verdict if some columns leak: what adds to them proves nothing."""
+        if self.name in leaks:
+            return ColumnVerdict(self.name, "leaks", kind=self.kind)
+        if leaks and self.verdict in ("essential", "redundant"):
+            return ColumnVerdict(self.name, "beside-a-leak", kind=self.kind)
+        return self
 
 
 def column_verdicts(

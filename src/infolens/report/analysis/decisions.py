@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from infolens.analysis.decisions.baseline import BaselineComparison, Gain
+from infolens.analysis.decisions.baseline import BaselineComparison
 from infolens.analysis.decisions.findings import Decisions
 from infolens.analysis.decisions.levels import Breakdown
 from infolens.analysis.decisions.thresholds import OperatingPoints
 from infolens.core.notes import counted, joined
-from infolens.evaluation.metrics import Metric
+from infolens.evaluation.metrics import Metric, Ranged
 from infolens.report.charts import ACCENT, MUTED
 from infolens.report.document import NARROW, Block, Chart, Paragraph, Section, TextTable
 from infolens.report.metrics import TITLES, metric_span, metric_text
@@ -80,7 +80,7 @@ def _signed(name: str, value: float) -> str:
     return f"{'−' if value < 0 else '+'}{metric_text(name, abs(value))}".replace("%", " points")
 
 
-def _gain_span(name: str, gain: Gain) -> str:
+def _gain_span(name: str, gain: Ranged) -> str:
     return " to ".join(_signed(name, end).removesuffix(" points") for end in gain.interval)
 
 

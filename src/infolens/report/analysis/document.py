@@ -19,7 +19,7 @@ from infolens.report.analysis.other_columns import other_columns_section
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import with_split
 from infolens.report.analysis.summary import further_findings, with_summary
-from infolens.report.analysis.verdict import analysis_verdict
+from infolens.report.analysis.verdict import analysis_verdict, model_name
 from infolens.report.commands import model_code, with_commands
 from infolens.report.contents.presenter import ContentPresenter
 from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section, TextTable
@@ -44,19 +44,9 @@ def presenter_of(findings: Findings[Details], options: Mapping[str, Any]) -> Pre
 
 def analysis_document(presenter: Presenter) -> Document:
     """The whole report."""
-    findings, headline = presenter.findings, presenter.findings.headline
-    sections = [
-        *map(_with_legend, presenter.main_sections()),
-        other_columns_section(presenter),
-        Section("The best model", list(_best_model(findings, headline)) if headline else []),
-        new_data_section(findings),
-        *decision_sections(findings.decisions, headline.metrics if headline else {}),
-        *map(_with_legend, presenter.further_sections()),
-        *more_data_sections(findings),
-        *([examples_section(findings.diagnosis)] if findings.diagnosis else []),
-        Section("Use it", list(_usage(presenter)) if findings.learnable else []),
-        Section("Error bounds", list(_bounds(headline)) if headline else [], folded=True),
-    ]
+    findings = presenter.findings
+    has_leak = bool(findings.audit.blamed("leak"))
+    sections = _sections_under_a_leak(presenter) if has_leak else _sections(presenter)
     verdict = with_test_figure(analysis_verdict(presenter), findings)
     document = Document(
         title=findings.name,
@@ -68,6 +58,36 @@ def analysis_document(presenter: Presenter) -> Document:
     )
     document = with_summary(with_warnings(document, findings.audit, presenter.checked), presenter)
     return with_commands(document, findings.audit, findings.diagnosis, presenter.options)
+
+
+def _sections(presenter: Presenter) -> list[Section]:
+    findings, headline = presenter.findings, presenter.findings.headline
+    return [
+        *map(_with_legend, presenter.main_sections()),
+        other_columns_section(presenter),
+        Section("The best model", list(_best_model(findings, headline)) if headline else []),
+        new_data_section(findings),
+        *decision_sections(findings.decisions, headline.metrics if headline else {}),
+        *map(_with_legend, presenter.further_sections()),
+        *more_data_sections(findings),
+        *([examples_section(findings.diagnosis)] if findings.diagnosis else []),
+        Section("Use it", list(_usage(presenter)) if findings.learnable else []),
+        Section("Error bounds", list(_bounds(headline)) if headline else [], folded=True),
+    ]
+
+
+def _sections_under_a_leak(presenter: Presenter) -> list[Section]:
+    """Only the figure at face value, and what was asked for. No advice rests on that model."""
+    findings, headline = presenter.findings, presenter.findings.headline
+    assert headline is not None
+    asked = replace(findings.decisions, segments=(), operating_points=None)
+    return [
+        *presenter.leak_sections(),
+        Section("The best model", list(_best_model(findings, headline))),
+        new_data_section(findings),
+        *decision_sections(asked, headline.metrics),
+        Section("Use it", list(_usage(presenter))),
+    ]
 
 
 def _with_legend(section: Section) -> Section:
@@ -104,7 +124,7 @@ def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
 def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Block]:
     """Every figure in this section comes from the headline's predictions."""
     evaluated = counted(len(headline.held_out.rows), f"held-out {findings.noun}")
-    text = f"This is {headline.model.name}, on {evaluated}."
+    text = f"This is {model_name(findings, headline)}, on {evaluated}."
     if headline.metrics != headline.held_out.metrics:
         text += " Its metrics allow for the selection bias of being the best of several."
     yield Paragraph(text)

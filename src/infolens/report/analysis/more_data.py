@@ -16,23 +16,22 @@ from infolens.report.metrics import TITLES, estimate_json, metric_text, metrics_
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SMALL_GAIN = 0.03  # of the model's information
-
 
 def more_data_advice(findings: Findings[Details]) -> str:
     """One or two sentences: the goal if there is one, and else what more examples would give."""
     if findings.diagnosis is None:
         return ""
     curve, ahead = findings.diagnosis.curve, findings.decisions.forecast
-    if (gain := curve.last_gain) is None:
+    if findings.audit.blamed("leak"):
+        return "Whether more data would help can be told only once the leak is gone."
+    if curve.last_gain is None:
         return "There are too few examples to tell whether more would help."
     if ahead is not None and ahead.goal is not None:
         return _goal_text(ahead, ahead.goal)
-    if gain.low <= 0 or ahead is None:
+    if ahead is None or ahead.outlook == "unclear":
         return "There is no clear sign that more data would help."
-    little = gain.value < _SMALL_GAIN * curve.information[-1].value
-    point = ahead.whole_set or ahead.points[1]
-    amount = f"all {point.examples:,}" if ahead.whole_set else "four times the"
+    point, little = ahead.next_step, ahead.outlook == "helps-little"
+    amount = f"all {point.examples:,}" if point == ahead.whole_set else "four times the"
     return (
         f"More data would {'help only a little' if little else 'probably help'}: {amount} "
         f"examples would give about {_expected(point)}."
@@ -52,7 +51,7 @@ def more_data_sections(findings: Findings[Details]) -> list[Section]:
         Paragraph(more_data_advice(findings)),
         Chart(partial(_draw_curve, curve), caption, height=2.8),
     ]
-    if ahead is not None:
+    if ahead is not None and (ahead.goal or ahead.outlook != "unclear"):
         blocks.append(_forecast_table(ahead))
     code = (
         f"Suppose that {curve.sizes[-1]:,} training labels are sent in blocks, each compressed by "
@@ -106,9 +105,8 @@ def _goal_text(ahead: Forecast, goal: Goal) -> str:
     if goal.examples == ahead.examples:
         doubt = "" if most == goal.examples else ", though not beyond doubt"
         return f"The model already reaches {aim}{doubt}."
-    span = (
-        f"at least {fewest:,}, and perhaps far more" if most is None else f"{fewest:,} to {most:,}"
-    )
+    least = "no more than now" if fewest == ahead.examples else f"{fewest:,}"
+    span = f"at best {least}, and " + ("perhaps far more" if most is None else f"at worst {most:,}")
     return f"Reaching {aim} would take about {goal.examples:,} examples in all ({span})."
 
 

@@ -83,6 +83,10 @@ class Presenter(ABC):
         """Those that come after them."""
         return []
 
+    def leak_sections(self) -> list[Section]:
+        """Those that stand in for both while a leak is open."""
+        return []
+
     def usage(self) -> list[Code]:
         """Further lines for the section "Use it"."""
         return []

@@ -100,7 +100,8 @@ def further_findings(presenter: Presenter) -> Iterator[Finding]:
         return
     for doubt in thin_evidence(findings, headline):
         yield Finding("doubt", "Little evidence", doubt)
-    if (diagnosis := findings.diagnosis) is not None and diagnosis.suspects:
+    diagnosis = None if findings.audit.blamed("leak") else findings.diagnosis
+    if diagnosis is not None and diagnosis.suspects:
         wrong = counted(diagnosis.suspects, "label is", "labels are")
         yield Finding("remark", "Labels", f"{wrong} probably wrong.", [what_to_fix(diagnosis)])
     if caveats := presenter.caveats():

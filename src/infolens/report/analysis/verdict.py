@@ -35,13 +35,16 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
         return presenter.verdict_without_model()
     doubts, diagnosis = thin_evidence(findings, headline), findings.diagnosis
     step, command = presenter.training_step()
-    if diagnosis is not None and diagnosis.suspects:
+    fixes = f"{what_to_fix(diagnosis)} {more_data_advice(findings)}".strip()
+    if findings.audit.blamed("leak"):
+        fixes = "The labels, and whether more data would help, can be judged only after that."
+    elif diagnosis is not None and diagnosis.suspects:
         step = f"check the suspect labels, and then {step}"
     answers = Answers(
         quality=_quality(findings, headline),
         trust=" ".join([*doubts, *presenter.caveats()]),
         input=f"{presenter.input()} {what_others_tell(findings.other_columns)}".strip(),
-        fixes=f"{what_to_fix(diagnosis)} {more_data_advice(findings)}".strip(),
+        fixes=fixes,
         next_step=presenter.prerequisite() or f"{step[0].upper()}{step[1:]}",
         command=None if presenter.prerequisite() else command,
         term=what_bits_mean(
@@ -53,13 +56,18 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
     return Verdict(reached.strip(), tone="finding" if sure else "caution", answers=answers)
 
 
+def model_name(findings: Findings[Details], headline: Headline) -> str:
+    """Beside a leak, no columns are called essential."""
+    return "one that sees the leak" if findings.audit.blamed("leak") else headline.model.name
+
+
 def _quality(findings: Findings[Details], headline: Headline) -> str:
     name, metric = leading(headline.metrics)
     baseline, points = findings.decisions.baseline, findings.decisions.operating_points
     # What the top of the ranking holds tells more than a definition of the AUC does.
     top = top_of_the_ranking(points) if name == "auc" and points and points.points else ""
     sentences = [
-        f"The best model ({headline.model.name}) has {metric_phrase(name, metric)} on "
+        f"The best model ({model_name(findings, headline)}) has {metric_phrase(name, metric)} on "
         f"{findings.noun}s that it never saw.",
         against_blind(name, metric, defining=not top),
         top,

@@ -14,7 +14,7 @@ from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import metric_text
 from infolens.report.scores import Scores
 from infolens.report.tables.charts import curve_chart
-from infolens.report.tables.wording import amount, left_out, names_text
+from infolens.report.tables.wording import left_out, names_text
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS, _ASIDE_ROWS = 10, 25
@@ -27,8 +27,14 @@ _VERDICT_TERMS = (
     "ones already tell what it does. A column that follows from others can still be essential, if "
     "it spares the models the work of deriving it."
 )
+_UNDER_A_LEAK = (
+    "A model that has the leak needs little else. So this page does not say which columns matter, "
+    "where the model is weak, which labels are wrong or whether more data would help."
+)
 _REASONS = {
     "adds": "tells what no other essential column does",
+    "leaks": "gives the target away, unless it is known in advance",
+    "beside-a-leak": "related to the target; run again without the leak",
     "needs-partner": "tells far more together with {} than alone",
     "in-a-set": "kept together with {}",
     "repeats": "adds nothing clear given {}",
@@ -88,10 +94,10 @@ def essential_blocks(
     ]
     header = ("step", "column", f"{scores.title} so far", "bits so far", "folds that agree")
     caption = (
-        "This list was chosen on all the rows. A step shows what quick models get from the columns "
-        f"up to it. For the last step, each of {findings.details.folds} folds chose as many on its "
-        "training rows alone, for the full blend. Where few folds chose a column, another would "
-        "serve about as well. Only some steps are scored."
+        f"This list was chosen on all the rows. To score a step, each of {findings.details.folds} "
+        "folds chose as many columns on its training rows alone. Where few folds chose a column, "
+        "another would serve about as well. Only some steps are scored, and all but the last by "
+        "quicker models."
     )
     yield TextTable(
         header,
@@ -99,7 +105,7 @@ def essential_blocks(
         caption + left_out(len(findings.details.selected), len(rows)),
         terminal_rows=_TERMINAL_ROWS,
     )
-    yield Paragraph(_comparison(findings))
+    yield Paragraph(f"{_comparison(findings.details)} {doubt_of_last(findings.details)}".strip())
     yield from (
         Paragraph(_carriers(column)) for column in findings.details.verdicts if column.parts
     )
@@ -111,8 +117,6 @@ def essential_blocks(
         return
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
     caption = f"{saving}This writes the essential columns and the target to a file."
-    if findings.audit.blamed("leak"):
-        caption += " It selects them anew, without the leaking ones."
     yield Code(select_command(findings, options), caption)
 
 
@@ -127,40 +131,46 @@ def _carriers(column: ColumnVerdict) -> str:
     return text + " Your own model needs the same parts."
 
 
-def _comparison(findings: Findings[TableDetails]) -> str:
+def _comparison(details: TableDetails) -> str:
     """How the figures of the essential columns and of all columns stand to each other."""
-    loss, total = findings.details.loss, counted(len(findings.details.features), "column")
+    loss, total = details.loss, counted(len(details.features), "column")
     if loss.high == loss.low == 0:
-        return "No column can be spared, so the figures are those of the whole table."
-    if findings.details.loses_much:
+        return "They are all the columns, so the figures are those of the whole table."
+    if details.loses_much:
         return (
-            f"All {total} tell {amount(findings, loss.value, 1)} more. The others each add too "
-            "little to be picked out, but together they matter, so keep them."
+            f"All {total} tell clearly more. The others each add too little to be picked out, but "
+            "together they matter, so keep them."
         )
     if loss.low > 0:
         return (
-            f"All {total} tell {amount(findings, loss.value, 1)} more, partly because the folds "
-            "choose more roughly than this list was chosen. The other columns each add very "
-            "little, so keep them only if the last of the accuracy matters."
+            f"All {total} tell a little more, so keep the others if the last of the accuracy "
+            "matters."
         )
     if loss.high < 0:
-        return (
-            f"They tell {amount(findings, -loss.value, 1)} more than all {total} do, because the "
-            "others distract the models."
-        )
+        return f"They tell more than all {total} do, because the others distract the models."
     return f"They tell as much as all {total} do, within the margin of chance."
 
 
-def verdict_blocks(details: TableDetails) -> Iterator[Block]:
+def doubt_of_last(details: TableDetails) -> str:
+    """A sentence, if held-out rows do not bear out the last of the essential columns."""
+    if (point := details.as_good) is None:
+        return ""
+    first = "first alone scores" if point.columns == 1 else f"first {point.columns:,} score"
+    return f"The {first} as well as all {len(details.selected):,}, so the rest are in doubt."
+
+
+def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator[Block]:
     """Every column by name: the essential ones in their order, then the rest by their verdict."""
     steps = {step.name: at for at, step in enumerate(details.selected)}
-    kinds = ["essential", "redundant", "noise", "set-aside"]
-    columns = sorted(details.verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
+    kinds = ["leak", "undecided", "essential", "redundant", "noise", "set-aside"]
+    verdicts = [column.given(leaks) for column in details.verdicts]
+    columns = sorted(verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
     shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_ASIDE_ROWS])}
     rows = [(c.name, c.kind, c.verdict.replace("-", " "), reason(c)) for c in shown.values()]
-    caption = f"{_tally(columns, kinds)} {_VERDICT_TERMS} {option('kinds')} changes a kind."
+    terms = _UNDER_A_LEAK if leaks else _VERDICT_TERMS
+    caption = f"{_tally(columns, kinds)} {terms} {option('kinds')} changes a kind."
     header = ("column", "read as", "verdict", "why")
     yield TextTable(header, rows, caption)
     others: dict[tuple[str, str], list[str]] = {}

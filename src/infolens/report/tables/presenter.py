@@ -11,7 +11,12 @@ from infolens.report.commands import model_step
 from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.tables.additions import additions_section, what_is_added
-from infolens.report.tables.columns import alone_blocks, essential_blocks, verdict_blocks
+from infolens.report.tables.columns import (
+    alone_blocks,
+    doubt_of_last,
+    essential_blocks,
+    verdict_blocks,
+)
 from infolens.report.tables.json import table_json, usable_json
 from infolens.report.tables.members import member_advice, member_blocks
 from infolens.report.tables.sections import relation_sections
@@ -52,13 +57,16 @@ class TablePresenter(Presenter):
 
     def advice(self) -> str:
         count, total = len(self._details.selected), len(self._details.features)
-        if not self._set_suffices or count == total:
+        if not self._set_suffices or count == total or self.findings.audit.blamed("leak"):
             return ""
+        if self._details.as_good is not None:
+            return f"Of the {total:,} columns, at most {count:,} are essential."
         return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
 
     def input(self) -> str:
-        needed = f"{self._columns_needed()} {what_is_added(self._details, self.scores)}".strip()
-        return needed + member_advice(self._details, self.scores)
+        details = self._details
+        said = self._columns_needed(), doubt_of_last(details), what_is_added(details, self.scores)
+        return " ".join(filter(None, said)) + member_advice(details, self.scores)
 
     def _columns_needed(self) -> str:
         details = self._details
@@ -90,7 +98,11 @@ class TablePresenter(Presenter):
     def figures(self) -> list[KeyFigure]:
         details = self._details
         count = f"{len(details.selected):,} of {len(details.features):,}"
-        return [KeyFigure("Essential columns", count)]
+        return [] if self.findings.audit.blamed("leak") else [KeyFigure("Essential columns", count)]
+
+    def leak_sections(self) -> list[Section]:
+        verdicts = verdict_blocks(self._details, self.findings.audit.blamed("leak"))
+        return [Section("A verdict on every column", list(verdicts))]
 
     def main_sections(self) -> list[Section]:
         essential = list(essential_blocks(self.findings, self.options))

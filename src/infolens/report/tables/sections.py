@@ -68,11 +68,9 @@ def _interactions(findings: Findings[TableDetails]) -> Iterator[Block]:
         )
         return
     places = bit_decimals(findings.target) + 1
-    rows = [
-        (*pair.names, number(pair.information, places), number(pair.synergy, places))
-        for pair in findings.details.interactions
-    ]
-    header = ("column", "with", "together (bits)", "beyond their sum (bits)")
+    # A pair's own bits are counted in ranges, and would not match those of its single columns.
+    rows = [(*pair.names, number(pair.synergy, places)) for pair in findings.details.interactions]
+    header = ("column", "with", "more together than apart (bits)")
     caption = (
         f"The strongest pairs that tell more together than apart, among at most {PAIR_COLUMNS} "
         "leading columns. Numbers are counted in a few ranges."

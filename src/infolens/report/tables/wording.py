@@ -2,15 +2,8 @@
 
 from collections.abc import Sequence
 
-from infolens.analysis.findings import Findings
-from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import joined
-from infolens.report.text import bit_decimals, number, shortened
-
-
-def amount(findings: Findings[TableDetails], information: float, more_decimals: int = 0) -> str:
-    """Information with its unit."""
-    return f"{number(information, bit_decimals(findings.target) + more_decimals)} bits"
+from infolens.report.text import shortened
 
 
 def names_text(names: Sequence[str], most: int = 5) -> str:

@@ -14,7 +14,7 @@ from infolens.selection.methods.probes import Weigh, beats_probes
 from infolens.selection.methods.relief import relief_weights
 from infolens.selection.methods.scaling import above_probes, backward_elimination
 from infolens.selection.problem import SelectionProblem
-from infolens.selection.screening import screen
+from infolens.selection.screening import screen_with_tails
 
 _COMPARED_COLUMNS = 5000
 
@@ -36,7 +36,7 @@ class Method:
     """
 
     steps: Callable[[SelectionProblem, Integers, Sequence[int]], Steps]
-    relevant: Callable[[SelectionProblem, Integers], Integers] = screen
+    relevant: Callable[[SelectionProblem, Integers], Integers] = screen_with_tails
     units: tuple[str, str] = ("nats", "nats")
     stepwise: bool = False
 
@@ -60,7 +60,7 @@ def weighing(weigh: Weigh, units: tuple[str, str]) -> Method:
     def relevant(problem: SelectionProblem, candidates: Integers) -> Integers:
         # Drawn probes can show what takes three or more columns, but have less power for the rest.
         weighty = candidates[beats_probes(weigh, among(problem, candidates))]
-        return np.union1d(weighty, screen(problem, candidates))
+        return np.union1d(weighty, screen_with_tails(problem, candidates))
 
     return Method(steps, relevant, units)
 

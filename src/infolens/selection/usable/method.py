@@ -86,6 +86,9 @@ def order_by_usable(
     step = math.ceil(len(sample.target) * sample.target.outputs / MOST_OUTPUTS)
     if quick or step > 1:
         folds = [Fold(folds[-1].train, folds[-1].held_out[::step])]
+    if step > 1:
+        message = f"with so many classes, models were scored on {len(folds[0].held_out):,} rows"
+        problem.notes.append(Note("sampled", "usable selection", message))
     trials = prepare_trials(sample, tried, folds)
     marked = np.array([relevant[unit].any() for unit in tried])
     found = eliminate(trials, marked, fixed, _QUICK if quick else _THOROUGH)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from infolens.analysis.checks.tables.cues import MOST, AuditedTable, share_of
+from infolens.analysis.checks.tables.relatives import with_repeaters
 from infolens.core.findings import Question
 from infolens.core.notes import joined
 from infolens.core.options import option
@@ -48,7 +49,22 @@ def known_later(
     )
     decisive = columns.modelled.sum() > 1 and clearly_better(best, least=MOST)
     decisive = decisive and gains[carriers[0]] > MOST * sum(gains.values())
+    decisive = decisive and _is_irreplaceable(table, carriers[0])
     yield Question("known-later", message, (*names, *stand_ins), bool(decisive))
+
+
+def _is_irreplaceable(table: AuditedTable, position: int) -> bool:
+    """Whether a model loses a quarter of its share without a column and those that repeat it.
+
+    In an easy task other columns do as well, so the figure hangs on none of them.
+    """
+    if position not in table.leading:  # Quick models read no free text.
+        return True
+    left_out, fold = np.array(with_repeaters(table, [position])), table.halves[0]
+    if np.isin(table.leading, left_out).all():
+        return True
+    whole, rest = table.judge_columns(fold), table.judge_columns(fold, without=left_out)
+    return clearly_better(whole, rest, least=MOST**2 * share_of(whole))
 
 
 def censoring(table: AuditedTable) -> Iterator[Question]:
