@@ -31,6 +31,8 @@ class Findings(Generic[_Details]):
     ----------
     noun : str
         What one example is called: "row", say.
+    samples : int
+        How many examples the `target` has, or for a long table stands for.
     headline : Headline or None
         There is none where no model was trained.
     on_random_folds : HeldOut or None
@@ -48,6 +50,7 @@ class Findings(Generic[_Details]):
     name: str
     noun: str
     target: Target
+    samples: int
     headline: Headline | None
     split: ChosenSplit
     on_random_folds: HeldOut | None

@@ -62,6 +62,7 @@ def run_analysis(
         name=data.name,
         noun=modelling.noun,
         target=modelling.target,
+        samples=len(modelling.target) if data.scan is None else data.scan.labelled,
         headline=headline,
         split=split,
         on_random_folds=flattered,

@@ -1,16 +1,19 @@
 """One function for the main job, whatever form the data has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar, copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.contents.signals import SignalModelling
+from infolens.analysis.findings import Findings
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
-from infolens.analysis.modelling import Modelling, Run
+from infolens.analysis.modelling import Details, Modelling, Run
 from infolens.analysis.pipeline import run_analysis
 from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
@@ -22,11 +25,12 @@ from infolens.api.result import Analysis, output_of
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
-from infolens.core.notes import Note
+from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
 from infolens.data.dataset import Dataset, noun_of
+from infolens.data.limits import TooLargeError
 from infolens.data.new_examples import set_test_apart, unlabelled_pool
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
@@ -38,6 +42,7 @@ from infolens.report.images.models import early_figure
 from infolens.studies.ranking.comparison import Score
 from infolens.targets.reading import aimed_at
 
+_THOROUGH_ROWS = 2_000_000
 # Only the command line knows beforehand where the model will be saved, which the report then names.
 _MODEL_FILE = ContextVar[Path | None]("model file", default=None)
 
@@ -123,9 +128,10 @@ def analyze(
     goal : float, optional
         A value of the leading metric, for which the number of examples needed is estimated.
     max_samples : int, optional
-        The size of the stratified sample: by default 4,000 files, or up to 20,000 rows.
+        The size of the stratified sample: by default 4,000 files, or up to 20,000 rows. A table
+        of over 20 million cells is first sampled to 200,000 rows, or to this many if that is more.
     hard_examples : bool
-        Evaluate every image or row out of fold. Images beyond the sample need a backbone.
+        Evaluate every image or sampled row out of fold. Images beyond the sample need a backbone.
     to_label : bool
         Order the unlabelled examples, of `test` or else of `data`, by the use of their labels.
     effort : {"minimal", "quick", "normal", "thorough"}, optional
@@ -190,7 +196,9 @@ def analyze(
     with showing(progress) as tell:
         run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
-        loaded = load(data, example=example, reading=reading, **roles, **drawing, progress=tell)
+        least_rows = max_samples or _THOROUGH_ROWS * (effort == "thorough")
+        reload = partial(load, data, example=example, reading=reading, **roles, **drawing)
+        loaded = reload(least_rows=least_rows, progress=tell)
         training, test_part = set_test_apart(with_files(loaded, data, reading))
         training = replace(training, target=aimed_at(training.labels, metric))
         if test is not None and test_part is not None:
@@ -201,7 +209,30 @@ def analyze(
         modelling = _modelling(training, run, for_images, for_tables)
         findings = run_analysis(training, modelling, new, pool)
     split = partial(split_table, training, test_part, findings, random_state)
+    if training.scan is not None:
+        split = partial(_split_of_long_table, reload, split, findings, random_state)
     return Analysis(findings, asked, progress, split)
+
+
+def _split_of_long_table(
+    reload: Callable[[], Dataset],
+    of_sample: Callable[[], pd.DataFrame],
+    findings: Findings[Details],
+    random_state: int,
+) -> pd.DataFrame:
+    """A split is of little use unless it has every row, so the table is read whole if it fits."""
+    try:
+        data, test_part = set_test_apart(reload())
+    except TooLargeError as error:
+        lines = of_sample()
+        cause = str(error).partition(". ")[0]
+        warn_of([Note("scanned", "split", f"has only the {len(lines):,} sampled rows. {cause}")])
+        return lines
+    message = "has every row, but copies and synthetic rows were only looked for in the sample"
+    warn_of([Note("scanned", "split", message)])
+    if (grouping := findings.split.grouping) is not None and data.table is not None:
+        data = replace(data, groups=data.table.frame[grouping.name].to_numpy()[data.rows])
+    return split_table(data, test_part, findings, random_state)
 
 
 def _modelling(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from infolens.analysis.split.long_tables import sample_request
 from infolens.api.signals import load_signals
 from infolens.core.arrays import off_device
 from infolens.core.errors import InputError
@@ -18,8 +19,11 @@ from infolens.core.progress import Progress, silent
 from infolens.data.archives import is_ts
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
+from infolens.data.scan.files import scan_table
+from infolens.data.scan.partitions import scan_frame
+from infolens.data.scan.plan import Request
 from infolens.data.split_file import read_split_file, with_split
-from infolens.data.tables.frames import is_frame
+from infolens.data.tables.frames import is_dask_frame, is_frame
 from infolens.data.tables.reading import Table, read_batches, read_table, table_from_frame
 from infolens.data.tables.schema import Schema
 from infolens.examples.loading import load_example
@@ -72,6 +76,7 @@ def load(
     reading: ReadingOptions | None = None,
     like: Schema | None = None,
     max_samples: int | None = None,
+    least_rows: int | None = None,
     random_state: int = 0,
     progress: Progress = silent,
     **roles: Any,
@@ -86,7 +91,9 @@ def load(
     like : Schema, optional
         For a table, how an earlier one was read.
     max_samples, random_state : int
-        How many examples a simulated `example` has, and their seed. Nothing is sampled here.
+        How many examples a simulated `example` has, and their seed.
+    least_rows : int, optional
+        If it is given, a long table in a file or a Dask frame is sampled, to no fewer rows.
     **roles
         `target`, `group`, `time`, `weight` and `drop`. They and the rest are as in `analyze`.
     """
@@ -96,6 +103,7 @@ def load(
     reading, declared = reading or ReadingOptions(), read_kinds(kinds)
     if labelled and (split := read_split_file(reading.labels)) is not None:
         passed = given(example=example, task=task, kinds=kinds, max_samples=max_samples) | roles
+        passed |= given(least_rows=least_rows)
         rest = replace(reading, labels=None)
         whole = load(data, reading=rest, random_state=random_state, progress=progress, **passed)
         return with_split(whole, split, Path(str(reading.labels)).name)
@@ -104,11 +112,14 @@ def load(
         signals = load_signals(data, task, reading.chosen(), roles)
         if signals is not None:
             return confirm_kinds(signals, declared)
+    request = None
+    if least_rows is not None and (is_dask_frame(data) or isinstance(data, str | PathLike)):
+        request = sample_request(Roles.asked(**roles), task, least_rows, random_state)
     if isinstance(data, str | PathLike):
         if is_npz(data) or (reading.sheet is None and is_file_set(data, file_types())):
             files = load_files(data, Roles.asked(**roles) if labelled else None, task, reading)
             return confirm_kinds(files, declared)
-        table = load_table(data, reading, progress, like)
+        table = load_table(data, reading, progress, like, request)
     else:
         warn_of(
             Note("unused-option", option(name), "has no effect, since no file is read")
@@ -116,7 +127,7 @@ def load(
         )
         named = {role: value for role, value in roles.items() if not means_none(value)}
         if is_frame(data):
-            table = table_from_frame(data, like=like)
+            table = scan_frame(data, request) if request else table_from_frame(data, like=like)
         elif example is None:
             arrays = _load_arrays(data, task, **named) if labelled else _load_unlabelled(data)
             return confirm_kinds(arrays, declared)
@@ -158,9 +169,12 @@ def load_table(
     reading: ReadingOptions,
     progress: Progress = silent,
     like: Schema | None = None,
+    request: Request | None = None,
 ) -> Table:
-    """The part of `load` for a path that is known to hold a table."""
+    """The part of `load` for a path that is known to hold a table. A `request` may sample it."""
     options = _for_reader(reading, "a table", refused=_FOR_FILES_ONLY)
+    if request is not None:
+        return scan_table(path, request, **options, progress=progress)
     return read_table(Path(path), **options, like=like, progress=progress)
 
 

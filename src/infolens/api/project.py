@@ -1,17 +1,25 @@
 """The work of `infolens project`."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
+from infolens.analysis.split.long_tables import sample_request
 from infolens.analysis.tables.labelled import label_table
-from infolens.analysis.tables.projection import project_table
+from infolens.analysis.tables.projection import ProjectedTable, project_table
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.core.errors import InputError
 from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
-from infolens.data.dataset import Roles
-from infolens.data.roles import table_dataset
-from infolens.data.tables.writing import check_table_output, write_table
+from infolens.data.dataset import Dataset, Roles
+from infolens.data.roles import PLACEHOLDER, is_given, table_dataset
+from infolens.data.tables.copying import typed_batches
+from infolens.data.tables.reading import Table
+from infolens.data.tables.writing import check_table_output, writing_table
+from infolens.data.weights import weighted_sample
 from infolens.information.projection.transformer import MMIProjection
 from infolens.report.figures import save_chart
 from infolens.report.page import write_page
@@ -49,15 +57,21 @@ def project(
     model = MMIProjection(
         n_components, mapping=mapping, density=density, beta=beta, random_state=random_state
     )
+    roles = Roles.asked(target, group=group)
+    request = sample_request(roles, task, 0, random_state)
     with guarding_inputs(out, plot):
-        table = load_table(path, reading, progress)
-    data = label_table(table_dataset(table, Roles.asked(target, group=group), task))
-    result = project_table(table.name, data, model, progress)
+        table = load_table(path, reading, progress, request=request)
+    data = table_dataset(table, roles, task)
+    if table.scan is not None:  # The projection takes no weights, so no class may be oversampled.
+        data = data.take(weighted_sample(data.labels, random_state))
+        data = replace(data, target=data.labels.weighted(None).without_empty_classes())
+    result = project_table(table.name, label_table(data), model, progress)
 
     written = []
     if out is not None:
-        labels = table.frame[data.target.names[0]].iloc[data.rows]
-        write_table(result.features.join(labels.reset_index(drop=True)), out)
+        with writing_table(out) as write:
+            for features, labels in _every_row(table, data, result, progress):
+                write(features.join(labels.reset_index(drop=True)))
         written.append(out)
     document = projection_document(result, out)
     page = plot if plot is not None and plot.suffix.lower() == ".html" else None
@@ -68,3 +82,19 @@ def project(
     written += filter(None, [plot])
     closing = where_the_rest_is(page, "--plot report.html")
     return CommandOutput(document, projection_json(result), written, closing=closing)
+
+
+def _every_row(
+    table: Table, data: Dataset, result: ProjectedTable, progress: Progress
+) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
+    """The features and the labels of the labelled rows. A long table is read again for them."""
+    target, inputs = data.labels.names[0], list(data.inputs)
+    if table.scan is None:
+        yield result.features, table.frame[target].iloc[data.rows]
+        return
+    gone = data.left_out.get(PLACEHOLDER)
+    placeholders = [] if gone is None else table.frame[target].iloc[gone.rows].unique()
+    for frame, _ in typed_batches(table.undated([target]), [*inputs, target], progress):
+        if len(frame := frame[is_given(frame[target]) & ~frame[target].isin(placeholders)]):
+            values = result.model.transform(frame[inputs])
+            yield pd.DataFrame(values, columns=result.features.columns), frame[target]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from infolens.analysis.split.long_tables import sample_request
 from infolens.analysis.tables.selection import select_columns
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput
@@ -11,7 +12,8 @@ from infolens.core.files import guarding_inputs
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.data.dataset import Roles
-from infolens.data.tables.writing import check_table_output, copy_columns
+from infolens.data.tables.copying import copy_columns
+from infolens.data.tables.writing import check_table_output
 from infolens.kinds.declared import declared_dataset
 from infolens.kinds.registry import AskedKinds, read_kinds
 from infolens.report.tables.selection import selection_document, selection_json
@@ -29,6 +31,7 @@ def select(
     drop: Sequence[str],
     out: Path | None,
     reading: ReadingOptions,
+    random_state: int,
     progress: Progress,
     **options: Any,
 ) -> CommandOutput:
@@ -37,13 +40,16 @@ def select(
     The `options` are those of `select_columns`.
     """
     check_table_output(out)
-    with guarding_inputs(out):
-        table = load_table(path, reading, progress)
     roles = Roles.asked(target, drop, group=group, time=time, weight=weight)
+    request = sample_request(roles, task, 0, random_state)
+    with guarding_inputs(out):
+        table = load_table(path, reading, progress, request=request)
     data = declared_dataset(table, roles, task, read_kinds(kinds))
-    selection = select_columns(data, **options, n_jobs=default_threads(), progress=progress)
+    selection = select_columns(
+        data, **options, random_state=random_state, n_jobs=default_threads(), progress=progress
+    )
     written = []
     if out is not None:
-        copy_columns(table, selection.kept, out)
+        copy_columns(table, selection.kept, out, progress)
         written.append(out)
     return CommandOutput(selection_document(selection, out), selection_json(selection), written)

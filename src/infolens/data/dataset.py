@@ -9,7 +9,7 @@ import pandas as pd
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.notes import Note
-from infolens.data.tables.reading import Table
+from infolens.data.tables.reading import Scan, Table
 from infolens.targets.base import Target
 
 Reader = Callable[[], bytes]
@@ -95,7 +95,7 @@ class Dataset:
     notes : tuple of Note
         What reading inferred, skipped or dropped, the notes of `target` included.
     table : Table or None
-        The whole table as it was read, unless the examples are files or arrays.
+        The table as it was read or sampled, unless the examples are files or arrays.
     suggested : mapping
         Defaults that suit a built-in example, by the name of the option.
     left_out : mapping of str to Dataset
@@ -126,8 +126,9 @@ class Dataset:
     def of_table(cls, table: Table) -> Self:
         """All the rows of a table, with every column as an input."""
         rows = np.arange(len(table.frame))
-        numbers = table.rows_above + rows + 1
-        return cls(table.name, table.frame, numbers, rows, notes=table.notes, table=table)
+        return cls(
+            table.name, table.frame, table.positions + 1, rows, notes=table.notes, table=table
+        )
 
     @classmethod
     def of_contents(
@@ -146,6 +147,11 @@ class Dataset:
         """The `target`, for code that only labelled data can reach."""
         assert self.target is not None, f"{self.name} was loaded without labels"
         return self.target
+
+    @property
+    def scan(self) -> Scan | None:
+        """How the rows stand for a long table, if they do."""
+        return None if self.table is None else self.table.scan
 
     def take(self, rows: Integers) -> Self:
         """Some of the rows. Class codes keep their meaning."""

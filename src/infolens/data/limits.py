@@ -20,6 +20,10 @@ MAX_UNPACKED_BYTES = 2 * 10**12
 MAX_MEMORY_BYTES = 256 * 10**9
 
 
+class TooLargeError(InputError):
+    """A request needs more memory than there is."""
+
+
 def memory_limit() -> int:
     """The most bytes that one request may need: this computer's memory, where it is known."""
     if not hasattr(os, "sysconf"):
@@ -30,7 +34,7 @@ def memory_limit() -> int:
 def check_memory(needed: int, what: str, remedy: str) -> None:
     """Refuse `what` before it starts if the `needed` bytes cannot be had."""
     if needed > (limit := memory_limit()):
-        raise InputError(
+        raise TooLargeError(
             f"{what} would need {gigabytes(needed)} of memory, "
             f"and the limit here is {gigabytes(limit)}. {remedy}"
         )

@@ -18,13 +18,16 @@ from infolens.data.files.parts import part_named, split_column
 from infolens.data.splits import read_times
 from infolens.data.tables.layout import listed
 from infolens.data.tables.pixels import refuse_pixel_lists
-from infolens.data.tables.reading import Table, find_column
+from infolens.data.tables.reading import Scan, Table, find_column
 from infolens.data.weights import read_row_weights
 from infolens.targets.base import Target
 from infolens.targets.new_labels import labels_like
 from infolens.targets.order import is_quantity
 from infolens.targets.placeholders import placeholder_note, placeholders
 from infolens.targets.reading import as_quantities, make_target
+
+PLACEHOLDER = "placeholder for a target"
+"""The reason for which rows with a target such as −999 are `left_out`."""
 
 _USUAL_TARGETS = ("target", "label", "class", "y")
 _MAYBE_MISSING = ("NA", "null", "-")
@@ -33,7 +36,7 @@ _MAYBE_MISSING = ("NA", "null", "-")
 def table_dataset(table: Table, asked: Roles, task: str | None = None) -> Dataset:
     """The labelled rows of a table. The time column also predicts, unless it is dropped too."""
     try:
-        roles = find_roles(table.frame, asked, lambda _: _usual_target(table.frame))
+        roles = find_roles(table.frame, asked, lambda _: usual_target(table.frame))
         data = Dataset.of_table(table.undated(roles.target))
         data, roles = _with_split_column(data, roles)
         if not asked.target and roles.target != ("target",):
@@ -117,6 +120,10 @@ def apply_roles(
     for name in roles.target:
         if frame[name].dtype.kind == "m":
             notes.append(Note("duration-target", name, "predicted in seconds"))
+    if (scan := data.scan) is not None:
+        notes = [_with_whole_count(note, scan, roles) for note in notes]
+        if scan.weights is not None:
+            weights = scan.weights[data.rows] * (1 if weights is None else weights)
     target = _read_target(data, frame[list(roles.target)], read_labels).weighted(weights)
     time, watched = roles.time, list(dict.fromkeys(filter(None, [roles.baseline, *roles.by])))
     return replace(
@@ -130,6 +137,13 @@ def apply_roles(
 def with_target(data: Dataset, target: Target) -> Dataset:
     """`data` with its target, and with the notes on that."""
     return replace(data, target=target).noting(*target.notes, *_class_notes(target))
+
+
+def _with_whole_count(note: Note, scan: Scan, roles: Roles) -> Note:
+    """Rows without a target are sampled at a rate of their own."""
+    if (note.kind, note.subject) != ("unlabelled", ", ".join(roles.target)) or not scan.unlabelled:
+        return note
+    return replace(note, message=f"dropped {counted(scan.unlabelled, 'row')} with no target")
 
 
 def _with_split_column(data: Dataset, roles: Roles) -> tuple[Dataset, Roles]:
@@ -159,7 +173,7 @@ def _without_placeholders(data: Dataset, names: Sequence[str]) -> Dataset:
             continue
         values = column.to_numpy(dtype=float, na_value=np.nan)
         for value in placeholders(values[np.isfinite(values)]):
-            data = data.without(values == value, "placeholder for a target")
+            data = data.without(values == value, PLACEHOLDER)
             data, values = (
                 data.noting(placeholder_note(name, value, values)),
                 values[values != value],
@@ -181,7 +195,7 @@ def _with_quantities(data: Dataset) -> Dataset:
     return with_target(data, as_quantities(codes))
 
 
-def _usual_target(frame: pd.DataFrame) -> list[str]:
+def usual_target(frame: pd.DataFrame) -> list[str]:
     usual: list[str] = [name for name in frame.columns.tolist() if name.lower() in _USUAL_TARGETS]
     if len(usual) != 1:
         known = listed(list(frame.columns), 12)

@@ -7,6 +7,7 @@ from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.targets.base import Target
 
 _ROWS_OF_A_RARE_CLASS = 200
+RARE_ROWS_OF_A_TABLE = 2000
 
 
 def stratified_order(strata: Integers, rng: np.random.Generator) -> Integers:
@@ -37,8 +38,13 @@ def sample_rows(
 
 
 def rare_strata(target: Target, count: int) -> Booleans:
-    """Which of the classes a proportional sample of `count` rows would leave too few rows of."""
-    sizes = np.bincount(target.strata())
+    """Which of the classes a proportional sample of `count` rows would leave too few rows of.
+
+    One that is already oversampled shows it by its low weight.
+    """
+    rows = np.bincount(target.strata())
+    sizes = np.minimum(rows, np.bincount(target.strata(), target.weights))
+    sizes[rows.argmax()] = rows.max()
     least = min(_ROWS_OF_A_RARE_CLASS, count // (4 * len(sizes)))
     thinned = target.discrete and count < len(target)
     return np.asarray((sizes > 0) & (sizes * count < least * len(target)) & thinned)

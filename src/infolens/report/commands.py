@@ -66,9 +66,9 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
     out = free_name("predictions.csv", options)
     predict = f"{command_line('predict', {'data': model})} NEW_DATA --out {out}"
     if "save_model" in options and not mended:
-        return Code(predict, "The model was refitted on all the examples, and calibrated.")
+        return Code(predict, "The model was refitted and calibrated.")
     analyze = command_line("analyze", {**options, **mended, "save_model": model})
-    caption = "This refits the model on all the examples, and calibrates it."
+    caption = "This refits the model and calibrates it."
     return Code(f"{analyze}\n{predict}", caption)
 
 

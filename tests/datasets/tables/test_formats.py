@@ -20,9 +20,9 @@ from infolens import InputError
 from infolens.data import limits
 from infolens.data.files.reading import is_file_set
 from infolens.data.tables import libsvm, unpacking
+from infolens.data.tables.copying import copy_columns
 from infolens.data.tables.folders import is_table
 from infolens.data.tables.reading import read_table, table_from_frame
-from infolens.data.tables.writing import copy_columns
 from infolens.kinds.registry import file_types
 
 FRAME = pd.DataFrame({"size": [1.5, 2.25, 3.5], "label": ["cat", "dog", "cat"]})

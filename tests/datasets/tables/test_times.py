@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from infolens.api.loading import load
+from infolens.data.tables.copying import copy_columns
 from infolens.data.tables.reading import read_table, table_from_frame
-from infolens.data.tables.writing import copy_columns
 
 RANDOM = np.random.default_rng(0)
 SECONDS = 1_640_995_200 + RANDOM.integers(0, 730 * 86_400, 300)

@@ -8,8 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from infolens import InfolensWarning, InputError
+from infolens.data.tables.copying import copy_columns
 from infolens.data.tables.reading import read_table, table_from_frame
-from infolens.data.tables.writing import check_table_output, copy_columns, write_table
+from infolens.data.tables.writing import check_table_output, write_table
 
 FRAME = pd.DataFrame(
     {

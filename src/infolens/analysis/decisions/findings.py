@@ -65,7 +65,8 @@ def find_decisions(
     breakdowns = [break_down(watched[name], held_out, columns, seed) for name in roles.by]
     has_learnt, goal, ahead = headline.information.low > 0, modelling.run.goal, None
     if has_learnt and diagnosis is not None:
-        sizes = modelling.examples_seen, len(data) - modelling.examples_left_out
+        usable = (len(data) - modelling.examples_left_out) * (data.scan.scale if data.scan else 1)
+        sizes = modelling.examples_seen, round(usable)
         ahead = forecast(diagnosis.curve, headline.metrics, *sizes, goal)
     if goal is not None and ahead is None:
         why = "there is no learning curve" if has_learnt else "no model has learnt anything yet"

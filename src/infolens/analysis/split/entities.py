@@ -82,7 +82,7 @@ def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels
     if not len(usable := np.flatnonzero(~columns.constant)):
         return []
     # In a wide table, an ID is text, has a telling name, or comes early.
-    named = np.array([_name_signs(columns.name(at)) for at in usable.tolist()]) > 0
+    named = np.array([name_signs(columns.name(at)) for at in usable.tolist()]) > 0
     likely = columns.categorical[usable] | named
     positions = np.sort(usable[np.argsort(~likely, kind="stable")[:MOST_COLUMNS]])
     table = columns.take(positions)
@@ -94,7 +94,7 @@ def repeated_levels(columns: Columns, targets: Floats, seed: int) -> list[Levels
 
     def likeliness(levels: Levels) -> tuple[int, bool, int, int]:
         at, count = levels.position, int(levels.codes.max())
-        return _name_signs(columns.name(at)), bool(columns.categorical[at]), levels.signs, count
+        return name_signs(columns.name(at)), bool(columns.categorical[at]), levels.signs, count
 
     kept: list[Levels] = []
     for levels in sorted(found, key=likeliness, reverse=True):
@@ -109,7 +109,7 @@ def _levels(
     table: Columns, positions: Integers, at: int, targets: Floats, rng: np.random.Generator
 ) -> Levels | None:
     values, words = table.values([at])[0], _words(table.name(at))
-    named, is_text = _name_signs(table.name(at)), bool(table.categorical[at])
+    named, is_text = name_signs(table.name(at)), bool(table.categorical[at])
     measured = bool((values[:_PAIRS] % 1 > 0).any())
     if measured and len(values) > _MOST_MEASURED_ROWS:
         return None
@@ -186,7 +186,7 @@ def _words(name: str) -> set[str]:
     return words | stems | ({"id"} if stems else set())
 
 
-def _name_signs(name: str) -> int:
+def name_signs(name: str) -> int:
     """2 for the name of individuals, and 1 for that of any ID. "customer age" is neither."""
     words = _words(name)
     rest = {word for word in words - _CODES if not word.endswith("id")}

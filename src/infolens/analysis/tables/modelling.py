@@ -190,7 +190,9 @@ class TableModelling(Modelling):
     @property
     def sample(self) -> Sample:
         rows = self._rows.judged
-        return Sample(self._names[rows.rows].to_numpy(), rows.rows, rows.target, rows.groups)
+        table = self._split.data.table
+        positions = rows.rows if table is None else table.positions[rows.rows]
+        return Sample(self._names[rows.rows].to_numpy(), positions, rows.target, rows.groups)
 
     @property
     def folds(self) -> list[Fold]:

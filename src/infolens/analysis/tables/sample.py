@@ -11,6 +11,7 @@ from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.limits import check_memory
 from infolens.data.sampling import (
+    RARE_ROWS_OF_A_TABLE,
     rare_rows_clause,
     rare_strata,
     sample_keeping_rare,
@@ -32,7 +33,6 @@ _FEWEST_REFIT_ROWS = 20_000
 _EMBEDDED_ROWS = 10_000  # Each costs a pass through a network, and a row of a kernel.
 _RANKING_ROWS = 100_000
 _JUDGED_FOR_EACH = 5
-_ROWS_OF_A_RARE_CLASS = 2000
 _JUDGED_PREDICTIONS = 5_000_000
 
 
@@ -116,7 +116,7 @@ def refit_rows(
 
 
 def _drawn(target: Target, count: int, random_state: int) -> Integers:
-    return sample_keeping_rare(target, count, random_state, most=_ROWS_OF_A_RARE_CLASS)
+    return sample_keeping_rare(target, count, random_state, most=RARE_ROWS_OF_A_TABLE)
 
 
 def _representative(data: Labelled, count: int, random_state: int) -> Labelled:

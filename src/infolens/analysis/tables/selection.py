@@ -105,7 +105,7 @@ def select_columns(
         name=table.name,
         targets=data.target.names,
         task=data.target.task,
-        samples=len(data),
+        samples=len(data) if table.scan is None else table.scan.labelled,
         columns=len(data.columns),
         method=method,
         gain_unit=unit,

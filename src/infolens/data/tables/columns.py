@@ -33,9 +33,18 @@ class ColumnReader:
     """Reads the columns of one file, and collects notes on them and how each is `spelled`.
 
     `given` is the decimal mark that the user named, and `evident` the one that the file shows.
+    The rows of a sample have `positions` in the file.
     """
 
-    def __init__(self, name: str, given: str | None, evident: str | None, delimiter: str | None):
+    def __init__(
+        self,
+        name: str,
+        given: str | None,
+        evident: str | None,
+        delimiter: str | None,
+        positions: Integers | None = None,
+    ) -> None:
+        self.positions = positions
         self.name, self.given, self.decimal = name, given, given or evident
         # Semicolons are how spreadsheets save CSV in places where 1.234 is over a thousand.
         self.plain_mark = self.decimal or (None if delimiter == ";" else ".")
@@ -87,9 +96,12 @@ class ColumnReader:
         """The notes on single columns, and one on the marks."""
         if not self.marks:
             return self.notes
-        cells, marks = counted(self.marks.total(), "cell"), listed(list(self.marks), 5)
+        cells, marks = self._cells(self.marks.total()), listed(list(self.marks), 5)
         message = f"read {marks} as missing in {cells}"
         return [*self.notes, Note("missing-marks", self.name, message)]
+
+    def _cells(self, count: int) -> str:
+        return ("" if self.positions is None else "at least ") + counted(count, "cell")
 
     def _without_words(self, column: str, known: pa.Array, codes: Integers) -> pa.Array:
         """`known` less limits such as <0.5 and rare words such as ND, among quantities."""
@@ -120,7 +132,7 @@ class ColumnReader:
             ("stray-cells", is_word, "missing"),
         ):
             if chosen.any():
-                cells = counted(int(chosen[codes].sum()), "cell")
+                cells = self._cells(int(chosen[codes].sum()))
                 message = (
                     f"read {listed(known.filter(chosen).to_pylist())} as {meaning}, in {cells}"
                 )
@@ -142,7 +154,8 @@ class ColumnReader:
                 cause = "they differ in their unit or decimal mark"
                 if odd.any():
                     row = odd.argmax()
-                    cause = f"row {row + 1:,} holds {listed([known[codes[row]].as_py()])}"
+                    number = 1 + (row if self.positions is None else self.positions[row])
+                    cause = f"row {number:,} holds {listed([known[codes[row]].as_py()])}"
                 message = f"mostly numbers, but read as text, since {cause}"
                 self.notes.append(Note("numbers-as-text", column, message))
             return None

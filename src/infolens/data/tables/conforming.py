@@ -64,10 +64,15 @@ def _by_position(like: Schema, width: int, name: str) -> dict[str, int]:
 
 
 def conform(
-    columns: dict[str, Any], like: Schema, name: str, decimal: str | None, delimiter: str | None
+    columns: dict[str, Any],
+    like: Schema,
+    name: str,
+    decimal: str | None,
+    delimiter: str | None,
+    positions: Integers | None = None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """A frame of `columns`, which are a file's text in Arrow arrays or typed pandas Series."""
-    reader = Conformer(like, name, decimal, delimiter)
+    reader = Conformer(like, name, decimal, delimiter, positions)
     return reader.conform(columns), reader.all_notes()
 
 
@@ -108,13 +113,15 @@ class Conformer:
     """`conform` for a table that comes in batches.
 
     `shown` has the decimal mark that the new table shows in place of each earlier one. The columns
-    in `turned` have the day where the earlier table had the month.
+    in `turned` have the day where the earlier table had the month. The rows of a sample have
+    `positions` in their file.
     """
 
     like: Schema
     name: str
     decimal: str | None
     delimiter: str | None
+    positions: Integers | None = None
     rows_above: int = 0
     shown: dict[str, str | None] = field(default_factory=dict)
     turned: set[str] = field(default_factory=set)
@@ -251,7 +258,8 @@ class Conformer:
         self.strays[column] += int(is_stray.sum())
         row = int(is_stray.argmax())
         expected = f"a {form.type}" + (f" in {form.unit}" if form.unit else "")
-        held = f"row {self.rows_above + row + 1:,} holds {listed([cells[row].as_py()])}"
+        position = self.rows_above + row if self.positions is None else self.positions[row]
+        held = f"row {position + 1:,} holds {listed([cells[row].as_py()])}"
         self.first_strays.setdefault(column, f"{held}, which is not {expected}")
 
 

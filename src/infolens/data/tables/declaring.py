@@ -72,7 +72,7 @@ def _read(
     like = Schema((name,), {name: form})
     refusal = f"{table.name}: {option('kinds', f'{name}={wanted}')} does not fit that column"
     try:
-        frame, remarks = conform({name: cells}, like, table.name, None, None)
+        frame, remarks = conform({name: cells}, like, table.name, None, None, table.positions)
     except UnlikeError as error:
         raise InputError(f"{refusal}: {error.cause}.") from error
     if wanted != "text" and not frame[name].count():

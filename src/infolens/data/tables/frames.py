@@ -43,16 +43,21 @@ def is_numbered(frame: Any, like: Schema) -> bool:
     return isinstance(labels, pd.RangeIndex) and str(labels.start) not in like.names
 
 
+def column_names(frame: pd.DataFrame) -> tuple[list[str], list[Note]]:
+    """The labels of the columns as unique strings."""
+    given = [
+        " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+        for label in frame.columns.tolist()
+    ]
+    return unique_names(given)
+
+
 def _tidy_frame(frame: pd.DataFrame, name: str, trims: bool) -> tuple[pd.DataFrame, list[Note]]:
     """`frame` with unique text names and a plain index, less its columns of records or bytes.
 
     A list of words is written as JSON, as a text file would hold it.
     """
-    given = [
-        " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
-        for label in frame.columns.tolist()
-    ]
-    names, notes = unique_names(given)
+    names, notes = column_names(frame)
     frame = frame.set_axis(names, axis=1).reset_index(drop=True)
     for column, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.PeriodDtype):

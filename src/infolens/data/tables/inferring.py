@@ -56,7 +56,7 @@ def infer_from_text(frame: pd.DataFrame, reader: ColumnReader) -> dict[str, Any]
         is_time = looks_like_date(cells[0]) or looks_like_duration(cells[0])
         if not is_time and numbers.have_number_form(pa.array(cells)).mean() < 0.25:
             continue
-        trial = ColumnReader(reader.name, None, None, None)
+        trial = ColumnReader(reader.name, None, None, None, reader.positions)
         text = frame[name].astype(str).where(frame[name].notna(), "")
         with suppress(InputError):  # A doubtful 1,234 stays the text that it is.
             values = trial.read(name, pa.chunked_array([pa.array(text.tolist())]))

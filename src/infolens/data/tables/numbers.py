@@ -17,7 +17,7 @@ MISSING_AMONG_NUMBERS = (
     *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
 
-_SAMPLE_CELLS = 5000
+FIRST_CELLS = 5000
 EXACT_INTEGERS = 2.0**53
 _SPACES = r" \x{a0}\x{202f}\x{2009}"
 _GROUPS = _SPACES + r"'\x{2019}"  # Besides points and commas, these part thousands.
@@ -145,7 +145,7 @@ def read_both_ways(cells: pa.Array) -> tuple[Floats, Floats, pa.Array]:
 def evident_decimal(table: pa.Table) -> str | None:
     """The decimal mark, if some of the first cells fit only one and none fits only the other."""
     spread = range(0, table.num_columns, table.num_columns // 500 + 1)
-    cells = joined([table[i][: _SAMPLE_CELLS // len(spread)].cast(pa.string()) for i in spread])
+    cells = joined([table[i][: FIRST_CELLS // len(spread)].cast(pa.string()) for i in spread])
     cells = pc.utf8_trim_whitespace(cells.filter(_matches(cells, r"\d[.,]|[.,]\d")))
     cells = cells.filter(have_number_form(cells))
     point, comma = (_matches(cells, rf"^[^\d.,]*{_digits(mark)}[^\d.,]*$") for mark in ".,")

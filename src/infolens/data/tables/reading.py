@@ -7,11 +7,13 @@ from difflib import get_close_matches
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from pyarrow.types import is_decimal, is_integer
 
+from infolens.core.arrays import Floats, Integers
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import Note, counted
@@ -32,6 +34,29 @@ from infolens.data.tables.types import type_columns
 
 _MOST_NOTES = 20
 _QUICK_CELLS = 10**6  # Fewer are typed too fast to show progress.
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Which rows stand for a long table.
+
+    Attributes
+    ----------
+    positions : ndarray of shape (n,)
+        In the whole table.
+    weights : ndarray of shape (n,) or None
+        How many rows each stands for, unless the classes are in proportion.
+    labelled : int
+        How many rows of the whole table have a target, and how many are `unlabelled`.
+    scale : float
+        How many labelled rows there are for each in the sample.
+    """
+
+    positions: Integers
+    weights: Floats | None
+    labelled: int
+    unlabelled: int
+    scale: float
 
 
 @dataclass(frozen=True)
@@ -58,6 +83,10 @@ class Table:
         The columns that had another type before they were seen to hold dates or the like.
     rows_above : int
         How many rows of the file come before those of a batch.
+    file : TableFile or None
+        What the table was read from.
+    scan : Scan or None
+        Which rows `frame` has, unless it has all.
     """
 
     name: str
@@ -71,6 +100,15 @@ class Table:
     rewritten: frozenset[str] = field(default=frozenset(), repr=False)
     originals: Mapping[str, pd.Series] = field(default_factory=dict, repr=False)
     rows_above: int = 0
+    file: "TableFile | None" = field(default=None, repr=False, compare=False)
+    scan: Scan | None = field(default=None, repr=False)
+
+    @property
+    def positions(self) -> Integers:
+        """Of the rows of `frame`, in the whole table."""
+        if self.scan is not None:
+            return self.scan.positions
+        return self.rows_above + np.arange(len(self.frame))
 
     @cached_property
     def schema(self) -> Schema:
@@ -144,13 +182,12 @@ def read_table(
         Of an earlier table. Only its columns are read, by name, as the types that they had there.
         Every row is kept, and a cell that does not fit its type is missing, with a note.
     """
-    source, name = _opened(source, name, decimal)
-    as_text = transpose or decimal == "," or like is not None
-    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, as_text, like)
+    options = FileOptions(encoding, delimiter, sheet, no_header, transpose, like=like)
+    file = TableFile.of(source, options, name, decimal)
     if like and like.layout.transpose and not transpose:
         with suppress(InputError):  # The new file may have an example in each row after all.
-            return _read(source, name, replace(options, transpose=True), decimal, progress)
-    return _read(source, name, options, decimal, progress)
+            return replace(file, options=replace(options, transpose=True)).read(progress)
+    return file.read(progress)
 
 
 def read_batches(
@@ -168,14 +205,14 @@ def read_batches(
     if like.layout.transpose or options.get("transpose"):
         yield read_table(source, like=like, decimal=decimal, progress=progress, **options)
         return
-    content, name = _opened(source, None, decimal)
-    batches = stream_cells(content, name, FileOptions(**options, like=like), progress)
+    file = TableFile.of(source, FileOptions(**options, like=like), decimal=decimal)
+    name, batches = file.name, file.batches(progress)
     cells = next(batches)
     reader = Conformer(like, name, decimal, cells.layout.delimiter)
     notes: dict[Note, None] = {}
     for following in chain(batches, [None]):
         notes |= dict.fromkeys(cells.notes)
-        rows_above, frame = reader.rows_above, reader.conform(_known_columns(cells, like, name))
+        rows_above, frame = reader.rows_above, reader.conform(known_columns(cells, like, name))
         table = Table(name, frame, layout=cells.layout, rows_above=rows_above)
         if following is None:
             yield replace(table, notes=_first_notes([*notes, *reader.all_notes()], name))
@@ -184,19 +221,64 @@ def read_batches(
             cells = following
 
 
-def _opened(
-    source: PathOrText | bytes, name: str | None, decimal: str | None
-) -> tuple[Path | bytes, str]:
-    """What can be read more than once, which a pipe cannot, and its name."""
-    if decimal not in (None, ".", ","):
-        raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
-    if isinstance(source, bytes):
-        return source, name or "table"
-    path = Path(source).expanduser()
-    return path.read_bytes() if path.is_fifo() else path, name or Path(source).absolute().name
+@dataclass(frozen=True)
+class TableFile:
+    """A file or folder, and how to read it. It can be read more than once."""
+
+    source: Path | bytes
+    options: FileOptions
+    name: str
+    decimal: str | None
+
+    @classmethod
+    def of(
+        cls,
+        source: PathOrText | bytes,
+        options: FileOptions,
+        name: str | None = None,
+        decimal: str | None = None,
+    ) -> Self:
+        """A pipe is emptied now."""
+        if decimal not in (None, ".", ","):
+            raise InputError(f"{option('decimal')} takes a point or a comma, not {decimal!r}.")
+        if isinstance(source, bytes):
+            return cls(source, options, name or "table", decimal)
+        path, name = Path(source).expanduser(), name or Path(source).absolute().name
+        return cls(path.read_bytes() if path.is_fifo() else path, options, name, decimal)
+
+    def read(self, progress: Progress = silent) -> Table:
+        options = self.options
+        as_text = options.transpose or self.decimal == "," or options.like is not None
+        cells = read_cells(self.source, self.name, replace(options, as_text=as_text), progress)
+        return self.typed(cells, progress)
+
+    def batches(self, progress: Progress) -> Iterator[Cells]:
+        return stream_cells(self.source, self.name, self.options, progress)
+
+    def typed(self, cells: Cells, progress: Progress, positions: Integers | None = None) -> Table:
+        """The table of the file's `cells`, or of those in the rows at some `positions`."""
+        name, like = self.name, self.options.like
+        if like:
+            columns = known_columns(cells, like, name)
+            frame, notes = conform(columns, like, name, self.decimal, cells.layout.delimiter)
+            table = Table(name, frame, tuple(notes))
+        elif cells.typed:
+            table = table_from_frame(_typed_columns(cells), name, positions=positions)
+        else:
+            evident = evident_decimal(cells.columns)
+            reader = ColumnReader(name, self.decimal, evident, cells.layout.delimiter, positions)
+            table = _typed(cells, reader, progress)
+        return replace(
+            table,
+            notes=_first_notes([*cells.notes, *table.notes], name),
+            reread=partial(read_cells, self.source, name, replace(self.options, as_text=True)),
+            row_names=cells.row_names,
+            layout=cells.layout,
+            file=self,
+        )
 
 
-def _known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
+def known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
     """The columns to read `like` an earlier table, by their names there."""
     if cells.typed:
         frame = frame_from_any(_typed_columns(cells), name, trims=False)[0]
@@ -220,29 +302,7 @@ def _typed_columns(cells: Cells) -> Any:
     return pd.concat([cells.columns.to_pandas(), cells.sparse], axis=1)
 
 
-def _read(
-    source: Path | bytes, name: str, options: FileOptions, decimal: str | None, progress: Progress
-) -> Table:
-    cells = read_cells(source, name, options, progress)
-    if options.like:
-        columns = _known_columns(cells, options.like, name)
-        frame, notes = conform(columns, options.like, name, decimal, cells.layout.delimiter)
-        table = Table(name, frame, tuple(notes))
-    elif cells.typed:
-        table = table_from_frame(_typed_columns(cells), name)
-    else:
-        table = _typed(cells, name, decimal, progress)
-    return replace(
-        table,
-        notes=_first_notes([*cells.notes, *table.notes], name),
-        reread=partial(read_cells, source, name, replace(options, as_text=True)),
-        row_names=cells.row_names,
-        layout=cells.layout,
-    )
-
-
-def _typed(cells: Cells, name: str, decimal: str | None, progress: Progress) -> Table:
-    reader = ColumnReader(name, decimal, evident_decimal(cells.columns), cells.layout.delimiter)
+def _typed(cells: Cells, reader: ColumnReader, progress: Progress) -> Table:
     quick = len(cells.columns) * cells.columns.num_columns < _QUICK_CELLS
     frame = type_columns(cells.columns, reader, silent if quick else progress)
     table = _with_inferred(frame, infer_timestamps(frame, reader), reader)
@@ -259,16 +319,22 @@ def _with_inferred(frame: pd.DataFrame, inferred: dict[str, Any], reader: Column
     return Table(reader.name, frame, notes, spelled=reader.spelled, originals=originals)
 
 
-def table_from_frame(frame: Any, name: str = "table", *, like: Schema | None = None) -> Table:
+def table_from_frame(
+    frame: Any,
+    name: str = "table",
+    *,
+    like: Schema | None = None,
+    positions: Integers | None = None,
+) -> Table:
     """A frame of pandas, Polars, Arrow or Dask as a `Table`. The frame itself is left as it is.
 
     `like` is as in `read_table`. Columns that are only numbered, as an array's are, are matched to
-    it by position.
+    it by position. A sample has the `positions` of its rows in the whole table.
     """
     by_position = like is not None and is_numbered(frame, like)
     frame, notes = frame_from_any(frame, name, trims=like is None)  # Conforming trims text too.
     if like is None:
-        reader = ColumnReader(name, None, None, None)
+        reader = ColumnReader(name, None, None, None, positions)
         inferred = infer_timestamps(frame, reader) | infer_from_text(frame, reader)
         table = _with_inferred(frame, inferred, reader)
         return replace(table, notes=_first_notes([*notes, *table.notes], name))

@@ -157,14 +157,28 @@ class _Body:
     def _whole_rows(self, batch: str) -> str:
         """`batch`, and more of the file if it ends inside a quoted cell."""
         batch = cutting.without_indents(batch, self.delimiter)
-        if (quote := cutting.find_open_quote(batch, self.delimiter)) is None:
-            return batch
-        is_cut_short = cutting.ends_inside_cell(batch, quote) and len(batch) - quote < _LONGEST_CELL
-        if is_cut_short and (more := "".join(self.text.readlines(len(batch) - quote))):
-            return self._whole_rows(batch + more)
+        quote = 0
+        while (found := cutting.find_open_quote(batch[quote:], self.delimiter)) is not None:
+            quote += found
+            if not cutting.ends_inside_cell(batch, quote) or not (more := self._rest_of_cell()):
+                raise self._unclosed(batch, quote)
+            batch = batch[:quote] + cutting.without_indents(batch[quote:] + more, self.delimiter)
+        return batch
+
+    def _rest_of_cell(self) -> str:
+        """The next lines, up to one that closes a quote. There are none if it is not closed."""
+        lines, size = [], 0
+        while size < _LONGEST_CELL and (line := self.text.readline()):
+            lines.append(line)
+            if '"' in line.replace('""', ""):
+                return "".join(lines)
+            size += len(line)
+        return ""
+
+    def _unclosed(self, batch: str, quote: int) -> InputError:
         above = len(re.findall(cutting.LINE_END, batch[:quote]))
         line = re.split(cutting.LINE_END, batch, maxsplit=above + 1)[above]
-        raise InputError(
+        return InputError(
             f"{self.name}, line {self._line_of(sum(map(len, self.batches))) + above:,}: a quote is "
             f'opened and not closed in {listed([line])}. Close it; inside quotes, write " as "".'
         )

@@ -1,22 +1,22 @@
 """Tables written in the format that the file's suffix names, whole or not at all."""
 
 import gzip
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, replacing
 from infolens.core.frames import with_periods_as_dates
 from infolens.core.notes import Note, counted, warn_of
-from infolens.data.tables.cells import Cells
 from infolens.data.tables.layout import listed
-from infolens.data.tables.reading import Table
 from infolens.data.tables.workbooks import check_workbook_size, write_workbook
 
 SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".xlsx")
@@ -99,7 +99,9 @@ def _writing_text(path: Path, name: str, delimiter: str) -> Iterator[Write]:
             frame = _as_frame(rows)
             found = _formulas(frame, with_header=is_first)
             formulas.extend(found[: _SHOWN_FORMULAS - len(formulas)])
-            file.write(frame.to_csv(sep=delimiter, index=False, header=is_first).encode())
+            if is_first:
+                file.write(frame[:0].to_csv(sep=delimiter, index=False).encode())
+            file.write(_lines(rows, delimiter))
             count, is_first = count + len(found), False
 
         yield write
@@ -118,34 +120,29 @@ def _as_frame(rows: pd.DataFrame | pa.Table) -> pd.DataFrame:
     return with_periods_as_dates(rows).to_pandas(integer_object_nulls=True)
 
 
-def copy_columns(table: Table, names: Sequence[str], path: PathOrText) -> None:
-    """Write some columns of `table` with their values unchanged.
-
-    Text goes to text cell by cell, so 007, 1.50 and n/a stay as they are. Parquet goes to Parquet
-    with its types. Other pairs of formats get the values as they were read.
-    """
-    suffix = _suffix(path)
-    cells = table.reread() if table.reread else None
-    if cells is None or cells.sparse is not None or (not cells.typed and suffix in _TYPED):
-        write_table(pd.DataFrame({name: _as_given(table, cells, name) for name in names}), path)
-    elif suffix == ".parquet":
-        with replacing(path) as scratch:
-            pq.write_table(cells.columns.select(names), scratch)
-    else:
-        frame = with_periods_as_dates(cells.columns.select(names)).to_pandas(
-            integer_object_nulls=True
-        )
-        write_table(frame, path, delimiter=";" if cells.layout.delimiter == ";" else ",")
+def keeps_types(path: PathOrText) -> bool:
+    """Whether the format that `path` names tells numbers and dates from text."""
+    return _suffix(path) in _TYPED
 
 
-def _as_given(table: Table, cells: Cells | None, name: str) -> pd.Series:
-    """A column as it was read, unless that lost what its cells say, as with <0.5 or Unix times."""
-    column = table.originals.get(name, table.frame[name])
-    if isinstance(column.dtype, pd.SparseDtype):
-        return column.sparse.to_dense()
-    if cells and not cells.typed and name in table.rewritten:
-        return cells.columns[name].to_pandas().replace("", None)
-    return column
+def _lines(rows: pd.DataFrame | pa.Table, delimiter: str) -> bytes | pa.Buffer:
+    """Arrow's own writer would quote all text, and that of pandas is slow on cells of text."""
+    if isinstance(rows, pd.DataFrame) or set(rows.schema.types) != {pa.string()} or not len(rows):
+        return bytes(_as_frame(rows).to_csv(sep=delimiter, index=False, header=False).encode())
+    needs_quotes = rf'["\r\n{delimiter}]' + "|^$" * (rows.num_columns == 1)
+    cells = [_quoted(column.fill_null(""), needs_quotes) for column in rows.columns]
+    lines = pc.binary_join_element_wise(
+        pc.binary_join_element_wise(*cells, delimiter), "", os.linesep
+    )
+    lines = lines.cast(pa.large_string()).combine_chunks()
+    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
+
+
+def _quoted(cells: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    if not pc.any(is_special := pc.match_substring_regex(cells, pattern)).as_py():
+        return cells
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(is_special, quoted, cells)
 
 
 def _formulas(frame: pd.DataFrame, with_header: bool) -> list[str]:

@@ -32,7 +32,7 @@ def analysis_json(presenter: Presenter, verdict: Verdict) -> dict[str, Any]:
         "task": {
             "type": target.task,
             "targets": target.names,
-            "samples": len(target),
+            "samples": findings.samples,
             "classes": target.outputs if target.discrete else None,
             "image_shape": None,
             "target_entropy": findings.target_entropy,

@@ -53,7 +53,7 @@ class TablePresenter(Presenter):
 
     def extent(self) -> str:
         columns = counted(len(self._details.features), "column")
-        return f"{counted(len(self.findings.target), 'row')} and {columns}"
+        return f"{counted(self.findings.samples, 'row')} and {columns}"
 
     def advice(self) -> str:
         count, total = len(self._details.selected), len(self._details.features)
