@@ -122,7 +122,7 @@ class Draw:
 
     @cached_property
     def _layer_sizes(self) -> Floats:
-        return np.bincount(self._layers, self.reservoir.counts, minlength=2)
+        return np.asarray(np.bincount(self._layers, self.reservoir.counts, minlength=2))
 
     @property
     def _rate(self) -> float:

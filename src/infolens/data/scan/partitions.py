@@ -19,7 +19,7 @@ _MERGED_AT_ONCE = 4
 
 def scan_frame(frame: Any, request: Request) -> Table:
     """`table_from_frame`, but for a long frame only the sample that is requested."""
-    from dask import delayed
+    from dask.delayed import delayed
 
     tables = [delayed(_as_arrow)(partition) for partition in frame.to_delayed()]
     plan = delayed(make_plan)(tables[0], _NAME, delayed(request, traverse=False))
