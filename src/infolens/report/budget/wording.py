@@ -11,9 +11,9 @@ def title(judged: JudgedSetting) -> str:
 
 
 def described(setting: Setting) -> str:
-    """For a sentence: "48-pixel grey JPEGs at quality 50"."""
+    """For a sentence: "48 px grey JPEGs at quality 50"."""
     files = "PNGs" if setting.quality is None else f"JPEGs at quality {setting.quality}"
-    return f"{setting.size:,}-pixel {'colour' if setting.colour else 'grey'} {files}"
+    return f"{setting.size:,} px {'colour' if setting.colour else 'grey'} {files}"
 
 
 def file_size(size: float) -> str:

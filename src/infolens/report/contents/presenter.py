@@ -11,7 +11,6 @@ from infolens.report.commands import model_step
 from infolens.report.contents.channels import channels_json, channels_needed, channels_section
 from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
 from infolens.report.document import Code, KeyFigure, Section
-from infolens.report.text import is_sample
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,9 @@ class ContentPresenter(Presenter):
         return "copies and shortcuts" if self._details.kind.cues else "copies"
 
     def extent(self) -> str:
-        count = counted(len(self.findings.target), self.findings.noun)
-        return "a sample of " * is_sample(self.findings.notes) + count
+        findings = self.findings
+        sampled = any((n.kind, n.subject) == ("sampled", findings.name) for n in findings.notes)
+        return "a sample of " * sampled + counted(len(findings.target), findings.noun)
 
     def advice(self) -> str:
         ranking = self._details.ranking

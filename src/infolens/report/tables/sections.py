@@ -54,7 +54,7 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
         "column",
         "bits, without a model",
         "p-value",
-        f"significant ({DISCOVERY_RATE:.0%} FDR)",
+        f"passes {DISCOVERY_RATE:.0%} FDR",
     )
     yield TextTable(header, rows, caption + left_out(len(features), len(rows)))
 
