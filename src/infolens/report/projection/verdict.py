@@ -10,6 +10,7 @@ from infolens.evaluation.metrics import Metric
 from infolens.report.document import Answers, Finding, Verdict
 from infolens.report.metrics import against_blind, leaves_doubt, metric_phrase
 from infolens.report.summary import WIDE_INTERVAL, interval_text, metric_summary
+from infolens.report.text import number
 
 _OVERFIT_GAP = 0.15
 _BOTTLENECK_TERMS = (
@@ -30,7 +31,8 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
     headline = f"From {features}, {result.target.names[0]} is predicted with {reached}."
     doubts = list(_doubts(check))
     answers = Answers(
-        quality=f"A simple model, which follows the {counted(check.neighbours, 'nearest row')} in "
+        quality="Each new feature is a mix of the columns, made to tell most about the target. "
+        f"A simple model, which follows the {counted(check.neighbours, 'nearest row')} in "
         f"the new features, gets {reached}. {against_blind(check.metric, metric)} A model on all "
         "the columns may get more.",
         trust=f"{'Only with care.' if doubts else 'Yes, if the table is sound.'} It comes from "
@@ -39,8 +41,6 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
         next_step=_next_step(check, out),
         term="" if result.model.beta is None else _BOTTLENECK_TERMS,
     )
-    limit = "Each feature is a mix of the columns. A model on all the columns may get more."
-    unchecked = "Leakage and drift. infolens analyze looks for them."
     values = {
         "Held-out rows": check.held_out,
         "Fitted rows": check.fitted,
@@ -52,11 +52,7 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
         headline,
         tone="caution" if doubts else "finding",
         answers=answers,
-        findings=[
-            *doubts,
-            Finding("remark", "Limit", limit),
-            Finding("remark", "Not checked", unchecked),
-        ],
+        findings=[*doubts, *_remarks(result)],
         summary=metric_summary(
             headline, interval_text(check.metric, metric, where), check.metric, values
         ),
@@ -75,6 +71,17 @@ def _doubts(check: Check) -> Iterator[Finding]:
     if _is_overfitted(check):
         line = "The plot and the written features look better than new rows will."
         yield Finding("doubt", "Overfitting", line)
+
+
+def _remarks(result: ProjectedTable) -> Iterator[Finding]:
+    if (model := result.model).beta is not None:
+        line = (
+            f"Compression is at most {number(model.compression_)} bits. Relevance is "
+            f"{number(model.relevance_)} bits, on fitted rows."
+        )
+        yield Finding("remark", "Bottleneck", line, [_BOTTLENECK_TERMS])
+    yield Finding("remark", "Limit", "A model on all the columns may get more.")
+    yield Finding("remark", "Not checked", "Leakage and drift. infolens analyze looks for them.")
 
 
 def _next_step(check: Check, out: Path | None) -> str:

@@ -88,17 +88,26 @@ def essential_blocks(
     steps = list(zip(findings.details.selected, findings.details.agreement, strict=True))[
         :_PAGE_ROWS
     ]
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.details.folds}")
         for at, (step, folds) in enumerate(steps, start=1)
     ]
-    header = ("step", "column", f"{scores.title} so far", "bits so far", "folds that agree")
+    header: tuple[str, ...] = (
+        "step",
+        "column",
+        f"{scores.title} so far",
+        "bits so far",
+        "folds that agree",
+    )
     caption = (
         f"This list was chosen on all the rows. To score a step, each of {findings.details.folds} "
         "folds chose as many columns on its training rows alone. Where few folds chose a column, "
         "another would serve about as well. Only some steps are scored, and all but the last by "
         "quicker models."
     )
+    if len(reached) < 2:  # Columns that are empty but for the last row would only puzzle.
+        header, rows = (*header[:2], header[-1]), [(*row[:2], row[-1]) for row in rows]
+        caption = "This list was chosen on all the rows, and each fold chose as many columns again."
     yield TextTable(
         header,
         rows,
@@ -112,8 +121,7 @@ def essential_blocks(
     if len(findings.details.curve) > 1:
         yield curve_chart(findings.details, scores)
     if not on_command_line():
-        if not findings.audit.blamed("leak"):
-            yield Code(f"columns = {[step.name for step in findings.details.selected]!r}")
+        yield Code(f"columns = {[step.name for step in findings.details.selected]!r}")
         return
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
     caption = f"{saving}This writes the essential columns and the target to a file."
@@ -200,8 +208,8 @@ def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
         for title, usable in (*alone.items(), ("all the columns", details.all_columns))
     ]
     caption = (
-        f"On held-out rows, where the baseline gets {baseline}. A column that should tell nothing "
-        "alone, such as one half of a pair of texts, holds a shortcut if it does."
+        f"Quick models get this from one column, and the baseline gets {baseline}. A column that "
+        "should tell nothing alone, such as one half of a pair of texts, holds a shortcut if it does."
     )
     yield TextTable(("column", scores.title, "95% interval", "bits"), rows, caption)
 

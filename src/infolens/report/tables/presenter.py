@@ -65,7 +65,8 @@ class TablePresenter(Presenter):
 
     def input(self) -> str:
         details = self._details
-        said = self._columns_needed(), doubt_of_last(details), what_is_added(details, self.scores)
+        said = [self._columns_needed(), doubt_of_last(details), self._columns_of_headline()]
+        said.append(what_is_added(details, self.scores))
         return " ".join(filter(None, said)) + member_advice(details, self.scores)
 
     def _columns_needed(self) -> str:
@@ -85,6 +86,13 @@ class TablePresenter(Presenter):
             return f"{counted(len(names), 'essential column')}: {listed}. {gives} {figures}."
         give = "gives" if len(names) == 1 else "give"
         return f"All the columns. The strongest, {listed}, {give} only {figures}."
+
+    def _columns_of_headline(self) -> str:
+        """A sentence, if the best model saw neither the essential columns nor all."""
+        model, details = self.scores.headline.model, self._details
+        if model.information in (details.essential.information, details.all_columns.information):
+            return ""
+        return f"The headline's {self.scores.text(model.held_out.metrics)} is from {model.name}."
 
     def caveats(self) -> list[str]:
         return list(self._details.caveats)
@@ -106,10 +114,8 @@ class TablePresenter(Presenter):
 
     def main_sections(self) -> list[Section]:
         essential = list(essential_blocks(self.findings, self.options))
-        verdicts = list(verdict_blocks(self._details))
         return [
-            Section("The essential columns", essential, in_terminal=True),
-            Section("A verdict on every column", verdicts),
+            Section("The essential columns", essential, len(self._details.features) > 1),
             Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
             additions_section(self._details, self.scores),
         ]
@@ -121,7 +127,8 @@ class TablePresenter(Presenter):
         rankings = [
             ranking_section(each, self.scores, alone=False) for each in self._details.rankings
         ]
-        return [*rankings, members, *relation_sections(self.findings)]
+        verdicts = Section("A verdict on every column", list(verdict_blocks(self._details)))
+        return [verdicts, *rankings, members, *relation_sections(self.findings)]
 
     def held_out_json(self) -> dict[str, Any]:
         return {"all_columns": usable_json(self._details.all_columns)}

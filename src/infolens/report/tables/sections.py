@@ -47,7 +47,7 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
     caption = (
         f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
         f"{significant:,} of {counted(len(features), 'column')}, without identifiers and free "
-        "text. These figures come from counting the values, so they differ from those of models. "
+        "text. These figures come from counting the values, and may exceed what any model gets. "
         "They take a date as one number."
     )
     header = (
