@@ -153,7 +153,7 @@ class Dataset:
         """How the rows stand for a long table, if they do."""
         return None if self.table is None else self.table.scan
 
-    def take(self, rows: Integers) -> Self:
+    def take(self, rows: Integers | slice) -> Self:
         """Some of the rows. Class codes keep their meaning."""
         return replace(
             self,

@@ -12,10 +12,10 @@ from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.state import stored
 from infolens.models.estimators import TreeEstimator
+from infolens.models.forest_kernels import add_answers
 from infolens.models.threads import fitting_quietly
 from infolens.targets.base import Fitted, Target
 
-_STEPS_BETWEEN_CHECKS = 5
 _MOST_EXACT_CLASSES = 100
 _MIXTURES = 16
 
@@ -60,22 +60,10 @@ class Tree:
             starts.astype(np.int32),
         )
 
-    def leaves(self, inputs: Floats) -> Integers:
-        """The leaf that each row reaches. `inputs` are contiguous."""
-        cells, width = inputs.ravel(), inputs.shape[1]
-        children, feature = self.children.ravel().astype(np.intp), self.feature.astype(np.intp)
-        leaves, starts = np.zeros(len(inputs), np.intp), np.arange(len(inputs)) * width
-        nodes = leaves.copy()
-        for _ in range(len(feature)):  # Even the nodes of a damaged file cannot loop for ever.
-            before = nodes
-            for _ in range(_STEPS_BETWEEN_CHECKS):
-                above = cells.take(starts + feature.take(nodes)) > self.threshold.take(nodes)
-                before, nodes = nodes, children.take(2 * nodes + above)
-            leaves[starts // width] = nodes
-            if not len(moving := np.flatnonzero(nodes != before)):
-                break
-            starts, nodes = starts.take(moving), nodes.take(moving)
-        return leaves
+    def add_answers(self, inputs: Array, totals: Floats) -> None:
+        """Add each row's answer to its `totals`, which have the shape (rows, outputs)."""
+        splits = self.feature, self.threshold, self.children
+        add_answers(inputs, *splits, self.values, self.outputs, self.starts, totals)
 
 
 @stored("forest")
@@ -93,32 +81,15 @@ class Trees:
 
     def predict(self, inputs: Floats) -> Floats:
         inputs = np.ascontiguousarray(inputs, np.float32)
-        firsts = np.cumsum([0, *(len(tree.feature) for tree in self.trees)])
-        leaves = np.column_stack([tree.leaves(inputs) for tree in self.trees]) + firsts[:-1]
-        entries = np.ones(leaves.size), leaves.ravel(), np.arange(len(inputs) + 1) * len(self.trees)
-        total = (sparse.csr_matrix(entries, (len(inputs), firsts[-1])) @ self._answers).toarray()
+        total = np.zeros((len(inputs), 1 if self.shares is None else len(self.shares)))
+        for tree in self.trees:
+            tree.add_answers(inputs, total)
         if self.shares is None:
             return np.asarray(total[:, 0] / len(self.trees))
         # This is as if one more tree had made the blind guess.
         shares = (total + self.shares) / (len(self.trees) + 1)
         against = np.log(1 - shares + self.floor) if self.multilabel else 0
         return np.asarray(np.log(shares + self.floor) - against)
-
-    @property
-    def _answers(self) -> Any:
-        """Those of all the trees' nodes, as a sparse matrix of shape (nodes, outputs)."""
-        outputs = 1 if self.shares is None else len(self.shares)
-        values, columns, sizes = (
-            np.concatenate(arrays)
-            for arrays in zip(
-                *((t.values, t.outputs, np.diff(t.starts)) for t in self.trees), strict=True
-            )
-        )
-        answers = sparse.csr_matrix(
-            (values, columns, np.append(0, sizes.cumsum())), (len(sizes), outputs)
-        )
-        answers.check_format()
-        return answers
 
 
 @dataclass(frozen=True, eq=False)

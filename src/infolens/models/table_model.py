@@ -13,7 +13,7 @@ from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import counted
 from infolens.core.state import stored
-from infolens.core.threads import default_threads, streamed
+from infolens.core.threads import default_threads, sharing_threads
 from infolens.kinds.tabular.plain import Category, Number
 from infolens.models.base import Family, Training
 from infolens.models.threads import fitting_in_threads
@@ -21,7 +21,7 @@ from infolens.models.unseen import Unseen
 from infolens.targets.base import Fitted, Target
 
 _CHUNK_CELLS = 2**22
-_CHUNK_ROWS = 8192  # Each chunk is a task for a thread, and its arrays stay in the cache.
+_ROWS_FOR_THREADS = 4096
 _MOST_NAMED = 10
 
 
@@ -48,11 +48,10 @@ class TableModel:
         frame = self._needed(inputs)
         if not len(frame):
             raise InputError("There are no rows to predict. Pass at least one.")
-        step = int(np.clip(_CHUNK_CELLS // max(len(self.names), 1), 64, _CHUNK_ROWS))
-        if len(frame) <= step:
-            return self._predicted(frame)
-        chunks = (frame.iloc[at : at + step] for at in range(0, len(frame), step))
-        return np.concatenate(list(streamed(self._predicted, chunks, default_threads())))
+        step = max(_CHUNK_CELLS // max(len(self.names), 64), 64)
+        chunks = (self._read(frame.iloc[at : at + step]) for at in range(0, len(frame), step))
+        with sharing_threads(default_threads() if len(frame) > _ROWS_FOR_THREADS else 1):
+            return np.concatenate(list(map(self.blend.predict, chunks)))
 
     def unseen(self, inputs: pd.DataFrame) -> Unseen:
         """The categories of `inputs` that were not in the training rows."""
@@ -62,9 +61,6 @@ class TableModel:
                 column = self.names[at]
                 counts[column], names[column] = self.coding.unseen(at, inputs[column])
         return Unseen(len(inputs), +counts, names)
-
-    def _predicted(self, frame: pd.DataFrame) -> Floats:
-        return self.blend.predict(self._read(frame))
 
     def _needed(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = frame.set_axis(frame.columns.map(str), axis=1)

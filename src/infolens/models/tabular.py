@@ -10,6 +10,7 @@ from infolens.columns.encoder import fit_encoder
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.state import stored
+from infolens.core.threads import in_threads
 from infolens.data.splits import Fold
 from infolens.models.base import Family, Input, Training, View
 from infolens.models.boosting import Boosting, bins_for
@@ -54,16 +55,18 @@ class FittedBlend:
 
     def predict(self, inputs: Columns) -> Floats:
         """The result has the shape (rows, outputs, members)."""
+
+        def predicted(rows: Integers) -> Floats:
+            parts = self.splitter.transform(inputs.take_rows(rows))
+            return np.stack([member.predict(parts) for member in self.members], -1)
+
         chunks = np.array_split(np.arange(inputs.rows), 1 + inputs.rows // self.chunk_rows)
-        parts = (self.splitter.transform(inputs.take_rows(rows)) for rows in chunks)
-        return np.concatenate(
-            [np.stack([member.predict(each) for member in self.members], -1) for each in parts]
-        )
+        return np.concatenate(list(in_threads(predicted, chunks)))
 
     @property
     def chunk_rows(self) -> int:
-        """How many rows are encoded at once. A category becomes many inputs."""
-        return max(_CHUNK_CELLS // max(self.width, 256), 16)
+        """How many rows a thread encodes at once. A category becomes many inputs."""
+        return max(_CHUNK_CELLS // max(self.width, 2048), 16)
 
 
 @stored("baseline-blend")

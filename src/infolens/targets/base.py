@@ -131,7 +131,7 @@ class Target(ABC):
         """The names of the classes, where each row has exactly one."""
         return None
 
-    def take(self, rows: Integers | Booleans) -> Self:
+    def take(self, rows: Integers | Booleans | slice) -> Self:
         """The same target on some rows. Class codes keep their meaning."""
         taken = replace(self, values=self.values[rows])
         return taken if self.weights is None else taken.weighted(self.weights[rows])

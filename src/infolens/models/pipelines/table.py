@@ -69,7 +69,7 @@ class TablePipeline(FullPipeline):
                     backbone.start(device, progress)
         starts, values, skipped = range(0, len(examples), step), [], dict[int, str]()
         for start in tracked(starts, "Predicting", progress) if len(starts) > 1 else starts:
-            part = examples.take(np.arange(start, min(start + step, len(examples))))
+            part = examples.take(slice(start, start + step))
             frame, unreadable = read_contents(part, kinds, progress)
             for row, name, why in unreadable:
                 skipped[start + row] = why if frame.shape[1] == 1 else f"{name}: {why}"
