@@ -60,10 +60,11 @@ class Tree:
             starts.astype(np.int32),
         )
 
-    def add_answers(self, inputs: Array, totals: Floats) -> None:
-        """Add each row's answer to its `totals`, which have the shape (rows, outputs)."""
-        splits = self.feature, self.threshold, self.children
-        add_answers(inputs, *splits, self.values, self.outputs, self.starts, totals)
+    def add_answers(self, columns: Floats, totals: Floats) -> None:
+        """Add to `totals`, of shape (rows, outputs), the answers for `columns` of (inputs, rows)."""
+        nodes = self.feature, self.threshold, self.children, self.values, self.outputs, self.starts
+        rows, spans = np.arange(len(totals), dtype=np.uint32), np.zeros((len(self.feature), 2), int)
+        add_answers(columns, *nodes, totals, rows, spans)
 
 
 @stored("forest")
@@ -80,10 +81,10 @@ class Trees:
     multilabel: bool = False
 
     def predict(self, inputs: Floats) -> Floats:
-        inputs = np.ascontiguousarray(inputs, np.float32)
+        columns = np.ascontiguousarray(inputs.T, np.float32)
         total = np.zeros((len(inputs), 1 if self.shares is None else len(self.shares)))
         for tree in self.trees:
-            tree.add_answers(inputs, total)
+            tree.add_answers(columns, total)
         if self.shares is None:
             return np.asarray(total[:, 0] / len(self.trees))
         # This is as if one more tree had made the blind guess.
