@@ -1,4 +1,4 @@
-"""Processor time and peak memory of `infolens analyze` and `select --out` on long tables.
+"""Processor time and peak memory of `analyze`, `select --out` and `predict` on long tables.
 
 Each command runs in a new process, with start-up and the page. The peer is one plain scan of the
 same file with PyArrow's streaming reader. The tables are written once, into a cache folder.
@@ -99,6 +99,13 @@ def select(path, scratch):
     return in_new_process(command, "select", path, "--out", scratch / f"selected{path.suffix}")
 
 
+def predict(path, scratch):
+    if not (model := scratch / "quick.model").exists():
+        training = table_file(SHORT_ROWS, "parquet")
+        in_new_process(command, "analyze", training, "--effort", "quick", "--save-model", model)
+    return in_new_process(command, "predict", model, path, "--out", scratch / f"out{path.suffix}")
+
+
 def measure(job, suffix, lengths):
     with TemporaryDirectory() as scratch:
         short_seconds, peak = job(table_file(SHORT_ROWS, suffix), Path(scratch))
@@ -125,5 +132,6 @@ def measure(job, suffix, lengths):
 if __name__ == "__main__":
     lengths = [int(float(millions) * 10**6) for millions in sys.argv[1:] or (2, 20)]
     header = ["command", "format", "rows", "seconds", "plain scan, seconds", "extra time, in scans"]
-    rows = (row for job in (analyze, select) for f in FORMATS for row in measure(job, f, lengths))
+    jobs = analyze, select, predict
+    rows = (row for job in jobs for f in FORMATS for row in measure(job, f, lengths))
     print_table([*header, "peak MB", "growth of memory"], rows)

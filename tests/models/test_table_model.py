@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.tree import ExtraTreeClassifier
 from infolens import InputError
 from infolens.columns.typed import read_columns
 from infolens.core.state import pack, unpack
+from infolens.core.threads import sharing_threads
 from infolens.data.splits import Fold
 from infolens.models.base import Training
 from infolens.models.forest import Tree, Trees
@@ -171,3 +173,15 @@ def test_a_copied_tree_answers_as_the_original():
     tree = Tree.of(grown.tree_, inputs[:200], sparse.coo_matrix(np.eye(7)[codes]), weights)
     copied = Trees((tree,), shares=np.ones(7))
     assert np.exp(copied.predict(inputs)) == pytest.approx((grown.predict_proba(inputs) + 1) / 2)
+    for damaged in ("feature", "children", "outputs"):
+        with pytest.raises(IndexError):
+            replace(
+                copied, trees=(replace(tree, **{damaged: getattr(tree, damaged) + 999}),)
+            ).predict(inputs)
+
+
+def test_threads_change_nothing(monkeypatch):
+    whole = fitted().predict(TABLE[:70])
+    monkeypatch.setattr("infolens.models.tabular._CHUNK_CELLS", 1)
+    with sharing_threads(3):
+        np.testing.assert_array_equal(fitted().predict(TABLE[:70]), whole)

@@ -61,7 +61,7 @@ class Tree:
         )
 
     def add_answers(self, columns: Floats, totals: Floats) -> None:
-        """Add to `totals`, of shape (rows, outputs), the answers for `columns` of (inputs, rows)."""
+        """Add the answers for `columns` of shape (inputs, rows) to `totals` of (rows, outputs)."""
         nodes = self.feature, self.threshold, self.children, self.values, self.outputs, self.starts
         rows, spans = np.arange(len(totals), dtype=np.uint32), np.zeros((len(self.feature), 2), int)
         add_answers(columns, *nodes, totals, rows, spans)
