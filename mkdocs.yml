@@ -63,6 +63,7 @@ nav:
       - selection.md
       - budget.md
       - search.md
+      - scale.md
       - your-own.md
       - measures.md
   - Reference:

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,19 +30,20 @@ def started(module, *arguments, **options):
 
 
 @contextmanager
-def local_cluster(folder):
-    """The address of a scheduler that has two workers of one thread each."""
-    file, quiet = folder / "scheduler.json", {"stderr": subprocess.DEVNULL}
-    with ExitStack() as stack:
-        options = [*ONLY_HERE, "--port", 0, "--scheduler-file", file]
-        stack.enter_context(started("distributed.cli.dask_scheduler", *options, **quiet))
+def local_scheduler(folder):
+    """Its process and its address."""
+    file = folder / "scheduler.json"
+    options = [*ONLY_HERE, "--port", 0, "--scheduler-file", file]
+    with started("distributed.cli.dask_scheduler", *options, stderr=subprocess.DEVNULL) as process:
         while not (file.exists() and file.read_text().rstrip().endswith("}")):
             time.sleep(0.2)
-        address = json.loads(file.read_text())["address"]
-        options = [address, *ONLY_HERE, "--nthreads", 1, "--no-nanny", "--local-directory", folder]
-        for _ in range(2):
-            stack.enter_context(started("distributed.cli.dask_worker", *options, **quiet))
-        yield address
+        yield process, json.loads(file.read_text())["address"]
+
+
+def local_worker(address, folder):
+    """A worker with one thread."""
+    options = [address, *ONLY_HERE, "--nthreads", 1, "--no-nanny", "--local-directory", folder]
+    return started("distributed.cli.dask_worker", *options, stderr=subprocess.DEVNULL)
 
 
 def recorded_trials(study):
@@ -53,7 +54,12 @@ def recorded_trials(study):
 def main(images):
     # A benchmark that began in the background would pass its deafness to Ctrl-C on.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with TemporaryDirectory() as folder, local_cluster(Path(folder)) as address:
+    with (
+        TemporaryDirectory() as folder,
+        local_scheduler(Path(folder)) as (_, address),
+        local_worker(address, folder),
+        local_worker(address, folder),
+    ):
         study = Path(folder, "study")
         command = ["search", images, "--study", study, "--scheduler", address, *SEARCH, *CANDIDATES]
         with started("infolens", *command) as search:

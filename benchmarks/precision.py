@@ -86,6 +86,6 @@ def measured(name, data, run, labels):
 if __name__ == "__main__":
     print(f"This processor has bfloat16: {precision.gains_from_bfloat16(torch.device('cpu'))}")
     print_table(
-        ["backbone", "examples", "least cosine", "float32", "bfloat16", "both", "speed-up"],
+        ["backbone", "examples", "least cosine", "float32", "bfloat16", "mixed", "speed-up"],
         (measured(*case) for case in cases()),
     )

@@ -140,10 +140,10 @@ def test_without_a_backbone_the_rest_is_ranked_and_the_verdict_says_so(analysis)
 def test_a_stored_kind_embeds_with_the_backbone_that_was_named(whistles, tmp_path):
     whisper = str(save_whisper(tmp_path))
     kind = ContentBackbones(whisper, None, True, silent).given_to(Audio())
-    clips = [kind.open((whistles / "up/0.wav").read_bytes())]
+    clips = [kind.open((whistles / "up/0.wav").read_bytes()).samples]
     reopened = unpack(pack(kind, {}), {})
     assert list(reopened.offered())[-1] == whisper
-    np.testing.assert_allclose(reopened.represent(clips, whisper), kind.represent(clips, whisper))
+    np.testing.assert_allclose(reopened.backbones[0].embed(clips), kind.backbones[0].embed(clips))
 
 
 def test_the_saved_model_predicts_other_formats_in_a_new_process(analysis, tmp_path):

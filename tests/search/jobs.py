@@ -30,3 +30,11 @@ def act(data, job):
         time.sleep(600)
     variables = os.environ.get("OMP_NUM_THREADS"), os.environ.get("CUDA_VISIBLE_DEVICES")
     return os.getpid(), Counted.arrivals, *variables
+
+
+def square_unless_first(marker, number):
+    """The first process that is given a 5 dies."""
+    if number == 5 and not marker.exists():
+        marker.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return number**2

@@ -1,4 +1,3 @@
-import json
 import signal
 import socket
 from collections import deque
@@ -10,33 +9,22 @@ import pytest
 import torch
 
 import infolens as il
+from infolens.core.cluster import connection, dispatch
+from infolens.networks.workers import take_share_of_machine
 from infolens.studies.search.executors import cluster
-from infolens.studies.search.executors import scheduler as connection
 from infolens.studies.search.executors.local import Failure
-from infolens.studies.search.executors.workers import take_share_of_machine
+from tests.clusters import running_scheduler, worker
 from tests.search.jobs import Counted, act, note_slot
-from tests.search.processes import PATIENCE, python, wait_until
+from tests.search.processes import PATIENCE
 from tests.search.studies import outcomes, search
-
-LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 @pytest.fixture
 def scheduler(tmp_path, monkeypatch):
     """A real scheduler's process and address."""
     monkeypatch.setattr(connection, "SECONDS_TO_CONNECT", PATIENCE)
-    file = tmp_path / "scheduler.json"
-    options = [*LOCAL, "--port", 0, "--scheduler-file", file]
-    with python("-m", "distributed.cli.dask_scheduler", *options) as process:
-        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        yield process, json.loads(file.read_text())["address"]
-
-
-@contextmanager
-def worker(address, folder):
-    options = [*LOCAL, "--nthreads", 1, "--no-nanny", "--local-directory", folder]
-    with python("-m", "distributed.cli.dask_worker", address, *options) as process:
-        yield process
+    with running_scheduler(tmp_path) as started:
+        yield started
 
 
 def test_a_search_finishes_although_a_worker_is_killed(scheduler, tmp_path, undisturbed):
@@ -74,7 +62,7 @@ def running(jobs, address, folder):
 def test_the_only_worker_is_replaced_and_a_job_that_kills_workers_is_given_up(
     scheduler, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(cluster, "_MOST_LOST_WORKERS", 2)
+    monkeypatch.setattr(dispatch, "_MOST_LOST_WORKERS", 2)
     with running([1, 2, "die", 3], scheduler[1], tmp_path) as (results, workers):
         found = dict(results)
     first, _, last = workers
@@ -96,7 +84,7 @@ def test_a_lost_scheduler_is_reported_and_dask_says_nothing(
         # A killed scheduler must be noticed without waiting for its answer.
         patience = 0.3 if fault == signal.SIGSTOP else PATIENCE
         monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", patience)
-        monkeypatch.setattr(cluster, "SECONDS_TO_LEAVE", 0.1)
+        monkeypatch.setattr(dispatch, "SECONDS_TO_LEAVE", 0.1)
         process.send_signal(fault)
         with pytest.raises(il.InputError, match="connection to the Dask scheduler was lost"):
             next(results)
@@ -104,7 +92,7 @@ def test_a_lost_scheduler_is_reported_and_dask_says_nothing(
 
 
 def test_the_workers_of_each_machine_are_numbered_and_keep_their_slots():
-    dispatcher = cluster._Dispatcher(None, "test", deque(), None)
+    dispatcher = dispatch.Dispatcher(None, "test", deque(), None)
     dispatcher._number_workers({"tcp://a:1", "tcp://a:2", "tcp://a:3", "tcp://b:1"})
     dispatcher._number_workers({"tcp://a:9", "tcp://a:2", "tcp://a:3", "tcp://b:1"})
     assert dispatcher._slots == {"tcp://a:9": 0, "tcp://a:2": 1, "tcp://a:3": 2, "tcp://b:1": 0}

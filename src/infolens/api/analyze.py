@@ -17,11 +17,13 @@ from infolens.analysis.modelling import Details, Modelling, Run
 from infolens.analysis.pipeline import run_analysis
 from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
+from infolens.api.cluster import on_cluster
 from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.api.result import Analysis, output_of
+from infolens.core.cluster.spreading import notes_on_cluster
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
@@ -74,6 +76,7 @@ def analyze(
     score: Score | None = None,
     effort: str | None = None,
     device: str | None = None,
+    scheduler: Any = None,
     labels: PathOrText | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
@@ -147,6 +150,9 @@ def analyze(
         sound, any audio encoder, in place of Whisper-tiny.
     size : int, (height, width) or "native", optional
         For images, the working size. An int limits the longer side, and the default is 64.
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler's address, or a client of it. Its workers then decode the files, embed the
+        images, texts and sounds, and read a Dask frame.
     labels : path, optional
         For a folder or zip of files, the table that labels them. By default it is looked for.
         For any data, a split file, whose groups and parts are then used.
@@ -193,7 +199,7 @@ def analyze(
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
     asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
     asked |= given(test=test, goal=goal, save_model=_MODEL_FILE.get())
-    with showing(progress) as tell:
+    with showing(progress) as tell, on_cluster(scheduler, device, tell):
         run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
         least_rows = max_samples or _THOROUGH_ROWS * (effort == "thorough")
@@ -208,10 +214,11 @@ def analyze(
         pool = unlabelled_pool(training, new) if to_label else None
         modelling = _modelling(training, run, for_images, for_tables)
         findings = run_analysis(training, modelling, new, pool)
+        findings = replace(findings, notes=(*findings.notes, *notes_on_cluster()))
     split = partial(split_table, training, test_part, findings, random_state)
     if training.scan is not None:
         split = partial(_split_of_long_table, reload, split, findings, random_state)
-    return Analysis(findings, asked, progress, split)
+    return Analysis(findings, asked, progress, split, scheduler)
 
 
 def _split_of_long_table(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 
+from infolens.api.cluster import on_cluster
 from infolens.api.lazy_predictions import ColumnsOf, lazy_predictions
 from infolens.api.loading import ReadingOptions
 from infolens.api.model_file import ModelState, read_state, write_state
@@ -16,6 +17,7 @@ from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText
 from infolens.core.notes import counted, warn_of
+from infolens.core.options import given, refuse_options
 from infolens.core.progress import Progress, silent
 from infolens.data.tables.frames import is_dask_frame
 from infolens.evaluation.calibration import Calibration
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 class _Options(TypedDict, total=False):
     device: str
+    scheduler: Any
     progress: Progress | bool
     encoding: str
     delimiter: str
@@ -57,6 +60,8 @@ class Model:
             Whatever `analyze` reads. Labels are not needed, and are ignored. Columns match by name.
         device : str, optional
             "cpu", "cuda" or "mps", for a network.
+        scheduler : str or distributed.Client, optional
+            A Dask scheduler's address, or a client of it. Its workers then predict files and texts.
         progress : bool or callable
             Whether to show progress in a terminal or a notebook, or a function that is told of it.
         encoding, delimiter, decimal, sheet, no_header, transpose
@@ -181,10 +186,11 @@ class Model:
         *,
         with_ids: bool = False,
         device: str | None = None,
+        scheduler: Any = None,
         progress: Progress | bool = True,
         **reading: Any,
     ) -> list[Predictions]:
-        with showing(progress) as tell:
+        with showing(progress) as tell, on_cluster(scheduler, device, tell):
             predictor = Predictor(self._state, ReadingOptions(**reading), device, tell)
             batches = list(predictor.batches(data, with_ids))
         warn_of(predictor.notes)
@@ -196,10 +202,12 @@ class Model:
         columns: ColumnsOf,
         *,
         device: str | None = None,
+        scheduler: Any = None,
         progress: Progress | bool = True,
         **reading: Any,
     ) -> Any:
         """Dask shows the progress, when the frame is computed."""
+        refuse_options(given(scheduler=scheduler), "a Dask frame, whose predictions are lazy")
         predictor = Predictor(self._state, ReadingOptions(**reading), device, silent)
         return lazy_predictions(predictor, frame, columns)
 

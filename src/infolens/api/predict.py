@@ -3,6 +3,7 @@
 from itertools import chain
 from pathlib import Path
 
+from infolens.api.cluster import on_cluster
 from infolens.api.loading import ReadingOptions
 from infolens.api.model_file import read_state
 from infolens.api.predictions import Predictor
@@ -13,11 +14,18 @@ from infolens.data.tables.writing import check_table_output, writing_table
 
 
 def predict(
-    model: Path, data: Path, out: Path, *, reading: ReadingOptions, device: str, progress: Progress
+    model: Path,
+    data: Path,
+    out: Path,
+    *,
+    reading: ReadingOptions,
+    device: str,
+    scheduler: str | None,
+    progress: Progress,
 ) -> list[Note]:
     """Write the predictions to `out`, whole or not at all, and give the notes."""
     check_table_output(out)
-    with guarding_inputs(out):
+    with guarding_inputs(out), on_cluster(scheduler, device, progress):
         state = read_state(model)
         predictor = Predictor(state, reading, device, progress)
         batches = predictor.batches(data, with_ids=True)

@@ -11,11 +11,13 @@ from infolens.api.loading import ReadingOptions
 from infolens.api.model_file import ModelState
 from infolens.api.new_data import NewData, read_new
 from infolens.core.arrays import Array, Floats, Integers
+from infolens.core.cluster.spreading import notes_on_cluster
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.models.naming import UnusableError
 from infolens.models.pipelines.base import Outputs
+from infolens.models.pipelines.spread import outputs_of
 from infolens.models.unseen import Unseen
 
 
@@ -122,7 +124,7 @@ class Predictor:
             rows = np.delete(np.arange(len(new.names)), list(outputs.skipped))
             values, answers = model.calibrated(outputs.values), model.answers(outputs.values)
             yield Predictions(model, new.names, rows, values, answers, new.ids)
-        self.notes += unseen.notes
+        self.notes += [*unseen.notes, *notes_on_cluster()]
 
     def _outputs(self, new: NewData, rows_above: int) -> Outputs:
         def within_batch(stage: str, done: int, total: int, detail: str = "") -> None:
@@ -130,6 +132,6 @@ class Predictor:
 
         progress = within_batch if rows_above else self.progress
         try:
-            return self.model.pipeline.outputs(new.inputs, self.device, progress)
+            return outputs_of(self.model.pipeline, new.inputs, self.device, progress)
         except UnusableError as error:
             raise InputError(f"The model cannot predict these examples: {error}.") from error

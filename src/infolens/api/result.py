@@ -10,6 +10,7 @@ import pandas as pd
 from infolens.analysis.findings import Findings
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.modelling import Details
+from infolens.api.cluster import on_cluster_if_running
 from infolens.api.model import Model
 from infolens.api.output import CommandOutput
 from infolens.core.display import showing
@@ -71,8 +72,10 @@ class Analysis(Report):
         options: Mapping[str, Any],
         progress: Progress | bool = False,
         split: Callable[[], pd.DataFrame] = pd.DataFrame,
+        scheduler: Any = None,
     ) -> None:
         self._findings, self._split, self._progress = findings, split, progress
+        self._scheduler, self._device = scheduler, options.get("device")
         presenter = presenter_of(findings, options)
         document = analysis_document(presenter)
         super().__init__(document, analysis_json(presenter, document.verdict))
@@ -96,8 +99,12 @@ class Analysis(Report):
                 f"is known at the time of predicting, run again with {option('drop', leaks)}"
             )
             warn_of([Note("leak", "the model", message)])
-        with showing(self._progress) as tell:
-            pipeline = self._findings.kept or headline.model.refit(tell)
+        if (pipeline := self._findings.kept) is None:
+            with (
+                showing(self._progress) as tell,
+                on_cluster_if_running(self._scheduler, self._device, tell),
+            ):
+                pipeline = headline.model.refit(tell)
         return Model(pipeline, self._findings.target, headline.held_out.calibration())
 
     @property

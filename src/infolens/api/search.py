@@ -40,7 +40,7 @@ def search_architectures(
     task: str | None = None,
     groups: Any = None,
     n_jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Any = None,
     device: str = "auto",
     random_state: int = 0,
     progress: Progress | bool = True,
@@ -74,8 +74,8 @@ def search_architectures(
     n_jobs : int, optional
         Worker processes, which share out the cores. By default one a core up to 8, or one a GPU.
         A script that starts any needs ``if __name__ == "__main__":``; 1 trains in this process.
-    scheduler : str, optional
-        The address of a Dask scheduler, whose workers then run the trials.
+    scheduler : str or distributed.Client, optional
+        A Dask scheduler's address, or a client of it. Its workers then run the trials.
     device : str
         "cpu", "cuda" or "mps". By default the fastest that each worker has.
     random_state : int

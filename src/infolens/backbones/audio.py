@@ -35,6 +35,10 @@ class AudioBackbone:
 
     values_a_batch: ClassVar[int] = 30 * RATE
 
+    @staticmethod
+    def load(name: str, revision: str | None) -> "AudioBackbone":
+        return load_audio_backbone(name, revision=revision)
+
     def infer(self, batch: Sequence[Floats], device: torch.device) -> Tensor:
         """The embeddings of some clips."""
         layers_of = _whisper_layers if self.model.config.model_type == "whisper" else _any_layers

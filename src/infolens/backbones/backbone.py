@@ -64,6 +64,10 @@ class Backbone:
     def features(self) -> int:
         return len(self.feature_weights)
 
+    @staticmethod
+    def load(name: str, revision: str | None) -> "Backbone":
+        return load_backbone(name, revision=revision)
+
     def infer(self, batch: Sequence[Array], device: torch.device) -> torch.Tensor:
         """The embeddings of some squares of bytes."""
         # The channels stay last in memory, where convolutions are faster.

@@ -1,7 +1,7 @@
 """Embeddings on disk, so that no example passes through a backbone twice.
 
-The store is diskcache's, which several processes can share. It holds digests and numbers: no
-example, file name or label.
+The store is diskcache's, which several processes can share. It holds digests and numbers, and no
+example or label. Predictions on a cluster are kept there too, with their notes on skipped files.
 """
 
 import os
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import diskcache
@@ -25,6 +26,7 @@ FORMAT = 2
 FOLDER_VARIABLE = "INFOLENS_CACHE"
 _MOST_BYTES = 2**30
 _SECONDS_FOR_A_LOCK = 30
+_ONE_THREAD = Lock()  # SQLite would have the others sleep and try again.
 
 
 class EmbeddingCache:
@@ -41,24 +43,32 @@ class EmbeddingCache:
 
     def read(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
         """The vectors of those `keys` that are stored and undamaged."""
-        found: dict[bytes, Floats] = {}
-        if self.notes:
-            return found
-        with self._noting_failure(), self._store as store, store.transact():
-            for key in keys:
-                value = store.get(key)
-                if isinstance(value, bytes) and value == _with_checksum(key, value[:-4]):
-                    found[key] = np.frombuffer(value[:-4], "<f4")
-        return found
+        return {key: np.frombuffer(value, "<f4") for key, value in self.read_bytes(keys).items()}
 
     def write(self, vectors: Mapping[bytes, Floats]) -> None:
         """Store all of `vectors`, or none of them."""
+        self.write_bytes({key: vector.astype("<f4").tobytes() for key, vector in vectors.items()})
+
+    def read_bytes(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        """`read`, for values of any form."""
+        found: dict[bytes, bytes] = {}
+        if self.notes:
+            return found
+        with _ONE_THREAD, self._noting_failure(), self._store as store, store.transact():
+            for key in keys:
+                value = store.get(key)
+                if isinstance(value, bytes) and value == _with_checksum(key, value[:-4]):
+                    found[key] = value[:-4]
+        return found
+
+    def write_bytes(self, values: Mapping[bytes, bytes]) -> None:
+        """`write`, for values of any form."""
         if self.notes:
             return
-        with self._noting_failure(), self._store as store:
+        with _ONE_THREAD, self._noting_failure(), self._store as store:
             with store.transact():
-                for key, vector in vectors.items():
-                    store.set(key, _with_checksum(key, vector.astype("<f4").tobytes()))
+                for key, value in values.items():
+                    store.set(key, _with_checksum(key, value))
             store.cull()
 
     @cached_property
@@ -84,7 +94,7 @@ class EmbeddingCache:
                 f"embeddings are not kept for later runs, since {self.path} cannot be used "
                 f"({cause}); delete it if it is damaged, or set {FOLDER_VARIABLE} to another folder"
             )
-            self.notes.append(Note("cache-unusable", "cache", message))
+            self.notes = [Note("cache-unusable", "cache", message)]
 
 
 def through_cache(

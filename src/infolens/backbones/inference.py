@@ -1,9 +1,10 @@
 """The one loop that embeds images, texts and clips: through the cache, in batches of like size."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -13,12 +14,14 @@ from infolens.backbones.cache import EmbeddingCache, through_cache
 from infolens.backbones.precision import uses_bfloat16
 from infolens.core.arrays import Array, Floats
 from infolens.core.batching import batches_within
+from infolens.core.cluster.spreading import current_session, on_a_worker, overlapped
 from infolens.core.errors import InputError
 from infolens.networks.examples import choose_device
 from infolens.networks.fallback import on_device_or_cpu
 from infolens.networks.training import keep_freed_memory
 
 _BATCHES_A_LOOKUP = 4
+_BACKBONES_KEPT_BY_A_WORKER = 4
 _LEAST_SHARE_OF_THE_LONGEST = 0.7
 
 
@@ -31,7 +34,14 @@ class Frozen(Protocol):
     def name(self) -> str: ...
 
     @property
+    def revision(self) -> str | None: ...
+
+    @property
     def digest(self) -> bytes: ...
+
+    @staticmethod
+    def load(name: str, revision: str | None) -> "Frozen":
+        """A backbone of the same kind."""
 
     def infer(self, batch: Sequence[Array], device: torch.device) -> torch.Tensor:
         """The embeddings of a few inputs, each as if it had been run alone."""
@@ -41,10 +51,13 @@ def embed_stream(
     backbone: Frozen, inputs: Iterable[Array], cache: EmbeddingCache | None, device: str
 ) -> list[Floats]:
     """The embedding of each input. They are taken, and their results cached, a few at a time."""
-    in_bfloat16 = uses_bfloat16(choose_device(device))
+    in_bfloat16 = uses_bfloat16(device)
     # A model could tell the two precisions apart, so they never stand in for each other.
     prefix = backbone.digest + b"bfloat16" * in_bfloat16
-    compute = partial(_inferred, backbone, device=device, in_bfloat16=in_bfloat16)
+    loaded = _by_name(backbone) if current_session() else lambda: backbone
+
+    def compute(new: list[Array]) -> Floats:
+        return on_a_worker(_inferred, loaded, new, device, in_bfloat16)
 
     def embed(some: list[Array]) -> list[Floats]:
         keys = [hashlib.sha256(prefix + each.tobytes()).digest() for each in some]
@@ -52,7 +65,7 @@ def embed_stream(
         return [known[key] for key in keys]
 
     lookups = batches_within(_BATCHES_A_LOOKUP * backbone.values_a_batch, inputs, np.size)
-    return [embedding for some in map(embed, lookups) for embedding in some]
+    return [embedding for some in overlapped(embed, lookups) for embedding in some]
 
 
 def embed_by_length(
@@ -64,7 +77,27 @@ def embed_by_length(
     return np.array(embeddings, np.float32)[np.argsort(order)]
 
 
-def _inferred(backbone: Frozen, inputs: list[Array], device: str, in_bfloat16: bool) -> Floats:
+def _by_name(backbone: Frozen) -> Callable[[], Frozen]:
+    """What loads the same backbone on a worker, from the hub or from a folder at the same path."""
+    name = backbone.name if backbone.revision else str(Path(backbone.name).expanduser().absolute())
+    return partial(_loaded_by_worker, type(backbone), name, backbone.revision, backbone.digest)
+
+
+@lru_cache(_BACKBONES_KEPT_BY_A_WORKER)
+def _loaded_by_worker(kind: type[Frozen], name: str, revision: str | None, digest: bytes) -> Frozen:
+    is_there = revision is not None or Path(name).is_dir()
+    if not is_there or (backbone := kind.load(name, revision)).digest != digest:
+        raise InputError(
+            f"It has {'other files' if is_there else 'no folder'} for the backbone {name}. "
+            "Copy the backbone to that path for every worker."
+        )
+    return backbone
+
+
+def _inferred(
+    loaded: Callable[[], Frozen], inputs: list[Array], device: str, in_bfloat16: bool
+) -> Floats:
+    backbone = loaded()
     keep_freed_memory()
 
     @torch.no_grad()

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from infolens.core.cluster.spreading import current_session
+
 if TYPE_CHECKING:
     import torch
 
@@ -29,9 +31,15 @@ def in_float32() -> Iterator[None]:
         _FLOAT32_ONLY.reset(token)
 
 
-def uses_bfloat16(device: torch.device) -> bool:
-    """Whether backbones on this `device` run in bfloat16 just now."""
-    return not _FLOAT32_ONLY.get() and gains_from_bfloat16(device)
+def uses_bfloat16(device: str) -> bool:
+    """Whether backbones on the `device` of that name run in bfloat16 just now.
+
+    A cluster has one precision, or else a model could learn which worker embedded an example.
+    """
+    if _FLOAT32_ONLY.get():
+        return False
+    session = current_session()
+    return set(session.ask_all(_gains, device)) == {True} if session else _gains(device)
 
 
 def gains_from_bfloat16(device: torch.device) -> bool:
@@ -46,3 +54,9 @@ def gains_from_bfloat16(device: torch.device) -> bool:
     # An older PyTorch does not tell. Every processor with AMX has AVX-512's, and "bf16" is Arm's.
     has = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
     return bool(has.get("avx512_bf16") or has.get("bf16"))
+
+
+def _gains(device: str) -> bool:
+    from infolens.networks.examples import choose_device
+
+    return gains_from_bfloat16(choose_device(device))

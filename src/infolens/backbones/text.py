@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +23,7 @@ PADDING = -1
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS_A_TOKEN = 16
+_TOKENISING = Lock()  # A tokeniser keeps the length at which it truncates between calls.
 
 
 class SentenceEmbedder(nn.Module):
@@ -63,7 +65,8 @@ class TextEncoder:
         """Each text's tokens, of which there are at `most` those that the model reads."""
         most = most or self.most_tokens
         starts = [_encodable(text[: most * _MOST_CHARACTERS_A_TOKEN]) for text in texts]
-        found = self.tokeniser(starts, truncation=True, max_length=most) if starts else None
+        with _TOKENISING:
+            found = self.tokeniser(starts, truncation=True, max_length=most) if starts else None
         return list(found["input_ids"]) if found else []
 
     def count_cut(self, texts: Sequence[str]) -> int:
@@ -78,6 +81,10 @@ class TextEncoder:
         """Float32 of shape (texts, features)."""
         tokens = [np.array(each, "<i4") for each in self.tokens(texts)]
         return embed_by_length(self, tokens, cache, device).reshape(-1, self.features)
+
+    @staticmethod
+    def load(name: str, revision: str | None) -> "TextEncoder":
+        return load_text_encoder(name, revision=revision)
 
     def infer(self, batch: Sequence[Array], device: torch.device) -> Tensor:
         """The embeddings of some texts' tokens."""

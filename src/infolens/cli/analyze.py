@@ -102,6 +102,7 @@ def analyze(
         Option(metavar="LEVEL", help="How much time to spend: minimal, quick, normal or thorough."),
     ] = None,
     device: options.Device = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     **reading: Any,
 ) -> None:
@@ -157,6 +158,7 @@ def analyze(
             score=score,
             effort=effort,
             device=device,
+            scheduler=scheduler,
             random_state=seed,
             progress=progress,
             **reading,

@@ -112,6 +112,10 @@ Device = Annotated[
     str | None,
     Option("--device", metavar="NAME", help="cpu, cuda or mps. By default the fastest."),
 ]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Work on files and texts on this Dask cluster."),
+]
 Representations = Annotated[
     list[str] | None,
     Option(

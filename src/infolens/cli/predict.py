@@ -32,6 +32,7 @@ def predict(
         ),
     ] = None,
     device: options.Device = None,
+    scheduler: options.Scheduler = None,
     **reading: Any,
 ) -> None:
     """Predict new examples with a saved model. They need no labels.
@@ -58,6 +59,7 @@ def predict(
                 path,
                 reading=ReadingOptions(**reading),
                 device=device or "auto",
+                scheduler=scheduler,
                 progress=progress,
             )
         print_notes(notes)

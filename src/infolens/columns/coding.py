@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
+from infolens.core.cluster.spreading import overlapped
 from infolens.core.errors import InputError
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.state import stored
@@ -80,8 +81,10 @@ class LabelFeatures:
             new = np.setdiff1d(places[places >= 0], self._known)
             if len(new) or self._features is None:
                 runs = np.array_split(new, 1 + len(new) // _LABELS_A_STEP)
-                steps = tracked(runs, f"Encoding {self.labels.name}", progress)
-                pieces = [self.kind.extract(self.labels.iloc[run]) for run in steps]
+                # An embedding may come from a cluster, whose workers need several runs at once.
+                each = overlapped if self.kind.has_embedding else map
+                found = each(self.kind.extract, (self.labels.iloc[run] for run in runs))
+                pieces = list(tracked(found, f"Encoding {self.labels.name}", progress, len(runs)))
                 self._features = Features.joined([*filter(None, [self._features]), *pieces])
                 self._known = np.append(self._known, new)
             features, known = self._features, self._known

@@ -118,10 +118,7 @@ class ContentKind(Kind):
         return {each.name: each.summary for each in self.built_in} | pretrained
 
     def represent(self, opened: Sequence[Any], name: str) -> Floats:
-        """One representation of a few cells, of shape (cells, width). None affects another's."""
-        for backbone in self.backbones:
-            if backbone.name == name:
-                return backbone.embed(list(map(self.for_backbones, opened)))
+        """A built-in representation, of shape (cells, width). No cell affects another's."""
         [compute] = (each.compute for each in self.built_in if each.name == name)
         return np.array(list(map(compute, opened)))
 

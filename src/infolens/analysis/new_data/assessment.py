@@ -33,6 +33,7 @@ from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric
 from infolens.models.naming import UnusableError
 from infolens.models.pipelines.base import FullPipeline
+from infolens.models.pipelines.spread import outputs_of
 from infolens.targets.new_labels import are_learnable
 
 _MOST_FILES = 4000
@@ -121,7 +122,7 @@ class Assessor:
         """The rows that can be read, and their calibrated predictions."""
         inputs, run = self.pipeline.inputs_of(new), self.modelling.run
         try:
-            outputs = self.pipeline.outputs(inputs, self.modelling.device, run.progress)
+            outputs = outputs_of(self.pipeline, inputs, self.modelling.device, run.progress)
         except UnusableError as error:
             raise InputError(f"The model cannot predict {new.name}: {error}.") from error
         skipped = [(str(new.examples[row]), why) for row, why in outputs.skipped.items()]

@@ -21,9 +21,8 @@ from infolens.kinds.image.decoding import (
     decode,
 )
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
-from infolens.kinds.image.originals import originals
 from infolens.kinds.image.sizes import Size, size_note, typical_shape, working_shape
-from infolens.kinds.image.source import map_in_threads
+from infolens.kinds.image.source import map_originals
 
 _IMAGES_TRIED = 101
 
@@ -79,7 +78,7 @@ def check_pixel_memory(count: int, shape: Resolution, bytes_a_pixel: int) -> Non
 def _decoded(
     data: Dataset, rows: Integers, shape: Resolution
 ) -> Iterator[Decoded | UnreadableError]:
-    return map_in_threads(lambda file: decode(file.data(), shape), originals(data, rows))
+    return map_originals(lambda file: decode(file.data(), shape), data, rows)
 
 
 def _fewest_bands(image: Decoded) -> int:

@@ -3,24 +3,30 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from functools import partial
+from itertools import chain
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from joblib import cpu_count
 
 from infolens.core.arrays import Array, Integers
+from infolens.core.cluster.spreading import current_session, on_a_worker, overlapped
 from infolens.core.errors import InputError
 from infolens.core.threads import streamed
-from infolens.data.dataset import Dataset
+from infolens.data.dataset import Dataset, Reader
+from infolens.data.files.fetching import fetched_batches
 from infolens.kinds.image.decoding import UnreadableError
+from infolens.kinds.image.kind import Image
 from infolens.kinds.image.levels import PixelRange
-from infolens.kinds.image.originals import Original, originals
+from infolens.kinds.image.originals import FileOriginal, Original, originals
 from infolens.targets.base import Target
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MOST_THREADS = 16
+_FILES_A_JOB = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +78,10 @@ class ImageSource:
     ) -> Iterator[Result | UnreadableError]:
         """`function` of the original of each row, in order, or the reason why it cannot be read.
 
-        All rows are read by default. The function runs in threads, on a few images at a time.
+        All rows are read by default.
         """
         rows = np.arange(len(self)) if rows is None else np.asarray(rows, dtype=np.int64)
-        return map_in_threads(function, self.originals(rows))
+        return map_originals(function, self.data, rows, self.pixel_range)
 
     def map_readable(
         self, function: Callable[[Original], Result], rows: Integers
@@ -94,6 +100,27 @@ class ImageSource:
         data = self.data.take(kept)
         data = replace(data, target=data.labels.without_empty_classes())
         return replace(self, data=data, sample=np.searchsorted(kept, self.sample))
+
+
+def map_originals(
+    function: Callable[[Original], Result],
+    data: Dataset,
+    rows: Integers,
+    pixel_range: PixelRange | None = None,
+) -> Iterator[Result | UnreadableError]:
+    """`function` of the images in some `rows`: in threads or, for files, on any cluster."""
+    contents = data.contents[Image.name]
+    if current_session() is None or not callable(contents):
+        return map_in_threads(function, originals(data, rows, pixel_range))
+    batches = fetched_batches(contents(data.rows[rows]), _FILES_A_JOB)
+    step = partial(on_a_worker, _map_files, function, pixel_range)
+    return chain.from_iterable(overlapped(step, batches))
+
+
+def _map_files(
+    function: Callable[[Original], Any], pixel_range: PixelRange | None, files: list[Reader]
+) -> list[Any]:
+    return list(map_in_threads(function, [FileOriginal(file, pixel_range) for file in files]))
 
 
 def map_in_threads(

@@ -43,6 +43,9 @@ class NewImages:
     count: int
     read: Callable[[], Iterable[NewImage]]
 
+    def __len__(self) -> int:
+        return self.count
+
     @classmethod
     def of(cls, data: Dataset) -> NewImages:
         contents = data.contents[Image.name]

@@ -14,6 +14,7 @@ from infolens.core.extras import require
 from infolens.core.progress import Progress
 from infolens.kinds.image.sets import ImageSet
 from infolens.networks.examples import choose_device
+from infolens.networks.workers import take_share_of_machine
 from infolens.studies.search.executors.local import Failure, run_here, run_in_processes
 from infolens.studies.search.trial import Success, TrainingJob, run_trial
 
@@ -45,20 +46,11 @@ def cluster_executor(
 ) -> Iterator[Executor]:
     """The workers of the Dask scheduler at `address`."""
     require("distributed", "A search on a cluster")
+    from infolens.core.cluster.connection import connect
     from infolens.studies.search.executors.cluster import run_on_cluster
-    from infolens.studies.search.executors.scheduler import connect
 
     prepare = partial(take_share_of_machine, device)
     with connect(address) as client:
         yield partial(
             run_on_cluster, run_trial, client=client, name=name, progress=progress, prepare=prepare
         )
-
-
-def take_share_of_machine(device: str, slot: int) -> None:
-    """Give a Dask worker's trial all its threads, and a GPU of its own where there are several."""
-    from distributed import get_worker
-
-    torch.set_num_threads(get_worker().state.nthreads)
-    if device in ("auto", "cuda") and torch.cuda.is_available():
-        torch.cuda.set_device(slot % torch.cuda.device_count())
