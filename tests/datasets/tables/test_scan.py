@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from typer.testing import CliRunner
 
@@ -128,6 +129,12 @@ def test_a_huge_entity_is_thinned_and_keeps_its_share(saved):
     assert set(sizes.drop(-1)) == {4}
 
 
+def test_the_copies_of_a_row_stay_together(saved):
+    frame = FRAME.assign(x=RNG.normal(size=ROWS)).iloc[AT % 9000].assign(row_id=AT)
+    copies = sampled(saved(frame)).inputs.duplicated(["x", "noise", "day"])
+    assert copies.mean() == pytest.approx(3000 / ROWS, abs=0.05)
+
+
 def late(usual, odd):
     return pd.Series(usual, dtype=object).astype(str).mask(AT == ROWS - 777, odd)
 
@@ -185,6 +192,14 @@ def test_columns_without_names_count_if_any_row_fills_them(tmp_path):
     frame.to_csv(path := tmp_path / "long.csv", index=False, header=False)
     table = sampled(path, target=4, reading=ReadingOptions(no_header=True)).table
     assert list(table.frame) == list(read_table(path, no_header=True).frame)
+
+
+def test_text_views_bytes_and_empty_partitions_pass(saved):
+    odd = {"view": pa.array(AT.astype(str), pa.string_view()), "bytes": [b"\xff"] * ROWS}
+    table = pa.table({**FRAME.to_dict("series"), **odd})
+    assert list(sampled(saved(table, "long.parquet")).inputs) == ["x", "noise", "day", "view"]
+    later = as_dask(FRAME).query("day > '2021'")
+    assert sampled(later).scan.labelled == (FRAME["day"] > "2021").sum()
 
 
 def test_a_declared_kind_reads_the_cells_of_the_sample(saved):

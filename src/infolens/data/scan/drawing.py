@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.core.options import option
 from infolens.data.roles import is_given
+from infolens.data.scan.hashing import hashed_rows
 from infolens.data.scan.plan import Request
 from infolens.data.scan.reservoir import QUANTITIES, Reservoir, rare_quota
 from infolens.data.tables.reading import Scan, Table
@@ -24,8 +26,20 @@ Typing = Callable[[pa.Table, Integers], Table]
 
 _GLANCE = 5000
 _PROBED_ROWS = 20_000
+_MANY_COPIES = 0.02
 # An entity is thinned if it has more rows than the first, and would still keep the second.
 _WHOLE_ROWS, _THINNED_ROWS = 200, 10
+
+
+class _Draws(NamedTuple):
+    """`values` that keep a column's levels whole, unless it `thins_some` for their size.
+
+    In a sample of single rows, the share that are `repeating` would share their level with another.
+    """
+
+    values: Floats
+    thins_some: bool
+    repeating: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +74,9 @@ class Draw:
         """Single rows fill each quota exactly. Whole entities do so on average."""
         reservoir, quotas = self.reservoir, self._quotas
         layers = reservoir.by_stratum(self._layers)
-        if self._entity is not None:
+        if self._key is not None:
             rates = quotas / np.maximum(self._layer_sizes, 1)
-            return np.asarray(self._draws_by(self._entity)[0] < rates[layers])
+            return np.asarray(self._draws_by(self._key).values < rates[layers])
         ranks = pd.Series(reservoir.draws).groupby(layers).rank(method="first")
         return np.asarray(ranks.to_numpy() <= np.rint(quotas)[layers])
 
@@ -78,29 +92,45 @@ class Draw:
 
     def _weights(self) -> Floats | None:
         """How many rows each chosen one stands for, unless the classes are in proportion."""
-        if len(self._layer_sizes) < 3 or not (self._entity or self._has_rare_classes):
+        if len(self._layer_sizes) < 3 or not (self._key or self._has_rare_classes):
             return None
         layers = self.reservoir.by_stratum(self._layers)[self.chosen]
         return np.asarray(self._layer_sizes[layers] / np.bincount(layers)[layers])
 
     @cached_property
+    def _key(self) -> str | None:
+        """The column by whose values rows are drawn together."""
+        return self._entity or (self.reservoir.plan.varied if self._has_copies else None)
+
+    @cached_property
     def _entity(self) -> str | None:
-        """The column whose levels are kept whole: that of entities, or else of hidden groups."""
+        """The column that names entities, or else groups that single rows would hide."""
         plan, hidden = self.reservoir.plan, None
         if plan.are_given:
             return plan.entities[0]
         for column in plan.entities:
-            draws, _, repeats = self._draws_by(column)
-            if not (probed := draws < min(_PROBED_ROWS, plan.size) / self.reservoir.passed).any():
-                continue
-            if pd.unique(draws[probed]).size == probed.sum() and not repeats:
+            draws = self._draws_by(column)
+            probed = self._probed(draws)
+            if pd.unique(draws.values[probed]).size == probed.sum():
                 continue  # An ID of single rows.
             with suppress(InputError):  # The sample itself says what is wrong.
                 found = self.request.grouped_by(self._typed(probed).frame, column, plan.targets)
                 if found == "entities":
                     return column
-                hidden = hidden or (column if found and repeats < 0.5 else None)
+                hidden = hidden or (column if found and draws.repeating < 0.5 else None)
         return hidden
+
+    @property
+    def _has_copies(self) -> bool:
+        """Whether many rows are alike in all but their IDs."""
+        if (plan := self.reservoir.plan).varied is None:
+            return False
+        rows = self.reservoir.rows.filter(self._probed(self._draws_by(plan.varied)))
+        hashes = hashed_rows(rows.drop_columns(list(plan.entities)))
+        return len(pd.unique(hashes)) < (1 - _MANY_COPIES) * len(rows)
+
+    def _probed(self, draws: _Draws) -> Booleans:
+        return draws.values < min(_PROBED_ROWS, self.reservoir.plan.size) / self.reservoir.passed
 
     @cached_property
     def _layers(self) -> Integers:
@@ -140,18 +170,14 @@ class Draw:
     def _has_rare_classes(self) -> bool:
         return bool((self._quotas > self._rate * self._layer_sizes)[1:].any())
 
-    def _draws_by(self, column: str) -> tuple[Floats, bool, float]:
-        """Draws that keep the levels of `column` whole, and whether some are too large for that.
-
-        The last is the share of rows whose level would repeat in a sample of single rows.
-        """
+    def _draws_by(self, column: str) -> _Draws:
         reservoir = self.reservoir
         draws, rate = reservoir.entity_draws(column), reservoir.plan.size / reservoir.passed
         codes, single = pd.factorize(draws)[0], reservoir.draws < rate
         sizes = np.bincount(codes, single)[codes]
         is_large = sizes >= max(_THINNED_ROWS, _WHOLE_ROWS * rate)
         repeats = float((sizes[single] > 1).mean())
-        return np.where(is_large, reservoir.draws, draws), bool(is_large.any()), repeats
+        return _Draws(np.where(is_large, reservoir.draws, draws), bool(is_large.any()), repeats)
 
     def _typed(self, rows: Booleans) -> Table:
         return self.typed(self.reservoir.rows.filter(rows), self.reservoir.positions[rows])
@@ -161,7 +187,7 @@ class Draw:
         message = f"scanned whole, and sampled to {self._count:,} of its {self._labelled:,} {rows}"
         if self._entity is not None:
             message += f", with each {self._entity} whole"
-            message += " unless it has hundreds of rows" * self._draws_by(self._entity)[1]
+            message += " unless it has hundreds of rows" * self._draws_by(self._entity).thins_some
         if self._has_rare_classes:
             message += "; rare classes are oversampled, and weighted back"
         message += (

@@ -11,6 +11,7 @@ from infolens.core.arrays import Integers
 from infolens.core.files import PathOrText
 from infolens.core.progress import Progress, silent
 from infolens.data.scan.drawing import Draw
+from infolens.data.scan.hashing import without_views
 from infolens.data.scan.plan import Request, make_plan
 from infolens.data.scan.reservoir import collect
 from infolens.data.tables.cells import Cells, FileOptions, check_table_size, joined
@@ -30,7 +31,7 @@ def scan_table(
 ) -> Table:
     """`read_table`, but for a long table only the sample that is requested."""
     file = TableFile.of(path, FileOptions(**options), decimal=decimal)
-    batches = file.batches(progress)
+    batches = (replace(c, columns=without_views(c.columns)) for c in file.batches(progress))
     first, is_long = _first_batches(batches, file.name, request)
     if not is_long:
         whole = joined(first)

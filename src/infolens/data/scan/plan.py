@@ -1,8 +1,8 @@
 """What a scan is to keep, as far as the user's options and the first rows tell."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -65,13 +65,20 @@ class Plan:
     """A sample of `size` rows for the `targets`, and another for each of the `entities` columns.
 
     Those are the user's groups if they `are_given`, and otherwise columns that may name some.
+    One more keeps the copies of a row together, by a `varied` measurement that they share.
     """
 
     size: int
     targets: tuple[str, ...]
     entities: tuple[str, ...]
     are_given: bool
+    varied: str | None
     seed: int
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The columns by whose values rows are drawn together."""
+        return self.entities if self.varied is None else (*self.entities, self.varied)
 
 
 def make_plan(first_rows: pa.Table, name: str, request: Request) -> Plan:
@@ -81,29 +88,37 @@ def make_plan(first_rows: pa.Table, name: str, request: Request) -> Plan:
         roles = find_roles(header, request.roles, lambda _: usual_target(header))
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    entities = [] if roles.group is None else [roles.group]
-    if not entities and "group" not in roles.declined:
-        others = header.columns.drop([*roles.target, roles.time, roles.weight], errors="ignore")
-        entities = _candidates(first_rows.select(list(others)), request.name_signs)
     size = request.size(first_rows.num_columns)
-    return Plan(size, roles.target, tuple(entities), roles.group is not None, request.seed)
+    if roles.group is not None:
+        return Plan(size, roles.target, (roles.group,), True, None, request.seed)
+    others = header.columns.drop([*roles.target, roles.time, roles.weight], errors="ignore")
+    names = sorted(others, key=request.name_signs, reverse=True)[:_MOST_COLUMNS]
+    every = np.arange(0, len(first_rows), len(first_rows) // _GLANCE + 1)
+    spread = first_rows.select(names).take(every)
+    codes = {name: cells for name in names if (cells := _as_codes(spread[name])) is not None}
+    entities = [] if "group" in roles.declined else _likely_entities(codes, request.name_signs)
+    measured = [name for name in names if name not in codes and name not in roles.drop]
+    varied = _most_varied(spread.select(measured))
+    return Plan(size, roles.target, tuple(entities), False, varied, request.seed)
 
 
-def _candidates(table: pa.Table, name_signs: Callable[[str], int]) -> list[str]:
-    """The likeliest columns of codes that have so many levels that single rows would not repeat.
+def _likely_entities(codes: Mapping[str, Any], name_signs: Callable[[str], int]) -> list[str]:
+    """The columns of codes that have so many levels that single rows would seldom repeat one.
 
     In a panel that is sorted by time, the first rows may not repeat any either.
     """
-    names = sorted(table.column_names, key=name_signs, reverse=True)[:_MOST_COLUMNS]
-    spread = table.select(names).take(np.arange(0, len(table), len(table) // _GLANCE + 1))
     found = {}
-    for name in names:
-        if (values := _as_codes(spread[name])) is None:
-            continue
-        earlier, later = np.array_split(hashed(values), 2)
+    for name, cells in codes.items():
+        earlier, later = np.array_split(hashed(cells), 2)
         if pd.Series(later).isin(earlier).sum() <= _MOST_RECURRING * len(later):
-            found[name] = name_signs(name), is_text(values.type)
+            found[name] = name_signs(name), is_text(cells.type)
     return sorted(found, key=found.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+
+
+def _most_varied(table: pa.Table) -> str | None:
+    levels = {name: len(pd.unique(hashed(table[name]))) for name in table.column_names}
+    varied = [name for name in levels if levels[name] > len(table) / 4]
+    return max(varied, key=levels.__getitem__, default=None)
 
 
 def _as_codes(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array | None:

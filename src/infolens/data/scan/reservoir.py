@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.data.sampling import RARE_ROWS_OF_A_TABLE
-from infolens.data.scan.hashing import as_draws, hashed, is_text, mixed
+from infolens.data.scan.hashing import as_draws, hashed, hashed_rows, is_text
 from infolens.data.scan.plan import Plan
 from infolens.data.scan.witnesses import Witnesses
 from infolens.data.tables.numbers import MISSING_AMONG_NUMBERS
@@ -75,7 +75,7 @@ class Reservoir:
         wanted = np.maximum(size * shares, rare_quota(size, len(sizes)))
         rates = self.by_stratum((_SPARE_SHARE * wanted + _SPARE_ROWS) / sizes)
         keep = self.is_witness | (self.draws < rates)
-        for column in self.plan.entities:
+        for column in self.plan.keys:
             draws = self.entity_draws(column)
             rows = np.flatnonzero(draws < rates)
             codes = pd.factorize(draws[rows])[0]
@@ -85,7 +85,7 @@ class Reservoir:
 
 def rare_quota(size: int, classes: int) -> int:
     """How many rows each rare class keeps. Together they take at most a quarter of the sample."""
-    return min(RARE_ROWS_OF_A_TABLE, size // (4 * classes))
+    return min(RARE_ROWS_OF_A_TABLE, size // (4 * max(classes, 1)))
 
 
 def collect(batches: Iterable[pa.Table], plan: Plan, typed: bool, part: int = 0) -> Reservoir:
@@ -124,7 +124,7 @@ def _joined(parts: Sequence[Reservoir], counts: pd.Series) -> Reservoir:
 
 
 def _strata(labels: pa.Table) -> Array:
-    hashes = reduce(lambda a, b: mixed(a) ^ b, map(hashed, labels.columns)) | np.uint64(3)
+    hashes = hashed_rows(labels) | np.uint64(3)
     marked = reduce(np.logical_or, map(_may_be_missing, labels.columns))
     strata = hashes - ~marked
     # A lone mark such as None may be a class, and so keeps a stratum of its own.
