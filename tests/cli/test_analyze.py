@@ -71,7 +71,7 @@ def test_without_torch_omi_ranks_and_a_note_tells_how_to_install_it(monkeypatch,
     result = run("--example", "digits", "--max-samples", 300, *FEW)
     assert result.exit_code == 0
     assert "H(x)" in result.stdout
-    assert "no network was trained" in result.stdout
+    assert "no model was trained" in result.stdout
     assert result.stderr.count('pip install ".[torch]"') == 1
     refused = run("--example", "digits", "--hard-examples", tmp_path / "hard.csv")
     assert refused.exit_code == 2

@@ -63,7 +63,9 @@ def test_a_numeric_target_is_scored_by_r2_and_noise_is_not_passed_off(table, tmp
 def test_memorised_labels_are_pointed_out(table):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 40))).add_prefix("c")
     frame.assign(kind=np.resize(["a", "b"], 120)).to_csv(table, index=False)
-    assert "Fitted rows score" in " ".join(project(table, "--target", "kind").stdout.split())
+    assert "Overfitting The plot and the written features look better" in " ".join(
+        project(table, "--target", "kind").stdout.split()
+    )
 
 
 @pytest.mark.parametrize(

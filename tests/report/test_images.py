@@ -69,7 +69,7 @@ def test_the_lines_to_paste_follow_the_candidate_and_not_the_name_that_it_was_gi
 
 def test_the_next_step_from_scratch_names_a_backbone_first_and_then_the_model():
     verdict = brightness_analysis()[0].to_json()
-    assert "What next? Run again with a pretrained network (backbones=['facebook/" in verdict
+    assert "again with a pretrained network (backbones=['facebook/" in verdict
     assert "If not, train a linear model on rgb in full" in verdict
 
 
@@ -92,7 +92,7 @@ def test_a_high_score_from_two_groups_is_not_called_hopeless():
     y = images.mean(axis=(1, 2, 3)) + rng.normal(size=300) * np.array([0.01, 0.03, 0.06])[groups]
     analysis = il.analyze(images, y, group=groups, representations=["rgb"], families=["linear"])
     assert "too few groups" in analysis.to_json()
-    assert "What next? Add groups" in analysis.to_json()
+    assert "add groups, and run the analysis again" in analysis.to_json().lower()
 
 
 def test_a_ranking_by_omi_alone_says_that_it_gives_no_models_figure(checked_page):

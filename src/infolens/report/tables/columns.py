@@ -209,7 +209,7 @@ def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
     ]
     caption = (
         f"Quick models get this from one column, and the baseline gets {baseline}. A column that "
-        "should tell nothing alone, such as one half of a pair of texts, holds a shortcut if it does."
+        "should tell nothing alone, such as half of a pair of texts, holds a shortcut if it does."
     )
     yield TextTable(("column", scores.title, "95% interval", "bits"), rows, caption)
 
