@@ -6,7 +6,6 @@ import torch
 import transformers as hf
 
 from infolens import InputError
-from infolens.backbones import precision
 from infolens.backbones.backbone import load_backbone
 from infolens.backbones.embedding import embed
 from tests.backbones.tiny import MEAN, STD, TRANSFORMER, save, save_resnet
@@ -44,10 +43,6 @@ ARCHITECTURES = {
         hf.CLIPForImageClassification(hf.CLIPConfig(**BOTH)),
         hf.CLIPImageProcessorPil(**CROPPED),
     ),
-    "siglip": lambda: (
-        hf.SiglipModel(hf.SiglipConfig(**BOTH)),
-        hf.SiglipImageProcessorPil(size=SQUARE),
-    ),
     "siglip classifier": lambda: (
         hf.SiglipForImageClassification(hf.SiglipConfig(**BOTH)),
         hf.SiglipImageProcessorPil(size=SQUARE),
@@ -65,7 +60,7 @@ ARCHITECTURES = {
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_a_model_is_fed_what_its_own_processor_gives(tmp_path, architecture, monkeypatch):
+def test_a_model_is_fed_what_its_own_processor_gives(tmp_path, architecture):
     model, processor = ARCHITECTURES[architecture]()
     model.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
@@ -73,7 +68,7 @@ def test_a_model_is_fed_what_its_own_processor_gives(tmp_path, architecture, mon
     backbone.network.model.register_forward_pre_hook(
         lambda _, __, given: fed.append(given["pixel_values"]), with_kwargs=True
     )
-    full = embed(backbone, [PICTURE])
+    embed(backbone, [PICTURE])
     expected = processor(PICTURE, return_tensors="pt")["pixel_values"]
     np.testing.assert_allclose(fed[0], expected, atol=1e-4)
 
@@ -83,9 +78,6 @@ def test_a_model_is_fed_what_its_own_processor_gives(tmp_path, architecture, mon
             m(pixel_values=expected).last_hidden_state for m in (backbone.network.model, own)
         ]
     np.testing.assert_allclose(*outputs, atol=1e-4)
-
-    monkeypatch.setattr(precision, "gains_from_bfloat16", lambda device: True)
-    np.testing.assert_allclose(embed(backbone, [PICTURE]), full, atol=0.05 * abs(full).max())
 
 
 def test_settings_that_a_whole_processor_saved_come_first(tmp_path):

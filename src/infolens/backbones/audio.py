@@ -35,13 +35,17 @@ class AudioBackbone:
 
     values_a_batch: ClassVar[int] = 30 * RATE
 
+    @property
+    def architecture(self) -> str:
+        return str(self.model.config.model_type)
+
     @staticmethod
     def load(name: str, revision: str | None) -> "AudioBackbone":
         return load_audio_backbone(name, revision=revision)
 
     def infer(self, batch: Sequence[Floats], device: torch.device) -> Tensor:
         """The embeddings of some clips."""
-        layers_of = _whisper_layers if self.model.config.model_type == "whisper" else _any_layers
+        layers_of = _whisper_layers if self.architecture == "whisper" else _any_layers
         inputs = [self._extracted(clip).to(device) for clip in batch]
         return torch.stack([_pooled(each) for each in layers_of(self.model.to(device), inputs)])
 
@@ -49,7 +53,7 @@ class AudioBackbone:
         """What the model takes of a clip. Whisper's spectrogram is not padded to 30 seconds."""
         rate = self.extractor.sampling_rate
         clip = resampled(np.pad(clip, (0, max(_FEWEST_SAMPLES - len(clip), 0))), RATE, rate)
-        padding = {"padding": "longest"} if self.model.config.model_type == "whisper" else {}
+        padding = {"padding": "longest"} if self.architecture == "whisper" else {}
         with torch.autocast("cpu", enabled=False):
             return self.extractor(clip, sampling_rate=rate, return_tensors="pt", **padding)
 

@@ -64,6 +64,10 @@ class Backbone:
     def features(self) -> int:
         return len(self.feature_weights)
 
+    @property
+    def architecture(self) -> str:
+        return str(self.network.model.config.model_type)
+
     @staticmethod
     def load(name: str, revision: str | None) -> "Backbone":
         return load_backbone(name, revision=revision)

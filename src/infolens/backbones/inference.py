@@ -39,6 +39,10 @@ class Frozen(Protocol):
     @property
     def digest(self) -> bytes: ...
 
+    @property
+    def architecture(self) -> str:
+        """Its `model_type` in transformers."""
+
     @staticmethod
     def load(name: str, revision: str | None) -> "Frozen":
         """A backbone of the same kind."""
@@ -51,7 +55,7 @@ def embed_stream(
     backbone: Frozen, inputs: Iterable[Array], cache: EmbeddingCache | None, device: str
 ) -> list[Floats]:
     """The embedding of each input. They are taken, and their results cached, a few at a time."""
-    in_bfloat16 = uses_bfloat16(device)
+    in_bfloat16 = uses_bfloat16(backbone.architecture, device)
     # A model could tell the two precisions apart, so they never stand in for each other.
     prefix = backbone.digest + b"bfloat16" * in_bfloat16
     loaded = _by_name(backbone) if current_session() else lambda: backbone

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _FLOAT32_ONLY = ContextVar("float32 only", default=False)
 _AMPERE = (8, 0)
+# Those whose embeddings were measured to stay the same. Some do not, such as wav2vec2's.
+_TOLERANT_ARCHITECTURES = frozenset({"bert", "dinov2", "resnet", "whisper"})
 
 
 @contextmanager
@@ -31,12 +33,12 @@ def in_float32() -> Iterator[None]:
         _FLOAT32_ONLY.reset(token)
 
 
-def uses_bfloat16(device: str) -> bool:
-    """Whether backbones on the `device` of that name run in bfloat16 just now.
+def uses_bfloat16(architecture: str, device: str) -> bool:
+    """Whether a backbone of this `architecture` runs in bfloat16 on the named `device` just now.
 
     A cluster has one precision, or else a model could learn which worker embedded an example.
     """
-    if _FLOAT32_ONLY.get():
+    if _FLOAT32_ONLY.get() or architecture not in _TOLERANT_ARCHITECTURES:
         return False
     session = current_session()
     return set(session.ask_all(_gains, device)) == {True} if session else _gains(device)

@@ -82,6 +82,10 @@ class TextEncoder:
         tokens = [np.array(each, "<i4") for each in self.tokens(texts)]
         return embed_by_length(self, tokens, cache, device).reshape(-1, self.features)
 
+    @property
+    def architecture(self) -> str:
+        return str(self.network.model.config.model_type)
+
     @staticmethod
     def load(name: str, revision: str | None) -> "TextEncoder":
         return load_text_encoder(name, revision=revision)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from infolens.core.arrays import Array, Floats
 from infolens.core.errors import InputError
@@ -17,18 +17,10 @@ if TYPE_CHECKING:
     from infolens.backbones.audio import AudioBackbone
     from infolens.backbones.backbone import Backbone
     from infolens.backbones.cache import EmbeddingCache
+    from infolens.backbones.inference import Frozen
 
 
-class _Pretrained(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def revision(self) -> str | None: ...
-    @property
-    def digest(self) -> bytes: ...
-
-
-_Loaded = TypeVar("_Loaded", bound=_Pretrained)
+_Loaded = TypeVar("_Loaded", bound="Frozen")
 
 
 @dataclass
