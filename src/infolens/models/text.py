@@ -14,13 +14,11 @@ from infolens.core.arrays import Floats
 from infolens.core.progress import Progress, silent
 from infolens.core.state import stored
 from infolens.models.base import Family, Input, Pipeline, Training
-from infolens.models.fitted_networks import FittedNetwork
 from infolens.models.named_backbone import NamedNetwork
+from infolens.models.tuning import TunedNetwork
 from infolens.targets.base import Fitted, Target
 
 if TYPE_CHECKING:
-    from torch import nn
-
     from infolens.backbones.text import TextEncoder
 
 _TEXTS_SHOWN = 6000
@@ -58,8 +56,8 @@ class TextTuning(Family):
         examples = Examples(step.transform(inputs), target, rows, choose_device(training.device))
         epochs = min(max(round(training.length * _TEXTS_SHOWN / len(rows)), 1), _MOST_EPOCHS)
         tuned = fine_tune(self.encoder.load(), examples, rows, epochs, training.seed, self.progress)
-        network = TunedTextEncoder.of(tuned, examples.outputs, examples.scale, encoder=self.encoder)
-        return Pipeline(step, network)
+        outputs, scale = examples.outputs, examples.scale
+        return Pipeline(step, TunedNetwork.of(tuned, outputs, scale, backbone=self.encoder))
 
 
 @stored("tokens")
@@ -78,17 +76,3 @@ class Tokens:
         texts = (columns.cells(at).fillna("").map(str).tolist() for at in range(len(columns)))
         rows = zip(*(encoder.tokens(each, share) for each in texts), strict=True)
         return padded([list(chain(*row)) for row in rows]).astype(np.float32)
-
-
-@stored("tuned-text-encoder")
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TunedTextEncoder(FittedNetwork):
-    """New weights for the layers of an `encoder`, and for a head."""
-
-    encoder: NamedTextEncoder
-
-    def _build(self) -> nn.Module:
-        encoder = self.encoder.load()
-        from infolens.backbones.tuning import with_head
-
-        return with_head(encoder, self.outputs).cpu()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from infolens.core.progress import Progress, silent
 from infolens.core.state import stored
 from infolens.models.base import Family, Input, Training
 from infolens.models.fitted_networks import FittedNetwork
-from infolens.models.named_backbone import NamedBackbone
+from infolens.models.named_backbone import NamedBackbone, NamedNetwork
 from infolens.models.naming import UnusableError
 from infolens.targets.base import Target
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from torch import nn
 
     from infolens.backbones.backbone import Backbone
+
+_Named = TypeVar("_Named", bound=NamedNetwork[Any])
 
 _IMAGES_SHOWN = 1800
 _MOST_EPOCHS = 10
@@ -34,7 +36,7 @@ class FineTuning(Family):
     takes: Input = "images"
     needs_torch: bool = True
 
-    def fit(self, inputs: Array, target: Target, training: Training) -> TunedNetwork:
+    def fit(self, inputs: Array, target: Target, training: Training) -> TunedNetwork[NamedBackbone]:
         from infolens.backbones.tuning import fine_tune
         from infolens.networks.examples import Examples, choose_device
 
@@ -50,10 +52,10 @@ class FineTuning(Family):
 
 @stored("tuned-network")
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TunedNetwork(FittedNetwork):
-    """New weights for the layers of a `backbone`, and for a head."""
+class TunedNetwork(FittedNetwork, Generic[_Named]):
+    """New weights for the layers of a `backbone` of images or of text, and for a head."""
 
-    backbone: NamedBackbone
+    backbone: _Named
 
     def _build(self) -> nn.Module:
         backbone = self.backbone.load()

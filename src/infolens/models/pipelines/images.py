@@ -148,7 +148,7 @@ class FrozenBackbones(_OnBackbones):
 class TunedBackbone(_OnBackbones):
     """A backbone whose weights were all trained."""
 
-    fitted: TunedNetwork
+    fitted: TunedNetwork[NamedBackbone]
 
     @property
     def name(self) -> str:
