@@ -1,6 +1,7 @@
 """Analyses and predictions on a cluster. Its workers are threads, which need not load PyTorch."""
 
 import shutil
+from importlib import import_module
 from itertools import cycle
 
 import numpy as np
@@ -15,7 +16,7 @@ from infolens.backbones.backbone import Backbone, load_backbone
 from infolens.backbones.cache import EmbeddingCache
 from infolens.backbones.embedding import embed
 from infolens.backbones.text import TextEncoder
-from infolens.core.cluster.spreading import spreading
+from infolens.core.cluster.spreading import on_a_worker, spreading
 from infolens.core.progress import silent
 from infolens.kinds.audio.kind import Audio
 from infolens.kinds.image import originals
@@ -139,7 +140,8 @@ def test_bfloat16_is_used_only_if_every_worker_gains(gains, used, client, monkey
     answers = cycle(gains)
     monkeypatch.setattr(precision, "gains_from_bfloat16", lambda device: next(answers))
     with spreading(client, silent):
-        assert precision.uses_bfloat16("cpu") is used
+        assert precision.uses_bfloat16("resnet", "cpu") is used
+        assert not precision.uses_bfloat16("wav2vec2", "cpu")
 
 
 @pytest.mark.parametrize(
@@ -151,6 +153,11 @@ def test_a_worker_that_lacks_the_backbone_is_named(spoil, cause, client, tmp_pat
     named = f"worker tcp://127.0.0.1:.* {cause} for the backbone"
     with pytest.raises(il.InputError, match=named), spreading(client, silent):
         embed(backbone, IMAGES[:1])
+
+
+def test_a_module_that_a_worker_lacks_is_named(client):
+    with pytest.raises(il.InputError, match=r"'absent'\. Install"), spreading(client, silent):
+        on_a_worker(import_module, "absent")
 
 
 def test_a_plain_table_has_nothing_to_spread_and_its_model_outlives_the_cluster(client):

@@ -90,10 +90,15 @@ def _send(client: Client, name: str, plugin: _Shared) -> None:
 def _naming_missing_modules() -> Iterator[None]:
     try:
         yield
-    except ImportError as error:
+    except Exception as error:
+        # Dask passes some errors on as their text, and the scheduler's as the cause of another.
+        causes = error, error.__cause__
+        missing = [c for c in causes if isinstance(c, ImportError) or "No module named" in str(c)]
+        if isinstance(error, InputError) or not missing:
+            raise
         raise InputError(
-            f"The Dask cluster cannot do the work: {error}. Install the same infolens, with its "
-            "cluster extra, for the scheduler and for every worker."
+            f"The Dask cluster cannot do the work: {missing[0]}. Install the same infolens, with "
+            "its cluster extra, for the scheduler and for every worker."
         ) from error
 
 

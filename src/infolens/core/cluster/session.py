@@ -58,25 +58,20 @@ class Session:
         progress: Progress,
         prepare: Callable[[int], None] | None,
     ) -> None:
-        self._client, self._has_called = client, False
-        self._cleanup, self._name = cleanup, f"infolens {uuid4()}"
+        self._client, self.has_had_work = client, False
+        self._sharing, self._name = cleanup.enter_context(ExitStack()), f"infolens {uuid4()}"
         self._workers = len(wait_for_workers(client, progress))
         self._queue, self._outcomes = deque[_Job](), dict[_Job, Future[bytes]]()
         self._shared, self._answers = set[str](), dict[Any, list[Any]]()
         self._news, self._is_open = Future[None](), True
-        cleanup.enter_context(sharing(client, self._name, Work(_run, _VERSION, prepare)))
+        self._sharing.enter_context(sharing(client, self._name, Work(_run, _VERSION, prepare)))
         self._threads = ThreadPoolExecutor(_MOST_THREADS, "infolens")
         self._dispatching = self._threads.submit(self._dispatch)
         cleanup.callback(self._close)
 
-    @property
-    def has_had_work(self) -> bool:
-        """Whether there was anything to spread, even if the cache then held all the results."""
-        return self._has_called or bool(self._shared or self._answers)
-
     def call(self, function: Callable[..., _Result], *arguments: Any) -> _Result:
         """Wait until some worker has made the call. If that worker is lost, another does."""
-        self._has_called = True
+        self.has_had_work = True
         job = _Job(dumps(partial(function, *arguments)))
         self._outcomes[job] = outcome = Future[bytes]()
         self._queue.append(job)
@@ -102,14 +97,15 @@ class Session:
 
     def compute(self, *graph: Any, **options: Any) -> Any:
         """Dask's scheduler during the session, so that a Dask frame is read by these workers."""
-        self._has_called = True
+        self.has_had_work = True
         return self._client.get(*graph, **options)
 
     def share(self, key: str, value: _Item) -> Callable[[], _Item]:
         """Send a large `value` to each worker once. There, the function returned gives it."""
+        self.has_had_work = True
         name = f"{self._name} {key}"
         if key not in self._shared:
-            self._cleanup.enter_context(sharing(self._client, name, value))
+            self._sharing.enter_context(sharing(self._client, name, value))
             self._shared.add(key)
         return partial(shared, name)
 
