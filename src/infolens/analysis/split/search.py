@@ -115,7 +115,9 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
             return replace(split, kind="grouped", column=each.name, grouping=each)
     others = [each for each in candidates.groupings if each not in entities]
     grave = worst(others, LEAST_EFFECT)
-    if found := grave or worst([each for each in others if not each.recurs], LEAST_EFFECT / 2):
+    # A smaller loss is worth a question where one column names groups that may well be new.
+    named = [each for each in others if len(each.columns) == 1 and not each.recurs]
+    if found := grave or worst(named, LEAST_EFFECT / 2):
         question = group_question(*found, noun, decisive=bool(grave) and not found[0].recurs)
         return replace(split, audit=Audit(questions=[question]))
     return split
