@@ -55,6 +55,8 @@ def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_bac
     assert found["verdict"].startswith("A model reaches an accuracy of 100.0%")
     assert found["learning_curve"]["model"].endswith("frozen")
     assert len(analysis.examples) == 90
+    [split] = (note.message for note in analysis.notes if note.kind == "split")
+    assert split.endswith("frozen backbones are cross-validated in 5 folds")
     early = next(at for at, line in enumerate(heard) if "So far: an accuracy" in line)
     assert not any(other in line or "Training" in line for line in heard[:early])
 

@@ -84,6 +84,17 @@ def test_a_label_may_change_in_the_mirror(labels):
     assert kinds(audit) == ["near-duplicates"]
 
 
+def test_copies_across_groups_have_one_count():
+    images = photographs(60)
+    images[::10] = np.roll(images[1::10], 1, axis=0)  # Each group repeats two of the one before.
+    images[2::10] = [edited(image, "brighter") for image in np.roll(images[3::10], 1, axis=0)]
+    data = image_set_from_arrays(images, np.arange(60) % 2, groups=np.arange(60) // 10)
+    data, audit, evidence = audit_images(data)
+    assert audit.warnings[0].message.startswith(f"{evidence.copies} of 60 images")
+    [left_out] = (note.message for note in data.notes if note.kind == "dropped-duplicates")
+    assert not any(map(str.isdigit, left_out))
+
+
 def test_copies_within_a_group_are_listed_without_a_warning():
     images = photographs(60)
     images[3] = edited(images[0], "brighter")

@@ -60,7 +60,7 @@ def test_one_entry_gets_a_new_kind_modelled_selected_and_checked(table, monkeypa
 
 def test_a_new_kind_gets_a_page_a_saved_model_and_predictions(table, monkeypatch, tmp_path):
     monkeypatch.setitem(KINDS, "point", Point)
-    analysis = il.analyze(table, "far")
+    analysis = il.analyze(table.assign(far=table["far"] ^ (table.index < 3)), "far")
     assert "place: " in analysis.to_html()  # the preview of a hard example
     analysis.model.save(tmp_path / "model")
     new = pd.DataFrame({"place": ["3;4", "-450;450"], "noise": 0})

@@ -29,6 +29,7 @@ from infolens.report.scores import AS_GOOD, WHAT_AS_GOOD_MEANS
 from infolens.report.tables.presenter import TablePresenter
 from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
 from infolens.report.warnings import with_warnings
+from infolens.targets.amounts import Amounts
 
 PRESENTERS: dict[type[Details], type[Presenter]] = {
     TableDetails: TablePresenter,
@@ -116,8 +117,9 @@ def _key_figures(findings: Findings[Details]) -> Iterator[KeyFigure]:
     if findings.target.discrete:
         entropy = f"{number(findings.target_entropy, decimals)} bits"
         yield KeyFigure("All there is to know", entropy, outcomes(findings.target))
-    elif findings.headline is not None and (error := findings.headline.metrics["mae"]).blind > 0:
-        removed = max(1 - error.value / error.blind, 0)
+    elif findings.headline is not None and not isinstance(findings.target, Amounts):
+        error = findings.headline.metrics["mae"]
+        removed = max(1 - error.value / error.blind, 0) if error.blind else 0
         yield KeyFigure("Error removed", f"{removed:.0%}", "of the baseline's mean absolute error")
 
 
