@@ -120,7 +120,7 @@ def test_a_convolution_feature_is_the_share_of_responses_above_its_bias():
     rng = np.random.default_rng(0)
     learnt = Convolutions.fit(list(rng.normal(size=(5, 50))), 50, 84 * 6, 0)
     series = rng.normal(size=70)
-    found = learnt.transform(series).reshape(6, 84)
+    found = learnt.transform(series[np.newaxis]).reshape(6, 84)
     for row, dilation in enumerate(learnt.dilations):
         number = np.searchsorted(np.unique(learnt.dilations), dilation)
         for at, taps in enumerate(_FILTERS):

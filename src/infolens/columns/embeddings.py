@@ -15,7 +15,7 @@ from infolens.core.state import stored
 from infolens.targets.base import Target
 
 _MOST_DEVIATIONS = 5
-_MOST_COMPONENTS = 400
+_WIDEST_EXACT, _SKETCHED_AXES = 400, 200
 _MOST_SCORES = 8
 _PENALTIES = (100, 30, 10, 3, 1, 0.3, 0.1, 0.03, 0.01)  # for rows of unit length
 
@@ -113,9 +113,9 @@ def _centred_labels(known: Target) -> Floats:
 
 def _principal_axes(rows: Floats) -> Floats:
     """Of shape (width, axes). The leading axes of wide rows come from a random sketch of them."""
-    if rows.shape[1] <= _MOST_COMPONENTS:
+    if rows.shape[1] <= _WIDEST_EXACT:
         return np.linalg.eigh((rows.T @ rows).astype(np.float64))[1]
-    count = min(_MOST_COMPONENTS, len(rows))
+    count = min(_SKETCHED_AXES, len(rows))
     mixing = np.random.default_rng(0).standard_normal((len(rows), count), np.float32)
     sketch = np.linalg.qr((rows.T @ mixing).astype(np.float64))[0]
     return np.asarray(sketch @ _principal_axes(rows @ sketch.astype(rows.dtype)))

@@ -2,17 +2,19 @@
 
 The model answers with a weighted sum of the training labels, in which similar rows count most. For
 a kernel matrix K and a penalty λ, its weights are α = G·y with G = (K + λI)⁻¹. Had the rows b been
-left out, their errors would have been G_bb⁻¹·α_b. So one eigendecomposition of K gives every row a
-held-out prediction at every penalty (Rifkin and Lippert 2007). Rows that weigh w are the same
-problem with K, y and α scaled by √w.
+left out, their errors would have been G_bb⁻¹·α_b. So one Cholesky factor gives every row a
+held-out prediction (Rifkin and Lippert 2007). Rows that weigh w are the same problem with K, y and
+α scaled by √w.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
@@ -20,6 +22,7 @@ from infolens.core.arrays import Array, Floats, Integers
 from infolens.core.state import stored
 
 _PENALTIES = (3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
+_USUAL_PENALTY = 0.1
 _MOST_ROWS_FOR_THE_PENALTY = 1000
 # Standardised rows lie at a mean squared distance of 2, so the kernel is wide and smooth.
 _KERNEL_WIDTH = 4.0
@@ -78,6 +81,7 @@ class KernelRidge:
         self._trial_rows = np.arange(count) * len(train) // count
         self._groups = None if groups is None else groups[self._trial_rows]
         self._factors: dict[float, tuple[Floats, bool]] = {}
+        self._inverse_roots: dict[float, Floats] = {}
 
     def classify(self, codes: Integers) -> KernelSum:
         """Regress on an indicator for each class, and turn the results into logits."""
@@ -85,47 +89,45 @@ class KernelRidge:
         shares = np.average(indicators, 0, self._weights)
         centred, trial = indicators - shares, self._trial_rows
         labels = shares, codes[trial], self._weights[trial]
-        fits = {p: _fit_softmax(self.left_out(centred[trial], p), *labels) for p in _PENALTIES}
-        penalty = min(fits, key=lambda penalty: fits[penalty][0])
-        slope, bias = fits[penalty][1]
+        fit = cache(lambda penalty: _fit_softmax(self.left_out(centred[trial], penalty), *labels))
+        penalty = _best_penalty(lambda penalty: fit(penalty)[0])
+        slope, bias = fit(penalty)[1]
         return KernelSum(self._train, slope * self._solved(centred, penalty), bias * np.log(shares))
 
     def regress(self, values: Floats) -> KernelSum:
         mean = np.average(values, weights=self._weights, keepdims=True)
         centred = (values - mean)[:, np.newaxis]
         trial, weights = centred[self._trial_rows], self._weights[self._trial_rows]
-        penalty = min(
-            _PENALTIES, key=lambda p: weights @ abs(trial - self.left_out(trial, p))[:, 0]
-        )
+        penalty = _best_penalty(lambda p: weights @ abs(trial - self.left_out(trial, p))[:, 0])
         return KernelSum(self._train, self._solved(centred, penalty), mean)
 
     def left_out(self, values: Floats, penalty: float) -> Floats:
         """For each trial row, what a model without that row and its group predicts of `values`."""
-        (eigenvalues, vectors), roots = self._spectrum, self._roots[self._trial_rows]
-        inverses = 1 / (eigenvalues + penalty)  # G is vectors · diag(inverses) · vectorsᵀ.
-        weights = vectors @ (inverses[:, np.newaxis] * (vectors.T @ (values * roots)))
-        errors = weights / (self._squared_vectors @ inverses)[:, np.newaxis]
+        half, roots = self._inverse_root(penalty), self._roots[self._trial_rows]
+        weights = half @ (half.T @ (values * roots))
+        errors = weights / np.einsum("ij,ij->i", half, half)[:, np.newaxis]
         for rows in self._blocks:
-            block = (vectors[rows] * inverses) @ vectors[rows].T
-            errors[rows] = np.linalg.solve(block, weights[rows])
+            own = half[rows]
+            errors[rows] = np.linalg.solve(own @ own.T, weights[rows])
         return np.asarray(values - errors / roots)
 
     def _solved(self, values: Floats, penalty: float) -> Floats:
         if penalty not in self._factors:
-            penalised = self._kernel.astype(np.float64)
-            penalised[np.diag_indices_from(penalised)] += penalty
+            penalised = _penalised(self._kernel, penalty)
             self._factors[penalty] = cho_factor(penalised.T, overwrite_a=True, check_finite=False)
         solved = cho_solve(self._factors[penalty], values * self._roots, check_finite=False)
         return np.ascontiguousarray(solved * self._roots)
 
-    @cached_property
-    def _spectrum(self) -> tuple[Floats, Floats]:
-        trial = self._kernel[np.ix_(self._trial_rows, self._trial_rows)]
-        return np.linalg.eigh(trial.astype(np.float64))
+    def _inverse_root(self, penalty: float) -> Floats:
+        """The triangular R for which the trial rows have G = R·Rᵀ."""
+        if penalty not in self._inverse_roots:
+            lower = np.linalg.cholesky(_penalised(self._trial_kernel, penalty))
+            self._inverse_roots[penalty] = dtrtri(lower.T, overwrite_c=True)[0]
+        return self._inverse_roots[penalty]
 
     @cached_property
-    def _squared_vectors(self) -> Floats:
-        return self._spectrum[1] ** 2
+    def _trial_kernel(self) -> Floats:
+        return self._kernel[np.ix_(self._trial_rows, self._trial_rows)]
 
     @cached_property
     def _blocks(self) -> list[Integers]:
@@ -149,6 +151,21 @@ def gaussian(products: Floats, squares: Floats, other_squares: Floats) -> Floats
 
 def _kernel(rows: Floats, others: Floats) -> Floats:
     return gaussian(rows @ others.T, *(np.einsum("ij,ij->i", x, x) for x in (rows, others)))
+
+
+def _penalised(kernel: Floats, penalty: float) -> Floats:
+    matrix = kernel.astype(np.float64)
+    matrix[np.diag_indices_from(matrix)] += penalty
+    return matrix
+
+
+def _best_penalty(loss: Callable[[float], float]) -> float:
+    """Walk downhill from the usual penalty, since each that is tried costs a factorisation."""
+    at, losses = _PENALTIES.index(_USUAL_PENALTY), cache(lambda at: loss(_PENALTIES[at]))
+    for step in 1, -1:
+        while 0 <= at + step < len(_PENALTIES) and losses(at + step) < losses(at):
+            at += step
+    return _PENALTIES[at]
 
 
 def _fit_softmax(

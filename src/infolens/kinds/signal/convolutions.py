@@ -44,33 +44,35 @@ class Convolutions:
         for dilation in np.unique(dilations).tolist():
             rows = np.flatnonzero(dilations == dilation)
             for filters in np.array_split(rng.permutation(len(_FILTERS)), _SERIES_A_DILATION):
-                taps, _ = _taps(series[int(rng.integers(len(series)))], dilation, level)
+                drawn = series[int(rng.integers(len(series)))]
+                [taps], _ = _taps(drawn[np.newaxis], dilation, level)
                 ordered = np.sort(_FILTERS[filters] @ taps)
                 ranks = (shares[np.ix_(rows, filters)] * ordered.shape[1]).astype(np.int64)
                 biases[np.ix_(rows, filters)] = ordered[np.arange(len(filters)), ranks]
         return cls(dilations, biases, level)
 
     def transform(self, series: Floats) -> Floats:
-        """The features of one series, which may have any length."""
-        shares = np.empty((len(self.dilations), len(_FILTERS)))
+        """The features of some `series`, of shape (series, steps). They may have any length."""
+        shares = np.empty((len(series), len(self.dilations), len(_FILTERS)))
         for number, dilation in enumerate(np.unique(self.dilations).tolist()):
             taps, margin = _taps(series, dilation, self.level)
             rows = np.flatnonzero(self.dilations == dilation)
             # Every other filter leaves out the steps at which it reaches into the padding.
             margins = margin * ((number + np.arange(len(_FILTERS))) % 2)
-            found = np.empty((len(rows), len(_FILTERS)))
-            _shares_above(_FILTERS @ taps, margins, self.biases[rows], found)
-            shares[rows] = found
-        return shares.ravel()
+            biases, found = self.biases[rows], np.empty((len(series), len(rows), len(_FILTERS)))
+            for own_taps, own in zip(taps, found, strict=True):
+                _shares_above(_FILTERS @ own_taps, margins, biases, own)
+            shares[:, rows] = found
+        return shares.reshape(len(series), -1)
 
 
 def _taps(series: Floats, dilation: int, level: float) -> tuple[Floats, int]:
-    """What a filter sees, of shape (taps, positions), and how many positions an end pads."""
-    reach, stride = _TAPS // 2 * dilation, -(-len(series) // _MOST_POSITIONS)
-    padded = np.full(len(series) + 2 * reach, level)
-    padded[reach:-reach] = series
-    taps = np.array([padded[tap * dilation :][: len(series) : stride] for tap in range(_TAPS)])
-    return taps, min(reach // stride, (taps.shape[1] - 1) // 2)
+    """What a filter sees, of shape (series, taps, positions), and the positions an end pads."""
+    steps, reach = series.shape[1], _TAPS // 2 * dilation
+    padded, stride = np.full((len(series), steps + 2 * reach), level), -(-steps // _MOST_POSITIONS)
+    padded[:, reach:-reach] = series
+    taps = np.stack([padded[:, tap * dilation :][:, :steps:stride] for tap in range(_TAPS)], axis=1)
+    return taps, min(reach // stride, (taps.shape[2] - 1) // 2)
 
 
 @kernel()

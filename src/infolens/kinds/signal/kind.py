@@ -98,7 +98,10 @@ class Signal(ContentKind):
             "summary features": features.summary,
             RANDOM_CONVOLUTIONS: self.convolutions.transform,
         }[name]
-        return np.array([compute(each.values[:, 0]) for each in opened])
+        lengths = np.array([len(each.values) for each in opened])
+        alike = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
+        found = [compute(np.array([opened[at].values[:, 0] for at in rows])) for rows in alike]
+        return np.vstack(found)[np.argsort(np.concatenate(alike))]
 
     def describe(self, opened: Recording) -> Recording:
         return opened
