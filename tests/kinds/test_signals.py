@@ -73,6 +73,14 @@ def test_a_ts_file_is_read_whole(files):
     assert list(map(data.labels.spelt, range(50))) == labels.tolist()
 
 
+def test_an_archives_folder_brings_its_split(tmp_path):
+    write_ts(tmp_path / "Made_TRAIN.ts", *waves(20, 0))
+    write_ts(tmp_path / "Made_TEST.ts", *waves(6, 1))
+    data = load(tmp_path)
+    assert data.parts.tolist() == ["train"] * 20 + ["test"] * 6
+    np.testing.assert_array_equal(cells(data)[20], waves(6, 1)[0][0])
+
+
 def test_a_tsv_has_its_label_first_and_missing_values_end_a_series(tmp_path):
     (path := tmp_path / "a.tsv").write_text("1\t5\tNaN\t7\tNaN\n-1\t1\t2\t3\t4\n" * 10)
     data = load(path, kinds="signal")
@@ -138,6 +146,11 @@ def test_any_series_gets_finite_features_of_the_usual_width(series):
     kind = Signal().fitted_to(usual, 0)
     opened = [kind.open(usual[0]), kind.open(np.array(series, float)[:, np.newaxis])]
     assert all(np.isfinite(kind.represent(opened, name)).all() for name in kind.offered())
+
+
+def test_stretches_share_the_step_on_their_border():
+    found = features.resampled(np.array([[3.0, 6, 12], [0, 3, 0]]), 2)
+    np.testing.assert_allclose(found, [[4, 10], [1, 1]])
 
 
 def test_correlations_tell_which_channel_leads():

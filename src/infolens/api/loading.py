@@ -16,7 +16,7 @@ from infolens.core.files import PathOrText
 from infolens.core.notes import Note, warn_of
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, silent
-from infolens.data.archives import is_ts
+from infolens.data.archives import is_ts, split_files
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.files.reading import is_file_set, named_files, read_files
 from infolens.data.scan.files import scan_table
@@ -108,7 +108,8 @@ def load(
         whole = load(data, reading=rest, random_state=random_state, progress=progress, **passed)
         return with_split(whole, split, Path(str(reading.labels)).name)
     roles = {role: value for role, value in given(**roles).items() if not _names_nothing(value)}
-    if labelled and data is not None and (is_ts(data) or Signal.name in declared.values()):
+    are_signals = is_ts(data) or split_files(data) or Signal.name in declared.values()
+    if labelled and data is not None and are_signals:
         signals = load_signals(data, task, reading.chosen(), roles)
         if signals is not None:
             return confirm_kinds(signals, declared)

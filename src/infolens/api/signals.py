@@ -5,9 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from infolens.core.errors import InputError
 from infolens.core.options import option, refuse_options
-from infolens.data.archives import is_archive, is_ts, read_archive
+from infolens.data.archives import is_archive, is_ts, read_archive, split_files
 from infolens.data.dataset import Dataset, Roles, means_none
 from infolens.data.tables.frames import is_frame
 from infolens.kinds.image.npz import is_npz, read_npz
@@ -25,13 +28,9 @@ def load_signals(
     if is_path and is_npz(source):
         refuse_options(reading, "an .npz")
         return read_npz(source, Roles.asked(**roles), task, ARRAY_NAMES, array_signals)
-    if is_ts(source) or (not named and not reading and is_archive(source)):
+    if files := _archive_files(source, has_columns=bool(named or reading)):
         refuse_options([*named, *reading.keys() - {"encoding"}], "a .ts file, which has no columns")
-        series, labels, its_task = read_archive(source, **reading)
-        name = Path(source).name
-        if labels is None:
-            raise InputError(f"{name} has no labels. Give it as {option('test')}, or to predict.")
-        return array_signals(series, labels, name=name, task=task or its_task, origin=name)
+        return _archive_signals(files, Path(source).absolute().name, task, reading)
     if is_path or is_frame(source):
         return None
     y, groups = named.pop("target", None), named.pop("group", None)
@@ -40,3 +39,27 @@ def load_signals(
         raise InputError(f"Give the signals' labels as {option('target')}.")
     data = array_signals(source, y, task=task, groups=groups)
     return replace(data, origin="the labels that were given")
+
+
+def _archive_files(source: Any, has_columns: bool) -> dict[str, Path]:
+    """An archive's file, or those of its folder, by their parts. A .tsv may also be a table."""
+    if is_ts(source) or (not has_columns and is_archive(source)):
+        return {"train": Path(source)}
+    return split_files(source) or ({} if has_columns else split_files(source, ".tsv"))
+
+
+def _archive_signals(
+    files: dict[str, Path], name: str, task: str | None, reading: dict[str, Any]
+) -> Dataset:
+    archives = [read_archive(path, **reading) for path in files.values()]
+    for path, archive in zip(files.values(), archives, strict=True):
+        if archive.labels is None:
+            raise InputError(
+                f"{path.name} has no labels. Give it as {option('test')}, or to predict."
+            )
+    series = [each for archive in archives for each in archive.series]
+    labels = pd.concat([archive.labels for archive in archives], ignore_index=True)
+    sizes = [len(archive.series) for archive in archives]
+    parts = np.repeat(np.array(list(files), object), sizes) if len(files) > 1 else None
+    task = task or archives[0].task
+    return array_signals(series, labels, name=name, task=task, origin=name, parts=parts)

@@ -41,6 +41,17 @@ def is_archive(source: Any) -> bool:
     return True
 
 
+def split_files(source: Any, suffix: str = ".ts") -> dict[str, Path]:
+    """If `source` is one set's folder, its NAME_TRAIN file and any NAME_TEST, by their parts."""
+    if not isinstance(source, str | PathLike):
+        return {}
+    found = list(Path(source).expanduser().glob(f"[!.]*_TRAIN{suffix}"))
+    if len(found) != 1 or not is_archive(found[0]):
+        return {}
+    test = found[0].with_stem(found[0].stem.removesuffix("TRAIN") + "TEST")
+    return {"train": found[0]} | ({"test": test} if test.exists() else {})
+
+
 def read_archive(source: Any, encoding: str = "utf-8") -> Archive:
     """A file for which `is_archive` holds. A value of ? or NaN is missing."""
     path = Path(source).expanduser()
