@@ -53,6 +53,15 @@ def test_each_photograph_is_one_column_with_a_verdict_and_what_it_adds(analysis)
     assert "photos/gone.png: skipped: no one file has that name" in map(str, analysis.notes)
 
 
+def test_a_photograph_that_tells_nothing_leaves_the_figure_of_the_columns(shop):
+    table = pd.read_csv(shop / "shop.csv").drop(columns="front")[2:]
+    table["back"] = [str(shop / name) for name in table["back"]]
+    both, alone = analysed(table, "price", backbones="none"), analysed(table, "price", drop="back")
+    error = pytest.approx(alone.metrics["mae"]["value"], rel=0.005)
+    assert both.metrics["mae"]["value"] == error
+    assert both._findings.details.essential.metrics["mae"].value == error
+
+
 def test_the_saved_model_finds_the_files_of_a_new_table(analysis, shop, tmp_path, monkeypatch):
     analysis.model.save(tmp_path / "model")
     model, frame = il.load_model(tmp_path / "model"), pd.read_csv(shop / "shop.csv")

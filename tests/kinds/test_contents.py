@@ -1,7 +1,7 @@
 """A kind whose cells are files gets the whole analysis from a few lines."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -83,6 +83,16 @@ def test_representations_are_ranked_and_the_best_makes_the_headline(analysis):
     assert [each["name"] for each in result["representations"]] == ["spread", "first"]
     assert result["representations"][1]["information"] < 0.1
     assert result["task"]["metrics"]["accuracy"]["value"] > 0.9
+
+
+def test_a_favourite_stays_unless_it_is_clearly_beaten_and_then_has_no_rivals(analysis):
+    good, poor = (ranking := analysis._findings.details.ranking).candidates
+    assert (beaten := replace(ranking, favourite=poor.name)).best is good
+    assert beaten.rivals == [poor]
+    twin = replace(good, widths={"twin": 1})
+    kept = replace(ranking, candidates=[good, twin, poor], favourite="twin")
+    assert kept.best is twin
+    assert not kept.rivals
 
 
 def test_a_damaged_file_is_skipped_and_named(analysis):

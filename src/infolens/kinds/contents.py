@@ -104,6 +104,12 @@ class ContentKind(Kind):
     def has_embedding(self) -> bool:
         return True
 
+    @property
+    def favourite(self) -> str:
+        """The representation that is good on most data, if one is."""
+        names = tuple(backbone.name for backbone in self.backbones)
+        return names[0] if len(names) == 1 and names == self.default_backbones else ""
+
     @classmethod
     def declared(cls, cells: pd.Series) -> Self:
         if not isinstance(kind := kind_of_cells(cells), cls):

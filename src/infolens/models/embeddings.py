@@ -53,18 +53,12 @@ class Support:
 @stored("kernel-committee")
 @dataclass(frozen=True, eq=False)
 class KernelCommittee:
-    """The mean of `models` that each learnt from the rows of one of the `supports`.
+    """The mean of `models` that each learnt from the rows of one of the `supports`."""
 
-    Without any, it gives the `baseline`.
-    """
-
-    baseline: Floats
-    supports: tuple[Support, ...] = ()
-    models: tuple[Fitted, ...] = ()
+    supports: tuple[Support, ...]
+    models: tuple[Fitted, ...]
 
     def predict(self, inputs: Parts) -> Floats:
-        if not self.models:
-            return np.tile(self.baseline, (inputs.columns.rows, 1))
         dense, ngrams = _vectors(inputs)
         chunks = np.array_split(np.arange(len(dense)), 1 + len(dense) // _CHUNK_ROWS)
         # The weights are large and cancel, so float32 would let a batch's size show in the result.
@@ -82,8 +76,6 @@ def kernel_member(table: TrainingTable, seed: int) -> KernelCommittee:
     Their mean loses little against one model of all the rows (Zhang, Duchi and Wainwright 2015).
     """
     known = table.known
-    if not table.parts.embeddings and not table.parts.ngrams:
-        return KernelCommittee(known.blind_guess())
     dense, ngrams = _vectors(table.parts)
     shuffled = np.random.default_rng(seed).permutation(len(known))
     by_label = shuffled[np.argsort(known.strata()[shuffled], kind="stable")]
@@ -94,7 +86,7 @@ def kernel_member(table: TrainingTable, seed: int) -> KernelCommittee:
         supports.append(support)
         groups = None if table.groups is None else table.groups[rows]
         models.append(labels.fit(KernelRidge(kernel, groups, labels.weights, precomputed=True)))
-    return KernelCommittee(known.blind_guess(), tuple(supports), tuple(models))
+    return KernelCommittee(tuple(supports), tuple(models))
 
 
 def _vectors(parts: Parts) -> tuple[Floats, Any]:

@@ -127,7 +127,10 @@ def _quick(table: TrainingTable, seed: int, rung: None, budget: int) -> Fitted:
 
 
 def _kernel(table: TrainingTable, seed: int, rung: None, budget: int) -> Fitted:
-    return kernel_member(table, seed)
+    """Among plain columns the linear model stands in. A constant would dilute the blend."""
+    if table.parts.embeddings or table.parts.ngrams:
+        return kernel_member(table, seed)
+    return _linear(table, seed, 1, budget)
 
 
 MEMBERS = {

@@ -87,14 +87,13 @@ class ContentModelling(TableModelling):
         return [] if self._is_one_embedding else super().leading_columns()
 
     def other_runs(self) -> Sequence[HeldOut]:
-        runs = [each.held_out for ranking in self._rankings for each in ranking.candidates]
-        # The first of them is then the very model of the headline, and no rival.
-        return [*super().other_runs(), *runs[self._is_one_embedding :]]
+        rivals = (each.held_out for ranking in self._rankings for each in ranking.rivals)
+        return [*super().other_runs(), *rivals]
 
     def audit(self, best: HeldOut | None) -> tuple[Audit, Sequence[Note]]:
         # A list of files has no column to leak, and no order to drift in.
         found, notes = (Audit(), ()) if self._is_lone and self._kinds else super().audit(best)
-        return sum(map(self._audit_column, self._copies), found), notes
+        return sum((self._audit_column(column, best) for column in self._copies), found), notes
 
     def details(self, best: HeldOut | None) -> tuple[Details, Sequence[Note]]:
         notes = [*self._changes(), *self._backbones.notes()]
@@ -189,7 +188,7 @@ class ContentModelling(TableModelling):
         judged = replace(judged, columns=judged.columns.with_kind(position, kind))
         self._rows = self._rows._replace(judged=judged)
 
-    def _audit_column(self, column: str) -> Audit:
+    def _audit_column(self, column: str, best: HeldOut | None) -> Audit:
         data, kind, copies = self._read, self._kinds[column], self._copies[column]
         rows = np.flatnonzero(data.inputs[column].notna())
         groups = group_codes(groups_with_copies(data.groups, copies.near), len(data))
@@ -202,7 +201,12 @@ class ContentModelling(TableModelling):
             self.run.random_state,
         )
         if not self._is_lone:
-            shortcuts = [replace(w, message=f"In {column}: {w.message}") for w in shortcuts]
+            # A headline that does not read the column cannot have taken its shortcut.
+            read = best is None or self._columns_read(best)[self._data.columns.position(column)]
+            shortcuts = [
+                replace(w, message=f"In {column}: {w.message}", undermines=bool(read))
+                for w in shortcuts
+            ]
         return Audit(shortcuts) + self._audit_copies(column, kind, copies)
 
     def _audit_copies(self, column: str, kind: ContentKind, copies: Copies) -> Audit:

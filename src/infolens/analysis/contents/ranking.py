@@ -50,8 +50,15 @@ class Ranking:
     def best(self) -> Candidate:
         """The one that models get."""
         first = self.candidates[0]
-        usual = next((each for each in self.candidates if self.favourite in each.widths), first)
+        usual = next((each for each in self.candidates if each.name == self.favourite), first)
         return first if first.held_out.lead(usual.held_out).low > 0 else usual
+
+    @property
+    def rivals(self) -> list[Candidate]:
+        """Those that the `best` was chosen over. A favourite owes its place to no lucky score."""
+        if self.best.name == self.favourite:
+            return []
+        return [each for each in self.candidates if each is not self.best]
 
     def ties(self, candidate: Candidate) -> list[str]:
         """The others whose paired lead over `candidate`, or lag, may be chance."""
@@ -78,7 +85,7 @@ def rank_representations(
     found = _in_order([candidate(n) for n in tracked(summaries, f"Ranking {column}", progress)])
     if len(found) > 1 and found[1].held_out.information.low > 0:
         found = _in_order([*found, candidate(found[0].name, found[1].name)])
-    return Ranking(column, found)
+    return Ranking(column, found, kind.favourite)
 
 
 def head_on(data: Labelled, position: int, names: Sequence[str]) -> Learner:

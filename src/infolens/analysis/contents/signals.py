@@ -23,7 +23,7 @@ from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.contents import Cell, ContentKind
-from infolens.kinds.signal.kind import RANDOM_CONVOLUTIONS, Signal
+from infolens.kinds.signal.kind import Signal
 from infolens.kinds.signal.sets import channels_of, row_schema
 from infolens.models.base import Family
 from infolens.models.pipelines.base import FullPipeline
@@ -64,7 +64,7 @@ class SignalModelling(ContentModelling):
         joined = list(map(_side_by_side, judged.features[channels].to_numpy()))
         features = judged.features.assign(**{channels[0]: joined})
         ranking = self._ranked(replace(judged, features=features), channels[0])
-        ranking = replace(ranking, column=Signal.name, favourite=RANDOM_CONVOLUTIONS)
+        ranking = replace(ranking, column=Signal.name)
         for column in channels:
             self._use(column, {name: n // len(channels) for name, n in ranking.best.widths.items()})
         return [ranking]

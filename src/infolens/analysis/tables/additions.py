@@ -19,13 +19,19 @@ _MOST_TRIED_ALONE = 4
 class Addition:
     """How many bits of `information` some `columns` add to the rest, on the same held-out rows.
 
-    `without` holds the predictions from the `rest`, which are positions.
+    `without` holds what the `models` predict from the `rest`, which are positions.
     """
 
     columns: tuple[str, ...]
     information: Estimate
     rest: Integers
+    models: TableModels
     without: HeldOut
+
+    def is_outdone_by(self, held_out: HeldOut) -> bool:
+        """Whether that leads the model without these columns by more than a standard error."""
+        lead, noise = held_out.paired_lead(self.without)
+        return bool(lead > noise.variance**0.5)
 
 
 def additions(models: TableModels, on_all: HeldOut, progress: Progress) -> Iterator[Addition]:
@@ -38,5 +44,7 @@ def additions(models: TableModels, on_all: HeldOut, progress: Progress) -> Itera
             continue
         names = tuple(map(columns.name, left_out))
         stage = f"Fitting without {', '.join(names)}"
-        without = models.judge(lambda _, rest=rest: rest, progress, stage)  # type: ignore[misc]
-        yield Addition(names, on_all.lead(without) / nats_per("bits"), rest, without)
+        # The plain columns get the very models that they would get as a table of their own.
+        own = models.tuned_for(rest) if left_out is embedded else models
+        without = own.judge(lambda _, rest=rest: rest, progress, stage)  # type: ignore[misc]
+        yield Addition(names, on_all.lead(without) / nats_per("bits"), rest, own, without)

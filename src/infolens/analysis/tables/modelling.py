@@ -54,7 +54,7 @@ from infolens.analysis.text.copies import with_near_copies
 from infolens.analysis.text.encoders import TextEncoders
 from infolens.analysis.text.tuning import fine_tuned
 from infolens.columns.typed import Columns
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.findings import Audit
 from infolens.core.notes import Note, joined, warn_of
 from infolens.core.progress import Progress
@@ -173,7 +173,8 @@ class TableModelling(Modelling):
         if self._effort.fine_tunes:
             others += fine_tuned(self._models, self._refit, self.run.progress)
         everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
-        return [self._model(seen, self._models, self._on_all, everything, lambda _: None), *others]
+        whole = self._model(seen, self._models, self._on_all, everything, lambda _: None)
+        return list(filter(self._is_worth_its_cost, [whole, *others]))
 
     def on_random_folds(self, model: EvaluatedModel) -> HeldOut:
         blend, positions = self._recipes.get(model.held_out, (self._models.blend, None))
@@ -323,7 +324,20 @@ class TableModelling(Modelling):
     def _model_without(self, added: Addition) -> EvaluatedModel:
         """So no text or photograph makes the headline worse than it is without."""
         seen = f"all the columns but {joined(added.columns)}"
-        return self._model(seen, self._models, added.without, added.rest, lambda _: added.rest)
+        return self._model(seen, added.models, added.without, added.rest, lambda _: added.rest)
+
+    def _is_worth_its_cost(self, model: EvaluatedModel) -> bool:
+        """A model that reads texts or files competes only if it outdoes the one that does not."""
+        embedded = self._data.columns.embedded
+        plain = [added for added in self._additions if not embedded[added.rest].any()]
+        is_plain = not embedded[self._columns_read(model.held_out)].any()
+        return is_plain or all(added.is_outdone_by(model.held_out) for added in plain)
+
+    def _columns_read(self, held_out: HeldOut) -> Booleans:
+        """Those that the model behind these predictions may read, once it is refitted."""
+        everything = np.arange(len(self._data.columns))
+        _, positions = self._recipes.get(held_out, (None, everything))
+        return np.isin(everything, positions)
 
     def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:
         seed = self.run.random_state

@@ -82,8 +82,9 @@ class TableModels:
         """The same with a blend that suits the columns at `positions`, or else all."""
         data, effort = self.data, self.effort
         columns = self._columns(positions)
+        embedded = bool(columns.embedded.any())
         blend = Blend.suiting(
-            data.target, columns, quick=effort.quick, embedded=self._embedded, budget=effort.budget
+            data.target, columns, quick=effort.quick, embedded=embedded, budget=effort.budget
         )
         blend = replace(blend, groups=self._groups)
         if not effort.quick and columns.usable.any():  # A lone text or embedding gains nothing.
@@ -92,10 +93,12 @@ class TableModels:
         return replace(self, blend=blend)
 
     def suited_to(self, positions: Integers) -> "TableModels":
-        """What suits all the columns of a wide table may not suit a few of them."""
-        modelled = self.data.columns.modelled.sum()
-        is_few = modelled > _MANY_COLUMNS and 0 < len(positions) <= modelled / 4
-        return self.tuned_for(positions) if is_few else self
+        """What suits all the columns of a wide or mixed table may not suit a few, or plain ones."""
+        columns = self.data.columns
+        modelled = columns.modelled.sum()
+        is_few = modelled > _MANY_COLUMNS and len(positions) <= modelled / 4
+        is_plain = self._embedded and not columns.embedded[positions].any()
+        return self.tuned_for(positions) if len(positions) and (is_few or is_plain) else self
 
     def predict(self, positions: Integers | None, fold: Fold, quick: bool = False) -> Floats:
         """One fold's predictions from the columns at `positions`, or else from all."""

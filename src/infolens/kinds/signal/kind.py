@@ -16,7 +16,7 @@ from infolens.kinds.signal import features
 from infolens.kinds.signal.convolutions import Convolutions
 from infolens.kinds.signal.overlaps import overlapping_pairs
 
-RANDOM_CONVOLUTIONS = "random convolutions"
+_RANDOM_CONVOLUTIONS = "random convolutions"
 
 # All the channels share these numbers of features, but each gets a least part.
 _CONVOLUTIONS, _VALUES, _LEAST_PART = 10_000, 1024, 1 / 32
@@ -27,7 +27,7 @@ _OF_A_CHANNEL = {
     "differences": "the changes from step to step, at one length",
     "spectrum": "the log amplitude of each frequency",
     "summary features": "quantiles, moments and autocorrelations of the values and their changes",
-    RANDOM_CONVOLUTIONS: "how often each of many dilated filters responds, as in MiniRocket",
+    _RANDOM_CONVOLUTIONS: "how often each of many dilated filters responds, as in MiniRocket",
 }
 _OF_SEVERAL = {"correlations": "how each pair of channels moves together"}
 
@@ -85,6 +85,10 @@ class Signal(ContentKind):
             series[:] = np.interp(range(len(series)), steps, series[steps]) if len(steps) else level
         return Recording(values, int((~known).sum()))
 
+    @property
+    def favourite(self) -> str:
+        return _RANDOM_CONVOLUTIONS
+
     def offered(self) -> dict[str, str]:
         return _OF_A_CHANNEL if self.convolutions else _OF_SEVERAL
 
@@ -96,7 +100,7 @@ class Signal(ContentKind):
             "differences": lambda series: features.differences(series, self._steps),
             "spectrum": lambda series: features.spectrum(series, self._steps // 2 + 1),
             "summary features": features.summary,
-            RANDOM_CONVOLUTIONS: self.convolutions.transform,
+            _RANDOM_CONVOLUTIONS: self.convolutions.transform,
         }[name]
         lengths = np.array([len(each.values) for each in opened])
         alike = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
