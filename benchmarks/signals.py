@@ -1,6 +1,6 @@
 """Sensor signals: accuracy on the UCR and UEA archives' own splits, and overlapping windows.
 
-Run ``python -m benchmarks.signals [accuracy] [shuffled] [overlaps]``.
+Run ``python -m benchmarks.signals [accuracy] [shuffled] [overlaps] [channels]``.
 """
 
 import json
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import infolens as il
-from benchmarks.harness import data_file
+from benchmarks.harness import data_file, peak_bytes
 from infolens.data.archives import read_archive
 from infolens.kinds.signal.overlaps import overlapping_pairs
 
@@ -72,7 +72,20 @@ def overlaps():
         print(f"  found {right} of {len(training)} planted pairs, {len(sources) - right} others")
 
 
+def channels():
+    """Simulated: 1,000 signals of 128 steps, in three of whose nine channels a class has a tone."""
+    rng = np.random.default_rng(0)
+    labels, signals = rng.integers(6, size=1000), rng.normal(size=(1000, 128, 9))
+    phases = np.outer(labels + 1, np.arange(128)) / 8 + rng.uniform(0, 6, (1000, 1))
+    signals[:, :, :3] += np.sin(phases)[:, :, np.newaxis]
+    start = time.process_time()
+    analysis = il.analyze(signals, labels, kinds="signal", progress=False)
+    seconds, result = time.process_time() - start, json.loads(analysis.to_json())
+    verdicts = {each["name"]: each["verdict"] for each in result["channels"]}
+    print(f"Nine channels: {seconds:.0f} s, {peak_bytes() / 1e9:.2f} GB, {verdicts}")
+
+
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (accuracy, shuffled, overlaps)}
+    parts = {each.__name__: each for each in (accuracy, shuffled, overlaps, channels)}
     for asked in sys.argv[1:] or parts:
         parts[asked]()

@@ -17,7 +17,8 @@ import soundfile
 from scipy.signal import resample_poly
 
 import infolens as il
-from benchmarks.harness import data_file
+from benchmarks.embedding_cost import with_cost
+from benchmarks.harness import data_file, in_new_process
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.api.loading import load
 from infolens.data.sampling import sample_rows
@@ -81,10 +82,25 @@ def report(title, data, **options):
     return result
 
 
+def embedded(archive):
+    from infolens.backbones.audio import embed_clips, load_audio_backbone
+    from infolens.backbones.cache import EmbeddingCache
+
+    data, backbone = load(archive, target="label"), load_audio_backbone(*Audio.default_backbones)
+    heard = [Audio().open(read()).samples for read in data.contents["audio"](data.rows)]
+    return embed_clips(backbone, heard, EmbeddingCache()), data.labels.values
+
+
+def default_run(name):
+    archive = data_file(f"audio/{name}.zip")
+    _, cost = with_cost(lambda: embedded(archive), lambda: report(name, archive, target="label"))
+    print(f"  {cost}", flush=True)
+
+
 def accuracy():
     """No group is given: the analysis has to find the speakers and the source clips."""
     for name in SOURCES:
-        report(name, data_file(f"audio/{name}.zip"), target="label", max_samples=CLIPS)
+        in_new_process(default_run, name)
 
 
 def shuffled():

@@ -1,31 +1,27 @@
 """Text: the headline on public sets, its cost, near copies, and a fine-tuned reference.
 
-    python -m benchmarks.text DATA_FOLDER [headline|copies|shuffled|tuned] [SET]...
+    python -m benchmarks.text headline|copies|shuffled|tuned [SET]...
 
 banking77, trec, agnews and waimai_zh were looked at while the method was made; goemotions was not.
 """
 
 import json
-import resource
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import infolens as il
-from infolens.analysis.tables.labelled import label_table
-from infolens.analysis.text.encoders import TextEncoders, encoders_of
-from infolens.api.loading import load
-from infolens.core.progress import silent
+from benchmarks.embedding_cost import with_cost
+from benchmarks.harness import data_file, in_new_process
+from infolens.analysis.text.encoders import FOR_ENGLISH, MULTILINGUAL
 from infolens.kinds.text.copies import near_copies
-from infolens.models.base import Training
-from infolens.models.tabular import Blend
-from infolens.models.text import TextTuning
+from infolens.kinds.text.language import is_english
 
 ROWS = 2500
-SETS = ("banking77", "trec", "agnews", "waimai_zh", "goemotions")
+EPOCHS = {"banking77": 4, "trec": 4, "agnews": 2, "waimai_zh": 2, "goemotions": 3}
+TUNED = Path(__file__).parent / "results" / "text-fine-tuned.json"
 EDITS = (
     str.upper,
     str.title,
@@ -38,21 +34,41 @@ EDITS = (
 )
 
 
-def headline(table: pd.DataFrame) -> str:
-    """The default analysis. Its time includes embedding only where the cache lacks the texts."""
-    start = time.process_time()
-    result = json.loads(il.analyze(table, "label", progress=False).to_json())
-    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+def held_out_rows(table: pd.DataFrame) -> np.ndarray:
+    """The fifth on which the reference is evaluated."""
+    return np.random.default_rng(0).permutation(len(table))[: len(table) // 5]
+
+
+def analysed(table: pd.DataFrame) -> str:
+    analysis = il.analyze(table, "label", progress=False)
+    result = json.loads(analysis.to_json())
     alone = {
         f["name"]: f["alone"]["metrics"]["accuracy"] for f in result["features"] if "alone" in f
     }
     accuracy, bits = result["task"]["metrics"]["accuracy"], result["task"]["information"]
     warnings = [warning["kind"] for warning in result["warnings"]]
-    return f"{accuracy} {bits:.3f} bits, {seconds:.0f} s, {peak / 1e6:.2f} GB {warnings} {alone}"
+    shared = analysis.examples[analysis.examples["row"].isin(held_out_rows(table))]
+    right = np.mean(shared["label"] == shared["predicted"])
+    return f"{accuracy} {bits:.3f} bits, {right:.1%} on the reference's rows {warnings} {alone}"
+
+
+def headline(table: pd.DataFrame) -> str:
+    """The default analysis, and its cost."""
+
+    def embed():
+        from infolens.backbones.cache import EmbeddingCache
+        from infolens.backbones.text import load_text_encoder
+
+        columns = [cells.astype(str).tolist() for _, cells in table.drop(columns="label").items()]
+        encoder = load_text_encoder(FOR_ENGLISH if is_english(columns[0]) else MULTILINGUAL)
+        vectors = [encoder.embed(texts, EmbeddingCache()) for texts in columns]
+        return np.hstack(vectors), table["label"]
+
+    return "; ".join(with_cost(embed, lambda: analysed(table)))
 
 
 def shuffled(table: pd.DataFrame) -> str:
-    return headline(table.assign(label=np.random.default_rng(0).permutation(table["label"])))
+    return analysed(table.assign(label=np.random.default_rng(0).permutation(table["label"])))
 
 
 def copies(table: pd.DataFrame) -> str:
@@ -68,25 +84,24 @@ def copies(table: pd.DataFrame) -> str:
 
 
 def tuned(table: pd.DataFrame) -> str:
-    """The default blend and fine-tuning for 3 epochs, on one fold."""
-    data = TextEncoders(None, None, silent).given_to(label_table(load(table, target="label")), ())
-    fold, found = data.folds(5, 0)[0], {}
-    families = {
-        "blend": Blend.suiting(data.target, data.columns, embedded=True),
-        "fine-tuned": TextTuning(encoder=encoders_of(data.columns, 0)[0]),
-    }
-    for name, family in families.items():
-        start = time.process_time()
-        outputs = family.predict(data.columns, data.target, fold, Training())
-        outputs = outputs.mean(axis=-1) if outputs.ndim == 3 else outputs
-        accuracy = np.mean(outputs.argmax(axis=1) == data.target.values[fold.held_out])
-        found[name] = f"{accuracy:.1%} in {time.process_time() - start:.0f} s"
-    return str(found)
+    """The accuracy after each epoch. It takes minutes, so it is kept: delete the file to repeat."""
+    from benchmarks.text_reference import accuracy_by_epoch
+
+    name, known = table.attrs["name"], json.loads(TUNED.read_text()) if TUNED.exists() else {}
+    if name not in known:
+        known[name] = accuracy_by_epoch(table, held_out_rows(table), EPOCHS[name])
+        TUNED.write_text(json.dumps(known, indent=1) + "\n")
+    return ", ".join(f"{accuracy:.1%}" for accuracy in known[name])
+
+
+def report(part: str, name: str) -> None:
+    measure = {each.__name__: each for each in (headline, shuffled, copies, tuned)}[part]
+    table = pd.read_csv(data_file(f"text/{name}.csv.gz"), nrows=ROWS)
+    table.attrs["name"] = name
+    print(name, measure(table), flush=True)
 
 
 if __name__ == "__main__":
-    folder, part, *names = sys.argv[1:]
-    measure = {each.__name__: each for each in (headline, shuffled, copies, tuned)}[part]
-    for name in names or SETS:
-        rows = pd.read_csv(Path(folder) / "text" / f"{name}.csv.gz", nrows=ROWS)
-        print(name, measure(rows), flush=True)
+    asked, *names = sys.argv[1:]
+    for each in names or EPOCHS:
+        in_new_process(report, asked, each)
