@@ -30,8 +30,8 @@ NEW = customers().drop(columns="left").assign(code=IDS)
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    known = customers().assign(shop_id=np.arange(300) % 7, rebate=1.5)
-    analysis = il.analyze(known, "left", drop=["shop_id", "rebate"], effort="quick")
+    known = customers().assign(shop_id=np.arange(300) % 7, rebate=1.5, line=range(300))
+    analysis = il.analyze(known, "left", drop=["shop_id", "rebate", "line"], effort="quick")
     analysis.model.save(path := tmp_path_factory.mktemp("model") / "churn.model")
     return path
 
@@ -94,15 +94,17 @@ def test_ids_are_carried_where_the_new_data_has_them(model, tmp_path):
     columns = ["example", "predicted", "p_no", "p_yes"]
     NEW.drop(columns="code").to_csv(tmp_path / "new.csv", index=False)
     assert list(model.predict_frame(tmp_path / "new.csv")) == columns
-    table = pa.table(NEW[:2].assign(rebate=2)).append_column("shop_id", [[2**60 + 1, None]])
+    table = pa.table(NEW[:2].assign(rebate=2, line=0)).append_column("shop_id", [[2**60 + 1, None]])
     pq.write_table(table, tmp_path / "new.parquet")
     found = model.predict_frame(tmp_path / "new.parquet")
-    assert list(found) == [*columns, "code", "shop_id"]
+    assert list(found) == [*columns, "code", "shop_id", "line"]
     assert found["shop_id"].fillna("").tolist() == [str(2**60 + 1), ""]
 
 
 def test_rows_without_a_header_may_have_their_ids(model, tmp_path):
-    NEW[5:].assign(shop_id=1, rebate=2).to_csv(tmp_path / "new.csv", index=False, header=False)
+    NEW[5:].assign(shop_id=1, rebate=2, line=0).to_csv(
+        tmp_path / "new.csv", index=False, header=False
+    )
     found = model.predict_frame(tmp_path / "new.csv", no_header=True)
     assert found["code"].tolist() == IDS[5:]
     assert found["predicted"].tolist() == model.predict(NEW[5:]).tolist()
