@@ -90,6 +90,16 @@ def test_a_failure_far_down_leaves_no_half_of_the_output(saved, tmp_path):
     assert (sorted(tmp_path.iterdir()), out.read_text()) == ([data, out], "earlier")
 
 
+@pytest.mark.usefixtures("tiny_batches")
+def test_empty_lines_may_fill_the_last_batches_but_not_all(saved, tmp_path):
+    (data := tmp_path / "new.csv").write_text(NEW.to_csv(index=False) + "\n" * 3000)
+    assert len(run(saved, data).stdout.splitlines()) == 301
+    NEW[:0].to_csv(data, index=False)
+    NEW[:0].to_parquet(data.with_suffix(".parquet"))
+    for empty in (data, data.with_suffix(".parquet")):
+        assert "no rows" in run(saved, empty).stderr
+
+
 def test_ids_are_carried_where_the_new_data_has_them(model, tmp_path):
     columns = ["example", "predicted", "p_no", "p_yes"]
     NEW.drop(columns="code").to_csv(tmp_path / "new.csv", index=False)

@@ -64,7 +64,7 @@ def read_new(
     is_path = isinstance(data, str | PathLike)
     if like and not pipeline.reads_contents and is_path and names_a_table(data):
         for table in load_batches(data, reading, like, progress):
-            yield NewData.of(_not_empty(Dataset.of_table(table)), ids)
+            yield NewData.of(Dataset.of_table(table), ids)
     else:
         yield NewData.of(_load_whole(data, pipeline.model, like, reading, progress), ids)
 
@@ -88,10 +88,6 @@ def _load_whole(
     if trained != given and not (lone == Text.name and found.table):
         verb = "is" if found.table else "holds"
         raise InputError(f"The model was trained on {trained}, and {found.name} {verb} {given}.")
-    return _not_empty(found)
-
-
-def _not_empty(found: Dataset) -> Dataset:
     if len(found) == 0:
         raise InputError(f"{found.name} has no examples. Give at least one.")
     return found
