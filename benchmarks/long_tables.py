@@ -3,7 +3,7 @@
 Each command runs in a new process, with start-up and the page. The peer is one plain scan of the
 same file with PyArrow's streaming reader. The tables are written once, into a cache folder.
 
-    python -m benchmarks.long_tables [MILLIONS OF ROWS...]
+    python -m benchmarks.long_tables [COMMAND...] [MILLIONS OF ROWS...]
 """
 
 import contextlib
@@ -130,8 +130,10 @@ def measure(job, suffix, lengths):
 
 
 if __name__ == "__main__":
-    lengths = [int(float(millions) * 10**6) for millions in sys.argv[1:] or (2, 20)]
+    known = {job.__name__: job for job in (analyze, select, predict)}
+    jobs = [known[word] for word in sys.argv[1:] if word in known] or known.values()
+    millions = [float(word) for word in sys.argv[1:] if word not in known] or (2, 20)
+    lengths = [int(each * 10**6) for each in millions]
     header = ["command", "format", "rows", "seconds", "plain scan, seconds", "extra time, in scans"]
-    jobs = analyze, select, predict
     rows = (row for job in jobs for f in FORMATS for row in measure(job, f, lengths))
     print_table([*header, "peak MB", "growth of memory"], rows)
