@@ -1,25 +1,23 @@
 """One function for the main job, whatever form the data has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextvars import ContextVar, copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from infolens.analysis.contents.modelling import ContentModelling
 from infolens.analysis.contents.signals import SignalModelling
-from infolens.analysis.findings import Findings
 from infolens.analysis.images.modelling import ImageModelling, ImageOptions
-from infolens.analysis.modelling import Details, Modelling, Run
+from infolens.analysis.modelling import Modelling, Run
 from infolens.analysis.pipeline import run_analysis
 from infolens.analysis.split_table import split_table
 from infolens.analysis.tables.modelling import TableModelling
 from infolens.api.cluster import on_cluster
 from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
+from infolens.api.long_tables import coverage_notes, whole_split
 from infolens.api.new_examples import read_test
 from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.api.result import Analysis, output_of
@@ -27,12 +25,11 @@ from infolens.core.cluster.spreading import notes_on_cluster
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.files import PathOrText, guarding_inputs
-from infolens.core.notes import Note, warn_of
+from infolens.core.notes import Note
 from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
 from infolens.data.dataset import Dataset, noun_of
-from infolens.data.limits import TooLargeError
 from infolens.data.new_examples import set_test_apart, unlabelled_pool
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
@@ -212,34 +209,14 @@ def analyze(
             training = training.noting(Note("test-part", "test part", message))
         new = test_part if test is None else read_test(test, training, reading, tell)
         pool = unlabelled_pool(training, new) if to_label else None
+        training = training.noting(*coverage_notes(training, hard_examples, pool))
         modelling = _modelling(training, run, for_images, for_tables)
         findings = run_analysis(training, modelling, new, pool)
         findings = replace(findings, notes=(*findings.notes, *notes_on_cluster()))
     split = partial(split_table, training, test_part, findings, random_state)
     if training.scan is not None:
-        split = partial(_split_of_long_table, reload, split, findings, random_state)
+        split = partial(whole_split, reload, split, findings, random_state)
     return Analysis(findings, asked, progress, split, scheduler)
-
-
-def _split_of_long_table(
-    reload: Callable[[], Dataset],
-    of_sample: Callable[[], pd.DataFrame],
-    findings: Findings[Details],
-    random_state: int,
-) -> pd.DataFrame:
-    """A split is of little use unless it has every row, so the table is read whole if it fits."""
-    try:
-        data, test_part = set_test_apart(reload())
-    except TooLargeError as error:
-        lines = of_sample()
-        cause = str(error).partition(". ")[0]
-        warn_of([Note("scanned", "split", f"has only the {len(lines):,} sampled rows. {cause}")])
-        return lines
-    message = "has every row, but copies and synthetic rows were only looked for in the sample"
-    warn_of([Note("scanned", "split", message)])
-    if (grouping := findings.split.grouping) is not None and data.table is not None:
-        data = replace(data, groups=data.table.frame[grouping.name].to_numpy()[data.rows])
-    return split_table(data, test_part, findings, random_state)
 
 
 def _modelling(

@@ -214,10 +214,12 @@ def test_a_wrong_target_is_refused(saved):
 
 def test_an_analysis_finds_the_entities_and_speaks_of_the_whole_table(saved, monkeypatch):
     frame = panel(2000)
-    analysis = analyze(saved(frame), effort="minimal", progress=False)
+    analysis = analyze(saved(frame), effort="minimal", hard_examples=True, progress=False)
     assert "repeated-entities" in [warning.kind for warning in analysis.warnings]
     assert json.loads(analysis.to_json())["task"]["samples"] == ROWS
     examples = analysis.examples
+    told = {note.subject: note.message for note in analysis.notes}
+    assert f"sample of {len(examples):,} of the 12,000" in told["hard examples"]
     assert frame["label"].iloc[examples["row"]].tolist() == examples["label"].tolist()
     with pytest.warns(InfolensWarning, match="has every row"):
         split = analysis.split
