@@ -30,8 +30,8 @@ def audit_findings(audit: Audit) -> list[Finding]:
     warnings = [_merged([w for w in audit.warnings if w.kind == kind]) for kind in kinds]
     # The warning of leakage already asks when its columns are known.
     questions = [q for q in audit.questions if q.kind != "known-later" or not audit.blamed("leak")]
-    decisive, others = ([q for q in questions if q.decisive == is_so] for is_so in (True, False))
-    return [*warnings, *(_asked(each) for each in (decisive, others) if each)]
+    questions.sort(key=lambda question: not question.decisive)
+    return [*warnings, _asked(questions)] if questions else warnings
 
 
 def _merged(warnings: Sequence[DataWarning]) -> Finding:
@@ -54,16 +54,17 @@ def _line(sentences: Sequence[str]) -> str:
 
 def _first_clause(message: str, names: Sequence[str]) -> str:
     """A message opens with what was found. The `names` in it may hold punctuation of their own."""
-    stops = re.finditer(r"[.:] |, (so|which) |\.$", _masked(message, names))
+    stops = re.finditer(r"[.:] |, (so |which |or \d)|\.$", _masked(message, names))
     end = next((stop.start() for stop in stops if stop.start() >= _SHORTEST_CLAUSE), len(message))
     return shortened(message[:end].removesuffix("."), _LONGEST_LINE)
 
 
 def _asked(questions: Sequence[Question]) -> Finding:
-    """They are all decisive, or none is."""
-    line, details = _line(list(map(_in_brief, questions))), [q.message for q in questions]
-    plural = "s" * (len(questions) > 1)
-    if questions[0].decisive:
+    """Beside questions on which the figure hangs, the others show only on a tap."""
+    details, decisive = [q.message for q in questions], [q for q in questions if q.decisive]
+    shown = decisive or questions
+    line, plural = _line(list(map(_in_brief, shown))), "s" * (len(shown) > 1)
+    if decisive:
         return Finding("doubt", f"Open question{plural}", line, details)
     return Finding("remark", f"Question{plural}", line, details)
 

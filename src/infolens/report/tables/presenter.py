@@ -106,7 +106,8 @@ class TablePresenter(Presenter):
     def figures(self) -> list[KeyFigure]:
         details = self._details
         count = f"{len(details.selected):,} of {len(details.features):,}"
-        return [] if self.findings.audit.blamed("leak") else [KeyFigure("Essential columns", count)]
+        figure = KeyFigure("Essential columns", count, "the rest add more" * details.loses_much)
+        return [] if self.findings.audit.blamed("leak") else [figure]
 
     def leak_sections(self) -> list[Section]:
         verdicts = verdict_blocks(self._details, self.findings.audit.blamed("leak"))
