@@ -55,7 +55,9 @@ def weak_segments(held_out: HeldOut, columns: pd.DataFrame, random_state: int) -
             drawn = None if groups is None else groups[confirming]
             if _is_clearly_worse(inside[confirming], errors[confirming], drawn):
                 rows, text = np.flatnonzero(inside), " and ".join(words[at] for at in rule)
-                segments.append(Segment(text, len(rows), held_out.metrics_on(rows)))
+                # The worst of the rows that earlier rules have left may be no worse than all rows.
+                if errors[rows].mean() > errors.mean():
+                    segments.append(Segment(text, len(rows), held_out.metrics_on(rows)))
                 open_rows &= ~inside
             unsearched &= ~inside
     return segments
