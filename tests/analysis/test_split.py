@@ -312,3 +312,11 @@ def test_shared_tickets_get_a_question_on_which_the_figure_does_not_hang(public_
     frame = pd.read_csv(public_data / "titanic.csv").rename(columns={"Survived": "y"})
     (question,) = split_of(frame).audit.questions
     assert (question.subjects, question.decisive) == (("Ticket",), False)
+
+
+def test_a_bootstrap_that_passes_for_chance_gets_a_question():
+    flags = pd.DataFrame(np.random.default_rng(0).integers(2, size=(1000, 12))).add_prefix("c")
+    frame = flags.assign(y=np.arange(1000) % 2).sample(frac=1, replace=True, random_state=0)
+    assert [question.decisive for question in split_of(frame).audit.questions] == [True]
+    ruled = flags.iloc[:, :10].assign(y=flags.iloc[:, :7].sum(axis=1) > 3)
+    assert not split_of(ruled).audit.questions

@@ -12,6 +12,7 @@ from infolens.analysis.split.candidates import Candidates, Grouping, Timeline
 from infolens.analysis.split.entities import MOST_COLUMNS, Levels, repeated_levels
 from infolens.analysis.split.trials import YEAR, sample_groups
 from infolens.analysis.tables.labelled import Labelled
+from infolens.columns.fingerprints import row_fingerprints
 from infolens.columns.typed import Columns, read_columns
 from infolens.core.arrays import Floats, Integers
 from infolens.core.threads import unlocked_cached_property
@@ -28,6 +29,7 @@ from infolens.targets.base import Target
 _MOST_MODEL_COLUMNS = 40
 _MOST_ENTITIES, _MOST_SCREENED, _MOST_DOUBTFUL, _MOST_DATES = 3, 6, 2, 2
 _PRIOR_ROWS = 2
+_FEWEST_DISTINCT, _MOST_DISTINCT = 1 / 3, 0.9  # of the rows
 _BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 _LONGEST_UNSORTED = 25 * YEAR
 
@@ -119,8 +121,23 @@ def _groupings(
         if levels.is_entity or grouping.name in data.columns.names:
             grouping = replace(grouping, learner=recognising(learner, target, grouping.codes))
         (entities if levels.is_entity else others).append(grouping)
-    others = [each for each in others[:_MOST_SCREENED] if _tells(each.codes, target, seed)]
+    others = [*others[:_MOST_SCREENED], *_equal_inputs(data, learner)]
+    others = [each for each in others if _tells(each.codes, target, seed)]
     return [*entities[:_MOST_ENTITIES], *others[:_MOST_DOUBTFUL]]
+
+
+def _equal_inputs(data: Labelled, learner: Learner) -> Iterator[Grouping]:
+    """Among coarse columns, chance makes equal rows, and so hides those of a bootstrap.
+
+    Where most rows are distinct, a model should still not need to have seen a row's very values.
+    """
+    columns, usable = data.columns, np.flatnonzero(data.columns.usable)
+    if data.repeats is not None or len(usable) < 2 or columns.featured.any():
+        return
+    codes = pd.factorize(row_fingerprints(columns.matrix, usable))[0]
+    if _FEWEST_DISTINCT < codes.max() / len(codes) < _MOST_DISTINCT:
+        names = tuple(map(columns.name, usable))
+        yield Grouping(names, codes, False, recognising(learner, data.target, codes))
 
 
 def _grouping(columns: Columns, levels: Levels) -> Grouping:
