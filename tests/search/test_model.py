@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -102,6 +103,14 @@ def test_grey_and_colour_images_suit_either_model(model, tmp_path):
 def test_images_that_would_be_misread_are_refused(model, images, reason):
     with pytest.raises(il.InputError, match=reason):
         model.predict(images)
+
+
+def test_a_worker_sends_its_model_without_tensors(model):
+    images = pictures()[0]
+    expected = model.predict_proba(images)
+    sent = pickle.dumps(model)
+    assert b"torch" not in sent
+    np.testing.assert_array_equal(pickle.loads(sent).predict_proba(images), expected)
 
 
 def test_other_files_are_refused_and_nothing_is_unpickled(tmp_path):

@@ -67,6 +67,10 @@ class BuiltInNetwork(FittedNetwork):
     architecture: Architecture
     input_shape: tuple[int, ...]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the weights alone. Tensors would go through shared memory."""
+        return vars(self) | {"_module": None}
+
     def _build(self) -> nn.Module:
         from infolens.networks.modules import build_network
 
