@@ -13,7 +13,9 @@ demo: .venv/installed
 		--size 32 --hard-examples demo/hard.csv --out demo/roads.html
 	@echo "Open demo/tumours.html and demo/roads.html in a browser, and demo/predictions.csv."
 
+# Many tests start a process, and each would compile the sources where Python writes no bytecode.
 test: .venv/installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed

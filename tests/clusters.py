@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-from tests.search.processes import python, wait_until
+from tests.search.processes import forked, wait_until
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -13,7 +13,7 @@ def running_scheduler(folder):
     """Its process and its address."""
     file = folder / "scheduler.json"
     options = [*LOCAL, "--port", 0, "--scheduler-file", file]
-    with python("-m", "distributed.cli.dask_scheduler", *options) as process:
+    with forked("distributed.cli.dask_scheduler", *options) as process:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         yield process, json.loads(file.read_text())["address"]
 
@@ -21,5 +21,5 @@ def running_scheduler(folder):
 @contextmanager
 def worker(address, folder):
     options = [*LOCAL, "--nthreads", 1, "--no-nanny", "--local-directory", folder]
-    with python("-m", "distributed.cli.dask_worker", address, *options) as process:
+    with forked("distributed.cli.dask_worker", address, *options) as process:
         yield process

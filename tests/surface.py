@@ -35,7 +35,9 @@ def flags():
 
 
 def image_keys():
-    analysis = il.analyze(*bars(), representations=["rgb", "haar"], families=["conv"])
+    analysis = il.analyze(
+        *bars(), representations=["rgb", "haar"], families=["conv"], effort="quick"
+    )
     document = json.loads(analysis.to_json())
     for row in document["representations"]:
         row["tied_with"] = bool(row["tied_with"])  # An empty list would leave no path.

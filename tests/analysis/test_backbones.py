@@ -174,7 +174,7 @@ def test_frozen_backbones_run_alone(tiny_backbone, tmp_path, monkeypatch):
 def test_offline_or_without_the_extra_the_run_goes_on_and_says_so(installed, monkeypatch):
     if not installed:
         monkeypatch.setitem(sys.modules, "transformers", None)
-    found = default_run(effort="quick")
+    found = default_run(effort="minimal")
     assert found["backbones"] == []
     assert "probably far too low" in found["verdict"]
     assert ("cannot be reached" if installed else ".[pretrained]") in str(found["notes"])

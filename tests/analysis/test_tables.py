@@ -158,8 +158,8 @@ def test_rows_of_one_person_do_not_vouch_for_each_other():
     person = np.repeat(np.arange(30), 8)
     marks = {name: x[person] + noise(240, 1)["n0"] / 100 for name, x in noise(30, 2, 1).items()}
     columns = {**marks, "person": person, "y": person % 2}
-    assert findings_of(columns, group="none").information.low > 0.5
-    grouped = findings_of(columns, group="Person")
+    assert findings_of(columns, group="none", effort="quick").information.low > 0.5
+    grouped = findings_of(columns, group="Person", effort="quick")
     assert grouped.information.low == 0
     assert "person" not in set(grouped.details.features["name"])
 
@@ -280,13 +280,13 @@ def test_any_table_gives_a_report_or_a_refusal(kinds, target, rows, leak):
 
 
 def test_titanic(public_data):
-    found = findings_of(public_data / "titanic.csv", "survived")
+    found = findings_of(public_data / "titanic.csv", "survived", effort="quick")
     assert found.details.features["name"].iloc[0] == found.details.selected[0].name == "Sex"
     assert not {"PassengerId", "Name"} & {step.name for step in found.details.selected}
     assert found.details.tree[1].condition in ("Sex is male", "Sex is female")
 
 
 def test_colon_leaves_much_in_doubt(public_data):
-    found = findings_of(public_data / "colon.csv.gz")
+    found = findings_of(public_data / "colon.csv.gz", effort="quick")
     assert found.information.high - found.information.low > 0.3
     assert Analysis(found, {})._document.verdict.tone == "caution"

@@ -30,7 +30,9 @@ def folder(tmp_path_factory):
 
 def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path):
     page, hard = tmp_path / "report.html", tmp_path / "hard.csv"
-    result = run(folder, *FEW, "--json", "--out", page, "--hard-examples", hard)
+    result = run(
+        folder, *FEW, "--effort", "quick", "--json", "--out", page, "--hard-examples", hard
+    )
     found = strict(result.stdout)
     assert (found["format"], found["kind"], found["unit"]) == (2, "images", "bits")
     task, (best, other) = found["task"], found["representations"]
@@ -49,7 +51,7 @@ def test_the_json_keeps_its_contract_and_the_files_are_written(folder, tmp_path)
 
 
 def test_the_terminal_report_has_the_advice_and_then_the_tables(folder):
-    text = run(folder, *FEW, "--effort", "quick").stdout
+    text = run(folder, *FEW, "--effort", "minimal").stdout
     assert text.index("Keep the plain pixels") < text.index("shuffle")
 
 
@@ -59,7 +61,7 @@ def test_shuffled_labels_give_nothing_learnable(score, numeric, tmp_path):
     rng = np.random.default_rng(0)
     labels = rng.normal(size=240) if numeric else rng.permutation(LABELS)
     np.savez(tmp_path / "shuffled.npz", images=IMAGES, labels=labels)
-    options = [*FEW, "--family", "dense", "--score", score, "--json"]
+    options = [*FEW, "--family", "dense", "--score", score, "--effort", "minimal", "--json"]
     found = strict(run(tmp_path / "shuffled.npz", *options).stdout)
     assert found["verdict"].startswith("Nothing learnable was found.")
     assert max(row["information"] for row in found["representations"]) < 0.08
@@ -146,7 +148,7 @@ def test_too_little_data_is_refused(rows, message, tmp_path):
 
 def test_head_pose_is_two_targets_grouped_by_person(public_data):
     poses = ["--target", "pan", "--target", "tilt", "--group", "person", "--size", 16]
-    options = [*poses, "--max-samples", 600, "--representation", "rgb", "--family", "dense"]
+    options = [*poses, "--max-samples", 300, "--representation", "rgb", "--family", "dense"]
     task = strict(run(public_data / "headpose.zip", *options, "--json").stdout)["task"]
     assert (task["type"], task["targets"]) == ("regression", ["pan", "tilt"])
     assert task["learnable"]

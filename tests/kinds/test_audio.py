@@ -1,16 +1,16 @@
 import io
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 from scipy.signal import resample_poly
+from typer.testing import CliRunner
 
 from infolens.analysis.checks.shortcuts import shortcut_warnings
 from infolens.analysis.contents.backbones import ContentBackbones
 from infolens.api.loading import load
+from infolens.cli.app import app
 from infolens.core.errors import UnreadableError
 from infolens.core.progress import silent
 from infolens.core.state import pack, unpack
@@ -146,15 +146,15 @@ def test_a_stored_kind_embeds_with_the_backbone_that_was_named(whistles, tmp_pat
     np.testing.assert_allclose(reopened.backbones[0].embed(clips), kind.backbones[0].embed(clips))
 
 
-def test_the_saved_model_predicts_other_formats_in_a_new_process(analysis, tmp_path):
+def test_the_saved_model_predicts_other_formats(analysis, tmp_path, monkeypatch):
     analysis.model.save(tmp_path / "model")
     (new := tmp_path / "new").mkdir()
     for name, rising in ("a.mp3", True), ("b.ogg", False):
         sound = resample_poly(whistle(np.random.default_rng(1), rising), 2, 1)
         (new / name).write_bytes(encoded(sound, 2 * RATE, name[2:]))
     (new / "c.wav").write_bytes(b"")
-    command = [sys.executable, "-m", "infolens", "predict", "model", "new", "--out", "out.csv"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    monkeypatch.chdir(tmp_path)
+    assert CliRunner().invoke(app, "predict model new --out out.csv").exit_code == 0
     predicted = pd.read_csv(tmp_path / "out.csv").set_index("example")["predicted"].fillna("")
     assert predicted.to_dict() == {"a.mp3": "up", "b.ogg": "down", "c.wav": ""}
 

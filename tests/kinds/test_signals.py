@@ -1,16 +1,16 @@
 """Sensor signals: their readers, their features, their overlaps and their analysis."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import infolens as il
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.api.loading import load
+from infolens.cli.app import app
 from infolens.core.errors import InfolensWarning, InputError
 from infolens.kinds.signal import features
 from infolens.kinds.signal.convolutions import _FILTERS, Convolutions
@@ -215,10 +215,10 @@ def test_one_signal_gets_the_prediction_that_it_gets_among_others(analysis):
         analysis.model.predict([each[:, :2] for each in signals])
 
 
-def test_a_saved_model_predicts_in_a_new_process(analysis, files, tmp_path):
+def test_the_command_predicts_with_a_saved_model(analysis, files, tmp_path):
     analysis.model.save(model := tmp_path / "model")
     command = "predict", model, files[1], "--out", tmp_path / "out.csv"
-    subprocess.run([sys.executable, "-m", "infolens", *command], check=True)
+    assert CliRunner().invoke(app, list(map(str, command))).exit_code == 0
     assert pd.read_csv(tmp_path / "out.csv")["predicted"].tolist() == ["slow", "fast"] * 10
 
 

@@ -75,7 +75,7 @@ def test_the_default_encoder_follows_the_language(encoder, monkeypatch):
     monkeypatch.setattr(encoders, "MULTILINGUAL", encoder)
     texts = [f"das Essen war heute {i} mal ziemlich {('gut', 'mies')[i % 2]}" for i in range(40)]
     table = pd.DataFrame({"de": texts, "en": reviews(40)["review"], "y": np.arange(40) % 2})
-    notes = il.analyze(table, "y").notes
+    notes = il.analyze(table, "y", effort="quick").notes
     assert [note.subject for note in notes if note.kind == "text-encoder"] == ["de"]
 
 
@@ -105,7 +105,7 @@ def test_class_folders_of_text_files(tmp_path):
         (folder := tmp_path / "set" / label).mkdir(parents=True, exist_ok=True)
         (folder / f"{row}.txt").write_text(text)
     (tmp_path / "set" / "no" / "broken.txt").write_bytes(b"caf\xe9")
-    analysis = il.analyze(tmp_path / "set", backbones="none")
+    analysis = il.analyze(tmp_path / "set", backbones="none", effort="quick")
     assert analysis.metrics["accuracy"]["value"] > 0.9
     assert "no/broken.txt" in [note.subject for note in analysis.notes]
     model = analysis.model

@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -21,16 +22,20 @@ def test_stored_models_predict_as_they_did(folder):
         np.testing.assert_allclose(found[name], expected, rtol=1e-4, atol=1e-5)
 
 
-def test_a_tables_model_opens_in_a_new_process_without_pytorch(tmp_path):
+def test_a_new_process_knows_every_stored_class_and_opens_a_tables_model_without_pytorch(tmp_path):
     houses(3).to_csv(tmp_path / "new.csv", index=False)
     script = (
         "import sys, infolens as il; "
         "print(il.load_model(sys.argv[1]).predict(sys.argv[2]).tolist()); "
+        "from infolens.core.state import _CLASSES; print(*_CLASSES, sep='\\n'); "
         "assert 'torch' not in sys.modules or sys.platform == 'darwin'"  # for OpenMP's sake
     )
     command = [sys.executable, "-c", script, FOLDER / "table.model", tmp_path / "new.csv"]
-    found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert found == pytest.approx(il.load_model(FOLDER / "table.model").predict(houses(3)))
+    found, *known = subprocess.check_output(command, text=True).splitlines()
+    expected = il.load_model(FOLDER / "table.model").predict(houses(3))
+    assert json.loads(found) == pytest.approx(expected)
+    sources = "".join(file.read_text("utf-8") for file in Path(il.__file__).parent.rglob("*.py"))
+    assert set(known) == set(re.findall(r'^@stored\("(.+)"\)', sources, re.M))
 
 
 class Trap:

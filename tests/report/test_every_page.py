@@ -14,7 +14,7 @@ from tests.surface import small_table
 def test_a_table_with_a_warning(checked_page):
     X, y = small_table()
     X["a rather long name for a column of gaps"] = np.where(y == "low", np.nan, X["noise"])
-    page = checked_page(il.analyze(X.assign(target=y)).to_html())
+    page = checked_page(il.analyze(X.assign(target=y), effort="quick").to_html())
     check_first_screen(page)
     assert page.locator("#answers .in-full dt").count() == 4
     page.set_viewport_size({"width": PHONE, "height": 800})

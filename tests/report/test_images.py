@@ -15,11 +15,18 @@ def analysis():
     classes = np.array(HOSTILE_NAMES[:2])[(labels == "lying").astype(int)]
     hostile = dict.fromkeys(HOSTILE_NAMES, "haar")
     candidates = {"rgb": "rgb", "dct-channels": "dct-channels", **hostile}
-    return il.analyze(images, classes, representations=candidates, families=["conv"])
+    return il.analyze(
+        images, classes, representations=candidates, families=["conv"], effort="quick"
+    )
 
 
-def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysis, checked_page):
-    page = checked_page(analysis.to_html())
+@pytest.fixture(scope="module")
+def html(analysis):
+    return analysis.to_html()
+
+
+def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(html, checked_page):
+    page = checked_page(html)
     assert page.inner_text(".summary p").endswith("Keep the plain pixels, and train from scratch.")
     headings = page.locator("h2").all_inner_texts()
     order = ["The best model", "The candidates", "Usable information", "Hard examples", "Use it"]
@@ -28,13 +35,13 @@ def test_the_page_opens_with_the_verdict_and_keeps_hostile_names_as_text(analysi
     assert HOSTILE_NAMES[0] in page.locator("body").inner_text()
 
 
-def test_the_lines_to_paste_run(analysis, checked_page, tmp_path, monkeypatch):
+def test_the_lines_to_paste_run(analysis, html, checked_page, tmp_path, monkeypatch):
     import torch
 
     monkeypatch.chdir(tmp_path)
     images = bars()[0]
     scope = {"il": il, "analysis": analysis, "new_data": images, "training_images": images}
-    for lines in checked_page(analysis.to_html()).locator("main pre").all_inner_texts()[:2]:
+    for lines in checked_page(html).locator("main pre").all_inner_texts()[:2]:
         exec(lines, scope)
     batch, model = torch.from_numpy(images).movedim(-1, 1), il.load_model("best.model")
     assert scope["represent"](batch).shape == batch.shape

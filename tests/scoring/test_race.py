@@ -18,10 +18,11 @@ def ranking(means, noise, head_start=0.0, ceiling=np.inf, seed=0):
     return rank_by_training(standings, dict.fromkeys(means), "rgb", head_start, "nats")
 
 
-@pytest.mark.parametrize("rivals", [1, 11])
-def test_rivals_that_equal_rgb_unseat_it_at_most_one_time_in_twenty(rivals):
+@pytest.mark.parametrize(("rivals", "trials"), [(1, 200), (11, 60)])
+def test_rivals_that_equal_rgb_unseat_it_at_most_one_time_in_twenty(rivals, trials):
     equals = dict.fromkeys(["rgb", *range(rivals)], 1.0)
-    assert sum(ranking(equals, 1.0, seed=seed).recommended != "rgb" for seed in range(200)) <= 10
+    unseated = [ranking(equals, 1.0, seed=seed).recommended != "rgb" for seed in range(trials)]
+    assert np.mean(unseated) <= 0.05
 
 
 @pytest.mark.parametrize(

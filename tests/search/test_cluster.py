@@ -1,7 +1,9 @@
+import os
 import signal
 import socket
 from collections import deque
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from types import SimpleNamespace
 
 import distributed
@@ -10,11 +12,13 @@ import torch
 
 import infolens as il
 from infolens.core.cluster import connection, dispatch
+from infolens.core.cluster.spreading import on_a_worker, overlapped, spreading
+from infolens.core.progress import silent
 from infolens.networks.workers import take_share_of_machine
 from infolens.studies.search.executors import cluster
 from infolens.studies.search.executors.local import Failure
 from tests.clusters import running_scheduler, worker
-from tests.search.jobs import Counted, act, note_slot
+from tests.search.jobs import Counted, act, note_slot, square_unless_first
 from tests.search.processes import PATIENCE
 from tests.search.studies import outcomes, search
 
@@ -38,7 +42,7 @@ def test_a_search_finishes_although_a_worker_is_killed(scheduler, tmp_path, undi
                 victim.kill()
 
         result = search(tmp_path / "study", 11, scheduler=address, progress=kill_one)
-        assert victim.poll() is not None
+        assert not victim.is_alive()
     assert outcomes(result) == outcomes(undisturbed)[:11]
     assert il.load_model(tmp_path / "study").test_loss == result.winners[0].trial.test_loss
 
@@ -50,7 +54,7 @@ def running(jobs, address, folder):
         workers = []
 
         def start_worker(stage, done, total, detail=""):
-            if all(process.poll() is not None for process in workers):
+            if not any(process.is_alive() for process in workers):
                 workers.append(stack.enter_context(worker(address, folder)))
 
         client = stack.enter_context(connection.connect(address))
@@ -85,10 +89,30 @@ def test_a_lost_scheduler_is_reported_and_dask_says_nothing(
         patience = 0.3 if fault == signal.SIGSTOP else PATIENCE
         monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", patience)
         monkeypatch.setattr(dispatch, "SECONDS_TO_LEAVE", 0.1)
-        process.send_signal(fault)
+        os.kill(process.pid, fault)
         with pytest.raises(il.InputError, match="connection to the Dask scheduler was lost"):
             next(results)
     assert not [record for record in caplog.records if record.exc_info]
+
+
+def test_spreading_needs_a_worker_and_survives_the_loss_of_one(scheduler, tmp_path, monkeypatch):
+    process, address = scheduler
+    monkeypatch.setattr(connection, "SECONDS_FOR_A_WORKER", 0)
+    with pytest.raises(il.InputError, match="has had no worker"), spreading(address, silent):
+        pass
+
+    monkeypatch.setattr(connection, "SECONDS_FOR_A_WORKER", PATIENCE)
+    step = partial(on_a_worker, square_unless_first, tmp_path / "died")
+    with (
+        worker(address, tmp_path) as one,
+        worker(address, tmp_path) as other,
+        spreading(address, silent),
+    ):
+        assert list(overlapped(step, range(20))) == [number**2 for number in range(20)]
+        assert one.is_alive() != other.is_alive()
+        process.kill()
+        with pytest.raises(il.InputError, match="scheduler was lost"):
+            step(1)
 
 
 def test_the_workers_of_each_machine_are_numbered_and_keep_their_slots():

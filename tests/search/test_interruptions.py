@@ -1,29 +1,23 @@
 import os
 import signal
-import subprocess
 from contextlib import contextmanager
 
 import psutil
 import pytest
 
 import infolens as il
-from tests.search.processes import PATIENCE, is_gone, python, wait_until
+from tests.search.processes import PATIENCE, forked, is_gone, wait_until
 from tests.search.studies import FLAGS, journal_lines, outcomes, search
-
-# A test run that began in the background would pass its deafness to Ctrl-C on.
-COMMAND = """
-import signal; signal.signal(signal.SIGINT, signal.default_int_handler)
-from infolens.cli.app import main; main()
-"""
 
 
 @contextmanager
 def endless_search(images_file, folder, jobs, until):
-    """The command, once it has finished so many trials."""
+    """The command, once it has finished so many trials. Its errors go beside the `folder`."""
+    errors = folder.with_suffix(".errors")
     options = ["--study", folder, "--trials", 1000, "--jobs", jobs, *FLAGS]
-    with python("-c", COMMAND, "search", images_file, *options, stderr=subprocess.PIPE) as process:
-        wait_until(lambda: len(journal_lines(folder)) >= until or process.poll() is not None)
-        assert process.poll() is None, process.stderr.read()
+    with forked("infolens", "search", images_file, *options, errors=errors) as process:
+        wait_until(lambda: len(journal_lines(folder)) >= until or not process.is_alive())
+        assert process.is_alive(), errors.read_text()
         yield process
 
 
@@ -42,7 +36,7 @@ def test_a_killed_search_resumes_with_no_trial_lost_or_repeated(images_file, tmp
     with endless_search(images_file, folder, jobs=1, until=11) as process:
         with pytest.raises(il.InputError, match="Another process is running"):
             search(folder, 18)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
     check_resumption(folder, undisturbed)
 
 
@@ -51,9 +45,10 @@ def test_ctrl_c_stops_cleanly_and_leaves_no_process(images_file, tmp_path, undis
     with endless_search(images_file, folder, jobs=2, until=2) as process:
         children = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-        errors = process.communicate(timeout=PATIENCE)[1]
+        process.join(PATIENCE)
+    errors = folder.with_suffix(".errors").read_text()
     assert len(children) >= 2
-    assert process.returncode == 130
+    assert process.exitcode == 130
     assert "Traceback" not in errors
     assert "the same command resumes" in errors
     wait_until(lambda: all(map(is_gone, children)))
