@@ -1,4 +1,4 @@
-"""Time and peak memory of the whole `infolens analyze`, at the usual size and at ten times it.
+"""Time and peak memory of the whole `infolens analyze`, on wide tables and on folders of images.
 
 Start-up, reading and writing the page are all included. The peer only reads the same input, with
 pandas or a Pillow loop, in a new process too.
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import in_new_process, peak_bytes, print_table, timed
 
-TABLES = [[(100_000, 100), (1_000_000, 100)], [(200, 10_000), (200, 100_000)]]
+WIDE_TABLES = [(200, 10_000), (200, 100_000)]
 FOLDERS = [5_000, 50_000]
 # Training takes the same time for both folders, since it sees a sample of 4,000.
 IMAGE_OPTIONS = ["--family", "dense", "--representation", "rgb", "--representation", "dct"]
@@ -63,7 +63,7 @@ def folder(count):
 
 
 def rows():
-    for pair in [*(map(table, shapes) for shapes in TABLES), map(folder, FOLDERS)]:
+    for pair in [map(table, WIDE_TABLES), map(folder, FOLDERS)]:
         usual = None
         for name, (seconds, peak, peer_seconds, peer_peak) in pair:
             growth = f"{seconds / usual[0]:.1f}, {peak / usual[1]:.1f}" if usual else ""

@@ -31,6 +31,8 @@ def scan_table(
 ) -> Table:
     """`read_table`, but for a long table only the sample that is requested."""
     file = TableFile.of(path, FileOptions(**options), decimal=decimal)
+    if isinstance(file.source, bytes):  # A pipe could not be read again for the other rows.
+        return file.read(progress)
     batches = (replace(c, columns=without_views(c.columns)) for c in file.batches(progress))
     first, is_long = _first_batches(batches, file.name, request)
     if not is_long:

@@ -110,10 +110,14 @@ def collect(batches: Iterable[pa.Table], plan: Plan, typed: bool, part: int = 0)
 
 
 def merged(parts: Sequence[Reservoir]) -> Reservoir:
-    """The reservoir of a table that consists of these `parts`, in their order."""
+    """The reservoir of a typed table that consists of these `parts`, in their order."""
     starts = np.cumsum([0, *(part.passed for part in parts)])
     moved = [replace(p, positions=p.positions + s) for p, s in zip(parts, starts, strict=False)]
-    return _joined(moved, _summed([part.counts for part in parts]))
+    whole = _joined(moved, _summed([part.counts for part in parts]))
+    # Every part has witnesses of the same shapes, which would add up over thousands of parts.
+    is_witness, rows = whole.is_witness.copy(), whole.rows.filter(whole.is_witness)
+    is_witness[whole.is_witness] = Witnesses(rows.num_columns, typed=True).among(rows)
+    return replace(whole, is_witness=is_witness)
 
 
 def _joined(parts: Sequence[Reservoir], counts: pd.Series) -> Reservoir:
