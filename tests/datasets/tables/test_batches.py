@@ -13,7 +13,7 @@ FRAME = pd.DataFrame(
     {
         "size": ROWS / 8,
         "remark": [f'one\n"two", {i}' if i % 7 == 0 else "Total" for i in ROWS],
-        "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(ROWS, "D"),
+        "day": np.datetime64("2024-01-01", "us") + ROWS.astype("m8[D]"),
         "year": 2020 + ROWS // 200,
     }
 )

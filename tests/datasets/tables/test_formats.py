@@ -296,6 +296,10 @@ def test_frames_of_other_libraries():
         read = table_from_frame(frame).frame
         assert read.to_dict("list") == FRAME.to_dict("list")
         assert read["size"].dtype == float
+
+
+def test_integers_of_128_bits_are_numbers():
+    polars = pytest.importorskip("polars", minversion="2")  # 1.30 cannot write them to Parquet.
     wide = polars.DataFrame(
         {"a": [2**60 + 1], "b": [-(2**100)]}, dict.fromkeys("ab", polars.Int128)
     )

@@ -25,7 +25,7 @@ FRAME = pd.DataFrame(
     {
         "x": X,
         "noise": RNG.integers(5, size=ROWS),
-        "day": pd.Timestamp("2020-01-01") + pd.to_timedelta(AT // 12, "D"),
+        "day": np.datetime64("2020-01-01", "us") + (AT // 12).astype("m8[D]"),
         "label": np.where(X + RNG.normal(size=ROWS) > 0.7, "yes", "no"),
     }
 )
@@ -195,7 +195,8 @@ def test_columns_without_names_count_if_any_row_fills_them(tmp_path):
 
 
 def test_text_views_bytes_and_empty_partitions_pass(saved):
-    odd = {"view": pa.array(AT.astype(str), pa.string_view()), "bytes": [b"\xff"] * ROWS}
+    pytest.importorskip("pyarrow", minversion="21")  # 17 cannot write views to Parquet.
+    odd = {"view": pa.array(AT.astype(str).tolist(), pa.string_view()), "bytes": [b"\xff"] * ROWS}
     table = pa.table({**FRAME.to_dict("series"), **odd})
     assert list(sampled(saved(table, "long.parquet")).inputs) == ["x", "noise", "day", "view"]
     later = as_dask(FRAME).query("day > '2021'")

@@ -68,10 +68,17 @@ def _writing_parquet(path: Path) -> Iterator[Write]:
             nonlocal writer
             if isinstance(rows, pd.DataFrame):
                 rows = pa.Table.from_pandas(rows, preserve_index=False)
-            writer = writer or stack.enter_context(pq.ParquetWriter(path, rows.schema))
+            if writer is None:
+                schema = pa.schema(map(_text_if_untyped, rows.schema), rows.schema.metadata)
+                writer = stack.enter_context(pq.ParquetWriter(path, schema))
             writer.write_table(rows if rows.schema == writer.schema else rows.cast(writer.schema))
 
         yield write
+
+
+def _text_if_untyped(field: pa.Field) -> pa.Field:
+    """In pandas 2, a batch of text that is all missing has no type."""
+    return field.with_type(pa.string()) if field.type == pa.null() else field
 
 
 @contextmanager
