@@ -116,8 +116,8 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
     others = [each for each in candidates.groupings if each not in entities]
     grave = worst(others, LEAST_EFFECT)
     # A smaller loss is worth a question where one column names groups that may well be new.
-    named = [each for each in others if len(each.columns) == 1 and not each.recurs]
-    if found := grave or worst(named, LEAST_EFFECT / 2):
+    single = [each for each in others if len(each.columns) == 1 and not each.recurs]
+    if found := grave or worst(single, LEAST_EFFECT / 2):
         question = group_question(*found, noun, decisive=bool(grave) and not found[0].recurs)
         return replace(split, audit=Audit(questions=[question]))
     return split

@@ -136,7 +136,7 @@ def _equal_inputs(data: Labelled, learner: Learner) -> Iterator[Grouping]:
         return
     codes = pd.factorize(row_fingerprints(columns.matrix, usable))[0]
     if _FEWEST_DISTINCT < codes.max() / len(codes) < _MOST_DISTINCT:
-        names = tuple(map(columns.name, usable))
+        names = tuple(map(columns.name, usable.tolist()))
         yield Grouping(names, codes, False, recognising(learner, data.target, codes))
 
 
