@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
+from PIL import Image
 
 from infolens import InputError
 from infolens.backbones.backbone import load_backbone
@@ -78,6 +79,22 @@ def test_a_model_is_fed_what_its_own_processor_gives(tmp_path, architecture):
             m(pixel_values=expected).last_hidden_state for m in (backbone.network.model, own)
         ]
     np.testing.assert_allclose(*outputs, atol=1e-4)
+
+
+def test_a_model_of_timm_is_fed_what_its_own_transform_gives(tmp_path):
+    timm = pytest.importorskip("timm")
+    model = timm.create_model("test_vit", num_classes=2)
+    timm.models._hub.save_for_hf(model, tmp_path, safe_serialization=True)
+    backbone, fed = load_backbone(str(tmp_path)), []
+    backbone.network.model.register_forward_pre_hook(
+        lambda _, __, given: fed.append(given["pixel_values"]), with_kwargs=True
+    )
+    flat = np.full((160, 160, 3), (200, 120, 40), np.uint8)  # Its transform crops.
+    embed(backbone, [flat])
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    np.testing.assert_allclose(
+        fed[-1][0, :, 0, 0], transform(Image.fromarray(flat))[:, 0, 0], atol=1e-4
+    )
 
 
 def test_settings_that_a_whole_processor_saved_come_first(tmp_path):

@@ -36,12 +36,16 @@ def loading(name: str, wanted: str) -> Iterator[None]:
 
 def frozen_model(folder: Path, half: str = "") -> Any:
     """The model in `folder` or, if it has one of that name, only its `half`."""
-    from transformers import AutoModel
+    from transformers import AutoConfig, AutoModel
 
+    config = AutoConfig.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
+    # timm saves the size of its head there, which transformers then passes to it a second time.
+    (getattr(config, "model_args", None) or {}).pop("num_classes", None)
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(0)  # Any weight that the files lack is drawn at random.
         model, report = AutoModel.from_pretrained(
             folder,
+            config=config,
             use_safetensors=True,
             trust_remote_code=False,
             local_files_only=True,
