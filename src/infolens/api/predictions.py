@@ -111,15 +111,12 @@ class Predictor:
         """Read `data` as the model's training data was read, and predict."""
         model, unseen, done = self.model, Unseen(), 0
         for new in read_new(data, model.pipeline, self.reading, self.progress, with_ids):
-            self.notes += new.notes
-            if not len(new.names):  # The last batch held only the lines below the table.
-                continue
             outputs = self._outputs(new, done)
             skipped = [(str(new.names[row]), why) for row, why in outputs.skipped.items()]
             if len(skipped) == len(new.names):
                 name, why = skipped[0]
                 raise InputError(f"Cannot read {name}: {why}. No example is left to predict for.")
-            self.notes += outputs.notes
+            self.notes += [*new.notes, *outputs.notes]
             self.notes += [
                 Note("skipped-file", n, f"has no prediction: {why}") for n, why in skipped
             ]
