@@ -79,7 +79,7 @@ def libraries_seconds(model, frame, labels, rows):
     for member in pipeline.model.blend.members:
         if isinstance(member, KernelCommittee):
             inputs = sparse.hstack(_vectors(parts), "csr", float)
-            name, predict = kernel_peer(member, inputs, len(member.baseline))
+            name, predict = kernel_peer(member, inputs, model._state.target.outputs)
         else:
             inputs, fitted = member.step.transform(parts), member.model
             (fitted,) = getattr(fitted, "models", [fitted])
