@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import infolens as il
-from infolens.data.tables import cells, parquet, text
+from infolens.data.tables import cells
 from infolens.data.tables.reading import read_batches
 from tests.cli.test_predict import run
+from tests.datasets.tables.conftest import small_batches  # noqa: F401
 from tests.models.stored import FOLDER, houses
 
 IDS = ["007", "NA", "1e5", " x", "", *(f"{n:03}" for n in range(10, 305))]
@@ -42,11 +43,8 @@ def model(saved):
 
 
 @pytest.fixture
-def tiny_batches(monkeypatch):
-    monkeypatch.setattr(text, "_HEAD_CHARACTERS", 500)
-    monkeypatch.setattr(text, "_batch_characters", lambda head: 500)
+def tiny_batches(small_batches, monkeypatch):  # noqa: F811
     monkeypatch.setattr(cells, "BATCH_BYTES", 1000)
-    monkeypatch.setattr(parquet, "_FEWEST_ROWS", 50)
 
 
 def as_written(path):
@@ -91,7 +89,7 @@ def test_a_failure_far_down_leaves_no_half_of_the_output(saved, tmp_path):
 
 
 @pytest.mark.usefixtures("tiny_batches")
-def test_empty_lines_may_fill_the_last_batches_but_not_all(saved, tmp_path):
+def test_empty_lines_are_no_rows(saved, tmp_path):
     (data := tmp_path / "new.csv").write_text(NEW.to_csv(index=False) + "\n" * 3000)
     assert len(run(saved, data).stdout.splitlines()) == 301
     NEW[:0].to_csv(data, index=False)
