@@ -1,11 +1,9 @@
 """Time and peak memory of reading long and wide CSV files, against pandas.read_csv.
 
-Run `python -m benchmarks.table_reading`; add `--usual` to leave out the tenfold sizes.
+Run `python -m benchmarks.table_reading`.
 """
 
-import sys
 import time
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,8 +11,7 @@ import numpy as np
 
 from benchmarks.harness import in_new_process, peak_bytes, print_table, timed
 
-USUAL = [("fractions", 100_000, 100), ("mixed", 100_000, 100), ("fractions", 200, 10_000)]
-TENFOLD = [("fractions", 1_000_000, 100), ("fractions", 200, 100_000)]
+TABLES = [("fractions", 100_000, 100), ("mixed", 100_000, 100), ("fractions", 200, 10_000)]
 WORDS = ("north", "south", "east", "west")
 
 
@@ -79,7 +76,5 @@ if __name__ == "__main__":
     times = ["CPU s", "pandas, CPU s", "speed-up", "speed-up of Arrow alone"]
     print_table(
         ["table", "file, MB", *times, "peak MB", "pandas, peak MB"],
-        chain(
-            rows_of_results(USUAL, 7), rows_of_results([] if "--usual" in sys.argv else TENFOLD, 2)
-        ),
+        rows_of_results(TABLES, repeats=2),
     )
