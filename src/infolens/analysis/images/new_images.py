@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from infolens.kinds.image.decoding import UnreadableError, resize
 from infolens.kinds.image.duplicates import picture_reader
 from infolens.kinds.image.originals import Original
 from infolens.kinds.image.sets import ImageSet
-from infolens.kinds.image.source import ImageSource, map_in_threads
+from infolens.kinds.image.source import ImageSource, Result, map_in_threads
 from infolens.models.pipelines.images import NewImages
 from infolens.models.pipelines.pixels import ImageForm
 
@@ -40,6 +40,13 @@ class _BothSources(ImageSource):
         count = len(self.old)
         yield from self.old.originals(rows[rows < count])
         yield from self.new.originals(rows[rows >= count] - count)
+
+    def map(
+        self, function: Callable[[Original], Result], rows: Integers | None = None
+    ) -> Iterator[Result | UnreadableError]:
+        count, rows = len(self.old), np.arange(len(self)) if rows is None else np.asarray(rows)
+        yield from self.old.map(function, rows[rows < count])
+        yield from self.new.map(function, rows[rows >= count] - count)
 
 
 def images_side_by_side(
