@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from infolens.evaluation.calibration import Calibration
+from infolens.evaluation.engine import judge
 from infolens.targets.reading import make_target
 
 
@@ -32,3 +33,18 @@ def test_only_many_rows_take_a_member_out_of_the_blend(rows, share):
     members = np.column_stack([odds, odds + rng.normal(0, 2, rows)])
     found = Calibration.fit(np.stack([0 * members, members], axis=1), target.blind_guess(), target)
     assert found.weights[0] == pytest.approx(share, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_member_that_stays_near_the_baseline_does_not_spoil_a_blend(seed):
+    rng = np.random.default_rng(seed)
+    signal = rng.normal(size=120)
+    target = make_target(signal + 0.3 * rng.normal(size=120))
+    guess = target.blind_guess()
+    members = [signal + 0.1 * rng.normal(size=120) for _ in range(2)]
+    idle = guess[0] + 0.01 * rng.normal(size=120)
+    alone, with_idle = (
+        judge(np.stack(each, -1)[:, np.newaxis], np.arange(120), guess, target).metrics["mae"].value
+        for each in (members, [*members, idle])
+    )
+    assert with_idle < 1.1 * alone

@@ -301,9 +301,17 @@ def _blended(evidence: Floats, guess: Floats, target: Target) -> Floats:
     """The members' departures from the guess, averaged with weights fitted to other rows."""
     if len(target) < FOLDS:
         return np.asarray(evidence.mean(axis=-1))
-    blend = np.empty(evidence.shape[:2])
     # Two members have only one weight between them, and half of the rows settle it.
-    for train, held_out in fold_rows(target, FOLDS if evidence.shape[-1] > 2 else 2):
-        weights = blend_weights(evidence[train], guess, target.take(train))
+    parts = fold_rows(target, FOLDS if evidence.shape[-1] > 2 else 2)
+    shares = np.array(
+        [blend_weights(evidence[rows], guess, target.take(rows)) for rows, _ in parts]
+    )
+    # One calibration serves all the parts, so they need one scale. A member that stays near the
+    # guess gets a share at random, which would shrink the others in some parts alone.
+    scales = shares @ np.abs(evidence).mean(axis=(0, 1))
+    if scales.all():
+        shares *= scales.mean() / scales[:, np.newaxis]
+    blend = np.empty(evidence.shape[:2])
+    for (_, held_out), weights in zip(parts, shares, strict=True):
         blend[held_out] = evidence[held_out] @ weights
     return blend
