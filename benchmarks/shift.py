@@ -40,12 +40,13 @@ from infolens.targets.reading import make_target
 
 TABLES = ["telco", "Default", "hpc_data", "attrition", "housing"]
 TABLES += ["adult", "credit_data", "Caravan", "landsat", "ames"]
+MORE_NUMBERS = ["concrete", "CPS1988", "Credit", "diamonds", "Sacramento", "NMES1988", "Auto"]
 ROWS, BACKBONE = 5000, "microsoft/resnet-18"
 QUICK = {"backbones": BACKBONE, "score": "omi", "representations": ["rgb"], "effort": "minimal"}
 
 
-def tables():
-    for name in TABLES:
+def tables(names=TABLES):
+    for name in names:
         if ("--held-out" if name in TUNING else "--tuning") not in sys.argv:
             file = data_file("landsat-train.csv.gz") if name == "landsat" else file_of(name)
             yield name, pd.read_csv(file), sound_tables().get(name, "target")
@@ -128,7 +129,7 @@ def speakers(folder):
 def estimates():
     """Rows go to the test set by the value of one telling column, so only the inputs shift."""
     rows = []
-    for name, table, target in tables():
+    for name, table, target in tables(TABLES + MORE_NUMBERS):
         for seed, sign in ((1, 1), (2, -1)):
             some = table.sample(min(ROWS, len(table)), random_state=seed)
             ranking = il.rank_features(quantities(some, target), some[target])

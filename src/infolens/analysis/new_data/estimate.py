@@ -51,10 +51,14 @@ def estimate_metrics(
     groups = None if old.groups is None else old.groups[rows]
     # The new examples are a sample too, and add their noise to that of the old.
     widening = math.sqrt(1 + effective / len(new.scores))
-    return {
+    estimates = {
         name: _moved(name, with_interval(name, each, groups), changes.get(name, 0), widening)
         for name, each in measured.items()
     }
+    if labels.discrete:
+        return estimates
+    before = old.target.take(rows).metrics(*known)
+    return {name: _reaching_on(name, each, before[name].value) for name, each in estimates.items()}
 
 
 def _expected(
@@ -69,8 +73,23 @@ def _expected(
 
 def _moved(name: str, metric: Metric, change: float, widening: float) -> Metric:
     """The metric changed by so much, with a wider interval, and kept within its range."""
-    least = -math.inf if metric.interval[0] < 0 or name == "r2" else 0
-    most = 1 if direction(name) > 0 else math.inf
+    limits = _limits(name, metric)
     offsets = widening * (np.array([metric.value, *metric.interval]) - metric.value)
-    value, low, high = (np.clip(metric.value + change, least, most) + offsets).clip(least, most)
+    value, low, high = (np.clip(metric.value + change, *limits) + offsets).clip(*limits)
     return replace(metric, value=float(value), interval=(float(low), float(high)))
+
+
+def _reaching_on(name: str, metric: Metric, unweighted: float) -> Metric:
+    """The interval, stretched as far again as the weights have moved the metric.
+
+    The weights are cautious, and no old example stands for new ones beyond their range. Numbers
+    have no confidence that would make up for that.
+    """
+    move = metric.value - unweighted
+    ends = np.add(metric.interval, [min(move, 0), max(move, 0)]).clip(*_limits(name, metric))
+    return replace(metric, interval=(float(ends[0]), float(ends[1])))
+
+
+def _limits(name: str, metric: Metric) -> tuple[float, float]:
+    least = -math.inf if metric.interval[0] < 0 or name == "r2" else 0
+    return least, 1 if direction(name) > 0 else math.inf
