@@ -52,7 +52,7 @@ class KernelSum:
         # The weights are large and cancel, so float32 would let a batch's size show in the result.
         support = self.support.astype(np.float64)
         chunks = np.array_split(inputs, 1 + len(inputs) // _CHUNK_ROWS)
-        return np.vstack([_kernel(x.astype(np.float64), support) @ self.weights for x in chunks])
+        return np.vstack([kernel_of(x.astype(np.float64), support) @ self.weights for x in chunks])
 
 
 class KernelRidge:
@@ -73,7 +73,7 @@ class KernelRidge:
         self._train = None if precomputed else train
         self._weights = np.ones(len(train)) if weights is None else weights
         self._roots = np.sqrt(self._weights)[:, np.newaxis]
-        self._kernel = train if precomputed else _kernel(train, train)
+        self._kernel = train if precomputed else kernel_of(train, train)
         if weights is not None:
             self._kernel *= self._roots
             self._kernel *= self._roots.T
@@ -149,7 +149,8 @@ def gaussian(products: Floats, squares: Floats, other_squares: Floats) -> Floats
     return np.asarray(np.exp(products, out=products))
 
 
-def _kernel(rows: Floats, others: Floats) -> Floats:
+def kernel_of(rows: Floats, others: Floats) -> Floats:
+    """The similarity of each of the `rows` to each of the `others`."""
     return gaussian(rows @ others.T, *(np.einsum("ij,ij->i", x, x) for x in (rows, others)))
 
 

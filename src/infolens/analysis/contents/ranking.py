@@ -7,16 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
+from infolens.columns.embeddings import Standardisation
 from infolens.core.arrays import Floats, Integers
 from infolens.core.progress import Progress, tracked
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.evaluation.selection_bias import beats
 from infolens.kinds.contents import Cell, kind_of_cells
-from infolens.models.base import Training
-from infolens.models.frozen import FrozenHead
+from infolens.models.kernel_ridge import KernelRidge, kernel_of
 
 _MOST_TRAINING_ROWS = 3200
+_MOST_SHARED_ROWS = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +95,24 @@ def head_on(data: Labelled, position: int, names: Sequence[str]) -> Learner:
     blocks = [_block(cells, name) for name in names]
     widths = [block.shape[1] for block in blocks]
     weights = np.repeat(1 / len(names) / np.array(widths), widths)
-    head, inputs = FrozenHead(feature_weights=weights, groups=data.groups), np.hstack(blocks)
+    inputs = np.hstack(blocks)
+    # No label has a part in the scaling, so all folds share it, and a small set's whole kernel.
+    scaled = Standardisation.fit(inputs, weights).transform(inputs)
+    whole = kernel_of(scaled, scaled) if len(scaled) <= _MOST_SHARED_ROWS else None
+
+    def kernel(rows: Integers, others: Integers) -> Floats:
+        if whole is None:
+            return kernel_of(scaled[rows], scaled[others])
+        return whole[np.ix_(rows, others)]
 
     def learner(fold: Fold) -> Floats:
-        rows = Fold(_thinned(fold.train), fold.held_out)
-        return head.predict(inputs, data.target, rows, Training())
+        known = data.target.take(train := _thinned(fold.train))
+        groups = None if data.groups is None else data.groups[train]
+        model = known.fit(
+            KernelRidge(kernel(train, train), groups, known.weights, precomputed=True)
+        )
+        chunks = np.array_split(fold.held_out, 1 + len(fold.held_out) // _MOST_SHARED_ROWS)
+        return np.concatenate([model.predict(kernel(rows, train)) for rows in chunks])
 
     return learner
 
