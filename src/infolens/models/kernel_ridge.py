@@ -98,7 +98,7 @@ class KernelRidge:
         mean = np.average(values, weights=self._weights, keepdims=True)
         centred = (values - mean)[:, np.newaxis]
         trial, weights = centred[self._trial_rows], self._weights[self._trial_rows]
-        penalty = _best_penalty(lambda p: weights @ abs(trial - self.left_out(trial, p))[:, 0])
+        penalty = _best_penalty(lambda p: (weights @ abs(trial - self.left_out(trial, p))).item())
         return KernelSum(self._train, self._solved(centred, penalty), mean)
 
     def left_out(self, values: Floats, penalty: float) -> Floats:

@@ -103,7 +103,7 @@ def head_on(data: Labelled, position: int, names: Sequence[str]) -> Learner:
     def kernel(rows: Integers, others: Integers) -> Floats:
         if whole is None:
             return kernel_of(scaled[rows], scaled[others])
-        return whole[np.ix_(rows, others)]
+        return np.asarray(whole[np.ix_(rows, others)])
 
     def learner(fold: Fold) -> Floats:
         known = data.target.take(train := _thinned(fold.train))

@@ -103,7 +103,7 @@ class Signal(ContentKind):
             _RANDOM_CONVOLUTIONS: self.convolutions.transform,
         }[name]
         lengths = np.array([len(each.values) for each in opened])
-        alike = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
+        alike = [np.flatnonzero(lengths == length).tolist() for length in np.unique(lengths)]
         found = [compute(np.array([opened[at].values[:, 0] for at in rows])) for rows in alike]
         return np.vstack(found)[np.argsort(np.concatenate(alike))]
 
