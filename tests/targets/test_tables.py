@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits
 
+from infolens import analyze
+from infolens.analysis.tables import effort
 from infolens.analysis.tables.effort import effort_named
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.sample import model_rows
@@ -81,6 +83,17 @@ def test_codes_in_order_of_frequency_stay_classes():
     pixels, digits = load_digits(return_X_y=True)
     kept = np.random.default_rng(0).random(len(digits)) < 0.75**digits
     assert load(pd.DataFrame(pixels).assign(y=digits)[kept], target="y").labels.discrete
+
+
+def test_the_kept_model_is_calibrated_for_its_own_rows(monkeypatch):
+    """The folds' sample is so small that its models need twice the confidence they have."""
+    monkeypatch.setitem(effort._EFFORTS, "quick", effort_named("quick")._replace(rows=300))
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30_000, 2)), columns=["x", "z"])
+    chance = 1 / (1 + np.exp(7 - 1.5 * frame["x"]))
+    frame["label"] = rng.random(len(frame)) < chance
+    model = analyze(frame, effort="quick", progress=False).model
+    assert model.predict_proba(frame)[:, 1].mean() == pytest.approx(chance.mean(), rel=0.35)
 
 
 @pytest.mark.parametrize("every_row", [False, True])

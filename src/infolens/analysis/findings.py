@@ -8,7 +8,7 @@ import pandas as pd
 from infolens.analysis.decisions.findings import Decisions
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.analysis.headline import Headline
-from infolens.analysis.modelling import Details, Membership
+from infolens.analysis.modelling import Details, Kept, Membership
 from infolens.analysis.new_data.findings import NewDataFindings
 from infolens.analysis.other_columns import OtherColumns
 from infolens.analysis.split.search import ChosenSplit
@@ -17,7 +17,6 @@ from infolens.core.notes import Note
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.intervals import Estimate
-from infolens.models.pipelines.base import FullPipeline
 from infolens.targets.base import Target
 
 _Details = TypeVar("_Details", bound=Details, covariant=True)
@@ -41,7 +40,7 @@ class Findings(Generic[_Details]):
         How many given or inferred groups lie among the examples behind the headline.
     details : Details
         What the kind of data adds.
-    kept : FullPipeline or None
+    kept : Kept or None
         The headline's model on all the training examples, if new ones called for it.
     to_label : DataFrame or None
         The unlabelled examples, the most useful first, if they were asked for.
@@ -62,7 +61,7 @@ class Findings(Generic[_Details]):
     audit: Audit
     details: _Details
     notes: tuple[Note, ...]
-    kept: FullPipeline | None = None
+    kept: Kept | None = None
     test: NewDataFindings | None = None
     to_label: pd.DataFrame | None = None
 

@@ -25,6 +25,7 @@ from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold, group_codes, joined_groups
+from infolens.evaluation.calibration import Calibration
 from infolens.evaluation.engine import HeldOut, Learner, cross_validate
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.selection_bias import beats
@@ -56,6 +57,13 @@ class Sample(NamedTuple):
     groups: Array | None
 
 
+class Kept(NamedTuple):
+    """The model that the user keeps."""
+
+    pipeline: FullPipeline
+    calibration: Calibration
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class EvaluatedModel:
     """A model, with its predictions of examples that it never saw.
@@ -64,6 +72,8 @@ class EvaluatedModel:
     ----------
     refit : callable
         Trains the same model on all the examples, for the user to keep.
+    at_refit_size : callable
+        Held-out predictions from about as many examples as `refit` has, if the folds had far fewer.
     learner : Learner or None
         Trains it on any fold, for the learning curve. A model that is too slow to repeat has none.
     learner_name : str
@@ -73,6 +83,7 @@ class EvaluatedModel:
     name: str
     held_out: HeldOut = field(repr=False)
     refit: Callable[[Progress], FullPipeline] = field(repr=False)
+    at_refit_size: Callable[[Progress], HeldOut | None] = field(default=lambda _: None, repr=False)
     learner: Learner | None = field(default=None, repr=False)
     learner_name: str = ""
 
@@ -80,6 +91,11 @@ class EvaluatedModel:
     def information(self) -> Estimate:
         """In bits."""
         return self.held_out.information / nats_per("bits")
+
+    def kept(self, progress: Progress) -> Kept:
+        """The refitted model, with its calibration."""
+        pipeline = self.refit(progress)
+        return Kept(pipeline, (self.at_refit_size(progress) or self.held_out).calibration())
 
 
 _AnyModel = TypeVar("_AnyModel", bound=EvaluatedModel)

@@ -99,13 +99,13 @@ class Analysis(Report):
                 f"is known at the time of predicting, run again with {option('drop', leaks)}"
             )
             warn_of([Note("leak", "the model", message)])
-        if (pipeline := self._findings.kept) is None:
+        if (kept := self._findings.kept) is None:
             with (
                 showing(self._progress) as tell,
                 on_cluster_if_running(self._scheduler, self._device, tell),
             ):
-                pipeline = headline.model.refit(tell)
-        return Model(pipeline, self._findings.target, headline.held_out.calibration())
+                kept = headline.model.kept(tell)
+        return Model(kept.pipeline, self._findings.target, kept.calibration)
 
     @property
     def test(self) -> dict[str, Any] | None:

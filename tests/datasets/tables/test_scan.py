@@ -122,6 +122,23 @@ def test_entities_stay_whole(saved, name, group, on_dask):
     assert shares(data)["yes"] == pytest.approx((frame["label"] == "yes").mean())
 
 
+@pytest.mark.parametrize("group", [None, "patient"])
+def test_no_entity_gives_a_rare_class_away(saved, group):
+    """Whole entities, and the rare rows of all the others, would make a new ID a sure sign."""
+    is_rare = np.random.default_rng(2).random(ROWS) < 0.01
+    data = sampled(saved(panel(1000).assign(label=is_rare)), group=group)
+    frame = data.table.frame
+    fellows = frame.groupby("patient")["label"].transform("size").groupby(frame["label"]).mean()
+    assert fellows[True] == pytest.approx(fellows[False], rel=0.2)
+
+
+def test_entities_that_a_rare_class_thins_still_split_the_folds(saved):
+    frame = panel(6000).assign(label=(X > 2.3))
+    analysis = analyze(saved(frame), effort="minimal", progress=False)
+    with pytest.warns(InfolensWarning, match="has every row"):
+        assert analysis.split.groupby(frame["patient"])["split"].nunique().max() == 1
+
+
 def test_a_huge_entity_is_thinned_and_keeps_its_share(saved):
     frame = panel(3000).assign(patient=lambda frame: frame["patient"].mask(AT % 3 == 0, -1))
     sizes = sampled(saved(frame), group="patient").table.frame["patient"].value_counts()

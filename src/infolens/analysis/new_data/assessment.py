@@ -1,13 +1,12 @@
 """The kept model on new examples: its metrics, the shift, an estimate, and what to label."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
-from infolens.analysis.modelling import Membership, Modelling
+from infolens.analysis.modelling import Kept, Membership, Modelling
 from infolens.analysis.new_data.columns import shifted_column
 from infolens.analysis.new_data.copies import crossing_audit, synthetic_audit
 from infolens.analysis.new_data.entities import Entities, entities_of, shared_entities_audit
@@ -28,11 +27,9 @@ from infolens.data.files.types import skipped_notes
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import group_codes
 from infolens.data.tables.layout import listed
-from infolens.evaluation.calibration import Calibration
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric
 from infolens.models.naming import UnusableError
-from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.spread import outputs_of
 from infolens.targets.new_labels import are_learnable
 
@@ -46,11 +43,11 @@ _RUNS = 25
 
 @dataclass(eq=False)
 class Assessor:
-    """The `pipeline` that was refitted on all of `data`, and the headline's own predictions."""
+    """The model that is `kept`, refitted on all of `data`, and the headline's own predictions."""
 
     data: Dataset
     modelling: Modelling
-    pipeline: FullPipeline
+    kept: Kept
     held_out: HeldOut
     split: ChosenSplit
     membership: Membership
@@ -83,7 +80,7 @@ class Assessor:
         """Every `example` of the `pool` with what is `predicted` of it, the most useful first."""
         read, predictions = self._predict(pool)
         pool, known = pool.take(read), self.modelling.target
-        doubt = uncertainty(known, predictions.scores, self._calibration)
+        doubt = uncertainty(known, predictions.scores, self.kept.calibration)
         # In a long pool the least certain compete, and stand in for the others.
         doubtful, rest = np.split(np.argsort(-doubt, kind="stable"), [self._most(_MOST_NEW)])
         doubtful, old = np.sort(doubtful), self._some(len(self.modelling.sample.target), _MOST_OLD)
@@ -94,10 +91,6 @@ class Assessor:
         answers = known.take(np.zeros(len(order), np.int64)).answers(predictions.answers[order])
         predicted = {key: each for key, each in answers.items() if key.startswith("predicted")}
         return pd.DataFrame({"example": pool.examples[order]} | predicted)
-
-    @cached_property
-    def _calibration(self) -> Calibration:
-        return self.held_out.calibration()
 
     def _affordable(self, test: NewExamples) -> Integers:
         """Every row of a table, but a sample of many files, in which the labelled go first."""
@@ -120,9 +113,10 @@ class Assessor:
 
     def _predict(self, new: Dataset) -> tuple[Integers, Predicted]:
         """The rows that can be read, and their calibrated predictions."""
-        inputs, run = self.pipeline.inputs_of(new), self.modelling.run
+        (pipeline, calibration), run = self.kept, self.modelling.run
+        inputs = pipeline.inputs_of(new)
         try:
-            outputs = outputs_of(self.pipeline, inputs, self.modelling.device, run.progress)
+            outputs = outputs_of(pipeline, inputs, self.modelling.device, run.progress)
         except UnusableError as error:
             raise InputError(f"The model cannot predict {new.name}: {error}.") from error
         skipped = [(str(new.examples[row]), why) for row, why in outputs.skipped.items()]
@@ -130,7 +124,7 @@ class Assessor:
             raise InputError(f"No example of {new.name} can be read. {': '.join(skipped[0])}.")
         self.notes += [*outputs.notes, *outputs.unseen.notes, *skipped_notes(skipped)]
         read = np.delete(np.arange(len(new)), list(outputs.skipped))
-        calibration, values = self._calibration, outputs.values
+        values = outputs.values
         return read, Predicted(calibration.answers(values), calibration.apply(values))
 
     def _scores(self, test: NewExamples, predictions: Predicted) -> dict[str, Metric] | None:

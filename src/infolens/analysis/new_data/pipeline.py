@@ -27,7 +27,7 @@ def with_new_data(
         raise InputError(f"{option('to_label')} needs a model. Leave out {option('score', 'omi')}.")
     if headline is None or (test is None and pool is None):
         return findings if test is None else _without_a_model(findings, modelling, test)
-    kept = headline.model.refit(modelling.run.progress)
+    kept = headline.model.kept(modelling.run.progress)
     assessor = Assessor(
         data, modelling, kept, headline.held_out, findings.split, findings.membership
     )

@@ -30,6 +30,8 @@ class Grouping:
         Whether the groups stay whole even if the cheap learner learns nothing, and so cannot tell.
     recurs : bool
         Whether the same groups are likely in use, so that the headline does not hang on new ones.
+    thinned : bool
+        Whether a sample has broken the groups up, so that no trial can clear them.
     """
 
     columns: tuple[str, ...]
@@ -39,6 +41,7 @@ class Grouping:
     is_column: bool = True
     presumed: bool = False
     recurs: bool = False
+    thinned: bool = False
 
     @property
     def name(self) -> str:

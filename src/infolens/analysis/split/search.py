@@ -111,7 +111,8 @@ def _with_groups(split: ChosenSplit, candidates: Candidates, noun: str, seed: in
         )
     for each in entities:
         # Near twins with other labels can hide a faint signal from random folds.
-        if each.presumed and (blind := tried(each)) and not clearly_better(blind.random, least=0):
+        blind = each.presumed and tried(each)
+        if each.thinned or (blind and not clearly_better(blind.random, least=0)):
             return replace(split, kind="grouped", column=each.name, grouping=each)
     others = [each for each in candidates.groupings if each not in entities]
     grave = worst(others, LEAST_EFFECT)

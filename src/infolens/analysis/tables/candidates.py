@@ -14,7 +14,7 @@ from infolens.analysis.split.trials import YEAR, sample_groups
 from infolens.analysis.tables.labelled import Labelled
 from infolens.columns.fingerprints import row_fingerprints
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.threads import unlocked_cached_property
 from infolens.data.splits import Fold, fold_rows
 from infolens.evaluation.engine import Learner, cross_validate
@@ -35,14 +35,24 @@ _LONGEST_UNSORTED = 25 * YEAR
 
 
 def table_candidates(
-    data: Labelled, dropped: pd.DataFrame | None, roles: Collection[str], seed: int
+    data: Labelled,
+    dropped: pd.DataFrame | None,
+    roles: Collection[str],
+    seed: int,
+    thinned: pd.Series | None = None,
 ) -> Candidates | None:
-    """What may split `data`. The columns that were `dropped` from it may still name entities."""
+    """What may split `data`. The columns that were `dropped` from it may still name entities.
+
+    The column `thinned` is known to, though the sample of a long table may not show it.
+    """
     if data.columns.is_sparse:
         return None
     copies = None if data.repeats is None else data.repeats.originals
     learner = _QuickModel(data, seed)
     groupings = _groupings(data, dropped, learner, seed) if "group" in roles else []
+    if "group" in roles and thinned is not None:
+        known = _thinned_entities(thinned, learner, data.target)
+        groupings = [known, *(each for each in groupings if each.columns != known.columns)]
     timelines = list(_timelines(data, learner.without_extrapolating))[:_MOST_DATES]
     groups = copies if data.groups is None else data.groups
     return Candidates(data.target, learner, groups, groupings, timelines)
@@ -126,6 +136,12 @@ def _groupings(
     return [*entities[:_MOST_ENTITIES], *others[:_MOST_DOUBTFUL]]
 
 
+def _thinned_entities(cells: pd.Series, learner: Learner, target: Target) -> Grouping:
+    codes = _with_unnamed_apart(pd.factorize(cells)[0], cells.isna().to_numpy())
+    learner = recognising(learner, target, codes)
+    return Grouping((str(cells.name),), codes, True, learner, thinned=True)
+
+
 def _equal_inputs(data: Labelled, learner: Learner) -> Iterator[Grouping]:
     """Among coarse columns, chance makes equal rows, and so hides those of a bootstrap.
 
@@ -146,10 +162,13 @@ def _grouping(columns: Columns, levels: Levels) -> Grouping:
     for column in values:
         codes = codes * columns.rows + pd.factorize(column, use_na_sentinel=False)[0]
         codes = pd.factorize(codes)[0]
-    unnamed = np.isnan(values[0])
-    codes = pd.factorize(np.where(unnamed, -1 - np.arange(len(codes)), codes))[0]
+    codes = _with_unnamed_apart(codes, np.isnan(values[0]))
     names = tuple(map(columns.name, positions))
     return Grouping(names, codes, levels.is_entity, recurs=levels.recurs)
+
+
+def _with_unnamed_apart(codes: Integers, unnamed: Booleans) -> Integers:
+    return np.asarray(pd.factorize(np.where(unnamed, -1 - np.arange(len(codes)), codes))[0])
 
 
 def _tells(groups: Integers, target: Target, seed: int) -> bool:

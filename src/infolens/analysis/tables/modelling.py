@@ -38,6 +38,7 @@ from infolens.analysis.tables.new_rows import (
 )
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.random_folds import RandomFolds
+from infolens.analysis.tables.recalibration import at_refit_size
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import (
     ModelRows,
@@ -122,8 +123,8 @@ class TableModelling(Modelling):
         return fitting_in_threads(self._n_jobs)
 
     def split_candidates(self, roles: Collection[str]) -> Candidates | None:
-        dropped = self._split.dropped_columns
-        return table_candidates(self._data, dropped, roles, self.run.random_state)
+        dropped, thinned = self._split.dropped_columns, self._split.thinned_entities
+        return table_candidates(self._data, dropped, roles, self.run.random_state, thinned)
 
     def use_split(self, split: ChosenSplit) -> None:
         self._has_unseen_id = (
@@ -317,6 +318,7 @@ class TableModelling(Modelling):
             name=f"a blend of models on {seen}",
             held_out=held_out,
             refit=partial(self._refit, models.blend, np.sort(positions)),
+            at_refit_size=partial(self._at_refit_size, models, positions),
             learner=lambda fold: self._models.predict(chosen[fold.held_out[0]], fold, quick=True),
             learner_name="quicker models than the headline's",
         )
@@ -356,6 +358,13 @@ class TableModelling(Modelling):
         return TablePipeline.of(
             model, self._schema, self._labels, self._split.id_columns(self._data)
         )
+
+    def _at_refit_size(
+        self, models: TableModels, positions: Integers, progress: Progress
+    ) -> HeldOut | None:
+        rows, _ = refit_rows(self._data, positions, self.run.max_samples, self.run.random_state)
+        with self.threads():
+            return at_refit_size(models, self.examples_seen, rows, positions, progress)
 
     def _rank(self) -> tuple[pd.DataFrame, list[Note]]:
         """What each column tells alone, best first."""

@@ -90,7 +90,7 @@ def model_rows(
         )
         notes.append(Note("strongest-columns", "models", message))
     trained_on = _drawn(judged.target, training, random_state)
-    judged = _with_repeats_grouped(judged, notes)
+    judged = with_repeats_grouped(judged, notes)
     return ModelRows(judged, trained_on, [*notes, *_validation_notes(judged)])
 
 
@@ -160,7 +160,7 @@ def check_classes(target: Target) -> list[Note]:
     return [Note("rare-classes", name, message)] if rare else []
 
 
-def _with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
+def with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
     """The copies of a row become a group, unless there are groups. Adds to `notes` what it does."""
     if data.groups is not None:
         message = "kept whole in every fold, and counted in place of rows by the p-values"

@@ -52,6 +52,14 @@ class TableSplit:
             return None
         return data.table.frame[list(data.roles.drop)].iloc[data.rows[self._positions]]
 
+    @property
+    def thinned_entities(self) -> pd.Series | None:
+        """The IDs that the scan of a long table found and could not keep whole, likewise."""
+        data = self.data
+        if data.table is None or data.scan is None or data.scan.thinned_entity is None:
+            return None
+        return data.table.frame[data.scan.thinned_entity].iloc[data.rows[self._positions]]
+
     def id_columns(self, table: Labelled) -> list[str]:
         """The columns that name the rows or their entities, whoever left them out."""
         columns, dropped = table.columns, self.dropped_columns

@@ -60,6 +60,7 @@ class Draw:
             labelled=self._labelled,
             unlabelled=self.reservoir.passed - self._labelled,
             scale=self._labelled / max(self._count, 1),
+            thinned_entity=self._entity if self._has_rare_classes else None,
         )
         return replace(
             table,
@@ -99,15 +100,28 @@ class Draw:
 
     @cached_property
     def _key(self) -> str | None:
-        """The column by whose values rows are drawn together."""
-        return self._entity or (self.reservoir.plan.varied if self._has_copies else None)
+        """The column by whose values rows are drawn together.
+
+        With classes drawn at different rates, most of its values would be left with their rare
+        rows alone, and so give the label away.
+        """
+        if self._has_rare_classes:
+            return None
+        return self._group or (self.reservoir.plan.varied if self._has_copies else None)
+
+    @property
+    def _group(self) -> str | None:
+        return self._entity or self._inferred[1]
+
+    @property
+    def _entity(self) -> str | None:
+        plan = self.reservoir.plan
+        return plan.entities[0] if plan.are_given else self._inferred[0]
 
     @cached_property
-    def _entity(self) -> str | None:
-        """The column that names entities, or else groups that single rows would hide."""
+    def _inferred(self) -> tuple[str | None, str | None]:
+        """The column that names entities, and else one of groups that single rows would hide."""
         plan, hidden = self.reservoir.plan, None
-        if plan.are_given:
-            return plan.entities[0]
         for column in plan.entities:
             draws = self._draws_by(column)
             probed = self._probed(draws)
@@ -116,9 +130,9 @@ class Draw:
             with suppress(InputError):  # The sample itself says what is wrong.
                 found = self.request.grouped_by(self._typed(probed).frame, column, plan.targets)
                 if found == "entities":
-                    return column
+                    return column, None
                 hidden = hidden or (column if found and draws.repeating < 0.5 else None)
-        return hidden
+        return None, hidden
 
     @property
     def _has_copies(self) -> bool:
@@ -185,11 +199,11 @@ class Draw:
     def _note(self, name: str) -> Note:
         rows = "rows" if self._labelled == self.reservoir.passed else "rows that have a target"
         message = f"scanned whole, and sampled to {self._count:,} of its {self._labelled:,} {rows}"
-        if self._entity is not None:
-            message += f", with each {self._entity} whole"
-            message += " unless it has hundreds of rows" * self._draws_by(self._entity).thins_some
         if self._has_rare_classes:
             message += "; rare classes are oversampled, and weighted back"
+        elif self._group is not None:
+            message += f", with each {self._group} whole"
+            message += " unless it has hundreds of rows" * self._draws_by(self._group).thins_some
         message += (
             ". Models, the saved one included, learn only from that sample, and other counts, "
             f"checks and lists of rows cover only it; {option('max_samples')} can enlarge it"

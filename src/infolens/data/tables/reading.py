@@ -50,6 +50,8 @@ class Scan:
         How many rows of the whole table have a target, and how many are `unlabelled`.
     scale : float
         How many labelled rows there are for each in the sample.
+    thinned_entity : str or None
+        The column that names entities, if the sample could not keep those whole.
     """
 
     positions: Integers
@@ -57,6 +59,7 @@ class Scan:
     labelled: int
     unlabelled: int
     scale: float
+    thinned_entity: str | None
 
 
 @dataclass(frozen=True)
