@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import entropy
 from sklearn.metrics import roc_auc_score
 
+from infolens.data.sampling import sample_keeping_rare, standing_for_all
 from infolens.targets.reading import make_target
 
 N = 20_000
@@ -76,3 +77,16 @@ def test_calibration_does_not_lift_the_auc_of_labels_that_cannot_be_learnt():
     target = make_target(y, "multilabel")
     calibrated = target.calibrated(scores, target.blind_guess())
     assert roc_auc_score(y, calibrated) == pytest.approx(roc_auc_score(y, scores))
+
+
+def test_a_sample_that_keeps_a_rare_class_has_the_information_of_all_the_rows():
+    """The signal is worth less than the one nat that 2,000 plain rows would pay for calibration."""
+    rng = np.random.default_rng(0)
+    evidence = rng.normal(size=500_000)
+    y = rng.random(len(evidence)) < 0.001 * np.exp(0.7 * evidence)
+    logits = np.column_stack([0 * evidence, evidence + np.log(0.001)])
+    rows = sample_keeping_rare(target := make_target(y), 2000, 0, most=2000)
+    sample = standing_for_all(target, rows).take(rows)
+    assert sample.blind_guess() == pytest.approx(target.blind_guess(), abs=0.01)
+    found = sample.mean(saved(logits[rows], sample.blind_guess(), sample))
+    assert found == pytest.approx(information(logits, y), rel=0.3)

@@ -268,7 +268,12 @@ class Target(ABC):
         blind = np.broadcast_to(guess, calibrated.shape)
         saved = self.code_lengths(blind) - self.code_lengths(calibrated)
         # Calibration is fitted to these very rows. Akaike's correction takes that advantage back.
-        return saved - self.fitted_to_calibrate * len(self.names) / len(self)
+        advantage = self.fitted_to_calibrate * len(self.names) / len(self)
+        if self.weights is not None and (spread := self.weighed(saved**2)).any():
+            # Takeuchi's form of it: the rows that settle the calibration count by their weight,
+            # which is tiny for an oversampled class.
+            advantage *= float(np.average(self.weights, weights=spread))
+        return saved - advantage
 
     @abstractmethod
     def loss_and_gradient(self, predictions: Floats) -> tuple[float, Floats]:
@@ -342,3 +347,11 @@ class Target(ABC):
     @abstractmethod
     def typical(self) -> tuple[str | float, float | None]:
         """The commonest answer with its share of the rows, or the median with None."""
+
+
+def with_half_a_row(weights: Floats, rows: Array) -> Floats:
+    """The total `weights` of so many `rows` of each class, and of half a row more.
+
+    All the rows of an oversampled class may weigh less than a common one, so its half is light too.
+    """
+    return np.asarray(weights + np.where(rows > 0, np.minimum(weights / rows.clip(1), 1), 1) / 2)

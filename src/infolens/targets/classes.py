@@ -11,7 +11,7 @@ from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.adjustments import Affine, convex_inverse_temperature, log_probabilities
-from infolens.targets.base import Estimator, Target, TargetModel
+from infolens.targets.base import Estimator, Target, TargetModel, with_half_a_row
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import Answered, Mistakes
 
@@ -102,7 +102,7 @@ class Classes(Target):
 
     def blind_guess(self) -> Floats:
         """The log frequencies. Half a row is added to each class, so that none is ruled out."""
-        sizes = self._sizes(self.weights) + 0.5
+        sizes = with_half_a_row(self._sizes(self.weights), self._sizes())
         return np.asarray(np.log(sizes / sizes.sum()))
 
     def fit(self, estimator: Estimator) -> ClassesModel:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr, expit, logit
+from scipy.special import entr, expit
 
 from infolens.core.arrays import Array, Booleans, Floats, Integers
 from infolens.core.state import stored
 from infolens.targets import metrics
 from infolens.targets.adjustments import Affine, best_inverse_temperature
-from infolens.targets.base import Estimator, Target, TargetModel
+from infolens.targets.base import Estimator, Target, TargetModel, with_half_a_row
 from infolens.targets.classes import Classes
 from infolens.targets.metrics import Measurement
 from infolens.targets.mistakes import Answered, Mistakes
@@ -74,7 +74,11 @@ class Labels(Target):
 
     def blind_guess(self) -> Floats:
         """Half a row is added to each answer, so that none is ruled out."""
-        return np.asarray(logit((self.weighed(self.values).sum(axis=0) + 0.5) / (len(self) + 1)))
+        yes, no = (
+            with_half_a_row(self.weighed(answers).sum(axis=0), answers.sum(axis=0))
+            for answers in (self.values, 1 - self.values)
+        )
+        return np.asarray(np.log(yes / no))
 
     def fit(self, estimator: Estimator) -> LabelsModel:
         """A label that these rows all answer alike keeps the blind guess."""
