@@ -214,8 +214,8 @@ def analyze(
         findings = run_analysis(training, modelling, new, pool)
         findings = replace(findings, notes=(*findings.notes, *notes_on_cluster()))
     split = partial(split_table, training, test_part, findings, random_state)
-    if training.scan is not None:
-        split = partial(whole_split, reload, split, findings, random_state)
+    if training.table is not None and training.scan is not None:
+        split = partial(whole_split, training.table, reload, split, findings, random_state)
     return Analysis(findings, asked, progress, split, scheduler)
 
 

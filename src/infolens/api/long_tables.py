@@ -12,6 +12,8 @@ from infolens.core.notes import Note, warn_of
 from infolens.data.dataset import Dataset
 from infolens.data.limits import TooLargeError
 from infolens.data.new_examples import set_test_apart
+from infolens.data.tables.cells import check_table_size
+from infolens.data.tables.reading import Table
 
 
 def coverage_notes(data: Dataset, hard_examples: bool, pool: Dataset | None) -> list[Note]:
@@ -30,13 +32,18 @@ def coverage_notes(data: Dataset, hard_examples: bool, pool: Dataset | None) -> 
 
 
 def whole_split(
+    sample: Table,
     reload: Callable[[], Dataset],
     of_sample: Callable[[], pd.DataFrame],
     findings: Findings[Details],
     random_state: int,
 ) -> pd.DataFrame:
     """A split is of little use unless it has every row, so the table is read whole if it fits."""
+    assert sample.scan is not None
+    rows = sample.scan.labelled + sample.scan.unlabelled
     try:
+        # The readers of files check their size themselves, but a Dask frame does not know its own.
+        check_table_size(sample.frame.memory_usage().sum() * rows / len(sample.frame), sample.name)
         data, test_part = set_test_apart(reload())
     except TooLargeError as error:
         lines = of_sample()

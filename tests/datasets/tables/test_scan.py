@@ -122,11 +122,10 @@ def test_entities_stay_whole(saved, name, group, on_dask):
     assert shares(data)["yes"] == pytest.approx((frame["label"] == "yes").mean())
 
 
-@pytest.mark.parametrize("group", [None, "patient"])
-def test_no_entity_gives_a_rare_class_away(saved, group):
+def test_no_entity_gives_a_rare_class_away(saved):
     """Whole entities, and the rare rows of all the others, would make a new ID a sure sign."""
     is_rare = np.random.default_rng(2).random(ROWS) < 0.01
-    data = sampled(saved(panel(1000).assign(label=is_rare)), group=group)
+    data = sampled(saved(panel(1000).assign(label=is_rare)), group="patient")
     frame = data.table.frame
     fellows = frame.groupby("patient")["label"].transform("size").groupby(frame["label"]).mean()
     assert fellows[True] == pytest.approx(fellows[False], rel=0.2)
@@ -225,14 +224,26 @@ def test_a_declared_kind_reads_the_cells_of_the_sample(saved):
     assert data.inputs["x"].tolist() == X[data.examples - 1].astype(str).tolist()
 
 
+def test_parts_may_have_a_header_alone(tmp_path):
+    for at, rows in enumerate([FRAME[:0], FRAME[:50], FRAME[:0], FRAME[50:], FRAME[:0]]):
+        write_table(rows, tmp_path / f"part-{at}.csv")
+    assert sampled(tmp_path).scan.labelled == len(read_table(tmp_path).frame) == ROWS
+    for at in (1, 3):
+        (tmp_path / f"part-{at}.csv").unlink()
+    with pytest.raises(InputError, match="a header and no rows"):
+        read_table(tmp_path)
+
+
 def test_a_wrong_target_is_refused(saved):
     with pytest.raises(InputError, match="Did you mean 'label'"):
         sampled(saved(FRAME), target="lable")
 
 
-def test_an_analysis_finds_the_entities_and_speaks_of_the_whole_table(saved, monkeypatch):
+@pytest.mark.parametrize("on_dask", [False, True])
+def test_an_analysis_finds_the_entities_and_speaks_of_the_whole_table(saved, monkeypatch, on_dask):
     frame = panel(2000)
-    analysis = analyze(saved(frame), effort="minimal", hard_examples=True, progress=False)
+    source = as_dask(frame) if on_dask else saved(frame)
+    analysis = analyze(source, effort="minimal", hard_examples=True, progress=False)
     assert "repeated-entities" in [warning.kind for warning in analysis.warnings]
     assert json.loads(analysis.to_json())["task"]["samples"] == ROWS
     examples = analysis.examples

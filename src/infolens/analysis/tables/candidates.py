@@ -162,9 +162,9 @@ def _grouping(columns: Columns, levels: Levels) -> Grouping:
     for column in values:
         codes = codes * columns.rows + pd.factorize(column, use_na_sentinel=False)[0]
         codes = pd.factorize(codes)[0]
-    codes = _with_unnamed_apart(codes, np.isnan(values[0]))
+    groups = _with_unnamed_apart(codes, np.isnan(values[0]))
     names = tuple(map(columns.name, positions))
-    return Grouping(names, codes, levels.is_entity, recurs=levels.recurs)
+    return Grouping(names, groups, levels.is_entity, recurs=levels.recurs)
 
 
 def _with_unnamed_apart(codes: Integers, unnamed: Booleans) -> Integers:

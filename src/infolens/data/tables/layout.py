@@ -26,6 +26,10 @@ NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
+class NoRowsError(InputError):
+    """A table has nothing below its header."""
+
+
 @dataclass(frozen=True)
 class Heading:
     """The column names, and the position in the head of the first row below them.
@@ -112,7 +116,7 @@ class Tidier:
             notes += [] if like else renamings
         self.rows += int(keep.sum())
         if is_last and not self.rows:
-            raise InputError(
+            raise NoRowsError(
                 f"{self.name} has a header and no rows. Check that the file is complete."
             )
         unnamed = [new for new, old in zip(names, given, strict=True) if not heading.is_name(old)]

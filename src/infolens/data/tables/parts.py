@@ -11,7 +11,7 @@ import pyarrow as pa
 from infolens.core.errors import InputError
 from infolens.core.notes import Note
 from infolens.data.tables.cells import Cells
-from infolens.data.tables.layout import listed
+from infolens.data.tables.layout import NoRowsError, listed
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -30,7 +30,7 @@ def in_one_table(
     notes = (Note("joined-files", name, message),) * (len(paths) > 1)
     keys, schema = _keys(paths, typed=types is not None), None
     for path in paths:
-        for cells in read(path):
+        for cells in _rows_of(read, path, may_be_empty=schema is not None or path != paths[-1]):
             table = cells.columns
             for key, value in keys[path].items():
                 if key not in cells.columns.column_names:
@@ -46,6 +46,14 @@ def in_one_table(
             if table.schema != schema:
                 table = table.select(schema.names).cast(schema)
             yield replace(cells, columns=table, notes=(*notes, *cells.notes))
+
+
+def _rows_of(
+    read: Callable[[str], Iterable[Cells]], path: str, may_be_empty: bool
+) -> Iterator[Cells]:
+    """Spark and Dask write a partition without rows as a header alone."""
+    with suppress(*[NoRowsError] * may_be_empty):
+        yield from read(path)
 
 
 def shared_schema(schemas: Sequence[pa.Schema], name: str) -> pa.Schema:
