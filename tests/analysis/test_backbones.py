@@ -151,7 +151,7 @@ def test_a_backbone_that_is_clearly_behind_is_not_fine_tuned(tiny_backbone, tmp_
     monkeypatch.setattr(backbone_choice, "DEFAULT_BACKBONES", (too_coarse, tiny_backbone))
     found = default_run()
     assert {row["mode"] for row in found["backbones"]} == {"frozen"}
-    assert f"could not bring {too_coarse} into the lead" in str(found["notes"])
+    assert f"would not bring {too_coarse} into the lead" in str(found["notes"])
 
 
 def test_frozen_backbones_run_alone(tiny_backbone, tmp_path, monkeypatch):

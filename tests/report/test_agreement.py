@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from infolens.analysis.split.search import ChosenSplit
 from infolens.api.result import Analysis
-from infolens.core.findings import Audit
+from infolens.core.findings import Audit, DataWarning, Issue, Question
 from infolens.core.options import naming_flags
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import made_worse
@@ -37,6 +38,16 @@ def findings():
 def sections(findings):
     document = Analysis(findings, {})._document
     return {section.title: section.blocks for section in document.sections}
+
+
+def lines(findings, **options):
+    """Those of the first screen, by their titles."""
+    verdict = Analysis(findings, options)._document.verdict
+    return {each.title: each.line for each in verdict.findings}
+
+
+def with_details(findings, **changes):
+    return replace(findings, details=replace(findings.details, **changes))
 
 
 def all_text(document):
@@ -87,8 +98,7 @@ def test_the_confusion_matrix_adds_up_to_the_accuracy(findings):
 def test_a_member_without_weight_is_not_listed(findings):
     first = findings.details.members[0]
     members = [replace(first, weight=weight) for weight in (0.6, 0.397, 0.003)]
-    changed = replace(findings, details=replace(findings.details, members=members))
-    [table] = sections(changed)["The models in the blend"]
+    [table] = sections(with_details(findings, members=members))["The models in the blend"]
     assert [row[1] for row in table.rows] == ["60%", "40%"]
 
 
@@ -97,6 +107,67 @@ def test_only_firm_misses_are_worth_a_look(findings):
     firm = examples[(examples["information"] < -3) | examples["suspect"]]
     assert shown["example"].tolist() == firm["example"].tolist()
     assert (examples["label"] != examples["predicted"]).sum() > 2 * len(shown)
+
+
+@pytest.mark.parametrize(
+    ("check", "changes", "options"),
+    [
+        ("drift", {"split": ChosenSplit("forward", "day")}, {"time": "day"}),
+        ("drift", {}, {"time": "none"}),
+        ("groups", {"split": ChosenSplit("grouped", "id")}, {}),
+        ("groups", {"audit": Audit(questions=[Question("groups", "New towns?")])}, {}),
+        ("repeated rows", {"audit": Audit(issues=[Issue(2, "repeated-rows", 1, "")])}, {}),
+    ],
+)
+def test_only_a_check_that_ran_and_was_silent_found_nothing(findings, check, changes, options):
+    assert check in lines(findings)["Checked"]
+    assert check not in lines(replace(findings, **changes), **options)["Checked"]
+
+
+def test_random_folds_that_beat_a_given_split_are_explained(findings):
+    headline, split = findings.headline, ChosenSplit("forward", "day")
+    given = replace(findings, split=split, on_random_folds=headline.held_out)
+    assert "Split" not in lines(given)
+    worse = {n: replace(m, value=0.6, interval=(0.58, 0.62)) for n, m in headline.metrics.items()}
+    flattered = replace(given, headline=replace(headline, metrics=worse))
+    assert lines(flattered)["Split"].endswith("keep splitting by day.")
+
+
+@pytest.mark.parametrize("loss", [Estimate(0.0, -0.01, 0.01), Estimate(0.02, 0.01, 0.03)])
+def test_columns_that_add_up_are_not_said_to_tell_nothing_new(findings, loss):
+    *essential, last = findings.details.verdicts
+    verdicts = (*essential, replace(last, ground="adds-little"))
+    document = Analysis(with_details(findings, loss=loss, verdicts=verdicts), {})._document
+    adds_up = loss.low > 0
+    assert ("do not drop them all" in all_text(document)) == adds_up
+    assert ("already tell what it does" in all_text(document)) != adds_up
+    assert ("are essential" in document.verdict.summary.scope) != adds_up
+
+
+def test_an_essential_column_in_doubt_says_so_in_its_verdict(findings):
+    first, *rest = findings.details.curve
+    curve = (replace(first, metrics=findings.details.essential.metrics), *rest)
+    [table] = sections(with_details(findings, curve=curve))["A verdict on every column"]
+    assert [row[3].startswith("in doubt") for row in table.rows] == [False, True, False]
+
+
+def test_labels_are_not_called_sound_beside_a_conflict(findings):
+    conflict = DataWarning("conflicting-labels", "1 conflict.", (), "Mend it.", undermines=False)
+    verdict = Analysis(replace(findings, audit=Audit([conflict])), {})._document.verdict
+    assert "no other label is clearly wrong" in verdict.answers.fixes
+
+
+def test_an_f1_below_its_baseline_is_explained(findings):
+    metrics = dict(findings.headline.metrics)
+    assert not sections(findings)["The best model"][1].caption
+    metrics["f1"] = replace(metrics["f1"], value=0.1)
+    low = replace(findings, headline=replace(findings.headline, metrics=metrics))
+    assert "flags every example" in sections(low)["The best model"][1].caption
+
+
+def test_the_error_bounds_stand_beside_the_measured_error(findings):
+    error = 1 - findings.headline.metrics["accuracy"].value
+    assert f"error rate of {error:.1%}" in sections(findings)["Error bounds"][0].text
 
 
 def test_a_report_speaks_either_python_or_the_shell(findings):

@@ -46,9 +46,10 @@ class Repeats:
     @property
     def note(self) -> Note:
         rows, copies = len(self.originals), len(self.originals) - len(self.kept)
+        verb = "is a copy of another. It" if copies == 1 else "are copies of others. They"
         message = (
-            f"{copies:,} of the {rows:,} rows are copies of others. They would pass for "
-            "information, so each row counts once"
+            f"{copies:,} of the {rows:,} rows {verb} would pass for information, so each row "
+            "counts once"
         )
         return Note("repeated-rows", "repeated rows", message)
 

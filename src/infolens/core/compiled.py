@@ -50,9 +50,9 @@ class _Announcer(event.Listener):
 
 @cache
 def _announce(cached: bool) -> None:
-    often = (
-        "This happens once." if cached else "Set NUMBA_CACHE_DIR to a writable folder to keep it."
-    )
+    often = "Each part compiles once."
+    if not cached:
+        often = "Set NUMBA_CACHE_DIR to a writable folder to keep it."
     logging.getLogger("infolens").warning(
         "infolens is compiling its code for this machine. %s", often
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from infolens.core.options import option
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.intervals import Estimate
@@ -34,7 +35,8 @@ _MEANINGS = {
     "auc": "The chance that an example of a class scores higher for it than another example does.",
     "average_precision": "How pure the top of the ranking is, for the rarer class or each label.",
     "f1": "The harmonic mean of precision and recall, for the rarer of two classes or on average.",
-    "log_loss": "How improbable the model finds the true labels, in nats. Lower is better.",
+    "log_loss": "How improbable the model finds the true labels, in nats. Lower is better. The "
+    "bits are its gain on the baseline, less small corrections.",
     "deviance": "An error for skewed amounts that rewards the right mean. Lower is better.",
     "mae": "The average size of an error, in the target's units.",
     "rmse": "Like the mean absolute error, but large errors count for more.",
@@ -54,7 +56,7 @@ _CLASSES_SHOWN = 30
 def metric_text(name: str, value: float) -> str:
     """A metric's value in its usual form: "94.2%", "0.873" or "31.62"."""
     if name.endswith("accuracy"):
-        return f"{value:.2%}" if 0.99 < value < 1 else f"{value:.1%}"
+        return f"{value:.2%}" if 0.99 < value < 0.99995 else f"{value:.1%}"
     if name in ("mae", "rmse", "deviance"):  # Trailing zeros stay, so that the digits line up.
         return f"{value:#.4g}" if 0 < abs(value) < 999 else quantity(value)
     return f"{value:z.3f}"
@@ -157,10 +159,21 @@ def metric_blocks(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[Bloc
     ]
     header = ("metric", "held out", "95% interval", "baseline", "what it means")
     return [
-        TextTable(header, rows, highlight=[0]),
+        TextTable(header, rows, _low_f1(held_out.target, metrics), highlight=[0]),
         *_confusion_tables(held_out, metrics),
         *_class_tables(held_out),
     ]
+
+
+def _low_f1(target: Target, metrics: Mapping[str, Metric]) -> str:
+    """Why a model that beats the baseline can trail it in F1, which it was not tuned for."""
+    f1, is_binary = metrics.get("f1"), target.classes is None or target.outputs == 2
+    if f1 is None or f1.value >= f1.blind or not is_binary or leading(metrics)[0] == "f1":
+        return ""
+    return (
+        "The baseline for F1 flags every example, which can beat a threshold that was not chosen "
+        f"for F1. {option('metric', 'f1')} chooses one."
+    )
 
 
 def _bias_in_examples(held_out: HeldOut, metrics: Mapping[str, Metric]) -> int:
@@ -182,6 +195,8 @@ def _class_tables(held_out: HeldOut) -> list[TextTable]:
         for row in classes.head(_CLASSES_SHOWN).itertuples()
     ]
     caption = "The classes, from the one about which the model learns least."
+    if held_out.threshold is not None:
+        caption += " Recall is at the threshold of the confusion matrix."
     if len(classes) > _CLASSES_SHOWN:
         caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
     return [TextTable(("class", "examples", "information (bits)", "recall"), rows, caption)]
@@ -196,9 +211,11 @@ def _confusion_tables(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[
         header = ("label", *(f"→ {shortened(name, 16)}" for name in classes))
         caption = "The confusion matrix: each row counts what one label's examples were taken for."
         if held_out.threshold is not None:
+            right = metric_text("accuracy", counts.trace() / counts.sum())
             caption += (
                 f" It flags the rarer class from a probability of {quantity(held_out.threshold)}, "
-                "which has the best F1. The metrics above use 0.5, which misses most of that class."
+                f"which has the best F1 and gets {right} of the examples right. The metrics above "
+                "use 0.5, which misses most of that class."
             )
         elif bias := _bias_in_examples(held_out, metrics):
             caption += (

@@ -79,7 +79,7 @@ def tuning_plan(
     if _frozen_is_in_doubt(frozen, scratch):
         return cheapest.backbones[0], "normal"
     if best.held_out.lead(cheapest.held_out).low > 0:
-        return _not_tuned(f"a brief one could not bring {cheapest.backbones[0]} into the lead")
+        return _not_tuned(f"a brief one would not bring {cheapest.backbones[0]} into the lead")
     return cheapest.backbones[0], "quick"
 
 

@@ -14,8 +14,8 @@ def entity_warning(grouping: Grouping, noun: str) -> DataWarning:
         "for recognising those. The figures here keep each group on one side of the split."
     )
     remedy = (
-        f"Split your own data by {name} too, and do not train on it. If the model will only meet "
-        f"these same groups, use {option('group', 'none')}."
+        f"Split your own data by {name} too, and do not use {name} as a feature. If the model will "
+        f"only meet these same groups, use {option('group', 'none')}."
     )
     return DataWarning("repeated-entities", message, (name,), remedy, undermines=False)
 

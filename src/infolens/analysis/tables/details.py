@@ -77,7 +77,12 @@ class TableDetails(Details):
         return next((p for p in self.curve[:-1] if not scores_better(last, p.metrics)), None)
 
     @property
+    def loses_some(self) -> bool:
+        """Whether the essential columns clearly tell less than all the columns."""
+        return self.loss.low > 0
+
+    @property
     def loses_much(self) -> bool:
         """Whether the essential columns clearly tell much less than all the columns."""
         whole = self.all_columns.information.value
-        return self.loss.low > 0 and self.loss.value > _MUCH_LOST * whole
+        return self.loses_some and self.loss.value > _MUCH_LOST * whole

@@ -70,9 +70,10 @@ def top_of_the_ranking(points: OperatingPoints) -> str:
     point = min(points.points, key=lambda point: abs(point.flagged - _TOP_SHARE))
     if not point.lift:
         return ""
+    share = point.precision / point.lift
     return (
         f"Of the {point.flagged:.0%} that score highest, {point.precision:.0%} are "
-        f"{shortened(points.positive, 30)!r}, against {point.precision / point.lift:.1%} of all."
+        f"{shortened(points.positive, 30)!r}, against {share:.{int(share < 0.1)}%} of all."
     )
 
 

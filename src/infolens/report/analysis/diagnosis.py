@@ -3,12 +3,16 @@
 from typing import Any
 
 from infolens.analysis.diagnosis import Diagnosis
+from infolens.analysis.findings import Findings
+from infolens.analysis.modelling import Details
 from infolens.core.notes import counted
 
+_OF_LABELS = ("conflicting-labels", "label-spellings")
 
-def what_to_fix(diagnosis: Diagnosis | None) -> str:
+
+def what_to_fix(findings: Findings[Details]) -> str:
     """The answer to "What should be fixed?"."""
-    if diagnosis is None:
+    if (diagnosis := findings.diagnosis) is None:
         return "The labels could not be checked, and the notes say why."
     checked, suspects = f"{len(diagnosis.examples):,} that were checked", diagnosis.suspects
     share = diagnosis.wrong_share
@@ -16,12 +20,11 @@ def what_to_fix(diagnosis: Diagnosis | None) -> str:
     if suspects:
         found = f"Of the {checked}, {counted(suspects, 'label is', 'labels are')} probably wrong"
         return f"{estimate}{found}: see “Hard examples” on the page."
+    other = "other " * any(warning.kind in _OF_LABELS for warning in findings.audit.warnings)
+    none = f"Of the {checked}, no {other}label is clearly wrong."
     if diagnosis.shown.empty:
-        return f"No label stands out among the {checked}."
-    return (
-        f"{estimate}No label stands out among the {checked}. Wrong ones would be among the "
-        "“Hard examples” on the page."
-    )
+        return none
+    return f"{estimate}{none} Wrong ones would be among the “Hard examples” on the page."
 
 
 def labels_json(diagnosis: Diagnosis | None) -> dict[str, Any] | None:

@@ -127,6 +127,11 @@ def _best_model(findings: Findings[Details], headline: Headline) -> Iterator[Blo
     """Every figure in this section comes from the headline's predictions."""
     evaluated = counted(len(headline.held_out.rows), f"held-out {findings.noun}")
     text = f"This is {model_name(findings, headline)}, on {evaluated}."
+    if findings.split.kind == "forward":
+        text += (
+            f" The earliest {findings.noun}s are only trained on, and the baseline too learns from "
+            "the past alone."
+        )
     if headline.metrics != headline.held_out.metrics:
         text += " Its metrics allow for the selection bias of being the best of several."
     yield Paragraph(text)
@@ -142,9 +147,15 @@ def _usage(presenter: Presenter) -> Iterator[Block]:
 def _bounds(headline: Headline) -> Iterator[Block]:
     if (bounds := headline.bounds) is None:
         return
+    accuracy = headline.metrics["accuracy"]
+    most, least = (_rate(1 - end) for end in accuracy.interval)
+    yield Paragraph(
+        f"The headline's model has an error rate of {_rate(1 - accuracy.value)} ({least} to "
+        f"{most}). That is measured. The bounds follow from its bits alone, and are often loose."
+    )
     yield Paragraph(
         f"The best possible classifier has an error rate of at most {_rate(bounds.best_at_most)}. "
-        "That is Hellman and Raviv's bound, from the low end of the interval. It is often loose."
+        "That is Hellman and Raviv's bound, from the low end of the interval."
     )
     yield Paragraph(
         "A model that extracts only the information found here has an error rate of at least "

@@ -56,7 +56,8 @@ def more_data_sections(findings: Findings[Details]) -> list[Section]:
     code = (
         f"Suppose that {curve.sizes[-1]:,} training labels are sent in blocks, each compressed by "
         "a model that has learnt from the blocks before it. That is the online code, and the "
-        "sooner a model learns, the more it saves. Here it saves "
+        "sooner a model learns, the more it saves. The first blocks save little, so it usually "
+        "falls short of the headline's bits. Here it saves "
         f"{curve.blind_code - curve.online_code:z,.0f} bits"
     )
     # The code length of a number depends on its units and precision, and only the saving does not.

@@ -7,8 +7,10 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.modelling import Details
 from infolens.analysis.split.search import ChosenSplit
 from infolens.core.units import nats_per
+from infolens.evaluation.metrics import direction
 from infolens.report.commands import also_dropping
 from infolens.report.metrics import TITLES, leading, metric_text, metrics_json
+from infolens.report.text import shortened
 
 
 def both_splits(findings: Findings[Details]) -> str:
@@ -27,6 +29,19 @@ def both_splits(findings: Findings[Details]) -> str:
     else:
         sides = "on the given split", "on random folds"
     return f"The {TITLES[name]} is {honest} {sides[0]}, and {flattered} {sides[1]}."
+
+
+def flattery(findings: Findings[Details]) -> str:
+    """A sentence, if random folds score beyond the headline's interval and no warning says why."""
+    headline, random, split = findings.headline, findings.on_random_folds, findings.split
+    if headline is None or random is None or split.audit.warnings:
+        return ""
+    name, metric = leading(headline.metrics)
+    sign, theirs = direction(name), random.metrics.get(name)
+    if theirs is None or sign * theirs.value <= max(sign * end for end in metric.interval):
+        return ""
+    how = f"by {shortened(split.column, 40)}" if split.column else "this way"
+    return f"Random folds flatter a model here, so keep splitting {how}."
 
 
 def split_json(findings: Findings[Details]) -> dict[str, Any]:

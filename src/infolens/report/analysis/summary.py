@@ -13,6 +13,7 @@ from infolens.report.analysis.diagnosis import what_to_fix
 from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
+from infolens.report.analysis.split import flattery
 from infolens.report.analysis.verdict import thin_evidence
 from infolens.report.document import Document, Finding, Summary, Verdict
 from infolens.report.metrics import leading, metric_phrase
@@ -100,10 +101,12 @@ def further_findings(presenter: Presenter) -> Iterator[Finding]:
         return
     for doubt in thin_evidence(findings, headline):
         yield Finding("doubt", "Little evidence", doubt)
+    if line := flattery(findings):
+        yield Finding("remark", "Split", line)
     diagnosis = None if findings.audit.blamed("leak") else findings.diagnosis
     if diagnosis is not None and diagnosis.suspects:
         wrong = counted(diagnosis.suspects, "label is", "labels are")
-        yield Finding("remark", "Labels", f"{wrong} probably wrong.", [what_to_fix(diagnosis)])
+        yield Finding("remark", "Labels", f"{wrong} probably wrong.", [what_to_fix(findings)])
     if caveats := presenter.caveats():
         yield Finding("remark", "Limit", caveats[0], caveats[1:])
     if told := what_others_tell(findings.other_columns):

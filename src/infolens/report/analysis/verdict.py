@@ -35,7 +35,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
         return presenter.verdict_without_model()
     doubts, diagnosis = thin_evidence(findings, headline), findings.diagnosis
     step, command = presenter.training_step()
-    fixes = f"{what_to_fix(diagnosis)} {more_data_advice(findings)}".strip()
+    fixes = f"{what_to_fix(findings)} {more_data_advice(findings)}".strip()
     if findings.audit.blamed("leak"):
         fixes = "The labels, and whether more data would help, can be judged only after that."
     elif diagnosis is not None and diagnosis.suspects:

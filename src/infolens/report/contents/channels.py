@@ -6,7 +6,7 @@ from infolens.analysis.tables.details import TableDetails
 from infolens.kinds.signal.sets import BETWEEN_CHANNELS
 from infolens.report.document import Section, TextTable
 from infolens.report.scores import Scores
-from infolens.report.tables.columns import reason
+from infolens.report.tables.columns import reason, what_redundant_means
 from infolens.report.tables.wording import names_text
 
 _NAMES_SHOWN = 10
@@ -32,10 +32,8 @@ def channels_needed(details: TableDetails, scores: Scores) -> str:
 def channels_section(details: TableDetails) -> Section:
     """A verdict on every channel."""
     rows = [[each["name"], each["verdict"], each["reason"]] for each in channels_json(details)]
-    caption = (
-        "A redundant channel is related to the target, but the essential ones already tell what it "
-        f"does. {BETWEEN_CHANNELS!r} stands for the correlations of each pair of channels."
-    )
+    pairs = f"{BETWEEN_CHANNELS!r} stands for the correlations of each pair of channels."
+    caption = f"{what_redundant_means(details, 'channel')} {pairs}".strip()
     table = TextTable(("channel", "verdict", "why"), rows, caption, terminal_rows=_TERMINAL_ROWS)
     return Section("Channels", [table], in_terminal=True)
 

@@ -38,6 +38,9 @@ class ContentPresenter(Presenter):
 
     def advice(self) -> str:
         ranking = self._details.ranking
+        if ties := ranking.ties(ranking.best):
+            others = counted(len(ties), "other")
+            return f"The best representation, {ranking.best.name}, ties with {others}."
         return f"The best representation is {ranking.best.name}." * (len(ranking.candidates) > 1)
 
     def input(self) -> str:
@@ -59,6 +62,8 @@ class ContentPresenter(Presenter):
     def figures(self) -> list[KeyFigure]:
         ranking = self._details.ranking
         tried = f"of {len(ranking.candidates)} that were tried"
+        if ties := ranking.ties(ranking.best):
+            tried += f"; tied with {len(ties)}"
         return [KeyFigure("Best representation", ranking.best.name, tried)]
 
     def main_sections(self) -> list[Section]:

@@ -46,7 +46,8 @@ def backbones_json(models: Models) -> list[dict[str, Any]]:
 
 def comparison_section(details: ImageDetails, scores: Scores) -> Section:
     """The models side by side."""
-    header = "model", scores.title, "bits", "95% interval", "held out", "weights", "multiplications"
+    costs = "weights (M)", "multiplications (M)"
+    header = "model", scores.title, "bits", "95% interval", "held out", *costs
     rows = [_row(model, details, scores) for model in details.models.ranked]
     caption = "Weights, and the multiplications for one image, are in millions."
     table = TextTable(header, rows, caption, highlight=[0])

@@ -119,7 +119,7 @@ def _ranking_table(family: str, ranking: Ranking, *, advise: bool) -> TextTable:
     if not advise:
         return TextTable(header, rows, terminal_rows=_TERMINAL_ROWS)
     advised = [p.name for p in ranking.placings].index(ranking.recommended)
-    caption = f"The advice is {ranking.recommended}."
+    caption = f"The advice is {ranking.recommended}, for {family} networks trained from scratch."
     return TextTable(header, rows, caption, highlight=[advised], terminal_rows=_TERMINAL_ROWS)
 
 

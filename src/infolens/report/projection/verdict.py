@@ -65,7 +65,8 @@ def _is_overfitted(check: Check) -> bool:
 
 def _doubts(check: Check) -> Iterator[Finding]:
     if not check.clear:
-        yield Finding("doubt", "Little evidence", "That is not clearly better than the baseline.")
+        how = "below" if check.held_out < check.baseline else "not clearly better than"
+        yield Finding("doubt", "Little evidence", f"That is {how} the baseline.")
     elif leaves_doubt(held_out_metric(check)):
         yield Finding("doubt", "Little evidence", WIDE_INTERVAL)
     if _is_overfitted(check):

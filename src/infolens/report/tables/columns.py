@@ -15,6 +15,7 @@ from infolens.report.metrics import metric_text
 from infolens.report.scores import Scores
 from infolens.report.tables.charts import curve_chart
 from infolens.report.tables.wording import left_out, names_text
+from infolens.report.text import number
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS, _ASIDE_ROWS = 10, 25
@@ -22,10 +23,9 @@ _NAMES_SHOWN = 5
 _UNSAVED_TABLE = "table.csv"
 _FOR_SELECT = {"task", "group", "time", "drop", "weight", "together", "kinds", "random_state"}
 _FOR_SELECT |= {"encoding", "delimiter", "decimal", "sheet", "no_header", "transpose", "backbones"}
-_VERDICT_TERMS = (
-    "A redundant column is related to the target, alone or together with others, but the essential "
-    "ones already tell what it does. A column that follows from others can still be essential, if "
-    "it spares the models the work of deriving it."
+_DERIVED = (
+    "A column that follows from others can still be essential, if it spares the models the work of "
+    "deriving it."
 )
 _UNDER_A_LEAK = (
     "A model that has the leak needs little else. So this page does not say which columns matter, "
@@ -52,6 +52,19 @@ def reason(column: ColumnVerdict) -> str:
     if column.ground == "repeats" and len(column.because) > _NAMES_SHOWN:
         return wording.format("the essential columns")
     return wording.format(names_text(column.because, _NAMES_SHOWN)) if column.because else wording
+
+
+def what_redundant_means(details: TableDetails, noun: str) -> str:
+    """For the caption of the verdicts on columns or channels, if it applies to any."""
+    if all(each.verdict != "redundant" for each in details.verdicts):
+        return ""
+    related = f"A redundant {noun} is related to the target, alone or together with others, but"
+    if details.loses_some:
+        return (
+            f"{related} adds nothing clear by itself. Here the {noun}s that are not essential add "
+            "up to a better score, so do not drop them all."
+        )
+    return f"{related} the essential ones already tell what it does."
 
 
 def select_command(findings: Findings[TableDetails], options: Mapping[str, Any]) -> str:
@@ -85,11 +98,12 @@ def essential_blocks(
         point.columns: (scores.text(point.metrics), scores.bits(point.information))
         for point in findings.details.curve
     }
+    unscored = number(None), number(None)
     steps = list(zip(findings.details.selected, findings.details.agreement, strict=True))[
         :_PAGE_ROWS
     ]
     rows: list[tuple[str, ...]] = [
-        (f"{at}", step.name, *reached.get(at, ("", "")), f"{folds} of {findings.details.folds}")
+        (f"{at}", step.name, *reached.get(at, unscored), f"{folds} of {findings.details.folds}")
         for at, (step, folds) in enumerate(steps, start=1)
     ]
     header: tuple[str, ...] = (
@@ -120,11 +134,14 @@ def essential_blocks(
     )
     if len(findings.details.curve) > 1:
         yield curve_chart(findings.details, scores)
+    if len(findings.details.selected) == len(findings.details.features):
+        return
     if not on_command_line():
         yield Code(f"columns = {[step.name for step in findings.details.selected]!r}")
         return
     saving = "" if _has_file(options) else f"Save the table as {_UNSAVED_TABLE}. "
-    caption = f"{saving}This writes the essential columns and the target to a file."
+    this = "For a smaller but weaker model, this" if findings.details.loses_some else "This"
+    caption = f"{saving}{this} writes the essential columns and the target to a file."
     yield Code(select_command(findings, options), caption)
 
 
@@ -149,11 +166,8 @@ def _comparison(details: TableDetails) -> str:
             f"All {total} tell clearly more. The others each add too little to be picked out, but "
             "together they matter, so keep them."
         )
-    if loss.low > 0:
-        return (
-            f"All {total} tell a little more, so keep the others if the last of the accuracy "
-            "matters."
-        )
+    if details.loses_some:
+        return f"They tell most of what all {total} do. For the best score, keep the others too."
     if loss.high < 0:
         return f"They tell more than all {total} do, because the others distract the models."
     return f"They tell as much as all {total} do, within the margin of chance."
@@ -176,9 +190,14 @@ def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
     shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_ASIDE_ROWS])}
-    rows = [(c.name, c.kind, c.verdict.replace("-", " "), reason(c)) for c in shown.values()]
-    terms = _UNDER_A_LEAK if leaks else _VERDICT_TERMS
-    caption = f"{_tally(columns, kinds)} {terms} {option('kinds')} changes a kind."
+    doubts = {} if leaks else _doubts(details)
+    rows = [
+        (c.name, c.kind, c.verdict.replace("-", " "), doubts.get(c.name) or reason(c))
+        for c in shown.values()
+    ]
+    terms = [what_redundant_means(details, "column"), _DERIVED * (len(details.selected) > 1)]
+    said = [_tally(columns, kinds), *([_UNDER_A_LEAK] if leaks else terms)]
+    caption = f"{' '.join(filter(None, said))} {option('kinds')} changes a kind."
     header = ("column", "read as", "verdict", "why")
     yield TextTable(header, rows, caption)
     others: dict[tuple[str, str], list[str]] = {}
@@ -188,6 +207,14 @@ def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator
     for (verdict, kind), names in others.items():
         title = f"{counted(len(names), 'more column')} read as {kind}: {verdict.replace('-', ' ')}"
         yield NameList(title, names)
+
+
+def _doubts(details: TableDetails) -> dict[str, str]:
+    """What stands in for the reason of each essential column that held-out rows do not bear out."""
+    if (point := details.as_good) is None:
+        return {}
+    doubt = "in doubt: held-out rows score as well without it"
+    return {step.name: doubt for step in details.selected[point.columns :]}
 
 
 def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:

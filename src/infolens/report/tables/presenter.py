@@ -11,6 +11,7 @@ from infolens.report.commands import model_step
 from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import Code, KeyFigure, Section
 from infolens.report.tables.additions import additions_section, what_is_added
+from infolens.report.tables.checked import checks_text
 from infolens.report.tables.columns import (
     alone_blocks,
     doubt_of_last,
@@ -30,7 +31,6 @@ class TablePresenter(Presenter):
     findings: Findings[TableDetails]
 
     kind = "table"
-    checked = "leakage, groups, drift, and repeated or synthetic rows"
     json_keys = (
         "additions",
         "essential",
@@ -47,6 +47,10 @@ class TablePresenter(Presenter):
         return self.findings.details
 
     @property
+    def checked(self) -> str:
+        return checks_text(self.findings, self.options)
+
+    @property
     def _set_suffices(self) -> bool:
         """Whether there are essential columns, and they do not clearly lose much."""
         return bool(self._details.selected) and not self._details.loses_much
@@ -59,6 +63,9 @@ class TablePresenter(Presenter):
         count, total = len(self._details.selected), len(self._details.features)
         if not self._set_suffices or count == total or self.findings.audit.blamed("leak"):
             return ""
+        if self._details.loses_some:
+            verb = "holds" if count == 1 else "hold"
+            return f"Of the {total:,} columns, {count:,} {verb} most of the information."
         if self._details.as_good is not None:
             return f"Of the {total:,} columns, at most {count:,} are essential."
         return f"Of the {total:,} columns, {count:,} {'is' if count == 1 else 'are'} essential."
@@ -106,8 +113,11 @@ class TablePresenter(Presenter):
     def figures(self) -> list[KeyFigure]:
         details = self._details
         count = f"{len(details.selected):,} of {len(details.features):,}"
-        figure = KeyFigure("Essential columns", count, "the rest add more" * details.loses_much)
-        return [] if self.findings.audit.blamed("leak") else [figure]
+        if self.findings.audit.blamed("leak") or len(details.features) == 1:
+            return []
+        doubt = "" if details.as_good is None else f"{details.as_good.columns:,} may be enough"
+        detail = "together, the rest add more" if details.loses_some else doubt
+        return [KeyFigure("Essential columns", count, detail)]
 
     def leak_sections(self) -> list[Section]:
         verdicts = verdict_blocks(self._details, self.findings.audit.blamed("leak"))

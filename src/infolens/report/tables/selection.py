@@ -54,11 +54,12 @@ def _verdict(selection: TableSelection, out: Path | None) -> Verdict:
     headline = f"Selected {count:,} of {counted(selection.columns, 'column')}."
     counts = {"Selected": count, "All": selection.columns}
     bars = [bar(label, f"{n:,}", n, selection.columns) for label, n in counts.items()]
-    step = "Run infolens analyze on the whole table to learn how good a model gets."
-    if out is None:
-        step = f"Write these columns to a file with {option('out', 'selected.csv')}. {step}"
-    else:
-        step = f"Train on {out}. {step}"
+    use = f"train on {out}" if out else f"write these with {option('out', 'selected.csv')}"
+    step = (
+        "Run infolens analyze on the whole table to learn how good a model gets, and what the "
+        f"other columns add together. If that is little, {use}."
+    )
+    scope = f"They were chosen by {option('method', selection.method)}."
     return Verdict(
         headline,
         answers=Answers("", step),
@@ -66,7 +67,7 @@ def _verdict(selection: TableSelection, out: Path | None) -> Verdict:
             Finding("remark", "No model", "The gains below are no model's held-out score."),
             Finding("remark", "Not checked", "A column that leaks the target is selected first."),
         ],
-        summary=Summary(headline, f"The method was {selection.method}.", "Columns", bars),
+        summary=Summary(headline, scope, "Columns", bars),
     )
 
 
