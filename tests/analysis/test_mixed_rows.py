@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import infolens as il
+from infolens.analysis.tables.additions import Addition
 from infolens.api.file_columns import with_files
 from infolens.api.loading import ReadingOptions, load
 from infolens.columns.repeats import repeated_rows
@@ -108,3 +109,10 @@ def test_paths_that_lead_nowhere_are_told_of_or_refused(shop, tmp_path):
     ]
     with pytest.raises(InputError, match="names no image that is there"):
         loaded(kinds="front=image")
+
+
+def test_a_photograph_that_full_models_gain_nothing_by_is_not_essential(shop, monkeypatch):
+    monkeypatch.setattr(Addition, "is_outdone_by", lambda *_: False)
+    result = json_of(analysed(shop / "shop.csv", "price", backbones="none"))
+    assert result["essential"]["columns"] == ["size"]
+    assert [set(each["columns"]) for each in result["additions"]] == [{"front", "back"}]

@@ -35,7 +35,7 @@ class Addition:
 
 
 def additions(models: TableModels, on_all: HeldOut, progress: Progress) -> Iterator[Addition]:
-    """Leave out all the embedded columns, and then each alone, unless they are many."""
+    """Leave out all the embedded columns, and then each alone, unless they are many or useless."""
     columns = models.data.columns
     embedded, modelled = np.flatnonzero(columns.embedded), np.flatnonzero(columns.modelled)
     singly = np.split(embedded, len(embedded)) if 1 < len(embedded) <= _MOST_TRIED_ALONE else []
@@ -47,4 +47,7 @@ def additions(models: TableModels, on_all: HeldOut, progress: Progress) -> Itera
         # The plain columns get the very models that they would get as a table of their own.
         own = models.tuned_for(rest) if left_out is embedded else models
         without = own.judge(lambda _, rest=rest: rest, progress, stage)  # type: ignore[misc]
-        yield Addition(names, on_all.lead(without) / nats_per("bits"), rest, own, without)
+        added = Addition(names, on_all.lead(without) / nats_per("bits"), rest, own, without)
+        yield added
+        if left_out is embedded and not added.is_outdone_by(on_all):
+            return

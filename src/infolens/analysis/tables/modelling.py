@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -150,32 +150,20 @@ class TableModelling(Modelling):
         unselected = table_models(self._rows.judged, self._rows.trained_on, seed, self._effort)
         tuning = Task(unselected.tuned_for)
         on_all = Task(lambda: tuning.result().judge_all(progress))
-        selection: tuple[Ordering, TableModels] = select_essential(self._problem, unselected)
-        self._ordering, selected = selection
-        self._models = replace(selected, blend=tuning.result().blend)
-
-        others, on_essential = [], None
-        if not self._models.selects_all:
-            models = self._models.suited_to(self._essential)
-            on_essential = models.judge_selected(progress)
-            if len(self._essential):
-                seen, chosen = "the essential columns", attrgetter("selected")
-                others.append(self._model(seen, models, on_essential, self._essential, chosen))
-        if self._models.is_mostly_noise and self._ordering.relevant.any():
-            relevant = np.union1d(np.flatnonzero(self._ordering.relevant), self._essential)
-            models, seen = self._models.suited_to(relevant), "every column that is not noise"
-            on_relevant = models.judge_relevant(progress)
-            others.append(self._model(seen, models, on_relevant, relevant, attrgetter("not_noise")))
-        self._on_all = on_all.result()
-        self._on_essential = on_essential or self._on_all
+        others = self._select(unselected, tuning)
+        self._on_all: HeldOut = on_all.result()
         wanted = not self._effort.quick
         self._additions = tuple(additions(self._models, self._on_all, progress) if wanted else ())
+        reads_embeddings = judged.columns.embedded[self._essential].any()
+        if reads_embeddings and not self._is_worth_its_cost(self._on_essential or self._on_all):
+            # The selection's quick models kept a text or a file that the full ones gain nothing by.
+            others = self._select(unselected, tuning, among=~judged.columns.embedded)
         others += map(self._model_without, self._additions)
         if self._effort.fine_tunes:
             others += fine_tuned(self._models, self._refit, self.run.progress)
         everything, seen = np.flatnonzero(self._data.columns.modelled), "all the columns"
         whole = self._model(seen, self._models, self._on_all, everything, lambda _: None)
-        return list(filter(self._is_worth_its_cost, [whole, *others]))
+        return [model for model in (whole, *others) if self._is_worth_its_cost(model.held_out)]
 
     def on_random_folds(self, model: EvaluatedModel) -> HeldOut:
         blend, positions = self._recipes.get(model.held_out, (self._models.blend, None))
@@ -238,12 +226,13 @@ class TableModelling(Modelling):
         countable = essential[columns.usable[essential]]
         tree = Task(grow_tree, sample.take(self._rows.trained_on), countable)
         (ranking, ranking_notes), leading = self._ranking.result(), self._leading()
-        on_essential = Usable.of(len(essential), self._on_essential)
+        from_essential = self._on_essential or self._on_all
+        on_essential = Usable.of(len(essential), from_essential)
         units = zip(ordering.units[: ordering.count], ordering.gains / _BIT, strict=False)
         details = TableDetails(
             all_columns=Usable.of(len(columns), self._on_all),
             essential=on_essential,
-            loss=self._on_all.lead(self._on_essential) / _BIT,
+            loss=self._on_all.lead(from_essential) / _BIT,
             folds=len(folds),
             features=ranking,
             verdicts=judge_columns(counting, ordering, self._models, ranking),
@@ -288,13 +277,35 @@ class TableModelling(Modelling):
         cells = (new.inputs[columns.name(at)].map(columns.kind(at).preview) for at in texts)
         return list(map("; ".join, zip(*cells, strict=True)))
 
+    def _select(
+        self, unselected: TableModels, tuning: Task[TableModels], among: Booleans | None = None
+    ) -> list[EvaluatedModel]:
+        """Find the essential columns, and evaluate them and any other set that may beat all."""
+        selection: tuple[Ordering, TableModels] = select_essential(self._problem, unselected, among)
+        self._ordering, selected = selection
+        self._models: TableModels = replace(selected, blend=tuning.result().blend)
+        self._on_essential: HeldOut | None = None  # They are then all the columns.
+        found, progress = [], self._problem.progress
+        if not self._models.selects_all:
+            models = self._models.suited_to(self._essential)
+            self._on_essential = held_out = models.judge_selected(progress)
+            if len(self._essential):
+                seen, chosen = "the essential columns", attrgetter("selected")
+                found.append(self._model(seen, models, held_out, self._essential, chosen))
+        if self._models.is_mostly_noise and self._ordering.relevant.any():
+            relevant = np.union1d(np.flatnonzero(self._ordering.relevant), self._essential)
+            models, seen = self._models.suited_to(relevant), "every column that is not noise"
+            held_out = models.judge_relevant(progress)
+            found.append(self._model(seen, models, held_out, relevant, attrgetter("not_noise")))
+        return found
+
     def _model_rows(self) -> ModelRows:
         run, name = self.run, self._split.data.name
         return model_rows(
             self._data, name, run.max_samples, run.every_example, run.random_state, self._effort
         )
 
-    @cached_property
+    @property
     def _essential(self) -> Integers:
         return self._ordering.first(self._ordering.count)
 
@@ -328,12 +339,12 @@ class TableModelling(Modelling):
         seen = f"all the columns but {joined(added.columns)}"
         return self._model(seen, added.models, added.without, added.rest, lambda _: added.rest)
 
-    def _is_worth_its_cost(self, model: EvaluatedModel) -> bool:
+    def _is_worth_its_cost(self, held_out: HeldOut) -> bool:
         """A model that reads texts or files competes only if it outdoes the one that does not."""
         embedded = self._data.columns.embedded
         plain = [added for added in self._additions if not embedded[added.rest].any()]
-        is_plain = not embedded[self._columns_read(model.held_out)].any()
-        return is_plain or all(added.is_outdone_by(model.held_out) for added in plain)
+        is_plain = not embedded[self._columns_read(held_out)].any()
+        return is_plain or all(added.is_outdone_by(held_out) for added in plain)
 
     def _columns_read(self, held_out: HeldOut) -> Booleans:
         """Those that the model behind these predictions may read, once it is refitted."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.usable import TableFold, TableModels
+from infolens.core.arrays import Booleans
 from infolens.core.progress import Progress, silent, tracked
 from infolens.core.threads import in_threads
 from infolens.selection.problem import SelectionProblem
@@ -26,11 +27,16 @@ def selection_problem(
     return replace(problem, groups=data.groups, time=data.time).without_repeats(data.repeats)
 
 
-def select_essential(whole: SelectionProblem, models: TableModels) -> tuple[Ordering, TableModels]:
-    """The ordering of the `whole` problem, and the `models` with as many columns in each fold."""
+def select_essential(
+    whole: SelectionProblem, models: TableModels, among: Booleans | None = None
+) -> tuple[Ordering, TableModels]:
+    """The ordering of the `whole` problem, and the `models` with as many columns in each fold.
+
+    With `among`, the other columns are left out.
+    """
     relevant, sets, quick = find_relevant(whole), models.data.together, models.effort.quick
-    started = order_in_folds(models, needs_pair_search(whole, relevant))
-    ordering = order_by_usable(whole, sets, quick=quick, relevant=relevant)
+    started = order_in_folds(models, needs_pair_search(whole, relevant), among)
+    ordering = order_by_usable(whole, sets, quick=quick, relevant=relevant, among=among)
     if not ordering.count:
         return ordering, models
     stage = "Selecting columns in each fold"
@@ -43,12 +49,14 @@ def select_essential(whole: SelectionProblem, models: TableModels) -> tuple[Orde
     return ordering, replace(models, folds=folds)
 
 
-def order_in_folds(models: TableModels, all_pairs: bool) -> Iterator[Ordering]:
+def order_in_folds(
+    models: TableModels, all_pairs: bool, among: Booleans | None = None
+) -> Iterator[Ordering]:
     """Start to order the columns on each fold's training rows. `all_pairs` is as in `screen`."""
     data = replace(models.data, features=models.data.features.iloc[:, :0])  # It is slow to copy.
 
     def ordered(fold: TableFold) -> Ordering:
         part = selection_problem(data.take(fold.train), models.random_state)
-        return order_in_fold(part, data.together, all_pairs=all_pairs)
+        return order_in_fold(part, data.together, all_pairs=all_pairs, among=among)
 
     return in_threads(ordered, models.folds)

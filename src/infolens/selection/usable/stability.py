@@ -58,14 +58,19 @@ def confirmed(
 
 
 def order_in_fold(
-    part: SelectionProblem, sets: Sequence[Integers], kept: Sequence[int] = (), *, all_pairs: bool
+    part: SelectionProblem,
+    sets: Sequence[Integers],
+    kept: Sequence[int] = (),
+    *,
+    all_pairs: bool,
+    among: Booleans | None = None,
 ) -> Ordering:
     """A quick ordering on a fold's training rows. `all_pairs` is as in `screen`."""
     # These rows may all be of one period or one group. They are then divided at random.
     time, groups = _if_varied(part.time), _if_varied(part.groups)
     part = replace(part, time=time, groups=groups, notes=[], progress=silent)
     relevant = find_relevant(part, all_pairs=all_pairs)
-    return order_by_usable(part, sets, kept, quick=True, relevant=relevant)
+    return order_by_usable(part, sets, kept, quick=True, relevant=relevant, among=among)
 
 
 def orderings_in_folds(
