@@ -98,7 +98,7 @@ def with_another_models_weights(folder):
     ("spoil", "cause"),
     [
         (pickled, "safetensors"),
-        (truncated, "cannot be used"),
+        (truncated, "damaged or incomplete"),
         (with_its_own_code, "custom code"),
         (of_text, "does not take images"),
         (with_another_models_weights, "weights are not those"),

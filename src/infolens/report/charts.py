@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from infolens.report.document import Chart
-from infolens.report.metrics import TITLES
 from infolens.report.text import one_line, shortened
 
 if TYPE_CHECKING:
@@ -30,10 +29,10 @@ def label(name: object, width: int = 28) -> str:
     return f"\N{ZERO WIDTH SPACE}{text}" if text.startswith("_") else text
 
 
-def metric_axis(axes: Axes, name: str) -> None:
+def metric_axis(axes: Axes, title: str) -> None:
     """Title the y axis with a metric, in the form that it has in the text."""
-    axes.set_ylabel(TITLES[name])
-    if name.endswith("accuracy"):
+    axes.set_ylabel(title)
+    if title.endswith("accuracy"):
         axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 

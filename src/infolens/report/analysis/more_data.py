@@ -136,4 +136,4 @@ def _draw_curve(curve: Curve, figure: Figure) -> None:
     axes.set_xticks(curve.sizes, [f"{size:,}" for size in curve.sizes])
     axes.minorticks_off()
     axes.set_xlabel("training examples")
-    metric_axis(axes, name)
+    metric_axis(axes, TITLES[name])

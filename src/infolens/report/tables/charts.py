@@ -35,7 +35,7 @@ def curve_chart(details: TableDetails, scores: Scores) -> Chart:
         axes.plot(steps, values, "o-", color=ACCENT, label="the first essential columns")
         axes.set_xticks(steps, [f"{size:,}" for size in sizes])
         axes.set_xlabel("columns")
-        metric_axis(axes, scores.name)
+        metric_axis(axes, scores.title)
         axes.legend(loc="lower right" if values[-1] >= values[0] else "upper right")
 
     caption = (
