@@ -1,6 +1,7 @@
 """No two figures of a report contradict each other."""
 
 import re
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from infolens.core.findings import Audit, DataWarning, Issue, Question
 from infolens.core.options import naming_flags
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import made_worse
-from infolens.report.document import Code, Paragraph, TextTable
+from infolens.report.document import WHAT_AS_GOOD_MEANS, Code, Paragraph, TextTable
 from infolens.report.metrics import metric_text
 from infolens.report.scores import Scores
 from infolens.report.warnings import verdict_text
@@ -176,3 +177,53 @@ def test_a_report_speaks_either_python_or_the_shell(findings):
     findings = replace(findings, audit=Audit(), notes=())  # These were spelt for Python.
     with naming_flags():
         assert not re.search(r"`|il\.|Python", all_text(Analysis(findings, options)._document))
+
+
+def test_a_verdict_that_the_p_value_does_not_suggest_says_so(findings):
+    first, second, last = findings.details.verdicts
+    verdicts = (first, replace(second, ground="noise"), replace(last, ground="adds-little"))
+    features = findings.details.features.assign(q_value=[0, 0, 0.5])
+    changed = with_details(findings, verdicts=verdicts, features=features, curve=())
+    [table] = sections(changed)["A verdict on every column"]
+    reasons = {row[2]: row[3] for row in table.rows}
+    assert reasons["redundant"].startswith("not significant alone")
+    assert reasons["noise"].startswith("significant alone")
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "person"}])
+def test_a_column_of_groups_has_a_verdict(options):
+    random, person = np.random.default_rng(0), np.arange(240) // 6
+    a, y = random.normal(size=(2, 40))[:, person] + random.normal(size=(2, 240)) / 20
+    table = {"person": [f"p{each}" for each in person], "a": a, "y": y}
+    found = findings_of(table, effort="minimal", **options)
+    [verdicts] = sections(found)["A verdict on every column"]
+    assert [row[0] for row in verdicts.rows] == ["a", "person"]
+    assert verdicts.rows[-1][1:3] == ("group", "set aside")
+
+
+def test_the_advice_is_all_columns_where_the_essential_ones_lose(findings):
+    losing = with_details(findings, loss=Estimate(0.002, 0.001, 0.003))
+    assert Analysis(losing, {})._document.verdict.answers.input.startswith("All the columns, for")
+
+
+def test_the_terminal_explains_its_marks(findings):
+    text = " ".join(str(Analysis(findings, {})).split())
+    assert re.search(r"≈\d", text)
+    assert WHAT_AS_GOOD_MEANS in text
+
+
+@pytest.mark.parametrize(
+    ("spelling", "saved", "parts"),
+    [
+        (nullcontext, {}, ["analysis.issues", ".save(", ".predict("]),
+        (naming_flags, {}, ["--issues", "--save-model", "infolens predict"]),
+        (naming_flags, {"save_model": "my.model"}, ["--issues", "infolens predict my.model"]),
+    ],
+)
+def test_the_command_does_all_that_the_next_step_says(findings, spelling, saved, parts):
+    copies = DataWarning("repeated-rows", "Copies.", (), "Remove them.", undermines=False)
+    copied = replace(findings, audit=Audit([copies], [Issue(2, "repeated-rows", 1, "")]))
+    with spelling():
+        answers = Analysis(copied, {"data": "table.csv", **saved})._document.verdict.answers
+    assert re.search(".*".join(map(re.escape, parts)), answers.command.text, re.DOTALL)
+    assert answers.command.text.count("infolens analyze") <= 1

@@ -58,7 +58,7 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
     """
     mended = remedies(audit, options)
     if not on_command_line():
-        lines = ["analysis.model.predict(new_data)", f'analysis.model.save("{_MODEL}")']
+        lines = [f'analysis.model.save("{_MODEL}")', "analysis.model.predict(new_data)"]
         if mended:
             lines.insert(0, analysis_again({**options, **mended}))
         return Code("\n".join(lines), "The result of `analyze` holds the model.")
@@ -86,9 +86,10 @@ def with_commands(
 
     `options` are those of this analysis.
     """
+    is_saved = "save_model" in options
     options = {name: value for name, value in options.items() if name != "save_model"}
     lists = _lists_in_files if on_command_line() else _lists_in_python
-    whole, listing, where = lists(options, diagnosis is not None)
+    whole, listing, files = lists(options, diagnosis is not None)
     document = replace(document, sections=[*document.sections, Section("The full lists", [whole])])
     if (answers := document.verdict.answers) is None:
         return document
@@ -99,19 +100,24 @@ def with_commands(
         answers = replace(answers, command=Code(analysis_again(options | mended)))
     elif (suspects or warned) and not audit.undermining:
         later = answers.next_step[0].lower() + answers.next_step[1:]
-        step = f"First check what this lists{where}. Then {later}"
+        issues = files.get("issues", "`issues`")
+        step = f"First check what {issues} lists. Then {later}"
         if suspects:
-            step = f"{answers.next_step} This lists the labels{where}."
+            step = f"{answers.next_step} {issues} lists the labels."
+        if answers.command and files and not is_saved:  # One run writes the lists and the model.
+            listing = model_code({**options, **files}, audit).text
+        elif answers.command:
+            listing += f"\n{answers.command.text}"
         answers = replace(answers, next_step=step, command=Code(listing))
     return replace(document, verdict=replace(document.verdict, answers=answers))
 
 
 class _Lists(NamedTuple):
-    """What gives the `whole` of every list, and a shorter `listing` of the issues, and `where`."""
+    """What gives the `whole` of every list, and a shorter `listing` that writes these `files`."""
 
     whole: Code
     listing: str
-    where: str = ""
+    files: Mapping[str, str]
 
 
 def _lists_in_files(options: Mapping[str, Any], has_examples: bool) -> _Lists:
@@ -126,7 +132,7 @@ def _lists_in_files(options: Mapping[str, Any], has_examples: bool) -> _Lists:
     )
     whole = command_line("analyze", {**options, **files, "json": True})
     listing = command_line("analyze", {**options, **files})
-    return _Lists(Code(f"{whole} > {result}", caption), listing, f" in {issues}")
+    return _Lists(Code(f"{whole} > {result}", caption), listing, files)
 
 
 def _lists_in_python(options: Mapping[str, Any], has_examples: bool) -> _Lists:
@@ -134,7 +140,7 @@ def _lists_in_python(options: Mapping[str, Any], has_examples: bool) -> _Lists:
     if has_examples:
         lines.append("analysis.examples  # the examples that were evaluated, hardest first")
     lines.append(f'analysis.to_json("{free_name("result.json", options)}")  # the JSON result')
-    return _Lists(Code("\n".join(lines), "The result of `analyze` holds them."), lines[0])
+    return _Lists(Code("\n".join(lines), "The result of `analyze` holds them."), lines[0], {})
 
 
 def remedies(audit: Audit, options: Mapping[str, Any]) -> dict[str, Any]:

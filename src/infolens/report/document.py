@@ -27,6 +27,11 @@ WHAT_A_BIT_IS = (
 )
 
 _PHONE_CHARACTERS, _PAPER_CHARACTERS = 44, 110
+AS_GOOD = "≈"
+WHAT_AS_GOOD_MEANS = (
+    f"{AS_GOOD} marks a score that cannot be told from the headline's, which allows for selection "
+    "bias."
+)
 _NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
 
 
@@ -54,6 +59,11 @@ class TextTable:
     caption: str = ""
     highlight: Collection[int] = ()
     terminal_rows: int = 20
+
+    @property
+    def marks_as_good(self) -> bool:
+        """Whether the reader needs `WHAT_AS_GOOD_MEANS`."""
+        return any(cell.startswith(AS_GOOD) for row in self.rows for cell in row)
 
     @property
     def numeric(self) -> list[bool]:

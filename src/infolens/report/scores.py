@@ -13,14 +13,9 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.headline import Headline
 from infolens.evaluation.intervals import Estimate
 from infolens.evaluation.metrics import Metric, direction
+from infolens.report.document import AS_GOOD
 from infolens.report.metrics import TITLES, leading, metric_span, metric_text, with_article
 from infolens.report.text import bit_decimals, interval, number
-
-AS_GOOD = "≈"
-WHAT_AS_GOOD_MEANS = (
-    f"{AS_GOOD} marks a score that cannot be told from the headline's, which allows for selection "
-    "bias."
-)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from infolens.core.notes import counted
 from infolens.report.document import (
+    WHAT_AS_GOOD_MEANS,
     Block,
     Code,
     Document,
@@ -67,6 +68,8 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield _table(block)
             if (left_out := len(block.rows) - block.terminal_rows) > 0:
                 yield Text(f" … and {counted(left_out, 'more row')}", "dim")
+            if block.marks_as_good:
+                yield Text(WHAT_AS_GOOD_MEANS, "dim")
         case NameList():
             yield Text(one_line(block.title), "dim")
         case Code():

@@ -19,6 +19,7 @@ from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
 from infolens.analysis.new_data.copies import copies_of_old
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
+from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.modelling import TableModelling
@@ -78,6 +79,14 @@ class ContentModelling(TableModelling):
             head = head_on(self._data, 0, names)
             groupings = [replace(g, learner=head) if g.entities else g for g in groupings]
         return replace(found, groupings=groupings, timelines=offered.timelines)
+
+    def use_split(self, split: ChosenSplit) -> None:
+        super().use_split(split)
+        if self._read.groups is None and split.grouping is None:
+            self.notes = [
+                replace(note, subject="groups of copies") if note.kind == "groups" else note
+                for note in self.notes
+            ]
 
     def evaluate(self) -> list[EvaluatedModel]:
         self._rankings = self._choose_representations()
@@ -203,8 +212,9 @@ class ContentModelling(TableModelling):
         if not self._is_lone:
             # A headline that does not read the column cannot have taken its shortcut.
             read = best is None or self._columns_read(best)[self._data.columns.position(column)]
+            unread = "" if read else " The headline's model does not read this column."
             shortcuts = [
-                replace(w, message=f"In {column}: {w.message}", undermines=bool(read))
+                replace(w, message=f"In {column}: {w.message}{unread}", undermines=bool(read))
                 for w in shortcuts
             ]
         return Audit(shortcuts) + self._audit_copies(column, kind, copies)

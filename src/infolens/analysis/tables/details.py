@@ -49,6 +49,8 @@ class TableDetails(Details):
         What the texts, images and sounds add to the other columns: all of them, and then each.
     rankings : tuple of Ranking
         The representations of each column of files.
+    group_columns : tuple of str
+        Those that name groups, given or inferred. They are not among the `features`.
     """
 
     all_columns: Usable
@@ -69,6 +71,7 @@ class TableDetails(Details):
     caveats: tuple[str, ...] = ()
     additions: tuple[Addition, ...] = ()
     rankings: tuple[Ranking, ...] = ()
+    group_columns: tuple[str, ...] = ()
 
     @property
     def as_good(self) -> Usable | None:

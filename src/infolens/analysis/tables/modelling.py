@@ -253,6 +253,7 @@ class TableModelling(Modelling):
             quick=quick,
             additions=self._additions,
             caveats=self._encoders.caveats(columns),
+            group_columns=self._split.group_columns,
         )
         ranking_notes = [*self._encoders.notes(sample.columns), *ranking_notes]
         if self._models.has_many_outputs and len(details.curve) > 1:

@@ -60,6 +60,11 @@ class TableSplit:
             return None
         return data.table.frame[data.scan.thinned_entity].iloc[data.rows[self._positions]]
 
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        """The columns that name groups, which models do not see."""
+        return tuple(dict.fromkeys(filter(None, [*self._entity_ids, self.data.roles.group])))
+
     def id_columns(self, table: Labelled) -> list[str]:
         """The columns that name the rows or their entities, whoever left them out."""
         columns, dropped = table.columns, self.dropped_columns

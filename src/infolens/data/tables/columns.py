@@ -156,7 +156,7 @@ class ColumnReader:
                     row = odd.argmax()
                     number = 1 + (row if self.positions is None else self.positions[row])
                     cause = f"row {number:,} holds {listed([known[codes[row]].as_py()])}"
-                message = f"mostly numbers, but read as text, since {cause}"
+                message = f"mostly numbers, but not read as numbers, since {cause}"
                 self.notes.append(Note("numbers-as-text", column, message))
             return None
 

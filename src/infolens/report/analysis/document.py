@@ -22,10 +22,17 @@ from infolens.report.analysis.summary import further_findings, with_summary
 from infolens.report.analysis.verdict import analysis_verdict, model_name
 from infolens.report.commands import model_code, with_commands
 from infolens.report.contents.presenter import ContentPresenter
-from infolens.report.document import Block, Document, KeyFigure, Paragraph, Section, TextTable
+from infolens.report.document import (
+    WHAT_AS_GOOD_MEANS,
+    Block,
+    Document,
+    KeyFigure,
+    Paragraph,
+    Section,
+    TextTable,
+)
 from infolens.report.images.presenter import ImagePresenter
 from infolens.report.metrics import metric_blocks, metric_figure
-from infolens.report.scores import AS_GOOD, WHAT_AS_GOOD_MEANS
 from infolens.report.tables.presenter import TablePresenter
 from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
 from infolens.report.warnings import with_warnings
@@ -95,9 +102,7 @@ def _with_legend(section: Section) -> Section:
     """A table that has the mark of an equally good score explains it."""
 
     def explained(block: Block) -> Block:
-        if isinstance(block, TextTable) and any(
-            c.startswith(AS_GOOD) for r in block.rows for c in r
-        ):
+        if isinstance(block, TextTable) and block.marks_as_good:
             return replace(block, caption=f"{block.caption} {WHAT_AS_GOOD_MEANS}".strip())
         return block
 

@@ -10,7 +10,7 @@ from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import both_splits
-from infolens.report.document import Answers, Verdict
+from infolens.report.document import AS_GOOD, WHAT_AS_GOOD_MEANS, Answers, Verdict
 from infolens.report.metrics import (
     against_blind,
     leading,
@@ -39,11 +39,12 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
     if findings.audit.blamed("leak"):
         fixes = "The labels, and whether more data would help, can be judged only after that."
     elif diagnosis is not None and diagnosis.suspects:
-        step = f"check the suspect labels, and then {step}"
+        step = f"check the suspect labels. After that, {step}"
+    seen = f"{presenter.input()} {what_others_tell(findings.other_columns)}".strip()
     answers = Answers(
         quality=_quality(findings, headline),
         trust=" ".join([*doubts, *presenter.caveats()]),
-        input=f"{presenter.input()} {what_others_tell(findings.other_columns)}".strip(),
+        input=f"{seen} {WHAT_AS_GOOD_MEANS}" if AS_GOOD in seen else seen,
         fixes=fixes,
         next_step=presenter.prerequisite() or f"{step[0].upper()}{step[1:]}",
         command=None if presenter.prerequisite() else command,

@@ -26,7 +26,8 @@ def channels_needed(details: TableDetails, scores: Scores) -> str:
     )
     if details.loses_much:
         return f"Keep all channels: {names_text(names, _NAMES_SHOWN)} alone give only {figures}."
-    return f"Essential: {names_text(names, _NAMES_SHOWN)}. That gives {figures}."
+    best = "Keep all channels for the best score. " * details.loses_some
+    return f"{best}Essential: {names_text(names, _NAMES_SHOWN)}. That gives {figures}."
 
 
 def channels_section(details: TableDetails) -> Section:

@@ -43,7 +43,8 @@ def ranking_section(ranking: Ranking, scores: Scores, alone: bool = True) -> Sec
     used = "the first"
     if ranking.best is not ranking.candidates[0]:
         used = f"{ranking.best.name}, the usual choice, which the first does not clearly beat"
-    caption = f"One {_MODEL} model learnt each alone, on the same folds. The headline uses {used}."
+    user = "The headline" if alone else "Any model that reads this column"
+    caption = f"One {_MODEL} model learnt each alone, on the same folds. {user} uses {used}."
     dots = [
         Dot(each.name, found.value, (found.low, found.high), each is ranking.best)
         for each, found in zip(ranking.candidates, map(scores.information, bits), strict=True)

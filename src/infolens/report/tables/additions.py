@@ -17,10 +17,12 @@ def what_is_added(details: TableDetails, scores: Scores) -> str:
     if not details.additions:
         return ""
     first = details.additions[0]
-    gain, adds = first.information, "adds" if len(first.columns) == 1 else "add"
+    gain, s = first.information, "s" * (len(first.columns) == 1)
     amount = f"{number(gain.value)} bits" if gain.low > 0 else "nothing clear"
+    if gain.high < 0:
+        amount = f"nothing, and distract{s} the models"
     return (
-        f"To the other columns, {joined(first.columns)} {adds} {amount} "
+        f"To the other columns, {joined(first.columns)} add{s} {amount} "
         f"(95% interval {interval(gain.low, gain.high)} bits): {scores.title} goes from "
         f"{scores.text(first.without.metrics)} to "
         f"{scores.text(details.all_columns.metrics)}."

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+import pandas as pd
+
 from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.verdicts import ColumnVerdict
@@ -16,6 +18,7 @@ from infolens.report.scores import Scores
 from infolens.report.tables.charts import curve_chart
 from infolens.report.tables.wording import left_out, names_text
 from infolens.report.text import number
+from infolens.selection.usable.method import DISCOVERY_RATE
 
 _PAGE_ROWS = 200
 _TERMINAL_ROWS, _ASIDE_ROWS = 10, 25
@@ -31,6 +34,7 @@ _UNDER_A_LEAK = (
     "A model that has the leak needs little else. So this page does not say which columns matter, "
     "where the model is weak, which labels are wrong or whether more data would help."
 )
+_NAMES_GROUPS = "names groups, so no model sees it and no count of columns includes it"
 _REASONS = {
     "adds": "tells what no other essential column does",
     "leaks": "gives the target away, unless it is known in advance",
@@ -113,11 +117,13 @@ def essential_blocks(
         "bits so far",
         "folds that agree",
     )
+    scored = "All steps but the last are scored"
+    if len(reached) < len(findings.details.selected):
+        scored = "Only some steps are scored, and all but the last"
     caption = (
         f"This list was chosen on all the rows. To score a step, each of {findings.details.folds} "
         "folds chose as many columns on its training rows alone. Where few folds chose a column, "
-        "another would serve about as well. Only some steps are scored, and all but the last by "
-        "quicker models."
+        f"another would serve about as well. {scored} by quicker models."
     )
     if len(reached) < 2:  # Columns that are empty but for the last row would only puzzle.
         header, rows = (*header[:2], header[-1]), [(*row[:2], row[-1]) for row in rows]
@@ -190,11 +196,12 @@ def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator
     # What was set aside is named even in a table that is too wide to list.
     aside = [column for column in columns[_PAGE_ROWS:] if column.verdict == "set-aside"]
     shown = {column.name: column for column in (*columns[:_PAGE_ROWS], *aside[:_ASIDE_ROWS])}
-    doubts = {} if leaks else _doubts(details)
+    doubts = {} if leaks else _doubts(details) | _against_the_test(details)
     rows = [
         (c.name, c.kind, c.verdict.replace("-", " "), doubts.get(c.name) or reason(c))
         for c in shown.values()
     ]
+    rows += [(name, "group", "set aside", _NAMES_GROUPS) for name in details.group_columns]
     terms = [what_redundant_means(details, "column"), _DERIVED * (len(details.selected) > 1)]
     said = [_tally(columns, kinds), *([_UNDER_A_LEAK] if leaks else terms)]
     caption = f"{' '.join(filter(None, said))} {option('kinds')} changes a kind."
@@ -215,6 +222,26 @@ def _doubts(details: TableDetails) -> dict[str, str]:
         return {}
     doubt = "in doubt: held-out rows score as well without it"
     return {step.name: doubt for step in details.selected[point.columns :]}
+
+
+def _against_the_test(details: TableDetails) -> dict[str, str]:
+    """The reason of each column whose verdict is not what its own p-value suggests."""
+    tested = tested_columns(details)
+    passes = dict(zip(tested["name"], tested["q_value"] <= DISCOVERY_RATE, strict=True))
+    reasons = {}
+    for column in (each for each in details.verdicts if each.name in passes):
+        if column.verdict == "redundant" and not passes[column.name]:
+            reasons[column.name] = (
+                f"not significant alone, but related by another test; {reason(column)}"
+            )
+        elif column.verdict == "noise" and passes[column.name]:
+            reasons[column.name] = "significant alone, but probably a false discovery"
+    return reasons
+
+
+def tested_columns(details: TableDetails) -> pd.DataFrame:
+    """The `features` that have a p-value."""
+    return details.features[details.features["type"].isin(["discrete", "continuous"])]
 
 
 def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:

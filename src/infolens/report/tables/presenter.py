@@ -90,7 +90,10 @@ class TablePresenter(Presenter):
         )
         if self._set_suffices:
             gives = "It gives" if len(names) == 1 else "They give"
-            return f"{counted(len(names), 'essential column')}: {listed}. {gives} {figures}."
+            few = counted(len(names), "essential column")
+            if details.loses_some:
+                few = f"All the columns, for the best score. A smaller model can do with {few}"
+            return f"{few}: {listed}. {gives} {figures}."
         give = "gives" if len(names) == 1 else "give"
         return f"All the columns. The strongest, {listed}, {give} only {figures}."
 

@@ -9,6 +9,7 @@ from infolens.analysis.tables.tree import Branch
 from infolens.core.notes import counted
 from infolens.report.document import Block, Code, Paragraph, Section, TextTable
 from infolens.report.tables.charts import redundancy_chart, view_chart
+from infolens.report.tables.columns import tested_columns
 from infolens.report.tables.wording import left_out
 from infolens.report.text import bit_decimals, number, one_line, quantity, shortened
 from infolens.selection.usable.method import DISCOVERY_RATE
@@ -30,8 +31,7 @@ def relation_sections(findings: Findings[TableDetails]) -> list[Section]:
 
 
 def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
-    features, places = findings.details.features, bit_decimals(findings.target) + 1
-    features = features[features["type"].isin(["discrete", "continuous"])]
+    features, places = tested_columns(findings.details), bit_decimals(findings.target) + 1
     if features.empty:
         return
     rows = [
@@ -48,7 +48,8 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
         f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
         f"{significant:,} of {counted(len(features), 'column')}, without identifiers and free "
         "text. These figures come from counting the values, and may exceed what any model gets. "
-        "They take a date as one number."
+        "They take a date as one number. The p-value comes from a separate test, so more bits need "
+        "not mean a smaller one."
     )
     header = (
         "column",
