@@ -1,9 +1,12 @@
 import os
+import re
 import signal
 import subprocess
 import sys
+import tomllib
 import warnings
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -51,6 +54,17 @@ def test_start_up_loads_nothing_heavy(arguments):
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in log.splitlines()}
     assert "infolens" in loaded
     assert not loaded & HEAVY
+
+
+def test_the_commands_for_tables_import_nothing_from_an_extra():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    wanted = chain.from_iterable(project["optional-dependencies"].values())
+    extras = {re.split(r"[>\[]", each)[0].replace("-", "_") for each in wanted} - {"infolens"}
+    program = (
+        f"import sys; sys.modules.update(dict.fromkeys({sorted(extras | {'dask'})}))\n"
+        "from infolens.api import analyze, model, predict, project, select"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)

@@ -16,7 +16,6 @@ from typing import Any
 import joblib
 import numpy as np
 
-from infolens.backbones.cache import EmbeddingCache
 from infolens.core.arrays import Array
 from infolens.core.batching import batches_within
 from infolens.core.cluster.spreading import current_session, on_a_worker, overlapped
@@ -39,6 +38,8 @@ def outputs_of(
     session = current_session()
     if session is None or not (sendable := _sendable(pipeline)):
         return pipeline.outputs(examples, device, progress)
+    from infolens.backbones.cache import EmbeddingCache  # It needs an extra.
+
     digest, unloaded = sendable
     remote, cache = session.share(digest, unloaded), EmbeddingCache()
 
