@@ -61,7 +61,9 @@ def test_the_commands_for_tables_import_nothing_from_an_extra():
     wanted = chain.from_iterable(project["optional-dependencies"].values())
     extras = {re.split(r"[>\[]", each)[0].replace("-", "_") for each in wanted} - {"infolens"}
     program = (
-        f"import sys; sys.modules.update(dict.fromkeys({sorted(extras | {'dask'})}))\n"
+        "from importlib.machinery import PathFinder as finder\n"
+        f"find, absent = finder.find_spec, {extras | {'dask'}}\n"
+        "finder.find_spec = lambda name, *rest: None if name in absent else find(name, *rest)\n"
         "from infolens.api import analyze, model, predict, project, select"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
