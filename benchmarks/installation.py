@@ -76,7 +76,9 @@ def bits_found(programs, arguments, folder):
     assert pd.read_csv(io.StringIO(predictions))["predicted"].nunique() == 2
     bits = json.loads(report)["task"]["information"]
     assert bits > 0.5, f"only {bits} bits were found in {arguments[0]}"
-    assert "<svg" in page.read_text(encoding="utf-8")
+    # Labels this easy can look like a leak, whose page has no charts.
+    has_leak = any(warning["kind"] == "leak" for warning in json.loads(report)["warnings"])
+    assert ("</html>" if has_leak else "<svg") in page.read_text(encoding="utf-8")
     return f"{bits:.2f}"
 
 
