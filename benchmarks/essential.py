@@ -63,9 +63,9 @@ def selection():
 
 
 def headline_row(name):
-    """LightGBM gets five folds of all the rows, and its predictions are not calibrated."""
+    """Both get random folds. LightGBM has all the rows, and its predictions are not calibrated."""
     file, target, drop = peers.TABLES[name]
-    found = findings_of(data_file(file), target, drop=drop)
+    found = findings_of(data_file(file), target, drop=drop, time="none")
     metric = "auc" if found.target.discrete else "rmse"
     values = found.headline.metrics[metric].value, found.details.essential.metrics[metric].value
     figures = [f"{value:.5g}" for value in (*values, peers.lightgbm_metric(name, metric))]
