@@ -1,5 +1,6 @@
 """Handing jobs to a Dask cluster's workers, one to each at a time, and losing none."""
 
+import asyncio
 import pickle
 import threading
 from collections import Counter, deque
@@ -173,8 +174,12 @@ class Dispatcher(Generic[AnyJob]):
 
         async def run() -> Any:
             task = self._client.submit(_run_job, *arguments, workers=[address], pure=False)
+            # A client's results share one transfer. Were that cancelled with this job, the others
+            # would fail too, and so might every later use of the client.
+            result = asyncio.ensure_future(task)
+            result.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
             try:
-                return await task
+                return await asyncio.shield(result)
             finally:
                 task.release()
 
