@@ -42,7 +42,7 @@ def processor_seconds(processes):
     return np.array([sum(psutil.Process(each).cpu_times()[:2]) for each in processes])
 
 
-def main(count=384):
+def main(count=1024):
     torch.set_num_threads(1)
     backbone, data = load_backbone("facebook/dinov2-small"), load(data_file("flowers.zip"))
     run = partial(embedded, backbone, ImageSource(data, data.rows))
