@@ -48,6 +48,12 @@ def direction(name: str) -> int:
     return -1 if name in _ERRORS else 1
 
 
+def is_beyond(name: str, value: float, metric: Metric) -> bool:
+    """Whether `value` is better than all of the `metric`'s interval."""
+    sign = direction(name)
+    return sign * value > max(sign * end for end in metric.interval)
+
+
 def scores_better(metrics: Mapping[str, Metric], others: Mapping[str, Metric]) -> bool:
     """Whether `metrics` beat the `others` in the one that leads those."""
     name, other = next(iter(others.items()))

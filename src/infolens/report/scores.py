@@ -12,7 +12,7 @@ from typing import Any
 from infolens.analysis.findings import Findings
 from infolens.analysis.headline import Headline
 from infolens.evaluation.intervals import Estimate
-from infolens.evaluation.metrics import Metric, direction
+from infolens.evaluation.metrics import Metric, direction, is_beyond
 from infolens.report.document import AS_GOOD
 from infolens.report.metrics import TITLES, leading, metric_span, metric_text, with_article
 from infolens.report.text import bit_decimals, interval, number
@@ -42,7 +42,9 @@ class Scores:
     def metric(self, metrics: Mapping[str, Metric]) -> Metric:
         """The leading metric to draw: the model's own, or else the headline's."""
         own, best, sign = metrics[self.name], self._best, direction(self.name)
-        as_good = sign * best.value <= sign * own.value <= max(sign * end for end in best.interval)
+        as_good = sign * best.value <= sign * own.value and not is_beyond(
+            self.name, own.value, best
+        )
         return best if as_good or self._is_headline(own) else own
 
     def text(self, metrics: Mapping[str, Metric]) -> str:

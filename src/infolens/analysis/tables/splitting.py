@@ -68,14 +68,11 @@ class TableSplit:
     def id_columns(self, table: Labelled) -> list[str]:
         """The columns that name the rows or their entities, whoever left them out."""
         columns, dropped = table.columns, self.dropped_columns
-        found = [
-            *compress(columns.names, columns.identifier & ~columns.featured),
-            *self._entity_ids,
-        ]
+        found = list(compress(columns.names, columns.identifier & ~columns.featured))
         for name, cells in () if dropped is None else dropped.items():
             if ID_NAME.search(str(name)) or (cells.dtype.kind in "iu" and cells.is_unique):
                 found.append(str(name))
-        return [*found, *filter(None, [self.data.roles.group])]
+        return [*found, *self.group_columns]
 
     def membership(self) -> Membership:
         return Membership(self.data.examples, self._groups, self._dropped)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from infolens.analysis.findings import Findings
+from infolens.report.commands import model_step
 from infolens.report.document import Code, KeyFigure, Section, Verdict
 from infolens.report.scores import Scores
 
@@ -60,9 +61,9 @@ class Presenter(ABC):
         """A step that has to come before all others, if the analysis could not do its best."""
         return ""
 
-    @abstractmethod
     def training_step(self) -> tuple[str, Code | None]:
         """What to do once the data is in order, starting in lower case, and a command for it."""
+        return model_step(self.options, self.findings.audit)
 
     @abstractmethod
     def step_without_signal(self) -> str:

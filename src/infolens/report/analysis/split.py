@@ -7,7 +7,7 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.modelling import Details
 from infolens.analysis.split.search import ChosenSplit
 from infolens.core.units import nats_per
-from infolens.evaluation.metrics import direction
+from infolens.evaluation.metrics import is_beyond
 from infolens.report.commands import also_dropping
 from infolens.report.metrics import TITLES, leading, metric_text, metrics_json
 from infolens.report.text import shortened
@@ -37,8 +37,7 @@ def flattery(findings: Findings[Details]) -> str:
     if headline is None or random is None or split.audit.warnings:
         return ""
     name, metric = leading(headline.metrics)
-    sign, theirs = direction(name), random.metrics.get(name)
-    if theirs is None or sign * theirs.value <= max(sign * end for end in metric.interval):
+    if (theirs := random.metrics.get(name)) is None or not is_beyond(name, theirs.value, metric):
         return ""
     how = f"by {shortened(split.column, 40)}" if split.column else "this way"
     return f"Random folds flatter a model here, so keep splitting {how}."

@@ -7,10 +7,9 @@ from infolens.analysis.contents.details import ContentDetails
 from infolens.analysis.findings import Findings
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.commands import model_step
 from infolens.report.contents.channels import channels_json, channels_needed, channels_section
 from infolens.report.contents.ranking import best_representation, ranking_json, ranking_section
-from infolens.report.document import Code, KeyFigure, Section
+from infolens.report.document import KeyFigure, Section
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,6 @@ class ContentPresenter(Presenter):
 
     def caveats(self) -> list[str]:
         return list(filter(None, [self._details.kind.lacking()]))
-
-    def training_step(self) -> tuple[str, Code | None]:
-        return model_step(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return f"Gather more {self.findings.noun}s, or check that a person can tell their labels."

@@ -13,7 +13,7 @@ from infolens.core.options import option
 from infolens.kinds.image.levels import describe_bands
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.verdict import WITHOUT_A_MODEL
-from infolens.report.commands import analysis_again, model_step
+from infolens.report.commands import analysis_again
 from infolens.report.document import Answers, Code, Section, Verdict
 from infolens.report.images.audit import audit_sections
 from infolens.report.images.models import backbones_json, comparison_section
@@ -80,7 +80,7 @@ class ImagePresenter(Presenter):
 
     def training_step(self) -> tuple[str, Code | None]:
         if not isinstance(model := self._model, ScratchModel):
-            return model_step(self.options, self.findings.audit)
+            return super().training_step()
         candidate = self._details.comparison.recommended(model.family)
         step = f"train a {model.family} model on {candidate} in full."
         if not self._details.models.pretrained:

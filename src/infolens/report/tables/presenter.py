@@ -7,9 +7,8 @@ from infolens.analysis.findings import Findings
 from infolens.analysis.tables.details import TableDetails
 from infolens.core.notes import counted
 from infolens.report.analysis.presenter import Presenter
-from infolens.report.commands import model_step
 from infolens.report.contents.ranking import ranking_section
-from infolens.report.document import Code, KeyFigure, Section
+from infolens.report.document import KeyFigure, Section
 from infolens.report.tables.additions import additions_section, what_is_added
 from infolens.report.tables.checked import checks_text
 from infolens.report.tables.columns import (
@@ -106,9 +105,6 @@ class TablePresenter(Presenter):
 
     def caveats(self) -> list[str]:
         return list(self._details.caveats)
-
-    def training_step(self) -> tuple[str, Code | None]:
-        return model_step(self.options, self.findings.audit)
 
     def step_without_signal(self) -> str:
         return "Gather more rows, or columns that say more about the target."

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from infolens.analysis.checks.copies import where_listed
+from infolens.analysis.checks.copies import labels_differ, where_listed
 from infolens.analysis.checks.images.search import CopySearch
 from infolens.analysis.checks.images.survey import Survey
 from infolens.core.arrays import Booleans, Integers
@@ -21,7 +21,6 @@ from infolens.kinds.image.copies.thumbnails import luma
 from infolens.kinds.image.source import ImageSource
 from infolens.targets.base import Target
 
-_ANOTHER_NUMBER = 0.25  # of the mean absolute deviation of all the labels
 _MIRRORED_TO_JUDGE_BY = 10
 _USUAL = 0.1  # of the images
 _HANDLED = {
@@ -165,9 +164,7 @@ def _how(survey: Survey, copy: int, original: int, orientation: int) -> str:
 
 def _conflicts(target: Target, own: Target, theirs: Target, mirrored: Booleans) -> Booleans:
     """Which copies have another label than their originals, for no good reason."""
-    differences = np.abs(own.values - theirs.values).reshape(len(own), -1)
-    scale = target.scale()
-    differs = (differences > (0 if scale is None else _ANOTHER_NUMBER * scale.spread)).any(axis=1)
+    differs = labels_differ(target, own, theirs)
     # A mirror or a turn rightly changes an angle, and a class such as "left" in many images.
     often = mirrored.sum() >= _MIRRORED_TO_JUDGE_BY and differs[mirrored].mean() > 1 / 3
     return np.asarray(differs & ~mirrored if often or not target.discrete else differs)
