@@ -38,13 +38,13 @@ from infolens.analysis.tables.new_rows import (
 )
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.random_folds import RandomFolds
+from infolens.analysis.tables.ranking import rank_alone
 from infolens.analysis.tables.recalibration import at_refit_size
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
 from infolens.analysis.tables.sample import (
     ModelRows,
     check_classes,
     model_rows,
-    ranking_rows,
     refit_rows,
 )
 from infolens.analysis.tables.selection import SelectedColumn
@@ -65,7 +65,6 @@ from infolens.data.dataset import Dataset
 from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut
-from infolens.information.measures.ranking import rank_columns
 from infolens.kinds.contents import Preview
 from infolens.models.base import Family
 from infolens.models.levels import encoding_groups
@@ -146,7 +145,14 @@ class TableModelling(Modelling):
         self._problem: SelectionProblem = selection_problem(
             selected_on, seed, progress, self._n_jobs
         )
-        self._ranking = Task(self._rank)
+        self._ranking = Task(
+            rank_alone,
+            self._data,
+            len(self._rows.trained_on),
+            self._split.data.inputs.columns,
+            seed,
+            progress,
+        )
         unselected = table_models(self._rows.judged, self._rows.trained_on, seed, self._effort)
         tuning = Task(unselected.tuned_for)
         on_all = Task(lambda: tuning.result().judge_all(progress))
@@ -377,22 +383,6 @@ class TableModelling(Modelling):
         rows, _ = refit_rows(self._data, positions, self.run.max_samples, self.run.random_state)
         with self.threads():
             return at_refit_size(models, self.examples_seen, rows, positions, progress)
-
-    def _rank(self) -> tuple[pd.DataFrame, list[Note]]:
-        """What each column tells alone, best first."""
-        columns, seed = self._data.columns, self.run.random_state
-        rows, notes = ranking_rows(self._data, len(self._rows.trained_on), seed)
-        target = rows.target.weighted(None).as_column().without_empty_classes()
-        progress = self._problem.progress
-        ranking = rank_columns(
-            rows.columns, target, random_state=seed, progress=progress, groups=rows.groups
-        )
-        for position in np.flatnonzero(columns.featured & columns.identifier).tolist():
-            ranking.table.loc[position, "type"] = columns.kind(position).name
-        # Those that cannot be counted come last, as the user has them.
-        places = self._split.data.inputs.columns.get_indexer(rows.features.columns)
-        last = np.where(columns.usable, -1, places)[ranking.table.index]
-        return ranking.table.iloc[np.argsort(last, kind="stable")], [*ranking.notes, *notes]
 
     def _previews(self, rows: Integers) -> Sequence[Preview | str]:
         """What the first essential columns hold in each of the `rows`."""

@@ -289,12 +289,8 @@ def known_columns(cells: Cells, like: Schema, name: str) -> dict[str, Any]:
         names = {c: header[at] for c, at in match_columns(like, header, name, False).items()}
         # pandas would round long IDs to floats, where they are decimals or some are missing.
         whole = {f.name for f in cells.columns.schema if is_integer(f.type) or is_decimal(f.type)}
-        return {
-            column: (cells.columns if like.columns[column].type == "id" and n in whole else frame)[
-                n
-            ]
-            for column, n in names.items()
-        }
+        exact = {c for c, own in names.items() if like.columns[c].type == "id" and own in whole}
+        return {c: cells.columns[own] if c in exact else frame[own] for c, own in names.items()}
     places = match_columns(like, cells.columns.column_names, name, cells.layout.no_header)
     return {column: cells.columns[at] for column, at in places.items()}
 
