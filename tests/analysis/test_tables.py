@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.stats import entropy
 
-from infolens import FeatureSelector, InputError
+from infolens import FeatureSelector, InputError, analyze
 from infolens.analysis.tables.effort import Effort
 from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.ordering import order_in_folds
@@ -290,3 +290,11 @@ def test_colon_leaves_much_in_doubt(public_data):
     found = findings_of(public_data / "colon.csv.gz", effort="quick")
     assert found.information.high - found.information.low > 0.3
     assert Analysis(found, {})._document.verdict.tone == "caution"
+
+
+def test_columns_of_text_are_told_of_once_in_the_users_order():
+    rng, words = np.random.default_rng(0), ["the", "red", "van", "is", "at", "our", "old", "door"]
+    texts = {name: list(map(" ".join, rng.choice(words, (60, 9)))) for name in ("title", "body")}
+    frame = pd.DataFrame(texts).assign(y=np.arange(60) % 2)
+    notes = analyze(frame, "y", effort="quick", backbones="none").notes
+    assert [note.subject for note in notes if note.kind == "free-text"] == ["title, body"]

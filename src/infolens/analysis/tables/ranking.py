@@ -24,4 +24,6 @@ def rank_alone(
         ranking.table.loc[position, "type"] = columns.kind(position).name
     places = users_order.get_indexer(rows.features.columns)
     last = np.where(columns.usable, -1, places)[ranking.table.index]
-    return ranking.table.iloc[np.argsort(last, kind="stable")], [*ranking.notes, *notes]
+    # The table's own notes name the columns that are set aside, and in the user's order.
+    own = [note for note in ranking.notes if note not in rows.columns.notes]
+    return ranking.table.iloc[np.argsort(last, kind="stable")], [*own, *notes]
