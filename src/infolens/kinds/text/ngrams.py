@@ -1,7 +1,8 @@
 """Counts of a text's n-grams. They are hashed, so a model keeps none of them as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ def hashed(tokens: Sequence[Iterable[str]], buckets: int = _BUCKETS) -> Any:
     """A CSR matrix that counts each row's `tokens`."""
     if not tokens:
         return sparse.csr_matrix((0, buckets), dtype=np.float32)
-    hasher = FeatureHasher(buckets, input_type="string", dtype=np.float32, alternate_sign=False)
-    return sparse.csr_matrix(hasher.transform(tokens))
+    hasher = FeatureHasher(buckets, input_type="pair", dtype=np.float32, alternate_sign=False)
+    return sparse.csr_matrix(hasher.transform(zip(row, repeat(1)) for row in tokens))
 
 
 def word_runs(words: Sequence[str], length: int) -> Iterator[str]:
@@ -36,8 +37,12 @@ def word_runs(words: Sequence[str], length: int) -> Iterator[str]:
 def _of_characters(text: str) -> Iterator[str]:
     start = text[:MOST_CHARACTERS].encode(errors="replace").decode()
     text = f" {' '.join(start.lower().split())} "
-    lengths = range(1, _LONGEST_OF_CHARACTERS + 1)
-    return (text[at : at + length] for length in lengths for at in range(len(text) - length + 1))
+    runs: Sequence[str] = text
+    yield from runs
+    for length in range(1, _LONGEST_OF_CHARACTERS):
+        # To lengthen each run by a character is quicker than to slice the text again.
+        runs = list(map(add, runs, text[length:]))
+        yield from runs
 
 
 def _of_words(words: Sequence[str]) -> Iterator[str]:
