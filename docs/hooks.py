@@ -18,6 +18,11 @@ class DefaultsFromSignatures(griffe.Extension):
             obj.docstring.value = obj.docstring.value.replace(" : {", " : one of {")
 
 
+class WithoutPrivateParameters(griffe.Extension):
+    def on_function_instance(self, *, func, **_):
+        func.parameters = griffe.Parameters(*(p for p in func.parameters if p.name[0] != "_"))
+
+
 def on_page_markdown(markdown, **_):
     if MARKER not in markdown:
         return markdown

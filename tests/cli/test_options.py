@@ -54,7 +54,7 @@ def test_a_seed_that_numpy_would_refuse_is_refused_first():
 @pytest.mark.parametrize(
     ("command", "function", "without_a_flag"),
     [
-        ("analyze", il.analyze, {"data", "progress"}),
+        ("analyze", il.analyze, {"data", "progress", "_model_file"}),
         ("search", il.search_architectures, {"images", "y", "progress"}),
     ],
 )

@@ -1,7 +1,6 @@
 """One function for the main job, whatever form the data has."""
 
 from collections.abc import Sequence
-from contextvars import ContextVar, copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +23,7 @@ from infolens.api.result import Analysis, output_of
 from infolens.core.cluster.spreading import notes_on_cluster
 from infolens.core.display import showing
 from infolens.core.errors import InputError
+from infolens.core.extras import installed
 from infolens.core.files import PathOrText, guarding_inputs
 from infolens.core.notes import Note
 from infolens.core.options import given, option, refuse_options
@@ -42,8 +42,6 @@ from infolens.studies.ranking.comparison import Score
 from infolens.targets.reading import aimed_at
 
 _THOROUGH_ROWS = 2_000_000
-# Only the command line knows beforehand where the model will be saved, which the report then names.
-_MODEL_FILE = ContextVar[Path | None]("model file", default=None)
 
 
 def analyze(
@@ -83,6 +81,7 @@ def analyze(
     transpose: bool = False,
     random_state: int = 0,
     progress: Progress | bool = True,
+    _model_file: Path | None = None,
 ) -> Analysis:
     """Tell how good a model can get on labelled data, whether to trust that, and what to do next.
 
@@ -195,7 +194,8 @@ def analyze(
     )
     asked = given(data=data, example=example) | roles | for_tables | for_images | reading.chosen()
     asked |= given(metric=metric, max_samples=max_samples, random_state=random_state or None)
-    asked |= given(test=test, goal=goal, save_model=_MODEL_FILE.get())
+    # Only the command line knows beforehand where the model will be saved. The report names it.
+    asked |= given(test=test, goal=goal, save_model=_model_file)
     with showing(progress) as tell, on_cluster(scheduler, device, tell):
         run = Run(max_samples, hard_examples, random_state, tell, goal)
         drawing: dict[str, Any] = {"max_samples": max_samples, "random_state": random_state}
@@ -210,6 +210,9 @@ def analyze(
         new = test_part if test is None else read_test(test, training, reading, tell)
         pool = unlabelled_pool(training, new) if to_label else None
         training = training.noting(*coverage_notes(training, hard_examples, pool))
+        if _model_file and families is None and holds_images(training) and not installed("torch"):
+            # By default they would train no model. With conv, a note says how to get networks.
+            asked["families"] = for_images["families"] = ["conv", "linear"]
         modelling = _modelling(training, run, for_images, for_tables)
         findings = run_analysis(training, modelling, new, pool)
         findings = replace(findings, notes=(*findings.notes, *notes_on_cluster()))
@@ -263,11 +266,7 @@ def analyze_and_write(
         )
     options |= {"hard_examples": hard_examples is not None, "to_label": to_label is not None}
     with guarding_inputs(out, hard_examples, issues, save_model, split, to_label):
-        analysis = _analyze_for(save_model, data, options)
-        if save_model is not None and not analysis.metrics and not options.get("families"):
-            # Without PyTorch, images train no model unless one is asked for.
-            options["families"] = ["conv", "linear"]
-            analysis = _analyze_for(save_model, data, options)
+        analysis = analyze(data, **options, _model_file=save_model)
 
     examples = None if analysis.examples is None else analysis.examples.drop(columns="row")
     written: list[Path] = []
@@ -290,9 +289,3 @@ def analyze_and_write(
     except (Exception, KeyboardInterrupt) as failure:
         return replace(output_of(analysis), written=written, failure=failure)
     return replace(output_of(analysis), written=written, closing=where_the_rest_is(out))
-
-
-def _analyze_for(model_file: Path | None, data: Path | None, options: dict[str, Any]) -> Analysis:
-    context = copy_context()
-    context.run(_MODEL_FILE.set, model_file)
-    return context.run(analyze, data, **options)

@@ -7,9 +7,13 @@ from infolens.core.errors import MissingExtraError
 _EXTRA_OF_MODULE = {"torch": "torch", "optuna": "torch", "distributed": "cluster"}
 
 
+def installed(module: str) -> bool:
+    return find_spec(module) is not None
+
+
 def require(module: str, purpose: str, extra: str | None = None) -> None:
     """Raise `MissingExtraError`, with the install command, unless `module` is installed."""
-    if find_spec(module) is None:
+    if not installed(module):
         extra = extra or _EXTRA_OF_MODULE[module]
         raise MissingExtraError(
             f"{purpose} needs {module}, which is not installed. "
