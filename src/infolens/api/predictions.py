@@ -17,7 +17,7 @@ from infolens.core.notes import Note
 from infolens.core.progress import Progress
 from infolens.models.naming import UnusableError
 from infolens.models.pipelines.base import Outputs
-from infolens.models.pipelines.spread import outputs_of
+from infolens.models.pipelines.spread import Predict, spread
 from infolens.models.unseen import Unseen
 
 
@@ -110,8 +110,9 @@ class Predictor:
     def batches(self, data: Any, with_ids: bool = False) -> Iterator[Predictions]:
         """Read `data` as the model's training data was read, and predict."""
         model, unseen, done = self.model, Unseen(), 0
+        predict = spread(model.pipeline)
         for new in read_new(data, model.pipeline, self.reading, self.progress, with_ids):
-            outputs = self._outputs(new, done)
+            outputs = self._outputs(predict, new, done)
             skipped = [(str(new.names[row]), why) for row, why in outputs.skipped.items()]
             if len(skipped) == len(new.names):
                 name, why = skipped[0]
@@ -126,12 +127,12 @@ class Predictor:
             yield Predictions(model, new.names, rows, values, answers, new.ids)
         self.notes += [*unseen.notes, *notes_on_cluster()]
 
-    def _outputs(self, new: NewData, rows_above: int) -> Outputs:
+    def _outputs(self, predict: Predict, new: NewData, rows_above: int) -> Outputs:
         def within_batch(stage: str, done: int, total: int, detail: str = "") -> None:
             self.progress(stage, done, total, detail or f"below row {rows_above:,}")
 
         progress = within_batch if rows_above else self.progress
         try:
-            return outputs_of(self.model.pipeline, new.inputs, self.device, progress)
+            return predict(new.inputs, self.device, progress)
         except UnusableError as error:
             raise InputError(f"The model cannot predict these examples: {error}.") from error

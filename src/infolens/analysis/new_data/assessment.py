@@ -30,7 +30,7 @@ from infolens.data.tables.layout import listed
 from infolens.evaluation.engine import HeldOut
 from infolens.evaluation.metrics import Metric
 from infolens.models.naming import UnusableError
-from infolens.models.pipelines.spread import outputs_of
+from infolens.models.pipelines.spread import spread
 from infolens.targets.new_labels import are_learnable
 
 _MOST_FILES = 4000
@@ -116,7 +116,7 @@ class Assessor:
         (pipeline, calibration), run = self.kept, self.modelling.run
         inputs = pipeline.inputs_of(new)
         try:
-            outputs = outputs_of(pipeline, inputs, self.modelling.device, run.progress)
+            outputs = spread(pipeline)(inputs, self.modelling.device, run.progress)
         except UnusableError as error:
             raise InputError(f"The model cannot predict {new.name}: {error}.") from error
         skipped = [(str(new.examples[row]), why) for row, why in outputs.skipped.items()]

@@ -30,18 +30,29 @@ from infolens.models.pipelines.table import TablePipeline
 
 _FILES_A_PART, _TEXTS_A_PART = 64, 512
 
+Predict = Callable[[Any, str | None, Progress], Outputs]
 
-def outputs_of(
-    pipeline: FullPipeline, examples: Any, device: str | None, progress: Progress
-) -> Outputs:
+
+def spread(pipeline: FullPipeline) -> Predict:
     """`pipeline.outputs`, from the cluster if there is one and the examples are worth sending."""
     session = current_session()
     if session is None or not (sendable := _sendable(pipeline)):
-        return pipeline.outputs(examples, device, progress)
+        return pipeline.outputs
+    digest, unloaded = sendable
+    return partial(_from_cluster, pipeline, digest, session.share(digest, unloaded))
+
+
+def _from_cluster(
+    pipeline: FullPipeline,
+    digest: str,
+    remote: Callable[[], FullPipeline],
+    examples: Any,
+    device: str | None,
+    progress: Progress,
+) -> Outputs:
     from infolens.backbones.cache import EmbeddingCache  # It needs an extra.
 
-    digest, unloaded = sendable
-    remote, cache = session.share(digest, unloaded), EmbeddingCache()
+    cache = EmbeddingCache()
 
     def predicted(part: Any) -> tuple[int, Outputs]:
         key = hashlib.sha256(digest.encode() + pickle.dumps(part)).digest()
