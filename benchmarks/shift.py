@@ -156,7 +156,7 @@ def estimates():
 
 def embedded(name, count):
     data, backbone = load_image_set(data_file(name), max_samples=count), load_backbone(BACKBONE)
-    pictures = (o.pixels(2 * backbone.side) for o in data.source.originals(data.source.sample))
+    pictures = data.source.map_readable(lambda o: o.pixels(2 * backbone.side), data.source.sample)
     inputs = embed(backbone, map(partial(squared, side=backbone.side), pictures), EmbeddingCache())
     summaries = inputs[:, : backbone.summary_features]
     points = summaries / np.linalg.norm(summaries, axis=1, keepdims=True)

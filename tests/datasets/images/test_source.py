@@ -51,7 +51,7 @@ def test_a_photograph_tells_its_camera_and_is_turned_upright_at_a_reduced_scale(
     exif.update({ExifTags.Base.Make: "Acme", ExifTags.Base.Orientation: 6})
     jpeg = encoded(np.zeros((80, 160, 3), np.uint8), "JPEG", exif=exif, quality=100)
     source = load_images(write_folder(tmp_path, class_folders() | {"cat/a.jpg": jpeg})).source
-    [photo] = source.originals(np.flatnonzero(source.files == "cat/a.jpg"))
+    [photo] = source.map(lambda original: original, np.flatnonzero(source.files == "cat/a.jpg"))
     header = photo.header()
     assert (header.format, header.mode, header.camera_make) == ("JPEG", "RGB", "Acme")
     assert header.quantisation == ((1,) * 64,) * 2

@@ -36,11 +36,6 @@ class _BothSources(ImageSource):
     old: ImageSource
     new: ImageSource
 
-    def originals(self, rows: Integers) -> Iterator[Original]:
-        count = len(self.old)
-        yield from self.old.originals(rows[rows < count])
-        yield from self.new.originals(rows[rows >= count] - count)
-
     def map(
         self, function: Callable[[Original], Result], rows: Integers | None = None
     ) -> Iterator[Result | UnreadableError]:

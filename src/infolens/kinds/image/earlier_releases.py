@@ -25,7 +25,7 @@ from infolens.kinds.image.decoding import (
 from infolens.kinds.image.deep import read_tiff, tiff_layout
 from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
 from infolens.kinds.image.opening import reporting_damage
-from infolens.kinds.image.originals import ArrayOriginal, FileOriginal
+from infolens.kinds.image.originals import ArrayOriginal, FileOriginal, originals
 from infolens.kinds.image.pixels import ImageStack
 from infolens.kinds.image.sets import ImageSet
 
@@ -40,7 +40,7 @@ def earlier_readings(data: ImageSet) -> Iterator[ImageSet]:
     data = replace(data, notes=(*notes, kept))
     if data.white > 1:
         yield replace(data, images=_unscaled(data), white=1, pixel_range=None)
-    elif isinstance(next(data.source.originals(data.source.sample)), FileOriginal):
+    elif isinstance(next(originals(data.source.data)), FileOriginal):
         yield from _read_again(data, _decode_as_second_release)
         yield from _read_again(data, decode_with_pillow)
 
@@ -49,7 +49,7 @@ def _unscaled(data: ImageSet) -> Array:
     _, height, width, channels = data.images.shape
     dtype = np.uint8 if data.source.pixel_range == BYTE_RANGE else np.float32
     images = np.empty(data.images.shape, dtype)
-    for position, original in enumerate(data.source.originals(data.source.sample)):
+    for position, original in enumerate(originals(data.source.data, data.source.sample)):
         assert isinstance(original, ArrayOriginal)
         images[position] = resize(original.values()[..., :channels].astype(dtype), (height, width))
     return images

@@ -69,10 +69,6 @@ class ImageSource:
     def parts(self) -> Array | None:
         return self.data.parts
 
-    def originals(self, rows: Integers) -> Iterator[Original]:
-        """The image of each of some rows. Ascending rows are read fastest."""
-        return originals(self.data, rows, self.pixel_range)
-
     def map(
         self, function: Callable[[Original], Result], rows: Integers | None = None
     ) -> Iterator[Result | UnreadableError]:
