@@ -2,8 +2,10 @@ import os
 import signal
 import socket
 from collections import deque
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain, repeat
 from types import SimpleNamespace
 
 import distributed
@@ -19,7 +21,7 @@ from infolens.studies.search.executors import cluster
 from infolens.studies.search.executors.local import Failure
 from tests.clusters import running_scheduler, worker
 from tests.search.jobs import Counted, act, note_slot, square_unless_first
-from tests.search.processes import PATIENCE
+from tests.search.processes import PATIENCE, wait_until
 from tests.search.studies import outcomes, search
 
 
@@ -27,6 +29,7 @@ from tests.search.studies import outcomes, search
 def scheduler(tmp_path, monkeypatch):
     """A real scheduler's process and address."""
     monkeypatch.setattr(connection, "SECONDS_TO_CONNECT", PATIENCE)
+    monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", PATIENCE)
     with running_scheduler(tmp_path) as started:
         yield started
 
@@ -85,9 +88,8 @@ def test_a_lost_scheduler_is_reported_and_dask_says_nothing(
     process, address = scheduler
     with running([1, "hang"], address, tmp_path) as (results, _):
         next(results)
-        # A killed scheduler must be noticed without waiting for its answer.
-        patience = 0.3 if fault == signal.SIGSTOP else PATIENCE
-        monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", patience)
+        if fault == signal.SIGSTOP:  # A killed one must be noticed without waiting for its answer.
+            monkeypatch.setattr(connection, "SECONDS_TO_ANSWER", 0.3)
         monkeypatch.setattr(dispatch, "SECONDS_TO_LEAVE", 0.1)
         os.kill(process.pid, fault)
         with pytest.raises(il.InputError, match="connection to the Dask scheduler was lost"):
@@ -109,10 +111,19 @@ def test_spreading_needs_a_worker_and_survives_the_loss_of_one(scheduler, tmp_pa
         spreading(address, silent),
     ):
         assert list(overlapped(step, range(20))) == [number**2 for number in range(20)]
-        assert one.is_alive() != other.is_alive()
+        wait_until(lambda: one.is_alive() != other.is_alive())  # The fork server tells of it later.
         process.kill()
         with pytest.raises(il.InputError, match="scheduler was lost"):
             step(1)
+
+
+def test_an_answer_that_fails_between_two_looks_means_a_lost_scheduler(monkeypatch):
+    answer = Future()
+    answer.set_exception(OSError("the stream is closed"))
+    answer.done = chain([False], repeat(True)).__next__
+    monkeypatch.setattr(connection, "in_background", lambda *_: answer)
+    with pytest.raises(il.InputError, match="scheduler was lost"):
+        connection.live_workers(SimpleNamespace(status="running", nthreads=None))
 
 
 def test_the_workers_of_each_machine_are_numbered_and_keep_their_slots():

@@ -98,10 +98,12 @@ def live_workers(client: Client) -> set[str]:
     # Looks are counted, not seconds, so that suspending this process is not held against it.
     for _ in range(round(SECONDS_TO_ANSWER / _SECONDS_BETWEEN_LOOKS)):
         wait([answer], timeout=_SECONDS_BETWEEN_LOOKS)
-        if client.status != "running" or (answer.done() and answer.exception()):
+        if client.status != "running":
             answer.cancel()
             raise _lost("was lost")
         if answer.done():
+            if answer.cancelled() or answer.exception():
+                raise _lost("was lost")
             return set(answer.result())
     answer.cancel()
     raise _lost(f"was lost: it gave no answer for {SECONDS_TO_ANSWER:g} seconds")
