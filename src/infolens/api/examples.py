@@ -94,7 +94,7 @@ def _judge_table(
     with modelling.threads():
         best = best_of(modelling.evaluate())
     assert best is not None
-    return best.held_out, [note for note in modelling.notes if note.kind != "groups"]
+    return best.held_out, modelling.notes
 
 
 def _judge_with(

@@ -18,7 +18,7 @@ from infolens.data.files.parts import part_named, split_column
 from infolens.data.splits import read_times
 from infolens.data.tables.layout import listed
 from infolens.data.tables.pixels import refuse_pixel_lists
-from infolens.data.tables.reading import Scan, Table, find_column
+from infolens.data.tables.reading import Table, find_column
 from infolens.data.weights import read_row_weights
 from infolens.targets.base import Target
 from infolens.targets.new_labels import labels_like
@@ -95,7 +95,9 @@ def apply_roles(
     notes: list[Note] = []
     if roles.group is not None:
         data = replace(data, groups=frame[roles.group].to_numpy())
-    rows = _rows_with(frame, roles.target, np.arange(len(frame)), noun, label, notes)
+    # A scan samples the rows without a target at a rate of their own.
+    in_all = 0 if data.scan is None else data.scan.unlabelled
+    rows = _rows_with(frame, roles.target, np.arange(len(frame)), noun, label, notes, in_all)
     kept = {NO_LABEL: rows}
     if roles.time is not None:
         kept["no time"] = rows = _rows_with(frame, [roles.time], rows, noun, "time", notes)
@@ -120,10 +122,8 @@ def apply_roles(
     for name in roles.target:
         if frame[name].dtype.kind == "m":
             notes.append(Note("duration-target", name, "predicted in seconds"))
-    if (scan := data.scan) is not None:
-        notes = [_with_whole_count(note, scan, roles) for note in notes]
-        if scan.weights is not None:
-            weights = scan.weights[data.rows] * (1 if weights is None else weights)
+    if (scan := data.scan) is not None and scan.weights is not None:
+        weights = scan.weights[data.rows] * (1 if weights is None else weights)
     target = _read_target(data, frame[list(roles.target)], read_labels).weighted(weights)
     time, watched = roles.time, list(dict.fromkeys(filter(None, [roles.baseline, *roles.by])))
     return replace(
@@ -137,13 +137,6 @@ def apply_roles(
 def with_target(data: Dataset, target: Target) -> Dataset:
     """`data` with its target, and with the notes on that."""
     return replace(data, target=target).noting(*target.notes, *_class_notes(target))
-
-
-def _with_whole_count(note: Note, scan: Scan, roles: Roles) -> Note:
-    """Rows without a target are sampled at a rate of their own."""
-    if (note.kind, note.subject) != ("unlabelled", ", ".join(roles.target)) or not scan.unlabelled:
-        return note
-    return replace(note, message=f"dropped {counted(scan.unlabelled, 'row')} with no target")
 
 
 def _with_split_column(data: Dataset, roles: Roles) -> tuple[Dataset, Roles]:
@@ -212,13 +205,17 @@ def _rows_with(
     noun: str,
     role: str,
     notes: list[Note],
+    in_all: int = 0,
 ) -> Integers:
-    """Those of `rows` that have a value in each of the columns. A note counts the others."""
+    """Those of `rows` that have a value in each of the columns.
+
+    A note counts the others or, where they are a sample, says how many there are `in_all`.
+    """
     kept = rows
     for name in names:
         kept = kept[is_given(frame[name]).to_numpy()[kept]]
     if lost := len(rows) - len(kept):
-        message = f"dropped {counted(lost, noun)} with no {role}"
+        message = f"dropped {counted(in_all or lost, noun)} with no {role}"
         notes.append(Note("unlabelled", ", ".join(names), message))
     return kept
 

@@ -19,7 +19,6 @@ from infolens.analysis.modelling import CopyOfOld, Details, EvaluatedModel, Run
 from infolens.analysis.new_data.copies import copies_of_old
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
-from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.labelled import Labelled
 from infolens.analysis.tables.modelling import TableModelling
@@ -65,6 +64,7 @@ class ContentModelling(TableModelling):
         self._copies = {c: find_copies(data.inputs[c], not self._is_lone) for c in checked}
         codes = (copies.near for copies in self._copies.values())
         groups = reduce(groups_with_copies, codes, data.groups)
+        self._groups_are_copies = data.groups is None
         super().__init__(replace(data, groups=groups), run, backbones=for_text, **options)
 
     def split_candidates(self, roles: Collection[str]) -> Candidates | None:
@@ -79,14 +79,6 @@ class ContentModelling(TableModelling):
             head = head_on(self._data, 0, names)
             groupings = [replace(g, learner=head) if g.entities else g for g in groupings]
         return replace(found, groupings=groupings, timelines=offered.timelines)
-
-    def use_split(self, split: ChosenSplit) -> None:
-        super().use_split(split)
-        if self._read.groups is None and split.grouping is None:
-            self.notes = [
-                replace(note, subject="groups of copies") if note.kind == "groups" else note
-                for note in self.notes
-            ]
 
     def evaluate(self) -> list[EvaluatedModel]:
         self._rankings = self._choose_representations()
@@ -153,7 +145,7 @@ class ContentModelling(TableModelling):
         return EvaluatedModel(
             name=f"kernel ridge regression on {best.name}",
             held_out=self._models.judge_all(from_any_thread(self.run.progress)),
-            refit=partial(self._refit, kernel, np.arange(1)),
+            refit=partial(self._refit(np.arange(1)).fit, kernel),
             learner=head_on(rows, 0, list(best.widths)),
         )
 

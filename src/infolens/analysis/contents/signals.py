@@ -16,18 +16,15 @@ from infolens.analysis.modelling import Details, EvaluatedModel, Run
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.tables.details import TableDetails
 from infolens.analysis.tables.modelling import TableModelling
-from infolens.core.arrays import Integers
 from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
-from infolens.core.progress import Progress
 from infolens.data.dataset import Dataset
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.contents import Cell, ContentKind
 from infolens.kinds.signal.kind import Signal
 from infolens.kinds.signal.sets import channels_of, row_schema
-from infolens.models.base import Family
-from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.table import TablePipeline
+from infolens.models.table_model import TableModel
 
 _SIGNALS_LEARNT_FROM = 300
 
@@ -101,10 +98,8 @@ class SignalModelling(ContentModelling):
         remedy = f"Split your own data by recording, not by window. {where_listed()}"
         return found + Audit([DataWarning("near-duplicates", message, (), remedy, False)], issues)
 
-    def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:
-        pipeline = super()._refit(family, positions, progress)
-        assert isinstance(pipeline, TablePipeline)
-        return replace(pipeline, schema=row_schema(self._read))
+    def _pipeline(self, model: TableModel) -> TablePipeline:
+        return replace(super()._pipeline(model), schema=row_schema(self._read))
 
 
 def _side_by_side(cells: Sequence[Cell]) -> Cell:

@@ -39,14 +39,9 @@ from infolens.analysis.tables.new_rows import (
 from infolens.analysis.tables.ordering import select_essential, selection_problem
 from infolens.analysis.tables.random_folds import RandomFolds
 from infolens.analysis.tables.ranking import rank_alone
-from infolens.analysis.tables.recalibration import at_refit_size
+from infolens.analysis.tables.refit import Refit
 from infolens.analysis.tables.relations import find_pairs, map_redundancy, project_held_out
-from infolens.analysis.tables.sample import (
-    ModelRows,
-    check_classes,
-    model_rows,
-    refit_rows,
-)
+from infolens.analysis.tables.sample import ModelRows, check_classes, model_rows
 from infolens.analysis.tables.selection import SelectedColumn
 from infolens.analysis.tables.splitting import TableSplit
 from infolens.analysis.tables.tree import grow_tree
@@ -57,8 +52,7 @@ from infolens.analysis.text.tuning import fine_tuned
 from infolens.columns.typed import Columns
 from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.core.findings import Audit
-from infolens.core.notes import Note, joined, warn_of
-from infolens.core.progress import Progress
+from infolens.core.notes import Note, joined
 from infolens.core.threads import Task, from_any_thread
 from infolens.core.units import nats_per
 from infolens.data.dataset import Dataset
@@ -66,11 +60,8 @@ from infolens.data.new_examples import NewExamples
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import HeldOut
 from infolens.kinds.contents import Preview
-from infolens.models.base import Family
-from infolens.models.levels import encoding_groups
-from infolens.models.pipelines.base import FullPipeline
 from infolens.models.pipelines.table import TablePipeline
-from infolens.models.table_model import fit_table_model
+from infolens.models.table_model import TableModel
 from infolens.models.tabular import Blend
 from infolens.models.threads import fitting_in_threads
 from infolens.selection.problem import SelectionProblem
@@ -91,6 +82,7 @@ class TableModelling(Modelling):
 
     noun = "row"
     repeats_headline = True
+    _groups_are_copies = False
 
     def __init__(
         self,
@@ -134,6 +126,10 @@ class TableModelling(Modelling):
             self._rows = self._model_rows()
         self._time = split.column if split.kind == "forward" else None
         self.notes += [*self._split.notes, *self._rows.notes]
+        if self._data.groups is not None:
+            of_copies = self._groups_are_copies and split.grouping is None
+            message = "kept whole in every fold, and counted in place of rows by the p-values"
+            self.notes.append(Note("groups", "groups" + " of copies" * of_copies, message))
 
     def evaluate(self) -> list[EvaluatedModel]:
         """Each set of columns bounds the table's information from below, so the best is used."""
@@ -332,11 +328,12 @@ class TableModelling(Modelling):
         """On any part of a fold's training rows, the learner takes the columns that it chose."""
         chosen = {fold.held_out[0]: chosen_in(fold) for fold in self._models.folds}
         self._recipes[held_out] = models.blend, positions
+        refit = self._refit(positions)
         return EvaluatedModel(
             name=f"a blend of models on {seen}",
             held_out=held_out,
-            refit=partial(self._refit, models.blend, np.sort(positions)),
-            at_refit_size=partial(self._at_refit_size, models, positions),
+            refit=partial(refit.fit, models.blend),
+            at_refit_size=partial(refit.held_out, models.blend, self.examples_seen),
             learner=lambda fold: self._models.predict(chosen[fold.held_out[0]], fold, quick=True),
             learner_name="quicker models than the headline's",
         )
@@ -359,30 +356,12 @@ class TableModelling(Modelling):
         _, positions = self._recipes.get(held_out, (None, everything))
         return np.isin(everything, positions)
 
-    def _refit(self, family: Family, positions: Integers, progress: Progress) -> FullPipeline:
-        seed = self.run.random_state
-        rows, notes = refit_rows(self._data, positions, self.run.max_samples, seed)
-        warn_of(notes)
-        if isinstance(family, Blend):
-            groups = encoding_groups(rows.groups, rows.time)
-            family = replace(family, budget=self._effort.kept_budget, groups=groups)
-        stage = "Fitting the model on all the rows"
-        progress(stage, 0, 1)
-        for position in positions[rows.columns.embedded[positions]].tolist():
-            rows.columns.features(position, progress)
-        with self.threads():
-            model = fit_table_model(rows.columns.take(positions), rows.target, family, seed)
-        progress(stage, 1, 1)
-        return TablePipeline.of(
-            model, self._schema, self._labels, self._split.id_columns(self._data)
-        )
+    def _refit(self, positions: Integers) -> Refit:
+        return Refit(self._data, positions, self.run, self._effort, self._n_jobs, self._pipeline)
 
-    def _at_refit_size(
-        self, models: TableModels, positions: Integers, progress: Progress
-    ) -> HeldOut | None:
-        rows, _ = refit_rows(self._data, positions, self.run.max_samples, self.run.random_state)
-        with self.threads():
-            return at_refit_size(models, self.examples_seen, rows, positions, progress)
+    def _pipeline(self, model: TableModel) -> TablePipeline:
+        ids = self._split.id_columns(self._data)
+        return TablePipeline.of(model, self._schema, self._labels, ids)
 
     def _previews(self, rows: Integers) -> Sequence[Preview | str]:
         """What the first essential columns hold in each of the `rows`."""

@@ -162,11 +162,7 @@ def check_classes(target: Target) -> list[Note]:
 
 def with_repeats_grouped(data: Labelled, notes: list[Note]) -> Labelled:
     """The copies of a row become a group, unless there are groups. Adds to `notes` what it does."""
-    if data.groups is not None:
-        message = "kept whole in every fold, and counted in place of rows by the p-values"
-        notes.append(Note("groups", "groups", message))
-        return data
-    if (repeats := data.repeats) is None:
+    if data.groups is not None or (repeats := data.repeats) is None:
         return data
     notes.append(repeats.note)
     return replace(data, groups=repeats.originals)

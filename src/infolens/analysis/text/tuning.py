@@ -6,23 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from infolens.analysis.modelling import EvaluatedModel
+from infolens.analysis.tables.refit import Refit
 from infolens.analysis.tables.usable import TableModels
 from infolens.analysis.text.encoders import encoders_of, text_positions
 from infolens.core.arrays import Integers
 from infolens.core.progress import Progress
 from infolens.data.splits import Fold
 from infolens.evaluation.engine import cross_validate
-from infolens.models.base import Family, Training
+from infolens.models.base import Training
 from infolens.models.pipelines.base import FullPipeline
 from infolens.models.text import TextTuning
 
 _HELD_OUT_ROWS = 1000  # Each fold takes minutes, so only as many run as hold out so many rows.
 _MOST_FOLDS = 3
 
-Refit = Callable[[Family, Integers, Progress], FullPipeline]
 
-
-def fine_tuned(models: TableModels, refit: Refit, progress: Progress) -> list[EvaluatedModel]:
+def fine_tuned(
+    models: TableModels, refit: Callable[[Integers], Refit], progress: Progress
+) -> list[EvaluatedModel]:
     """The first encoder, trained on all the columns that it reads and on no other."""
     data = models.data
     encoders = {at: encoders_of(data.columns, at)[:1] for at in text_positions(data.columns)}
@@ -41,6 +42,6 @@ def fine_tuned(models: TableModels, refit: Refit, progress: Progress) -> list[Ev
     name = f"{first[0].name}, fine-tuned on {', '.join(columns.names)}"
 
     def kept(progress: Progress) -> FullPipeline:
-        return refit(replace(family, progress=progress), positions, progress)
+        return refit(positions).fit(replace(family, progress=progress), progress)
 
     return [EvaluatedModel(name=name, held_out=held_out, refit=kept)]
