@@ -55,8 +55,10 @@ def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_bac
     assert found["verdict"].startswith("A model reaches an accuracy of 100.0%")
     assert found["learning_curve"]["model"].endswith("frozen")
     assert len(analysis.examples) == 90
-    [split] = (note.message for note in analysis.notes if note.kind == "split")
-    assert split.endswith("frozen backbones are cross-validated in 5 folds")
+    size, frozen, trained = (str(n) for n in analysis.notes if n.kind in ("size", "split"))
+    assert size.startswith("size, only for training from scratch: ")
+    assert frozen == "split, for frozen backbones: cross-validation in 5 folds"
+    assert trained.startswith("split, only for training from scratch")
     early = next(at for at, line in enumerate(heard) if "So far: an accuracy" in line)
     assert not any(other in line or "Training" in line for line in heard[:early])
 
@@ -161,6 +163,8 @@ def test_frozen_backbones_run_alone(tiny_backbone, tmp_path, monkeypatch):
     found = json.loads(analysis.to_json())
     assert [row["mode"] for row in found["backbones"]] == ["frozen"]
     assert found["representations"] == []
+    told = [note.subject for note in analysis.notes if note.kind in ("size", "split")]
+    assert told == ["split, for frozen backbones"]
     assert analysis.model.predict(images[60:]).tolist() == labels[60:].tolist()
     analysis.to_html(tmp_path / "page.html")
     assert "The candidates" not in (tmp_path / "page.html").read_text()

@@ -46,6 +46,14 @@ def check_first_screen(page):
     assert page.locator("header dt").all_inner_texts() == ["What next?"]
     assert page.locator("header").bounding_box()["height"] < 720
     assert len(page.inner_text("header").split()) < 135
+    check_next_step_shows(page)
+
+
+def check_next_step_shows(page):
+    for width, height in ((PHONE, 844), (DESKTOP, 720)):
+        page.set_viewport_size({"width": width, "height": height})
+        figure, step = (page.locator(part).bounding_box() for part in (".summary", ".next"))
+        assert figure["y"] + figure["height"] <= step["y"] <= height - step["height"] + 1
 
 
 # Playwright keeps an event loop running in this thread, which must end before Dask's tests begin.

@@ -5,9 +5,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from infolens.analysis.split.search import ChosenSplit
+from infolens.analysis.tables.additions import Addition
+from infolens.analysis.tables.verdicts import ColumnVerdict
 from infolens.api.result import Analysis
 from infolens.core.findings import Audit, DataWarning, Issue, Question
 from infolens.core.options import naming_flags
@@ -158,17 +161,61 @@ def test_labels_are_not_called_sound_beside_a_conflict(findings):
     assert "no other label is clearly wrong" in verdict.answers.fixes
 
 
-def test_an_f1_below_its_baseline_is_explained(findings):
+def test_each_baseline_is_named_and_an_f1_below_its_own_is_explained(findings):
     metrics = dict(findings.headline.metrics)
-    assert not sections(findings)["The best model"][1].caption
+    caption = sections(findings)["The best model"][1].caption
+    assert re.search("accuracy it names the commonest class .* F1 it flags every example", caption)
+    assert "threshold" not in caption
     metrics["f1"] = replace(metrics["f1"], value=0.1)
     low = replace(findings, headline=replace(findings.headline, metrics=metrics))
-    assert "flags every example" in sections(low)["The best model"][1].caption
+    assert "threshold" in sections(low)["The best model"][1].caption
 
 
 def test_the_error_bounds_stand_beside_the_measured_error(findings):
-    error = 1 - findings.headline.metrics["accuracy"].value
-    assert f"error rate of {error:.1%}" in sections(findings)["Error bounds"][0].text
+    headline = findings.headline
+    metrics = headline.metrics | {"accuracy": replace(headline.metrics["accuracy"], value=0.9525)}
+    better = replace(findings, headline=replace(headline, metrics=metrics))
+    measured, *bounds = sections(better)["Error bounds"]
+    assert metric_text("accuracy", 0.9525) == "95.2%"
+    assert "error rate of 4.8%" in measured.text
+    assert not any("at least" in bound.text for bound in bounds)
+    assert "at least" in sections(findings)["Error bounds"][-1].text
+
+
+def test_no_count_of_columns_includes_those_set_aside(findings):
+    details = findings.details
+    aside = ColumnVerdict("id", "identifier"), ColumnVerdict("same", "constant")
+    untested = details.features[:2].assign(name=["id", "same"], type="identifier")
+    features = pd.concat([details.features, untested])
+    changed = with_details(findings, verdicts=(*details.verdicts, *aside), features=features)
+    document = Analysis(changed, {})._document
+    text = f"{document.subtitle} {document.figures[-1].value} {all_text(document)}"
+    assert set(re.findall(r"(?:\d of|from all|rows and|Of(?: the)?) (\d)\b", text)) == {"3"}
+    assert "2 more are set aside" in text
+
+
+def test_one_set_of_columns_has_one_score(findings):
+    details, names = findings.details, [step.name for step in findings.details.selected]
+    quick = replace(details.curve[0], metrics=details.all_columns.metrics)
+    verdicts = [replace(c, alone=quick) if c.name == names[0] else c for c in details.verdicts]
+    rest = tuple(set(details.modelled) - {names[0]})
+    without = replace(
+        findings.headline.held_out, predictions=findings.headline.held_out.predictions[::-1]
+    )
+    added = Addition(rest, details.loss, None, None, without)
+    found = sections(with_details(findings, verdicts=verdicts, additions=[added]))
+    figures = {
+        found["The essential columns"][0].rows[0][2],
+        found["What single columns tell alone"][0].rows[0][1],
+        found["What texts, images and sounds add"][0].rows[0][3],
+    }
+    assert figures == {metric_text("accuracy", without.metrics["accuracy"].value)}
+
+
+def test_a_column_that_the_full_models_need_is_no_noise():
+    assert ColumnVerdict("text", "noise").heeding(["text"]).verdict == "undecided"
+    assert ColumnVerdict("text", "adds").heeding(["text"]).verdict == "essential"
+    assert ColumnVerdict("other", "noise").heeding(["text"]).verdict == "noise"
 
 
 def test_a_report_speaks_either_python_or_the_shell(findings):

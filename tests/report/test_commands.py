@@ -39,7 +39,7 @@ def test_the_next_command_acts_on_the_warnings_and_keeps_the_other_options():
     assert str(again["data"]).endswith("-my table.csv")
     assert again["no_header"]
     assert again["out"] is None  # It could name the page that shows the command.
-    assert answers.trust.startswith("No. The checks for faults led to the warnings above")
+    assert answers.trust.startswith("No. The data was checked for faults. See the warnings above")
     assert answers.next_step.startswith("Drop it.")
 
 

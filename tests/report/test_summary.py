@@ -5,9 +5,9 @@ import pytest
 
 from infolens.api.result import Analysis
 from infolens.core.findings import Audit, DataWarning, Question
-from infolens.report.findings import audit_findings
+from infolens.report.findings import WARNING_TITLES, audit_findings
 from tests.analysed import findings_of
-from tests.report.conftest import check_first_screen
+from tests.report.conftest import check_first_screen, check_next_step_shows
 
 WARNINGS = [
     DataWarning("near-duplicates", "6 of 90 rows are copies. For example, 7.", (), "Cut.", False),
@@ -39,6 +39,24 @@ def test_four_warnings_leave_room_for_the_next_step(findings, checked_page):
     page = checked_page(Analysis(replace(findings, audit=Audit(WARNINGS)), options).to_html())
     assert page.locator("header code").count() == 1
     check_first_screen(page)
+
+
+def test_the_least_grave_findings_share_a_line_and_the_next_step_stays_in_sight(
+    findings, checked_page
+):
+    message = "Some rows of " + " and of ".join(["a_column_with_a_very_long_name"] * 4) + " differ."
+    warnings = [DataWarning(kind, message, (), "Mend it.", False) for kind in WARNING_TITLES]
+    audit = Audit(warnings, questions=[Question("groups", "In batches?", (), True)])
+    options = {"data": "table.csv", "target": "y", "drop": [f"{n}_" * 15 for n in range(9)]}
+    analysis = Analysis(replace(findings, audit=audit), options)
+    page = checked_page(analysis.to_html())
+    shown = page.locator(".finding b:visible").all_inner_texts()
+    assert shown[-2:] == ["Open question", "More findings"]
+    assert len(page.inner_text("header").split()) < 135
+    check_next_step_shows(page)
+    page.click("text=More findings")
+    assert set(page.locator(".finding b:visible").all_inner_texts()) > {*WARNING_TITLES.values()}
+    assert all(f"Warning. {title}" in str(analysis) for title in WARNING_TITLES.values())
 
 
 @pytest.mark.parametrize(

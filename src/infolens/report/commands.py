@@ -14,6 +14,7 @@ from infolens.core.options import flag, on_command_line, shell_join
 from infolens.report.document import Code, Document, Section
 from infolens.selection.together import given_sets
 
+SUSPECT_LABELS = "the suspect labels"
 _MODEL = "best.model"
 _LONGEST_LIST = 100
 
@@ -103,7 +104,7 @@ def with_commands(
         issues = files.get("issues", "`issues`")
         step = f"First check what {issues} lists. Then {later}"
         if suspects:
-            step = f"{answers.next_step} {issues} lists the labels."
+            step = answers.next_step.replace(SUSPECT_LABELS, f"{SUSPECT_LABELS} in {issues}")
         if answers.command and files and not is_saved:  # One run writes the lists and the model.
             listing = model_code({**options, **files}, audit).text
         elif answers.command:
@@ -131,8 +132,8 @@ def _lists_in_files(options: Mapping[str, Any], has_examples: bool) -> _Lists:
         f"label.{ranking} {result} is the JSON result, which has every figure."
     )
     whole = command_line("analyze", {**options, **files, "json": True})
-    listing = command_line("analyze", {**options, **files})
-    return _Lists(Code(f"{whole} > {result}", caption), listing, files)
+    listing = command_line("analyze", {**options, "issues": issues})
+    return _Lists(Code(f"{whole} > {result}", caption), listing, {"issues": issues})
 
 
 def _lists_in_python(options: Mapping[str, Any], has_examples: bool) -> _Lists:

@@ -32,6 +32,8 @@ WHAT_AS_GOOD_MEANS = (
     f"{AS_GOOD} marks a score that cannot be told from the headline's, which allows for selection "
     "bias."
 )
+_FIRST_SCREEN_WORDS = 130  # A command takes about 15 of them.
+_GRAVEST_FIRST = "fault", "doubt", "warning", "remark"
 _NUMBER_OR_BLANK = re.compile(r"[\[(<>≈±+−\- ]*(\d|∞)|[–-]?$")
 
 
@@ -179,7 +181,7 @@ class Alert:
 
 @dataclass(frozen=True)
 class Finding:
-    """One `line` of the first screen, whose `details` open on a tap.
+    """One `line` of the first screen, whose `details` and `folded` findings open on a tap.
 
     The figures suffer from a "fault", and were guarded against a "warning". A "doubt" leaves them
     open, and a "remark" does not touch them.
@@ -189,6 +191,13 @@ class Finding:
     title: str
     line: str
     details: Sequence[str] = ()
+    folded: Sequence[Finding] = ()
+
+    @classmethod
+    def folding(cls, findings: Sequence[Finding]) -> Finding:
+        """One that names these `findings`, and looks as grave as the first."""
+        titles = " · ".join(each.title for each in findings)
+        return cls(findings[0].level, "More findings", titles, folded=findings)
 
 
 @dataclass(frozen=True)
@@ -279,3 +288,24 @@ class Document:
     def ordered_sections(self) -> list[Section]:
         """The sections in their order, except that the folded ones come last."""
         return sorted(self.sections, key=lambda section: section.folded)
+
+    @property
+    def first_screen_findings(self) -> Sequence[Finding]:
+        """The least grave share one line, as far as it takes to leave room for the next step."""
+        findings = shown = self.verdict.findings
+        ranked = sorted(findings, key=lambda each: _GRAVEST_FIRST.index(each.level))
+        for kept in range(len(findings) - 2, 0, -1):
+            if self._first_screen_words(shown) <= _FIRST_SCREEN_WORDS:
+                break
+            rest = ranked[kept:]
+            shown = [*(each for each in findings if each not in rest), Finding.folding(rest)]
+        return shown
+
+    def _first_screen_words(self, findings: Sequence[Finding]) -> int:
+        summary, answers = self.verdict.opening, self.verdict.answers
+        texts = [self.title, self.subtitle, summary.headline, summary.scope, summary.axis]
+        texts += [f"{bar.label} {bar.text}" for bar in summary.bars]
+        texts += [f"{each.title} {each.line}" for each in findings]
+        if answers is not None:
+            texts += [answers.next_step, answers.command.text if answers.command else ""]
+        return len(" ".join(texts).split())

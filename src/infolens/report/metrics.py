@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from infolens.core.notes import joined
 from infolens.core.options import option
 from infolens.core.units import nats_per
 from infolens.evaluation.engine import HeldOut
@@ -41,6 +42,13 @@ _MEANINGS = {
     "mae": "The average size of an error, in the target's units.",
     "rmse": "Like the mean absolute error, but large errors count for more.",
     "r2": "The share of the target's variance that is explained.",
+}
+_GUESSES = {
+    "accuracy": "names the commonest class",
+    "f1": "flags every example as positive",
+    "macro_f1": "names each class as often as it occurs",
+    "mae": "predicts the median",
+    "rmse": "predicts the mean",
 }
 _WIDE = 0.6
 
@@ -159,21 +167,27 @@ def metric_blocks(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[Bloc
     ]
     header = ("metric", "held out", "95% interval", "baseline", "what it means")
     return [
-        TextTable(header, rows, _low_f1(held_out.target, metrics), highlight=[0]),
+        TextTable(header, rows, _baselines(held_out.target, metrics), highlight=[0]),
         *_confusion_tables(held_out, metrics),
         *_class_tables(held_out),
     ]
 
 
-def _low_f1(target: Target, metrics: Mapping[str, Metric]) -> str:
-    """Why a model that beats the baseline can trail it in F1, which it was not tuned for."""
-    f1, is_binary = metrics.get("f1"), target.classes is None or target.outputs == 2
-    if f1 is None or f1.value >= f1.blind or not is_binary or leading(metrics)[0] == "f1":
-        return ""
-    return (
-        "The baseline for F1 flags every example, which can beat a threshold that was not chosen "
-        f"for F1. {option('metric', 'f1')} chooses one."
+def _baselines(target: Target, metrics: Mapping[str, Metric]) -> str:
+    """Each metric has the baseline that suits it, so theirs are not the scores of one guess."""
+    is_binary = target.classes is None or target.outputs == 2
+    guesses = _GUESSES | {"f1": _GUESSES["f1" if is_binary else "macro_f1"]}
+    told = [f"for {TITLES[name]} it {guesses[name]}" for name in metrics if name in guesses]
+    text = f"Each metric has its own baseline, which ignores the input: {joined(told)}." * bool(
+        told
     )
+    f1 = metrics.get("f1")
+    if f1 is not None and f1.value < f1.blind and is_binary and leading(metrics)[0] != "f1":
+        text += (
+            " That can beat a threshold that was not chosen for F1. "
+            f"{option('metric', 'f1')} chooses one."
+        )
+    return text
 
 
 def _bias_in_examples(held_out: HeldOut, metrics: Mapping[str, Metric]) -> int:
@@ -199,7 +213,7 @@ def _class_tables(held_out: HeldOut) -> list[TextTable]:
         caption += " Recall is at the threshold of the confusion matrix."
     if len(classes) > _CLASSES_SHOWN:
         caption += f" These are the first {_CLASSES_SHOWN}; the JSON result lists them all."
-    return [TextTable(("class", "examples", "information (bits)", "recall"), rows, caption)]
+    return [TextTable(("class", "examples", "bits", "recall"), rows, caption)]
 
 
 def _confusion_tables(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[TextTable]:
@@ -222,6 +236,8 @@ def _confusion_tables(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[
                 f" They are as counted. To allow for selection bias, the accuracy above takes "
                 f"{bias:,} of the right answers as luck."
             )
+        if TextTable(header, rows).wide:  # Zeros would hide the few confusions, and fill a phone.
+            rows = [(name, *(n * (n != "0") for n in row)) for name, *row in rows]
         return [TextTable(header, rows, caption)]
     mistakes = counts - np.diag(counts.diagonal())
     order = np.argsort(-mistakes, axis=None, kind="stable")[:_CONFUSIONS_SHOWN]

@@ -23,12 +23,9 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     `checked` names what the audit looked for.
     """
     alerts = [Alert(WARNING_TITLES[w.kind], w.message, w.remedy) for w in audit.warnings]
-    rest = Finding("remark", "Checked", f"Nothing found in the checks for {checked}.")
-    if audit.warnings:
-        rest = Finding(
-            "remark", "Checked", "Nothing else found.", [f"The checks were for {checked}."]
-        )
-    lines = [*audit_findings(audit), *document.verdict.findings, rest]
+    lines = [*audit_findings(audit), *document.verdict.findings]
+    if not audit.warnings:
+        lines.append(Finding("remark", "Checked", f"Nothing found in the checks for {checked}."))
     verdict = replace(document.verdict, alerts=alerts, findings=lines)
     assert verdict.answers is not None
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
@@ -53,7 +50,7 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
     if faults := list(
         dict.fromkeys(WARNING_TITLES[warning.kind].lower() for warning in audit.warnings)
     ):
-        found = f"The checks for {checked} led to {warnings} ({joined(faults)})."
+        found = f"The data was checked for {checked}. See {warnings} ({joined(faults)})."
     if audit.undermining:
         opening, answers = "No.", _mending(answers, audit)
     elif sure and not any(question.decisive for question in audit.questions):

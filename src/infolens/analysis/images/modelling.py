@@ -16,6 +16,7 @@ from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.effort import race_plan, tuning_plan
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel, best_family
 from infolens.analysis.images.new_images import copied_images, images_side_by_side, source_of
+from infolens.analysis.images.notes import for_their_models
 from infolens.analysis.images.previews import originals_to_show, photograph, preview
 from infolens.analysis.images.split import ImageCandidates, thumbnail_learner
 from infolens.analysis.modelling import (
@@ -254,7 +255,8 @@ class ImageModelling(Modelling):
         seen = [] if trials is None else trials.notes(bands=images.shape[-1])
         notes = list(comparison.notes)
         if not has_given_split(self._data):
-            notes = with_use_of_split(notes, len(self.folds) if self._models.frozen else 1)
+            notes = with_use_of_split(notes)
+        notes = list(for_their_models(notes, details, len(self.folds)))
         return details, [*notes, *self._notes, *seen]
 
     def copies_in(self, test: NewExamples) -> list[CopyOfOld]:

@@ -74,6 +74,11 @@ class TableDetails(Details):
     group_columns: tuple[str, ...] = ()
 
     @property
+    def modelled(self) -> list[str]:
+        """The columns that a model of all the columns sees: none that was set aside."""
+        return [column.name for column in self.verdicts if column.verdict != "set-aside"]
+
+    @property
     def as_good(self) -> Usable | None:
         """The first point of the gain curve, short of its end, that scores as well as the end."""
         last = self.essential.metrics

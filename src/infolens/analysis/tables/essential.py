@@ -1,10 +1,12 @@
 """What the analysis says of the essential columns: their gain curve, and every column's verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from infolens.analysis.tables.additions import Addition
 from infolens.analysis.tables.usable import TableModels, Usable
 from infolens.analysis.tables.verdicts import ColumnVerdict, column_verdicts
 from infolens.core.arrays import Integers
@@ -30,7 +32,11 @@ def gain_curve(models: TableModels, ordering: Ordering, progress: Progress) -> l
 
 
 def judge_columns(
-    problem: SelectionProblem, ordering: Ordering, models: TableModels, ranking: pd.DataFrame
+    problem: SelectionProblem,
+    ordering: Ordering,
+    models: TableModels,
+    ranking: pd.DataFrame,
+    additions: Sequence[Addition],
 ) -> tuple[ColumnVerdict, ...]:
     """The verdict on each column of the `ranking`, in its order."""
     columns, essential = problem.columns, ordering.first(ordering.count)
@@ -52,7 +58,8 @@ def judge_columns(
             carried, _carriers(models, essential, carried), strict=True
         ):
             verdicts[position] = replace(verdicts[position], parts=parts, words=words)
-    return tuple(verdicts[position] for position in ranking.index.tolist())
+    helpful = [a.columns[0] for a in additions if len(a.columns) == 1 and a.information.low > 0]
+    return tuple(verdicts[position].heeding(helpful) for position in ranking.index.tolist())
 
 
 def _alone(models: TableModels, position: int) -> Usable:

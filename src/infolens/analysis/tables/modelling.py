@@ -128,7 +128,7 @@ class TableModelling(Modelling):
         self.notes += [*self._split.notes, *self._rows.notes]
         if self._data.groups is not None:
             of_copies = self._groups_are_copies and split.grouping is None
-            message = "kept whole in every fold, and counted in place of rows by the p-values"
+            message = "kept whole in every fold, and counted as one by intervals and p-values"
             self.notes.append(Note("groups", "groups" + " of copies" * of_copies, message))
 
     def evaluate(self) -> list[EvaluatedModel]:
@@ -237,7 +237,7 @@ class TableModelling(Modelling):
             loss=self._on_all.lead(from_essential) / _BIT,
             folds=len(folds),
             features=ranking,
-            verdicts=judge_columns(counting, ordering, self._models, ranking),
+            verdicts=judge_columns(counting, ordering, self._models, ranking, self._additions),
             selected=tuple(
                 SelectedColumn(columns.name(position), float(gain) * (position == unit[0]))
                 for unit, gain in units

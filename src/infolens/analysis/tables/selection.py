@@ -101,12 +101,13 @@ def select_columns(
         selection = Selection(selector.selected_, selector.gains_, selector.notes_, ())
         unit = selector.gain_unit_
     chosen, header = list(data.features.columns[selection.positions]), table.frame.columns
+    eligible = data.columns.modelled if method == "usable" else data.columns.usable
     return TableSelection(
         name=table.name,
         targets=data.target.names,
         task=data.target.task,
         samples=len(data) if table.scan is None else table.scan.labelled,
-        columns=len(data.columns),
+        columns=len({*chosen, *data.features.columns[eligible]}),
         method=method,
         gain_unit=unit,
         selected=tuple(map(SelectedColumn, chosen, selection.gains.tolist())),

@@ -19,6 +19,7 @@ Ground = Literal[
     "in-a-set",
     "repeats",
     "adds-little",
+    "helps-full-models",
     "noise",
     "constant",
     "identifier",
@@ -33,6 +34,7 @@ _VERDICTS = {
     "in-a-set": "essential",
     "repeats": "redundant",
     "adds-little": "redundant",
+    "helps-full-models": "undecided",
     "noise": "noise",
     "constant": "set-aside",
     "identifier": "set-aside",
@@ -57,7 +59,9 @@ class ColumnVerdict:
     ground : str
         An essential column "adds" to the others, "needs-partner" to tell anything, or is
         "in-a-set" with one that adds. A redundant one "repeats" essential columns, or "adds-little"
-        to them though it is unlike any. The rest are "noise", "constant" or "identifier".
+        to them though it is unlike any. A text or file that the selection left out, but without
+        which the full models lose, "helps-full-models". The rest are "noise", "constant" or
+        "identifier".
     because : tuple of str
         The partner, the rest of the set, or the essential columns that make it redundant.
     kind : str
@@ -82,11 +86,17 @@ class ColumnVerdict:
     def verdict(self) -> str:
         return _VERDICTS[self.ground]
 
+    def heeding(self, helpful: Collection[str]) -> "ColumnVerdict":
+        """The verdict once the full models have clearly lost without each `helpful` column."""
+        if self.name in helpful and self.verdict != "essential":
+            return replace(self, ground="helps-full-models", because=())
+        return self
+
     def given(self, leaks: Collection[str]) -> "ColumnVerdict":
         """What is left of the verdict if some columns leak: what adds to them proves nothing."""
         if self.name in leaks:
             return ColumnVerdict(self.name, "leaks", kind=self.kind)
-        if leaks and self.verdict in ("essential", "redundant"):
+        if leaks and self.verdict in ("essential", "redundant", "undecided"):
             return ColumnVerdict(self.name, "beside-a-leak", kind=self.kind)
         return self
 

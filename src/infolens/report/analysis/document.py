@@ -32,7 +32,7 @@ from infolens.report.document import (
     TextTable,
 )
 from infolens.report.images.presenter import ImagePresenter
-from infolens.report.metrics import metric_blocks, metric_figure
+from infolens.report.metrics import metric_blocks, metric_figure, metric_text
 from infolens.report.tables.presenter import TablePresenter
 from infolens.report.text import bit_decimals, interval, number, outcomes, task_of
 from infolens.report.warnings import with_warnings
@@ -153,20 +153,27 @@ def _bounds(headline: Headline) -> Iterator[Block]:
     if (bounds := headline.bounds) is None:
         return
     accuracy = headline.metrics["accuracy"]
-    most, least = (_rate(1 - end) for end in accuracy.interval)
+    most, least = map(_error_rate, accuracy.interval)
     yield Paragraph(
-        f"The headline's model has an error rate of {_rate(1 - accuracy.value)} ({least} to "
+        f"The headline's model has an error rate of {_error_rate(accuracy.value)} ({least} to "
         f"{most}). That is measured. The bounds follow from its bits alone, and are often loose."
     )
     yield Paragraph(
         f"The best possible classifier has an error rate of at most {_rate(bounds.best_at_most)}. "
         "That is Hellman and Raviv's bound, from the low end of the interval."
     )
+    if bounds.at_this_information > 1 - accuracy.value:
+        return  # The model's answers hold more than its bits show, so the bound does not apply.
     yield Paragraph(
         "A model that extracts only the information found here has an error rate of at least "
         f"{_rate(bounds.at_this_information)}, by Fano's inequality. This is no floor for better "
         "models: usable information is a lower bound, and the data may hold more."
     )
+
+
+def _error_rate(accuracy: float) -> str:
+    """What the accuracy lacks as the page writes it, so that the two add up to 100%."""
+    return _rate(1 - float(metric_text("accuracy", accuracy).removesuffix("%")) / 100)
 
 
 def _rate(error: float) -> str:

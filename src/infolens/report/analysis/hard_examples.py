@@ -5,6 +5,7 @@ import pandas as pd
 from infolens.analysis.diagnosis import Diagnosis
 from infolens.core.notes import counted
 from infolens.core.options import option
+from infolens.report.analysis.diagnosis import wrong_in_all
 from infolens.report.document import Block, Gallery, Paragraph, Picture, Section, TextTable
 from infolens.report.text import number, quantity
 
@@ -65,12 +66,14 @@ def _examples_summary(diagnosis: Diagnosis) -> str:
             "on in the full list for as long as wrong labels keep turning up."
         )
     elif diagnosis.shown.empty:
-        summary = f"Of {judged}, none has an input that points firmly away from its label."
+        summary = (
+            f"Of {judged}, none has an input that points firmly away from its label. "
+            f"{option('hard_examples')} lists them all, hardest first."
+        )
     else:
         summary = (
             f"Of {judged}, these surprised the model most. Wrong labels would be among them, but "
             "so are hard cases and rare outcomes, and only a look can tell which is which."
         )
-    if (share := diagnosis.wrong_share) is not None:
-        summary = f"An estimated {share:.1%} of the labels are wrong. {summary}"
-    return f"{summary} The predictions come from {diagnosis.examples_model}."
+    source = f"The predictions come from {diagnosis.examples_model}."
+    return " ".join(filter(None, [summary, wrong_in_all(diagnosis), source]))

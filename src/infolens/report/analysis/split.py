@@ -28,7 +28,10 @@ def both_splits(findings: Findings[Details]) -> str:
         sides = f"forward in time, by {split.column}", "on random folds"
     else:
         sides = "on the given split", "on random folds"
-    return f"The {TITLES[name]} is {honest} {sides[0]}, and {flattered} {sides[1]}."
+    text = f"The {TITLES[name]} is {honest} {sides[0]}, and {flattered} {sides[1]}."
+    if split.audit.warnings and not is_beyond(name, random.metrics[name].value, metric):
+        text += " Random folds do not clearly flatter this model, but they may flatter yours."
+    return text
 
 
 def flattery(findings: Findings[Details]) -> str:

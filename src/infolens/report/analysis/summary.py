@@ -105,8 +105,8 @@ def further_findings(presenter: Presenter) -> Iterator[Finding]:
         yield Finding("remark", "Split", line)
     diagnosis = None if findings.audit.blamed("leak") else findings.diagnosis
     if diagnosis is not None and diagnosis.suspects:
-        wrong = counted(diagnosis.suspects, "label is", "labels are")
-        yield Finding("remark", "Labels", f"{wrong} probably wrong.", [what_to_fix(findings)])
+        line = f"{counted(diagnosis.suspects, 'label is', 'labels are')} probably wrong."
+        yield Finding("remark", "Suspect labels", line, [what_to_fix(findings)])
     if caveats := presenter.caveats():
         yield Finding("remark", "Limit", caveats[0], caveats[1:])
     if told := what_others_tell(findings.other_columns):

@@ -10,6 +10,7 @@ from infolens.report.analysis.more_data import more_data_advice
 from infolens.report.analysis.other_columns import what_others_tell
 from infolens.report.analysis.presenter import Presenter
 from infolens.report.analysis.split import both_splits
+from infolens.report.commands import SUSPECT_LABELS
 from infolens.report.document import AS_GOOD, WHAT_AS_GOOD_MEANS, Answers, Verdict
 from infolens.report.metrics import (
     against_blind,
@@ -39,7 +40,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
     if findings.audit.blamed("leak"):
         fixes = "The labels, and whether more data would help, can be judged only after that."
     elif diagnosis is not None and diagnosis.suspects:
-        step = f"check the suspect labels. After that, {step}"
+        step = f"check {SUSPECT_LABELS}. After that, {step}"
     seen = f"{presenter.input()} {what_others_tell(findings.other_columns)}".strip()
     answers = Answers(
         quality=_quality(findings, headline),

@@ -11,7 +11,7 @@ from infolens.report.tables.wording import names_text
 
 _NAMES_SHOWN = 10
 _TERMINAL_ROWS = 25
-_VERDICTS = ("essential", "redundant", "noise", "set-aside")
+_VERDICTS = ("essential", "undecided", "redundant", "noise", "set-aside")
 
 
 def channels_needed(details: TableDetails, scores: Scores) -> str:

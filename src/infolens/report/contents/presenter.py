@@ -37,10 +37,7 @@ class ContentPresenter(Presenter):
 
     def advice(self) -> str:
         ranking = self._details.ranking
-        if ties := ranking.ties(ranking.best):
-            others = counted(len(ties), "other")
-            return f"The best representation, {ranking.best.name}, ties with {others}."
-        return f"The best representation is {ranking.best.name}." * (len(ranking.candidates) > 1)
+        return f"Use the representation {ranking.best.name}." * (len(ranking.candidates) > 1)
 
     def input(self) -> str:
         best, channels = (

@@ -9,6 +9,7 @@ from infolens.core.notes import joined
 from infolens.report.document import Section, TextTable
 from infolens.report.metrics import estimate_json, metrics_json
 from infolens.report.scores import Scores
+from infolens.report.tables.column_sets import score_of
 from infolens.report.text import interval, number
 
 
@@ -24,7 +25,7 @@ def what_is_added(details: TableDetails, scores: Scores) -> str:
     return (
         f"To the other columns, {joined(first.columns)} add{s} {amount} "
         f"(95% interval {interval(gain.low, gain.high)} bits): {scores.title} goes from "
-        f"{scores.text(first.without.metrics)} to "
+        f"{_without(first, details, scores)} to "
         f"{scores.text(details.all_columns.metrics)}."
     )
 
@@ -36,7 +37,7 @@ def additions_section(details: TableDetails, scores: Scores) -> Section:
             joined(each.columns),
             number(each.information.value),
             interval(each.information.low, each.information.high),
-            scores.text(each.without.metrics),
+            _without(each, details, scores),
         ]
         for each in details.additions
     ]
@@ -47,6 +48,10 @@ def additions_section(details: TableDetails, scores: Scores) -> Section:
     )
     blocks = [TextTable(header, rows, caption)] if rows else []
     return Section("What texts, images and sounds add", blocks, in_terminal=True)
+
+
+def _without(added: Addition, details: TableDetails, scores: Scores) -> str:
+    return scores.text(score_of(details, set(details.modelled) - set(added.columns)).metrics)
 
 
 def additions_json(additions: Sequence[Addition]) -> list[dict[str, Any]]:

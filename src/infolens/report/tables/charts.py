@@ -13,6 +13,7 @@ from infolens.core.notes import counted
 from infolens.report.charts import ACCENT, MUTED, label, metric_axis, series_style
 from infolens.report.document import NARROW, Chart
 from infolens.report.scores import Scores
+from infolens.report.tables.column_sets import gain_curve
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +25,7 @@ def curve_chart(details: TableDetails, scores: Scores) -> Chart:
     """The leading metric against the number of essential columns."""
     whole = scores.metric(details.all_columns.metrics)
     sizes = [point.columns for point in details.curve]
-    shown = [scores.metric(point.metrics) for point in details.curve]
+    shown = [scores.metric(point.metrics) for point in gain_curve(details)]
     values, lows, highs = np.transpose([(metric.value, *metric.interval) for metric in shown])
 
     def draw(figure: Figure) -> None:

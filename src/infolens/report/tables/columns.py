@@ -16,7 +16,8 @@ from infolens.report.document import Block, Code, NameList, Paragraph, TextTable
 from infolens.report.metrics import metric_text
 from infolens.report.scores import Scores
 from infolens.report.tables.charts import curve_chart
-from infolens.report.tables.wording import left_out, names_text
+from infolens.report.tables.column_sets import gain_curve, score_of
+from infolens.report.tables.wording import all_of, left_out, names_text
 from infolens.report.text import number
 from infolens.selection.usable.method import DISCOVERY_RATE
 
@@ -34,7 +35,7 @@ _UNDER_A_LEAK = (
     "A model that has the leak needs little else. So this page does not say which columns matter, "
     "where the model is weak, which labels are wrong or whether more data would help."
 )
-_NAMES_GROUPS = "names groups, so no model sees it and no count of columns includes it"
+_NAMES_GROUPS = "names groups, so no model sees it"
 _REASONS = {
     "adds": "tells what no other essential column does",
     "leaks": "gives the target away, unless it is known in advance",
@@ -42,6 +43,7 @@ _REASONS = {
     "needs-partner": "tells far more together with {} than alone",
     "in-a-set": "kept together with {}",
     "repeats": "adds nothing clear given {}",
+    "helps-full-models": "quick models gain nothing by it, but the full ones do, so keep it",
     "adds-little": "adds nothing clear to the essential columns",
     "noise": "no more use than a random column",
     "constant": "the same value in every row",
@@ -100,7 +102,7 @@ def essential_blocks(
     scores = Scores.of(findings)
     reached = {
         point.columns: (scores.text(point.metrics), scores.bits(point.information))
-        for point in findings.details.curve
+        for point in gain_curve(findings.details)
     }
     unscored = number(None), number(None)
     steps = list(zip(findings.details.selected, findings.details.agreement, strict=True))[
@@ -140,7 +142,7 @@ def essential_blocks(
     )
     if len(findings.details.curve) > 1:
         yield curve_chart(findings.details, scores)
-    if len(findings.details.selected) == len(findings.details.features):
+    if len(findings.details.selected) >= len(findings.details.modelled):
         return
     if not on_command_line():
         yield Code(f"columns = {[step.name for step in findings.details.selected]!r}")
@@ -164,19 +166,16 @@ def _carriers(column: ColumnVerdict) -> str:
 
 def _comparison(details: TableDetails) -> str:
     """How the figures of the essential columns and of all columns stand to each other."""
-    loss, total = details.loss, counted(len(details.features), "column")
-    if loss.high == loss.low == 0:
+    loss, whole = details.loss, f"{all_of(len(details.modelled))} columns"
+    if len(details.selected) >= len(details.modelled):
         return "They are all the columns, so the figures are those of the whole table."
     if details.loses_much:
-        return (
-            f"All {total} tell clearly more. The others each add too little to be picked out, but "
-            "together they matter, so keep them."
-        )
+        return f"Together, {whole} tell clearly more, so keep the rest too."
     if details.loses_some:
-        return f"They tell most of what all {total} do. For the best score, keep the others too."
+        return f"They tell most of what {whole} do. For the best score, keep the others too."
     if loss.high < 0:
-        return f"They tell more than all {total} do, because the others distract the models."
-    return f"They tell as much as all {total} do, within the margin of chance."
+        return f"They tell more than {whole} do, because the others distract the models."
+    return f"They tell as much as {whole} do, within the margin of chance."
 
 
 def doubt_of_last(details: TableDetails) -> str:
@@ -184,7 +183,7 @@ def doubt_of_last(details: TableDetails) -> str:
     if (point := details.as_good) is None:
         return ""
     first = "first alone scores" if point.columns == 1 else f"first {point.columns:,} score"
-    return f"The {first} as well as all {len(details.selected):,}, so the rest are in doubt."
+    return f"The {first} as well as {all_of(len(details.selected))}, so the rest are in doubt."
 
 
 def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator[Block]:
@@ -203,7 +202,7 @@ def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator
     ]
     rows += [(name, "group", "set aside", _NAMES_GROUPS) for name in details.group_columns]
     terms = [what_redundant_means(details, "column"), _DERIVED * (len(details.selected) > 1)]
-    said = [_tally(columns, kinds), *([_UNDER_A_LEAK] if leaks else terms)]
+    said = [_tally(details, columns, kinds), *([_UNDER_A_LEAK] if leaks else terms)]
     caption = f"{' '.join(filter(None, said))} {option('kinds')} changes a kind."
     header = ("column", "read as", "verdict", "why")
     yield TextTable(header, rows, caption)
@@ -247,7 +246,7 @@ def tested_columns(details: TableDetails) -> pd.DataFrame:
 def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
     """What models get from each text, list or date when they see nothing else."""
     details = findings.details
-    alone = {column.name: column.alone for column in details.verdicts if column.alone}
+    alone = {each.name: score_of(details, [each.name]) for each in details.verdicts if each.alone}
     if not alone:
         return
     scores = Scores.of(findings)
@@ -262,13 +261,17 @@ def alone_blocks(findings: Findings[TableDetails]) -> Iterator[Block]:
         for title, usable in (*alone.items(), ("all the columns", details.all_columns))
     ]
     caption = (
-        f"Quick models get this from one column, and the baseline gets {baseline}. A column that "
-        "should tell nothing alone, such as half of a pair of texts, holds a shortcut if it does."
+        f"The baseline gets {baseline}. Where the full models were not fitted to a column alone, "
+        "quicker ones stand in. A column that should tell nothing alone, such as half of a pair of "
+        "texts, holds a shortcut if it does."
     )
     yield TextTable(("column", scores.title, "95% interval", "bits"), rows, caption)
 
 
-def _tally(columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:
-    verdicts = [column.verdict for column in columns]
-    counts = [f"{verdicts.count(k):,} {k.replace('-', ' ')}" for k in kinds if k in verdicts]
-    return f"Of {counted(len(columns), 'column')}: {joined(counts)}."
+def _tally(details: TableDetails, columns: Sequence[ColumnVerdict], kinds: list[str]) -> str:
+    verdicts = [column.verdict for column in columns if column.verdict != "set-aside"]
+    counts = [f"{verdicts.count(kind):,} {kind}" for kind in kinds if kind in verdicts]
+    tally = f"Of {counted(len(verdicts), 'feature column')}: {joined(counts)}."
+    if aside := len(columns) - len(verdicts) + len(details.group_columns):
+        tally += f" {counted(aside, 'more is', 'more are')} set aside, and in no count of columns."
+    return tally

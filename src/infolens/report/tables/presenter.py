@@ -11,6 +11,7 @@ from infolens.report.contents.ranking import ranking_section
 from infolens.report.document import KeyFigure, Section
 from infolens.report.tables.additions import additions_section, what_is_added
 from infolens.report.tables.checked import checks_text
+from infolens.report.tables.column_sets import score_of
 from infolens.report.tables.columns import (
     alone_blocks,
     doubt_of_last,
@@ -20,7 +21,7 @@ from infolens.report.tables.columns import (
 from infolens.report.tables.json import table_json, usable_json
 from infolens.report.tables.members import member_advice, member_blocks
 from infolens.report.tables.sections import relation_sections
-from infolens.report.tables.wording import names_text
+from infolens.report.tables.wording import all_of, names_text, table_extent
 
 _NAMES_SHOWN = 10
 
@@ -55,11 +56,10 @@ class TablePresenter(Presenter):
         return bool(self._details.selected) and not self._details.loses_much
 
     def extent(self) -> str:
-        columns = counted(len(self._details.features), "column")
-        return f"{counted(self.findings.samples, 'row')} and {columns}"
+        return table_extent(self.findings.samples, len(self._details.modelled))
 
     def advice(self) -> str:
-        count, total = len(self._details.selected), len(self._details.features)
+        count, total = len(self._details.selected), len(self._details.modelled)
         if not self._set_suffices or count == total or self.findings.audit.blamed("leak"):
             return ""
         if self._details.loses_some:
@@ -81,11 +81,11 @@ class TablePresenter(Presenter):
             return "All the columns: each tells too little to be picked out, and they add up."
         listed = names_text(names, _NAMES_SHOWN)
         listed += " that are listed below" * (len(names) > _NAMES_SHOWN)
-        if details.loss.low == details.loss.high == 0:
+        if len(names) >= len(details.modelled):
             return f"Every column that it can use: {listed}."
         figures = (
-            f"{self.scores.phrase(details.essential.metrics)}, against "
-            f"{self.scores.text(details.all_columns.metrics)} from all {len(details.features):,}"
+            f"{self.scores.phrase(score_of(details, names).metrics)}, against "
+            f"{self.scores.text(details.all_columns.metrics)} from {all_of(len(details.modelled))}"
         )
         if self._set_suffices:
             gives = "It gives" if len(names) == 1 else "They give"
@@ -111,8 +111,8 @@ class TablePresenter(Presenter):
 
     def figures(self) -> list[KeyFigure]:
         details = self._details
-        count = f"{len(details.selected):,} of {len(details.features):,}"
-        if self.findings.audit.blamed("leak") or len(details.features) == 1:
+        count = f"{len(details.selected):,} of {len(details.modelled):,}"
+        if self.findings.audit.blamed("leak") or len(details.modelled) == 1:
             return []
         doubt = "" if details.as_good is None else f"{details.as_good.columns:,} may be enough"
         detail = "together, the rest add more" if details.loses_some else doubt
@@ -125,7 +125,7 @@ class TablePresenter(Presenter):
     def main_sections(self) -> list[Section]:
         essential = list(essential_blocks(self.findings, self.options))
         return [
-            Section("The essential columns", essential, len(self._details.features) > 1),
+            Section("The essential columns", essential, len(self._details.modelled) > 1),
             Section("What single columns tell alone", list(alone_blocks(self.findings)), True),
             additions_section(self._details, self.scores),
         ]

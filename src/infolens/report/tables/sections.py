@@ -44,10 +44,11 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
         for row in features.head(_PAGE_ROWS).itertuples()
     ]
     significant = int((features["q_value"] <= DISCOVERY_RATE).sum())
+    untested = ", without texts and files" * (len(features) < len(findings.details.modelled))
     caption = (
         f"Significant at a false-discovery rate of {DISCOVERY_RATE:.0%}: "
-        f"{significant:,} of {counted(len(features), 'column')}, without identifiers and free "
-        "text. These figures come from counting the values, and may exceed what any model gets. "
+        f"{significant:,} of {counted(len(features), 'column')}{untested}. "
+        "These figures come from counting the values, and may exceed what any model gets. "
         "They take a date as one number. The p-value comes from a separate test, so more bits need "
         "not mean a smaller one."
     )
@@ -61,7 +62,7 @@ def _ranking(findings: Findings[TableDetails]) -> Iterator[Block]:
 
 
 def _interactions(findings: Findings[TableDetails]) -> Iterator[Block]:
-    if len(findings.details.features) < 2:
+    if len(tested_columns(findings.details)) < 2:
         return
     if not findings.details.interactions:
         yield Paragraph(

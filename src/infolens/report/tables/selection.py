@@ -19,7 +19,7 @@ from infolens.report.document import (
     Verdict,
 )
 from infolens.report.summary import bar
-from infolens.report.tables.wording import left_out
+from infolens.report.tables.wording import left_out, table_extent
 from infolens.report.text import number, quantity, task_of
 
 _SELECTION_ROWS = 500
@@ -38,7 +38,7 @@ def selection_document(selection: TableSelection, out: Path | None = None) -> Do
         blocks.append(Paragraph(rest.strip()))
     return Document(
         title=selection.name,
-        subtitle=f"{counted(selection.samples, 'row')} and {counted(selection.columns, 'column')}; "
+        subtitle=f"{table_extent(selection.samples, selection.columns)}; "
         + task_of(selection.task, selection.targets),
         verdict=_verdict(selection, out),
         sections=[Section("In the order of selection", blocks, True)] if steps else [],

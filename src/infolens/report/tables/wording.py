@@ -2,8 +2,18 @@
 
 from collections.abc import Sequence
 
-from infolens.core.notes import joined
+from infolens.core.notes import counted, joined
 from infolens.report.text import shortened
+
+
+def table_extent(rows: int, columns: int) -> str:
+    """For a subtitle. Like every count of `columns`, it leaves out those that were set aside."""
+    return f"{counted(rows, 'row')} and {counted(columns, 'feature column')}"
+
+
+def all_of(count: int) -> str:
+    """For a sentence on several columns: "both", or "all 9"."""
+    return "both" if count == 2 else f"all {count:,}"
 
 
 def names_text(names: Sequence[str], most: int = 5) -> str:

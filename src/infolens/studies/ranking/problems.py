@@ -93,17 +93,9 @@ def on_given_validation(data: ImageSet) -> ImageSet:
     return replace(data, split=split, notes=tuple(told.get(note, note) for note in data.notes))
 
 
-def with_use_of_split(notes: Sequence[Note], folds: int = 1) -> list[Note]:
-    """The `notes`, in which that of a three-way split says which models it serves, and how.
-
-    Frozen backbones may have had several `folds` in its place.
-    """
+def with_use_of_split(notes: Sequence[Note]) -> list[Note]:
+    """The `notes`, in which that of a three-way split says how models use it."""
     use = "models are evaluated on validation and test together"
-    if folds > 1:
-        use = (
-            "only training from scratch and fine-tuning use it, and are evaluated on validation "
-            f"and test together; frozen backbones are cross-validated in {folds} folds"
-        )
     return [replace(n, message=f"{n.message}; {use}") if n.kind == "split" else n for n in notes]
 
 
