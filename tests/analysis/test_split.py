@@ -315,8 +315,10 @@ def test_shared_tickets_get_a_question_on_which_the_figure_does_not_hang(public_
 
 
 def test_a_bootstrap_that_passes_for_chance_gets_a_question():
-    flags = pd.DataFrame(np.random.default_rng(0).integers(2, size=(1000, 12))).add_prefix("c")
-    frame = flags.assign(y=np.arange(1000) % 2).sample(frac=1, replace=True, random_state=0)
+    rng = np.random.default_rng(0)
+    coarse = pd.DataFrame(rng.integers(8, size=(1000, 4))).add_prefix("c")
+    frame = coarse.assign(y=np.arange(1000) % 2).sample(frac=1, replace=True, random_state=0)
     assert [question.decisive for question in split_of(frame).audit.questions] == [True]
-    ruled = flags.iloc[:, :10].assign(y=flags.iloc[:, :7].sum(axis=1) > 3)
+    flags = pd.DataFrame(rng.integers(2, size=(1000, 10))).add_prefix("c")
+    ruled = flags.assign(y=flags.iloc[:, :7].sum(axis=1) > 3)
     assert not split_of(ruled).audit.questions

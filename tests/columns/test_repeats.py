@@ -55,6 +55,23 @@ def test_rows_that_are_equal_by_chance_keep_their_counts(kind, determined):
     assert repeats_of(X, first > first.mean() if determined else rng.random(len(X)) < 0.5) is None
 
 
+def test_a_bootstrap_of_a_dozen_flags_is_found_though_chance_makes_equal_rows_too():
+    rng = np.random.default_rng(0)
+    X, y, rows = (
+        rng.integers(2, size=(1000, 12)),
+        np.arange(1000) % 2,
+        rng.integers(1000, size=1000),
+    )
+    assert repeats_of(X, y) is None
+    assert len(repeats_of(X[rows], y[rows]).kept) == pytest.approx(len(np.unique(rows)), rel=0.1)
+
+
+def test_customers_who_share_their_shops_columns_are_no_copies():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(500, 12))[rng.integers(500, size=1000)]
+    assert repeats_of(X, rng.random(1000) < 0.2) is None
+
+
 def test_an_identifier_does_not_hide_copies():
     frame = pd.DataFrame(np.tile(np.random.default_rng(0).normal(size=(100, 3)), (3, 1)))
     assert len(repeats_of(frame.assign(id=np.arange(300))).kept) == 100

@@ -8,9 +8,8 @@ that are equal but for a part of the columns: where chance makes equal rows, it 
 A *pattern* is one distinct row of values.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +26,10 @@ _PARTS = 4
 _FEWEST_REPEATED = 3  # patterns
 _MARGIN = 10  # times as many repeated patterns as chance is expected to give
 _SLIGHT_SHARE = 0.02
+_SLIM_CHANCE = 0.1
+_FEWEST_UNLIKELY, _LEAST_UNLIKELY = 30, 0.1  # patterns, and their share of all
+_LEAST_RESAMPLED = 0.3  # A bootstrap repeats 42% of the rows that it draws.
+_MOST_DIFFERING = 0.3  # times as often as the labels of unrelated rows
 _FEW_COLUMNS = 5  # with the target
 _HEAP = 20  # times the usual number of copies, as in the empty row of a table of word counts
 _MOST_STAMPED = 100
@@ -54,7 +57,8 @@ class Repeats:
         return Note("repeated-rows", "repeated rows", message)
 
 
-class _Part(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Part:
     """A run of a table's columns, and each row's fingerprint in them."""
 
     table: Columns
@@ -106,19 +110,43 @@ def find_repeats(tables: Sequence[Columns]) -> Repeats | None:
         return None
 
     firsts = np.unique(patterns, return_index=True)[1]
-    chances = np.max([_chance_of_repeat(whole[firsts], part, firsts) for part in parts], axis=0)
+    by_part = {part: _chance_of_repeat(whole[firsts], part, firsts) for part in parts}
+    chances = np.max(list(by_part.values()), axis=0)
     natural = (chances > 0.5) | (counts > _HEAP * np.median(counts[repeated]))
     copies, expected = counts[repeated & ~natural], chances.sum()
-    needed = _MARGIN * expected
-    if _width(tables) <= _FEW_COLUMNS:
+    needed, is_narrow = _MARGIN * expected, _width(tables) <= _FEW_COLUMNS
+    if is_narrow:
         needed = max(needed, 2 * len(counts) * _least_chance(tables, firsts, copies))
     # Where chance makes some equal rows, its estimate is too rough to blame a few more on copying.
     slight = expected > 0 and (copies - 1).sum() < _SLIGHT_SHARE * len(patterns)
-    if len(copies) >= _FEWEST_REPEATED + needed and not slight:
+    in_excess = len(copies) >= _FEWEST_REPEATED + needed and not slight
+    inputs = {part: each for part, each in by_part.items() if part.table is not tables[-1]}
+    if in_excess or (not is_narrow and _is_resampled(repeated, inputs, whole, firsts)):
         # Patterns that recur naturally shrink only as much as the others do.
         share = (~natural).sum() / counts[~natural].sum()
         return _thinned(patterns, np.where(natural, np.maximum(np.rint(share * counts), 1), 1))
     return _without_common_factor(tables, patterns)
+
+
+def _is_resampled(
+    repeated: Booleans, chances: Mapping[_Part, Floats], whole: Array, firsts: Integers
+) -> bool:
+    """Whether many of the patterns that are unlikely to recur do so, as after a bootstrap.
+
+    Among coarse columns, the common patterns make so many equal rows that they hide the excess.
+    Customers of one shop share unlikely inputs too, but their labels differ as strangers' do.
+    The `chances` are those by each part of the inputs.
+    """
+    if not chances:
+        return False
+    unlikely = np.max(list(chances.values()), axis=0) < _SLIM_CHANCE
+    if unlikely.sum() < max(_FEWEST_UNLIKELY, _LEAST_UNLIKELY * len(repeated)):
+        return False
+    inputs = np.sum([part.fingerprints[firsts] for part in chances], axis=0)
+    agreeing, differing = repeated[unlikely].mean(), (_company(inputs)[unlikely] > 0).mean() / 2
+    among_strangers = 1 - _company(whole[firsts] - inputs).mean() / len(firsts)
+    is_shared = differing < _MOST_DIFFERING * among_strangers * (agreeing + differing)
+    return bool(agreeing >= _LEAST_RESAMPLED and is_shared)
 
 
 def _without_common_factor(tables: Sequence[Columns], patterns: Integers) -> Repeats | None:
