@@ -10,11 +10,12 @@ import tifffile
 from PIL import Image, ImageOps
 
 import infolens as il
+from infolens.core.errors import InputError
 from infolens.data import limits
 from infolens.kinds.image.arrays import array_range
 from infolens.kinds.image.decoding import UnreadableError, decode, read_header, resize
 from infolens.kinds.image.levels import PixelRange
-from infolens.kinds.image.loading import load_images
+from infolens.kinds.image.loading import image_set_from_arrays, load_images
 from tests.datasets.pictures import class_folders, class_of, encoded, told, write_folder
 
 
@@ -250,6 +251,9 @@ CLEAN = np.random.default_rng(0).normal(90, 15, (24, 16, 16)).round().astype(np.
         290 + CLEAN / 100,
         spoilt(290 + CLEAN / 100, np.s_[:, :3], 0),
         CLEAN * 1e-9,
+        1e9 + CLEAN.astype(float),
+        spoilt(10**9 + CLEAN.astype(np.int32), np.s_[:, :3], -9999),
+        spoilt(np.stack([CLEAN, 1e9 + CLEAN.astype(float)], axis=-1), np.s_[7, 0, 0], np.nan),
         np.stack([CLEAN / 100, CLEAN, 290 + CLEAN / 100], axis=-1),
         spoilt(np.stack([CLEAN] * 5, axis=-1), np.s_[7, 0, 0], -9999),
     ],
@@ -260,6 +264,11 @@ def test_no_outlier_or_offset_flattens_the_other_pixels(tmp_path, images, size):
     expected = resize(np.moveaxis(CLEAN, 0, -1), (size, size))[size // 2 :, :, 8:]
     for band in np.moveaxis(found[8:, size // 2 :], (0, -1), (-1, 0)):
         assert np.corrcoef(band.ravel(), expected.ravel())[0, 1] > 0.98
+
+
+def test_an_array_whose_values_float32_would_merge_is_refused():
+    with pytest.raises(InputError, match="Subtract that offset"):
+        image_set_from_arrays(1e9 + CLEAN.astype(float), np.arange(24) % 2)
 
 
 def test_small_bright_objects_keep_their_brightness(tmp_path):

@@ -15,7 +15,7 @@ from infolens.data.roles import with_target
 from infolens.data.splits import group_codes
 from infolens.kinds.image.decoding import Resolution, is_grey, resize
 from infolens.kinds.image.kind import Image
-from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
+from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange, far_origin
 from infolens.kinds.image.outliers import some_of
 from infolens.kinds.image.pixels import Pixels, check_pixel_memory
 from infolens.kinds.image.sizes import Size, size_note, working_shape
@@ -82,6 +82,11 @@ def array_pixels(images: Array, rows: Integers, size: Size) -> Pixels:
     """Some `rows`, scaled as `white_level` says: to uint8 where that is exact, else to float32."""
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
+    if (origin := far_origin(images[rows[0]])) is not None:
+        raise InputError(
+            f"The images' values lie so close to {np.abs(origin).max():.9g} that float32 cannot "
+            "tell them apart. Subtract that offset from the array."
+        )
     pixel_range, white = array_range(images), white_level(images.dtype)
     as_bytes = white == 255 and pixel_range in (None, BYTE_RANGE)
     pixels = _working_pixels(images, rows, shape, as_bytes)

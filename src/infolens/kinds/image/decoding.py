@@ -8,7 +8,7 @@ from PIL import ExifTags, Image, ImageOps
 from infolens.core.arrays import Array, Booleans, Floats
 from infolens.data.dataset import Reader
 from infolens.kinds.image.deep import Bands, read_deep_colour, read_tiff, tiff_layout
-from infolens.kinds.image.levels import PixelRange, as_bytes
+from infolens.kinds.image.levels import PixelRange, as_bytes, far_origin
 from infolens.kinds.image.opening import (
     UnreadableError,
     check_extent,
@@ -56,7 +56,7 @@ class ImageHeader:
 
 @dataclass(frozen=True)
 class Decoded:
-    """Pixels of shape (height, width, bands): uint8, or float32 from a file of over 8 bits.
+    """Pixels of shape (height, width, bands): uint8, or floats from a file of over 8 bits.
 
     Those that still have to be laid on a ground have an `opacity`, from 0 to 1. Deep ones are
     NaN where values are missing, and have the `tails` of their values before resizing.
@@ -128,12 +128,16 @@ def from_bands(bands: Bands, shape: Resolution | None) -> Decoded:
     native = values.shape[0], values.shape[1]
     shape = shape or native
     deep = values.dtype != np.uint8
+    if (origin := far_origin(values, bands.missing)) is not None:
+        values = values - origin
     if deep or np.any(bands.missing):
         values = _with_nan_for_missing(values, bands.missing)
     has_missing = values.dtype != np.uint8 and bool(np.isnan(values).any())
     pixels = _resized_around_missing(values, shape) if has_missing else resize(values, shape)
     if has_missing and not deep:
         pixels = np.rint(np.nan_to_num(pixels)).astype(np.uint8)
+    if origin is not None:
+        pixels, values = pixels + origin, np.where(np.isnan(values), np.nan, bands.values)
     if pixels.shape[-1] == 3 and is_grey(pixels):
         pixels, values = pixels[..., :1], values[..., :1]
     return Decoded(

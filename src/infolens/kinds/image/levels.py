@@ -1,11 +1,12 @@
 """From pixels of any depth and any number of bands to the bytes of an ordinary picture."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from infolens.core.arrays import Array, Floats
+from infolens.core.arrays import Array, Booleans, Floats
 from infolens.core.state import stored
 from infolens.kinds.image.outliers import extremes
 
@@ -14,6 +15,9 @@ PICTURE_BANDS = (1, 3)
 
 # A range that starts at zero, or that bands share, must leave the values so much of itself.
 _LEAST_SHARE_FROM_ZERO, _LEAST_SHARE_OF_A_BAND = 1 / 4, 1 / 16
+_FLOAT32_STEP = 2.0**-23
+_FEWEST_STEPS = 64  # across the middle half of a band's values
+_GLANCED_PIXELS = 1000
 
 
 @stored("pixel-range")
@@ -56,6 +60,20 @@ class PixelRange:
     def __str__(self) -> str:
         extent = f"{min(self.low):g} to {np.add(self.low, self.span).max():g}"
         return extent if len(self.low) == 1 else f"each band's own range, within {extent},"
+
+
+def far_origin(values: Array, missing: Booleans | bool = False) -> Floats | None:
+    """The middle of each band, if one lies so far from zero that float32 would merge its values."""
+    if values.dtype.kind == "c" or np.can_cast(values.dtype, np.float32):
+        return None
+    step = max(math.isqrt(values[..., 0].size // _GLANCED_PIXELS), 1)
+    known = np.isfinite(values) & ~np.asarray(missing)
+    glance = np.where(known[::step, ::step], values[::step, ::step], np.nan).astype(float)
+    bands = glance.reshape(-1, values.shape[-1])
+    bands[:, np.isnan(bands).all(axis=0)] = 0
+    low, middle, high = np.nanquantile(bands, [0.25, 0.5, 0.75], axis=0, method="lower")
+    too_narrow = (low < high) & (high - low < _FEWEST_STEPS * _FLOAT32_STEP * np.abs(middle))
+    return middle if too_narrow.any() else None
 
 
 def as_bytes(pixels: Array, pixel_range: PixelRange | None = None) -> Array:

@@ -31,7 +31,7 @@ def tails(pixels: Array) -> Floats:
 
     Each end has its value once hot pixels are left out, and the next if that value is left out too.
     """
-    bands = np.moveaxis(pixels, -1, 0).astype(np.float32)
+    bands = np.moveaxis(pixels, -1, 0).astype(np.result_type(pixels, np.float32))
     ordered = [np.sort(band[~np.isnan(band)]) for band in bands]
     return np.array([[_tail(values), _tail(-values[::-1])] for values in ordered])
 
