@@ -90,3 +90,20 @@ def test_a_table_too_small_for_the_held_out_check_is_refused(tmp_path):
     result = project(tmp_path / "few.csv", "--target", "y")
     assert result.exit_code == 2
     assert "4 rows leave too few" in result.stderr
+
+
+def test_the_check_keeps_patients_whole_and_every_row_is_written(table, tmp_path):
+    rng, patients = np.random.default_rng(0), np.arange(240) // 6
+    frame = pd.DataFrame(rng.normal(size=(40, 2))[patients], columns=["height", "weight"])
+    frame = frame.assign(patient=patients, ill=patients % 2, pulse=rng.random(240))
+    frame.to_csv(table, index=False)
+    result = project(table, "--target", "ill", "--out", tmp_path / "out.csv")
+    assert "(grouped split)" in " ".join(result.stdout.split())
+    assert "patient" not in result.stdout
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 240
+
+
+def test_a_column_that_gives_the_target_away_is_named(table):
+    frame = pd.read_csv(table).dropna(subset="kind")
+    frame.assign(refund=frame["kind"] == "$x$").to_csv(table, index=False)
+    assert "The target all but follows from refund." in project(table, "--target", "kind").stdout

@@ -130,3 +130,18 @@ def test_a_curve_that_still_climbs_asks_for_more_data():
     curve = curve_of(lambda rows: rows >= 512)
     assert curve.last_gain.low > 0.9
     assert [metrics["accuracy"].value for metrics in curve.metrics] == [0.5, 0.5, 0.5, 1]
+
+
+def test_rows_keep_their_positions_where_synthetic_ones_are_left_out():
+    rng = np.random.default_rng(0)
+    real, mix = rng.normal(size=(130, 5)), rng.uniform(0.1, 0.9, (70, 1))
+    ends = rng.integers(30, size=70)
+    near = np.argsort(((real[:30, None] - real[:30]) ** 2).sum(axis=-1))[
+        ends, 1 + np.arange(70) % 5
+    ]
+    X = np.vstack([mix * real[ends] + (1 - mix) * real[near], real])
+    y = np.arange(200) < 100
+    with pytest.warns(il.InfolensWarning, match="70 rows: not ranked"):
+        examples = il.rank_examples(X, y)
+    assert sorted(examples["row"]) == list(range(70, 200))
+    np.testing.assert_array_equal(examples["label"].astype(str), y[examples["row"]].astype(str))

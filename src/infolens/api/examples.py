@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from infolens.analysis.modelling import Run, best_of
+from infolens.analysis.pipeline import find_split
 from infolens.analysis.tables.modelling import TableModelling
+from infolens.analysis.tables.own_split import inferred_notes
 from infolens.core.display import showing
 from infolens.core.errors import InputError
 from infolens.core.extras import require
-from infolens.core.notes import Note, warn_of
+from infolens.core.notes import Note, counted, warn_of
 from infolens.core.progress import Progress
 from infolens.core.threads import default_threads
 from infolens.core.units import Unit, nats_per
@@ -52,8 +54,8 @@ def rank_examples(
     representation, family : optional
         One of each, as in `compare_representations`, which describes the other parameters too.
         Images get "rgb" and "conv" by default. A table gets the models that `analyze` uses, so
-        the result is that of ``analyze(table).examples``. Where only one of the two is given for
-        a table, the other is "standardised" or "tree".
+        the result is that of ``analyze(table, time="none").examples``. Where only one of the two
+        is given for a table, the other is "standardised" or "tree".
 
     Returns
     -------
@@ -77,24 +79,34 @@ def rank_examples(
     warn_of([*(n for n in notes if n.kind in _READING_KINDS), *reading_notes(problem.target)])
     with showing(progress) as tell:
         if np.ndim(problem.inputs) == 2 and representation is None and family in (None, "blend"):
-            judged, told = _judge_table(problem, random_state, tell)
+            examples, told = _of_table(problem, unit, random_state, tell)
         else:
             judged, told = _judge_with(problem, representation, family, device, random_state, tell)
+            examples = judged.examples(unit)
     warn_of(told)
-    return judged.examples(unit)
+    return examples
 
 
-def _judge_table(
-    problem: Problem, random_state: int, progress: Progress
-) -> tuple[HeldOut, list[Note]]:
+def _of_table(
+    problem: Problem, unit: Unit, random_state: int, progress: Progress
+) -> tuple[pd.DataFrame, list[Note]]:
     table = Dataset.of_table(table_from_frame(pd.DataFrame(problem.inputs), "X"))
-    data = replace(table, target=problem.target, groups=problem.groups)
+    # Forward folds would leave the earliest rows unranked.
+    roles = replace(table.roles, declined=("time",))
+    data = replace(table, target=problem.target, groups=problem.groups, roles=roles)
     run = Run(every_example=True, random_state=random_state, progress=progress)
     modelling = TableModelling(data, run, n_jobs=default_threads())
     with modelling.threads():
+        split = find_split(data, modelling)
         best = best_of(modelling.evaluate())
     assert best is not None
-    return best.held_out, modelling.notes
+    examples = best.held_out.examples(unit)
+    examples["row"] = modelling.sample.positions[examples["row"]]
+    notes = [*modelling.notes, *inferred_notes(split.audit)]
+    if unranked := len(data) - len(examples):
+        why = "they are interpolated from others, as by SMOTE, or copy a row of another group"
+        notes.append(Note("unranked", counted(unranked, "row"), f"not ranked, since {why}"))
+    return examples, notes
 
 
 def _judge_with(

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from infolens.analysis.split.long_tables import sample_request
-from infolens.analysis.tables.labelled import label_table
 from infolens.analysis.tables.projection import ProjectedTable, project_table
 from infolens.api.loading import ReadingOptions, load_table
 from infolens.api.output import CommandOutput, where_the_rest_is
@@ -65,7 +64,7 @@ def project(
     if table.scan is not None:  # The projection takes no weights, so no class may be oversampled.
         data = data.take(weighted_sample(data.labels, random_state))
         data = replace(data, target=data.labels.weighted(None).without_empty_classes())
-    result = project_table(table.name, label_table(data), model, progress)
+    result = project_table(data, model, progress)
 
     written = []
     if out is not None:
@@ -88,7 +87,7 @@ def _every_row(
     table: Table, data: Dataset, result: ProjectedTable, progress: Progress
 ) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
     """The features and the labels of the labelled rows. A long table is read again for them."""
-    target, inputs = data.labels.names[0], list(data.inputs)
+    target, inputs = data.labels.names[0], result.inputs
     if table.scan is None:
         yield result.features, table.frame[target].iloc[data.rows]
         return

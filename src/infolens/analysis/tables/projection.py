@@ -7,15 +7,18 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-from infolens.analysis.tables.labelled import Labelled
-from infolens.columns.repeats import repeated_rows
+from infolens.analysis.tables.labelled import Labelled, label_table
+from infolens.analysis.tables.ordering import selection_problem
+from infolens.analysis.tables.own_split import under_its_split
 from infolens.core.arrays import Floats
 from infolens.core.errors import InputError
 from infolens.core.notes import Note, counted
 from infolens.core.progress import Progress, silent
-from infolens.data.splits import fold_rows
+from infolens.data.dataset import Dataset
 from infolens.evaluation.metrics import with_interval
 from infolens.information.projection.transformer import MMIProjection, encoded
+from infolens.models.threads import fitting_in_threads
+from infolens.selection.suspects import leak_notes
 from infolens.targets import metrics
 from infolens.targets.base import Target
 
@@ -30,7 +33,7 @@ class Check:
     """Accuracy or R² of nearest `neighbours` on held-out `rows`, on fitted rows, and by guessing.
 
     The lead over guessing is `clear` if it exceeds two standard errors, and `interval` is the 95%
-    interval of the held-out figure. A `grouped` check holds out whole groups.
+    interval of the held-out figure. The `split` is "random", "grouped" or "forward".
     """
 
     metric: str
@@ -41,15 +44,16 @@ class Check:
     baseline: float
     clear: bool
     interval: tuple[float, float]
-    grouped: bool = False
+    split: str = "random"
 
 
 @dataclass(frozen=True, eq=False)
 class ProjectedTable:
-    """The `features` of every labelled row, and the `correlations` of the columns with them."""
+    """The `features` of every labelled row, and the `correlations` of the `inputs` with them."""
 
     name: str
     model: MMIProjection
+    inputs: list[str]
     features: pd.DataFrame
     target: Target
     correlations: pd.DataFrame
@@ -58,35 +62,49 @@ class ProjectedTable:
 
 
 def project_table(
-    name: str, data: Labelled, model: MMIProjection, progress: Progress = silent
+    whole: Dataset, model: MMIProjection, progress: Progress = silent
 ) -> ProjectedTable:
-    """Check a copy of `model` on a quarter of the rows, and then fit another on them all."""
+    """Fit a copy of `model` on the rows that `analyze` would use, and check one under its split."""
+    name, table, seed = whole.name, label_table(whole), model.random_state
+    progress(_STAGE, 0, 2)
+    with fitting_in_threads(None):
+        data = under_its_split(whole, table, seed)[0]
+    # The output has the columns in the user's order.
+    data = data.with_columns(np.argsort(table.features.columns.get_indexer(data.features.columns)))
     try:
-        progress(_STAGE, 0, 2)
         fitted = clone(model).fit(data.features, data.target)
         progress(_STAGE, 1, 2)
-        repeats = repeated_rows(data.columns, data.target)
-        distinct = data if repeats is None else data.take(repeats.kept)
-        check = _check(distinct.sample(_MOST_CHECKED_ROWS, model.random_state), model)
+        distinct = data if data.repeats is None else data.take(data.repeats.kept)
+        checked = distinct.sample(_MOST_CHECKED_ROWS, seed)
+        check = _check(checked, model)
         progress(_STAGE, 2, 2)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
-    values = fitted.transform(data.features)
+    inputs = table.features[data.features.columns]
+    values = fitted.transform(inputs)
     stem = "mmi_feature" if data.target.names[0].startswith("feature_") else "feature"
     features = pd.DataFrame(values, columns=[f"{stem}_{at + 1}" for at in range(values.shape[1])])
-    notes = [*data.notes, *fitted.notes_]
+    leaks = leak_notes(selection_problem(checked, seed).for_counting)
+    notes = list(dict.fromkeys([*leaks, *data.notes, *fitted.notes_]))
     if len(distinct) > _MOST_CHECKED_ROWS:
         sample = f"used {_MOST_CHECKED_ROWS:,} of the {counted(len(distinct), 'row')}"
         notes.append(Note("sampled", "held-out check", sample))
-    correlations = _correlations(fitted, data.features, features)
+    correlations = _correlations(fitted, inputs, features)
     return ProjectedTable(
-        name, fitted, features, data.target, correlations, check, tuple(dict.fromkeys(notes))
+        name,
+        fitted,
+        list(inputs),
+        features,
+        table.target,
+        correlations,
+        check,
+        tuple(notes),
     )
 
 
 def _check(data: Labelled, model: MMIProjection) -> Check:
-    folds = fold_rows(data.target, _FOLDS, groups=data.groups, random_state=model.random_state)
-    train, test = (data.take(rows) for rows in folds[0])
+    folds = data.folds(_FOLDS, model.random_state)
+    train, test = (data.take(rows) for rows in folds[0 if data.time is None else -1])
     if len(test) < 2:
         raise InputError(f"{counted(len(data), 'row')} leave too few to hold out. Pass more rows.")
     fitted = clone(model).fit(train.features, train.target)
@@ -104,6 +122,7 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
     else:
         baseline, leads = 0.0, (y_unseen - y_unseen.mean()) ** 2 - (y_unseen - predicted) ** 2
         name, measured = "r2", metrics.r2(predicted, y_unseen)
+    split = "random" if data.groups is None else "grouped"
     return Check(
         metric=name,
         neighbours=count,
@@ -113,7 +132,7 @@ def _check(data: Labelled, model: MMIProjection) -> Check:
         baseline=baseline,
         clear=bool(leads.mean() > 2 * leads.std() / np.sqrt(len(leads))),
         interval=with_interval(name, measured, test.groups).interval,
-        grouped=data.groups is not None,
+        split=split if data.time is None else "forward",
     )
 
 

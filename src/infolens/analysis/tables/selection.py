@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from infolens.analysis.split.search import choose_split, open_roles
-from infolens.analysis.tables.candidates import table_candidates
 from infolens.analysis.tables.labelled import Labelled, label_table
-from infolens.analysis.tables.splitting import TableSplit
-from infolens.analysis.text.copies import with_near_copies
+from infolens.analysis.tables.own_split import under_its_split
 from infolens.analysis.text.encoders import TextEncoders
 from infolens.core.errors import check_choice
 from infolens.core.notes import Note
@@ -24,12 +21,6 @@ from infolens.selection.blanket.selector import MarkovBlanketSelector, blanket_q
 from infolens.selection.choosing import Selection
 from infolens.selection.selector import METHOD_NAMES, FeatureSelector, fit_quietly
 from infolens.selection.together import with_companions
-
-_INFERRED = {
-    "synthetic-rows": "those that were interpolated between two others, as by SMOTE, are left out",
-    "repeated-entities": "taken as the groups, since random folds would flatter a model",
-    "drift": "taken as the time, since later rows follow other rules than earlier ones",
-}
 
 
 @dataclass(frozen=True)
@@ -80,7 +71,7 @@ def select_columns(
     else:
         refuse_options(given(backbones=backbones), f"the method {method}, which trains no model")
     with fitting_in_threads(n_jobs):
-        data, splitting = _under_its_split(training, data, random_state)
+        data, splitting = under_its_split(training, data, random_state)
     # A model of the reduced table needs these again, so they are written beside the selection.
     roles = [whole.roles.group, whole.roles.time, whole.roles.weight, whole.roles.split]
     asked = dict.fromkeys(find_column(table.frame, name) for name in keep)
@@ -114,24 +105,6 @@ def select_columns(
         kept=tuple(header[header.isin([*chosen, *asked, *roles, *splitting, *data.target.names])]),
         notes=tuple(dict.fromkeys([*data.notes, *encoders.failures, *selection.notes])),
     )
-
-
-def _under_its_split(data: Dataset, table: Labelled, seed: int) -> tuple[Labelled, list[str]]:
-    """The rows, columns, groups and time that `analyze` selects with, and the inferred columns."""
-    narrowing, roles = TableSplit(data), open_roles(data)
-    real = narrowing.real_rows(with_near_copies(table), seed)
-    candidates = table_candidates(real, narrowing.dropped_columns, roles, seed) if roles else None
-    split = choose_split(data, candidates, "row", seed)
-    narrowed = narrowing.following(real, split)
-    warnings = (narrowing.audit + split.audit).warnings
-    told = [
-        Note(each.kind, ", ".join(each.subjects) or "rows", _INFERRED[each.kind])
-        for each in warnings
-        if each.kind in _INFERRED
-    ]
-    inferred = [each.name for each in (split.grouping, split.timeline) if each is not None]
-    notes = (*table.notes, *told, *narrowing.notes)
-    return replace(narrowed, notes=notes), [n for n in inferred if n not in data.roles.drop]
 
 
 def _blanket(data: Labelled, keep: list[str], random_state: int) -> Selection:

@@ -13,6 +13,7 @@ from infolens.report.summary import WIDE_INTERVAL, interval_text, metric_summary
 from infolens.report.text import number
 
 _OVERFIT_GAP = 0.15
+_AFTER_A_LEAK = "Remove any column that is not known at prediction time, and run this again."
 _BOTTLENECK_TERMS = (
     "A bit is the information in one fair yes-or-no answer. The features keep few bits about the "
     "columns (compression), and as many as they can about the target (relevance)."
@@ -29,7 +30,7 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
     metric = held_out_metric(check)
     reached = metric_phrase(check.metric, metric)
     headline = f"From {features}, {result.target.names[0]} is predicted with {reached}."
-    doubts = list(_doubts(check))
+    doubts = [*_leaks(result), *_doubts(check)]
     answers = Answers(
         quality="Each new feature is a mix of the columns, made to tell most about the target. "
         f"A simple model, which follows the {counted(check.neighbours, 'nearest row')} in "
@@ -38,7 +39,7 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
         trust=f"{'Only with care.' if doubts else 'Yes, if the table is sound.'} It comes from "
         f"{counted(check.rows, 'row')} that were held out while the features were constructed for "
         "this check.",
-        next_step=_next_step(check, out),
+        next_step=_next_step(check, out) if not any(_leaks(result)) else _AFTER_A_LEAK,
         term="" if result.model.beta is None else _BOTTLENECK_TERMS,
     )
     values = {
@@ -46,8 +47,7 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
         "Fitted rows": check.fitted,
         "Baseline": metric.blind,
     }
-    split = "grouped" if check.grouped else "random"
-    where = f"by nearest neighbours on {counted(check.rows, 'held-out row')} ({split} split)"
+    where = f"by nearest neighbours on {counted(check.rows, 'held-out row')} ({check.split} split)"
     return Verdict(
         headline,
         tone="caution" if doubts else "finding",
@@ -61,6 +61,11 @@ def projection_verdict(result: ProjectedTable, out: Path | None) -> Verdict:
 
 def _is_overfitted(check: Check) -> bool:
     return check.fitted - check.held_out > _OVERFIT_GAP
+
+
+def _leaks(result: ProjectedTable) -> Iterator[Finding]:
+    if names := [note.subject for note in result.notes if note.kind == "leak"]:
+        yield Finding("doubt", "Leakage", f"The target all but follows from {', '.join(names)}.")
 
 
 def _doubts(check: Check) -> Iterator[Finding]:
@@ -82,7 +87,7 @@ def _remarks(result: ProjectedTable) -> Iterator[Finding]:
         )
         yield Finding("remark", "Bottleneck", line, [_BOTTLENECK_TERMS])
     yield Finding("remark", "Limit", "A model on all the columns may get more.")
-    yield Finding("remark", "Not checked", "Leakage and drift. infolens analyze looks for them.")
+    yield Finding("remark", "Not checked", "Subtler leakage. infolens analyze looks for it.")
 
 
 def _next_step(check: Check, out: Path | None) -> str:
