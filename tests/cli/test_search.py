@@ -7,6 +7,8 @@ from typer.testing import CliRunner
 
 import infolens as il
 from infolens.cli.app import app
+from tests.datasets.pictures import encoded, write_folder
+from tests.photographs import photographs
 from tests.search.studies import QUICK, pictures
 
 
@@ -44,6 +46,28 @@ def test_an_example_is_searched_and_shown_in_the_terminal(tmp_path):
     assert result.exit_code == 0
     assert "as rgb (the pixels as they are), in a dense network" in result.stdout
     assert il.load_model(tmp_path).targets == ("angular velocity",)
+
+
+def test_a_new_study_keeps_clips_whole_and_a_begun_one_keeps_its_split(tmp_path):
+    scenes, (clips, shots) = photographs(24, 24), np.divmod(np.arange(96), 4)
+    frames = {
+        f"{'ab'[clip % 2]}/clip{clip:02}/{shot}.png": scenes[clip, 4:20, shot : shot + 16]
+        for clip, shot in zip(clips, shots, strict=True)
+    }
+    stored = {name: encoded(Image.fromarray(frame)) for name, frame in frames.items()}
+    folder = write_folder(tmp_path / "clips", stored)
+
+    def searched(study, *flags):
+        options = ["--size", 8, "--family", "dense", "--representation", "rgb", "--jobs", 1]
+        result = run(folder, "--study", tmp_path / study, "--trials", 1, "--json", *options, *flags)
+        parts = json.loads((tmp_path / study / "study.json").read_text())["split"]
+        is_told = "repeated-entities" in [
+            note["kind"] for note in json.loads(result.stdout)["notes"]
+        ]
+        return all(len(set(parts[at : at + 4])) == 1 for at in range(0, 96, 4)), is_told
+
+    assert searched("new") == searched("new") == (True, True)
+    assert searched("begun", "--group", "none") == searched("begun") == (False, False)
 
 
 def test_a_label_file_is_read_with_the_flag_that_its_error_names(tmp_path):

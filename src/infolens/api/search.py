@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from infolens.analysis.images.split import with_entities_whole
 from infolens.api.loading import ReadingOptions, load_image_set
 from infolens.api.output import CommandOutput, where_the_rest_is
 from infolens.core.display import showing
@@ -145,7 +146,7 @@ def search(
         random_state=random_state,
         progress=progress,
     )
-    data = _searchable(read, task)
+    data = with_entities_whole(_searchable(read, task), random_state, progress)
     result = _search_image_set(data, study, random_state=random_state, progress=progress, **options)
     page = study / PAGE
     closing = where_the_rest_is(page)

@@ -92,7 +92,7 @@ Group = Annotated[
         "--group",
         metavar="COL",
         help="Rows that share this column's value, such as one person's, stay on one side of "
-        "every split. analyze finds such a column by itself, unless this is none.",
+        "every split. Such a column is found without the flag, unless this is none.",
     ),
 ]
 WorkingSize = Annotated[

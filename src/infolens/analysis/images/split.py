@@ -6,11 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from infolens.analysis.checks.images.search import CopySearch
+from infolens.analysis.checks.images.search import CopySearch, search_copies
 from infolens.analysis.split.candidates import Candidates
 from infolens.analysis.split.files import FileCandidates
-from infolens.analysis.split.search import ChosenSplit
+from infolens.analysis.split.search import ChosenSplit, choose_split, open_roles
 from infolens.core.arrays import Array
+from infolens.core.notes import Note
+from infolens.core.options import option
+from infolens.core.progress import Progress
 from infolens.data.splits import group_codes
 from infolens.evaluation.engine import Learner
 from infolens.kinds.image.duplicates import groups_with_copies
@@ -41,6 +44,26 @@ class ImageCandidates:
         source = self._data.source
         source = replace(source, data=self._files.following(source.data, split))
         return split_again(self._data, source, random_state)
+
+
+def with_entities_whole(data: ImageSet, random_state: int, progress: Progress) -> ImageSet:
+    """The set in a split that keeps each person or clip on one side, if a random one flatters."""
+    files, roles = data.source.data, open_roles(data.source.data) & {"group"}
+    if not FileCandidates(files, data.source.sample, roles).groupings:
+        return data
+    search = search_copies(data.source, random_state, progress)
+    offered = ImageCandidates(search.applied(data, random_state), roles)
+    candidates = offered.for_trial(partial(thumbnail_learner, search))
+    split = choose_split(files, candidates, "image", random_state)
+    if split.grouping is None:
+        return data
+    grouped = offered.following(split, random_state)
+    message = f"taken as the groups; {option('group', 'none')} splits at random"
+    told = Note("repeated-entities", split.grouping.name, message)
+    # These hold for this split alone, and so go if a study has begun with another.
+    of_split = (*grouped.split.notes, *(n for n in grouped.notes if n.kind == "groups"), told)
+    parts = replace(grouped.split, notes=of_split)
+    return replace(grouped, split=parts, notes=(*grouped.notes, told), groups_inferred=True)
 
 
 def thumbnail_learner(search: CopySearch, target: Target, groups: Array | None) -> Learner:

@@ -75,6 +75,8 @@ class ImageSet:
     pixel_range : PixelRange or None
         What files of over 8 bits were scaled by.
     time : ndarray of shape (n,) or None
+    groups_inferred : bool
+        Whether the `groups` were found, and so are no part of what the user gave.
     """
 
     name: str
@@ -90,6 +92,7 @@ class ImageSet:
     white: int = 1
     pixel_range: PixelRange | None = None
     time: Floats | None = None
+    groups_inferred: bool = False
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"source": None}

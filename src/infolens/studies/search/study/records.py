@@ -104,7 +104,7 @@ def _merit(trial: Trial) -> tuple[float, CandidateAndFamily, int]:
 def describe_data(data: ImageSet) -> dict[str, str]:
     """What tells one image set from another, whatever its path or name."""
     count, height, width, channels = data.images.shape
-    target, groups = data.target, group_codes(data.groups, count)
+    target, groups = data.target, None if data.groups_inferred else group_codes(data.groups, count)
     return {
         "images": f"{count:,} of {height}x{width}x{channels}",
         "task": target.task,
