@@ -37,7 +37,7 @@ class ContentPresenter(Presenter):
 
     def advice(self) -> str:
         ranking = self._details.ranking
-        return f"Use the representation {ranking.best.name}." * (len(ranking.candidates) > 1)
+        return f"Use {ranking.best.name} as the representation." * (len(ranking.candidates) > 1)
 
     def input(self) -> str:
         best, channels = (

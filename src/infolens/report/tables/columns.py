@@ -189,7 +189,7 @@ def doubt_of_last(details: TableDetails) -> str:
 def verdict_blocks(details: TableDetails, leaks: Sequence[str] = ()) -> Iterator[Block]:
     """Every column by name: the essential ones in their order, then the rest by their verdict."""
     steps = {step.name: at for at, step in enumerate(details.selected)}
-    kinds = ["leak", "undecided", "essential", "redundant", "noise", "set-aside"]
+    kinds = ["leak", "essential", "undecided", "redundant", "noise", "set-aside"]
     verdicts = [column.given(leaks) for column in details.verdicts]
     columns = sorted(verdicts, key=lambda c: (kinds.index(c.verdict), steps.get(c.name, 0)))
     # What was set aside is named even in a table that is too wide to list.
