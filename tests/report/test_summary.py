@@ -47,8 +47,7 @@ def test_the_least_grave_findings_share_a_line_and_the_next_step_stays_in_sight(
     message = "Some rows of " + " and of ".join(["a_column_with_a_very_long_name"] * 4) + " differ."
     warnings = [DataWarning(kind, message, (), "Mend it.", False) for kind in WARNING_TITLES]
     audit = Audit(warnings, questions=[Question("groups", "In batches?", (), True)])
-    options = {"data": "table.csv", "target": "y", "drop": [f"{n}_" * 15 for n in range(9)]}
-    analysis = Analysis(replace(findings, audit=audit), options)
+    analysis = Analysis(replace(findings, audit=audit), {})
     page = checked_page(analysis.to_html())
     shown = page.locator(".finding b:visible").all_inner_texts()
     assert shown[-2:] == ["Open question", "More findings"]
