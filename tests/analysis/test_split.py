@@ -274,11 +274,10 @@ def test_oversampling_before_a_split_is_found_in_both_parts():
     analysis = analysed(frame.assign(split=np.where(in_test, "test", "train")), "y", effort="quick")
     dropped = analysis.split["reason"] == "synthetic"
     assert not dropped[:340].any()
-    assert dropped[340:][in_test[340:]].all()
     # The outermost made row of a segment whose real end is in the test part is found too.
-    assert dropped[340:].mean() > 0.95
+    assert dropped[340:].all()
     assert analysis.test["samples"] == in_test[:340].sum()
-    assert any(w.kind == "synthetic-rows" and w.undermines for w in analysis.warnings)
+    assert analysis.test["metrics"]["auc"]["interval"][0] < 0.5
 
 
 def test_grids_lines_and_curves_are_not_synthetic():

@@ -30,7 +30,7 @@ from infolens.core.options import given, option, refuse_options
 from infolens.core.progress import Progress, announce
 from infolens.core.threads import default_threads
 from infolens.data.dataset import Dataset, noun_of
-from infolens.data.new_examples import set_test_apart, unlabelled_pool
+from infolens.data.new_examples import NewExamples, set_test_apart, unlabelled_pool
 from infolens.data.tables.pixels import pixel_notes
 from infolens.data.tables.writing import check_table_output, write_table
 from infolens.kinds.image.kind import holds_images
@@ -213,7 +213,7 @@ def analyze(
         if _model_file and families is None and holds_images(training) and not installed("torch"):
             # By default they would train no model. With conv, a note says how to get networks.
             asked["families"] = for_images["families"] = ["conv", "linear"]
-        modelling = _modelling(training, run, for_images, for_tables)
+        modelling = _modelling(training, new, run, for_images, for_tables)
         findings = run_analysis(training, modelling, new, pool)
         findings = replace(findings, notes=(*findings.notes, *notes_on_cluster()))
     split = partial(split_table, training, test_part, findings, random_state)
@@ -223,7 +223,11 @@ def analyze(
 
 
 def _modelling(
-    data: Dataset, run: Run, for_images: dict[str, Any], for_tables: dict[str, Any]
+    data: Dataset,
+    test: NewExamples | None,
+    run: Run,
+    for_images: dict[str, Any],
+    for_tables: dict[str, Any],
 ) -> Modelling:
     """Images alone have backbones and networks of their own. All else is modelled as columns."""
     if holds_images(data):
@@ -244,7 +248,7 @@ def _modelling(
     if data.contents:
         kinds = {column: KINDS[data.kinds[column]]() for column in data.contents}
         return ContentModelling(data, run, kinds, **for_tables, n_jobs=default_threads())
-    return TableModelling(data, run, **for_tables, n_jobs=default_threads())
+    return TableModelling(data, run, **for_tables, n_jobs=default_threads(), test=test)
 
 
 def analyze_and_write(

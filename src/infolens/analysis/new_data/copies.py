@@ -71,10 +71,9 @@ def synthetic_audit(names: Sequence[str | int]) -> Audit:
     """For the test rows of these `names`, which were interpolated between two others."""
     message = (
         f"{counted(len(names), 'test row is', 'test rows are')} interpolated too, so the data was "
-        "oversampled before it was split. The test figure is without them, but such a split hides "
-        "some interpolated rows, and every figure here may still be too good."
+        "oversampled before it was split. The test figure is without them."
     )
     remedy = "Split the real rows again, and then oversample the training part alone."
     detail = "in test, and interpolated between two other rows"
     issues = [Issue(name, "synthetic-rows", None, detail) for name in names]
-    return Audit([DataWarning("synthetic-rows", message, (), remedy)], issues)
+    return Audit([DataWarning("synthetic-rows", message, (), remedy, undermines=False)], issues)

@@ -77,7 +77,7 @@ class TableModelling(Modelling):
     """The columns of `data`, of whatever kinds. The findings do not depend on `n_jobs`.
 
     The columns of each set in `together` are kept or dropped as one. `backbones` read the columns
-    of text, on the `device`.
+    of text, on the `device`. The `test` set serves only to leave out rows that were made from it.
     """
 
     noun = "row"
@@ -93,12 +93,13 @@ class TableModelling(Modelling):
         effort: str = "normal",
         backbones: Any = None,
         device: str | None = None,
+        test: NewExamples | None = None,
     ) -> None:
         self._effort = effort_named(effort)
         self.run, self._n_jobs, self._split = run, n_jobs, TableSplit(data)
         self._encoders = TextEncoders(backbones, device, run.progress)
         table = self._encoders.given_to(label_table(data, together), data.kinds)
-        self._data = self._split.real_rows(with_near_copies(table), run.random_state)
+        self._data = self._split.real_rows(with_near_copies(table), run.random_state, test)
         self._schema = None if data.table is None else data.table.schema
         self._labels, self._names = data.roles.target, pd.Series(data.examples, data.rows)
         self._time = data.roles.time
@@ -269,7 +270,7 @@ class TableModelling(Modelling):
     def synthetic_in(self, test: NewExamples) -> Integers:
         if not any(warning.kind == "synthetic-rows" for warning in self._split.audit.warnings):
             return super().synthetic_in(test)
-        return synthetic_rows(self._data, test, self.run.random_state)
+        return synthetic_rows(self._data, test, self.run.random_state)[1]
 
     def side_by_side(self, rows: Integers, new: Dataset) -> Columns | Floats:
         return rows_side_by_side(self._rows.judged.take(rows), new, self._time)

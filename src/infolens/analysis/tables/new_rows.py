@@ -13,7 +13,7 @@ from infolens.analysis.text.copies import copies_among
 from infolens.analysis.text.encoders import encoders_of
 from infolens.columns.repeats import repeated_rows
 from infolens.columns.typed import Columns, read_columns
-from infolens.core.arrays import Floats, Integers
+from infolens.core.arrays import Booleans, Floats, Integers
 from infolens.data.dataset import Dataset
 from infolens.data.files.parts import words_of
 from infolens.data.new_examples import NewExamples
@@ -52,9 +52,11 @@ def copied_rows(old: Labelled, names: pd.Series, test: NewExamples) -> list[Copy
     return list({copy[0]: copy for copy in (*texts, *whole)}.values())
 
 
-def synthetic_rows(old: Labelled, test: NewExamples, seed: int) -> Integers:
-    """The test rows that were interpolated between two others, whether `old` or new."""
-    return test.labelled[interpolated_rows(*_stacked_with_labels(old, test), seed)[len(old) :]]
+def synthetic_rows(old: Labelled, test: NewExamples, seed: int) -> tuple[Booleans, Integers]:
+    """Which `old` rows, and then which test rows, were interpolated between two of either."""
+    test.require(modelled_names(old))
+    made = interpolated_rows(*_stacked_with_labels(old, test), seed)
+    return made[: len(old)], test.labelled[made[len(old) :]]
 
 
 def rows_side_by_side(old: Labelled, new: Dataset, time: str | None) -> Columns | Floats:

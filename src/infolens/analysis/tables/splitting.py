@@ -12,6 +12,7 @@ from infolens.analysis.split.entities import MOST_COLUMNS
 from infolens.analysis.split.search import ChosenSplit
 from infolens.analysis.split.synthetic import interpolated_rows
 from infolens.analysis.tables.labelled import Labelled
+from infolens.analysis.tables.new_rows import synthetic_rows
 from infolens.analysis.text.copies import audit_near_copies
 from infolens.columns.typed import ID_NAME
 from infolens.core.arrays import Array, Booleans, Integers
@@ -19,6 +20,7 @@ from infolens.core.findings import Audit, DataWarning, Issue
 from infolens.core.notes import Note, counted
 from infolens.core.options import option
 from infolens.data.dataset import Dataset
+from infolens.data.new_examples import NewExamples
 from infolens.data.splits import joined_groups
 
 _MANY_COPIES = 0.05
@@ -77,12 +79,17 @@ class TableSplit:
     def membership(self) -> Membership:
         return Membership(self.data.examples, self._groups, self._dropped)
 
-    def real_rows(self, table: Labelled, seed: int) -> Labelled:
-        """Synthetic rows are not even trained on, as they carry held-out rows into training."""
+    def real_rows(self, table: Labelled, seed: int, test: NewExamples | None = None) -> Labelled:
+        """Synthetic rows are not even trained on, as they carry held-out rows into training.
+
+        Those that were made from a row of the `test` set only show beside it.
+        """
         if table.columns.is_sparse:
             return table
         if not (made := interpolated_rows(table.columns, table.target, seed)).any():
             return table
+        if test is not None and test.labels is not None:
+            made |= synthetic_rows(table, test, seed)[0]
         message = (
             f"{made.sum():,} of the {counted(len(table), 'row')} are interpolated between two "
             "others, as by SMOTE. They give held-out rows away, so the figures here and the model "
