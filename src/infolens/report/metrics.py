@@ -178,9 +178,9 @@ def _baselines(target: Target, metrics: Mapping[str, Metric]) -> str:
     is_binary = target.classes is None or target.outputs == 2
     guesses = _GUESSES | {"f1": _GUESSES["f1" if is_binary else "macro_f1"]}
     told = [f"for {TITLES[name]} it {guesses[name]}" for name in metrics if name in guesses]
-    text = f"Each metric has its own baseline, which ignores the input: {joined(told)}." * bool(
-        told
-    )
+    if not told:
+        return ""
+    text = f"Each metric has its own baseline, which ignores the input: {joined(told)}."
     f1 = metrics.get("f1")
     if f1 is not None and f1.value < f1.blind and is_binary and leading(metrics)[0] != "f1":
         text += (
