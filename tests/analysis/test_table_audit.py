@@ -139,7 +139,7 @@ def test_spellings_of_one_class_lead_the_report():
     analysis = il.analyze(frame, "y", progress=False)
     (warning,) = analysis.warnings
     assert set(warning.subjects) == {"low", "Low.", "high", "High."}
-    assert "Merged, the AUC is 0.8" in warning.message
+    assert "and the AUC 0.8" in warning.message
     assert not with_spellings(Audit(), make_target(["a", "A", "Aa", "aa"] * 2), None).warnings
 
 

@@ -10,6 +10,7 @@ from infolens.core.findings import Audit, DataWarning
 from infolens.evaluation.engine import HeldOut
 from infolens.targets.base import Target
 from infolens.targets.classes import Classes
+from infolens.targets.metrics import Measurement
 
 _LONGEST_SYMBOL = 2
 _SETS_SHOWN = 5
@@ -26,8 +27,9 @@ def with_spellings(audit: Audit, target: Target, best: HeldOut | None) -> Audit:
     sets = [[target.classes[code] for code in codes] for codes in split]
     shown = "; ".join(" and ".join(map(repr, labels)) for labels in sets[:_SETS_SHOWN])
     message = f"Some classes differ only in spelling, and were evaluated as distinct: {shown}."
-    if best is not None and (auc := _merged_auc(best, spellings)) is not None:
-        message += f" Merged, the AUC is {auc:.2f}."
+    if best is not None and "auc" in (merged := _merged_metrics(best, spellings)):
+        accuracy, auc = merged["accuracy"].value, merged["auc"].value
+        message += f" Merged, the accuracy is {accuracy:.1%} and the AUC {auc:.3f}."
     remedy = "Give each class one spelling, and run the analysis again."
     subjects = tuple(label for labels in sets for label in labels)
     # A spelling that changes along the rows looks like drift.
@@ -45,12 +47,11 @@ def _plain(label: str) -> str:
     return words.casefold() if len(words) > _LONGEST_SYMBOL else words
 
 
-def _merged_auc(best: HeldOut, spellings: dict[str, list[int]]) -> float | None:
-    """That of the same predictions, with the probabilities of a class's spellings added up."""
+def _merged_metrics(best: HeldOut, spellings: dict[str, list[int]]) -> dict[str, Measurement]:
+    """Those of the same predictions, with the probabilities of a class's spellings added up."""
     merged = np.empty(best.target.outputs, np.int64)
     for code, codes in enumerate(spellings.values()):
         merged[codes] = code
     logs = [logsumexp(best.predictions[:, codes], axis=1) for codes in spellings.values()]
     target = Classes(best.target.names, merged[best.target.values], levels=tuple(spellings))
-    found = target.weighted(best.target.weights).metrics(np.column_stack(logs))
-    return found["auc"].value if "auc" in found else None
+    return target.weighted(best.target.weights).metrics(np.column_stack(logs))
