@@ -83,8 +83,10 @@ def images(folder):
 def texts_and_clips(folder):
     table, rng = reviews(70), np.random.default_rng(0)
     table["clip"] = [f"{row}.wav" for row in table.index]
-    for name, label in zip(table["clip"], table["y"], strict=True):
-        (folder / name).write_bytes(encoded(whistle(rng, label == "yes")))
+    is_high = table.index % 4 < 2
+    table["y"] += np.where(is_high, ", high", ", low")  # So the model needs both columns.
+    for name, high in zip(table["clip"], is_high, strict=True):
+        (folder / name).write_bytes(encoded(whistle(rng, high)))
     table.loc[3, "clip"] = None
     (folder / "66.wav").write_bytes(b"no sound")
     table.to_csv(folder / "data.csv", index=False)

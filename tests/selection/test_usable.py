@@ -10,7 +10,11 @@ from sklearn.pipeline import make_pipeline
 
 import infolens as il
 from infolens import FeatureSelector, InfolensWarning, InputError
+from infolens.columns.typed import read_columns
+from infolens.selection.problem import SelectionProblem
 from infolens.selection.usable.least_squares import LeastSquares, Omissions
+from infolens.selection.usable.method import order_by_usable
+from infolens.targets.reading import make_target
 
 
 def normal(names, rows=500):
@@ -28,6 +32,13 @@ def test_a_weak_column_comes_before_a_near_copy_of_a_strong_one():
     y = 3 * X["a"] + X["b"] + X.pop("e") / 2
     X["c"] = X["a"] + X["c"] / 50
     assert chosen(X, y) in (["a", "b"], ["c", "b"])
+
+
+def test_a_quick_ordering_is_not_led_by_half_of_a_pair():
+    X = normal("abc")
+    y, X["c"] = 2 * X["a"] + X["c"], X["b"] + X["c"] / 10
+    problem = SelectionProblem(read_columns(X), make_target(y, None))
+    assert order_by_usable(problem, quick=True).first(1).tolist() == [0]
 
 
 def test_a_pair_is_found_among_many_columns():

@@ -1,7 +1,6 @@
 """Backward elimination: drop the units that add least to the others, refit, and repeat."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,6 @@ from infolens.selection.usable.trials import MOST_MEASURED_UNITS, Trial, Trials
 
 _PRICE, _TOLERATED_LOSS = 0.005, 0.02  # shares of what is at stake
 _BEYOND_DOUBT = 1.5  # margins of a 95% interval, which is about three standard errors
-
-
-class Pace(NamedTuple):
-    """Each round drops this `share` of the units, until the `fewest` are left."""
-
-    share: float
-    fewest: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +81,13 @@ class Elimination:
         return trial.margin is not None and bool(trial.worth[last] < trial.margin[last] / 2)
 
 
-def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: Pace) -> Elimination:
-    """Order all the units. The first `kept` of them never leave.
+def eliminate(trials: Trials, relevant: Booleans, kept: int, pace: float) -> Elimination:
+    """Order all the units, of which each round drops the share `pace`. The first `kept` stay.
 
     `relevant` says which units beat random probes when their values were counted.
     """
     remaining, left, done = np.arange(len(relevant)), list[int](), list[Trial]()
-    sizes = _sizes(len(relevant), pace.share, max(pace.fewest, kept))
+    sizes = _sizes(len(relevant), pace, max(kept, 1))
     for staying in tracked([*sizes[1:], kept], "Dropping columns", trials.problem.progress):
         done.append(trials.run(remaining))
         left += _weakest(trials, done[-1], relevant, kept, len(remaining) - staying)

@@ -18,7 +18,7 @@ from infolens.selection.methods.forward import cmim
 from infolens.selection.problem import SelectionProblem
 from infolens.selection.screening import FALSE_ALARM, screen
 from infolens.selection.together import units_of
-from infolens.selection.usable.elimination import Pace, eliminate
+from infolens.selection.usable.elimination import eliminate
 from infolens.selection.usable.trials import prepare_trials
 
 DISCOVERY_RATE = 0.05
@@ -28,7 +28,7 @@ MOST_OUTPUTS = 10**6
 _FOLDS = 3
 _MOST_UNITS = 100
 _MOST_ROWS = 10_000
-_THOROUGH, _QUICK = Pace(0.2, 1), Pace(0.4, 3)
+_THOROUGH, _QUICK = 0.2, 0.4  # the share of the units that leave in a round
 _FEWEST_ROWS = 6
 
 
