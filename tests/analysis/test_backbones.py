@@ -59,7 +59,7 @@ def test_backbones_see_the_originals_and_the_best_model_is_the_headline(tiny_bac
     assert size.startswith("size, only for training from scratch: ")
     assert frozen == "split, for frozen backbones: cross-validation in 5 folds"
     assert trained.startswith("split, only for training from scratch")
-    early = next(at for at, line in enumerate(heard) if "So far: an accuracy" in line)
+    early = next(at for at, line in enumerate(heard) if "So far, as a first estimate" in line)
     assert not any(other in line or "Training" in line for line in heard[:early])
 
 

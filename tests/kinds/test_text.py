@@ -100,6 +100,12 @@ def test_an_encoder_needs_a_text_and_must_read_one(encoder, tiny_backbone):
         il.analyze(reviews(), "y", backbones=tiny_backbone)
 
 
+def test_one_text_of_a_pair_that_tells_all_gets_a_question():
+    table = reviews().assign(title=reviews()["review"].str.split(n=1).str[1])
+    (question,) = il.analyze(table, "y", backbones="none", effort="quick").questions
+    assert (question.kind, question.subjects) == ("shortcut", ("review", "title"))
+
+
 def test_class_folders_of_text_files(tmp_path):
     for row, (text, label) in enumerate(reviews().to_numpy()):
         (folder := tmp_path / "set" / label).mkdir(parents=True, exist_ok=True)

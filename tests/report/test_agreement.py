@@ -95,7 +95,7 @@ def test_only_an_equally_good_rival_is_marked(findings):
 def test_the_confusion_matrix_adds_up_to_the_accuracy(findings):
     _, _, confusion, *_ = sections(findings)["The best model"]
     right = sum(int(row[1 + at]) for at, row in enumerate(confusion.rows))
-    lucky = int(re.search(r"takes (\d+) of the right", confusion.caption)[1])
+    lucky = int(re.search(r"counts (\d+) fewer as right", confusion.caption)[1])
     assert (right - lucky) / ROWS == pytest.approx(findings.headline.metrics["accuracy"].value)
 
 

@@ -118,7 +118,7 @@ def test_images_that_all_agree_do_not_make_the_share_certain(findings):
 @pytest.mark.parametrize(("side", "limited"), [(4, True), (16, False)])
 def test_the_first_screen_names_a_judge_that_saw_no_more_than_the_setting(findings, side, limited):
     text = repr(Budget(replace(findings, judge_shape=(side, side))))
-    assert (f"a model that sees {side} pixels." in text) == limited
+    assert (f"whose input is {side}x{side} pixels." in text) == limited
 
 
 def test_a_shortcut_is_warned_of_before_any_saving(tmp_path, monkeypatch):

@@ -61,9 +61,10 @@ def test_the_least_grave_findings_share_a_line_and_the_next_step_stays_in_sight(
 @pytest.mark.parametrize(
     ("question", "ending"),
     [
+        (Question("known-later", "Known?", ("a",), True), "a is known at the time of predicting."),
         (
             Question("known-later", "Known?", ("a", "b"), True),
-            "a is known at the time of predicting.",
+            "columns are known at the time of predicting.",
         ),
         (Question("groups", "They differ. In batches? Say so.", (), True), "on an open question."),
         (Question("known-later", "Known?", ("a", "b")), "%."),

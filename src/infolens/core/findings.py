@@ -16,7 +16,7 @@ WarningKind = Literal[
     "shift",
     "label-spellings",
 ]
-QuestionKind = Literal["known-later", "censoring", "groups", "time", "column"]
+QuestionKind = Literal["known-later", "censoring", "groups", "time", "shortcut", "column"]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Question:
     Attributes
     ----------
     kind : str
-        "known-later", "censoring", "groups", "time", or "column" for what a column holds.
+        "known-later", "censoring", "groups", "time", "shortcut", or "column" for what one holds.
     message : str
         The question, and what to do about either answer.
     subjects : tuple of str

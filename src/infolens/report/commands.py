@@ -70,6 +70,8 @@ def model_code(options: Mapping[str, Any], audit: Audit) -> Code:
         return Code(predict, "The model was refitted and calibrated.")
     analyze = command_line("analyze", {**options, **mended, "save_model": model})
     caption = "This refits the model and calibrates it."
+    if mended:
+        caption = "This runs again with the warning's remedy, and saves that run's model."
     return Code(f"{analyze}\n{predict}", caption)
 
 
@@ -101,8 +103,8 @@ def with_commands(
         answers = replace(answers, command=Code(analysis_again(options | mended)))
     elif (suspects or warned) and not audit.undermining:
         later = answers.next_step[0].lower() + answers.next_step[1:]
-        issues = files.get("issues", "`issues`")
-        step = f"First check what {issues} lists. Then {later}"
+        issues = f"{files['issues']}, which the first command writes" if files else "`issues`"
+        step = f"First check {issues}. Then {later}"
         if suspects:
             step = answers.next_step.replace(SUSPECT_LABELS, f"{SUSPECT_LABELS} in {issues}")
         if answers.command and files and not is_saved:  # One run writes the lists and the model.

@@ -71,7 +71,7 @@ def _asked(questions: Sequence[Question]) -> Finding:
 
 def _in_brief(question: Question) -> str:
     if question.kind == "known-later":
-        names = question.subjects[: 1 if question.decisive else None]
+        names = question.subjects
         verb = "Is" if len(names) == 1 else "Are"
         line = f"{verb} {names_text(names, _NAMES_SHOWN)} known at the time of predicting?"
     else:

@@ -233,8 +233,8 @@ def _confusion_tables(held_out: HeldOut, metrics: Mapping[str, Metric]) -> list[
             )
         elif bias := _bias_in_examples(held_out, metrics):
             caption += (
-                f" They are as counted. To allow for selection bias, the accuracy above takes "
-                f"{bias:,} of the right answers as luck."
+                f" They are as counted. To allow for selection bias, the accuracy above counts "
+                f"{bias:,} fewer as right."
             )
         if TextTable(header, rows).wide:  # Zeros would hide the few confusions, and fill a phone.
             rows = [(name, *(n * (n != "0") for n in row)) for name, *row in rows]

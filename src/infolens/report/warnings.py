@@ -31,7 +31,8 @@ def with_warnings(document: Document, audit: Audit, checked: str) -> Document:
     answers = _heeding(verdict.answers, audit, checked, sure=verdict.tone == "finding")
     if grave := audit.undermining:
         doubted = f"Taken at face value, {verdict.headline[0].lower()}{verdict.headline[1:]}"
-        why = _CONSEQUENCES.get(grave[0].kind, "they are probably too good")
+        kinds = sorted((warning.kind for warning in grave), key=_CONSEQUENCES.__contains__)
+        why = _CONSEQUENCES.get(kinds[0], "they are probably too good")
         verdict = replace(
             verdict,
             headline=f"Do not rely on these figures: {why}.",
@@ -59,13 +60,21 @@ def _heeding(answers: Answers, audit: Audit, checked: str, *, sure: bool) -> Ans
         opening = "Only with care."
         if any(question.decisive for question in audit.questions):
             step = f"{answers.next_step[0].lower()}{answers.next_step[1:]}"
-            answers = replace(answers, next_step=f"Settle the open question. Then {step}")
+            answers = replace(answers, next_step=f"{_settling(audit)} Then {step}")
     if audit.warnings:
-        answers = replace(answers, fixes=f"Deal with {warnings}. {answers.fixes}".strip())
+        of_the_split = {w.kind for w in audit.warnings} <= {"repeated-entities", "drift"}
+        fix = "Use this split in your own training." if of_the_split else f"Deal with {warnings}."
+        answers = replace(answers, fixes=f"{fix} {answers.fixes}".strip())
         if not audit.undermining and any(w.kind != "shift" for w in audit.warnings):
             found += " The figure is guarded against that, and your own training must be too."
     asked = [question.message for question in audit.questions]
     return replace(answers, trust=" ".join(filter(None, [opening, found, answers.trust, *asked])))
+
+
+def _settling(audit: Audit) -> str:
+    if {question.kind for question in audit.questions if question.decisive} == {"known-later"}:
+        return f"Leave out any column that is not known by then, with {option('drop')}."
+    return "Settle the open question."
 
 
 def _mending(answers: Answers, audit: Audit) -> Answers:

@@ -54,7 +54,7 @@ def race_plan(
         small = np.stack([shrunk(image, _ROUGH_SIDE) for image in problem.inputs])
         problem = replace(problem, inputs=small)
         message += ", on images shrunk further to {}x{}".format(*small.shape[1:3])
-    message += f"; {option('effort', 'normal')} changes that"
+    message += f"; to train them fully, give {option('effort', 'normal')}"
     return RacePlan("minimal", problem, [Note("reduced-effort", "effort", message)])
 
 

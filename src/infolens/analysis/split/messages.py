@@ -10,7 +10,7 @@ from infolens.data.tables.layout import listed
 def entity_warning(grouping: Grouping, noun: str) -> DataWarning:
     name, count = grouping.name, int(grouping.codes.max()) + 1
     message = (
-        f"The {noun}s fall into {count:,} groups by {name}, and random folds would reward a model "
+        f"The {noun}s fall into {count:,} groups by {name}, and random folds can reward a model "
         "for recognising those. The figures here keep each group on one side of the split."
     )
     remedy = (

@@ -24,6 +24,8 @@ def more_data_advice(findings: Findings[Details]) -> str:
     curve, ahead = findings.diagnosis.curve, findings.decisions.forecast
     if findings.audit.blamed("leak"):
         return "Whether more data would help can be told only once the leak is gone."
+    if _has_shortcut(findings):
+        return "Whether more data would help can be told only once the shortcut is gone."
     if curve.last_gain is None:
         return "There are too few examples to tell whether more would help."
     if ahead is not None and ahead.goal is not None:
@@ -33,7 +35,7 @@ def more_data_advice(findings: Findings[Details]) -> str:
     point, little = ahead.next_step, ahead.outlook == "helps-little"
     amount = f"all {point.examples:,}" if point == ahead.whole_set else "four times the"
     return (
-        f"More data would {'help only a little' if little else 'probably help'}: {amount} "
+        f"More data would {'remove little of the error' if little else 'probably help'}: {amount} "
         f"examples would give about {_expected(point)}."
     )
 
@@ -45,13 +47,13 @@ def more_data_sections(findings: Findings[Details]) -> list[Section]:
     curve, ahead = diagnosis.curve, findings.decisions.forecast
     caption = (
         f"The learning curve of {diagnosis.curve_model}, with its 95% interval as a band. Read its "
-        "trend: it makes no allowance for selection bias, and may end beside the headline."
+        "trend only: the headline may come from a better model, and allows for selection bias."
     )
     blocks: list[Block] = [
         Paragraph(more_data_advice(findings)),
         Chart(partial(_draw_curve, curve), caption, height=2.8),
     ]
-    if ahead is not None and (ahead.goal or ahead.outlook != "unclear"):
+    if ahead and (ahead.goal or ahead.outlook != "unclear") and not _has_shortcut(findings):
         blocks.append(_forecast_table(ahead))
     code = (
         f"Suppose that {curve.sizes[-1]:,} training labels are sent in blocks, each compressed by "
@@ -87,6 +89,10 @@ def learning_curve_json(findings: Findings[Details]) -> dict[str, Any] | None:
         "blind_code_length": curve.blind_code,
         "advice": more_data_advice(findings),
     }
+
+
+def _has_shortcut(findings: Findings[Details]) -> bool:
+    return any(warning.kind == "shortcut" for warning in findings.audit.undermining)
 
 
 def _expected(point: ForecastPoint) -> str:

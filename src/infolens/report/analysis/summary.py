@@ -59,8 +59,10 @@ def _condition(audit: Audit) -> str:
     match [question for question in audit.questions if question.decisive]:
         case []:
             return ""
-        case [Question(kind="known-later", subjects=[column, *_])]:
+        case [Question(kind="known-later", subjects=[column])]:
             return f", if {shortened(column, 40)} is known at the time of predicting"
+        case [Question(kind="known-later")]:
+            return ", if its strongest columns are known at the time of predicting"
     return ", but that hangs on an open question"
 
 

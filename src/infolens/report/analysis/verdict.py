@@ -60,7 +60,7 @@ def analysis_verdict(presenter: Presenter) -> Verdict:
 
 def model_name(findings: Findings[Details], headline: Headline) -> str:
     """Beside a leak, no columns are called essential."""
-    return "one that sees the leak" if findings.audit.blamed("leak") else headline.model.name
+    return "one that uses the leak" if findings.audit.blamed("leak") else headline.model.name
 
 
 def _quality(findings: Findings[Details], headline: Headline) -> str:

@@ -31,12 +31,14 @@ def budget_findings(findings: BudgetFindings) -> Iterator[Finding]:
     chosen = findings.recommended
     if chosen.setting is None:
         return
-    line = f"{percent(chosen.kept.value)} is kept, and the aim is {100 * findings.keep:g}%."
+    line = (
+        f"{percent(chosen.kept.value)} of it is kept, against an aim of {100 * findings.keep:g}%."
+    )
     if chosen.kept.low < findings.keep:
-        line += f" It may be only {percent(chosen.kept.low)}."
-        yield Finding("doubt", "Information", line)
+        line += f" The interval reaches down to {percent(chosen.kept.low)}."
+        yield Finding("doubt", "Usable information", line)
     else:
-        yield Finding("remark", "Information", line)
+        yield Finding("remark", "Usable information", line)
     if detail := unseen_detail(findings, chosen.setting):
-        line = f"This holds for a model that sees {max(findings.judge_shape):,} pixels."
+        line = "This holds for a model whose input is {}x{} pixels.".format(*findings.judge_shape)
         yield Finding("doubt", "Limit", line, detail)

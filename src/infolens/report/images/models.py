@@ -5,6 +5,7 @@ from typing import Any
 from infolens.analysis.images.details import ImageDetails
 from infolens.analysis.images.models import Models, PretrainedModel, ScratchModel
 from infolens.analysis.modelling import EvaluatedModel
+from infolens.core.notes import counted
 from infolens.report.document import Paragraph, Section, TextTable
 from infolens.report.metrics import (
     estimate_json,
@@ -25,7 +26,8 @@ _TERMS = (
 def early_figure(model: EvaluatedModel) -> str:
     """The line that a user sees while the analysis goes on."""
     phrase = metric_phrase(*leading(model.held_out.metrics))
-    return f"So far: {phrase} and {number(model.information.value)} bits, from {model.name}."
+    images = counted(len(model.held_out.rows), "held-out image")
+    return f"So far, as a first estimate on {images}: {phrase}, from {model.name}."
 
 
 def backbones_json(models: Models) -> list[dict[str, Any]]:

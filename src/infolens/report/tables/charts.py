@@ -41,7 +41,7 @@ def curve_chart(details: TableDetails, scores: Scores) -> Chart:
 
     caption = (
         f"The gain curve: the held-out {scores.title} of the first essential columns. The bars "
-        "and the grey band are 95% intervals, and the dots hide the narrowest. The points before "
+        "and the grey band are 95% intervals, which a dot may cover. The points before "
         "the last come from quicker models, so the last step shows the gain of a better model too."
     )
     return Chart(draw, caption)

@@ -94,7 +94,7 @@ class TablePresenter(Presenter):
                 few = f"All the columns, for the best score. A smaller model can do with {few}"
             return f"{few}: {listed}. {gives} {figures}."
         give = "gives" if len(names) == 1 else "give"
-        return f"All the columns. The strongest, {listed}, {give} only {figures}."
+        return f"All the columns. The strongest, {listed}, {give} {figures}."
 
     def _columns_of_headline(self) -> str:
         """A sentence, if the best model saw neither the essential columns nor all."""
@@ -115,7 +115,7 @@ class TablePresenter(Presenter):
         if self.findings.audit.blamed("leak") or len(details.modelled) == 1:
             return []
         doubt = "" if details.as_good is None else f"{details.as_good.columns:,} may be enough"
-        detail = "together, the rest add more" if details.loses_some else doubt
+        detail = "all the columns score better" if details.loses_some else doubt
         return [KeyFigure("Essential columns", count, detail)]
 
     def leak_sections(self) -> list[Section]:

@@ -65,7 +65,7 @@ def _verdict(selection: TableSelection, out: Path | None) -> Verdict:
         answers=Answers("", step),
         findings=[
             Finding("remark", "No model", "The gains below are no model's held-out score."),
-            Finding("remark", "Not checked", "A column that leaks the target is selected first."),
+            Finding("remark", "Not checked", "Subtler leakage. infolens analyze looks for it."),
         ],
         summary=Summary(headline, scope, "Columns", bars),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from infolens.analysis.checks.tables.cues import MOST, AuditedTable, share_of
 from infolens.analysis.checks.tables.relatives import with_repeaters
+from infolens.columns.typed import Columns
 from infolens.core.findings import Question
 from infolens.core.notes import joined
 from infolens.core.options import option
@@ -31,18 +32,21 @@ def known_later(
     `gains` holds the nats that each essential column adds to those before it, by its position.
     """
     columns = table.data.columns
-    is_lone_text = len(columns) == 1 and columns.embedded.all()
+    is_lone_text = columns.modelled.sum() == 1 and columns.embedded.any()
     if best.information.low <= 0 or is_lone_text:
         return
     # Where no column stands out, the strongest few are named.
     gains = gains or dict.fromkeys(table.leading[:_MOST_NAMED].tolist(), 1.0)
     if not (carriers := list(gains)[:_MOST_NAMED]):
         return
+    if columns.embedded[columns.modelled].all() and len(carriers) == 1:
+        yield _one_of_a_pair(columns, carriers[0])
+        return
     others = [at for at in _without(table, carriers[0], best) if at not in carriers]
     names, stand_ins = ([*map(columns.name, each)] for each in (carriers, others))
-    message = f"Most of the information is in {joined(names)}"
+    message = f"The model relies most on {joined(names)}"
     if stand_ins:
-        message += f"; without {names[0]}, a model turns to {joined(stand_ins)}"
+        message += f"; without {names[0]}, it turns to {joined(stand_ins)}"
     message += (
         f". {'Are these' if len(names + stand_ins) > 1 else 'Is it'} known at the time of "
         f"predicting? Leave out what is not, with {option('drop')}."
@@ -51,6 +55,18 @@ def known_later(
     decisive = decisive and gains[carriers[0]] > MOST * sum(gains.values())
     decisive = decisive and _is_irreplaceable(table, carriers[0])
     yield Question("known-later", message, (*names, *stand_ins), bool(decisive))
+
+
+def _one_of_a_pair(columns: Columns, position: int) -> Question:
+    """Among nothing but texts or files, one that does the whole task may not be meant to."""
+    name = columns.name(position)
+    others = [columns.name(at) for at in np.flatnonzero(columns.modelled) if at != position]
+    message = (
+        f"Should {name} alone predict the label? It gives most of the information. That is a "
+        f"shortcut if the label is about how it relates to {joined(others)}, as in a pair of "
+        "texts, and leakage if it arises after the label."
+    )
+    return Question("shortcut", message, (name, *others), decisive=False)
 
 
 def _is_irreplaceable(table: AuditedTable, position: int) -> bool:
