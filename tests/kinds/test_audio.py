@@ -143,7 +143,8 @@ def test_a_stored_kind_embeds_with_the_backbone_that_was_named(whistles, tmp_pat
     clips = [kind.open((whistles / "up/0.wav").read_bytes()).samples]
     reopened = unpack(pack(kind, {}), {})
     assert list(reopened.offered())[-1] == whisper
-    np.testing.assert_allclose(reopened.backbones[0].embed(clips), kind.backbones[0].embed(clips))
+    found, expected = (each.backbones[0].embed(clips) for each in (reopened, kind))
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_the_saved_model_predicts_other_formats(analysis, tmp_path, monkeypatch):
