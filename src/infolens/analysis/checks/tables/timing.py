@@ -62,9 +62,9 @@ def _one_of_a_pair(columns: Columns, position: int) -> Question:
     name = columns.name(position)
     others = [columns.name(at) for at in np.flatnonzero(columns.modelled) if at != position]
     message = (
-        f"Should {name} alone predict the label? It gives most of the information. That is a "
-        f"shortcut if the label is about how it relates to {joined(others)}, as in a pair of "
-        "texts, and leakage if it arises after the label."
+        f"Is it a shortcut that {name} alone gives most of the information? It is if the label is "
+        f"about how it relates to {joined(others)}, as in a pair of texts. If it arises after the "
+        "label, it is leakage."
     )
     return Question("shortcut", message, (name, *others), decisive=False)
 
