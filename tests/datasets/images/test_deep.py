@@ -271,6 +271,12 @@ def test_an_array_whose_values_float32_would_merge_is_refused():
         image_set_from_arrays(1e9 + CLEAN.astype(float), np.arange(24) % 2)
 
 
+def test_a_flat_background_with_rounding_errors_is_no_offset():
+    images = spoilt(0.3 + 1e-16 * CLEAN.astype(float), np.s_[:, :2], CLEAN[:, :2] / 255)
+    found = image_set_from_arrays(images, np.arange(24) % 2).images
+    np.testing.assert_allclose(found[..., 0], images)
+
+
 def test_small_bright_objects_keep_their_brightness(tmp_path):
     brightness = np.linspace(5000, 60_000, 24)
     images = spoilt(CLEAN, np.s_[:, 4:6, 4:6], brightness[:, None, None])

@@ -15,7 +15,7 @@ from infolens.data.roles import with_target
 from infolens.data.splits import group_codes
 from infolens.kinds.image.decoding import Resolution, is_grey, resize
 from infolens.kinds.image.kind import Image
-from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange, far_origin
+from infolens.kinds.image.levels import PICTURE_BANDS, PixelRange
 from infolens.kinds.image.outliers import some_of
 from infolens.kinds.image.pixels import Pixels, check_pixel_memory
 from infolens.kinds.image.sizes import Size, size_note, working_shape
@@ -26,6 +26,7 @@ from infolens.targets.reading import make_target
 BYTE_RANGE = PixelRange((0.0,), (256.0,))
 _OVERSHOOT = 0.1  # Noise and sharp resizing take pixels a little past black and white.
 _LEAST_CONTRAST = 1 / 8
+_LEAST_RELATIVE_RANGE = 2.0**-17  # 64 steps of float32
 
 
 def array_dataset(
@@ -82,11 +83,6 @@ def array_pixels(images: Array, rows: Integers, size: Size) -> Pixels:
     """Some `rows`, scaled as `white_level` says: to uint8 where that is exact, else to float32."""
     native = images.shape[1], images.shape[2]
     shape = working_shape(native, size)
-    if (origin := far_origin(images[rows[0]])) is not None:
-        raise InputError(
-            f"The images' values lie so close to {np.abs(origin).max():.9g} that float32 cannot "
-            "tell them apart. Subtract that offset from the array."
-        )
     pixel_range, white = array_range(images), white_level(images.dtype)
     as_bytes = white == 255 and pixel_range in (None, BYTE_RANGE)
     pixels = _working_pixels(images, rows, shape, as_bytes)
@@ -137,6 +133,11 @@ def array_range(images: Array) -> PixelRange | None:
     low, high = float(images.min()), float(images.max())
     if not -1e30 < low <= high < 1e30:
         raise InputError("The images hold missing, infinite or huge values. Replace them.")
+    if 0 < high - low < _LEAST_RELATIVE_RANGE * abs(low) and images.dtype != np.float32:
+        raise InputError(
+            f"The images' values lie so close to {low:.9g} that float32 cannot tell them apart. "
+            "Subtract that offset from the array."
+        )
     if images.dtype.kind in "iu" and low >= 0 and high <= 255:
         return BYTE_RANGE
     if low > -_OVERSHOOT and high < 1 + _OVERSHOOT and high - low > _LEAST_CONTRAST:
