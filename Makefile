@@ -16,7 +16,7 @@ demo: .venv/installed
 # Many tests start a process, and each would compile the sources where Python writes no bytecode.
 test: .venv/installed
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2
 
 lint: .venv/installed
 	$(BIN)/ruff check .
