@@ -60,7 +60,8 @@ def known_later(
 def _one_of_a_pair(columns: Columns, position: int) -> Question:
     """Among nothing but texts or files, one that does the whole task may not be meant to."""
     name = columns.name(position)
-    others = [columns.name(at) for at in np.flatnonzero(columns.modelled) if at != position]
+    modelled = np.flatnonzero(columns.modelled).tolist()
+    others = [columns.name(at) for at in modelled if at != position]
     message = (
         f"Is it a shortcut that {name} alone gives most of the information? It is if the label is "
         f"about how it relates to {joined(others)}, as in a pair of texts. If it arises after the "
