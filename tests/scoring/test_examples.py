@@ -145,3 +145,9 @@ def test_rows_keep_their_positions_where_synthetic_ones_are_left_out():
         examples = il.rank_examples(X, y)
     assert sorted(examples["row"]) == list(range(70, 200))
     np.testing.assert_array_equal(examples["label"].astype(str), y[examples["row"]].astype(str))
+
+
+@pytest.mark.filterwarnings("error::infolens.InfolensWarning")
+def test_groups_that_were_given_are_no_cause_for_a_warning():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    assert len(il.rank_examples(X, X[:, 0] > 0, groups=np.arange(40) // 2)) == 40

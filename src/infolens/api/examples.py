@@ -102,7 +102,8 @@ def _of_table(
     assert best is not None
     examples = best.held_out.examples(unit)
     examples["row"] = modelling.sample.positions[examples["row"]]
-    notes = [*modelling.notes, *inferred_notes(split.audit)]
+    notes = [note for note in modelling.notes if note.kind != "groups"]
+    notes += inferred_notes(split.audit)
     if unranked := len(data) - len(examples):
         why = "they are interpolated from others, as by SMOTE, or copy a row of another group"
         notes.append(Note("unranked", counted(unranked, "row"), f"not ranked, since {why}"))
