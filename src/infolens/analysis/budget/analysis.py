@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +19,7 @@ from infolens.analysis.images.backbone_choice import (
     named_backbones,
 )
 from infolens.analysis.images.models import strength
-from infolens.analysis.images.split import ImageCandidates, thumbnail_learner
-from infolens.analysis.split.search import choose_split, open_roles
+from infolens.analysis.images.split import grouped_by_trial
 from infolens.core.extras import require
 from infolens.core.findings import Audit
 from infolens.core.notes import Note
@@ -123,11 +121,7 @@ def _audited(
 ) -> tuple[ImageSet, Audit, ImageEvidence]:
     """The set with its copies and entities on one side, and what is amiss with it."""
     search = search_copies(data.source, random_state, progress)
-    data, files = search.applied(data, random_state), data.source.data
-    offered = ImageCandidates(data, open_roles(files) & {"group"})
-    candidates = offered.for_trial(partial(thumbnail_learner, search))
-    split = choose_split(files, candidates, "image", random_state)
-    data = offered.following(split, random_state)
+    data, split = grouped_by_trial(search.applied(data, random_state), search, random_state)
     data, audit, evidence = audit_images(data, None, random_state, progress, search)
     return data, audit + split.audit, evidence
 

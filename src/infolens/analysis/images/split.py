@@ -46,18 +46,26 @@ class ImageCandidates:
         return split_again(self._data, source, random_state)
 
 
+def grouped_by_trial(
+    data: ImageSet, search: CopySearch, random_state: int
+) -> tuple[ImageSet, ChosenSplit]:
+    """The set, which has the copies of the `search`, in the groups that its thumbnails call for."""
+    files = data.source.data
+    offered = ImageCandidates(data, open_roles(files) & {"group"})
+    candidates = offered.for_trial(partial(thumbnail_learner, search))
+    split = choose_split(files, candidates, "image", random_state)
+    return offered.following(split, random_state), split
+
+
 def with_entities_whole(data: ImageSet, random_state: int, progress: Progress) -> ImageSet:
     """The set in a split that keeps each person or clip on one side, if a random one flatters."""
     files, roles = data.source.data, open_roles(data.source.data) & {"group"}
     if not FileCandidates(files, data.source.sample, roles).groupings:
         return data
     search = search_copies(data.source, random_state, progress)
-    offered = ImageCandidates(search.applied(data, random_state), roles)
-    candidates = offered.for_trial(partial(thumbnail_learner, search))
-    split = choose_split(files, candidates, "image", random_state)
+    grouped, split = grouped_by_trial(search.applied(data, random_state), search, random_state)
     if split.grouping is None:
         return data
-    grouped = offered.following(split, random_state)
     message = f"taken as the groups; {option('group', 'none')} splits at random"
     told = Note("repeated-entities", split.grouping.name, message)
     # These hold for this split alone, and so go if a study has begun with another.
